@@ -1,0 +1,10 @@
+//! Forge's MCP server: one table of tools, served over stdio in both protocol eras.
+
+mod client;
+mod server;
+mod stdio;
+mod tools;
+
+pub use client::Client;
+pub use server::{Config, serve_stdio};
+pub use tools::Toolset;

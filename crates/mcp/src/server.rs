@@ -1,0 +1,144 @@
+//! The tool table behind `rmcp`.
+
+use std::io;
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use forge_recall::Place;
+use forge_store::{Home, Options};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig, ToolAnnotations,
+};
+use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use serde_json::Map;
+
+use crate::stdio::{Input, Stdio};
+use crate::tools::{Effect, INSTRUCTIONS, Tool, Toolset};
+
+pub struct Config {
+    /// Where a call without `cwd` acts.
+    pub directory: PathBuf,
+    pub home: Home,
+    /// This program, for Git to run as the merge driver.
+    pub program: Option<PathBuf>,
+    pub toolsets: Vec<Toolset>,
+}
+
+/// Serves until the client closes stdin or goes away.
+pub fn serve_stdio(config: Config) -> io::Result<()> {
+    // One thread starts the handlers in the order of their requests, which `Server::turn` then keeps.
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().max_blocking_threads(1).build()?;
+    let served = runtime.block_on(async {
+        let (transport, input) = Stdio::start();
+        match (Server { config: Arc::new(config), input, turn: tokio::sync::Mutex::new(()) }).serve(transport).await {
+            Ok(running) => running.waiting().await.map(drop).map_err(io::Error::other),
+            // A client may start the server only to ask what it is.
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(error) => Err(io::Error::other(error)),
+        }
+    });
+    runtime.shutdown_timeout(std::time::Duration::from_secs(1));
+    served
+}
+
+struct Server {
+    config: Arc<Config>,
+    input: Input,
+    /// A fair queue, so that calls sent without waiting take effect in order.
+    turn: tokio::sync::Mutex<()>,
+}
+
+impl Server {
+    fn tools(&self) -> impl Iterator<Item = &'static Tool> {
+        Toolset::ALL.into_iter().filter(|set| self.config.toolsets.contains(set)).flat_map(Toolset::tools)
+    }
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        let info = ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("forge", env!("CARGO_PKG_VERSION")));
+        if self.config.toolsets.contains(&Toolset::Shelf) { info.with_instructions(INSTRUCTIONS) } else { info }
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(self.tools().map(definition).collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let Some(tool) = self.tools().find(|tool| tool.name == request.name) else {
+            let (name, known) = (
+                request.name.chars().take(128).collect::<String>(),
+                self.tools().map(|tool| tool.name).collect::<Vec<_>>(),
+            );
+            return Err(ErrorData::invalid_params(
+                format!("there is no tool `{name}`; the tools are {}", known.join(", ")),
+                None,
+            ));
+        };
+        let _turn = self.turn.lock().await;
+        let (config, input) = (self.config.clone(), self.input.clone());
+        let outcome = run_guarded(tool.name, move || {
+            let give_up = Rc::new(move || context.ct.is_cancelled() || input.is_long_closed());
+            let options = Options { give_up, program: config.program.clone(), ..Options::default() };
+            let place = Place { directory: config.directory.clone(), home: config.home.clone(), options };
+            tool.call(&place, &request.arguments.unwrap_or_default())
+        });
+        let result = match outcome.await? {
+            Ok(reply) => {
+                let mut result = CallToolResult::success(vec![ContentBlock::text(reply.text)]);
+                result.structured_content = Some(reply.structured);
+                result
+            }
+            Err(problem) => CallToolResult::error(vec![ContentBlock::text(problem.to_string())]),
+        };
+        Ok(result.into())
+    }
+}
+
+/// Runs a tool off the protocol's thread. Left to `rmcp`, a panic would send no response at all.
+async fn run_guarded<T: Send + 'static>(name: &str, run: impl FnOnce() -> T + Send + 'static) -> Result<T, ErrorData> {
+    let crashed =
+        |_| ErrorData::internal_error(format!("{name} hit a bug in Forge; the server's stderr has the details"), None);
+    tokio::task::spawn_blocking(run).await.map_err(crashed)
+}
+
+fn definition(tool: &Tool) -> rmcp::model::Tool {
+    let reads = tool.effect == Effect::Reads;
+    let annotations = ToolAnnotations::new()
+        .read_only(reads)
+        .idempotent(reads)
+        .destructive(tool.effect == Effect::Resets)
+        .open_world(false);
+    // Results are described in the docs: spelt out here, they would take most of the list's budget.
+    let output = Map::from_iter([("type".to_owned(), "object".into())]);
+    rmcp::model::Tool::new(tool.name, (tool.describe)(), tool.input_schema())
+        .with_title(tool.title)
+        .with_annotations(annotations)
+        .with_raw_output_schema(Arc::new(output))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panicking_tool_gives_an_internal_error_and_the_next_call_runs() {
+        tokio::runtime::Builder::new_current_thread().max_blocking_threads(1).build().unwrap().block_on(async {
+            let error = run_guarded("forge_load", || panic!("a bug")).await.unwrap_err();
+            assert_eq!(error.code.0, -32603);
+            assert_eq!(run_guarded("forge_load", || 1).await, Ok(1));
+        });
+    }
+}

@@ -1,0 +1,186 @@
+//! forge-mcp's six tools.
+
+use forge_recall::{Memory, Place};
+use forge_schema::{Arguments, Field, Shape, json_schema};
+use forge_shelf::{Action, CHECKPOINT_FIELDS, FILES, Init, SHAPE_ACTIONS, UPDATE_ACTIONS, domain};
+use forge_store::Problem;
+use serde_json::{Map, Value, json};
+
+use super::{Effect, Reply, Tool};
+
+const MODE: Field = Field::optional("mode", Shape::choice(&["compact", "full"])).help("full has no size limit");
+const INIT: &[Field] = &[
+    Field::optional("projectName", Shape::Text).help("With a name, an existing project is no error"),
+    Field::optional("force", Shape::Flag).help("Empty an existing project"),
+];
+const SHAPE: &[Field] = &[
+    Field::optional(
+        "domains",
+        Shape::List { item: &Shape::choice(&["surfaces", "capabilities", "parts"]), min: 1, max: 3 },
+    ),
+    MODE,
+];
+
+pub(super) const TOOLS: &[Tool] = &[
+    Tool {
+        name: "forge_load",
+        title: "Load the project's memory",
+        effect: Effect::Reads,
+        describe: || {
+            "Call this first in a session. Returns the last handoff, phases, open issues, decisions, abandoned attempts, \
+             plan and recent notes within 10 kB, and counts what it left out."
+                .to_owned()
+        },
+        input: || json_schema(&[MODE]),
+        run: |place, given| {
+            let load = forge_recall::load(place, is_full(&Arguments::check(&[MODE], given)?))?;
+            Ok(Reply { structured: load.structured, text: load.text.to_string() })
+        },
+    },
+    Tool {
+        name: "forge_checkpoint",
+        title: "Save progress and the handoff",
+        effect: Effect::Writes,
+        describe: || {
+            "The usual write: call it at a milestone and before stopping. Give one or more parts; all are saved or none."
+                .to_owned()
+        },
+        input: || json_schema(CHECKPOINT_FIELDS),
+        run: |place, given| Ok(forge_shelf::checkpoint(&place.store()?, given)?.into()),
+    },
+    Tool {
+        name: "forge_update",
+        title: "Make one exact change",
+        effect: Effect::Writes,
+        describe: || {
+            let domains =
+                UPDATE_ACTIONS.map(|actions| format!("{}: {}", domain(actions[0].files[0]), signatures(actions)));
+            format!(
+                "One exact change or fix; for progress use forge_checkpoint. Fields left out stay as they are. Actions by \
+                 domain (most also take relatedFiles):\n{}",
+                domains.join("\n")
+            )
+        },
+        input: || {
+            let mut schema = flat_schema(&UPDATE_ACTIONS);
+            schema["properties"]["domain"] = json!({"type": "string", "enum": ["memory", "plan", "phases"]});
+            schema
+        },
+        run: |place, given| Ok(forge_shelf::update(&place.store()?, given)?.into()),
+    },
+    Tool {
+        name: "forge_shape",
+        title: "Read the structural map",
+        effect: Effect::Reads,
+        describe: || {
+            "The project's lasting structure: surfaces (where the work is met), capabilities (what it can do) and parts \
+             (what supports them)."
+                .to_owned()
+        },
+        input: || json_schema(SHAPE),
+        run: shape,
+    },
+    Tool {
+        name: "forge_update_shape",
+        title: "Change the structural map",
+        effect: Effect::Writes,
+        describe: || {
+            format!(
+                "Only for lasting structure, never for progress. An upsert matches by id or name, and adds to lists unless \
+                 replaceLists is true. Actions: {}",
+                signatures(SHAPE_ACTIONS)
+            )
+        },
+        input: || flat_schema(&[SHAPE_ACTIONS]),
+        run: |place, given| Ok(forge_shelf::update_shape(&place.store()?, given)?.into()),
+    },
+    Tool {
+        name: "forge_init",
+        title: "Start a project",
+        effect: Effect::Resets,
+        describe: || "Creates .forge/ in cwd, which should be the project's root. Needed once.".to_owned(),
+        input: || json_schema(INIT),
+        run: init,
+    },
+];
+
+fn is_full(given: &Arguments) -> bool {
+    given.text("mode") == Some("full")
+}
+
+fn shape(place: &Place, given: &Map<String, Value>) -> Result<Reply, Problem> {
+    let given = Arguments::check(SHAPE, given)?;
+    let structured =
+        forge_recall::shape(&Memory::read(&place.store()?, &place.home)?, &given.texts("domains"), is_full(&given));
+    let fields =
+        structured.as_object().into_iter().flatten().filter(|(key, _)| !["status", "tool"].contains(&key.as_str()));
+    let text = Value::from_iter(fields.map(|(key, value)| (key.clone(), value.clone()))).to_string();
+    Ok(Reply { structured, text })
+}
+
+fn init(place: &Place, given: &Map<String, Value>) -> Result<Reply, Problem> {
+    let given = Arguments::check(INIT, given)?;
+    let (name, force, store) = (given.text("projectName"), given.flag("force"), place.create_store()?);
+    let done = forge_shelf::init(&store, Init { name, force, must_be_new: name.is_none(), share: None })?;
+    let project = store.project();
+    let message = match (done.is_new, done.operation) {
+        (true, _) => "Created the project.".to_owned(),
+        (false, Some(number)) if force => format!("Reset the project; `forge undo {number}` brings back what it held."),
+        (false, None) if force => "Reset the project.".to_owned(),
+        (false, _) => "The project was already initialised.".to_owned(),
+    };
+    let mut result = json!({
+        "status": "ok",
+        "tool": "forge_init",
+        "projectRoot": project.root().to_string_lossy(),
+        "forgeDirectory": project.forge_directory().to_string_lossy(),
+        "forced": force,
+        "files": Value::from_iter(FILES.iter().map(|file| (domain(file.name), project.file(file.name).to_string_lossy().into_owned()))),
+        "message": message,
+    });
+    if !done.warnings.is_empty() {
+        result["warnings"] = done.warnings.iter().map(Problem::to_string).collect();
+    }
+    Ok(result.into())
+}
+
+/// `add_decision(title, detail)` for each action.
+fn signatures(actions: &[Action]) -> String {
+    let signature = |action: &Action| {
+        let shown = action.fields.iter().filter(|field| !["relatedFiles", "replaceLists"].contains(&field.name));
+        let names: Vec<String> =
+            shown.map(|field| format!("{}{}", field.name, if field.required { "" } else { "?" })).collect();
+        // An action that takes every field of every record is clearer without the list.
+        let names = if names.len() > 8 { format!("{} of any record, fields to change", names[0]) } else { names.join(", ") };
+        format!("{}({names})", action.name)
+    };
+    actions.iter().map(signature).collect::<Vec<_>>().join(", ")
+}
+
+/// One object with every action's fields: several clients refuse a union of objects, or hide it from the model.
+fn flat_schema(groups: &[&[Action]]) -> Map<String, Value> {
+    let actions = || groups.iter().copied().flatten();
+    let mut properties =
+        json!({"action": {"type": "string", "enum": actions().map(|action| action.name).collect::<Vec<_>>()}});
+    for action in actions() {
+        for (name, schema) in json_schema(action.fields)["properties"].as_object().into_iter().flatten() {
+            match &mut properties[name] {
+                known @ Value::Null => *known = schema.clone(),
+                known => widen(known, schema),
+            }
+        }
+    }
+    Map::from_iter([
+        ("type".into(), "object".into()),
+        ("properties".into(), properties),
+        ("required".into(), json!(["action"])),
+    ])
+}
+
+/// Adds the words that another action allows for the same field.
+fn widen(known: &mut Value, other: &Value) {
+    if let (Some(Value::Array(words)), Some(more)) = (known.get_mut("enum"), other["enum"].as_array()) {
+        let new: Vec<Value> = more.iter().filter(|word| !words.contains(word)).cloned().collect();
+        words.extend(new);
+    }
+}

@@ -1,0 +1,125 @@
+//! Everything that can be recalled, in one form.
+
+use forge_shelf::kinds::{NOTE_KINDS, PHASE};
+use forge_shelf::{MEMORY, PLAN, PLAN_LISTS, Record, SHAPE};
+use forge_store::Project;
+use jiff::Timestamp;
+use serde_json::Value;
+
+use crate::Memory;
+
+/// The kinds that a result can have. A filter also takes a note's own kind, such as `concern`.
+pub const KINDS: &[&str] = &[
+    "note",
+    "decision",
+    "architecture",
+    "abandoned",
+    "issue",
+    "interpretation",
+    "conclusion",
+    "suggestion",
+    "phase",
+    "step",
+    "surface",
+    "capability",
+    "part",
+    "plan",
+    "handoff",
+    "global",
+];
+
+pub(crate) fn is_kind(word: &str) -> bool {
+    KINDS.contains(&word) || NOTE_KINDS.contains(&word)
+}
+
+#[derive(Default)]
+pub(crate) struct Entry<'a> {
+    pub(crate) id: String,
+    pub(crate) kind: &'static str,
+    pub(crate) title: &'a str,
+    pub(crate) details: Vec<&'a str>,
+    pub(crate) files: Vec<&'a str>,
+    pub(crate) status: &'a str,
+    pub(crate) closed: bool,
+    /// The file inside `.forge/`; empty for the user's global file.
+    file: &'static str,
+    pub(crate) record: Option<&'a Record>,
+}
+
+impl<'a> Entry<'a> {
+    fn of(record: &'a Record) -> Self {
+        Self {
+            id: record.id().to_owned(),
+            kind: record.kind.name,
+            title: record.title(),
+            details: record.details().collect(),
+            files: record.texts("relatedFiles").collect(),
+            status: record.status(),
+            closed: !record.is_live(),
+            file: record.kind.file,
+            record: Some(record),
+        }
+    }
+
+    fn step(phase: &Record, step: &'a Value) -> Self {
+        let text = |key: &str| step[key].as_str().unwrap_or_default();
+        Self {
+            id: format!("{}/{}", phase.id(), text("id")),
+            kind: "step",
+            title: text("title"),
+            details: step["notes"].as_str().into_iter().collect(),
+            files: step["relatedFiles"].as_array().into_iter().flatten().filter_map(Value::as_str).collect(),
+            status: text("status"),
+            file: PHASE.file,
+            ..Self::default()
+        }
+    }
+
+    fn plain(id: String, kind: &'static str, file: &'static str, title: &'a str) -> Self {
+        Self { id, kind, file, title, ..Self::default() }
+    }
+
+    pub(crate) fn text(&self) -> String {
+        [self.title].iter().chain(&self.details).copied().collect::<Vec<_>>().join("\n")
+    }
+
+    pub(crate) fn source(&self) -> String {
+        if self.file.is_empty() { "~/.forge/global.json".to_owned() } else { Project::display(self.file) }
+    }
+
+    pub(crate) fn time(&self) -> Option<Timestamp> {
+        self.record?.time()
+    }
+
+    /// A note's own kind.
+    pub(crate) fn note_kind(&self) -> Option<&'a str> {
+        self.record.map(|record| record.text("kind")).filter(|kind| !kind.is_empty())
+    }
+
+    pub(crate) fn keywords(&self) -> impl Iterator<Item = &'a str> {
+        self.record.into_iter().flat_map(|record| record.texts("keywords"))
+    }
+}
+
+pub(crate) fn all(memory: &Memory) -> Vec<Entry<'_>> {
+    let shelf = &memory.shelf;
+    let mut entries: Vec<Entry<'_>> = shelf.all().map(Entry::of).collect();
+    for phase in shelf.records(PHASE) {
+        entries.extend(phase.items("steps").iter().map(|step| Entry::step(phase, step)));
+    }
+    for list in PLAN_LISTS {
+        let values = shelf.plan.texts(list).zip(1..);
+        entries.extend(values.map(|(value, number)| Entry::plain(format!("{list}/{number}"), "plan", PLAN, value)));
+    }
+    for (list, values) in [("constraints", &memory.global.constraints), ("preferences", &memory.global.preferences)] {
+        entries.extend(
+            values.iter().zip(1..).map(|(value, number)| Entry::plain(format!("{list}/{number}"), "global", "", value)),
+        );
+    }
+    for key in ["summary", "nextStep"] {
+        entries.push(Entry::plain(format!("handoff/{key}"), "handoff", MEMORY, shelf.session.text(key)));
+    }
+    entries.push(Entry::plain("shape/summary".to_owned(), "plan", SHAPE, shelf.outline.text("summary")));
+    entries.retain(|entry| !entry.title.trim().is_empty());
+    entries
+}

@@ -1,0 +1,97 @@
+//! What a reader is told about a project: the brief, the load, the shape and search, each within its budget.
+
+mod brief;
+mod entries;
+mod fit;
+mod load;
+mod recall;
+mod shape;
+
+use std::path::{Path, PathBuf};
+
+use forge_shelf::{Global, Shelf};
+use forge_store::{Config, Home, Layout, Moment, Options, Problem, Project, Result, Snapshot, Store};
+
+pub use brief::{Brief, DEFAULT_BRIEF_BYTES, MAX_BRIEF_BYTES, MIN_BRIEF_BYTES, brief};
+pub use entries::KINDS;
+pub use load::{LOAD_BYTES, Load, load};
+pub use recall::{Found, Query, RECALL_BYTES, Recalled, recall};
+pub use shape::{SHAPE_BYTES, shape};
+
+/// Every file that Forge tracks in `.forge/`.
+pub static LAYOUT: Layout = Layout { files: forge_shelf::FILES, folders: &[] };
+
+/// Where a call is made, and by whom. The binary fills it in; no library looks at the environment itself.
+#[derive(Clone)]
+pub struct Place {
+    /// Absolute, and known to exist.
+    pub directory: PathBuf,
+    pub home: Home,
+    pub options: Options,
+}
+
+impl Place {
+    /// The same place, moved to `path` if one is given.
+    pub fn enter(&self, path: Option<&Path>) -> Result<Self> {
+        let directory = forge_store::resolve_directory(&self.directory, path.unwrap_or(Path::new("")))?;
+        Ok(Self { directory, ..self.clone() })
+    }
+
+    /// The store of the project that this place is in.
+    pub fn store(&self) -> Result<Store> {
+        Project::require(&self.directory, &self.home).map(|project| self.open(project))
+    }
+
+    pub fn store_if_any(&self) -> Result<Option<Store>> {
+        Ok(Project::discover(&self.directory, &self.home)?.map(|project| self.open(project)))
+    }
+
+    /// Makes this very directory a project.
+    pub fn create_store(&self) -> Result<Store> {
+        Project::create(&self.directory, &self.home).map(|project| self.open(project))
+    }
+
+    fn open(&self, project: Project) -> Store {
+        Store::new(project, &LAYOUT, self.options.clone())
+    }
+}
+
+/// Everything that a project remembers, as of one moment.
+pub struct Memory {
+    pub project: Project,
+    pub snapshot: Snapshot,
+    pub shelf: Shelf,
+    pub global: Global,
+    pub config: Config,
+    pub warnings: Vec<Problem>,
+}
+
+impl Memory {
+    pub fn read(store: &Store, home: &Home) -> Result<Self> {
+        Ok(Self::of(store, home, store.read()?))
+    }
+
+    /// For the brief and the load, which count as having told the user of records that vanished.
+    pub fn read_for_brief(store: &Store, home: &Home) -> Result<Self> {
+        Ok(Self::of(store, home, store.read_for_brief()?))
+    }
+
+    pub fn read_at(store: &Store, home: &Home, moment: Moment) -> Result<Self> {
+        Ok(Self::of(store, home, store.read_at(moment)?))
+    }
+
+    fn of(store: &Store, home: &Home, snapshot: Snapshot) -> Self {
+        let (mut shelf, mut global) = (Shelf::read(&snapshot), Global::read(home));
+        let mut warnings = snapshot.warnings();
+        let config = Config::read(store.project()).map_err(|error| warnings.push(error.into())).unwrap_or_default();
+        warnings.append(&mut global.warnings);
+        warnings.append(&mut shelf.warnings);
+        Self { project: store.project().clone(), snapshot, shelf, global, config, warnings }
+    }
+
+    /// The configured name, or else the folder's.
+    pub fn name(&self) -> String {
+        let folder = || self.project.root().file_name().unwrap_or_default().to_string_lossy().into_owned();
+        self.config.name.clone().unwrap_or_else(folder)
+    }
+}

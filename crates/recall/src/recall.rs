@@ -1,0 +1,235 @@
+//! One search over a project's memory: by words, id, file or kind.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use forge_search::Corpus;
+use forge_store::{Problem, secrets, time};
+use serde_json::{Map, Value, json};
+
+use crate::entries::{self, Entry, KINDS};
+use crate::{Memory, fit};
+
+/// The most that a result takes when it goes to a model.
+pub const RECALL_BYTES: usize = 10_000;
+const DEFAULT_LIMIT: usize = 10;
+const SHORTEST_TEXT: usize = 300;
+/// History ranks below the present.
+const CLOSED_WEIGHT: f64 = 0.5;
+/// A shorter query is taken as a word, even if an id starts with it.
+const SHORTEST_ID_PREFIX: usize = 8;
+
+#[derive(Clone, Debug, Default)]
+pub struct Query<'a> {
+    pub words: Option<&'a str>,
+    /// An id, or a prefix that only one has.
+    pub id: Option<&'a str>,
+    pub file: Option<&'a str>,
+    pub kinds: Vec<&'a str>,
+    pub limit: Option<usize>,
+    /// Results to skip or, with `id`, bytes of the record's text.
+    pub offset: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Found {
+    pub id: String,
+    pub kind: &'static str,
+    pub text: String,
+    pub source: String,
+    /// Whichever it has of status, time and related files; when asked for by id, all its other fields.
+    pub fields: Map<String, Value>,
+}
+
+#[derive(Debug)]
+pub struct Recalled {
+    pub results: Vec<Found>,
+    /// How many records match, whatever the limit.
+    pub total: usize,
+    offset: usize,
+    by_id: bool,
+}
+
+pub fn recall(memory: &Memory, query: &Query<'_>) -> Result<Recalled, Problem> {
+    if let Some(kind) = query.kinds.iter().find(|kind| !entries::is_kind(kind)) {
+        let message = format!("`{}` is not one of the kinds", forge_search::budget::line(kind, 40));
+        return Err(
+            Problem::new(message).with_hint(format!("they are {}, or a note's kind such as concern", KINDS.join(", ")))
+        );
+    }
+    let entries = entries::all(memory);
+    let file = query.file.map(|file| normalise(file, memory.project.root()));
+    let wanted = |entry: &&Entry<'_>| {
+        let of_kind = |kind: &&str| *kind == entry.kind || Some(*kind) == entry.note_kind();
+        (query.kinds.is_empty() || query.kinds.iter().any(of_kind))
+            && file.as_ref().is_none_or(|file| concerns(entry, file, memory))
+    };
+
+    if let Some(id) = query.id {
+        let mut results: Vec<Found> =
+            by_id(&entries, id)?.into_iter().filter(wanted).map(|entry| found(entry, true)).collect();
+        let offset = results.first().map_or(0, |result| result.text.floor_char_boundary(query.offset));
+        results.iter_mut().take(1).for_each(|result| drop(result.text.drain(..offset)));
+        return Ok(Recalled { total: results.len(), results, offset, by_id: true });
+    }
+    let mut matches = match query.words {
+        Some(words) => by_words(memory, &entries, words),
+        None => {
+            let mut all: Vec<&Entry<'_>> = entries.iter().collect();
+            all.sort_by_cached_key(|entry| (entry.closed, std::cmp::Reverse(entry.time())));
+            all
+        }
+    };
+    matches.retain(wanted);
+    let page = matches.iter().skip(query.offset).take(query.limit.unwrap_or(DEFAULT_LIMIT));
+    Ok(Recalled {
+        results: page.map(|entry| found(entry, false)).collect(),
+        total: matches.len(),
+        offset: query.offset,
+        by_id: false,
+    })
+}
+
+fn by_id<'a, 'b>(entries: &'a [Entry<'b>], id: &str) -> Result<Vec<&'a Entry<'b>>, Problem> {
+    let exact: Vec<&Entry<'_>> = entries.iter().filter(|entry| entry.id == id).collect();
+    let prefixed: Vec<&Entry<'_>> = entries.iter().filter(|entry| entry.id.starts_with(id)).collect();
+    if !exact.is_empty() {
+        return Ok(exact);
+    }
+    if prefixed.len() > 1 {
+        let some: Vec<String> =
+            prefixed.iter().take(3).map(|entry| format!("`{}`", forge_search::budget::line(&entry.id, 80))).collect();
+        let message = format!("{} ids start with `{}`", prefixed.len(), forge_search::budget::line(id, 80));
+        return Err(Problem::new(message).with_hint(format!("give more of it, such as {}", some.join(" or "))));
+    }
+    Ok(prefixed)
+}
+
+fn by_words<'a, 'b>(memory: &Memory, entries: &'a [Entry<'b>], words: &str) -> Vec<&'a Entry<'b>> {
+    // Ids need not be unique in a hand-edited file, so a repeat gets a number.
+    let mut by_key: HashMap<String, &Entry<'_>> = HashMap::with_capacity(entries.len());
+    let mut keys = Vec::with_capacity(entries.len());
+    for (index, entry) in entries.iter().enumerate() {
+        let key = format!("{} {}", entry.kind, entry.id);
+        let key = if by_key.contains_key(&key) { format!("{key} {index}") } else { key };
+        by_key.insert(key.clone(), entry);
+        keys.push(key);
+    }
+    let index_entries = || keys.iter().zip(entries).map(|(key, entry)| for_index(key, entry)).collect();
+    let (worktree, folder) = memory.project.scope();
+    let global = format!("{:?} {:?}", memory.global.constraints, memory.global.preferences);
+    let fingerprint = format!("{} {}", memory.snapshot.fingerprint(), blake3::hash(global.as_bytes()));
+    let corpus =
+        Corpus { name: &format!("memory {worktree}:{folder}"), fingerprint: &fingerprint, entries: &index_entries };
+
+    let hits = forge_search::search(&memory.project.cache_file(), &corpus, words);
+    let mut scored: Vec<(f64, &Entry<'_>)> = (hits.iter().filter_map(|hit| Some((hit.score, *by_key.get(&hit.key)?))))
+        .map(|(score, entry)| (if entry.closed { score * CLOSED_WEIGHT } else { score }, entry))
+        .collect();
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+
+    let id = words.trim();
+    let is_named = |entry: &&Entry<'_>| {
+        entry.id == id || id.len() >= SHORTEST_ID_PREFIX && id.contains('_') && entry.id.starts_with(id)
+    };
+    entries
+        .iter()
+        .filter(is_named)
+        .chain(scored.into_iter().map(|(_, entry)| entry).filter(|entry| !is_named(entry)))
+        .collect()
+}
+
+fn for_index(key: &str, entry: &Entry<'_>) -> forge_search::Entry {
+    // A hand-edited file can hold a secret, which must not spread to the cache.
+    let join = |texts: Vec<&str>| {
+        let text = texts.join("\n");
+        secrets::redact(&text).unwrap_or(text)
+    };
+    forge_search::Entry {
+        key: key.to_owned(),
+        title: join([entry.title].into_iter().chain(entry.keywords()).collect()),
+        body: join(entry.details.iter().chain(&entry.files).copied().collect()),
+    }
+}
+
+/// A path relative to the project, with `/` between its parts.
+fn normalise(path: &str, root: &Path) -> String {
+    let relative = Path::new(path).strip_prefix(root).map_or(path.into(), Path::to_string_lossy);
+    relative.split(['/', '\\']).filter(|part| !part.is_empty() && *part != ".").collect::<Vec<_>>().join("/")
+}
+
+/// Whether a record names this file, a folder above it or a file below it.
+fn concerns(entry: &Entry<'_>, file: &str, memory: &Memory) -> bool {
+    let related = |path: &&str| {
+        let path = normalise(path, memory.project.root());
+        !path.is_empty()
+            && (Path::new(&path).starts_with(file)
+                || Path::new(&path).ends_with(file)
+                || Path::new(file).starts_with(&path))
+    };
+    let mentions = |text: &&str| {
+        let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
+        text.match_indices(file)
+            .any(|(at, _)| !text[..at].ends_with(is_name) && !text[at + file.len()..].starts_with(is_name))
+    };
+    entry.files.iter().any(related)
+        || file.contains(['/', '.']) && entry.details.iter().chain([&entry.title]).any(mentions)
+}
+
+fn found(entry: &Entry<'_>, whole: bool) -> Found {
+    let mut fields = Map::new();
+    let mut add = |name: &str, value: Option<Value>| fields.extend(value.map(|value| (name.to_owned(), value)));
+    add("noteKind", entry.note_kind().map(Value::from));
+    add("status", (!entry.status.is_empty()).then(|| entry.status.into()));
+    add("changedAt", entry.time().map(|time| time::format(time).into()));
+    add("relatedFiles", (!entry.files.is_empty()).then(|| entry.files.clone().into()));
+    if let Some(record) = entry.record.filter(|_| whole) {
+        let in_text = |name: &str| {
+            ["id", "kind", "source", record.kind.title].contains(&name) || record.kind.details.contains(&name)
+        };
+        fields.extend(record.to_json().into_iter().filter(|(name, value)| !in_text(name) && *value != json!([])));
+    }
+    Found { id: entry.id.clone(), kind: entry.kind, text: entry.text(), source: entry.source(), fields }
+}
+
+impl Recalled {
+    /// The results as `--json` prints them or, with a budget, as a model gets them.
+    pub fn to_json(&self, budget: Option<usize>, warnings: &[Problem]) -> Value {
+        let mut result = json!({"results": [], "total": self.total});
+        fit::add_warnings(&mut result, warnings);
+        let mut room = budget.map_or(usize::MAX, |budget| budget.saturating_sub(fit::size(&result) + 200));
+        let (mut results, mut next_offset, mut any_cut) = (Vec::new(), None, false);
+        for (index, found) in self.results.iter().enumerate() {
+            let share = (room / (self.results.len() - index)).max(2 * SHORTEST_TEXT);
+            let mut json = json!({"id": found.id, "kind": found.kind, "text": "", "source": found.source});
+            if let (Some(json), Value::Object(fields)) =
+                (json.as_object_mut(), fit::record(found.fields.clone(), share / 2))
+            {
+                json.extend(fields);
+            }
+            let text = fit::text(&found.text, share.saturating_sub(fit::size(&json) + 20).max(SHORTEST_TEXT));
+            if text != found.text {
+                json["truncated"] = true.into();
+                any_cut = true;
+                next_offset =
+                    (self.by_id && index == 0).then(|| self.offset + text.trim_end_matches('…').len()).or(next_offset);
+            }
+            json["text"] = text.into();
+            let Some(left) = room.checked_sub(fit::size(&json) + 1) else { break };
+            room = left;
+            results.push(json);
+        }
+        if !self.by_id && self.offset + results.len() < self.total {
+            next_offset = Some(self.offset + results.len());
+        }
+        result["results"] = results.into();
+        if let Some(offset) = next_offset {
+            result["nextOffset"] = offset.into();
+        }
+        if budget.is_some() && (any_cut || next_offset.is_some()) {
+            result["more"] =
+                "call again with `offset` set to nextOffset for more, or with `id` for a truncated record".into();
+        }
+        result
+    }
+}

@@ -1,0 +1,57 @@
+//! The project's optional `config.toml`.
+
+use toml_edit::DocumentMut;
+
+use crate::error::{Error, Result};
+use crate::layout::Fault;
+use crate::project::Project;
+use crate::snapshot::read_file;
+use crate::staging::replace_file;
+use crate::{secrets, text};
+
+const FILE: &str = "config.toml";
+const VERSION: u64 = 1;
+
+#[derive(Clone, Debug, Default)]
+pub struct Config {
+    pub name: Option<String>,
+    /// `brief` under `[budget]`, in bytes.
+    pub brief_budget: Option<usize>,
+}
+
+impl Config {
+    pub fn read(project: &Project) -> Result<Self> {
+        let (document, _) = parse(project)?;
+        let brief_budget = document.get("budget").and_then(|table| table.get("brief"));
+        Ok(Self {
+            name: document.get("name").and_then(|name| name.as_str()).map(str::to_owned),
+            brief_budget: brief_budget.and_then(|bytes| bytes.as_integer()?.try_into().ok()),
+        })
+    }
+
+    /// Sets the project's name, and keeps the rest of the file as it is.
+    pub fn set_name(project: &Project, name: &str) -> Result<()> {
+        let (mut document, crlf) = parse(project)?;
+        document.entry("version").or_insert(toml_edit::value(VERSION.cast_signed()));
+        document["name"] = toml_edit::value(secrets::redact(name).as_deref().unwrap_or(name));
+        let text = document.to_string();
+        Ok(replace_file(&project.file(FILE), if crlf { text.replace('\n', "\r\n") } else { text }.as_bytes())?)
+    }
+}
+
+fn parse(project: &Project) -> Result<(DocumentMut, bool)> {
+    let unreadable = |fault| Error::Unreadable { path: Project::display(FILE), fault };
+    let text::Text { text, crlf, guessed } =
+        text::decode(read_file(&project.file(FILE)).map_err(unreadable)?.unwrap_or_default());
+    guessed.map_or(Ok(()), |fault| Err(unreadable(fault)))?;
+    let document: DocumentMut = text.parse().map_err(|error: toml_edit::TomlError| {
+        let line = text::line_at(text.as_bytes(), error.span().map_or(0, |span| span.start));
+        unreadable(Fault::Syntax { line, reason: error.message().replace('\n', "; ") })
+    })?;
+    match document.get("version").and_then(|version| version.as_integer()) {
+        Some(found) if found > VERSION.cast_signed() => {
+            Err(unreadable(Fault::Version { found: found.to_string(), known: VERSION }))
+        }
+        _ => Ok((document, crlf)),
+    }
+}

@@ -1,0 +1,146 @@
+//! Errors, and the form in which any error or warning reaches a person or a model.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use crate::layout::Fault;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// An error that may know the next step.
+pub trait Hint: std::error::Error {
+    fn hint(&self) -> Option<String>;
+}
+
+/// A cause and a next step, ready to be shown as text or JSON.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Problem {
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hint: Option<String>,
+}
+
+impl Problem {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), hint: None }
+    }
+
+    pub fn with_hint(self, hint: impl Into<String>) -> Self {
+        Self { hint: Some(hint.into()), ..self }
+    }
+}
+
+impl<E: Hint> From<E> for Problem {
+    fn from(error: E) -> Self {
+        Self { message: error.to_string(), hint: error.hint() }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.hint {
+            Some(hint) => write!(f, "{}; {hint}", self.message),
+            None => f.write_str(&self.message),
+        }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("no Forge project in `{0}` or above it")]
+    NoProject(PathBuf),
+    #[error("`{0}` is the home directory, which cannot be a project")]
+    HomeIsNoProject(PathBuf),
+    #[error("`{0}` is not an existing directory")]
+    NoSuchDirectory(PathBuf),
+    #[error("`{0}` is not a directory")]
+    InTheWay(PathBuf),
+    #[error("cannot read `{path}`: {fault}")]
+    Unreadable { path: String, fault: Fault },
+    #[error("`{0}` would grow past the limit of 64 MiB")]
+    TooLarge(String),
+    #[error("`{0}` is not a file that Forge keeps")]
+    Untracked(String),
+    #[error("another process holds the lock `{0}`")]
+    Busy(PathBuf),
+    #[error("another program keeps changing `{0}`")]
+    Raced(String),
+    #[error("the write stopped part-way: {0}")]
+    Unfinished(std::io::Error),
+    #[error("cannot use the journal `{path}`: {source}")]
+    Journal { path: PathBuf, source: rusqlite::Error },
+    #[error("the journal `{path}` has format {found}, and this Forge knows format {known}")]
+    NewerJournal { path: PathBuf, found: u32, known: u32 },
+    #[error("the journal in `{0}` cannot be opened for this")]
+    NoJournal(PathBuf),
+    #[error("there is no operation {0}")]
+    UnknownOperation(u64),
+    #[error("operation {0} left nothing to undo or restore")]
+    EmptyOperation(u64),
+    #[error("there is nothing to undo")]
+    NothingToUndo,
+    #[error("cannot undo operation {number} ({action}): `{record}` has changed since")]
+    ChangedSince { number: u64, action: String, record: String },
+    #[error("nothing was journaled at or before {0}")]
+    BeforeHistory(String),
+    #[error("purging this text would damage `{0}`, where it is part of a record's structure")]
+    PurgeWouldDamage(String),
+    #[error("the files are purged, but the journal's log still holds old pages")]
+    PurgeIncomplete,
+    #[error("`git {command}` failed: {reason}")]
+    Git { command: String, reason: String },
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+}
+
+impl Error {
+    /// Whether the journal is unusable for good, as opposed to busy or out of space.
+    pub(crate) fn is_broken_journal(&self) -> bool {
+        use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase};
+        match self {
+            Self::Journal { source, .. } => matches!(source.sqlite_error_code(), Some(DatabaseCorrupt | NotADatabase)),
+            Self::NewerJournal { .. } => true,
+            _ => false,
+        }
+    }
+}
+
+impl Hint for Error {
+    fn hint(&self) -> Option<String> {
+        use std::io::ErrorKind::{FileTooLarge, PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
+        const NO_SPACE: &str = "nothing was changed; free some disk space and try again";
+        let hint = match self {
+            Self::NoProject(_) => "create one in the project's root with `forge init` or the forge_init tool",
+            Self::HomeIsNoProject(_) | Self::NoSuchDirectory(_) => "name a project's directory",
+            Self::InTheWay(_) => "move it away: Forge needs a directory of that name",
+            Self::Unreadable { fault, .. } => fault.hint(),
+            Self::TooLarge(_) => "nothing was changed; remove records that are no longer needed",
+            Self::Busy(_) | Self::Raced(_) => "nothing was changed; try again",
+            Self::Unfinished(_) => "the next call that can will finish it, so do not repeat it",
+            Self::NewerJournal { .. } => "upgrade Forge; until then changes reach the files but not the history",
+            Self::Journal { .. } if self.is_broken_journal() => {
+                "the files are unharmed; move the journal away to start a new history"
+            }
+            Self::Journal { source, .. } if source.sqlite_error_code() == Some(rusqlite::ErrorCode::DatabaseBusy) => {
+                "nothing was changed; try again"
+            }
+            Self::Journal { .. } => "nothing was changed; check that the disk has space and try again",
+            Self::NoJournal(_) => "run the command where that directory is writable, outside any sandbox",
+            Self::UnknownOperation(_) | Self::NothingToUndo | Self::EmptyOperation(_) | Self::BeforeHistory(_) => {
+                "`forge log` lists the operations"
+            }
+            Self::ChangedSince { .. } => "undo the later change first; `forge log` lists the operations",
+            Self::PurgeWouldDamage(_) => "nothing was changed; give a longer text, or purge the record by its id",
+            Self::PurgeIncomplete => "run the same purge again when no other Forge process is at work",
+            Self::Io(error) => match error.kind() {
+                StorageFull | QuotaExceeded | FileTooLarge => NO_SPACE,
+                PermissionDenied | ReadOnlyFilesystem => "nothing was changed; Forge needs to write in `.forge/`",
+                _ => return None,
+            },
+            Self::Untracked(_) | Self::Git { .. } => return None,
+        };
+        Some(hint.to_owned())
+    }
+}

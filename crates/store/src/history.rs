@@ -1,0 +1,181 @@
+//! Looking back and going back: log, past states, undo and restore.
+
+use std::collections::HashSet;
+
+use jiff::Timestamp;
+
+use crate::document::{Change, Document, LIST, Version, id_of};
+use crate::error::{Error, Result};
+use crate::journal::{Journal, Kind, Operation, State};
+use crate::merge::{self, Rules};
+use crate::session::{Access, Session, is_version};
+use crate::snapshot::Snapshot;
+use crate::write::{Draft, Intent, Written};
+use crate::{Store, time};
+
+/// A point in a project's history.
+#[derive(Clone, Copy, Debug)]
+pub enum Moment {
+    /// Just after this operation.
+    Operation(u64),
+    Time(Timestamp),
+}
+
+/// An undo or a restore; the value is the operation that it named.
+pub type Reverted = Written<Operation>;
+
+impl Store {
+    /// The newest `limit` operations, or the newest that changed the record whose id starts with `id`.
+    pub fn log(&self, id: Option<&str>, limit: usize) -> Result<Vec<Operation>> {
+        let session = Session::open(self, Access::Read)?;
+        let journal = session.require_journal()?;
+        let numbers = match id {
+            Some(id) => journal.operations_on(id)?,
+            None => journal.operations_before(None, limit)?.iter().map(|operation| operation.number).collect(),
+        };
+        let operations = numbers.into_iter().take(limit).map(|number| {
+            let mut operation = journal.operation(number)?;
+            operation.changes.retain(|change| id.is_none_or(|id| change.id.starts_with(id)));
+            Ok(operation)
+        });
+        operations.collect()
+    }
+
+    pub fn operation(&self, number: u64) -> Result<Operation> {
+        Session::open(self, Access::Read)?.require_journal()?.operation(number)
+    }
+
+    /// The ids, past or present, that start with `prefix`.
+    pub fn ids_from(&self, prefix: &str) -> Result<Vec<String>> {
+        let keys = Session::open(self, Access::Read)?.require_journal()?.ids_from(prefix)?;
+        let ids: std::collections::BTreeSet<&str> = keys.iter().map(|key| id_of(key)).collect();
+        Ok(ids.into_iter().map(str::to_owned).collect())
+    }
+
+    /// The files as they were at `moment`, replayed from the journal.
+    pub fn read_at(&self, moment: Moment) -> Result<Snapshot> {
+        let session = Session::open(self, Access::Read)?;
+        let journal = session.require_journal()?;
+        let number = match moment {
+            Moment::Operation(number) => journal.operation(number)?.number,
+            Moment::Time(at) => journal.newest_at(at)?.ok_or_else(|| Error::BeforeHistory(time::format(at)))?,
+        };
+        Ok(Snapshot::of(journal.replay_all(number)?, self.layout))
+    }
+
+    /// Reverses an operation, by default the newest of Forge's own that still stands.
+    pub fn undo(&self, number: Option<u64>) -> Result<Reverted> {
+        self.revert(Kind::Undo, number, |draft, _, operation| {
+            let changes = with_changes(operation)?;
+            let changed = changes
+                .iter()
+                .filter(|change| !is_list_marker(change))
+                .find(|change| !is_version(draft.document(&change.path).get(&change.list, &change.id), change.after()));
+            if let Some(change) = changed {
+                let (number, action) = (operation.number, operation.action.clone());
+                return Err(Error::ChangedSince { number, action, record: id_of(&change.id).to_owned() });
+            }
+            put_all(draft, changes.iter().map(|change| (change, change.before.clone())).collect())
+        })
+    }
+
+    /// Brings back the records that an operation wrote or took away, and removes nothing.
+    pub fn restore(&self, number: u64, rules: &Rules) -> Result<Reverted> {
+        self.revert(Kind::Restore, Some(number), |draft, journal, operation| {
+            let lost = journal.changes(number, true)?;
+            let changes = if lost.is_empty() { with_changes(operation)? } else { &lost };
+            let took_away = matches!(operation.kind, Kind::External | Kind::Reset | Kind::Undo);
+            let versions = changes.iter().filter(|change| !change.is_move()).filter_map(|change| {
+                let present = draft.document(&change.path).get(&change.list, &change.id);
+                let version = match (&change.before, &change.after) {
+                    // Work done on the record since then stays.
+                    (Some(before), _) if took_away => {
+                        Version { body: merge::record(change, present, &before.body, rules), ..*before }
+                    }
+                    (None, _) if took_away && present.is_some() => return None,
+                    (before, after) => after.as_ref().or(before.as_ref())?.clone(),
+                };
+                Some((change, Some(version)))
+            });
+            put_all(draft, versions.collect())
+        })
+    }
+
+    /// Sets every file to what it held just after an operation.
+    pub fn restore_all(&self, number: u64) -> Result<Reverted> {
+        self.revert(Kind::Restore, Some(number), |draft, journal, _| {
+            for (path, _) in draft.snapshot().files() {
+                draft.overwrite(path, Document::default());
+            }
+            let tracked =
+                journal.replay_all(number)?.into_iter().filter(|(path, _)| self.layout.format_of(path).is_some());
+            tracked.for_each(|(path, document)| draft.overwrite(&path, document));
+            Ok(())
+        })
+    }
+
+    fn revert(
+        &self,
+        kind: Kind,
+        number: Option<u64>,
+        change: impl Fn(&mut Draft<'_>, &Journal, &Operation) -> Result<()>,
+    ) -> Result<Reverted> {
+        self.with_session(|session| {
+            let journal = session.require_journal()?;
+            // A read-only journal lacks the newest writes, and would not record this one.
+            session.writable_journal().ok_or_else(|| Error::NoJournal(self.project.private_directory()))?;
+            let operation = journal.operation(number.map_or_else(|| newest_standing(journal), Ok)?)?;
+            let intent = Intent { kind, action: kind.as_str(), target: Some(operation.number) };
+            session.write(&intent, |draft| change(draft, journal, &operation).map(|()| operation))
+        })
+    }
+}
+
+/// The newest operation that Forge made and that is not undone, so that repeated undos walk back in time.
+fn newest_standing(journal: &Journal) -> Result<u64> {
+    let mut undone = HashSet::new();
+    for operation in journal.operations_before(None, usize::MAX)? {
+        match operation.kind {
+            _ if operation.state == State::Dropped || undone.contains(&operation.number) => {}
+            Kind::Undo => undone.extend(operation.target),
+            Kind::External | Kind::Purge => {}
+            // A purge can leave an operation with no changes.
+            _ if journal.changes(operation.number, false)?.is_empty() => {}
+            Kind::Write | Kind::Reset | Kind::Restore => return Ok(operation.number),
+        }
+    }
+    Err(Error::NothingToUndo)
+}
+
+fn with_changes(operation: &Operation) -> Result<&[Change]> {
+    match operation.changes.as_slice() {
+        [] => Err(Error::EmptyOperation(operation.number)),
+        changes => Ok(changes),
+    }
+}
+
+fn is_list_marker(change: &Change) -> bool {
+    change.is_structural() && [change.before(), change.after()].contains(&Some(LIST))
+}
+
+/// Sets each record to a version, or removes it. A record that is present stays where it is, unless it was moved.
+fn put_all(draft: &mut Draft<'_>, mut versions: Vec<(&Change, Option<Version>)>) -> Result<()> {
+    // Removals go first and from the end, which is cheap; insertions ascend, so that each index is right.
+    versions.reverse();
+    versions.sort_by_key(|(_, version)| version.as_ref().map(|version| version.index));
+    for (change, _) in versions.iter().filter(|(change, version)| version.is_none() || change.is_move()) {
+        draft.edit(&change.path)?.remove(&change.list, &change.id);
+    }
+    for (change, version) in versions {
+        if let Some(Version { index, body }) = version {
+            let document = draft.edit(&change.path)?;
+            document.set_at(
+                &change.list,
+                &change.id,
+                document.position(&change.list, &change.id).unwrap_or(index),
+                body,
+            );
+        }
+    }
+    Ok(())
+}

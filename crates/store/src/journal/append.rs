@@ -1,0 +1,129 @@
+//! Adding to the journal.
+
+use jiff::Timestamp;
+use rusqlite::{Connection, params};
+
+use super::{Journal, Kind, Seen, State};
+use crate::document::{Change, Version};
+use crate::error::Result;
+use crate::staging::FileWrite;
+use crate::{json, secrets};
+
+/// An operation on its way into the journal.
+pub(crate) struct Entry<'a> {
+    pub(crate) time: Timestamp,
+    pub(crate) kind: Kind,
+    pub(crate) action: &'a str,
+    pub(crate) target: Option<u64>,
+    pub(crate) writes: &'a [FileWrite],
+    pub(crate) changes: &'a [Change],
+}
+
+impl Journal {
+    /// Commits an operation as pending. From here on it will be completed, by this process or the next.
+    pub(crate) fn begin(&self, entry: &Entry<'_>) -> Result<u64> {
+        self.transaction(|db| self.insert(db, entry, State::Pending, &[]))
+    }
+
+    /// Settles a pending operation.
+    pub(crate) fn finish(&self, number: u64, state: State, writes: &[FileWrite]) -> Result<()> {
+        let number = number.cast_signed();
+        // Losing this commit to a power cut costs nothing: recovery would reach the same result.
+        self.query(|db| db.execute_batch("PRAGMA synchronous = NORMAL"))?;
+        let finished = self.transaction(|db| {
+            db.execute(
+                "UPDATE operations SET state = ? WHERE history = ? AND number = ?",
+                params![state, self.history, number],
+            )?;
+            match state {
+                State::Applied => {
+                    db.execute("DELETE FROM offers WHERE history = ? AND shown", [self.history])?;
+                }
+                State::Interrupted => self.offer(db, number)?,
+                State::Pending | State::Dropped => return Ok(()),
+            }
+            writes.iter().try_for_each(|write| {
+                // After an interruption no hash is known, so the next scan compares the records.
+                let hash = if state == State::Applied { write.after.clone() } else { Some(String::new()) };
+                self.set_seen(db, &write.path, hash.map(|hash| Seen { hash, stamp: None }).as_ref())
+            })
+        });
+        self.query(|db| db.execute_batch("PRAGMA synchronous = FULL"))?;
+        finished
+    }
+
+    /// Records what a scan found: the outside changes, if any, and the files' present hashes.
+    pub(crate) fn take_in(&self, entry: &Entry<'_>, lost: &[bool], seen: &[(String, Option<Seen>)]) -> Result<()> {
+        self.transaction(|db| {
+            if !entry.changes.is_empty() {
+                let number = self.insert(db, entry, State::Applied, lost)?;
+                if lost.contains(&true) {
+                    self.offer(db, number.cast_signed())?;
+                }
+            }
+            seen.iter().try_for_each(|(path, seen)| self.set_seen(db, path, seen.as_ref()))
+        })
+    }
+
+    pub(crate) fn mark_offers_shown(&self) -> Result<()> {
+        self.query(|db| {
+            db.execute("UPDATE offers SET shown = 1 WHERE history = ? AND NOT shown", [self.history]).map(drop)
+        })
+    }
+
+    pub(crate) fn withdraw_offer(&self, number: u64) -> Result<()> {
+        let sql = "DELETE FROM offers WHERE history = ? AND operation = ?";
+        self.query(|db| db.execute(sql, [self.history, number.cast_signed()]).map(drop))
+    }
+
+    fn offer(&self, db: &Connection, number: i64) -> rusqlite::Result<()> {
+        db.execute("INSERT OR IGNORE INTO offers (history, operation) VALUES (?, ?)", [self.history, number]).map(drop)
+    }
+
+    fn insert(&self, db: &Connection, entry: &Entry<'_>, state: State, lost: &[bool]) -> rusqlite::Result<u64> {
+        let sql = "SELECT ifnull(max(number), 0) + 1 FROM operations WHERE history = ?";
+        let number: i64 = db.query_row(sql, [self.history], |row| row.get(0))?;
+        let (time, target) = (entry.time.as_millisecond(), entry.target.map(u64::cast_signed));
+        db.execute(
+            "INSERT INTO operations VALUES (?, ?, ?, ?, ?, ?, ?)",
+            params![self.history, number, time, entry.kind, entry.action, target, state],
+        )?;
+        let mut insert = db.prepare("INSERT INTO writes VALUES (?, ?, ?, ?, ?)")?;
+        for write in entry.writes {
+            insert.execute(params![self.history, number, write.path, write.before, write.after])?;
+        }
+        let mut insert = db.prepare("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
+        let columns = |version: Option<Version>| version.map(|v| (json::minify(&v.body), v.index as i64)).unzip();
+        for (at, change) in entry.changes.iter().enumerate() {
+            // The version being replaced may be someone's hand edit, with a secret in it.
+            let mut change = change.clone();
+            change.rewrite(&secrets::redact);
+            let Change { path, list, id, before, after } = change;
+            let ((before, before_index), (after, after_index)) = (columns(before), columns(after));
+            let lost = lost.get(at) == Some(&true);
+            insert.execute(params![
+                self.history,
+                number,
+                path,
+                list,
+                id,
+                before,
+                before_index,
+                after,
+                after_index,
+                lost
+            ])?;
+        }
+        Ok(number.cast_unsigned())
+    }
+
+    fn set_seen(&self, db: &Connection, path: &str, seen: Option<&Seen>) -> rusqlite::Result<()> {
+        match seen {
+            Some(Seen { hash, stamp }) => db
+                .prepare_cached("INSERT OR REPLACE INTO seen VALUES (?, ?, ?, ?)")?
+                .execute(params![self.history, path, hash, stamp]),
+            None => db.execute("DELETE FROM seen WHERE history = ? AND path = ?", params![self.history, path]),
+        }
+        .map(drop)
+    }
+}

@@ -1,0 +1,121 @@
+//! The append-only record of every change, in SQLite.
+
+mod append;
+mod erase;
+mod open;
+mod query;
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use rusqlite::Connection;
+use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ToSql, ValueRef};
+
+use crate::document::Change;
+use crate::error::{Error, Result};
+
+pub(crate) use append::Entry;
+pub(crate) use erase::Verdict;
+pub(crate) use open::remove_database;
+
+/// One project's view of a journal that its repository's worktrees and other projects may share.
+pub(crate) struct Journal {
+    connection: Connection,
+    path: PathBuf,
+    history: i64,
+    pub(crate) writable: bool,
+}
+
+impl Journal {
+    fn query<T>(&self, run: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+        run(&self.connection).map_err(|source| Error::Journal { path: self.path.clone(), source })
+    }
+
+    /// Runs under `BEGIN IMMEDIATE`: a deferred transaction can fail on its first write without waiting.
+    fn transaction<T>(&self, run: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+        self.query(|connection| {
+            let transaction =
+                rusqlite::Transaction::new_unchecked(connection, rusqlite::TransactionBehavior::Immediate)?;
+            let value = run(&transaction)?;
+            transaction.commit().map(|()| value)
+        })
+    }
+}
+
+/// What a file held when its records were last journaled.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Seen {
+    pub(crate) hash: String,
+    pub(crate) stamp: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Operation {
+    /// Counts from 1 within this project and worktree.
+    pub number: u64,
+    pub time: Timestamp,
+    pub kind: Kind,
+    /// What was asked for, such as `checkpoint`. Never a user's text.
+    pub action: String,
+    /// The operation that an undo or a restore names.
+    pub target: Option<u64>,
+    pub state: State,
+    pub changes: Vec<Change>,
+}
+
+macro_rules! stored_as_text {
+    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal,)+ }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum $name {
+            $($(#[$doc])* $variant,)+
+        }
+
+        impl $name {
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $text,)+
+                }
+            }
+        }
+
+        impl ToSql for $name {
+            fn to_sql(&self, assign: Assign<'_>) -> rusqlite::Result<()> {
+                self.as_str().to_sql(assign)
+            }
+        }
+
+        impl FromSql for $name {
+            fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+                match value.as_str()? {
+                    $($text => Ok(Self::$variant),)+
+                    _ => Err(FromSqlError::InvalidType),
+                }
+            }
+        }
+    };
+}
+
+stored_as_text! {
+    Kind {
+        Write = "write",
+        /// A hand edit, a checkout, a pull, or a write that could not reach the journal.
+        External = "external",
+        /// A write that set files back to their defaults.
+        Reset = "reset",
+        Undo = "undo",
+        Restore = "restore",
+        Purge = "purge",
+    }
+}
+
+stored_as_text! {
+    State {
+        Pending = "pending",
+        Applied = "applied",
+        /// Stopped by a crash, and a file changed before the write could be completed.
+        Interrupted = "interrupted",
+        /// Given up before any file changed. Replay skips it.
+        Dropped = "dropped",
+    }
+}

@@ -1,0 +1,211 @@
+//! Opening the journal: creating it, finding this project's history, and moving it once Git appears.
+
+use std::io::ErrorKind;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, params};
+
+use super::Journal;
+use crate::error::{Error, Result};
+use crate::project::Project;
+use crate::staging::replace_file;
+
+const FILE: &str = "journal.db";
+const TOKEN_FILE: &str = "history";
+
+/// Each entry brings the journal from one version, counted from 0, to the next.
+const MIGRATIONS: [&str; 1] = [include_str!("schema.sql")];
+const VERSION: u32 = MIGRATIONS.len() as u32;
+
+impl Journal {
+    /// Opens the journal for writing if `locked` and the system allows, or else for reading if there is one.
+    pub(crate) fn open(project: &Project, locked: bool, wait: Duration) -> Result<Option<Self>> {
+        let path = project.private_directory().join(FILE);
+        if locked {
+            match Self::open_writable(project, &path, wait) {
+                Err(error) if is_forbidden(&error) => {}
+                result => return result.map(Some),
+            }
+        }
+        // Reading a WAL database needs its side files, which a read-only directory may lack.
+        Ok(["mode=ro", "immutable=1"].into_iter().find_map(|mode| Self::open_read_only(project, &path, mode).ok()))
+    }
+
+    fn open_writable(project: &Project, path: &Path, wait: Duration) -> Result<Self> {
+        create_private_directory(&project.private_directory())?;
+        let mut journal = Self::connect(path, wait)?;
+        journal.history = journal.find_or_start_history(project)?;
+        let local = project.local_directory().join(FILE);
+        if local != path && local.is_file() {
+            journal.absorb(&local, wait)?;
+        }
+        Ok(journal)
+    }
+
+    fn connect(path: &Path, wait: Duration) -> Result<Self> {
+        if path.is_symlink() {
+            return Err(Error::NoJournal(path.to_owned()));
+        }
+        let flags = OpenFlags::default().difference(OpenFlags::SQLITE_OPEN_URI);
+        let connection = Connection::open_with_flags(path, flags)
+            .map_err(|source| Error::Journal { path: path.to_owned(), source })?;
+        let journal = Self { connection, path: path.to_owned(), history: 0, writable: true };
+        if journal.query(|db| db.is_readonly(rusqlite::MAIN_DB))? {
+            return Err(Error::NoJournal(path.to_owned()));
+        }
+        journal.query(|db| db.busy_timeout(wait).and_then(|()| db.execute_batch("PRAGMA synchronous = FULL")))?;
+        match journal.query(version)? {
+            VERSION => {}
+            found if found > VERSION => return Err(Error::NewerJournal { path: journal.path, found, known: VERSION }),
+            _ => journal.migrate(wait)?,
+        }
+        Ok(journal)
+    }
+
+    fn migrate(&self, wait: Duration) -> Result<()> {
+        // Two worktrees can create the journal at once, and this pragma does not wait for the other.
+        let deadline = Instant::now() + wait;
+        self.query(|db| {
+            loop {
+                match db.pragma_update(None, "journal_mode", "WAL") {
+                    Err(error)
+                        if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) && Instant::now() < deadline =>
+                    {
+                        std::thread::sleep(Duration::from_millis(2));
+                    }
+                    result => return result,
+                }
+            }
+        })?;
+        self.transaction(|db| {
+            MIGRATIONS.iter().skip(version(db)? as usize).try_for_each(|sql| db.execute_batch(sql))?;
+            db.pragma_update(None, "user_version", VERSION)
+        })
+    }
+
+    fn open_read_only(project: &Project, path: &Path, mode: &str) -> rusqlite::Result<Self> {
+        let escaped: String = path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
+        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+        let connection = Connection::open_with_flags(format!("file:{escaped}?{mode}"), flags)?;
+        connection.busy_timeout(Duration::from_millis(100))?;
+        let sql =
+            "SELECT id FROM histories, pragma_user_version WHERE worktree = ? AND folder = ? AND user_version = ?";
+        let (worktree, folder) = project.scope();
+        let history = connection.query_row(sql, params![worktree, folder, VERSION], |row| row.get(0))?;
+        Ok(Self { connection, path: path.to_owned(), history, writable: false })
+    }
+
+    fn find_or_start_history(&self, project: &Project) -> Result<i64> {
+        let (worktree, folder) = project.scope();
+        let token_file = project.local_directory().join(TOKEN_FILE);
+        let token = std::fs::read_to_string(&token_file).unwrap_or_default();
+        let sql = "SELECT id, token FROM histories WHERE worktree = ? AND folder = ?";
+        let found: Option<(i64, String)> =
+            self.query(|db| db.query_row(sql, [worktree, folder], |row| row.try_into()).optional())?;
+
+        let (id, stored_token) = match found {
+            Some(found) => found,
+            None => self.transaction(|db| {
+                let sql = "SELECT id, folder FROM histories WHERE worktree = ? AND token = ?";
+                let earlier: Option<(i64, String)> =
+                    db.query_row(sql, [worktree, &token], |row| row.try_into()).optional()?;
+                // If the old folder still has the token, this one is a copy.
+                let moved = earlier.filter(|(_, old)| {
+                    project
+                        .repository()
+                        .is_some_and(|git| !git.top().join(old).join(".forge/local").join(TOKEN_FILE).exists())
+                });
+                if let Some((id, _)) = moved {
+                    db.execute("UPDATE histories SET folder = ? WHERE id = ?", params![folder, id])?;
+                    return Ok((id, token.clone()));
+                }
+                let token = uuid::Uuid::new_v4().to_string();
+                db.execute(
+                    "INSERT INTO histories (worktree, folder, token) VALUES (?, ?, ?)",
+                    [worktree, folder, &token],
+                )?;
+                Ok((db.last_insert_rowid(), token))
+            })?,
+        };
+        if token != stored_token {
+            replace_file(&token_file, stored_token.as_bytes())?;
+        }
+        Ok(id)
+    }
+
+    /// Appends the journal that the project kept before it had a repository, then deletes that one.
+    fn absorb(&self, local: &Path, wait: Duration) -> Result<()> {
+        drop(Self::connect(local, wait)?);
+        self.query(|db| db.execute("ATTACH ? AS local", [local.to_string_lossy()]))?;
+        self.transaction(|db| {
+            let sql = "SELECT ifnull(max(number), 0), ifnull(max(time), -1) FROM main.operations WHERE history = ?";
+            let (offset, newest): (i64, i64) = db.query_row(sql, [self.history], |row| row.try_into())?;
+            // A crash after this commit leaves the local journal behind; it must not be appended twice.
+            let sql = "SELECT ifnull(max(time), -1) > ? FROM local.operations";
+            if !db.query_row(sql, [newest], |row| row.get::<_, bool>(0))? {
+                return Ok(());
+            }
+            for copy in [
+                "INSERT INTO main.operations SELECT ?1, number + ?2, time, kind, action, target + ?2, state FROM local.operations",
+                "INSERT INTO main.writes SELECT ?1, operation + ?2, path, before, after FROM local.writes",
+                "INSERT INTO main.offers SELECT ?1, operation + ?2, shown FROM local.offers",
+                "INSERT INTO main.changes SELECT NULL, ?1, operation + ?2, path, list, record, before, before_index, after,
+                     after_index, lost FROM local.changes ORDER BY id",
+            ] {
+                db.execute(copy, [self.history, offset])?;
+            }
+            // An empty hash makes the next scan compare each file with the joined history.
+            db.execute("UPDATE main.seen SET hash = '', stamp = NULL WHERE history = ?", [self.history])?;
+            db.execute("INSERT OR IGNORE INTO main.seen SELECT ?, path, '', NULL FROM local.seen", [self.history]).map(drop)
+        })?;
+        self.query(|db| db.execute_batch("DETACH local"))?;
+        remove_database(&local.with_file_name("cache.db"))?;
+        Ok(remove_database(local)?)
+    }
+}
+
+/// Deletes a SQLite database with its side files.
+pub(crate) fn remove_database(path: &Path) -> std::io::Result<()> {
+    for suffix in ["", "-wal", "-shm", "-journal"] {
+        let mut file = path.as_os_str().to_owned();
+        file.push(suffix);
+        match fs_err::remove_file(file) {
+            Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn version(db: &Connection) -> rusqlite::Result<u32> {
+    db.pragma_query_value(None, "user_version", |row| row.get(0))
+}
+
+fn create_private_directory(directory: &Path) -> std::io::Result<()> {
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(directory)
+}
+
+/// Whether the journal is out of bounds, as in a sandbox that makes `.git` read-only.
+fn is_forbidden(error: &Error) -> bool {
+    match error {
+        Error::NoJournal(_) => true,
+        Error::Io(error) => matches!(
+            error.kind(),
+            ErrorKind::PermissionDenied
+                | ErrorKind::ReadOnlyFilesystem
+                | ErrorKind::AlreadyExists
+                | ErrorKind::NotADirectory
+        ),
+        Error::Journal { source, .. } => {
+            matches!(
+                source.sqlite_error_code(),
+                Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied)
+            )
+        }
+        _ => false,
+    }
+}

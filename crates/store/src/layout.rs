@@ -1,0 +1,227 @@
+//! Which files the store tracks, and how each turns into records and back.
+
+use std::fmt;
+
+use serde::de::{Deserialize, Deserializer, Error as _, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+use crate::document::{self, Document, LIST, ROOT, Records};
+use crate::{json, text};
+
+pub const MAX_FILE_BYTES: u64 = 64 << 20;
+pub const MAX_DEPTH: usize = 64;
+
+/// The tracked part of `.forge/`.
+#[derive(Debug)]
+pub struct Layout {
+    pub files: &'static [JsonFile],
+    pub folders: &'static [RecordFolder],
+}
+
+/// A JSON object whose top-level arrays hold records.
+#[derive(Debug)]
+pub struct JsonFile {
+    pub name: &'static str,
+    pub version_key: &'static str,
+    /// The newest version that this build understands.
+    pub version: u64,
+}
+
+/// A tree of text files that hold one record each.
+#[derive(Debug)]
+pub struct RecordFolder {
+    pub name: &'static str,
+    pub extension: &'static str,
+    /// Checks a file's text and returns its record's id.
+    pub identify: fn(&str) -> Result<String, Fault>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Format {
+    Json(&'static JsonFile),
+    Record(&'static RecordFolder),
+}
+
+/// Why a file cannot be read.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Fault {
+    #[error("line {line}: {reason}")]
+    Syntax { line: usize, reason: String },
+    #[error("line {line}: it holds Git conflict markers")]
+    Conflict { line: usize },
+    #[error("line {line}: the text is neither UTF-8 nor UTF-16")]
+    Encoding { line: usize },
+    #[error("it has version {found}, and this Forge knows version {known}")]
+    Version { found: String, known: u64 },
+    #[error("it is larger than the limit of 64 MiB")]
+    TooLarge,
+    #[error("{0}")]
+    Io(String),
+}
+
+impl Fault {
+    pub(crate) fn hint(&self) -> &'static str {
+        match self {
+            Self::Conflict { .. } => "run `forge merge`, or resolve the conflict by hand",
+            Self::Encoding { .. } => "save the file as UTF-8; Forge will not write to it until then",
+            Self::Version { .. } => "upgrade Forge; this one will not write to the file",
+            Self::Syntax { .. } | Self::TooLarge | Self::Io(_) => {
+                "mend the file; Forge will not write to it until then"
+            }
+        }
+    }
+}
+
+impl Layout {
+    /// The format of a path relative to `.forge/`, if it is tracked.
+    pub fn format_of(&'static self, path: &str) -> Option<Format> {
+        if let Some(file) = self.files.iter().find(|file| file.name == path) {
+            return Some(Format::Json(file));
+        }
+        let (top, rest) = path.split_once('/')?;
+        let folder = self.folders.iter().find(|folder| folder.name == top)?;
+        let plain =
+            rest.split('/').all(|part| !part.is_empty() && !part.starts_with('.') && !part.contains(['\\', ':']));
+        let matches = rest.rsplit_once('.').is_some_and(|(_, ending)| ending.eq_ignore_ascii_case(folder.extension));
+        (plain && matches).then_some(Format::Record(folder))
+    }
+}
+
+impl Format {
+    /// The records in a file's bytes, and whether its lines end in CRLF. No encoding is guessed.
+    pub fn decode(self, bytes: Vec<u8>) -> Result<(Document, bool), Fault> {
+        let text::Text { text, crlf, guessed } = text::decode(bytes);
+        guessed.map_or_else(|| Ok((self.parse(&text)?, crlf)), Err)
+    }
+
+    pub fn parse(self, text: &str) -> Result<Document, Fault> {
+        match self {
+            Self::Json(file) => parse_json(file, text).map_err(|fault| conflict(text).unwrap_or(fault)),
+            Self::Record(folder) => {
+                conflict(text).map_or(Ok(()), Err)?;
+                let mut document = Document::default();
+                document.set(ROOT, &(folder.identify)(text)?, json::raw(text));
+                Ok(document)
+            }
+        }
+    }
+
+    pub fn render(self, document: &Document, crlf: bool) -> String {
+        let text = match self {
+            Self::Json(_) => render_json(document),
+            Self::Record(_) => document.list(ROOT).filter_map(|(_, body)| json::parse::<String>(body)).collect(),
+        };
+        if crlf { text.replace('\n', "\r\n") } else { text }
+    }
+}
+
+fn conflict(text: &str) -> Option<Fault> {
+    let start = text.lines().position(|line| line.starts_with("<<<<<<<"))?;
+    text.lines().skip(start).any(|line| line.starts_with(">>>>>>>")).then_some(Fault::Conflict { line: start + 1 })
+}
+
+fn parse_json(file: &JsonFile, text: &str) -> Result<Document, Fault> {
+    let mut document = Document::default();
+    if text.trim().is_empty() {
+        return Ok(document);
+    }
+    let Some(Fields(fields)) = serde_json::from_str(text).map_err(syntax_fault)? else {
+        return Ok(document);
+    };
+    let shallow = |value: &str| {
+        if json::deeper_than(value, MAX_DEPTH) {
+            let line = text::line_at(text.as_bytes(), value.as_ptr().addr() - text.as_ptr().addr());
+            return Err(Fault::Syntax { line, reason: format!("a value is nested deeper than {MAX_DEPTH} levels") });
+        }
+        Ok(json::Raw::from(value))
+    };
+    let mut root = Records::new();
+    for (key, value) in fields {
+        if key != ROOT && value.get().starts_with('[') {
+            let items: Vec<&RawValue> = serde_json::from_str(value.get()).map_err(syntax_fault)?;
+            let items: Vec<_> = items.iter().map(|item| shallow(item.get())).collect::<Result<_, _>>()?;
+            document.lists.insert(key.clone(), document::keyed(items));
+            root.insert(key, LIST.into());
+        } else {
+            root.insert(key, shallow(value.get())?);
+        }
+    }
+    if let Some(found) = root.get(file.version_key).filter(|found| &***found != "null") {
+        let number = found.trim_matches('"').parse::<f64>();
+        if !number.is_ok_and(|number| number <= file.version as f64) {
+            return Err(Fault::Version { found: found.chars().take(20).collect(), known: file.version });
+        }
+    }
+    document.lists.insert(ROOT.to_owned(), root);
+    Ok(document)
+}
+
+fn syntax_fault(error: serde_json::Error) -> Fault {
+    let message = error.to_string();
+    let reason = message.rsplit_once(" at line ").map_or(message.as_str(), |(reason, _)| reason);
+    Fault::Syntax { line: error.line(), reason: reason.chars().take(120).collect() }
+}
+
+fn render_json(document: &Document) -> String {
+    let size: usize = document.lists.values().flat_map(Records::values).map(|body| body.len() + 8).sum();
+    let mut out = String::with_capacity(size + 4096);
+    out.push('{');
+    for (key, body) in document.list(ROOT) {
+        json::new_line(&mut out, 1);
+        out.push_str(&json::raw(key));
+        out.push_str(": ");
+        match document.lists.get(key).filter(|items| key != ROOT && !items.is_empty()) {
+            Some(items) => render_items(&mut out, items),
+            None => json::write_pretty(&mut out, body, 1),
+        }
+        out.push(',');
+    }
+    if out.ends_with(',') {
+        out.pop();
+        out.push('\n');
+    }
+    out + "}\n"
+}
+
+fn render_items(out: &mut String, items: &Records) {
+    out.push('[');
+    for body in items.values() {
+        json::new_line(out, 2);
+        // Records that are laid out already are copied, which keeps a write to a large file cheap.
+        if body.starts_with("{\n      \"") && body.ends_with("\n    }") {
+            out.push_str(body);
+        } else {
+            json::write_pretty(out, body, 2);
+        }
+        out.push(',');
+    }
+    out.pop();
+    out.push_str("\n  ]");
+}
+
+/// A top-level object that refuses repeated keys: a rewrite would drop all but the last.
+struct Fields<'a>(indexmap::IndexMap<String, &'a RawValue>);
+
+impl<'de> Deserialize<'de> for Fields<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Fields(indexmap::IndexMap::new()))
+    }
+}
+
+impl<'de> Visitor<'de> for Fields<'de> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a JSON object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(key) = map.next_key::<String>()? {
+            if self.0.contains_key(&key) {
+                return Err(A::Error::custom(format!("the key `{key}` appears twice")));
+            }
+            self.0.insert(key, map.next_value()?);
+        }
+        Ok(self)
+    }
+}

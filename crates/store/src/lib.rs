@@ -1,0 +1,107 @@
+//! A project's files under `.forge/`, the journal of every change to them, and the one path that writes both.
+//!
+//! The store knows files and records, not what they mean: a [`Layout`] from above names the files to track.
+
+mod config;
+mod document;
+mod error;
+mod git;
+mod history;
+mod journal;
+pub mod json;
+mod layout;
+mod lock;
+mod loss;
+pub mod merge;
+mod project;
+mod purge;
+pub mod secrets;
+mod session;
+mod share;
+mod snapshot;
+mod staging;
+pub mod text;
+pub mod time;
+mod write;
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+pub use config::Config;
+pub use document::{Change, Document, ROOT, Version};
+pub use error::{Error, Hint, Problem, Result};
+pub use git::{Repository, Stages};
+pub use history::{Moment, Reverted};
+pub use journal::{Kind, Operation, State};
+pub use layout::{Fault, Format, JsonFile, Layout, MAX_DEPTH, MAX_FILE_BYTES, RecordFolder};
+pub use project::{Home, Project, resolve_directory};
+pub use purge::{Purge, Purged};
+pub use share::Share;
+pub use snapshot::{Snapshot, read_file};
+pub use staging::replace_file;
+pub use write::{Draft, Step, Written};
+
+/// What the caller decides about time and waiting.
+#[derive(Clone)]
+pub struct Options {
+    pub clock: Rc<dyn Fn() -> Timestamp>,
+    /// How long to wait for another process's write.
+    pub lock_wait: Duration,
+    /// Asked while waiting for the lock; `true` ends the wait.
+    pub give_up: Rc<dyn Fn() -> bool>,
+    /// Told of each step of a write as it completes.
+    pub on_step: Rc<dyn Fn(Step)>,
+    /// The program that Git should run as the merge driver. Without one, Git is not configured.
+    pub program: Option<std::path::PathBuf>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            clock: Rc::new(Timestamp::now),
+            lock_wait: Duration::from_secs(20),
+            give_up: Rc::new(|| false),
+            on_step: Rc::new(|_| {}),
+            program: None,
+        }
+    }
+}
+
+/// One project's store. It holds nothing open: each call locks, looks at the files afresh, and lets go.
+#[derive(Clone)]
+pub struct Store {
+    project: Project,
+    layout: &'static Layout,
+    options: Options,
+}
+
+impl Store {
+    pub fn new(project: Project, layout: &'static Layout, options: Options) -> Self {
+        Self { project, layout, options }
+    }
+
+    pub fn project(&self) -> &Project {
+        &self.project
+    }
+
+    pub fn now(&self) -> Timestamp {
+        (self.options.clock)()
+    }
+
+    /// Returns the present state, after finishing an interrupted write and journaling outside changes.
+    pub fn read(&self) -> Result<Snapshot> {
+        Ok(session::Session::open(self, session::Access::Read)?.snapshot)
+    }
+
+    /// As [`Self::read`], for a caller that shows the warnings: offers to restore then end with the next write.
+    pub fn read_for_brief(&self) -> Result<Snapshot> {
+        let session = session::Session::open(self, session::Access::Read)?;
+        if let Some(journal) = session.writable_journal().filter(|_| !session.snapshot.offers.is_empty()) {
+            // At worst the offer is shown once more.
+            let _ = journal.mark_offers_shown();
+        }
+        Ok(session.snapshot)
+    }
+}

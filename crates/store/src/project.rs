@@ -1,0 +1,135 @@
+//! Finding the project that a directory belongs to, and the places where it keeps things.
+
+use std::io::ErrorKind;
+use std::path::{Component, Path, PathBuf};
+
+use crate::error::{Error, Result};
+use crate::git::Repository;
+
+const FORGE_DIRECTORY: &str = ".forge";
+
+/// The user's own directories, neither of which is ever a project.
+#[derive(Clone, Debug, Default)]
+pub struct Home {
+    pub user: Option<PathBuf>,
+    /// `~/.forge`, unless the user chose another.
+    pub forge: Option<PathBuf>,
+}
+
+impl Home {
+    pub fn new(user: Option<PathBuf>, forge: Option<PathBuf>) -> Self {
+        let forge = forge.or_else(|| Some(user.as_ref()?.join(FORGE_DIRECTORY)));
+        Self { user, forge }
+    }
+
+    fn is(&self, directory: &Path) -> bool {
+        same_place(self.user.as_deref(), directory)
+            || same_place(self.forge.as_deref(), &directory.join(FORGE_DIRECTORY))
+    }
+}
+
+fn same_place(a: Option<&Path>, b: &Path) -> bool {
+    a.is_some_and(|a| a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b)))
+}
+
+/// Makes `path` absolute against `base` and folds `.` and `..`, without following links. It must be a directory.
+pub fn resolve_directory(base: &Path, path: &Path) -> Result<PathBuf> {
+    let mut resolved = PathBuf::new();
+    for part in base.join(path).components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir => drop(resolved.pop()),
+            part => resolved.push(part),
+        }
+    }
+    if resolved.is_dir() { Ok(resolved) } else { Err(Error::NoSuchDirectory(resolved)) }
+}
+
+#[derive(Clone, Debug)]
+pub struct Project {
+    root: PathBuf,
+    repository: Option<Repository>,
+}
+
+impl Project {
+    /// The nearest project at or above `directory`. The search ends below the home directory.
+    pub fn discover(directory: &Path, home: &Home) -> Result<Option<Self>> {
+        for root in directory.ancestors().take_while(|root| !home.is(root)) {
+            let forge = root.join(FORGE_DIRECTORY);
+            if forge.is_dir() {
+                return Ok(Some(Self::at(root)));
+            }
+            if forge.exists() {
+                return Err(Error::InTheWay(forge));
+            }
+        }
+        Ok(None)
+    }
+
+    /// As [`Self::discover`], for work that needs a project.
+    pub fn require(directory: &Path, home: &Home) -> Result<Self> {
+        Self::discover(directory, home)?.ok_or_else(|| match home.is(directory) {
+            true => Error::HomeIsNoProject(directory.to_owned()),
+            false => Error::NoProject(directory.to_owned()),
+        })
+    }
+
+    /// Makes `root` a project, if it is not one already.
+    pub fn create(root: &Path, home: &Home) -> Result<Self> {
+        if home.is(root) {
+            return Err(Error::HomeIsNoProject(root.to_owned()));
+        }
+        let forge = root.join(FORGE_DIRECTORY);
+        match fs_err::create_dir(&forge) {
+            Err(error) if error.kind() != ErrorKind::AlreadyExists => Err(error.into()),
+            _ if forge.is_dir() => Ok(Self::at(root)),
+            _ => Err(Error::InTheWay(forge)),
+        }
+    }
+
+    fn at(root: &Path) -> Self {
+        Self { root: root.to_owned(), repository: Repository::containing(root) }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn repository(&self) -> Option<&Repository> {
+        self.repository.as_ref()
+    }
+
+    pub fn forge_directory(&self) -> PathBuf {
+        self.root.join(FORGE_DIRECTORY)
+    }
+
+    /// A file inside `.forge/`.
+    pub fn file(&self, path: &str) -> PathBuf {
+        self.forge_directory().join(path)
+    }
+
+    /// That file as messages and Git name it, relative to the project's root.
+    pub fn display(path: &str) -> String {
+        format!("{FORGE_DIRECTORY}/{path}")
+    }
+
+    /// Holds the lock and temporary files, and hides itself from Git.
+    pub fn local_directory(&self) -> PathBuf {
+        self.file("local")
+    }
+
+    /// Holds the journal and the cache.
+    pub fn private_directory(&self) -> PathBuf {
+        self.repository.as_ref().map_or_else(|| self.local_directory(), |git| git.common_directory().join("forge"))
+    }
+
+    /// Indexes, which can be deleted at any time. Worktrees share the file; see [`Self::scope`].
+    pub fn cache_file(&self) -> PathBuf {
+        self.private_directory().join("cache.db")
+    }
+
+    /// The worktree and the folder within it, which tell this project from others that share its journal.
+    pub fn scope(&self) -> (&str, &str) {
+        self.repository.as_ref().map_or(("", ""), |git| (git.worktree(), git.folder()))
+    }
+}

@@ -1,0 +1,195 @@
+//! The first step of every read and write: take the lock, finish what a crash left, and take in outside changes.
+
+use std::collections::HashMap;
+
+use crate::document::{Change, Document};
+use crate::error::{Error, Problem, Result};
+use crate::journal::{Entry, Journal, Kind, Seen, State};
+use crate::lock::Lock;
+use crate::snapshot::Snapshot;
+use crate::staging::{self, FileWrite, Manifest};
+use crate::{Store, json, loss, secrets};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Access {
+    /// Carries on without the lock or the journal if it must.
+    Read,
+    Write,
+}
+
+/// A settled view of the store, for as long as the lock is held.
+pub(crate) struct Session<'a> {
+    pub(crate) store: &'a Store,
+    pub(crate) snapshot: Snapshot,
+    // Fields drop in order, and the journal should be closed before the next process gets the lock.
+    pub(crate) journal: Option<Journal>,
+    lock: Option<Lock>,
+}
+
+impl<'a> Session<'a> {
+    pub(crate) fn open(store: &'a Store, access: Access) -> Result<Self> {
+        let mut notices = Vec::new();
+        let lock = match Lock::acquire(&store.project.local_directory(), &store.options) {
+            Ok(lock) => Some(lock),
+            Err(error) if access == Access::Write => return Err(error),
+            Err(error @ Error::Busy(_)) => {
+                notices.push(Problem::new(format!("{error}, so a write may be only partly shown")));
+                None
+            }
+            Err(_) => None,
+        };
+        let mut session = Self { store, snapshot: Snapshot::default(), journal: None, lock };
+        let settled =
+            Journal::open(&store.project, session.lock.is_some(), store.options.lock_wait).and_then(|journal| {
+                session.journal = journal;
+                session.settle()
+            });
+        match settled {
+            Ok(()) if access == Access::Write => staging::sweep(&store.project, store.layout),
+            Ok(()) => {}
+            Err(error) if access == Access::Read || error.is_broken_journal() => {
+                notices.push(error.into());
+                session.journal = None;
+                if let Err(error) = session.recover()
+                    && access == Access::Write
+                {
+                    return Err(error);
+                }
+                session.scan(&HashMap::new());
+            }
+            Err(error) => return Err(error),
+        }
+        session.snapshot.notices.extend(notices);
+        Ok(session)
+    }
+
+    /// The journal, for work that means nothing without it.
+    pub(crate) fn require_journal(&self) -> Result<&Journal> {
+        match &self.journal {
+            Some(journal) => Ok(journal),
+            // Opening it again is the way to learn why it is not there.
+            None => Journal::open(&self.store.project, self.lock.is_some(), self.store.options.lock_wait)
+                .and(Err(Error::NoJournal(self.store.project.private_directory()))),
+        }
+    }
+
+    pub(crate) fn writable_journal(&self) -> Option<&Journal> {
+        self.journal.as_ref().filter(|journal| journal.writable)
+    }
+
+    pub(crate) fn settle(&mut self) -> Result<()> {
+        self.recover()?;
+        let seen = self.journal.as_ref().map(Journal::seen).transpose()?.unwrap_or_default();
+        self.scan(&seen);
+        let Some(journal) = &self.journal else { return Ok(()) };
+        for (path, file) in &mut self.snapshot.files {
+            if let Some(content) = file.content.get_mut().filter(|content| content.fault.is_some()) {
+                content.document = journal.replay(path, None)?;
+            }
+        }
+        if journal.writable {
+            self.take_in(journal, &seen)?;
+        }
+        self.snapshot.offers = loss::offers(journal, &self.snapshot)?;
+        Ok(())
+    }
+
+    /// Files with new bytes are parsed at once, so that any fault is known.
+    fn scan(&mut self, seen: &HashMap<String, Seen>) {
+        self.snapshot = Snapshot::scan(&self.store.project, self.store.layout, seen);
+        for (path, file) in &self.snapshot.files {
+            if file.hash.is_none() || file.hash.as_ref() != seen.get(path).map(|seen| &seen.hash) {
+                file.content();
+            }
+        }
+    }
+
+    fn recover(&self) -> Result<()> {
+        if self.lock.is_none() {
+            return Ok(());
+        }
+        let project = &self.store.project;
+        let roll_forward = |writes: &[FileWrite]| {
+            let tracked = writes.iter().filter(|write| self.store.layout.format_of(&write.path).is_some());
+            tracked.map(|write| write.roll_forward(project)).try_fold(true, |all, done| done.map(|done| all && done))
+        };
+        if let Some(journal) = &self.journal
+            && let Some(pending) = journal.newest()?.filter(|operation| operation.state == State::Pending)
+        {
+            let writes = journal.writes(pending.number)?;
+            let state = if roll_forward(&writes)? { State::Applied } else { State::Interrupted };
+            if journal.writable {
+                journal.finish(pending.number, state, &writes)?;
+            }
+        }
+        if let Some(manifest) = Manifest::load(project) {
+            roll_forward(&manifest.writes)?;
+            Manifest::clear(project);
+        }
+        Ok(())
+    }
+
+    /// Journals, as one operation, every record that differs from what the journal last saw.
+    fn take_in(&self, journal: &Journal, seen: &HashMap<String, Seen>) -> Result<()> {
+        let present = self.snapshot.files.iter().filter_map(|(path, file)| {
+            let broken = file.content.get().is_some_and(|content| content.fault.is_some());
+            let now = Seen { hash: file.hash.clone().filter(|_| !broken)?, stamp: file.stamp.clone() };
+            (seen.get(path) != Some(&now)).then(|| (path.clone(), Some(now)))
+        });
+        let gone =
+            seen.keys().filter(|path| !self.snapshot.exists(path) && self.store.layout.format_of(path).is_some());
+        let mut updates: Vec<(String, Option<Seen>)> = present.chain(gone.map(|path| (path.clone(), None))).collect();
+        if updates.is_empty() {
+            return Ok(());
+        }
+        updates.sort_by(|a, b| a.0.cmp(&b.0));
+
+        let (mut writes, mut changes) = (Vec::new(), Vec::new());
+        for (path, now) in &updates {
+            let (before, after) =
+                (seen.get(path).map(|seen| seen.hash.clone()), now.as_ref().map(|now| now.hash.clone()));
+            if before != after {
+                let mut document = self.snapshot.document(path).clone();
+                changes.extend(redacted_diff(&journal.replay(path, None)?, &mut document, path));
+                writes.push(FileWrite { path: path.clone(), before, after });
+            }
+        }
+        let lost = loss::find(self.store, journal, &changes)?;
+        let action = if journal.newest()?.is_some() { "outside change" } else { "first seen" };
+        let entry = Entry {
+            time: self.store.now(),
+            kind: Kind::External,
+            action,
+            target: None,
+            writes: &writes,
+            changes: &changes,
+        };
+        journal.take_in(&entry, &lost, &updates)
+    }
+}
+
+/// The changes from `old` to `new`, after taking secrets out of those records of `new` that differ.
+pub(crate) fn redacted_diff(old: &Document, new: &mut Document, path: &str) -> Vec<Change> {
+    new.tidy();
+    let changes = old.diff(new, path);
+    let mut redacted = false;
+    for change in &changes {
+        if let Some(body) = change.after().and_then(|body| json::rewrite_strings(body, &secrets::redact)) {
+            new.set(&change.list, &change.id, body);
+            redacted = true;
+        }
+    }
+    if !redacted {
+        return changes;
+    }
+    new.tidy();
+    old.diff(new, path)
+}
+
+/// Whether a file's record is the version that the journal holds, which never has secrets.
+pub(crate) fn is_version(present: Option<&str>, journaled: Option<&str>) -> bool {
+    json::same_if_any(present, journaled)
+        || present
+            .and_then(|body| json::rewrite_strings(body, &secrets::redact))
+            .is_some_and(|redacted| json::same_if_any(Some(&redacted), journaled))
+}

@@ -1,0 +1,189 @@
+//! Replacing files so that a crash leaves each one whole, and an interrupted set of them can be completed.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::layout::Layout;
+use crate::project::Project;
+use crate::snapshot::{hash, read_file};
+
+/// One file's hash before and after an operation; `None` where it does not exist.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct FileWrite {
+    pub(crate) path: String,
+    pub(crate) before: Option<String>,
+    pub(crate) after: Option<String>,
+}
+
+impl FileWrite {
+    /// Writes the new content to a temporary file, so that a full disk fails before anything has changed.
+    pub(crate) fn stage(&self, project: &Project, bytes: &[u8]) -> io::Result<()> {
+        let target = self.target(project);
+        fs_err::create_dir_all(parent(&target))?;
+        write_synced(&self.staged(project), bytes, &target)
+    }
+
+    pub(crate) fn sync_staged(&self, project: &Project) -> io::Result<()> {
+        sync_directory(parent(&self.staged(project)))
+    }
+
+    pub(crate) fn discard(&self, project: &Project) {
+        let _ = std::fs::remove_file(self.staged(project));
+    }
+
+    pub(crate) fn is_unchanged(&self, project: &Project) -> bool {
+        holds(&self.target(project), self.before.as_deref())
+    }
+
+    pub(crate) fn replace(&self, project: &Project) -> io::Result<()> {
+        let target = self.target(project);
+        match self.after {
+            Some(_) => rename(&self.staged(project), &target)?,
+            // A link stays, and leads to a file with no records.
+            None if project.file(&self.path).is_symlink() => replace_file(&target, b"")?,
+            None => fs_err::remove_file(&target)?,
+        }
+        sync_directory(parent(&target))
+    }
+
+    /// Completes an interrupted write. Returns `false`, and leaves the file alone, if someone else has changed it.
+    pub(crate) fn roll_forward(&self, project: &Project) -> io::Result<bool> {
+        if holds(&self.target(project), self.after.as_deref()) {
+            return Ok(true);
+        }
+        let ready = self.is_unchanged(project) && holds(&self.staged(project), self.after.as_deref());
+        if ready {
+            self.replace(project)?;
+        }
+        Ok(ready)
+    }
+
+    /// The file itself, at the end of any links.
+    fn target(&self, project: &Project) -> PathBuf {
+        real_file(&project.file(&self.path))
+    }
+
+    fn staged(&self, project: &Project) -> PathBuf {
+        let name = self.path.rsplit('/').next().unwrap_or_default();
+        let tag = hash(format!("{} {:?}", self.path, self.after).as_bytes());
+        staging_directory(project, &self.path).join(format!(".{name}.{}.tmp", &tag[..16]))
+    }
+}
+
+/// A rename cannot cross file systems, and a link may lead to another one.
+fn staging_directory(project: &Project, path: &str) -> PathBuf {
+    let file = project.file(path);
+    if file.is_symlink() { parent(&real_file(&file)).to_owned() } else { project.local_directory() }
+}
+
+fn real_file(file: &Path) -> PathBuf {
+    file.canonicalize().unwrap_or_else(|_| file.to_owned())
+}
+
+fn parent(file: &Path) -> &Path {
+    file.parent().unwrap_or(file)
+}
+
+fn holds(file: &Path, expected: Option<&str>) -> bool {
+    read_file(file).is_ok_and(|bytes| bytes.as_deref().map(hash).as_deref() == expected)
+}
+
+/// Removes what killed writers left behind, forge-mcp's in `.forge/` itself included.
+pub(crate) fn sweep(project: &Project, layout: &Layout) {
+    let remove = |directory: &Path, prefixes: &[String]| {
+        for entry in std::fs::read_dir(directory).into_iter().flatten().flatten() {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            if name.ends_with(".tmp") && prefixes.iter().any(|prefix| name.starts_with(prefix)) {
+                let _ = std::fs::remove_file(entry.path());
+            }
+        }
+    };
+    remove(&project.local_directory(), &[".".to_owned()]);
+    let prefixes: Vec<String> = layout.files.iter().map(|file| format!(".{}.", file.name)).collect();
+    remove(&project.forge_directory(), &prefixes);
+    for file in layout.files.iter().filter(|file| project.file(file.name).is_symlink()) {
+        remove(&staging_directory(project, file.name), &prefixes);
+    }
+}
+
+/// Replaces a file that the journal does not track, all at once.
+pub fn replace_file(file: &Path, bytes: &[u8]) -> io::Result<()> {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let temporary = file.with_file_name(format!(".{name}.{}.tmp", uuid::Uuid::new_v4().simple()));
+    write_synced(&temporary, bytes, file)?;
+    rename(&temporary, file).inspect_err(|_| drop(std::fs::remove_file(&temporary)))?;
+    sync_directory(parent(file))
+}
+
+/// Writes a new file with the permissions of `model`, if that exists.
+fn write_synced(path: &Path, bytes: &[u8], model: &Path) -> io::Result<()> {
+    let _ = std::fs::remove_file(path);
+    let write = || {
+        let mut file = std::fs::File::create_new(path)?;
+        if let Ok(metadata) = model.metadata() {
+            file.set_permissions(metadata.permissions())?;
+        }
+        file.write_all(bytes)?;
+        file.sync_all()
+    };
+    write().map_err(|error| {
+        let _ = std::fs::remove_file(path);
+        io::Error::new(error.kind(), format!("cannot write `{}`: {error}", model.display()))
+    })
+}
+
+/// On Windows an indexer or a virus scanner may hold the target open for a moment.
+fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    let retries = if cfg!(windows) { 8 } else { 0 };
+    for attempt in 0..retries {
+        if std::fs::rename(from, to).is_ok() {
+            return Ok(());
+        }
+        std::thread::sleep(std::time::Duration::from_millis(2 << attempt));
+    }
+    fs_err::rename(from, to)
+}
+
+fn sync_directory(directory: &Path) -> io::Result<()> {
+    if cfg!(windows) {
+        return Ok(());
+    }
+    match fs_err::File::open(directory)?.sync_all() {
+        // Some network and container file systems cannot sync a directory.
+        Err(error) if matches!(error.kind(), io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported) => Ok(()),
+        result => result,
+    }
+}
+
+/// Stands in for the journal's pending operation when the journal cannot be written.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Manifest {
+    version: u32,
+    pub(crate) writes: Vec<FileWrite>,
+}
+
+impl Manifest {
+    const VERSION: u32 = 1;
+
+    fn path(project: &Project) -> PathBuf {
+        project.local_directory().join("pending.json")
+    }
+
+    pub(crate) fn save(project: &Project, writes: &[FileWrite]) -> io::Result<()> {
+        replace_file(
+            &Self::path(project),
+            &serde_json::to_vec(&Self { version: Self::VERSION, writes: writes.to_vec() })?,
+        )
+    }
+
+    pub(crate) fn load(project: &Project) -> Option<Self> {
+        let manifest: Self = serde_json::from_slice(&read_file(&Self::path(project)).ok()??).ok()?;
+        (manifest.version == Self::VERSION).then_some(manifest)
+    }
+
+    pub(crate) fn clear(project: &Project) {
+        let _ = std::fs::remove_file(Self::path(project));
+    }
+}

@@ -1,0 +1,281 @@
+//! The one write path.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+
+use crate::Store;
+use crate::document::{Change, Document};
+use crate::error::{Error, Problem, Result};
+use crate::journal::{Entry, Kind, State};
+use crate::layout::MAX_FILE_BYTES;
+use crate::project::Project;
+use crate::session::{Access, Session, redacted_diff};
+use crate::snapshot::{Snapshot, hash, read_file};
+use crate::staging::{FileWrite, Manifest, replace_file};
+
+/// How often to start over when another program changes a file in mid-write.
+const ATTEMPTS: usize = 3;
+
+/// The steps of a write, in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// The lock is held, a pending operation is finished and outside changes are journaled.
+    Settled,
+    /// The change is made in memory.
+    Drafted,
+    /// Each new file is on disk under a temporary name.
+    Staged,
+    /// The operation is in the journal as pending.
+    Journaled,
+    /// This many files are replaced.
+    Replaced(usize),
+    /// The operation is marked as applied.
+    Applied,
+}
+
+/// The state that a write is about to replace, and the documents that it has changed so far.
+pub struct Draft<'a> {
+    snapshot: &'a Snapshot,
+    time: Timestamp,
+    edited: BTreeMap<String, Document>,
+}
+
+impl<'a> Draft<'a> {
+    /// The files as they were before this write.
+    pub fn snapshot(&self) -> &'a Snapshot {
+        self.snapshot
+    }
+
+    /// The time of this write.
+    pub fn time(&self) -> Timestamp {
+        self.time
+    }
+
+    /// A file's records with the edits so far.
+    pub fn document(&self, path: &str) -> &Document {
+        self.edited.get(path).unwrap_or_else(|| self.snapshot.document(path))
+    }
+
+    /// A file's records, to change. Emptying them deletes the file. Fails if the file cannot be read.
+    pub fn edit(&mut self, path: &str) -> Result<&mut Document> {
+        if let Some(fault) = self.snapshot.fault(path) {
+            return Err(Error::Unreadable { path: Project::display(path), fault: fault.clone() });
+        }
+        Ok(self.edited.entry(path.to_owned()).or_insert_with(|| self.snapshot.document(path).clone()))
+    }
+
+    /// Replaces a file whatever it holds. An unreadable one is first copied to `.forge/local/damaged/`.
+    pub fn overwrite(&mut self, path: &str, document: Document) {
+        self.edited.insert(path.to_owned(), document);
+    }
+}
+
+/// A write that is on disk.
+#[derive(Debug)]
+pub struct Written<T> {
+    pub value: T,
+    /// `None` if nothing changed, or if the journal is out of reach.
+    pub operation: Option<u64>,
+    pub changes: Vec<Change>,
+    pub warnings: Vec<Problem>,
+}
+
+/// How an operation is described in the journal.
+pub(crate) struct Intent<'a> {
+    pub(crate) kind: Kind,
+    pub(crate) action: &'a str,
+    pub(crate) target: Option<u64>,
+}
+
+impl Store {
+    /// Makes one change to any number of files: all of it or none, and durable before this returns.
+    ///
+    /// `change` runs under the lock, so it must be quick. It runs again if another program edits a file meanwhile.
+    pub fn write<T, E: From<Error>>(
+        &self,
+        kind: Kind,
+        action: &str,
+        mut change: impl FnMut(&mut Draft<'_>) -> Result<T, E>,
+    ) -> Result<Written<T>, E> {
+        self.with_session(|session| session.write(&Intent { kind, action, target: None }, &mut change))
+    }
+
+    /// Runs `attempt` under the lock until no other program gets in its way.
+    pub(crate) fn with_session<T, E: From<Error>>(
+        &self,
+        mut attempt: impl FnMut(&mut Session<'_>) -> Result<Attempt<T>, E>,
+    ) -> Result<T, E> {
+        let mut raced = String::new();
+        for _ in 0..ATTEMPTS {
+            match attempt(&mut Session::open(self, Access::Write)?)? {
+                Attempt::Done(value) => return Ok(value),
+                Attempt::Raced(path) => raced = path,
+            }
+        }
+        Err(Error::Raced(Project::display(&raced)).into())
+    }
+}
+
+pub(crate) enum Attempt<T> {
+    Done(T),
+    /// Another program changed this file after it was read. Nothing was written.
+    Raced(String),
+}
+
+impl<T> Attempt<T> {
+    pub(crate) fn map<U>(self, map: impl FnOnce(T) -> U) -> Attempt<U> {
+        match self {
+            Self::Done(value) => Attempt::Done(map(value)),
+            Self::Raced(path) => Attempt::Raced(path),
+        }
+    }
+}
+
+impl Session<'_> {
+    pub(crate) fn write<T, E: From<Error>>(
+        &self,
+        intent: &Intent<'_>,
+        change: impl FnOnce(&mut Draft<'_>) -> Result<T, E>,
+    ) -> Result<Attempt<Written<T>>, E> {
+        self.step(Step::Settled);
+        let mut draft = Draft { snapshot: &self.snapshot, time: self.store.now(), edited: BTreeMap::new() };
+        let value = change(&mut draft)?;
+        self.step(Step::Drafted);
+
+        let mut warnings = Vec::new();
+        let (mut writes, mut changes) = (Vec::new(), Vec::new());
+        let staged = draft.edited.into_iter().try_for_each(|(path, document)| {
+            writes.extend(self.stage(path, document, &mut changes, &mut warnings)?);
+            Ok(())
+        });
+        let &Intent { kind, action, target } = intent;
+        let entry = Entry { time: draft.time, kind, action, target, writes: &writes, changes: &changes };
+        let committed = staged.and_then(|()| self.commit(&entry, &mut warnings));
+        if !matches!(committed, Ok(Attempt::Done(_)) | Err(Error::Unfinished(_))) {
+            writes.iter().for_each(|write| write.discard(&self.store.project));
+        }
+        let committed = committed?;
+        warnings.extend(self.warnings_after(&writes));
+        warnings.extend(self.set_up_merge_driver());
+        Ok(committed.map(|operation| Written { value, operation, changes, warnings }))
+    }
+
+    fn step(&self, step: Step) {
+        (self.store.options.on_step)(step);
+    }
+
+    /// Writes one document to a temporary file, unless no record changed.
+    fn stage(
+        &self,
+        path: String,
+        mut document: Document,
+        changes: &mut Vec<Change>,
+        warnings: &mut Vec<Problem>,
+    ) -> Result<Option<FileWrite>> {
+        let format = self.store.layout.format_of(&path).ok_or_else(|| Error::Untracked(path.clone()))?;
+        let file = self.snapshot.files.get(&path);
+        let nothing = Default::default();
+        let old = file.map_or(&nothing, |file| file.content());
+        let found = redacted_diff(&old.document, &mut document, &path);
+        match &old.fault {
+            None if found.is_empty() => return Ok(None),
+            None => {}
+            Some(fault) => {
+                let refusal = || Error::Unreadable { path: Project::display(&path), fault: fault.clone() };
+                let copy = self.keep_copy(&path)?.ok_or_else(refusal)?;
+                warnings
+                    .push(Problem::new(format!("the unreadable `{}` is kept as `{copy}`", Project::display(&path))));
+            }
+        }
+        changes.extend(found);
+
+        let text = (!document.is_empty()).then(|| format.render(&document, old.crlf));
+        if text.as_ref().is_some_and(|text| text.len() as u64 > MAX_FILE_BYTES) {
+            return Err(Error::TooLarge(Project::display(&path)));
+        }
+        let before = file.and_then(|file| file.hash.clone());
+        let write = FileWrite { path, before, after: text.as_deref().map(str::as_bytes).map(hash) };
+        if let Some(text) = text {
+            write.stage(&self.store.project, text.as_bytes())?;
+        }
+        Ok(Some(write))
+    }
+
+    /// Copies a file that is about to be overwritten unread. A link is refused: it could lead to any file.
+    fn keep_copy(&self, path: &str) -> Result<Option<String>> {
+        let project = &self.store.project;
+        let location = project.file(path);
+        let Some(bytes) = read_file(&location).ok().flatten().filter(|_| !location.is_symlink()) else {
+            return Ok(None);
+        };
+        let copy = format!("local/damaged/{}-{}", &hash(&bytes)[..8], path.replace('/', "-"));
+        fs_err::create_dir_all(project.file("local/damaged"))?;
+        replace_file(&project.file(&copy), &bytes)?;
+        Ok(Some(Project::display(&copy)))
+    }
+
+    /// Journals the operation, replaces the files and marks it applied. Returns its number.
+    fn commit(&self, entry: &Entry<'_>, warnings: &mut Vec<Problem>) -> Result<Attempt<Option<u64>>> {
+        let (project, writes) = (&self.store.project, entry.writes);
+        if writes.is_empty() {
+            return Ok(Attempt::Done(None));
+        }
+        if let [first, _, ..] = writes {
+            // After a power cut, one file's rename must not have outlived another's temporary file.
+            first.sync_staged(project)?;
+        }
+        self.step(Step::Staged);
+
+        let pending = match self.writable_journal().map(|journal| Ok((journal, journal.begin(entry)?))).transpose() {
+            Err(error) if Error::is_broken_journal(&error) => {
+                warnings.push(error.into());
+                None
+            }
+            pending => pending?,
+        };
+        if pending.is_none() {
+            Manifest::save(project, writes)?;
+        }
+        self.step(Step::Journaled);
+
+        // If this fails the operation stays pending, and the next call settles it.
+        let finish = |state| match pending {
+            Some((journal, number)) => drop(journal.finish(number, state, writes)),
+            None => Manifest::clear(project),
+        };
+        if let Some(write) = writes.iter().find(|write| !write.is_unchanged(project)) {
+            finish(State::Dropped);
+            return Ok(Attempt::Raced(write.path.clone()));
+        }
+        for (done, write) in writes.iter().enumerate() {
+            match write.replace(project) {
+                Ok(()) => self.step(Step::Replaced(done + 1)),
+                Err(error) if done == 0 && write.is_unchanged(project) => {
+                    finish(State::Dropped);
+                    return Err(error.into());
+                }
+                Err(error) => return Err(Error::Unfinished(error)),
+            }
+        }
+        finish(State::Applied);
+        self.step(Step::Applied);
+        Ok(Attempt::Done(pending.map(|(_, number)| number)))
+    }
+
+    /// What a reader would be warned of, less the files that were just replaced. Offers wait for a brief.
+    fn warnings_after(&self, writes: &[FileWrite]) -> Vec<Problem> {
+        let untouched = |path: &str| writes.iter().all(|write| write.path != path);
+        self.snapshot.faults(untouched).chain(self.snapshot.notices.iter().cloned()).collect()
+    }
+
+    fn set_up_merge_driver(&self) -> Option<Problem> {
+        self.writable_journal()?;
+        let (git, program) = (self.store.project.repository()?, self.store.options.program.as_ref()?);
+        let error = git.set_up_merge_driver(program, self.store.layout).err()?;
+        Some(
+            Problem::new(format!("cannot set up the merge driver: {error}"))
+                .with_hint("after a conflict, run `forge merge`"),
+        )
+    }
+}

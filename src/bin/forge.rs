@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    forge_cli::main(None)
+}

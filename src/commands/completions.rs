@@ -1,0 +1,21 @@
+use clap_complete::Shell;
+use forge_recall::Place;
+
+use super::Outcome;
+use crate::ui::Ui;
+
+/// Print a completion script for a shell
+///
+/// For bash, add `source <(forge completions bash)` to ~/.bashrc.
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The shell to complete in
+    shell: Shell,
+}
+
+pub(crate) fn run(args: Args, _: &Place, ui: &Ui) -> Outcome {
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut crate::cli::definition(), "forge", &mut script);
+    ui.print(&String::from_utf8_lossy(&script));
+    Ok(())
+}

@@ -1,0 +1,55 @@
+use forge_recall::Place;
+use forge_store::{Operation, State};
+use jiff::tz::TimeZone;
+use serde_json::{Value, json};
+
+use super::{Outcome, changes, not_blank};
+use crate::ui::{FAINT, STRONG, Ui};
+
+/// List the changes to this project's memory, newest first
+///
+/// Each worktree has a history of its own. Hand edits, pulls and checkouts appear as outside changes.
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Show one operation, with each field before and after
+    #[arg(value_name = "OP", conflicts_with_all = ["id", "limit"])]
+    operation: Option<u64>,
+
+    /// Show the history of the record whose id starts so; `session` is the handoff
+    #[arg(long, value_parser = not_blank)]
+    id: Option<String>,
+
+    /// The most operations to show
+    #[arg(long, short = 'n', value_name = "N", default_value = "20")]
+    limit: std::num::NonZeroUsize,
+}
+
+pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
+    let (store, limit) = (place.store()?, args.limit.get());
+    let mut operations = match args.operation {
+        Some(number) => vec![store.operation(number)?],
+        None => store.log(args.id.as_deref(), limit.saturating_add(1))?,
+    };
+    let more = operations.len() > limit;
+    operations.truncate(limit);
+
+    let describe = if args.operation.is_some() || args.id.is_some() { changes::details } else { changes::summary };
+    ui.report(
+        || json!({"operations": operations.iter().map(changes::operation_json).collect::<Value>()}),
+        || operations.iter().map(|operation| heading(operation) + &describe(&operation.changes)).collect(),
+    );
+    if more {
+        ui.hint("there are older operations; raise `--limit` to see them");
+    } else if operations.is_empty() {
+        ui.hint("the journal holds nothing of that");
+    }
+    Ok(())
+}
+
+fn heading(operation: &Operation) -> String {
+    let time = operation.time.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S %Z");
+    let target = operation.target.map(|number| format!(" {number}")).unwrap_or_default();
+    let state =
+        if operation.state == State::Applied { String::new() } else { format!(" ({})", operation.state.as_str()) };
+    format!("{STRONG}{:<3}{STRONG:#} {FAINT}{time}{FAINT:#}  {}{target}{state}\n", operation.number, operation.action)
+}

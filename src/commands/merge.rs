@@ -1,0 +1,67 @@
+use std::path::{Path, PathBuf};
+
+use forge_recall::{LAYOUT, Place};
+use forge_search::budget::line;
+use forge_shelf::{FILES, resolve_conflicts};
+use forge_store::merge::LostEdit;
+use forge_store::{Error, Problem, Project, read_file, replace_file};
+use serde_json::{Value, json};
+
+use super::Outcome;
+use crate::ui::Ui;
+
+/// Resolve Git conflicts in Forge's files, record by record
+///
+/// Git usually does this by itself, through the merge driver that Forge sets up. Run this where it did not, as in a
+/// fresh clone. An edit beats a delete, and an edit that loses to another is kept as a note.
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Act as Git's merge driver: merge three files into OURS
+    #[arg(long, num_args = 4, value_names = ["BASE", "OURS", "THEIRS", "PATH"])]
+    driver: Option<Vec<PathBuf>>,
+}
+
+pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
+    if let Some([base, ours, theirs, path]) = args.driver.as_deref() {
+        return drive([base, ours, theirs].map(|side| place.directory.join(side)), path, place, ui);
+    }
+    let merged = resolve_conflicts(&place.store()?)?;
+    ui.warn(&merged.warnings);
+    merged.value.iter().for_each(|(file, lost)| warn_of(ui, &Project::display(file), lost));
+    let files = || merged.value.iter().map(|(file, lost)| (Project::display(file), lost.len()));
+    ui.report(
+        || json!({"merged": files().map(|(file, lost)| json!({"file": file, "lostEdits": lost})).collect::<Value>()}),
+        || match merged.value.is_empty() {
+            true => "None of Forge's files has a conflict\n".to_owned(),
+            false => files().map(|(file, _)| format!("Merged `{file}`\n")).collect(),
+        },
+    );
+    Ok(())
+}
+
+/// Touches neither the store nor its lock: Git is in the middle of changing the worktree.
+fn drive(sides: [PathBuf; 3], path: &Path, place: &Place, ui: &Ui) -> Outcome {
+    let shown = path.display().to_string();
+    let file = FILES.iter().find(|file| path.ends_with(file.name)).ok_or_else(|| Error::Untracked(shown.clone()))?;
+    let format = LAYOUT.format_of(file.name).ok_or_else(|| Error::Untracked(shown.clone()))?;
+    let read = |side: usize| {
+        let decoded = read_file(&sides[side]).and_then(|bytes| format.decode(bytes.unwrap_or_default()));
+        decoded.map_err(|fault| {
+            Problem::new(format!("cannot merge {} `{shown}`: {fault}", ["the base of", "our", "their"][side]))
+        })
+    };
+    let ((base, _), (ours, crlf), (theirs, _)) = (read(0)?, read(1)?, read(2)?);
+    let merged = forge_shelf::merge(file.name, &base, &ours, &theirs, (place.options.clock)());
+    replace_file(&sides[1], format.render(&merged.document, crlf).as_bytes()).map_err(Error::from)?;
+    warn_of(ui, &shown, &merged.lost);
+    Ok(())
+}
+
+fn warn_of(ui: &Ui, file: &str, lost: &[LostEdit]) {
+    for edit in lost {
+        let place = line(&edit.place.join(" > "), 200);
+        ui.warn(&[Problem::new(format!(
+            "both sides changed {place} in `{file}`; the edit that lost is kept as a note"
+        ))]);
+    }
+}

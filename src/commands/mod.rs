@@ -1,0 +1,41 @@
+//! A module for each command: its arguments, and a `run` that calls the libraries and prints.
+
+pub(crate) mod brief;
+mod changes;
+pub(crate) mod completions;
+pub(crate) mod demo;
+pub(crate) mod init;
+pub(crate) mod log;
+pub(crate) mod merge;
+pub(crate) mod purge;
+pub(crate) mod recall;
+pub(crate) mod restore;
+pub(crate) mod serve;
+pub(crate) mod undo;
+
+use std::io::Read;
+
+use forge_store::{Problem, text};
+
+pub(crate) type Outcome = Result<(), Problem>;
+
+const MAX_STDIN_BYTES: u64 = 1 << 20;
+
+/// The text of an argument, or of stdin if it is `-`.
+fn text_or_stdin(argument: String) -> Result<String, Problem> {
+    if argument != "-" {
+        return Ok(argument);
+    }
+    let mut bytes = Vec::new();
+    std::io::stdin().take(MAX_STDIN_BYTES + 1).read_to_end(&mut bytes).map_err(forge_store::Error::from)?;
+    if bytes.len() as u64 > MAX_STDIN_BYTES {
+        return Err(Problem::new("the text on stdin is longer than the limit of 1 MiB")
+            .with_hint("send only the part that matters"));
+    }
+    Ok(text::decode(bytes).text.trim_end_matches('\n').to_owned())
+}
+
+/// Refuses an empty or blank argument, which would match everything or nothing.
+fn not_blank(text: &str) -> Result<String, &'static str> {
+    if text.trim().is_empty() { Err("it must not be blank") } else { Ok(text.to_owned()) }
+}

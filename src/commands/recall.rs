@@ -1,0 +1,101 @@
+use forge_recall::{Found, Memory, Place, Query};
+use forge_search::budget::line;
+use forge_shelf::short_id;
+use serde_json::Value;
+
+use super::{Outcome, not_blank, text_or_stdin};
+use crate::ui::{FAINT, STRONG, Ui};
+
+const EXCERPT_BYTES: usize = 400;
+
+/// Find records by words, id or file
+///
+/// Words are stemmed, identifiers are split, and nothing in a query is syntax. Retired and resolved records are
+/// found too, below the live ones.
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("what").required(true).multiple(true))]
+pub(crate) struct Args {
+    /// Words, an id or a path; `-` reads them from stdin
+    #[arg(group = "what")]
+    query: Vec<String>,
+
+    /// Show the whole record with this id, or with an id that starts so
+    #[arg(long, group = "what", value_parser = not_blank, conflicts_with = "query")]
+    id: Option<String>,
+
+    /// Only records that concern this file or folder
+    #[arg(long, value_name = "PATH", group = "what", value_parser = not_blank, value_hint = clap::ValueHint::AnyPath)]
+    file: Option<String>,
+
+    /// Only records of this kind, such as decision, issue or note
+    #[arg(long, group = "what", value_delimiter = ',')]
+    kind: Vec<String>,
+
+    /// The most results to show
+    #[arg(long, short = 'n', value_name = "N", default_value = "10")]
+    limit: std::num::NonZeroUsize,
+}
+
+pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
+    let words = (!args.query.is_empty()).then(|| text_or_stdin(args.query.join(" "))).transpose()?;
+    let memory = Memory::read(&place.store()?, &place.home)?;
+    // A path typed in a subfolder means the file there, if there is one.
+    let here = args.file.as_ref().map(|file| place.directory.join(file)).filter(|path| path.exists());
+    let file = here.map(|path| path.to_string_lossy().into_owned()).or(args.file);
+    let query = Query {
+        words: words.as_deref(),
+        id: args.id.as_deref(),
+        file: file.as_deref(),
+        kinds: args.kind.iter().map(String::as_str).collect(),
+        limit: Some(args.limit.get()),
+        offset: 0,
+    };
+    let recalled = forge_recall::recall(&memory, &query)?;
+    ui.warn(&memory.warnings[..memory.warnings.len().min(3)]);
+    let show = |found| show(found, args.id.is_some());
+    ui.report(
+        || recalled.to_json(None, &memory.warnings),
+        || recalled.results.iter().map(show).collect::<Vec<_>>().join("\n"),
+    );
+    match recalled.total - recalled.results.len() {
+        _ if recalled.total == 0 => ui.hint("nothing matches"),
+        0 => {}
+        rest => ui.hint(&format!("{rest} more; `--limit {}` shows all", recalled.total)),
+    }
+    Ok(())
+}
+
+fn show(found: &Found, whole: bool) -> String {
+    let field = |name: &str| found.fields.get(name).and_then(Value::as_str);
+    let status = field("status").filter(|status| *status != "active");
+    let facts = [
+        Some(found.kind),
+        field("noteKind"),
+        status,
+        field("changedAt").and_then(|time| time.get(..10)),
+        Some(&found.source),
+    ];
+    let id = line(if whole { &found.id } else { short_id(&found.id) }, 200);
+    let mut out = format!(
+        "{STRONG}{id}{STRONG:#}  {FAINT}{}{FAINT:#}\n",
+        facts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    );
+    let mut add = |text: &str| out += &format!("{}\n", format!("  {text}").trim_end());
+    if whole {
+        found.text.lines().for_each(|text| add(&text.replace(|c: char| c.is_control() && c != '\t', " ")));
+    } else {
+        add(&line(
+            &found.text.lines().filter(|text| !text.trim().is_empty()).collect::<Vec<_>>().join(" — "),
+            EXCERPT_BYTES,
+        ));
+    }
+    let in_heading = ["status", "noteKind", "changedAt"];
+    for (name, value) in found.fields.iter().filter(|(name, _)| !in_heading.contains(&name.as_str())) {
+        let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let text = value
+            .as_array()
+            .map_or_else(|| plain(value), |items| items.iter().map(plain).collect::<Vec<_>>().join(", "));
+        add(&format!("{FAINT}{name}:{FAINT:#} {}", line(&text, if whole { usize::MAX } else { EXCERPT_BYTES })));
+    }
+    out
+}

@@ -1,0 +1,29 @@
+use forge_recall::Place;
+use forge_shelf::MERGE_RULES;
+
+use super::{Outcome, changes};
+use crate::ui::Ui;
+
+/// Bring back the records that an operation wrote or took away
+///
+/// Records that a stash, a reset or a removal took away return, and so do those that the operation wrote, as it wrote
+/// them. Nothing else changes, and nothing is removed.
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// An operation of `forge log`
+    #[arg(value_name = "OP")]
+    operation: u64,
+
+    /// Instead, set every file to what it held just after OP, even one that cannot be read
+    #[arg(long)]
+    all: bool,
+}
+
+pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
+    let store = place.store()?;
+    match args.all {
+        true => changes::report(ui, "Went back to", &store.restore_all(args.operation)?),
+        false => changes::report(ui, "Restored the records of", &store.restore(args.operation, MERGE_RULES)?),
+    }
+    Ok(())
+}

@@ -1,0 +1,20 @@
+use forge_recall::Place;
+
+use super::{Outcome, changes};
+use crate::ui::Ui;
+
+/// Take back the last change that Forge made
+///
+/// Repeat it to go further back. It refuses if the records have changed since, and skips hand edits, pulls and
+/// checkouts unless one is named.
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// An operation of `forge log` to take back instead
+    #[arg(value_name = "OP")]
+    operation: Option<u64>,
+}
+
+pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
+    changes::report(ui, "Undid", &place.store()?.undo(args.operation)?);
+    Ok(())
+}

@@ -1,0 +1,62 @@
+//! The command line. It alone reads the environment and prints.
+
+mod cli;
+mod commands;
+mod ui;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::FromArgMatches;
+use forge_recall::Place;
+use forge_store::{Home, Options, Problem};
+
+use crate::cli::{Cli, Command};
+use crate::ui::Ui;
+
+const USAGE_ERROR: u8 = 2;
+
+/// Runs the program. `default_command` is run when there are no arguments.
+pub fn main(default_command: Option<&str>) -> ExitCode {
+    let mut arguments: Vec<OsString> = std::env::args_os().collect();
+    if arguments.len() == 1 {
+        arguments.extend(default_command.map(OsString::from));
+    }
+    let cli =
+        match cli::definition().try_get_matches_from(&arguments).and_then(|matches| Cli::from_arg_matches(&matches)) {
+            Ok(cli) => cli,
+            Err(error) => return usage(&error, &arguments),
+        };
+    // The stdout of a server carries JSON-RPC only, errors included.
+    let ui = Ui::new(cli.json && !matches!(cli.command, Command::Serve(_)));
+    match place(cli.directory.as_deref()).and_then(|place| cli.command.run(&place, &ui)) {
+        Ok(()) => ui.exit_code(),
+        Err(problem) => {
+            ui.error(&problem);
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn usage(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
+    if error.use_stderr() && arguments.iter().take_while(|word| *word != "--").any(|word| word == "--json") {
+        let text = error.to_string();
+        let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+        Ui::new(true).error(&Problem::new(forge_search::budget::line(message, 500)).with_hint("see `forge --help`"));
+    } else {
+        let _ = error.print();
+    }
+    if error.use_stderr() { ExitCode::from(USAGE_ERROR) } else { ExitCode::SUCCESS }
+}
+
+fn place(directory: Option<&Path>) -> Result<Place, Problem> {
+    let current = std::env::current_dir().map_err(|error| {
+        Problem::new(format!("cannot find the current directory: {error}"))
+            .with_hint("change to a directory that exists")
+    })?;
+    let forge_home = std::env::var_os("FORGE_HOME").filter(|path| !path.is_empty()).map(PathBuf::from);
+    let home = Home::new(std::env::home_dir(), forge_home.map(|path| current.join(path)));
+    let options = Options { program: std::env::current_exe().ok(), ..Options::default() };
+    Ok(Place { directory: current, home, options }.enter(directory)?)
+}

@@ -1,0 +1,84 @@
+//! The one writer: data to stdout, everything else to stderr.
+
+use std::cell::Cell;
+use std::fmt::Display;
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use anstyle::{AnsiColor, Style};
+use forge_store::Problem;
+use serde_json::{Value, json};
+
+pub(crate) const STRONG: Style = Style::new().bold();
+pub(crate) const FAINT: Style = Style::new().dimmed();
+
+pub(crate) struct Ui {
+    json: bool,
+    failed: Cell<bool>,
+}
+
+impl Ui {
+    pub(crate) fn new(json: bool) -> Self {
+        Self { json, failed: Cell::new(false) }
+    }
+
+    /// Prints a command's result, in whichever form was asked for.
+    pub(crate) fn report(&self, json: impl FnOnce() -> Value, text: impl FnOnce() -> String) {
+        self.print(&if self.json { format!("{}\n", json()) } else { text() });
+    }
+
+    /// Prints text that `--json` leaves out.
+    pub(crate) fn say(&self, text: impl Display) {
+        if !self.json {
+            self.print(&format!("{text}\n"));
+        }
+    }
+
+    pub(crate) fn print(&self, text: &str) {
+        let mut stdout = anstream::stdout().lock();
+        match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+            // A closed pipe means that the reader has all it wants.
+            Err(error) if error.kind() != ErrorKind::BrokenPipe && !self.failed.replace(true) => {
+                self.tell("error", AnsiColor::Red, &format!("cannot write the output: {error}"));
+            }
+            _ => {}
+        }
+    }
+
+    pub(crate) fn warn(&self, problems: &[Problem]) {
+        for problem in problems {
+            self.tell("warning", AnsiColor::Yellow, &problem.message);
+            problem.hint.iter().for_each(|hint| self.hint(hint));
+        }
+    }
+
+    pub(crate) fn hint(&self, text: &str) {
+        if !self.json {
+            self.tell("hint", AnsiColor::Cyan, text);
+        }
+    }
+
+    pub(crate) fn error(&self, problem: &Problem) {
+        if self.json {
+            return self.print(&format!("{}\n", json!({"error": problem})));
+        }
+        self.tell("error", AnsiColor::Red, &problem.message);
+        problem.hint.iter().for_each(|hint| self.hint(hint));
+    }
+
+    fn tell(&self, label: &str, colour: AnsiColor, text: &str) {
+        let style = colour.on_default().bold();
+        // Messages quote file names and stored ids, which must not steer the terminal.
+        let text = text.replace(char::is_control, " ");
+        let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {text}");
+    }
+
+    pub(crate) fn exit_code(&self) -> ExitCode {
+        if self.failed.get() { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+    }
+}
+
+/// `1 record`, `2 records`.
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
