@@ -106,7 +106,7 @@ fn headline(change: &Change) -> String {
     let verb = match (&change.before, &change.after) {
         (None, _) => "added",
         (_, None) => "removed",
-        _ if change.is_move() => "moved",
+        _ if change.is_only_a_move() => "moved",
         _ => "changed",
     };
     let body: Value =

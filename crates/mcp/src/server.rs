@@ -8,8 +8,9 @@ use std::sync::Arc;
 use forge_recall::Place;
 use forge_store::{Home, Options};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig, ToolAnnotations,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, CustomRequest, CustomResult, ErrorCode,
+    Implementation, ListToolsResult, MetaObject, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    ToolAnnotations,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -59,17 +60,30 @@ impl Server {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        let info = ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new("forge", env!("CARGO_PKG_VERSION")));
+        let info = ServerConfig::new(ServerCapabilities::builder().enable_tools().build()).with_server_info(identity());
         if self.config.toolsets.contains(&Toolset::Shelf) { info.with_instructions(INSTRUCTIONS) } else { info }
     }
 
     async fn list_tools(
         &self,
         _: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.tools().map(definition).collect()))
+        let mut list = ListToolsResult::with_all_items(self.tools().map(definition).collect());
+        list.meta = result_meta(&context);
+        Ok(list)
+    }
+
+    /// `rmcp` hands over a malformed call as a method of its own, and would answer that there is no such method.
+    async fn on_custom_request(
+        &self,
+        request: CustomRequest,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CustomResult, ErrorData> {
+        Err(match request.method.as_str() {
+            "tools/call" => ErrorData::invalid_params("a call needs a `name`, and `arguments` must be an object", None),
+            _ => ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None),
+        })
     }
 
     async fn call_tool(
@@ -87,6 +101,7 @@ impl ServerHandler for Server {
                 None,
             ));
         };
+        let meta = result_meta(&context);
         let _turn = self.turn.lock().await;
         let (config, input) = (self.config.clone(), self.input.clone());
         let outcome = run_guarded(tool.name, move || {
@@ -95,7 +110,7 @@ impl ServerHandler for Server {
             let place = Place { directory: config.directory.clone(), home: config.home.clone(), options };
             tool.call(&place, &request.arguments.unwrap_or_default())
         });
-        let result = match outcome.await? {
+        let mut result = match outcome.await? {
             Ok(reply) => {
                 let mut result = CallToolResult::success(vec![ContentBlock::text(reply.text)]);
                 result.structured_content = Some(reply.structured);
@@ -103,8 +118,19 @@ impl ServerHandler for Server {
             }
             Err(problem) => CallToolResult::error(vec![ContentBlock::text(problem.to_string())]),
         };
+        result.meta = meta;
         Ok(result.into())
     }
+}
+
+fn identity() -> Implementation {
+    Implementation::new("forge", env!("CARGO_PKG_VERSION"))
+}
+
+/// Without a handshake, each result says who sent it.
+fn result_meta(context: &RequestContext<RoleServer>) -> Option<MetaObject> {
+    let fields = Map::from_iter([("io.modelcontextprotocol/serverInfo".to_owned(), serde_json::json!(identity()))]);
+    context.protocol_version().is_some_and(|version| !version.has_initialize()).then(|| fields.into())
 }
 
 /// Runs a tool off the protocol's thread. Left to `rmcp`, a panic would send no response at all.

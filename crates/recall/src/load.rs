@@ -52,7 +52,7 @@ const LISTS: [(&str, Source, usize); 13] = [
 
 pub fn load(place: &Place, full: bool) -> Result<Load> {
     let memory = place.store_if_any()?.map(|store| Memory::read_for_brief(&store, &place.home)).transpose()?;
-    let own_global = memory.is_none().then(|| Global::read(&place.home)).unwrap_or_default();
+    let own_global = if memory.is_none() { Global::read(&place.home) } else { Global::default() };
     let view = View {
         place,
         global: memory.as_ref().map_or(&own_global, |memory| &memory.global),

@@ -40,7 +40,7 @@ pub fn merge(file: &str, base: &Document, ours: &Document, theirs: &Document, no
     }
     let list = if file == NOTE.file { NOTE.list } else { MERGE_NOTES };
     for edit in &lost {
-        let (id, note) = note(edit, now);
+        let (id, note) = note(file, edit, now);
         if document.get(list, &id).is_none() {
             document.push(list, note);
         }
@@ -71,10 +71,10 @@ fn cut_to_limits(record: &mut Object, fields: &[Field], place: &[String], lost: 
 }
 
 /// Its id comes from its text, so that two people who make the same merge get one note.
-fn note(edit: &LostEdit, now: Timestamp) -> (String, Raw) {
+fn note(file: &str, edit: &LostEdit, now: Timestamp) -> (String, Raw) {
     let show = |raw: &Raw| json::parse::<String>(raw).unwrap_or_else(|| raw.to_string());
     let text = format!(
-        "Two branches changed {}. This edit lost the merge: {}\n\nKept instead: {}",
+        "Two branches changed {} in {file}. This edit lost the merge: {}\n\nKept instead: {}",
         edit.place.join(" > "),
         show(&edit.lost),
         forge_search::budget::clip(&show(&edit.kept), 200),

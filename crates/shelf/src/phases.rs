@@ -206,7 +206,12 @@ fn choose_id(noun: &'static str, siblings: &[Raw], id: Option<&str>, title: &str
 /// Ids of phases and steps are typed into every checkpoint, so they are words and not UUIDs.
 fn slug(title: &str) -> String {
     let mut slug = String::new();
-    for word in title.to_lowercase().replace(['\'', '’'], "").split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
+    for word in title
+        .to_lowercase()
+        .replace(['\'', '’'], "")
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+    {
         if !slug.is_empty() && slug.len() + word.len() >= LONGEST_SLUG {
             break;
         }

@@ -38,6 +38,8 @@ pub struct Change {
     pub id: String,
     pub before: Option<Version>,
     pub after: Option<Version>,
+    /// The record changed places with others. An index alone can shift without that.
+    pub moved: bool,
 }
 
 impl Change {
@@ -49,13 +51,13 @@ impl Change {
         self.after.as_ref().map(|version| &*version.body)
     }
 
-    pub fn is_move(&self) -> bool {
+    pub fn is_only_a_move(&self) -> bool {
         json::same_if_any(self.before(), self.after())
     }
 
     /// Whether this only adds or drops a file's scaffolding: an empty list or object, or a number.
     pub fn is_structural(&self) -> bool {
-        let bare = |body: &str| body == LIST || body == "{}" || body.parse::<u64>().is_ok();
+        let bare = |body: &str| [LIST, "{}", "null"].contains(&body) || body.parse::<f64>().is_ok();
         self.list == ROOT && self.before().is_none_or(bare) && self.after().is_none_or(bare)
     }
 
@@ -152,12 +154,13 @@ impl Document {
             let version = |records: &Records, id: &str| {
                 records.get_full(id).map(|(index, _, body)| Version { index, body: body.clone() })
             };
-            changes.extend(changed_ids(old, new).into_iter().map(|id| Change {
+            changes.extend(changed_ids(old, new).into_iter().map(|(id, moved)| Change {
                 path: path.to_owned(),
                 list: list.clone(),
                 id: id.to_owned(),
                 before: version(old, id),
                 after: version(new, id),
+                moved,
             }));
         }
         changes
@@ -216,18 +219,18 @@ pub(crate) fn id_of(key: &str) -> &str {
     key.split(UNNAMED).next().unwrap_or(key)
 }
 
-/// Removed ids, then added, edited and moved ones in their new order.
-fn changed_ids<'a>(old: &'a Records, new: &'a Records) -> Vec<&'a str> {
+/// Removed ids, then added, edited and moved ones in their new order, each with whether it moved.
+fn changed_ids<'a>(old: &'a Records, new: &'a Records) -> Vec<(&'a str, bool)> {
     let old_indexes: Vec<Option<usize>> = new.keys().map(|id| old.get_index_of(id)).collect();
     let common: Vec<usize> = old_indexes.iter().flatten().copied().collect();
     let mut ids = Vec::new();
     if common.len() < old.len() {
-        ids.extend(old.keys().filter(|id| !new.contains_key(*id)).map(String::as_str));
+        ids.extend(old.keys().filter(|id| !new.contains_key(*id)).map(|id| (id.as_str(), false)));
     }
     let moved = out_of_order(&common);
     for ((id, body), old_index) in new.iter().zip(old_indexes) {
         if old_index.is_none_or(|index| moved.contains(&index) || !json::same(&old[index], body)) {
-            ids.push(id);
+            ids.push((id, old_index.is_some_and(|index| moved.contains(&index))));
         }
     }
     ids

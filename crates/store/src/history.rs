@@ -85,7 +85,7 @@ impl Store {
             let lost = journal.changes(number, true)?;
             let changes = if lost.is_empty() { with_changes(operation)? } else { &lost };
             let took_away = matches!(operation.kind, Kind::External | Kind::Reset | Kind::Undo);
-            let versions = changes.iter().filter(|change| !change.is_move()).filter_map(|change| {
+            let versions = changes.iter().filter(|change| !change.is_only_a_move()).filter_map(|change| {
                 let present = draft.document(&change.path).get(&change.list, &change.id);
                 let version = match (&change.before, &change.after) {
                     // Work done on the record since then stays.
@@ -163,7 +163,7 @@ fn put_all(draft: &mut Draft<'_>, mut versions: Vec<(&Change, Option<Version>)>)
     // Removals go first and from the end, which is cheap; insertions ascend, so that each index is right.
     versions.reverse();
     versions.sort_by_key(|(_, version)| version.as_ref().map(|version| version.index));
-    for (change, _) in versions.iter().filter(|(change, version)| version.is_none() || change.is_move()) {
+    for (change, _) in versions.iter().filter(|(change, version)| version.is_none() || change.moved) {
         draft.edit(&change.path)?.remove(&change.list, &change.id);
     }
     for (change, version) in versions {

@@ -12,10 +12,19 @@ use crate::snapshot::Snapshot;
 use crate::{json, text};
 
 /// For each outside change, whether it removed or rolled back a version that no commit holds.
-pub(crate) fn find(store: &Store, journal: &Journal, changes: &[Change]) -> Result<Vec<bool>> {
+pub(crate) fn find(
+    store: &Store,
+    journal: &Journal,
+    changes: &[Change],
+    was_in_file: impl Fn(&str) -> bool,
+) -> Result<Vec<bool>> {
     let mut lost = Vec::with_capacity(changes.len());
     for changes in changes.chunk_by(|a, b| a.path == b.path) {
-        lost.extend(removed_or_rolled_back(journal, changes)?);
+        lost.extend(if was_in_file(&changes[0].path) {
+            removed_or_rolled_back(journal, changes)?
+        } else {
+            vec![false; changes.len()]
+        });
     }
     if lost.contains(&true)
         && let Some(previous) = journal.newest()?
@@ -27,7 +36,7 @@ pub(crate) fn find(store: &Store, journal: &Journal, changes: &[Change]) -> Resu
 
 /// An edit to something new is someone's work, not a loss; only a return to an earlier version counts.
 fn removed_or_rolled_back(journal: &Journal, changes: &[Change]) -> Result<Vec<bool>> {
-    let is_edit = |change: &Change| change.before.is_some() && change.after.is_some() && !change.is_move();
+    let is_edit = |change: &Change| change.before.is_some() && change.after.is_some() && !change.is_only_a_move();
     let replaced = if changes.iter().any(is_edit) { journal.replaced_versions(&changes[0].path)? } else { Vec::new() };
     let mut earlier: HashMap<(&str, &str), Vec<&Change>> = HashMap::new();
     for change in &replaced {

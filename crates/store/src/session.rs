@@ -154,7 +154,9 @@ impl<'a> Session<'a> {
                 writes.push(FileWrite { path: path.clone(), before, after });
             }
         }
-        let lost = loss::find(self.store, journal, &changes)?;
+        // Where a hash is unknown, the journal may hold versions that were never in the file.
+        let was_in_file = |path: &str| seen.get(path).is_some_and(|seen| !seen.hash.is_empty());
+        let lost = loss::find(self.store, journal, &changes, was_in_file)?;
         let action = if journal.newest()?.is_some() { "outside change" } else { "first seen" };
         let entry = Entry {
             time: self.store.now(),

@@ -184,8 +184,10 @@ impl Session<'_> {
             Some(fault) => {
                 let refusal = || Error::Unreadable { path: Project::display(&path), fault: fault.clone() };
                 let copy = self.keep_copy(&path)?.ok_or_else(refusal)?;
-                warnings
-                    .push(Problem::new(format!("the unreadable `{}` is kept as `{copy}`", Project::display(&path))));
+                warnings.push(Problem::new(format!(
+                    "the old `{}`, which could not be read, is kept as `{copy}`",
+                    Project::display(&path)
+                )));
             }
         }
         changes.extend(found);

@@ -151,7 +151,8 @@ fn signatures(actions: &[Action]) -> String {
         let names: Vec<String> =
             shown.map(|field| format!("{}{}", field.name, if field.required { "" } else { "?" })).collect();
         // An action that takes every field of every record is clearer without the list.
-        let names = if names.len() > 8 { format!("{} of any record, fields to change", names[0]) } else { names.join(", ") };
+        let names =
+            if names.len() > 8 { format!("{} of any record, fields to change", names[0]) } else { names.join(", ") };
         format!("{}({names})", action.name)
     };
     actions.iter().map(signature).collect::<Vec<_>>().join(", ")

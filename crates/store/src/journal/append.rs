@@ -92,13 +92,13 @@ impl Journal {
         for write in entry.writes {
             insert.execute(params![self.history, number, write.path, write.before, write.after])?;
         }
-        let mut insert = db.prepare("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
+        let mut insert = db.prepare("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
         let columns = |version: Option<Version>| version.map(|v| (json::minify(&v.body), v.index as i64)).unzip();
         for (at, change) in entry.changes.iter().enumerate() {
             // The version being replaced may be someone's hand edit, with a secret in it.
             let mut change = change.clone();
             change.rewrite(&secrets::redact);
-            let Change { path, list, id, before, after } = change;
+            let Change { path, list, id, before, after, moved } = change;
             let ((before, before_index), (after, after_index)) = (columns(before), columns(after));
             let lost = lost.get(at) == Some(&true);
             insert.execute(params![
@@ -111,6 +111,7 @@ impl Journal {
                 before_index,
                 after,
                 after_index,
+                moved,
                 lost
             ])?;
         }

@@ -29,8 +29,8 @@ impl Journal {
             let mut statement = db.prepare(&sql)?;
             let mut rows = statement.query([self.history])?;
             while let Some(row) = rows.next()? {
-                let place: (i64, i64, String) = (row.get(7)?, row.get(8)?, row.get(0)?);
-                match judge(read_change(row)?, row.get(9)?) {
+                let place: (i64, i64, String) = (row.get(8)?, row.get(9)?, row.get(0)?);
+                match judge(read_change(row)?, row.get(10)?) {
                     Verdict::Keep => {}
                     verdict => verdicts.push((place, verdict)),
                 }

@@ -151,7 +151,7 @@ impl Journal {
                 "INSERT INTO main.writes SELECT ?1, operation + ?2, path, before, after FROM local.writes",
                 "INSERT INTO main.offers SELECT ?1, operation + ?2, shown FROM local.offers",
                 "INSERT INTO main.changes SELECT NULL, ?1, operation + ?2, path, list, record, before, before_index, after,
-                     after_index, lost FROM local.changes ORDER BY id",
+                     after_index, moved, lost FROM local.changes ORDER BY id",
             ] {
                 db.execute(copy, [self.history, offset])?;
             }

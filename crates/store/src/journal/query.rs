@@ -10,7 +10,7 @@ use crate::document::{Change, Document, Version};
 use crate::error::{Error, Result};
 use crate::staging::FileWrite;
 
-pub(super) const CHANGE_COLUMNS: &str = "path, list, record, before, before_index, after, after_index";
+pub(super) const CHANGE_COLUMNS: &str = "path, list, record, before, before_index, after, after_index, moved";
 
 /// Stands for "the newest operation" where a number bounds a query.
 const NEWEST: i64 = i64::MAX;
@@ -115,7 +115,7 @@ impl Journal {
             let mut rows = statement.query(params![self.history, path, bound(number)])?;
             let (mut document, mut batch, mut current) = (Document::default(), Vec::new(), 0_i64);
             while let Some(row) = rows.next()? {
-                if std::mem::replace(&mut current, row.get(7)?) != current {
+                if std::mem::replace(&mut current, row.get(8)?) != current {
                     document.apply(&std::mem::take(&mut batch));
                 }
                 batch.push(read_change(row)?);
@@ -142,5 +142,12 @@ pub(super) fn read_change(row: &Row<'_>) -> rusqlite::Result<Change> {
         let (body, index): (Option<String>, Option<u32>) = (row.get(column)?, row.get(column + 1)?);
         Ok(body.zip(index).map(|(body, index)| Version { index: index as usize, body: body.into() }))
     };
-    Ok(Change { path: row.get(0)?, list: row.get(1)?, id: row.get(2)?, before: version(3)?, after: version(5)? })
+    Ok(Change {
+        path: row.get(0)?,
+        list: row.get(1)?,
+        id: row.get(2)?,
+        before: version(3)?,
+        after: version(5)?,
+        moved: row.get(7)?,
+    })
 }

@@ -41,6 +41,7 @@ CREATE TABLE changes (
     before_index INTEGER,
     after TEXT,
     after_index INTEGER,
+    moved INTEGER NOT NULL,
     lost INTEGER NOT NULL -- an outside change took away a version that no commit holds
 ) STRICT;
 CREATE INDEX changes_by_operation ON changes (history, operation);

@@ -1,0 +1,143 @@
+//! A scratch project, a minimal client, and the table of figures.
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::PathBuf;
+use std::process::{Child, ChildStdout, Command, ExitCode, Stdio};
+use std::time::Instant;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+const FORGE: &str = env!("CARGO_BIN_EXE_forge");
+const ROUNDS: usize = 41;
+/// `/proc` counts CPU time in hundredths of a second.
+const MILLISECONDS_PER_TICK: f64 = 10.0;
+
+pub(crate) struct Project(TempDir);
+
+impl Project {
+    pub(crate) fn new() -> Self {
+        let project = Self(tempfile::tempdir().unwrap());
+        std::fs::create_dir(project.path("")).unwrap();
+        project.run("git", &["init", "-q"]);
+        project.run(FORGE, &["init"]);
+        project
+    }
+
+    pub(crate) fn path(&self, path: &str) -> PathBuf {
+        self.0.path().join("project").join(path)
+    }
+
+    fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command
+            .current_dir(self.path(""))
+            .env_clear()
+            .env("PATH", std::env::var_os("PATH").unwrap())
+            .env("HOME", self.0.path());
+        command
+    }
+
+    fn run(&self, program: &str, args: &[&str]) -> String {
+        let output =
+            self.command(program).args(args).output().unwrap_or_else(|error| panic!("cannot run {program}: {error}"));
+        assert!(output.status.success(), "{program}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    pub(crate) fn serve(&self) -> Server {
+        let mut child = self.command(FORGE).arg("serve").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut server = Server { output: BufReader::new(child.stdout.take().unwrap()), child };
+        server.request("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}));
+        server.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
+        server
+    }
+}
+
+pub(crate) struct Server {
+    child: Child,
+    output: BufReader<ChildStdout>,
+}
+
+impl Server {
+    fn send(&mut self, message: Value) {
+        self.child.stdin.as_mut().unwrap().write_all(format!("{message}\n").as_bytes()).unwrap();
+    }
+
+    fn request(&mut self, method: &str, params: Value) -> Value {
+        self.send(json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}));
+        let mut line = String::new();
+        self.output.read_line(&mut line).unwrap();
+        serde_json::from_str::<Value>(&line).unwrap()["result"].take()
+    }
+
+    pub(crate) fn call(&mut self, tool: &str, arguments: Value) -> Value {
+        let result = self.request("tools/call", json!({"name": tool, "arguments": arguments}));
+        assert_eq!(result["isError"], false, "{result}");
+        result
+    }
+
+    fn proc_file(&self, name: &str) -> String {
+        std::fs::read_to_string(format!("/proc/{}/{name}", self.child.id())).expect("Linux's /proc")
+    }
+
+    /// A memory figure of `/proc/PID/status`.
+    pub(crate) fn mebibytes(&self, field: &str) -> f64 {
+        let status = self.proc_file("status");
+        let line = status.lines().find(|line| line.starts_with(field)).unwrap();
+        line.split_whitespace().nth(1).unwrap().parse::<f64>().unwrap() / 1024.0
+    }
+
+    /// User and system time so far, over all threads.
+    pub(crate) fn cpu_milliseconds(&self) -> f64 {
+        let ticks: f64 =
+            self.proc_file("stat").split(' ').skip(13).take(2).map(|ticks| ticks.parse::<f64>().unwrap()).sum();
+        ticks * MILLISECONDS_PER_TICK
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.child.wait();
+    }
+}
+
+/// The median milliseconds of `action`, and their ratio to an empty Node process, the two run in turn.
+pub(crate) fn against_node<T>(project: &Project, mut action: impl FnMut(usize) -> T) -> (f64, f64) {
+    fn time<T>(action: impl FnOnce() -> T) -> f64 {
+        let start = Instant::now();
+        let _result = action();
+        start.elapsed().as_secs_f64() * 1000.0
+    }
+    let pairs = (0..ROUNDS).map(|round| (time(|| action(round)), time(|| project.run("node", &["-e", "0"]))));
+    let [ours, node] = <[Vec<f64>; 2]>::from(pairs.unzip::<_, _, Vec<_>, Vec<_>>()).map(|mut times| {
+        times.sort_by(f64::total_cmp);
+        times[ROUNDS / 2]
+    });
+    (ours, ours / node)
+}
+
+#[derive(Default)]
+pub(crate) struct Report {
+    missed: bool,
+}
+
+impl Report {
+    pub(crate) fn note(&self, label: &str, value: f64, unit: &str) {
+        self.print(label, value, unit, "");
+    }
+
+    pub(crate) fn limit(&mut self, label: &str, value: f64, limit: f64, unit: &str) {
+        self.missed |= value > limit;
+        self.print(label, value, unit, &format!("at most {limit}{}", if value > limit { "  MISSED" } else { "" }));
+    }
+
+    #[expect(clippy::print_stdout, reason = "the table is the result")]
+    fn print(&self, label: &str, value: f64, unit: &str, verdict: &str) {
+        println!("{label:<50}{value:>9.2} {unit:<4}{verdict}");
+    }
+
+    pub(crate) fn finish(self) -> ExitCode {
+        if self.missed { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+    }
+}

@@ -1,0 +1,124 @@
+//! What all commands share, and those that stand alone.
+
+use std::process::Stdio;
+
+use insta::assert_snapshot;
+use serde_json::{Value, json};
+
+use crate::world::{FORGE, World, column, stdout};
+
+#[test]
+fn help_groups_the_commands_by_task() {
+    assert_snapshot!(World::empty().show(&["--help"]), @"
+    exit 0
+    A project's memory for coding agents
+
+    Usage: forge [OPTIONS] <COMMAND>
+
+    Read:
+      brief        Show where the work stands
+      recall       Find records by words, id or file
+      log          List the changes to this project's memory, newest first
+
+    Start:
+      demo         Watch one agent session hand its work to the next
+      init         Make this directory a project
+      serve        Serve the MCP tools on stdin and stdout
+      completions  Print a completion script for a shell
+
+    Mend:
+      undo         Take back the last change that Forge made
+      restore      Bring back the records that an operation wrote or took away
+      merge        Resolve Git conflicts in Forge's files, record by record
+      purge        Delete a record or a text for good
+
+    Options:
+      -C <DIR>       Run as if started in DIR
+          --json     Print one JSON object instead of text
+      -h, --help     Print help
+      -V, --version  Print version
+    ");
+}
+
+#[test]
+fn init_says_what_it_did_and_can_be_repeated() {
+    let world = World::empty();
+    assert_snapshot!([&["brief"][..], &["init"], &["brief"], &["init", "Tides"], &["-C", "..", "init"]].map(|args| world.show(args)).concat(), @"
+    exit 1
+    -- stderr
+    error: no Forge project in `~/project` or above it
+    hint: create one in the project's root with `forge init` or the forge_init tool
+    exit 0
+    Created `~/project/.forge`
+    -- stderr
+    hint: connect an agent: `claude mcp add forge -- forge-mcp`, or `codex mcp add forge -- forge-mcp`
+    exit 0
+    # Project: project
+
+    Nothing is recorded yet.
+    exit 0
+    Kept the records in `~/project/.forge`
+    exit 1
+    -- stderr
+    error: `~` is the home directory, which cannot be a project
+    hint: name a project's directory
+    ");
+    assert_eq!(world.at("src/deep").json(&["brief"])["brief"], "# Project: Tides\n\nNothing is recorded yet.\n");
+}
+
+#[test]
+fn with_json_every_failure_is_one_object() {
+    let world = World::empty();
+    for (args, code) in [
+        (&["log", "--json"][..], 1),
+        (&["--json", "-C", "nowhere", "brief"], 1),
+        (&["--json", "restore"], 2),
+        (&["brief", "--json", "--nope"], 2),
+    ] {
+        let output = world.forge(args);
+        let error: Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert_eq!(output.status.code(), Some(code));
+        assert!(error["error"]["message"].is_string() && error["error"]["hint"].is_string(), "{error}");
+    }
+}
+
+#[test]
+fn forge_home_replaces_the_users_directory() {
+    let world = World::project();
+    world.write("../elsewhere/global.json", json!({"constraints": ["From elsewhere"]}).to_string());
+    assert!(
+        stdout(world.command(FORGE).arg("brief").env("FORGE_HOME", world.path("../elsewhere")).output().unwrap())
+            .contains("From elsewhere")
+    );
+}
+
+#[test]
+fn a_closed_pipe_ends_a_command_quietly() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output = World::project().command(FORGE).arg("brief").stdout(writer).stderr(Stdio::piped()).output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
+}
+
+#[test]
+fn completions_know_the_commands_and_flags() {
+    for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
+        let script = World::empty().ok(&["completions", shell]);
+        assert!(script.contains("restore") && script.contains("budget"), "{shell}");
+    }
+}
+
+#[test]
+fn the_demo_hands_work_from_one_process_to_another_and_leaves_nothing() {
+    let world = World::empty();
+    let demo = world.json(&["demo"]);
+    let calls = demo["calls"].as_array().unwrap();
+    let call = |tool: &str| calls.iter().rfind(|call| call["tool"] == tool).unwrap();
+    let (checkpoint, load) = (call("forge_checkpoint"), call("forge_load"));
+    assert_ne!(checkpoint["process"], load["process"]);
+    assert_eq!(load["result"]["workingView"]["session"]["nextStep"], checkpoint["arguments"]["session"]["nextStep"]);
+    assert!(column(&call("forge_recall")["result"]["results"], "kind").contains(&"abandoned".to_owned()));
+    assert!(!std::path::Path::new(load["result"]["projectRoot"].as_str().unwrap()).exists());
+    assert_eq!(world.files_holding("Tide").len(), 0);
+    assert!(world.ok(&["demo"]).contains("→ Next step: Sum the harmonic constituents"));
+}
