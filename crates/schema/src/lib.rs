@@ -7,7 +7,7 @@ mod stored;
 
 pub use arguments::{Arguments, Invalid};
 pub use json_schema::json_schema;
-pub use stored::{Stored, read_value};
+pub use stored::Stored;
 
 /// The longest text that an argument may hold, in bytes.
 pub const MAX_TEXT_BYTES: usize = 256 << 10;

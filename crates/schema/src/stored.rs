@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::ops::Range;
 
 use forge_store::{json, time};
 use serde::de::{Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use crate::{Field, Shape, choose};
@@ -13,22 +15,31 @@ use crate::{Field, Shape, choose};
 #[derive(Clone, Debug)]
 pub struct Stored {
     fields: &'static [Field],
-    /// One for each field; null where it is unset.
-    values: Vec<Value>,
+    /// The JSON that it was read from, which plain slots point into.
+    text: Box<str>,
+    /// One for each field.
+    slots: Vec<Slot>,
     unknown: Vec<(String, Value)>,
+}
+
+/// Most values are strings that need no repair. Leaving them in the text halves the time to read a large file.
+#[derive(Clone, Debug)]
+enum Slot {
+    Unset,
+    Plain(Range<u32>),
+    Parsed(Box<Value>),
 }
 
 impl Stored {
     /// An object with every field unset.
     pub fn blank(fields: &'static [Field]) -> Self {
-        Self { fields, values: vec![Value::Null; fields.len()], unknown: Vec::new() }
+        Self { fields, text: Box::default(), slots: vec![Slot::Unset; fields.len()], unknown: Vec::new() }
     }
 
     /// Reads JSON text. A bad optional field is left unset and described in `faults`; a bad required one fails.
-    pub fn parse(fields: &'static [Field], raw: &str, faults: &mut Vec<String>) -> Result<Self, String> {
-        let parse = |raw: &str| serde_json::Deserializer::from_str(raw).deserialize_map(Self::blank(fields));
-        let stored = parse(raw).or_else(|_| parse(&json::repair_surrogates(raw)));
-        stored.map_err(|_| "it is not a JSON object that can be read".to_owned())?.checked(faults)
+    pub fn parse(fields: &'static [Field], text: &str, faults: &mut Vec<String>) -> Result<Self, String> {
+        let stored = serde_json::Deserializer::from_str(text).deserialize_map(Reader { fields, text });
+        stored.map_err(|_| "it is not a JSON object".to_owned())?.checked(faults)
     }
 
     /// As [`Self::parse`], from keys and values.
@@ -38,43 +49,58 @@ impl Stored {
         faults: &mut Vec<String>,
     ) -> Result<Self, String> {
         let mut stored = Self::blank(fields);
-        entries.into_iter().for_each(|(key, value)| stored.put(key.into(), value));
+        entries.into_iter().for_each(|(key, value)| stored.put(&key, value));
         stored.checked(faults)
     }
 
-    fn put(&mut self, key: Cow<'_, str>, value: Value) {
-        match self.fields.iter().position(|field| field.name == key) {
-            Some(index) => self.values[index] = value,
-            None => self.unknown.push((key.into_owned(), value)),
+    fn index(&self, name: &str) -> Option<usize> {
+        self.fields.iter().position(|field| field.name == name)
+    }
+
+    fn put(&mut self, key: &str, value: Value) {
+        match self.index(key) {
+            Some(index) => self.slots[index] = if value.is_null() { Slot::Unset } else { Slot::Parsed(value.into()) },
+            None => self.unknown.push((key.to_owned(), value)),
         }
     }
 
     fn checked(mut self, faults: &mut Vec<String>) -> Result<Self, String> {
-        for (field, value) in self.fields.iter().zip(&mut self.values) {
-            if value.is_null() && !field.required || read_value(&field.shape, value, faults) {
-                continue;
+        for (field, slot) in self.fields.iter().zip(&mut self.slots) {
+            let good = match slot {
+                Slot::Unset => !field.required,
+                Slot::Plain(_) => true,
+                Slot::Parsed(value) => read_value(&field.shape, value, faults),
+            };
+            if !good {
+                let fault = format!("`{}` must be {}", field.name, field.shape.description());
+                if field.required {
+                    return Err(fault);
+                }
+                faults.push(fault);
+                *slot = Slot::Unset;
             }
-            let fault = format!("`{}` must be {}", field.name, field.shape.description());
-            if field.required {
-                return Err(fault);
-            }
-            faults.push(fault);
-            *value = Value::Null;
         }
         Ok(self)
     }
 
-    fn slot(&self, name: &str) -> Option<(&Field, &Value)> {
-        self.fields.iter().zip(&self.values).find(|(field, _)| field.name == name)
+    fn text_at(&self, index: usize) -> Option<&str> {
+        match &self.slots[index] {
+            Slot::Unset => self.fields[index].default,
+            Slot::Plain(range) => Some(&self.text[range.start as usize..range.end as usize]),
+            Slot::Parsed(value) => value.as_str(),
+        }
     }
 
     /// A field's text or default; empty if it has neither.
     pub fn text(&self, name: &str) -> &str {
-        self.slot(name).and_then(|(field, value)| value.as_str().or(field.default)).unwrap_or_default()
+        self.index(name).and_then(|index| self.text_at(index)).unwrap_or_default()
     }
 
     pub fn items(&self, name: &str) -> &[Value] {
-        self.slot(name).and_then(|(_, value)| value.as_array()).map_or(&[], Vec::as_slice)
+        match self.index(name).map(|index| &self.slots[index]) {
+            Some(Slot::Parsed(value)) => value.as_array().map_or(&[], Vec::as_slice),
+            _ => &[],
+        }
     }
 
     pub fn texts(&self, name: &str) -> impl DoubleEndedIterator<Item = &str> + use<'_> {
@@ -83,15 +109,15 @@ impl Stored {
 
     /// The known fields, with defaults filled in.
     pub fn to_json(&self) -> Map<String, Value> {
-        let entry = |(field, value): (&Field, &Value)| {
-            let value = match (value, field.shape) {
-                (Value::Null, Shape::List { .. }) => Value::Array(Vec::new()),
-                (Value::Null, _) => field.default?.into(),
-                _ => value.clone(),
+        let entry = |(index, field): (usize, &Field)| {
+            let value = match (&self.slots[index], field.shape) {
+                (Slot::Parsed(value), _) => (**value).clone(),
+                (_, Shape::List { .. }) => Value::Array(Vec::new()),
+                _ => self.text_at(index)?.into(),
             };
             Some((field.name.to_owned(), value))
         };
-        self.fields.iter().zip(&self.values).filter_map(entry).collect()
+        self.fields.iter().enumerate().filter_map(entry).collect()
     }
 
     /// As [`Self::to_json`], followed by the keys that no field names.
@@ -102,18 +128,25 @@ impl Stored {
     }
 }
 
+/// Whether a string has its shape as it stands.
+fn fits(shape: &Shape, text: &str) -> bool {
+    match shape {
+        Shape::Text | Shape::Key | Shape::NewId => !text.is_empty(),
+        Shape::AnyText => true,
+        Shape::Choice { words, .. } => words.contains(&text),
+        Shape::Time => text.ends_with('Z') && text.get(10..11) == Some("T") && time::parse(text).is_some(),
+        _ => false,
+    }
+}
+
 /// Brings a stored value into its shape, and returns whether that was possible. Limits on arguments do not apply.
-pub fn read_value(shape: &Shape, value: &mut Value, faults: &mut Vec<String>) -> bool {
+fn read_value(shape: &Shape, value: &mut Value, faults: &mut Vec<String>) -> bool {
     let normal: Option<Value> = match (shape, &mut *value) {
-        (Shape::Text | Shape::Key | Shape::NewId, Value::String(text)) => return !text.is_empty(),
-        (Shape::AnyText, Value::String(_)) | (Shape::Flag, Value::Bool(_)) => return true,
+        (shape, Value::String(text)) if fits(shape, text) => return true,
+        (Shape::Flag, value) => return value.is_boolean(),
         (Shape::Integer { .. }, value) => return value.is_u64(),
-        (Shape::Choice { words, .. }, Value::String(text)) if words.contains(&text.as_str()) => return true,
         (Shape::Choice { words, aliases }, Value::String(text)) => choose(words, aliases, text).map(Value::from),
-        (Shape::Time, Value::String(text)) => match time::parse(text) {
-            Some(_) if text.ends_with('Z') && text.get(10..11) == Some("T") => return true,
-            time => time.map(|time| time::format(time).into()),
-        },
+        (Shape::Time, Value::String(text)) => time::parse(text).map(|time| time::format(time).into()),
         (Shape::List { item, .. }, Value::Array(items)) => {
             items.retain_mut(|value| {
                 let blank = value.is_null() || value == "";
@@ -139,21 +172,36 @@ pub fn read_value(shape: &Shape, value: &mut Value, faults: &mut Vec<String>) ->
     normal.map(|normal| *value = normal).is_some()
 }
 
-impl<'de> Visitor<'de> for Stored {
-    type Value = Self;
+struct Reader<'a> {
+    fields: &'static [Field],
+    text: &'a str,
+}
+
+impl<'de> Visitor<'de> for Reader<'de> {
+    type Value = Stored;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("an object")
     }
 
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Stored, A::Error> {
         // A bare `Cow` would copy every key.
         #[derive(serde::Deserialize)]
         struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
-        while let Some((Key(key), value)) = map.next_entry()? {
-            self.put(key, value);
+        let mut stored = Stored { text: self.text.into(), ..Stored::blank(self.fields) };
+        while let Some((Key(key), value)) = map.next_entry::<_, &RawValue>()? {
+            let value = value.get();
+            let plain = value.strip_prefix('"').filter(|_| !value.contains('\\')).map(|rest| &rest[..rest.len() - 1]);
+            match (stored.index(&key), plain) {
+                (Some(index), Some(plain)) if fits(&self.fields[index].shape, plain) => {
+                    let start = (plain.as_ptr().addr() - self.text.as_ptr().addr()) as u32;
+                    stored.slots[index] = Slot::Plain(start..start + plain.len() as u32);
+                }
+                (Some(index), None) if value == "[]" && matches!(self.fields[index].shape, Shape::List { .. }) => {}
+                _ => stored.put(&key, json::parse(value).unwrap_or_default()),
+            }
         }
-        Ok(self)
+        Ok(stored)
     }
 }

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use serde::de::{Deserialize, Deserializer, Error as _, MapAccess, Visitor};
+use indexmap::IndexMap;
+use serde::de::{Deserializer, Error as _, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use crate::document::{self, Document, LIST, ROOT, Records};
@@ -122,29 +123,32 @@ fn conflict(text: &str) -> Option<Fault> {
 
 fn parse_json(file: &JsonFile, text: &str) -> Result<Document, Fault> {
     let mut document = Document::default();
-    if text.trim().is_empty() {
+    if matches!(text.trim(), "" | "null") {
         return Ok(document);
     }
-    let Some(Fields(fields)) = serde_json::from_str(text).map_err(syntax_fault)? else {
-        return Ok(document);
-    };
+    let mut parser = serde_json::Deserializer::from_str(text);
+    let fields = parser
+        .deserialize_map(TopLevel { text })
+        .and_then(|fields| parser.end().map(|()| fields))
+        .map_err(syntax_fault)?;
     let shallow = |value: &str| {
         if json::deeper_than(value, MAX_DEPTH) {
-            let line = text::line_at(text.as_bytes(), value.as_ptr().addr() - text.as_ptr().addr());
+            let line = text::line_at(text.as_bytes(), offset_in(text, value));
             return Err(Fault::Syntax { line, reason: format!("a value is nested deeper than {MAX_DEPTH} levels") });
         }
         Ok(json::Raw::from(value))
     };
     let mut root = Records::new();
     for (key, value) in fields {
-        if key != ROOT && value.get().starts_with('[') {
-            let items: Vec<&RawValue> = serde_json::from_str(value.get()).map_err(syntax_fault)?;
-            let items: Vec<_> = items.iter().map(|item| shallow(item.get())).collect::<Result<_, _>>()?;
-            document.lists.insert(key.clone(), document::keyed(items));
-            root.insert(key, LIST.into());
-        } else {
-            root.insert(key, shallow(value.get())?);
-        }
+        let body = match value {
+            Field::Single(value) => shallow(value.get())?,
+            Field::List(items) => {
+                let items: Vec<_> = items.iter().map(|item| shallow(item.get())).collect::<Result<_, _>>()?;
+                document.lists.insert(key.clone(), document::keyed(items));
+                LIST.into()
+            }
+        };
+        root.insert(key, body);
     }
     if let Some(found) = root.get(file.version_key).filter(|found| &***found != "null") {
         let number = found.trim_matches('"').parse::<f64>();
@@ -199,29 +203,40 @@ fn render_items(out: &mut String, items: &Records) {
     out.push_str("\n  ]");
 }
 
-/// A top-level object that refuses repeated keys: a rewrite would drop all but the last.
-struct Fields<'a>(indexmap::IndexMap<String, &'a RawValue>);
-
-impl<'de> Deserialize<'de> for Fields<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Fields(indexmap::IndexMap::new()))
-    }
+enum Field<'a> {
+    List(Vec<&'a RawValue>),
+    Single(&'a RawValue),
 }
 
-impl<'de> Visitor<'de> for Fields<'de> {
-    type Value = Self;
+/// Splits a file into fields and items in one pass. Repeated keys are refused: a rewrite would drop all but the last.
+struct TopLevel<'a> {
+    text: &'a str,
+}
+
+impl<'de> Visitor<'de> for TopLevel<'de> {
+    type Value = IndexMap<String, Field<'de>>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a JSON object")
     }
 
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(key) = map.next_key::<String>()? {
-            if self.0.contains_key(&key) {
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        let mut fields = IndexMap::new();
+        while let Some(quoted) = map.next_key::<&RawValue>()?.map(RawValue::get) {
+            let key =
+                serde_json::from_str::<String>(quoted).map_err(|_| A::Error::custom("a key is not valid Unicode"))?;
+            if fields.contains_key(&key) {
                 return Err(A::Error::custom(format!("the key `{key}` appears twice")));
             }
-            self.0.insert(key, map.next_value()?);
+            // serde cannot look ahead, but the key's place in the text shows what follows it.
+            let rest = &self.text[offset_in(self.text, quoted) + quoted.len()..];
+            let is_list = key != ROOT && rest.trim_start_matches([':', ' ', '\t', '\n']).starts_with('[');
+            fields.insert(key, if is_list { Field::List(map.next_value()?) } else { Field::Single(map.next_value()?) });
         }
-        Ok(self)
+        Ok(fields)
     }
+}
+
+fn offset_in(text: &str, part: &str) -> usize {
+    part.as_ptr().addr() - text.as_ptr().addr()
 }
