@@ -18,7 +18,7 @@ pub fn clip(text: &str, bytes: usize) -> Cow<'_, str> {
 pub fn line(text: &str, bytes: usize) -> String {
     let is_gap =
         |c: char| c.is_whitespace() || c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let mut line = String::new();
+    let (text, mut line) = (without_colour(text), String::new());
     for word in text.split(is_gap).filter(|word| !word.is_empty()) {
         if line.len() > bytes {
             break;
@@ -29,6 +29,13 @@ pub fn line(text: &str, bytes: usize) -> String {
         line.push_str(word);
     }
     clip(&line, bytes).into_owned()
+}
+
+/// Drops terminal control sequences, which come along when output is pasted.
+fn without_colour(text: &str) -> Cow<'_, str> {
+    let Some((head, rest)) = text.split_once("\u{1b}[") else { return text.into() };
+    let after_sequence = |part| str::trim_start_matches(part, |c| matches!(c, ' '..='?')).get(1..).unwrap_or_default();
+    [head].into_iter().chain(rest.split("\u{1b}[").map(after_sequence)).collect::<String>().into()
 }
 
 /// One list's claim on a budget.
@@ -74,7 +81,7 @@ mod tests {
 
     #[test]
     fn a_line_has_no_breaks_or_escapes() {
-        assert_eq!(line("one\n## two\u{1b}[2J\u{2028}three", 100), "one ## two [2J three");
+        assert_eq!(line("one\n## two\u{1b}[2J\u{2028}three", 100), "one ## two three");
     }
 
     #[test]

@@ -22,11 +22,8 @@ pub struct Config {
 impl Config {
     pub fn read(project: &Project) -> Result<Self> {
         let (document, _) = parse(project)?;
-        let brief_budget = document.get("budget").and_then(|table| table.get("brief"));
-        Ok(Self {
-            name: document.get("name").and_then(|name| name.as_str()).map(str::to_owned),
-            brief_budget: brief_budget.and_then(|bytes| bytes.as_integer()?.try_into().ok()),
-        })
+        let name = document.get("name").and_then(|name| name.as_str()).filter(|name| !name.trim().is_empty());
+        Ok(Self { name: name.map(str::to_owned), brief_budget: number(&document, "budget", "brief")? })
     }
 
     /// Sets the project's name, and keeps the rest of the file as it is.
@@ -54,4 +51,12 @@ fn parse(project: &Project) -> Result<(DocumentMut, bool)> {
         }
         _ => Ok((document, crlf)),
     }
+}
+
+fn number(document: &DocumentMut, table: &str, key: &str) -> Result<Option<usize>> {
+    let Some(item) = document.get(table).and_then(|table| table.get(key)) else { return Ok(None) };
+    let number =
+        item.as_integer().and_then(|number| number.try_into().ok()).or_else(|| item.as_str()?.trim().parse().ok());
+    let fault = || Fault::Other(format!("`{key}` under `[{table}]` must be a whole number"));
+    number.map(Some).ok_or_else(|| Error::Unreadable { path: Project::display(FILE), fault: fault() })
 }

@@ -57,7 +57,7 @@ pub enum Fault {
     #[error("it is larger than the limit of 64 MiB")]
     TooLarge,
     #[error("{0}")]
-    Io(String),
+    Other(String),
 }
 
 impl Fault {
@@ -66,7 +66,7 @@ impl Fault {
             Self::Conflict { .. } => "run `forge merge`, or resolve the conflict by hand",
             Self::Encoding { .. } => "save the file as UTF-8; Forge will not write to it until then",
             Self::Version { .. } => "upgrade Forge; this one will not write to the file",
-            Self::Syntax { .. } | Self::TooLarge | Self::Io(_) => {
+            Self::Syntax { .. } | Self::TooLarge | Self::Other(_) => {
                 "mend the file; Forge will not write to it until then"
             }
         }

@@ -179,14 +179,14 @@ pub(crate) fn hash(bytes: &[u8]) -> String {
 /// Reads a regular file within the size limit; `None` if there is none.
 pub fn read_file(location: &Path) -> Result<Option<Vec<u8>>, Fault> {
     let read = || match location.metadata()? {
-        metadata if !metadata.is_file() => Ok(Err(Fault::Io("it is not a regular file".to_owned()))),
+        metadata if !metadata.is_file() => Ok(Err(Fault::Other("it is not a regular file".to_owned()))),
         metadata if metadata.len() > MAX_FILE_BYTES => Ok(Err(Fault::TooLarge)),
         _ => std::fs::read(location).map(|bytes| Ok(Some(bytes))),
     };
     read().unwrap_or_else(|error: std::io::Error| match error.kind() {
-        ErrorKind::NotFound if location.is_symlink() => Err(Fault::Io("it is a link to nothing".to_owned())),
+        ErrorKind::NotFound if location.is_symlink() => Err(Fault::Other("it is a link to nothing".to_owned())),
         ErrorKind::NotFound => Ok(None),
-        _ => Err(Fault::Io(error.to_string())),
+        _ => Err(Fault::Other(error.to_string())),
     })
 }
 
