@@ -1,0 +1,8 @@
+//! What Forge needs to read a developer's sentence: tokens, tables of phrases, and knowledge of technologies.
+
+mod phrases;
+pub mod technology;
+mod tokens;
+
+pub use phrases::{Lexicon, Match, PhraseTable};
+pub use tokens::{Form, Token, hash, tokenize};

@@ -1,0 +1,135 @@
+//! Finding known phrases among tokens. Tables are built in every process, so they hold hashes and no strings.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasherDefault, Hasher};
+use std::ops::Range;
+
+use crate::tokens::{Form, Token, hash};
+
+/// The most tokens in one phrase.
+const LONGEST: usize = 9;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Match<T> {
+    /// The indexes of the tokens.
+    pub tokens: Range<usize>,
+    pub value: T,
+}
+
+/// Phrases with a value each. Case, spaces, apostrophes, hyphens, dots and slashes within a phrase do not matter.
+#[derive(Default)]
+pub struct PhraseTable<T>(HashMap<u64, T, BuildHasherDefault<Hashed>>);
+
+impl<T: Copy + Default> PhraseTable<T> {
+    /// The value of `phrase`, which starts as the default.
+    pub fn entry(&mut self, phrase: &str) -> &mut T {
+        self.0.entry(key(phrase)).or_default()
+    }
+
+    pub fn get(&self, phrase: &str) -> Option<T> {
+        self.0.get(&key(phrase)).copied()
+    }
+
+    /// The phrases that start at token `start`, the shortest first.
+    pub fn starting_at<'a>(&'a self, tokens: &'a [Token<'_>], start: usize) -> impl Iterator<Item = Match<T>> + 'a {
+        // A dot joins `Next.js`, but not the end of one sentence to the start of the next.
+        let joins = move |at: usize| {
+            is_joiner(&tokens[at]) && tokens.get(at + 1).is_some_and(|next| next.span.start == tokens[at].span.end)
+        };
+        let mut state = 0;
+        let reach = (start..tokens.len().min(start + LONGEST))
+            .take_while(move |at| !is_joiner(&tokens[*at]) || *at > start && joins(*at));
+        reach.filter(|at| !is_joiner(&tokens[*at])).filter_map(move |at| {
+            state = hash(state, &tokens[at].text);
+            Some(Match { tokens: start..at + 1, value: *self.0.get(&state)? })
+        })
+    }
+
+    /// The longest phrases that `accept` takes, from left to right and without overlap.
+    pub fn find(&self, tokens: &[Token<'_>], accept: impl Fn(&Match<T>) -> bool) -> Vec<Match<T>> {
+        let (mut found, mut at) = (Vec::new(), 0);
+        while at < tokens.len() {
+            let longest = self.starting_at(tokens, at).filter(&accept).last();
+            at = longest.as_ref().map_or(at + 1, |longest| longest.tokens.end);
+            found.extend(longest);
+        }
+        found
+    }
+}
+
+fn is_joiner(token: &Token<'_>) -> bool {
+    token.form == Form::Mark && matches!(&*token.text, "-" | "." | "/" | "_")
+}
+
+fn key(phrase: &str) -> u64 {
+    let letters = phrase.chars().filter(|c| !matches!(c, ' ' | '\'' | '-' | '.' | '/' | '_'));
+    letters.fold(0, |state, c| match c.is_ascii() {
+        true => hash(state, c.to_ascii_lowercase().encode_utf8(&mut [0; 4])),
+        false => c.to_lowercase().fold(state, |state, c| hash(state, c.encode_utf8(&mut [0; 4]))),
+    })
+}
+
+/// Passes on keys that are hashes already.
+#[derive(Default)]
+struct Hashed(u64);
+
+impl Hasher for Hashed {
+    fn finish(&self) -> u64 {
+        self.0
+    }
+
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 = bytes.iter().fold(self.0, |state, byte| state.rotate_left(8) ^ u64::from(*byte));
+    }
+
+    fn write_u64(&mut self, value: u64) {
+        self.0 = value.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(32);
+    }
+}
+
+/// Up to 64 named groups of phrases, read from lines of comma-separated phrases under `[name]` headings.
+///
+/// A match's value has a bit for each group that holds the phrase, in the order of the names given.
+pub struct Lexicon(PhraseTable<u64>);
+
+impl Lexicon {
+    /// Panics on a heading that is not in `names`: the source is part of the program.
+    pub fn parse(source: &str, names: &[&str]) -> Self {
+        let (mut table, mut bit) = (PhraseTable::default(), 0);
+        for line in source.lines().filter(|line| !line.starts_with('#')) {
+            if let Some(name) = line.strip_prefix('[').and_then(|line| line.strip_suffix(']')) {
+                bit = 1
+                    << names
+                        .iter()
+                        .position(|known| *known == name)
+                        .unwrap_or_else(|| panic!("unknown group `{name}`"));
+            } else {
+                line.split(',')
+                    .filter(|phrase| !phrase.trim().is_empty())
+                    .for_each(|phrase| *table.entry(phrase) |= bit);
+            }
+        }
+        Self(table)
+    }
+
+    /// Every phrase in `tokens`, overlapping ones too, by start and then by length.
+    pub fn all(&self, tokens: &[Token<'_>]) -> Vec<Match<u64>> {
+        (0..tokens.len()).flat_map(|start| self.0.starting_at(tokens, start)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tokenize;
+
+    #[test]
+    fn phrases_match_across_spelling_but_not_across_sentences() {
+        let lexicon = Lexicon::parse("[a]\nfor now, don't hold me\n[b]\n也许, for now", &["a", "b"]);
+        let found = |text| {
+            lexicon.all(&tokenize(text)).into_iter().map(|found| (found.tokens.start, found.value)).collect::<Vec<_>>()
+        };
+        assert_eq!(found("Vue for-now, dont hold me 也许"), [(1, 3), (5, 1), (8, 2)]);
+        assert_eq!(found("what is it for. Now go"), []);
+    }
+}
