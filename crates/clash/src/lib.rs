@@ -1,21 +1,44 @@
-//! Notices when two statements about a project clash or repeat each other.
+//! Notices when two statements about a project clash or repeat each other, in English, German and Chinese.
+//!
+//! Text becomes `pieces`, pieces become `clauses`, and `polarity` makes each clause a claim that is affirmed or
+//! denied. The `rules` compare claims in pairs. A false alarm costs more than a miss, so every rule asks for
+//! evidence that both claims have one subject.
 
-use std::sync::LazyLock;
+mod claim;
+mod clauses;
+mod concepts;
+mod grammar;
+mod keys;
+mod numbers;
+mod pieces;
+mod polarity;
+mod quantity;
+mod repeats;
+mod rules;
+mod scope;
+mod slots;
+mod stem;
+mod term;
+mod topic;
 
-use forge_language::technology::{Technology, mentions};
-use forge_language::{Form, Lexicon, hash, tokenize};
+use forge_language::technology::Technology;
+
+use crate::claim::Claim;
+use crate::concepts::Id;
+use crate::term::Term;
+use crate::topic::TopicChoice;
 
 /// Raised whenever [`Statement::keys`] changes.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
-const NEGATION: u64 = 1;
-static GRAMMAR: LazyLock<Lexicon> =
-    LazyLock::new(|| Lexicon::parse(include_str!("../data/grammar.txt"), &["negation", "filler"]));
-
+/// What a classifier took a statement for. It is a hint: the sentence's own polarity wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stance {
+    /// A decision.
     Chosen,
+    /// A constraint.
     Required,
+    /// A rejection.
     RuledOut,
 }
 
@@ -30,96 +53,107 @@ pub enum ClashKind {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Clash {
     pub kind: ClashKind,
+    /// One short factual clause.
     pub explanation: String,
 }
 
+/// A firm statement, read once so that it is quick to compare.
 #[derive(Clone, Debug, Default)]
 pub struct Statement {
-    chosen: Vec<Technology>,
-    ruled_out: Vec<Technology>,
+    claims: Vec<Claim>,
+    /// No claim was cut off for its length.
+    is_read_in_full: bool,
     words: Vec<String>,
-    numbers: Vec<f64>,
-    negative: bool,
-    choice: Option<(String, String)>,
+    /// Sorted, and without the topic's key.
+    keys: Vec<Id>,
+    topic: Option<TopicChoice>,
 }
 
 impl Statement {
     pub fn read(text: &str, stance: Stance) -> Self {
-        let tokens = tokenize(text);
-        let (cues, names) = (GRAMMAR.all(&tokens), mentions(&tokens));
-        let negation = cues.iter().find(|cue| cue.value & NEGATION != 0).map(|cue| cue.tokens.start);
-        let negation = negation.or((stance == Stance::RuledOut).then_some(0));
-        let mut statement = Self::default();
-        for name in &names {
-            match negation.is_some_and(|at| at <= name.tokens.start) {
-                true => statement.ruled_out.push(name.value),
-                false => statement.chosen.push(name.value),
-            }
-        }
-        statement.negative = negation.is_some() && statement.chosen.is_empty();
-        for (at, token) in tokens.iter().enumerate() {
-            let mut known = cues.iter().map(|cue| &cue.tokens).chain(names.iter().map(|name| &name.tokens));
-            match token.form {
-                _ if known.any(|range| range.contains(&at)) => {}
-                Form::Word | Form::Han => statement.words.push(token.text.to_string()),
-                Form::Number => statement.numbers.extend(token.text.parse::<f64>()),
-                Form::Mark => {}
-            }
-        }
-        statement
+        let (pieces, words) = pieces::read(text);
+        let clauses = clauses::split(pieces);
+        let clauses_fit = clauses.iter().all(|clause| clause.pieces.len() <= claim::MOST_PIECES);
+        let claims = polarity::claims(clauses, stance);
+        let is_read_in_full = clauses_fit && claims.len() <= polarity::MOST_CLAIMS;
+        Self { keys: keys::keys(&claims), claims, is_read_in_full, words, topic: None }
     }
 
+    /// Adds the slot and value that an agent named. One topic with two choices is a [`ClashKind::Rival`].
     pub fn with_choice(mut self, topic: Option<&str>, choice: Option<&str>) -> Self {
-        self.choice = topic.map(str::to_lowercase).zip(choice.map(str::to_lowercase));
+        self.topic = topic.zip(choice).and_then(|(topic, choice)| TopicChoice::read(topic, choice));
         self
     }
 
+    /// At most 48 values. Two statements that clash or repeat each other have one in common.
     pub fn keys(&self) -> Vec<u32> {
-        let technologies = self.chosen.iter().chain(&self.ruled_out).flat_map(|named| named.with_wholes());
-        let kinds = technologies.flat_map(Technology::kinds).map(|kind| hash(0, kind.name()));
-        let words = self.words.iter().chain(self.choice.iter().map(|(topic, _)| topic)).map(|word| hash(0, word));
-        kinds.chain(words).map(|key| key as u32).take(40).collect()
+        self.keys.iter().copied().chain(self.topic.as_ref().map(TopicChoice::key)).collect()
     }
 
     pub fn chosen(&self) -> Vec<Technology> {
-        self.chosen.clone()
+        self.technologies(false)
     }
 
     pub fn ruled_out(&self) -> Vec<Technology> {
-        self.ruled_out.clone()
+        self.technologies(true)
     }
 
+    /// Its stemmed content words, without technologies and numbers; for Chinese, pairs of characters.
     pub fn words(&self) -> &[String] {
         &self.words
     }
 
+    /// Whether it rules something out and chooses no technology in its place.
     pub fn is_negative(&self) -> bool {
-        self.negative
+        self.claims.iter().any(|claim| claim.denied && !claim.aside) && self.chosen().is_empty()
     }
 
+    /// Its numbers as written, without their units.
     pub fn numbers(&self) -> Vec<f64> {
-        self.numbers.clone()
+        self.claims.iter().flat_map(|claim| &claim.quantities).map(|quantity| quantity.written).collect()
     }
 
+    /// Whether both say the same thing, in other words or another order.
     pub fn repeats(&self, other: &Self) -> bool {
-        (&self.chosen, &self.ruled_out, &self.words, &self.numbers, self.negative)
-            == (&other.chosen, &other.ruled_out, &other.words, &other.numbers, other.negative)
+        self.shares_key(other) && repeats::repeats(self, other) && self.clash(other).is_none()
     }
 
+    /// Why one project cannot follow both. The order of the two affects only the explanation.
     pub fn clash(&self, earlier: &Self) -> Option<Clash> {
-        self.returns(earlier).or_else(|| earlier.returns(self)).or_else(|| self.rivals(earlier))
+        let by_rules = || {
+            (self.shares_key(earlier) && !repeats::repeats(self, earlier))
+                .then(|| rules::clash(self, earlier))
+                .flatten()
+        };
+        topic::clash(self, earlier).or_else(by_rules)
     }
 
-    fn returns(&self, rule: &Self) -> Option<Clash> {
-        let mut used = self.chosen.iter().flat_map(|chosen| chosen.with_wholes());
-        let explanation = format!("{} is ruled out", used.find(|used| rule.ruled_out.contains(used))?.name());
-        Some(Clash { kind: ClashKind::RejectedReturns, explanation })
+    /// Checked here too, so that a store which looks up by key finds just what comparing all pairs would.
+    fn shares_key(&self, other: &Self) -> bool {
+        self.keys.iter().any(|key| other.keys.binary_search(key).is_ok())
     }
 
-    fn rivals(&self, earlier: &Self) -> Option<Clash> {
-        let (new, old) = (self.chosen.first()?, earlier.chosen.first()?);
-        let kind = new.kinds().find(|kind| new != old && old.kinds().any(|other| other == *kind))?;
-        let explanation = format!("{} and {} are rival choices for the {}", new.name(), old.name(), kind.name());
-        Some(Clash { kind: ClashKind::Rival, explanation })
+    fn technologies(&self, denied: bool) -> Vec<Technology> {
+        let options = self.claims.iter().filter(|claim| claim.denied == denied).flat_map(Claim::options);
+        let mut found = Vec::new();
+        for named in options.filter_map(Term::option) {
+            if !found.contains(&named.technology) {
+                found.push(named.technology);
+            }
+        }
+        found
+    }
+
+    fn affirmed(&self) -> impl Iterator<Item = &Term> {
+        self.claims.iter().filter(|claim| !claim.denied).flat_map(|claim| &claim.terms)
+    }
+
+    /// Whether it affirms `whole`, or a case or a part of it.
+    fn implies(&self, whole: Id) -> bool {
+        self.affirmed().any(|term| term.id == whole || term.implies.contains(&whole))
+    }
+
+    fn affirms(&self, term: &Term) -> bool {
+        self.affirmed().any(|own| term.is_a(own) && own.technology.is_some())
     }
 }

@@ -1,0 +1,142 @@
+//! The smallest thing that a statement affirms or denies.
+
+use crate::concepts::Role;
+use crate::grammar::*;
+use crate::pieces::Piece;
+use crate::quantity::{Bound, Quantity, Unit};
+use crate::term::Term;
+
+/// Bounds the work of comparing two claims.
+pub(crate) const MOST_PIECES: usize = 64;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Claim {
+    pub(crate) terms: Vec<Term>,
+    pub(crate) quantities: Vec<Quantity>,
+    /// What follows `except`.
+    pub(crate) exceptions: Vec<Term>,
+    pub(crate) denied: bool,
+    /// It is the `B` of `A instead of B`, or the `without B` of a longer clause.
+    pub(crate) aside: bool,
+    cues: Cues,
+}
+
+impl Claim {
+    pub(crate) fn new(pieces: &[Piece], denied: bool) -> Self {
+        let pieces = &pieces[..pieces.len().min(MOST_PIECES)];
+        let (pieces, excepted) =
+            pieces.split_at(pieces.iter().position(|piece| piece.has(EXCEPTION)).unwrap_or(pieces.len()));
+        let cues = pieces.iter().fold(0, |all, piece| if let Piece::Cue(cues) = piece { all | cues } else { all });
+        let exceptions = excepted.iter().filter_map(Piece::term).cloned().collect();
+        let mut claim =
+            Self { terms: terms(pieces), quantities: quantities(pieces), exceptions, denied, aside: false, cues };
+        // `Never more than 5` forbids nothing by name: it affirms a bound.
+        if denied && claim.quantities.iter().any(|quantity| quantity.bound != Bound::Exact) {
+            claim.denied = false;
+            claim.cues &= !MAY;
+            claim.quantities.iter_mut().for_each(|quantity| quantity.bound = quantity.bound.negated());
+        }
+        claim
+    }
+
+    pub(crate) fn has(&self, cues: Cues) -> bool {
+        self.cues & cues != 0
+    }
+
+    /// The technologies that it chooses or rules out.
+    pub(crate) fn options(&self) -> impl Iterator<Item = &Term> {
+        self.terms.iter().filter(|term| term.option().is_some())
+    }
+
+    pub(crate) fn telling(&self) -> impl Iterator<Item = &Term> {
+        self.terms.iter().filter(|term| term.is_telling())
+    }
+
+    pub(crate) fn excepts(&self, other: &Self) -> bool {
+        self.exceptions
+            .iter()
+            .any(|exception| exception.is_telling() && other.terms.iter().any(|term| term.is_related(exception)))
+    }
+
+    /// Takes over what `other` is about, as in `Postgres for orders, not Mongo`.
+    pub(crate) fn inherit(&mut self, other: &Self) {
+        let is_subject =
+            |term: &&Term| term.is_telling() && term.option().is_none() && !matches!(term.role, Role::Choice(_));
+        let inherited: Vec<Term> = (other.terms.iter().filter(is_subject))
+            .filter(|term| self.terms.iter().all(|own| own.id != term.id))
+            .map(|term| Term { setting: true, head: None, ..term.clone() })
+            .take(MOST_PIECES.saturating_sub(self.terms.len()))
+            .collect();
+        self.terms.extend(inherited);
+    }
+}
+
+fn terms(pieces: &[Piece]) -> Vec<Term> {
+    let mut terms: Vec<Term> = Vec::new();
+    for (at, piece) in pieces.iter().enumerate() {
+        let Some(term) = piece.term() else { continue };
+        let is_listed = pieces[..at]
+            .iter()
+            .rev()
+            .take_while(|before| matches!(before, Piece::Cue(_)))
+            .any(|before| before.has(AND | OR));
+        let list = terms.last().filter(|_| is_listed).map_or(at, |last| last.list);
+        let head = pieces.get(at + 1).and_then(Piece::term).map(|head| head.id);
+        terms.push(Term { list, head, ..term.clone() });
+    }
+    terms
+}
+
+fn quantities(pieces: &[Piece]) -> Vec<Quantity> {
+    let mut found: Vec<Quantity> = Vec::new();
+    for (at, piece) in pieces.iter().enumerate() {
+        let Piece::Quantity(quantity) = piece else { continue };
+        let before = pieces[..at]
+            .iter()
+            .rev()
+            .take_while(|piece| !matches!(piece, Piece::Quantity(other) if other.unit != Unit::Period));
+        let after = pieces[at + 1..].iter().take(if pieces[at + 1..].iter().any(Piece::is_quantity) { 1 } else { 4 });
+        let cues = (before.enumerate().map(|(distance, piece)| (distance < 2, piece))).chain(after.enumerate().map(
+            |(distance, piece)| {
+                (at + distance + 2 == pieces.len() || distance == 0 && quantity.unit != Unit::Count, piece)
+            },
+        ));
+        let bound = cues.filter_map(|(is_near, piece)| bound(piece, quantity.unit, is_near)).next();
+        let bound = match bound.unwrap_or(quantity.bound) {
+            // `May be at most 5` sets a limit, as `up to 5` does.
+            Bound::AtMost if pieces.iter().any(|piece| piece.has(CEILING)) => Bound::Ceiling,
+            bound => bound,
+        };
+        let counted = pieces[at + 1..].iter().map_while(Piece::term).take(2).last();
+        let noun = counted.filter(|_| quantity.unit == Unit::Count).map(|term| term.id);
+        found.push(Quantity { bound, noun, ..quantity.clone() });
+    }
+    // `100 requests per minute` and `每月 50 元` are one rate each.
+    let can_be_rate =
+        |quantity: &Quantity| matches!(quantity.unit, Unit::Count | Unit::Other(_)) && quantity.per.is_none();
+    if let (Some(period), Some(amount)) =
+        (found.iter().position(|it| it.unit == Unit::Period), found.iter().position(can_be_rate))
+    {
+        if found[amount].unit == Unit::Count && found[amount].noun.is_none() && found[amount].low == 1.0 {
+            found.remove(amount);
+        } else {
+            found[amount].per = Some(found[period].low);
+            found[amount].label = format!("{} {}", found[amount].label, found[period].label);
+            found.remove(period);
+        }
+    }
+    found
+}
+
+/// Words such as `over` and `under` are bounds only near their number.
+fn bound(piece: &Piece, unit: Unit, is_near: bool) -> Option<Bound> {
+    let deadline = if unit == Unit::Date { DEADLINE } else { 0 };
+    [
+        (CEILING, Bound::Ceiling, true),
+        (FLOOR, Bound::Floor, true),
+        (AT_MOST | deadline, Bound::AtMost, is_near),
+        (AT_LEAST, Bound::AtLeast, is_near),
+    ]
+    .into_iter()
+    .find_map(|(cues, bound, applies)| (applies && piece.has(cues)).then_some(bound))
+}

@@ -1,0 +1,249 @@
+//! Reads quantities from tokens: amounts, rates, periods, versions, dates and times of day.
+
+use std::sync::LazyLock;
+
+use forge_language::{Form, PhraseTable, Token};
+
+use crate::concepts::Id;
+use crate::quantity::{DAYS_IN_YEAR, Quantity, Unit};
+
+static UNITS: LazyLock<PhraseTable<(&'static str, f64)>> = LazyLock::new(|| {
+    let mut table = PhraseTable::default();
+    for line in include_str!("../data/units.txt").lines().filter(|line| !line.starts_with('#')) {
+        let Some((meaning, spellings)) = line.split_once(':') else { continue };
+        let (name, factor) = meaning.split_once(' ').expect("a meaning has a factor");
+        let meaning = (name, factor.parse().expect("a factor is a number"));
+        spellings.split(',').for_each(|spelling| *table.entry(spelling) = meaning);
+    }
+    table
+});
+
+const CURRENCIES: &[&str] = &["dollars", "euros", "pounds", "yuan", "francs"];
+const EVERY: &[&str] = &["every", "each", "per", "alle", "jede", "jeden", "jedes", "pro", "每"];
+const PER: &[&str] = &["per", "a", "an", "/", "each", "every", "pro", "je", "im", "am", "每"];
+
+/// The quantity that starts at token `start`, and the index after it. `versioned` is a name that directly precedes it.
+pub(crate) fn quantity_at(tokens: &[Token<'_>], start: usize, versioned: Option<Id>) -> Option<(Quantity, usize)> {
+    let mut reader = Reader { tokens, at: start };
+    let quantity = (reader.attempt(Reader::date))
+        .or_else(|| reader.attempt(Reader::clock))
+        .or_else(|| reader.attempt(Reader::period))
+        .or_else(|| reader.attempt(|reader| reader.version(versioned?)))
+        .or_else(|| reader.attempt(Reader::amount))?;
+    (quantity.low.is_finite() && quantity.high.is_finite()).then_some((quantity, reader.at))
+}
+
+struct Reader<'a> {
+    tokens: &'a [Token<'a>],
+    at: usize,
+}
+
+impl<'a> Reader<'a> {
+    /// Runs `read`, and goes back if it finds nothing.
+    fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let start = self.at;
+        let found = read(self);
+        if found.is_none() {
+            self.at = start;
+        }
+        found
+    }
+
+    fn take(&mut self, accept: impl Fn(&Token<'_>) -> bool) -> Option<&'a Token<'a>> {
+        self.tokens.get(self.at).filter(|token| accept(token)).inspect(|_| self.at += 1)
+    }
+
+    fn word(&mut self, words: &[&str]) -> Option<&'a Token<'a>> {
+        self.take(|token| words.contains(&&*token.text))
+    }
+
+    fn entry(&mut self, accept: impl Fn(&str) -> bool) -> Option<(&'static str, f64)> {
+        let found = UNITS.starting_at(self.tokens, self.at).last().filter(|found| accept(found.value.0))?;
+        self.at = found.tokens.end;
+        Some(found.value)
+    }
+
+    fn factor(&mut self, meaning: &str) -> Option<f64> {
+        self.entry(|name| name == meaning).map(|(_, factor)| factor)
+    }
+
+    fn digits(&mut self) -> Option<f64> {
+        self.attempt(|reader| parse_digits(&reader.take(|token| token.form == Form::Number)?.text))
+    }
+
+    fn whole(&mut self, low: f64, high: f64) -> Option<f64> {
+        self.attempt(|reader| reader.digits().filter(|value| (low..=high).contains(value) && value.fract() == 0.0))
+    }
+
+    fn number(&mut self) -> Option<f64> {
+        let value = self.digits().or_else(|| self.spelt())?;
+        Some(value * self.factor("multiplier").unwrap_or(1.0))
+    }
+
+    /// `five`, `twenty-five`, `二十五`.
+    fn spelt(&mut self) -> Option<f64> {
+        let mut value = self.factor("numeral")?;
+        if value < 10.0 && self.word(&["十"]).is_some() {
+            value *= 10.0;
+        }
+        let ones = |reader: &mut Self| {
+            reader.word(&["-"]);
+            reader.factor("numeral").filter(|ones| value >= 10.0 && *ones < 10.0)
+        };
+        Some(value + self.attempt(ones).unwrap_or(0.0))
+    }
+
+    fn amount(&mut self) -> Option<Quantity> {
+        if let Some(times) = self.factor("times") {
+            return self.per().map(|seconds| Quantity::new(times, seconds / times, Unit::Period)).or_else(|| {
+                (times > 1.0 || self.tokens.get(self.at).is_none_or(|next| next.form == Form::Mark))
+                    .then(|| Quantity::new(times, times, Unit::Count))
+            });
+        }
+        if self.factor("article").is_some() {
+            let is_ordinal = self.tokens.get(self.at)?.is("second") && self.at + 2 < self.tokens.len();
+            return Some(Quantity::new(1.0, self.factor("duration").filter(|_| !is_ordinal)?, Unit::Duration));
+        }
+        let currency = self.entry(|name| CURRENCIES.contains(&name));
+        let first = self.tokens.get(self.at)?;
+        let low = self.number()?;
+        let upper_end = |reader: &mut Self| {
+            reader.word(&["-", "—", "to", "bis", "到", "至", "~"])?;
+            reader.number().filter(|high| *high > low && !reader.follows_from(first))
+        };
+        let high = self.attempt(upper_end).unwrap_or(low);
+        let (name, factor) = match currency.or_else(|| self.attempt(Self::unit)) {
+            Some(unit) => unit,
+            // `一` and `one` are mostly parts of other words, or pronouns.
+            None if first.form == Form::Han || first.is("null") => return None,
+            None => ("count", 1.0),
+        };
+        let (unit, per) = match name {
+            "duration" => (Unit::Duration, None),
+            "count" => (Unit::Count, self.per()),
+            "rate" => (Unit::Count, Some(1.0)),
+            other => (Unit::Other(other), self.per()),
+        };
+        Some(Quantity { high: high * factor, per, ..Quantity::new(low, low * factor, unit) })
+    }
+
+    /// `from 5 to 10` is a change and no range.
+    fn follows_from(&self, number: &Token<'_>) -> bool {
+        self.tokens[..self.at]
+            .windows(2)
+            .rev()
+            .take(6)
+            .any(|pair| pair[1].span == number.span && (pair[0].is("from") || pair[0].is("从")))
+    }
+
+    fn unit(&mut self) -> Option<(&'static str, f64)> {
+        const NO_UNITS: &[&str] =
+            &["numeral", "article", "times", "multiplier", "period", "clock", "month", "quarter", "ordinal"];
+        self.word(&["-"]);
+        self.entry(|name| !NO_UNITS.contains(&name))
+    }
+
+    fn per(&mut self) -> Option<f64> {
+        self.factor("period")
+            .or_else(|| self.attempt(|reader| reader.word(PER).and_then(|_| reader.factor("duration"))))
+    }
+
+    fn period(&mut self) -> Option<Quantity> {
+        if let Some(seconds) = self.factor("period") {
+            return Some(Quantity::new(1.0, seconds, Unit::Period));
+        }
+        self.word(if self.tokens.get(self.at + 1)?.form == Form::Word { PER } else { EVERY })
+            .filter(|word| !word.is("a") && !word.is("an") && !word.is("am") && !word.is("im"))?;
+        self.word(&["隔"]);
+        let count = self.number().unwrap_or(1.0);
+        Some(Quantity::new(count, count * self.factor("duration")?, Unit::Period))
+    }
+
+    fn version(&mut self, of: Id) -> Option<Quantity> {
+        self.word(&["version", "版"]).and_then(|_| self.word(&["本"]));
+        let is_bounded = self.word(&[">", "≥"]).is_some();
+        self.word(&["="]);
+        let text = self.take(|token| token.form != Form::Mark)?.text.trim_start_matches('v');
+        let parts: Vec<f64> =
+            text.split('.').take(3).map(|part| part.parse::<u16>().ok().map(f64::from)).collect::<Option<_>>()?;
+        if self.attempt(Self::unit).is_some() {
+            return None;
+        }
+        self.attempt(|reader| reader.word(&["."]).and_then(|_| reader.word(&["x"])));
+        let low: f64 = parts.iter().zip([1e6, 1e3, 1.0]).map(|(part, weight)| part * weight).sum();
+        let high = low + [999_999.0, 999.0, 0.0][parts.len() - 1];
+        let bound = if is_bounded { crate::quantity::Bound::AtLeast } else { crate::quantity::Bound::Exact };
+        Some(Quantity { high, bound, ..Quantity::new(text.parse().unwrap_or(parts[0]), low, Unit::Version(of)) })
+    }
+
+    fn clock(&mut self) -> Option<Quantity> {
+        let hour = self.whole(0.0, 24.0)?;
+        let minutes = self.attempt(|reader| reader.word(&[":"]).and_then(|_| reader.whole(0.0, 59.0)));
+        let is_german_am = self.tokens.get(self.at + 1).is_some_and(|next| next.is("tag"));
+        let hour = match self.factor("clock").filter(|_| !is_german_am) {
+            Some(offset) if offset > 0.0 => hour % 12.0 + offset,
+            Some(_) => hour,
+            None => minutes.map(|_| hour)?,
+        };
+        Some(Quantity::new(hour, hour * 60.0 + minutes.unwrap_or(0.0), Unit::Clock))
+    }
+
+    fn date(&mut self) -> Option<Quantity> {
+        let (year, month, day, months) = (self.attempt(Self::numeric_date))
+            .or_else(|| self.attempt(Self::named_date))
+            .map(|(year, month, day)| (year, month, day, 1.0))
+            .or_else(|| {
+                let month = self.factor("quarter")? * 3.0 - 2.0;
+                Some((self.year(), month, None, 3.0))
+            })?;
+        let low = year.unwrap_or(0.0) * DAYS_IN_YEAR + (month - 1.0) * 31.0 + day.map_or(0.0, |day| day - 1.0);
+        let high = if day.is_some() { low } else { low + months * 31.0 - 1.0 };
+        Some(Quantity { high, ..Quantity::new(day.unwrap_or(month), low, Unit::Date) })
+    }
+
+    fn year(&mut self) -> Option<f64> {
+        self.whole(1990.0, 2100.0)
+    }
+
+    /// `2026-03-01`, `1.3.2026`, `2026年3月1日`, `3月`.
+    fn numeric_date(&mut self) -> Option<(Option<f64>, f64, Option<f64>)> {
+        let dotted = self.tokens.get(self.at).filter(|token| token.form == Form::Number)?.text.splitn(4, '.');
+        if let [Ok(day @ 1..=31), Ok(month @ 1..=12), Ok(year @ 1990..=2100)] =
+            dotted.map(str::parse::<u16>).collect::<Vec<_>>()[..]
+        {
+            self.at += 1;
+            return Some((Some(year.into()), month.into(), Some(day.into())));
+        }
+        let year = self.attempt(|reader| reader.year().filter(|_| reader.word(&["-", "年"]).is_some()));
+        let month = self.whole(1.0, 12.0)?;
+        self.word(if year.is_some() { &["-", "月"] } else { &["月"] })?;
+        Some((year, month, self.day()))
+    }
+
+    /// `March 1st`, `1. März 2026`, `June`.
+    fn named_date(&mut self) -> Option<(Option<f64>, f64, Option<f64>)> {
+        let day = self.day().inspect(|_| _ = self.word(&[".", "of"]));
+        let name = self.tokens.get(self.at)?;
+        let is_verb = name.is("may") && (!name.capitalised || self.at == 0);
+        let month = self.factor("month").filter(|_| !is_verb)?;
+        let day = day.or_else(|| self.day());
+        let year = self.attempt(|reader| {
+            reader.word(&[","]);
+            reader.year()
+        });
+        Some((year, month, day))
+    }
+
+    fn day(&mut self) -> Option<f64> {
+        self.whole(1.0, 31.0).inspect(|_| _ = self.factor("ordinal"))
+    }
+}
+
+/// Reads `1,000.5`, `1.000,5`, `0,5` and `99.999`, which is no whole number of thousands.
+fn parse_digits(text: &str) -> Option<f64> {
+    let Some(last) = text.rfind(['.', ',']) else { return text.parse().ok() };
+    let (whole, tail) = (&text[..last], &text[last + 1..]);
+    let groups = tail.len() == 3 && whole != "0" && (text[last..].starts_with(',') || tail.ends_with("00"));
+    let whole = whole.replace(['.', ','], "");
+    format!("{whole}{}{tail}", if groups { "" } else { "." }).parse().ok()
+}
