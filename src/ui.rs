@@ -7,6 +7,8 @@ use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
 use forge_store::Problem;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
 pub(crate) const STRONG: Style = Style::new().bold();
@@ -81,4 +83,9 @@ impl Ui {
 /// `1 record`, `2 records`.
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// A time in the user's zone, in a form that `--at` takes.
+pub(crate) fn local_time(time: Timestamp) -> String {
+    time.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S %:z").to_string().replace("+00:00", "UTC")
 }

@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use forge_recall::{MAX_BRIEF_BYTES, MIN_BRIEF_BYTES, Memory, Place};
 use forge_store::{Moment, Problem, time};
 use serde_json::{Value, json};
@@ -21,7 +23,10 @@ pub(crate) struct Args {
 }
 
 fn moment(text: &str) -> Result<Moment, &'static str> {
-    let moment = text.parse().ok().map(Moment::Operation).or_else(|| time::parse(text).map(Moment::Time));
+    // The log shows whole seconds, and a time copied from it should take in its operation.
+    let rest_of_second = Duration::from_millis(if text.contains('.') { 0 } else { 999 });
+    let time = || time::parse(text)?.checked_add(rest_of_second).ok().map(Moment::Time);
+    let moment = text.parse().ok().map(Moment::Operation).or_else(time);
     moment.ok_or("expected an operation's number, or a time such as 2031-05-01T09:00Z")
 }
 

@@ -2,7 +2,7 @@
 
 use forge_search::budget::line;
 use forge_shelf::{kinds, short_id};
-use forge_store::{Change, Operation, Project, ROOT, Reverted, json, time};
+use forge_store::{Change, Operation, Project, ROOT, Reverted, id_of, json, time};
 use serde_json::{Value, json};
 
 use crate::ui::{FAINT, Ui, count};
@@ -27,7 +27,7 @@ fn changes_json(changes: &[Change]) -> Value {
     let change = |change: &Change| {
         let [before, after] = [change.before(), change.after()].map(|body| body.and_then(json::parse::<Value>));
         let list = (change.list != ROOT).then_some(&change.list);
-        json!({"file": Project::display(&change.path), "list": list, "id": change.id, "before": before, "after": after})
+        json!({"file": Project::display(&change.path), "list": list, "id": id_of(&change.id), "before": before, "after": after})
     };
     notable(changes).map(change).collect()
 }
@@ -112,11 +112,11 @@ fn headline(change: &Change) -> String {
     let body: Value =
         change.after().filter(|body| *body != "{}").or(change.before()).and_then(json::parse).unwrap_or_default();
     let kind = kinds::ALL.into_iter().find(|kind| kind.file == change.path && kind.list == change.list);
-    let (noun, title, id) = match (kind, change.list.as_str(), change.id.as_str()) {
+    let (noun, title, id) = match (kind, change.list.as_str(), id_of(&change.id)) {
         (Some(kind), _, id) => (kind.name.to_owned(), &body[kind.title], Some(short_id(id))),
         (None, ROOT, "session") => ("the handoff".to_owned(), body.get("nextStep").unwrap_or(&body["summary"]), None),
         (None, ROOT, key) => (format!("{} {key}", forge_shelf::domain(&change.path)), &body, None),
-        (None, list, id) => (format!("{list} item"), &body, body.is_object().then_some(id)),
+        (None, list, id) => (format!("{list} item"), &body, (body.is_object() && !id.is_empty()).then_some(id)),
     };
     let title = title.as_str().map(|title| format!(": {}", line(title, TITLE_BYTES)));
     let id = id.map(|id| format!(" {FAINT}[{}]{FAINT:#}", line(id, TITLE_BYTES)));

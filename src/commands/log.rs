@@ -1,10 +1,9 @@
 use forge_recall::Place;
 use forge_store::{Operation, State};
-use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
 use super::{Outcome, changes, not_blank};
-use crate::ui::{FAINT, STRONG, Ui};
+use crate::ui::{FAINT, STRONG, Ui, local_time};
 
 /// List the changes to this project's memory, newest first
 ///
@@ -15,7 +14,7 @@ pub(crate) struct Args {
     #[arg(value_name = "OP", conflicts_with_all = ["id", "limit"])]
     operation: Option<u64>,
 
-    /// Show the history of the record whose id starts so; `session` is the handoff
+    /// Show the history of the record whose id starts so; `handoff` gives every past one
     #[arg(long, value_parser = not_blank)]
     id: Option<String>,
 
@@ -28,7 +27,7 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     let (store, limit) = (place.store()?, args.limit.get());
     let mut operations = match args.operation {
         Some(number) => vec![store.operation(number)?],
-        None => store.log(args.id.as_deref(), limit.saturating_add(1))?,
+        None => store.log(args.id.as_deref().map(holder), limit.saturating_add(1))?,
     };
     let more = operations.len() > limit;
     operations.truncate(limit);
@@ -46,8 +45,16 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     Ok(())
 }
 
+/// The stored record that holds what `forge recall` names: a step's phase, or the session.
+fn holder(id: &str) -> &str {
+    match id.split('/').next().unwrap_or(id) {
+        "handoff" => "session",
+        id => id,
+    }
+}
+
 fn heading(operation: &Operation) -> String {
-    let time = operation.time.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S %Z");
+    let time = local_time(operation.time);
     let target = operation.target.map(|number| format!(" {number}")).unwrap_or_default();
     let state =
         if operation.state == State::Applied { String::new() } else { format!(" ({})", operation.state.as_str()) };

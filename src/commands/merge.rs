@@ -45,7 +45,7 @@ fn drive(sides: [PathBuf; 3], path: &Path, place: &Place, ui: &Ui) -> Outcome {
     let file = FILES.iter().find(|file| path.ends_with(file.name)).ok_or_else(|| Error::Untracked(shown.clone()))?;
     let format = LAYOUT.format_of(file.name).ok_or_else(|| Error::Untracked(shown.clone()))?;
     let read = |side: usize| {
-        let decoded = read_file(&sides[side]).and_then(|bytes| format.decode(bytes.unwrap_or_default()));
+        let decoded = read_file(&sides[side]).and_then(|bytes| format.decode(file.name, bytes.unwrap_or_default()));
         decoded.map_err(|fault| {
             Problem::new(format!("cannot merge {} `{shown}`: {fault}", ["the base of", "our", "their"][side]))
         })

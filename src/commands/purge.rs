@@ -66,7 +66,7 @@ fn resolve(store: &Store, prefix: &str) -> Result<String, Problem> {
         ids if ids.iter().any(|id| id == prefix) => Ok(prefix.to_owned()),
         [id] => Ok(id.clone()),
         [] => Err(Problem::new(format!("no record, past or present, has the id `{shown}`"))
-            .with_hint("`forge recall` finds a record's id, and `--text` purges a text")),
+            .with_hint("`forge recall` finds a record's id; `--text` purges a step, a handoff or any other text")),
         ids => Err(Problem::new(format!("{} ids start with `{shown}`", ids.len())).with_hint(format!(
             "give more of it, such as `{}` or `{}`",
             line(&ids[0], 200),

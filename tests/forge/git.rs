@@ -292,3 +292,41 @@ fn share_decides_what_git_sees_and_keeps_the_users_lines() {
     assert_eq!(seen(&["--share", "all"]), ".gitignore config.toml memory.json phases.json plan.json shape.json ");
     assert!(world.read(".forge/.gitignore").ends_with("mine.txt\n"));
 }
+
+#[test]
+fn two_steps_that_got_one_id_on_two_branches_stay_two() {
+    let world = World::repository();
+    world.update(json!({"action": "add_phase", "title": "P"}));
+    let add = |end: &str| {
+        let title = format!("Write the integration tests for the payment {end}");
+        world.update(json!({"action": "add_step", "phaseId": "p", "title": title}));
+        world.update(json!({"action": "add_step", "phaseId": "p", "title": "Release"}));
+    };
+    diverge(&world, || add("webhooks"), || add("refunds"));
+    world.git(&["merge", "-q", "--no-edit", "theirs"]);
+    let mut titles = column(&world.read_json(".forge/phases.json")["phases"][0]["steps"], "title");
+    titles.sort();
+    assert_eq!(
+        titles.iter().map(|title| title.rsplit(' ').next().unwrap()).collect::<Vec<_>>(),
+        ["Release", "refunds", "webhooks"]
+    );
+}
+
+#[test]
+fn a_merge_keeps_the_newer_handoff_over_a_later_close_and_a_resolved_issue_resolved() {
+    let world = World::repository();
+    let id = world.update(json!({"action": "upsert_issue", "title": "Slow"}))["entityId"].clone();
+    world.update(json!({"action": "set_session_context", "nextStep": "Old"}));
+    let ours = || {
+        world.call("forge_checkpoint", json!({"closeSession": true}));
+        world.update(json!({"action": "upsert_issue", "id": id, "title": "Slow", "status": "narrowed"}));
+    };
+    let theirs = || {
+        world.update(json!({"action": "set_session_context", "nextStep": "New"}));
+        world.update(json!({"action": "upsert_issue", "id": id, "title": "Slow", "status": "resolved"}));
+    };
+    diverge(&world, ours, theirs);
+    world.git(&["merge", "-q", "--no-edit", "theirs"]);
+    let memory = world.read_json(".forge/memory.json");
+    assert_eq!((&memory["session"]["nextStep"], &memory["issues"][0]["status"]), (&json!("New"), &json!("resolved")));
+}

@@ -226,3 +226,66 @@ fn a_purge_that_is_unclear_or_harmful_changes_nothing() {
     ");
     assert_eq!(world.notes(), ["A fact", "Another"]);
 }
+
+fn steps(world: &World) -> Vec<String> {
+    let phases = world.read_json(".forge/phases.json");
+    let steps = phases["phases"][0]["steps"].as_array().unwrap();
+    steps.iter().map(|step| format!("{} {}", step["id"].as_str().unwrap(), step["status"].as_str().unwrap())).collect()
+}
+
+#[test]
+fn restore_brings_back_a_step_and_keeps_later_progress() {
+    let world = World::project();
+    let added =
+        world.update(json!({"action": "add_phase", "title": "Auth", "steps": [{"title": "a"}, {"title": "b"}]}));
+    let removed = world.update(json!({"action": "remove_step", "phaseId": "auth", "stepId": "a"}));
+    world.update(json!({"action": "add_step", "phaseId": "auth", "title": "c"}));
+    world.update(json!({"action": "update_step", "phaseId": "auth", "stepId": "b", "status": "done"}));
+    for operation in [removed, added] {
+        world.ok(&["restore", &operation["operation"].to_string()]);
+        assert_eq!(steps(&world), ["a todo", "b done", "c todo"]);
+    }
+}
+
+#[test]
+fn a_purged_text_leaves_no_id_made_from_it_and_no_change_in_the_log() {
+    let world = World::project();
+    world.update(
+        json!({"action": "add_phase", "title": "Win Initech Holdings", "steps": [{"title": "Call Initech Holdings"}]}),
+    );
+    world.ok(&["purge", "--text", "Initech Holdings"]);
+    assert_eq!(world.files_holding("nitech"), [] as [std::path::PathBuf; 0]);
+    assert_eq!(steps(&world), ["call-purged todo"]);
+    assert_snapshot!(world.show(&["log"]), @"
+    exit 0
+    3   TIME  purge
+    2   TIME  add_phase
+        added phase: Win [purged] [win-purged]
+    1   TIME  init
+    ");
+}
+
+#[test]
+fn an_id_or_a_time_that_one_command_prints_works_in_the_others() {
+    let world = World::project();
+    world.update(json!({"action": "add_phase", "title": "Billing", "steps": [{"title": "Invoices"}]}));
+    world.update(json!({"action": "set_session_context", "nextStep": "Refunds"}));
+    for (id, found, action) in
+        [("invoices", "billing/invoices", "add_phase"), ("session", "handoff/nextStep", "set_session_context")]
+    {
+        assert_eq!(column(&world.json(&["recall", "--id", id])["results"], "id"), [found]);
+        assert_eq!(world.json(&["log", "--id", found])["operations"][0]["action"], action);
+    }
+    let log = world.ok(&["log"]);
+    assert!(world.ok(&["brief", "--at", &log[4..27]]).contains("Refunds"));
+    assert!(world.show(&["purge", "not"]).contains("no record, past or present, has the id `not`"));
+}
+
+#[test]
+fn a_repeated_id_is_named() {
+    let world = World::project();
+    let note = |text| json!({"id": "n", "kind": "fact", "text": text});
+    world.write(".forge/memory.json", json!({"notes": [note("One"), note("Two")]}).to_string());
+    assert!(world.ok(&["brief"]).contains("`notes[1]` repeats the id `n`"));
+    assert!(world.ok(&["log"]).contains("added note: Two [n]"));
+}

@@ -91,7 +91,13 @@ pub fn recall(memory: &Memory, query: &Query<'_>) -> Result<Recalled, Problem> {
 }
 
 fn by_id<'a, 'b>(entries: &'a [Entry<'b>], id: &str) -> Result<Vec<&'a Entry<'b>>, Problem> {
-    let exact: Vec<&Entry<'_>> = entries.iter().filter(|entry| entry.id == id).collect();
+    // The brief names a step without its phase, and the files call the handoff `session`.
+    let is_named = |entry: &&Entry<'_>| match entry.kind {
+        "step" if entry.id.split_once('/').is_some_and(|(_, step)| step == id) => true,
+        "handoff" if ["handoff", "session"].contains(&id) => true,
+        _ => entry.id == id,
+    };
+    let exact: Vec<&Entry<'_>> = entries.iter().filter(is_named).collect();
     let prefixed: Vec<&Entry<'_>> = entries.iter().filter(|entry| entry.id.starts_with(id)).collect();
     if !exact.is_empty() {
         return Ok(exact);

@@ -44,8 +44,9 @@ fn sides(
     file: &'static JsonFile,
     stages: Option<forge_store::Stages>,
 ) -> Result<Option<[Document; 3]>, Fault> {
-    let parse =
-        |bytes: Option<Vec<u8>>| Format::Json(file).decode(bytes.unwrap_or_default()).map(|(document, _)| document);
+    let parse = |bytes: Option<Vec<u8>>| {
+        Format::Json(file).decode(file.name, bytes.unwrap_or_default()).map(|(document, _)| document)
+    };
     let [base, ours, theirs] = match (stages, snapshot.fault(file.name)) {
         // The file was mended by hand, or written to since, and so is newer than our side in the index.
         (Some([base, _, theirs]), None) if snapshot.exists(file.name) => {

@@ -25,7 +25,9 @@ impl Global {
         let Some(path) = home.forge.as_ref().map(|forge| forge.join(FILE.name)) else { return Self::default() };
         let mut global = Self { exists: path.exists(), ..Self::default() };
         let bytes = if global.exists { read_file(&path) } else { Ok(None) };
-        match bytes.and_then(|bytes| Format::Json(&FILE).parse(&text::decode(bytes.unwrap_or_default()).text)) {
+        match bytes
+            .and_then(|bytes| Format::Json(&FILE).parse(FILE.name, &text::decode(bytes.unwrap_or_default()).text))
+        {
             Ok(document) => {
                 let entries = FIELDS
                     .iter()

@@ -9,6 +9,7 @@ mod init;
 pub mod kinds;
 mod legacy;
 mod merge;
+mod namesakes;
 mod phases;
 mod plan;
 mod read;

@@ -9,16 +9,19 @@ use jiff::Timestamp;
 use crate::editor::new_record;
 use crate::kinds::{self, NOTE, PHASE};
 use crate::legacy::MERGE_NOTES;
+use crate::namesakes::part_namesakes;
 use crate::phases::follow_steps;
 
 pub const MERGE_RULES: &Rules = &Rules {
-    time_keys: &["updatedAt", "lastUpdated", "updated_at", "createdAt", "lastReassessedAt", "resolvedAt", "closedAt"],
+    time_keys: &["updatedAt", "lastUpdated", "updated_at", "createdAt", "lastReassessedAt", "resolvedAt"],
     whole_fields: &["session"],
-    ranks: &["todo", "in_progress", "done"],
+    ranks: &["todo", "in_progress", "done", "open", "narrowed", "dormant", "transformed", "resolved"],
 };
 
 /// Merges the shelf file named `file`. `now` dates the notes of lost edits.
 pub fn merge(file: &str, base: &Document, ours: &Document, theirs: &Document, now: Timestamp) -> Merged {
+    let parted = (file == PHASE.file).then(|| part_namesakes(base, ours, theirs));
+    let (ours, theirs) = parted.as_ref().map_or((ours, theirs), |(ours, theirs)| (ours, theirs));
     let Merged { mut document, mut lost } = merge::documents(base, ours, theirs, MERGE_RULES);
     for kind in kinds::ALL.into_iter().filter(|kind| kind.file == file) {
         let is_from =

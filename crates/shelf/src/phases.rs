@@ -3,6 +3,7 @@
 use forge_schema::Shape::{AnyText, Key, NewId, Text};
 use forge_schema::{Arguments, Field, MAX_ITEMS, Shape, Stored};
 use forge_store::json::{self, Object, Raw};
+use forge_store::slug;
 
 use crate::PHASES;
 use crate::editor::{Editor, new_record, set_field, set_fields};
@@ -17,7 +18,8 @@ const STATUS: Field = Field::optional("status", PROGRESS);
 const NOTES: Field = Field::optional("notes", AnyText);
 const POSITION: Field = Field::optional("position", Shape::Integer { min: 1, max: u32::MAX as u64 }).help("1 is first");
 const NEW_STEP: Shape = Shape::Object(&[Field::optional("id", NewId), TITLE, STATUS]);
-const LONGEST_SLUG: usize = 40;
+/// Ids of phases and steps are typed into every checkpoint, so they are words and not UUIDs.
+pub(crate) const LONGEST_SLUG: usize = 40;
 
 const fn action(
     name: &'static str,
@@ -198,28 +200,11 @@ fn choose_id(noun: &'static str, siblings: &[Raw], id: Option<&str>, title: &str
     if let Some((id, _)) = siblings.iter().find(|sibling| sibling.1 == title) {
         return Ok((id.clone(), false));
     }
-    let slug = Some(slug(title)).filter(|slug| !slug.is_empty()).unwrap_or_else(|| noun.to_owned());
+    let slug = Some(slug::of(title, LONGEST_SLUG)).filter(|slug| !slug.is_empty()).unwrap_or_else(|| noun.to_owned());
     let mut candidates = (1..=siblings.len() + 1).map(|n| if n == 1 { slug.clone() } else { format!("{slug}-{n}") });
     Ok((candidates.find(|id| title_of(id).is_none()).expect("more candidates than siblings"), true))
 }
 
-/// Ids of phases and steps are typed into every checkpoint, so they are words and not UUIDs.
-fn slug(title: &str) -> String {
-    let mut slug = String::new();
-    for word in title
-        .to_lowercase()
-        .replace(['\'', '’'], "")
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-    {
-        if !slug.is_empty() && slug.len() + word.len() >= LONGEST_SLUG {
-            break;
-        }
-        slug.extend([if slug.is_empty() { "" } else { "-" }, &word[..word.floor_char_boundary(LONGEST_SLUG)]]);
-    }
-    slug
-}
-
-fn text_of(raw: &str, key: &str) -> String {
+pub(crate) fn text_of(raw: &str, key: &str) -> String {
     Object::parse(raw).and_then(|object| object.get(key)).unwrap_or_default()
 }

@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use forge_schema::{Field, Stored};
 use forge_search::budget::line;
-use forge_store::{Document, Problem, Project, ROOT, Snapshot, json, time};
+use forge_store::{Document, Problem, Project, ROOT, Snapshot, id_of, json, time};
 use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 
@@ -195,7 +195,10 @@ impl Reader {
         }
         let mut faults = Vec::new();
         let mut records = Vec::with_capacity(document.list(list).size_hint().0);
-        for (index, (_, raw)) in document.list(list).enumerate() {
+        for (index, (key, raw)) in document.list(list).enumerate() {
+            if ![key, ""].contains(&id_of(key)) {
+                self.warn(file, format!("`{list}[{index}]` repeats the id `{}`", line(id_of(key), 80)));
+            }
             let record = Record::parse(kind, convert(raw).as_deref().unwrap_or(raw), &mut faults);
             if record.is_err() || !faults.is_empty() {
                 let id = json::Object::parse(raw).and_then(|object| object.get::<String>("id"));

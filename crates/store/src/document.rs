@@ -215,7 +215,7 @@ fn key_in(records: &Records, body: &str) -> String {
 }
 
 /// The id that a key stands for.
-pub(crate) fn id_of(key: &str) -> &str {
+pub fn id_of(key: &str) -> &str {
     key.split(UNNAMED).next().unwrap_or(key)
 }
 

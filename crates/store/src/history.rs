@@ -41,13 +41,27 @@ impl Store {
         operations.collect()
     }
 
+    /// The newest `limit` operations that changed a file under `folder`, with those changes alone.
+    pub fn log_under(&self, folder: &str, limit: usize) -> Result<Vec<Operation>> {
+        let session = Session::open(self, Access::Read)?;
+        let journal = session.require_journal()?;
+        let operations = journal.operations_under(folder, limit)?.into_iter().map(|number| {
+            let mut operation = journal.operation(number)?;
+            operation.changes.retain(|change| change.path.split('/').next() == Some(folder));
+            Ok(operation)
+        });
+        operations.collect()
+    }
+
     pub fn operation(&self, number: u64) -> Result<Operation> {
         Session::open(self, Access::Read)?.require_journal()?.operation(number)
     }
 
     /// The ids, past or present, that start with `prefix`.
     pub fn ids_from(&self, prefix: &str) -> Result<Vec<String>> {
-        let keys = Session::open(self, Access::Read)?.require_journal()?.ids_from(prefix)?;
+        let session = Session::open(self, Access::Read)?;
+        let journal = session.require_journal()?;
+        let keys = [journal.ids_from(prefix)?, journal.memo_keys_from(prefix)?].concat();
         let ids: std::collections::BTreeSet<&str> = keys.iter().map(|key| id_of(key)).collect();
         Ok(ids.into_iter().map(str::to_owned).collect())
     }
@@ -87,15 +101,8 @@ impl Store {
             let took_away = matches!(operation.kind, Kind::External | Kind::Reset | Kind::Undo);
             let versions = changes.iter().filter(|change| !change.is_only_a_move()).filter_map(|change| {
                 let present = draft.document(&change.path).get(&change.list, &change.id);
-                let version = match (&change.before, &change.after) {
-                    // Work done on the record since then stays.
-                    (Some(before), _) if took_away => {
-                        Version { body: merge::record(change, present, &before.body, rules), ..*before }
-                    }
-                    (None, _) if took_away && present.is_some() => return None,
-                    (before, after) => after.as_ref().or(before.as_ref())?.clone(),
-                };
-                Some((change, Some(version)))
+                let index = change.before.as_ref().or(change.after.as_ref())?.index;
+                Some((change, Some(Version { index, body: merge::restored(change, present, took_away, rules)? })))
             });
             put_all(draft, versions.collect())
         })

@@ -33,8 +33,10 @@ pub struct JsonFile {
 pub struct RecordFolder {
     pub name: &'static str,
     pub extension: &'static str,
-    /// Checks a file's text and returns its record's id.
-    pub identify: fn(&str) -> Result<String, Fault>,
+    /// Names of files that hold no record.
+    pub ignored: &'static [&'static str],
+    /// Checks a file, given its path and text, and returns its record's id.
+    pub identify: fn(&str, &str) -> Result<String, Fault>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -84,24 +86,28 @@ impl Layout {
         let plain =
             rest.split('/').all(|part| !part.is_empty() && !part.starts_with('.') && !part.contains(['\\', ':']));
         let matches = rest.rsplit_once('.').is_some_and(|(_, ending)| ending.eq_ignore_ascii_case(folder.extension));
-        (plain && matches).then_some(Format::Record(folder))
+        let ignored = folder
+            .ignored
+            .iter()
+            .any(|name| rest.rsplit('/').next().is_some_and(|last| last.eq_ignore_ascii_case(name)));
+        (plain && matches && !ignored).then_some(Format::Record(folder))
     }
 }
 
 impl Format {
     /// The records in a file's bytes, and whether its lines end in CRLF. No encoding is guessed.
-    pub fn decode(self, bytes: Vec<u8>) -> Result<(Document, bool), Fault> {
+    pub fn decode(self, path: &str, bytes: Vec<u8>) -> Result<(Document, bool), Fault> {
         let text::Text { text, crlf, guessed } = text::decode(bytes);
-        guessed.map_or_else(|| Ok((self.parse(&text)?, crlf)), Err)
+        guessed.map_or_else(|| Ok((self.parse(path, &text)?, crlf)), Err)
     }
 
-    pub fn parse(self, text: &str) -> Result<Document, Fault> {
+    pub fn parse(self, path: &str, text: &str) -> Result<Document, Fault> {
         match self {
             Self::Json(file) => parse_json(file, text).map_err(|fault| conflict(text).unwrap_or(fault)),
             Self::Record(folder) => {
                 conflict(text).map_or(Ok(()), Err)?;
                 let mut document = Document::default();
-                document.set(ROOT, &(folder.identify)(text)?, json::raw(text));
+                document.set(ROOT, &(folder.identify)(path, text)?, json::raw(text));
                 Ok(document)
             }
         }

@@ -3,6 +3,7 @@
 //! The store knows files and records, not what they mean: a [`Layout`] from above names the files to track.
 
 mod config;
+mod derived;
 mod document;
 mod error;
 mod git;
@@ -12,12 +13,14 @@ pub mod json;
 mod layout;
 mod lock;
 mod loss;
+mod memos;
 pub mod merge;
 mod project;
 mod purge;
 pub mod secrets;
 mod session;
 mod share;
+pub mod slug;
 mod snapshot;
 mod staging;
 pub mod text;
@@ -30,12 +33,13 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 pub use config::Config;
-pub use document::{Change, Document, ROOT, Version};
+pub use document::{Change, Document, ROOT, Version, id_of};
 pub use error::{Error, Hint, Problem, Result};
 pub use git::{Repository, Stages};
 pub use history::{Moment, Reverted};
 pub use journal::{Kind, Operation, State};
 pub use layout::{Fault, Format, JsonFile, Layout, MAX_DEPTH, MAX_FILE_BYTES, RecordFolder};
+pub use memos::{Memo, MemoBody, Memos, NewMemo};
 pub use project::{Home, Project, resolve_directory};
 pub use purge::{Purge, Purged};
 pub use share::Share;

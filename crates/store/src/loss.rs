@@ -65,7 +65,7 @@ fn clear_committed(store: &Store, since: jiff::Timestamp, changes: &[Change], lo
             }
             let path = &changes[0].path;
             let Some(bytes) = blobs.read(&format!("{commit}:./{}", Project::display(path))) else { continue };
-            let Ok(committed) = store.layout.format_of(path)?.parse(&text::decode(bytes).text) else { continue };
+            let Ok(committed) = store.layout.format_of(path)?.parse(path, &text::decode(bytes).text) else { continue };
             for (change, lost) in changes.iter().zip(flags) {
                 *lost = *lost && !is_version(committed.get(&change.list, &change.id), change.before());
             }

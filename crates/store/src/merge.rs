@@ -37,7 +37,7 @@ pub struct Merged {
 /// Joins two descendants of `base`. An edit beats a delete, and no edit is dropped without a [`LostEdit`].
 pub fn documents(base: &Document, ours: &Document, theirs: &Document, rules: &Rules) -> Merged {
     let none = Records::new();
-    let mut merger = Merger { rules, place: Vec::new(), lost: Vec::new() };
+    let mut merger = Merger { rules, place: Vec::new(), lost: Vec::new(), by_time: true };
     let mut document = Document::default();
     for name in ours.list_names().chain(theirs.list_names()).collect::<BTreeSet<_>>() {
         let [base, ours, theirs] = [base, ours, theirs].map(|side| side.lists.get(name).unwrap_or(&none));
@@ -49,11 +49,37 @@ pub fn documents(base: &Document, ours: &Document, theirs: &Document, rules: &Ru
     Merged { document, lost: merger.lost }
 }
 
-/// Takes back `change` in a record that may have moved on since: `wanted` returns where `present` is untouched.
-pub(crate) fn record(change: &Change, present: Option<&str>, wanted: &str, rules: &Rules) -> Raw {
+/// A record as a restore leaves it. Only the fields that `change` touched are set, and no item of a list is removed.
+///
+/// With `back`, they go to what they were before the change unless they were edited since; else to what it wrote.
+pub(crate) fn restored(change: &Change, present: Option<&str>, back: bool, rules: &Rules) -> Option<Raw> {
     let place = [&change.list, &change.id].into_iter().filter(|part| *part != ROOT).cloned().collect();
-    let mut merger = Merger { rules, place, lost: Vec::new() };
-    merger.value(change.after(), present, Some(wanted), true).unwrap_or_else(|| wanted.into())
+    let mut merger = Merger { rules, place, lost: Vec::new(), by_time: back };
+    let (base, wanted) = if back { (change.after(), change.before()) } else { (change.before(), change.after()) };
+    let merged = match (present, wanted) {
+        (Some(_), Some(_)) => merger.value(base, present, wanted, back)?,
+        _ => present.or(wanted).or(base)?.into(),
+    };
+    Some([present, change.before()].into_iter().flatten().fold(merged, with_items_of))
+}
+
+/// Adds to a record's lists the items with an id, such as steps, that only `other` has.
+fn with_items_of(record: Raw, other: &str) -> Raw {
+    let (Some(Object(mut fields)), Some(Object(others))) = (Object::parse(&record), Object::parse(other)) else {
+        return record;
+    };
+    let mut changed = false;
+    for (key, list) in &others {
+        let items = |raw: &Raw| json::items(raw).map(document::keyed);
+        let (Some(own), Some(mut theirs)) = (fields.get(key).and_then(items), items(list)) else { continue };
+        theirs.retain(|key, _| key == id_of(key));
+        if theirs.keys().any(|key| !own.contains_key(key)) {
+            let order = merged_order(&own, &own, &theirs);
+            fields[key] = json::array(order.into_iter().filter_map(|key| own.get(key).or(theirs.get(key))));
+            changed = true;
+        }
+    }
+    if changed { Object(fields).to_raw() } else { record }
 }
 
 /// The two sides of a text with conflict markers and, if the markers hold it, the base.
@@ -80,6 +106,8 @@ struct Merger<'a> {
     rules: &'a Rules,
     place: Vec<String>,
     lost: Vec<LostEdit>,
+    /// Whether the side changed later wins a clash, rather than the side named.
+    by_time: bool,
 }
 
 impl Merger<'_> {
@@ -105,7 +133,7 @@ impl Merger<'_> {
 
         if let (Some(Object(our_fields)), Some(Object(their_fields))) = (Object::parse(ours), Object::parse(theirs)) {
             let (our_time, their_time) = (self.time(&our_fields), self.time(&their_fields));
-            let ours_win = if our_time == their_time { ours_win } else { our_time > their_time };
+            let ours_win = if our_time == their_time || !self.by_time { ours_win } else { our_time > their_time };
             if matches!(self.place.as_slice(), [field] if self.rules.whole_fields.contains(&field.as_str())) {
                 return Some(if ours_win { ours } else { theirs }.into());
             }

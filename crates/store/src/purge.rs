@@ -2,13 +2,13 @@
 
 use crate::document::{Change, Document, ROOT, id_of};
 use crate::error::{Error, Problem, Result};
-use crate::journal::{Kind, Verdict, remove_database};
+use crate::journal::{Kind, MemoVerdict, Verdict, remove_database};
 use crate::json::{self, Raw};
 use crate::layout::Format;
 use crate::project::Project;
 use crate::snapshot::read_file;
 use crate::write::{Attempt, Draft, Intent};
-use crate::{Store, text};
+use crate::{Store, slug, text};
 
 const PLACEHOLDER: &str = "[purged]";
 
@@ -39,8 +39,26 @@ impl Purge<'_> {
     fn scrub(self, text: &str) -> Option<String> {
         match self {
             Self::Text(secret) if text.contains(secret) => Some(text.replace(secret, PLACEHOLDER)),
-            _ => None,
+            Self::Text(secret) => slug::scrub(text, secret),
+            Self::Record(_) => None,
         }
+    }
+
+    /// Scrubs one string of the file at `path`.
+    fn scrub_in(self, format: Option<Format>, path: &str, text: &str) -> Option<String> {
+        let (Self::Text(secret), Some(Format::Record(folder))) = (self, format) else { return self.scrub(text) };
+        // The string is a whole file: quoted values have escapes, and brackets at the start of one are syntax.
+        let escaped = json::raw(secret);
+        let with = |placeholder| text.replace(&escaped[1..escaped.len() - 1], secret).replace(secret, placeholder);
+        let scrubbed = Some(with(PLACEHOLDER)).filter(|scrubbed| scrubbed != text)?;
+        Some(if (folder.identify)(path, &scrubbed).is_ok() { scrubbed } else { with("(purged)") })
+    }
+
+    /// A new path for a record file whose name holds the text. A name is a slug, and then perhaps an id.
+    fn rename(self, path: &str) -> Option<String> {
+        let (folder, name) = path.rsplit_once('/')?;
+        let end = name.rfind('_').and_then(|id| name[..id].rfind('-')).or(name.rfind('.'))?;
+        Some(format!("{folder}/{}{}", self.scrub(&name[..end])?, &name[end..]))
     }
 
     /// Whether bytes that cannot be parsed hold the target.
@@ -63,14 +81,20 @@ impl Store {
                 Attempt::Raced(path) => return Ok(Attempt::Raced(path)),
             };
 
-            let erased = journal.erase(|mut change: Change, ours| {
-                if ours && target.names(self.layout.format_of(&change.path), &change.list, &change.id) {
-                    Verdict::Delete
-                } else if change.rewrite(&|text| target.scrub(text)) {
-                    Verdict::Rewrite(change)
-                } else {
-                    Verdict::Keep
+            let scrub = |text: &str| target.scrub(text);
+            let memos = if let Purge::Record(id) = target {
+                MemoVerdict::DeleteRecord(id)
+            } else {
+                MemoVerdict::Rewrite(&scrub)
+            };
+            let journal_entries = journal.erase(written.operation, memos, |mut change: Change, ours| {
+                let (path, format) = (change.path.clone(), self.layout.format_of(&change.path));
+                if ours && target.names(format, &change.list, &change.id) {
+                    return Verdict::Delete;
                 }
+                change.path = target.rename(&path).unwrap_or(change.path);
+                let rewritten = change.rewrite(&|text| target.scrub_in(format, &path, text));
+                if rewritten || change.path != path { Verdict::Rewrite(change) } else { Verdict::Keep }
             })?;
             remove_database(&self.project.cache_file())?;
             for copy in std::fs::read_dir(self.project.file("local/damaged")).into_iter().flatten().flatten() {
@@ -78,7 +102,7 @@ impl Store {
                     fs_err::remove_file(copy.path())?;
                 }
             }
-            let journal_entries = erased.saturating_sub(written.changes.len());
+
             Ok(Attempt::Done(Purged { records: written.value, journal_entries, warnings: written.warnings }))
         })
     }
@@ -104,15 +128,15 @@ impl Store {
             let hits: Vec<(&str, &str, Option<Raw>)> = records
                 .filter_map(|(list, key, body)| match target.names(format, list, key) {
                     true => Some((list, key, None)),
-                    false => {
-                        json::rewrite_strings(body, &|text| target.scrub(text)).map(|body| (list, key, Some(body)))
-                    }
+                    false => json::rewrite_strings(body, &|text| target.scrub_in(format, path, text))
+                        .map(|body| (list, key, Some(body))),
                 })
                 .collect();
-            if hits.is_empty() {
+            let new_path = target.rename(path);
+            if hits.is_empty() && new_path.is_none() {
                 continue;
             }
-            count += hits.len();
+            count += hits.len().max(1);
             let new = draft.edit(path)?;
             for (list, key, body) in hits {
                 match body {
@@ -120,8 +144,12 @@ impl Store {
                     None => drop(new.remove(list, key)),
                 }
             }
-            if damage(path, new) > damage(path, old) {
+            let unreadable = matches!(format, Some(format @ Format::Record(_)) if !new.is_empty() && format.parse(path, &format.render(new, false)).is_err());
+            if unreadable || damage(path, new) > damage(path, old) {
                 return Err(Error::PurgeWouldDamage(Project::display(path)));
+            }
+            if let Some(new_path) = new_path {
+                *draft.edit(&new_path)? = std::mem::take(draft.edit(path)?);
             }
         }
         Ok(count)

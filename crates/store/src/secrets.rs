@@ -68,7 +68,12 @@ const RULES: [Rule; 5] = [
     Rule {
         keywords: &["://"],
         pattern: r"://[^\s:/@\[]*:(?P<secret>[^\s/]+)@[\w\[]",
-        accept: |found| !is_stand_in(&found["secret"]),
+        accept: |found| {
+            let after_port = found["secret"]
+                .strip_prefix(|c: char| c.is_ascii_digit())
+                .map(|rest| rest.trim_start_matches(|c: char| c.is_ascii_digit()));
+            !is_stand_in(&found["secret"]) && !after_port.is_some_and(|rest| rest.starts_with(['?', '#']))
+        },
     },
     Rule {
         keywords: &["bearer ", "basic "],
@@ -138,14 +143,15 @@ fn is_stand_in(value: &str) -> bool {
 
 /// An expression, a path or the name of a variable.
 fn is_code(value: &str) -> bool {
-    let words = |separator: char| {
-        value.contains(separator)
-            && value.split(['_', '.', '/', '-']).all(|part| {
-                let word = part.trim_end_matches(|c: char| c.is_ascii_digit());
-                part.len() <= 12 && word.bytes().all(|byte| byte.is_ascii_alphabetic())
-            })
+    let parts = || value.split(['_', '.', '/', '-']);
+    let is_letters = |part: &str| part.len() <= 12 && part.bytes().all(|byte| byte.is_ascii_alphabetic());
+    let has_a_word = parts().any(|part| part.len() > 3 && is_letters(part));
+    // Beside a word, `k8s` and `i18n` are words too.
+    let is_word = |part: &str| {
+        part.len() <= 12 && is_letters(part.trim_end_matches(|c: char| c.is_ascii_digit()))
+            || has_a_word && part.len() <= 4
     };
-    value.contains(['(', '[', '<']) || value.contains("::") || ['_', '.', '/', '-'].into_iter().any(words)
+    value.contains(['(', '[', '<']) || value.contains("::") || parts().count() > 1 && parts().all(is_word)
 }
 
 /// Letters mixed with digits, or with many changes of case, and not made of words.
@@ -211,6 +217,8 @@ mod tests {
             "Bearer authentication is required",
             "max_tokens=4096",
             "pwd: /srv/app2",
+            "http://localhost:8080?email=a@example.org",
+            "secret: k8s-prod-db-credentials-v2",
         ] {
             assert_eq!(redact(text), None);
         }

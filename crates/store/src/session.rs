@@ -6,7 +6,7 @@ use crate::document::{Change, Document};
 use crate::error::{Error, Problem, Result};
 use crate::journal::{Entry, Journal, Kind, Seen, State};
 use crate::lock::Lock;
-use crate::snapshot::Snapshot;
+use crate::snapshot::{News, Snapshot};
 use crate::staging::{self, FileWrite, Manifest};
 use crate::{Store, json, loss, secrets};
 
@@ -55,7 +55,7 @@ impl<'a> Session<'a> {
                 {
                     return Err(error);
                 }
-                session.scan(&HashMap::new());
+                session.snapshot = Snapshot::scan(&store.project, store.layout, &mut HashMap::new());
             }
             Err(error) => return Err(error),
         }
@@ -79,8 +79,8 @@ impl<'a> Session<'a> {
 
     pub(crate) fn settle(&mut self) -> Result<()> {
         self.recover()?;
-        let seen = self.journal.as_ref().map(Journal::seen).transpose()?.unwrap_or_default();
-        self.scan(&seen);
+        let mut gone = self.journal.as_ref().map(Journal::seen).transpose()?.unwrap_or_default();
+        self.snapshot = Snapshot::scan(&self.store.project, self.store.layout, &mut gone);
         let Some(journal) = &self.journal else { return Ok(()) };
         for (path, file) in &mut self.snapshot.files {
             if let Some(content) = file.content.get_mut().filter(|content| content.fault.is_some()) {
@@ -88,20 +88,10 @@ impl<'a> Session<'a> {
             }
         }
         if journal.writable {
-            self.take_in(journal, &seen)?;
+            self.take_in(journal, gone)?;
         }
         self.snapshot.offers = loss::offers(journal, &self.snapshot)?;
         Ok(())
-    }
-
-    /// Files with new bytes are parsed at once, so that any fault is known.
-    fn scan(&mut self, seen: &HashMap<String, Seen>) {
-        self.snapshot = Snapshot::scan(&self.store.project, self.store.layout, seen);
-        for (path, file) in &self.snapshot.files {
-            if file.hash.is_none() || file.hash.as_ref() != seen.get(path).map(|seen| &seen.hash) {
-                file.content();
-            }
-        }
     }
 
     fn recover(&self) -> Result<()> {
@@ -130,32 +120,34 @@ impl<'a> Session<'a> {
     }
 
     /// Journals, as one operation, every record that differs from what the journal last saw.
-    fn take_in(&self, journal: &Journal, seen: &HashMap<String, Seen>) -> Result<()> {
-        let present = self.snapshot.files.iter().filter_map(|(path, file)| {
-            let broken = file.content.get().is_some_and(|content| content.fault.is_some());
-            let now = Seen { hash: file.hash.clone().filter(|_| !broken)?, stamp: file.stamp.clone() };
-            (seen.get(path) != Some(&now)).then(|| (path.clone(), Some(now)))
-        });
-        let gone =
-            seen.keys().filter(|path| !self.snapshot.exists(path) && self.store.layout.format_of(path).is_some());
-        let mut updates: Vec<(String, Option<Seen>)> = present.chain(gone.map(|path| (path.clone(), None))).collect();
+    fn take_in(&self, journal: &Journal, gone: HashMap<String, Seen>) -> Result<()> {
+        let (mut updates, mut writes) = (Vec::new(), Vec::new());
+        for (path, file) in self.snapshot.files.iter().filter(|(_, file)| file.news != News::None && !file.is_broken())
+        {
+            updates.push((path.clone(), file.hash.clone().map(|hash| Seen { hash, stamp: file.stamp })));
+            if let News::Changed(before) = &file.news {
+                writes.push(FileWrite { path: path.clone(), before: before.clone(), after: file.hash.clone() });
+            }
+        }
+        for (path, seen) in gone.into_iter().filter(|(path, _)| self.store.layout.format_of(path).is_some()) {
+            updates.push((path.clone(), None));
+            writes.push(FileWrite { path, before: Some(seen.hash), after: None });
+        }
         if updates.is_empty() {
             return Ok(());
         }
-        updates.sort_by(|a, b| a.0.cmp(&b.0));
+        writes.sort_by(|a, b| a.path.cmp(&b.path));
 
-        let (mut writes, mut changes) = (Vec::new(), Vec::new());
-        for (path, now) in &updates {
-            let (before, after) =
-                (seen.get(path).map(|seen| seen.hash.clone()), now.as_ref().map(|now| now.hash.clone()));
-            if before != after {
-                let mut document = self.snapshot.document(path).clone();
-                changes.extend(redacted_diff(&journal.replay(path, None)?, &mut document, path));
-                writes.push(FileWrite { path: path.clone(), before, after });
-            }
+        let mut changes = Vec::new();
+        for FileWrite { path, .. } in &writes {
+            let mut document = self.snapshot.document(path).clone();
+            changes.extend(redacted_diff(&journal.replay(path, None)?, &mut document, path));
         }
         // Where a hash is unknown, the journal may hold versions that were never in the file.
-        let was_in_file = |path: &str| seen.get(path).is_some_and(|seen| !seen.hash.is_empty());
+        let was_in_file = |path: &str| {
+            let write = writes.binary_search_by(|write| write.path.as_str().cmp(path)).map(|at| &writes[at]);
+            write.is_ok_and(|write| write.before.as_ref().is_some_and(|hash| !hash.is_empty()))
+        };
         let lost = loss::find(self.store, journal, &changes, was_in_file)?;
         let action = if journal.newest()?.is_some() { "outside change" } else { "first seen" };
         let entry = Entry {
@@ -165,6 +157,7 @@ impl<'a> Session<'a> {
             target: None,
             writes: &writes,
             changes: &changes,
+            memos: &[],
         };
         journal.take_in(&entry, &lost, &updates)
     }

@@ -7,18 +7,20 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use crate::document::Document;
+use crate::document::{Document, ROOT};
 use crate::error::{Error, Problem};
 use crate::journal::Seen;
 use crate::layout::{Fault, Format, Layout, MAX_FILE_BYTES};
 use crate::project::Project;
-use crate::text;
+use crate::{json, text};
 
 /// A file this young could change again within its clock's tick, so its stamp proves nothing yet.
 const TOO_YOUNG: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 pub struct Snapshot {
+    /// `.forge/`; empty for a state that exists only in memory.
+    directory: PathBuf,
     pub(crate) files: BTreeMap<String, File>,
     /// Operations whose records are missing, each with the command that restores them.
     pub(crate) offers: Vec<Problem>,
@@ -27,13 +29,22 @@ pub struct Snapshot {
 }
 
 pub(crate) struct File {
-    location: PathBuf,
     format: Format,
     /// `None` if the bytes could not be read.
     pub(crate) hash: Option<String>,
-    pub(crate) stamp: Option<String>,
-    bytes: Cell<Option<Result<Vec<u8>, Fault>>>,
-    pub(crate) content: OnceCell<Content>,
+    pub(crate) stamp: Option<i64>,
+    /// What the journal has for it, where that is not this hash and stamp.
+    pub(crate) news: News,
+    bytes: Cell<Option<Box<Result<Vec<u8>, Fault>>>>,
+    pub(crate) content: OnceCell<Box<Content>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum News {
+    None,
+    Touched,
+    /// With the hash that it had, if the journal knew it.
+    Changed(Option<String>),
 }
 
 #[derive(Default)]
@@ -46,41 +57,64 @@ pub(crate) struct Content {
     guess: Option<Document>,
 }
 
-impl Snapshot {
-    /// Hashes every JSON file, and each record file whose stamp is not in `seen`. Parsing waits for a reader.
-    pub(crate) fn scan(project: &Project, layout: &'static Layout, seen: &HashMap<String, Seen>) -> Self {
-        let mut snapshot = Self::default();
-        for file in layout.files {
-            let location = project.file(file.name);
-            if let Some(bytes) = read_file(&location).transpose() {
-                snapshot.files.insert(file.name.to_owned(), File::new(location, Format::Json(file), bytes, None));
-            }
-        }
-        for folder in layout.folders {
-            snapshot.scan_folder(&project.file(folder.name), folder.name, layout, seen);
-        }
-        snapshot
-    }
+struct Scan<'a> {
+    layout: &'static Layout,
+    seen: &'a mut HashMap<String, Seen>,
+    now: SystemTime,
+    files: Vec<(String, File)>,
+}
 
-    fn scan_folder(&mut self, directory: &Path, prefix: &str, layout: &'static Layout, seen: &HashMap<String, Seen>) {
-        let now = SystemTime::now();
+impl Scan<'_> {
+    fn folder(&mut self, directory: &Path, prefix: &str) {
         for entry in std::fs::read_dir(directory).into_iter().flatten().flatten() {
-            let (location, path) = (entry.path(), format!("{prefix}/{}", entry.file_name().to_string_lossy()));
+            let path = [prefix, "/", &entry.file_name().to_string_lossy()].concat();
             let Ok(metadata) = entry.metadata() else { continue };
             if metadata.is_dir() {
-                self.scan_folder(&location, &path, layout, seen);
-            } else if let Some(format) = layout.format_of(&path) {
-                let stamp = stamp(&metadata, now);
-                let file = match seen.get(&path).filter(|seen| stamp.is_some() && seen.stamp == stamp) {
-                    Some(seen) => File { hash: Some(seen.hash.clone()), stamp, ..File::unread(location, format) },
-                    None => match read_file(&location).transpose() {
-                        Some(bytes) => File::new(location, format, bytes, stamp),
-                        None => continue,
-                    },
-                };
-                self.files.insert(path, file);
+                self.folder(&entry.path(), &path);
+            } else if let Some(format) = self.layout.format_of(&path) {
+                self.file(path, format, stamp(&metadata, self.now), || entry.path());
             }
         }
+    }
+
+    fn file(&mut self, path: String, format: Format, stamp: Option<i64>, location: impl Fn() -> PathBuf) {
+        let file = match self.seen.remove(&path) {
+            Some(seen) if stamp.is_some() && seen.stamp == stamp => File::new(format, Some(seen.hash), stamp),
+            seen => {
+                let Some(bytes) = read_file(&location()).transpose() else {
+                    return self.seen.extend(seen.map(|seen| (path, seen)));
+                };
+                let hash = bytes.as_deref().ok().map(hash);
+                let news = match seen {
+                    Some(seen) if Some(&seen.hash) == hash.as_ref() && seen.stamp == stamp => News::None,
+                    Some(seen) if Some(&seen.hash) == hash.as_ref() => News::Touched,
+                    seen => News::Changed(seen.map(|seen| seen.hash)),
+                };
+                File { news, bytes: Cell::new(Some(Box::new(bytes))), ..File::new(format, hash, stamp) }
+            }
+        };
+        self.files.push((path, file));
+    }
+}
+
+impl Snapshot {
+    /// Hashes every JSON file, and each record file whose stamp is not in `seen`, which keeps the files that are gone.
+    ///
+    /// Files with new bytes are parsed at once, so that any fault is known. The others wait for a reader.
+    pub(crate) fn scan(project: &Project, layout: &'static Layout, seen: &mut HashMap<String, Seen>) -> Self {
+        let mut scan = Scan { layout, files: Vec::with_capacity(seen.len() + 8), seen, now: SystemTime::now() };
+        for file in layout.files {
+            scan.file(file.name.to_owned(), Format::Json(file), None, || project.file(file.name));
+        }
+        for folder in layout.folders {
+            scan.folder(&project.file(folder.name), folder.name);
+        }
+        let snapshot =
+            Self { directory: project.forge_directory(), files: scan.files.into_iter().collect(), ..Self::default() };
+        for (path, file) in snapshot.files.iter().filter(|(_, file)| matches!(file.news, News::Changed(_))) {
+            file.content(&snapshot.directory, path);
+        }
+        snapshot
     }
 
     /// A state that exists only in memory, such as a past one.
@@ -89,18 +123,29 @@ impl Snapshot {
             documents.into_iter().filter(|(_, document)| !document.is_empty()).filter_map(|(path, document)| {
                 let format = layout.format_of(&path)?;
                 let hash = Some(hash(format.render(&document, false).as_bytes()));
-                let content = OnceCell::from(Content { document, ..Content::default() });
-                Some((path, File { hash, content, ..File::unread(PathBuf::new(), format) }))
+                let content = OnceCell::from(Box::new(Content { document, ..Content::default() }));
+                Some((path, File { content, ..File::new(format, hash, None) }))
             });
         Self { files: files.collect(), ..Self::default() }
     }
 
+    /// Whether this is a past state, which no file holds.
+    pub fn is_past(&self) -> bool {
+        self.directory.as_os_str().is_empty()
+    }
+
+    pub(crate) fn content(&self, path: &str) -> Option<&Content> {
+        Some(self.files.get(path)?.content(&self.directory, path))
+    }
+
     /// The records of a file, by its path inside `.forge/`. A missing file has none.
     pub fn document(&self, path: &str) -> &Document {
-        self.files
-            .get(path)
-            .map(File::content)
-            .map_or(&self.nothing, |content| content.guess.as_ref().unwrap_or(&content.document))
+        self.content(path).map_or(&self.nothing, |content| content.guess.as_ref().unwrap_or(&content.document))
+    }
+
+    /// The text of a record file.
+    pub fn text(&self, path: &str) -> Option<String> {
+        json::parse(self.document(path).list(ROOT).next()?.1)
     }
 
     pub fn exists(&self, path: &str) -> bool {
@@ -113,7 +158,7 @@ impl Snapshot {
     }
 
     pub fn fault(&self, path: &str) -> Option<&Fault> {
-        self.files.get(path)?.content().fault.as_ref()
+        self.content(path)?.fault.as_ref()
     }
 
     /// Changes whenever any file's bytes do.
@@ -131,7 +176,7 @@ impl Snapshot {
     }
 
     pub(crate) fn faults(&self, wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = Problem> {
-        self.files.iter().filter(move |(path, _)| wanted(path)).filter_map(|(path, file)| {
+        self.files.iter().filter(move |(path, file)| file.is_broken() && wanted(path)).filter_map(|(path, file)| {
             let content = file.content.get()?;
             let mut problem =
                 Problem::from(Error::Unreadable { path: Project::display(path), fault: content.fault.clone()? });
@@ -144,30 +189,30 @@ impl Snapshot {
 }
 
 impl File {
-    fn unread(location: PathBuf, format: Format) -> Self {
-        Self { location, format, hash: None, stamp: None, bytes: Cell::new(None), content: OnceCell::new() }
+    fn new(format: Format, hash: Option<String>, stamp: Option<i64>) -> Self {
+        Self { format, hash, stamp, news: News::None, bytes: Cell::new(None), content: OnceCell::new() }
     }
 
-    fn new(location: PathBuf, format: Format, bytes: Result<Vec<u8>, Fault>, stamp: Option<String>) -> Self {
-        let hash = bytes.as_deref().ok().map(hash);
-        Self { hash, stamp, bytes: Cell::new(Some(bytes)), ..Self::unread(location, format) }
+    /// Needs no read: a file that the journal has seen was whole, and any other is parsed by the scan.
+    pub(crate) fn is_broken(&self) -> bool {
+        self.content.get().is_some_and(|content| content.fault.is_some())
     }
 
-    pub(crate) fn content(&self) -> &Content {
+    fn content(&self, directory: &Path, path: &str) -> &Content {
         self.content.get_or_init(|| {
-            let bytes = self.bytes.take().or_else(|| read_file(&self.location).transpose());
-            match bytes {
+            let bytes = self.bytes.take().map(|bytes| *bytes).or_else(|| read_file(&directory.join(path)).transpose());
+            Box::new(match bytes {
                 None => Content::default(),
                 Some(Err(fault)) => Content { fault: Some(fault), ..Content::default() },
                 Some(Ok(bytes)) => {
                     let text::Text { text, crlf, guessed } = text::decode(bytes);
-                    match (self.format.parse(&text), guessed) {
+                    match (self.format.parse(path, &text), guessed) {
                         (Ok(document), None) => Content { document, crlf, ..Content::default() },
                         (Ok(guess), fault) => Content { guess: Some(guess), crlf, fault, ..Content::default() },
                         (Err(fault), _) => Content { fault: Some(fault), crlf, ..Content::default() },
                     }
                 }
-            }
+            })
         })
     }
 }
@@ -190,17 +235,20 @@ pub fn read_file(location: &Path) -> Result<Option<Vec<u8>>, Fault> {
     })
 }
 
-/// What Git too compares before it reads a file.
-fn stamp(metadata: &Metadata, now: SystemTime) -> Option<String> {
+/// A digest of what Git too compares before it reads a file.
+fn stamp(metadata: &Metadata, now: SystemTime) -> Option<i64> {
     let modified = metadata.modified().ok()?;
     if metadata.is_symlink() || now.duration_since(modified).ok()? < TOO_YOUNG {
         return None;
     }
-    let stamp = format!("{}-{}", metadata.len(), modified.duration_since(SystemTime::UNIX_EPOCH).ok()?.as_nanos());
+    let nanoseconds = modified.duration_since(SystemTime::UNIX_EPOCH).ok()?.as_nanos() as u64;
     #[cfg(unix)]
-    let stamp = {
+    let more = {
         use std::os::unix::fs::MetadataExt;
-        format!("{stamp}-{}-{}.{}", metadata.ino(), metadata.ctime(), metadata.ctime_nsec())
+        [metadata.ino(), metadata.ctime() as u64, metadata.ctime_nsec() as u64]
     };
-    Some(stamp)
+    #[cfg(not(unix))]
+    let more = [0; 3];
+    let parts = [metadata.len(), nanoseconds, more[0], more[1], more[2]].map(u64::to_le_bytes);
+    Some(i64::from_le_bytes(*blake3::hash(parts.as_flattened()).as_bytes().first_chunk()?))
 }

@@ -11,7 +11,7 @@ pub fn format(time: Timestamp) -> String {
 
 /// Reads ISO 8601. A time without an offset, or a date alone, is taken as UTC.
 pub fn parse(text: &str) -> Option<Timestamp> {
-    let text = text.trim();
+    let text = text.trim().trim_end_matches(" UTC").replace(" +", "+").replace(" -", "-");
     text.parse().ok().or_else(|| Offset::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok())
 }
 
@@ -25,6 +25,8 @@ mod tests {
             ("2031-01-01T02:00:00+02:00", "2031-01-01T00:00:00.000Z"),
             ("2031-01-01T02:00Z", "2031-01-01T02:00:00.000Z"),
             ("2031-01-01 02:00:00.123456", "2031-01-01T02:00:00.123Z"),
+            ("2031-01-01 02:00:00 UTC", "2031-01-01T02:00:00.000Z"),
+            ("2031-01-01 02:00:00 -01:00", "2031-01-01T03:00:00.000Z"),
             ("2031-01-01", "2031-01-01T00:00:00.000Z"),
         ] {
             assert_eq!(parse(text).map(format).as_deref(), Some(stored));

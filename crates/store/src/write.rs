@@ -4,15 +4,16 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 
-use crate::Store;
-use crate::document::{Change, Document};
+use crate::document::{Change, Document, ROOT};
 use crate::error::{Error, Problem, Result};
 use crate::journal::{Entry, Kind, State};
 use crate::layout::MAX_FILE_BYTES;
+use crate::memos::{Memos, NewMemo};
 use crate::project::Project;
 use crate::session::{Access, Session, redacted_diff};
 use crate::snapshot::{Snapshot, hash, read_file};
 use crate::staging::{FileWrite, Manifest, replace_file};
+use crate::{Store, json};
 
 /// How often to start over when another program changes a file in mid-write.
 const ATTEMPTS: usize = 3;
@@ -36,9 +37,11 @@ pub enum Step {
 
 /// The state that a write is about to replace, and the documents that it has changed so far.
 pub struct Draft<'a> {
+    session: &'a Session<'a>,
     snapshot: &'a Snapshot,
     time: Timestamp,
     edited: BTreeMap<String, Document>,
+    memos: Vec<NewMemo>,
 }
 
 impl<'a> Draft<'a> {
@@ -63,6 +66,33 @@ impl<'a> Draft<'a> {
             return Err(Error::Unreadable { path: Project::display(path), fault: fault.clone() });
         }
         Ok(self.edited.entry(path.to_owned()).or_insert_with(|| self.snapshot.document(path).clone()))
+    }
+
+    /// Sets the text of a record file.
+    pub fn put(&mut self, path: &str, id: &str, text: &str) -> Result<()> {
+        let document = self.edit(path)?;
+        *document = Document::default();
+        document.set(ROOT, id, json::raw(text));
+        Ok(())
+    }
+
+    pub fn project(&self) -> &'a Project {
+        &self.session.store.project
+    }
+
+    /// The memos as they were before this write.
+    pub fn memos(&self) -> Memos<'a> {
+        self.session.memos(self.time)
+    }
+
+    /// Adds a memo with this write: both are kept, or neither.
+    pub fn remember(&mut self, memo: NewMemo) {
+        self.memos.push(memo);
+    }
+
+    /// Adds a memo at once, whatever becomes of this write.
+    pub fn remember_now(&self, memo: NewMemo) -> Result<()> {
+        self.session.writable_journal().map_or(Ok(()), |journal| journal.add_memos(&[memo], self.time, false))
     }
 
     /// Replaces a file whatever it holds. An unreadable one is first copied to `.forge/local/damaged/`.
@@ -139,7 +169,13 @@ impl Session<'_> {
         change: impl FnOnce(&mut Draft<'_>) -> Result<T, E>,
     ) -> Result<Attempt<Written<T>>, E> {
         self.step(Step::Settled);
-        let mut draft = Draft { snapshot: &self.snapshot, time: self.store.now(), edited: BTreeMap::new() };
+        let mut draft = Draft {
+            session: self,
+            snapshot: &self.snapshot,
+            time: self.store.now(),
+            edited: BTreeMap::new(),
+            memos: Vec::new(),
+        };
         let value = change(&mut draft)?;
         self.step(Step::Drafted);
 
@@ -150,7 +186,8 @@ impl Session<'_> {
             Ok(())
         });
         let &Intent { kind, action, target } = intent;
-        let entry = Entry { time: draft.time, kind, action, target, writes: &writes, changes: &changes };
+        let entry =
+            Entry { time: draft.time, kind, action, target, writes: &writes, changes: &changes, memos: &draft.memos };
         let committed = staged.and_then(|()| self.commit(&entry, &mut warnings));
         if !matches!(committed, Ok(Attempt::Done(_)) | Err(Error::Unfinished(_))) {
             writes.iter().for_each(|write| write.discard(&self.store.project));
@@ -176,7 +213,7 @@ impl Session<'_> {
         let format = self.store.layout.format_of(&path).ok_or_else(|| Error::Untracked(path.clone()))?;
         let file = self.snapshot.files.get(&path);
         let nothing = Default::default();
-        let old = file.map_or(&nothing, |file| file.content());
+        let old = self.snapshot.content(&path).unwrap_or(&nothing);
         let found = redacted_diff(&old.document, &mut document, &path);
         match &old.fault {
             None if found.is_empty() => return Ok(None),
@@ -221,6 +258,9 @@ impl Session<'_> {
     fn commit(&self, entry: &Entry<'_>, warnings: &mut Vec<Problem>) -> Result<Attempt<Option<u64>>> {
         let (project, writes) = (&self.store.project, entry.writes);
         if writes.is_empty() {
+            if let Some(journal) = self.writable_journal().filter(|_| !entry.memos.is_empty()) {
+                journal.add_memos(entry.memos, entry.time, true)?;
+            }
             return Ok(Attempt::Done(None));
         }
         if let [first, _, ..] = writes {

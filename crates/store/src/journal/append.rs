@@ -6,6 +6,7 @@ use rusqlite::{Connection, params};
 use super::{Journal, Kind, Seen, State};
 use crate::document::{Change, Version};
 use crate::error::Result;
+use crate::memos::NewMemo;
 use crate::staging::FileWrite;
 use crate::{json, secrets};
 
@@ -17,6 +18,7 @@ pub(crate) struct Entry<'a> {
     pub(crate) target: Option<u64>,
     pub(crate) writes: &'a [FileWrite],
     pub(crate) changes: &'a [Change],
+    pub(crate) memos: &'a [NewMemo],
 }
 
 impl Journal {
@@ -29,8 +31,7 @@ impl Journal {
     pub(crate) fn finish(&self, number: u64, state: State, writes: &[FileWrite]) -> Result<()> {
         let number = number.cast_signed();
         // Losing this commit to a power cut costs nothing: recovery would reach the same result.
-        self.query(|db| db.execute_batch("PRAGMA synchronous = NORMAL"))?;
-        let finished = self.transaction(|db| {
+        self.unsynced_transaction(|db| {
             db.execute(
                 "UPDATE operations SET state = ? WHERE history = ? AND number = ?",
                 params![state, self.history, number],
@@ -47,14 +48,13 @@ impl Journal {
                 let hash = if state == State::Applied { write.after.clone() } else { Some(String::new()) };
                 self.set_seen(db, &write.path, hash.map(|hash| Seen { hash, stamp: None }).as_ref())
             })
-        });
-        self.query(|db| db.execute_batch("PRAGMA synchronous = FULL"))?;
-        finished
+        })
     }
 
     /// Records what a scan found: the outside changes, if any, and the files' present hashes.
     pub(crate) fn take_in(&self, entry: &Entry<'_>, lost: &[bool], seen: &[(String, Option<Seen>)]) -> Result<()> {
-        self.transaction(|db| {
+        // After a power cut the next scan finds the same.
+        self.unsynced_transaction(|db| {
             if !entry.changes.is_empty() {
                 let number = self.insert(db, entry, State::Applied, lost)?;
                 if lost.contains(&true) {
@@ -115,6 +115,7 @@ impl Journal {
                 lost
             ])?;
         }
+        self.insert_memos(db, entry.memos, entry.time, Some(number))?;
         Ok(number.cast_unsigned())
     }
 

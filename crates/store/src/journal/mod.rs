@@ -2,6 +2,7 @@
 
 mod append;
 mod erase;
+mod memos;
 mod open;
 mod query;
 
@@ -15,7 +16,7 @@ use crate::document::Change;
 use crate::error::{Error, Result};
 
 pub(crate) use append::Entry;
-pub(crate) use erase::Verdict;
+pub(crate) use erase::{MemoVerdict, Verdict};
 pub(crate) use open::remove_database;
 
 /// One project's view of a journal that its repository's worktrees and other projects may share.
@@ -40,13 +41,21 @@ impl Journal {
             transaction.commit().map(|()| value)
         })
     }
+
+    /// A transaction that outlives a killed process, and outlives a power cut once a later one does.
+    fn unsynced_transaction<T>(&self, run: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+        self.query(|db| db.execute_batch("PRAGMA synchronous = NORMAL"))?;
+        let value = self.transaction(run);
+        self.query(|db| db.execute_batch("PRAGMA synchronous = FULL"))?;
+        value
+    }
 }
 
 /// What a file held when its records were last journaled.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Seen {
     pub(crate) hash: String,
-    pub(crate) stamp: Option<String>,
+    pub(crate) stamp: Option<i64>,
 }
 
 #[derive(Clone, Debug)]

@@ -139,16 +139,18 @@ impl Journal {
         drop(Self::connect(local, wait)?);
         self.query(|db| db.execute("ATTACH ? AS local", [local.to_string_lossy()]))?;
         self.transaction(|db| {
-            let sql = "SELECT ifnull(max(number), 0), ifnull(max(time), -1) FROM main.operations WHERE history = ?";
+            let sql = "SELECT ifnull(max(number), 0), max(ifnull(max(time), -1), ifnull((SELECT max(time) FROM main.memos WHERE history = ?1), -1))
+                       FROM main.operations WHERE history = ?1";
             let (offset, newest): (i64, i64) = db.query_row(sql, [self.history], |row| row.try_into())?;
             // A crash after this commit leaves the local journal behind; it must not be appended twice.
-            let sql = "SELECT ifnull(max(time), -1) > ? FROM local.operations";
+            let sql = "SELECT ifnull(max(time), -1) > ? FROM (SELECT time FROM local.operations UNION ALL SELECT time FROM local.memos)";
             if !db.query_row(sql, [newest], |row| row.get::<_, bool>(0))? {
                 return Ok(());
             }
             for copy in [
                 "INSERT INTO main.operations SELECT ?1, number + ?2, time, kind, action, target + ?2, state FROM local.operations",
                 "INSERT INTO main.writes SELECT ?1, operation + ?2, path, before, after FROM local.writes",
+                "INSERT INTO main.memos SELECT NULL, ?1, operation + ?2, time, kind, key, parent, expires, body FROM local.memos ORDER BY id",
                 "INSERT INTO main.offers SELECT ?1, operation + ?2, shown FROM local.offers",
                 "INSERT INTO main.changes SELECT NULL, ?1, operation + ?2, path, list, record, before, before_index, after,
                      after_index, moved, lost FROM local.changes ORDER BY id",

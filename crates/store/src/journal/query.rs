@@ -26,9 +26,11 @@ impl Journal {
     }
 
     pub(crate) fn seen(&self) -> Result<HashMap<String, Seen>> {
-        self.rows("SELECT path, hash, stamp FROM seen WHERE history = ?", [self.history], |row| {
+        let rows = self.rows("SELECT path, hash, stamp FROM seen WHERE history = ?", [self.history], |row| {
             Ok((row.get(0)?, Seen { hash: row.get(1)?, stamp: row.get(2)? }))
-        })
+        });
+        // Knowing the count first saves growing the map.
+        rows.map(|rows: Vec<_>| rows.into_iter().collect())
     }
 
     /// Up to `limit` operations before `number`, newest first and without their changes.
@@ -79,10 +81,20 @@ impl Journal {
         self.rows(sql, params![self.history, prefix], |row| row.get(0).map(i64::cast_unsigned))
     }
 
-    /// Every id, past or present, that starts with `prefix`.
+    /// Every id, past or present, that starts with `prefix`. The top-level keys of a JSON file are not ids.
     pub(crate) fn ids_from(&self, prefix: &str) -> Result<Vec<String>> {
-        let sql = "SELECT DISTINCT record FROM changes WHERE history = ?1 AND substr(record, 1, length(?2)) = ?2";
+        let sql = "SELECT DISTINCT record FROM changes WHERE history = ?1 AND substr(record, 1, length(?2)) = ?2
+                   AND (list != '' OR instr(path, '/'))";
         self.rows(sql, params![self.history, prefix], |row| row.get(0))
+    }
+
+    /// The operations that changed a file under `folder`, newest first.
+    pub(crate) fn operations_under(&self, folder: &str, limit: usize) -> Result<Vec<u64>> {
+        let sql = "SELECT DISTINCT operation FROM changes WHERE history = ?1 AND path > ?2 || '/' AND path < ?2 || '0'
+                   ORDER BY operation DESC LIMIT ?3";
+        self.rows(sql, params![self.history, folder, limit.try_into().unwrap_or(NEWEST)], |row| {
+            row.get(0).map(i64::cast_unsigned)
+        })
     }
 
     pub(crate) fn newest_at(&self, time: Timestamp) -> Result<Option<u64>> {

@@ -18,6 +18,7 @@ CREATE TABLE operations (
     state TEXT NOT NULL,
     PRIMARY KEY (history, number)
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX undos ON operations (history, target) WHERE kind = 'undo';
 
 -- Each file's hash before and after an operation.
 CREATE TABLE writes (
@@ -47,6 +48,22 @@ CREATE TABLE changes (
 CREATE INDEX changes_by_operation ON changes (history, operation);
 CREATE INDEX changes_by_path ON changes (history, path);
 
+-- What Git must not get: raw turns, candidates, quotes, notices. The layers above give `kind` and `body` their meaning.
+CREATE TABLE memos (
+    id INTEGER PRIMARY KEY,
+    history INTEGER NOT NULL,
+    operation INTEGER, -- the operation that it came with, if a file changed
+    time INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    key TEXT NOT NULL,
+    parent TEXT, -- the key of the memo that it came from, which lasts for good if this one does
+    expires INTEGER,
+    body TEXT NOT NULL
+) STRICT;
+CREATE INDEX memos_by_kind ON memos (history, kind);
+CREATE INDEX memos_by_key ON memos (key);
+CREATE INDEX memos_by_expiry ON memos (expires) WHERE expires NOT NULL;
+
 -- The tables below are bookkeeping, not history.
 
 -- The bytes that each file had when its records were last journaled.
@@ -54,7 +71,7 @@ CREATE TABLE seen (
     history INTEGER NOT NULL,
     path TEXT NOT NULL,
     hash TEXT NOT NULL,
-    stamp TEXT,
+    stamp INTEGER,
     PRIMARY KEY (history, path)
 ) STRICT, WITHOUT ROWID;
 

@@ -18,7 +18,8 @@ static LAYOUT: Layout = Layout {
     folders: &[RecordFolder {
         name: "records",
         extension: "md",
-        identify: |text| {
+        ignored: &[],
+        identify: |_, text| {
             let id = text.lines().next().and_then(|line| line.strip_prefix("id: "));
             id.map(str::to_owned).ok_or(Fault::Syntax { line: 1, reason: "no id".to_owned() })
         },

@@ -11,7 +11,7 @@ const RULES: &Rules = &Rules { time_keys: &["at"], whole_fields: &["session"], r
 
 fn merged(sides: [&Value; 3]) -> (Value, Merged) {
     let format = LAYOUT.format_of("a.json").unwrap();
-    let [base, ours, theirs]: [Document; 3] = sides.map(|side| format.parse(&side.to_string()).unwrap());
+    let [base, ours, theirs]: [Document; 3] = sides.map(|side| format.parse("a.json", &side.to_string()).unwrap());
     let merged = merge::documents(&base, &ours, &theirs, RULES);
     (serde_json::from_str(&format.render(&merged.document, false)).unwrap(), merged)
 }

@@ -115,8 +115,9 @@ fn render(path: &str, document: &Document) -> Option<(String, String)> {
 
 /// Read straight from the disk, past the store.
 fn on_disk(store: &Store) -> BTreeMap<String, String> {
-    let read =
-        |path: &str| LAYOUT.format_of(path).unwrap().decode(fs::read(store.project().file(path)).unwrap_or_default());
+    let read = |path: &str| {
+        LAYOUT.format_of(path).unwrap().decode(path, fs::read(store.project().file(path)).unwrap_or_default())
+    };
     FILES.iter().filter_map(|path| render(path, &read(path).ok()?.0)).collect()
 }
 

@@ -1,0 +1,1 @@
+//! Finds what lasts in a turn.

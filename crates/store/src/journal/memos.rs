@@ -1,0 +1,107 @@
+//! The table of memos.
+
+use jiff::Timestamp;
+use rusqlite::{Connection, params};
+
+use super::Journal;
+use crate::error::Result;
+use crate::memos::{Memo, NewMemo, Selection};
+use crate::{json, secrets};
+
+/// Whether the memo's operation was undone, by an undo that still stands.
+const UNDONE: &str = "EXISTS (SELECT 1 FROM operations u INDEXED BY undos
+    WHERE u.history = m.history AND u.kind = 'undo' AND u.target = m.operation AND u.state != 'dropped'
+    AND NOT EXISTS (SELECT 1 FROM operations r INDEXED BY undos
+        WHERE r.history = u.history AND r.kind = 'undo' AND r.target = u.number AND r.state != 'dropped'))";
+
+impl Journal {
+    /// Adds memos that come with no change to a file.
+    pub(crate) fn add_memos(&self, memos: &[NewMemo], time: Timestamp, synced: bool) -> Result<()> {
+        let insert = |db: &Connection| self.insert_memos(db, memos, time, None);
+        if synced { self.transaction(insert) } else { self.unsynced_transaction(insert) }
+    }
+
+    pub(super) fn insert_memos(
+        &self,
+        db: &Connection,
+        memos: &[NewMemo],
+        time: Timestamp,
+        operation: Option<i64>,
+    ) -> rusqlite::Result<()> {
+        if memos.is_empty() {
+            return Ok(());
+        }
+        let now = time.as_millisecond();
+        for memo in memos {
+            let body = json::rewrite_strings(&memo.body, &secrets::redact);
+            let expires = memo.lifetime.map(|lifetime| now.saturating_add(lifetime.as_millis() as i64));
+            db.prepare_cached("INSERT INTO memos VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(params![
+                self.history,
+                operation,
+                now,
+                memo.kind,
+                memo.key,
+                memo.parent,
+                expires,
+                &**body.as_ref().unwrap_or(&memo.body)
+            ])?;
+            if let (Some(parent), None) = (&memo.parent, expires) {
+                db.prepare_cached("UPDATE memos SET expires = NULL WHERE key = ?")?.execute([parent])?;
+            }
+        }
+        db.prepare_cached("DELETE FROM memos WHERE expires < ?")?.execute([now]).map(drop)
+    }
+
+    /// Newest first, without those that have expired or came with an operation that was given up.
+    pub(crate) fn memos(&self, selection: &Selection<'_>, now: Timestamp) -> Result<Vec<Memo>> {
+        let (index, key) =
+            if selection.key.is_some() { ("memos_by_key", "key = ?3") } else { ("memos_by_kind", "?3 IS NULL") };
+        let sql = format!(
+            "SELECT key, parent, m.time, operation, {UNDONE}, body FROM memos m INDEXED BY {index}
+             LEFT JOIN operations o ON o.history = m.history AND number = operation
+             WHERE m.history = ?1 AND m.kind = ?2 AND {key} AND ifnull(expires >= ?4, 1) AND state IS NOT 'dropped'
+             ORDER BY id DESC LIMIT ?5"
+        );
+        let limit = i64::try_from(selection.limit).unwrap_or(i64::MAX);
+        self.rows(&sql, params![self.history, selection.kind, selection.key, now.as_millisecond(), limit], |row| {
+            Ok(Memo {
+                key: row.get(0)?,
+                parent: row.get(1)?,
+                time: Timestamp::from_millisecond(row.get(2)?).unwrap_or_default(),
+                operation: row.get::<_, Option<i64>>(3)?.map(i64::cast_unsigned),
+                undone: row.get(4)?,
+                body: row.get(5)?,
+            })
+        })
+    }
+
+    pub(crate) fn memo_keys_from(&self, prefix: &str) -> Result<Vec<String>> {
+        let sql = "SELECT DISTINCT key FROM memos WHERE history = ?1 AND substr(key, 1, length(?2)) = ?2";
+        self.rows(sql, params![self.history, prefix], |row| row.get(0))
+    }
+}
+
+/// Deletes the memos that name a record, and the ones that its own came from. Returns how many.
+pub(super) fn erase_record(db: &Connection, id: &str) -> rusqlite::Result<usize> {
+    let sources = "SELECT parent FROM memos WHERE key = ?1";
+    db.execute(
+        &format!("DELETE FROM memos WHERE key = ?1 OR key IN ({sources}) OR instr(body, '\"' || ?1 || '\"')"),
+        [id],
+    )
+}
+
+/// Rewrites the texts in every memo. Returns how many changed.
+pub(super) fn rewrite(db: &Connection, rewrite: json::Rewrite<'_>) -> rusqlite::Result<usize> {
+    let mut changed: Vec<(i64, json::Raw)> = Vec::new();
+    let mut statement = db.prepare("SELECT id, body FROM memos")?;
+    let mut rows = statement.query([])?;
+    while let Some(row) = rows.next()? {
+        if let Some(body) = json::rewrite_strings(&row.get::<_, String>(1)?, rewrite) {
+            changed.push((row.get(0)?, body));
+        }
+    }
+    for (id, body) in &changed {
+        db.execute("UPDATE memos SET body = ? WHERE id = ?", params![&**body, id])?;
+    }
+    Ok(changed.len())
+}

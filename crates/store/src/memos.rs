@@ -1,0 +1,119 @@
+//! Memos: what a project remembers privately, in the journal alone. They are only ever added, and some expire.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::Store;
+use crate::error::Result;
+use crate::journal::Journal;
+use crate::json::{self, Raw};
+use crate::session::{Access, Session};
+use crate::snapshot::Snapshot;
+
+/// The content of one kind of memo. It is stored as JSON, so a field may be added if it has a default.
+pub trait MemoBody: Serialize + DeserializeOwned {
+    const KIND: &'static str;
+}
+
+#[derive(Clone, Debug)]
+pub struct Memo<T = String> {
+    pub key: String,
+    pub parent: Option<String>,
+    pub time: Timestamp,
+    /// The operation that it came with, if a file changed.
+    pub operation: Option<u64>,
+    pub undone: bool,
+    pub body: T,
+}
+
+#[derive(Clone, Debug)]
+pub struct NewMemo {
+    pub(crate) kind: &'static str,
+    pub(crate) key: String,
+    pub(crate) parent: Option<String>,
+    pub(crate) lifetime: Option<Duration>,
+    pub(crate) body: Raw,
+}
+
+impl NewMemo {
+    pub fn new<T: MemoBody>(key: &str, body: &T) -> Self {
+        Self { kind: T::KIND, key: key.to_owned(), parent: None, lifetime: None, body: json::raw(body) }
+    }
+
+    /// Names the memo that this one came from. If this one never expires, nor does that.
+    pub fn from_parent(self, key: Option<&str>) -> Self {
+        Self { parent: key.map(str::to_owned), ..self }
+    }
+
+    pub fn lasting(self, lifetime: Duration) -> Self {
+        Self { lifetime: Some(lifetime), ..self }
+    }
+}
+
+pub(crate) struct Selection<'a> {
+    pub(crate) kind: &'static str,
+    pub(crate) key: Option<&'a str>,
+    pub(crate) limit: usize,
+}
+
+/// Reads this worktree's memos, newest first. Without a journal there are none.
+#[derive(Clone, Copy)]
+pub struct Memos<'a> {
+    journal: Option<&'a Journal>,
+    now: Timestamp,
+}
+
+impl Memos<'_> {
+    pub fn newest<T: MemoBody>(&self, limit: usize) -> Result<Vec<Memo<T>>> {
+        self.select(None, limit)
+    }
+
+    pub fn with_key<T: MemoBody>(&self, key: &str) -> Result<Vec<Memo<T>>> {
+        self.select(Some(key), usize::MAX)
+    }
+
+    pub fn last_with_key<T: MemoBody>(&self, key: &str) -> Result<Option<Memo<T>>> {
+        Ok(self.select(Some(key), 1)?.pop())
+    }
+
+    /// Whether new memos will be kept. They are not where the journal is read-only.
+    pub fn are_kept(&self) -> bool {
+        self.journal.is_some_and(|journal| journal.writable)
+    }
+
+    /// How many operations the journal holds.
+    pub fn operations(&self) -> Result<u64> {
+        Ok(self.journal.map(Journal::newest).transpose()?.flatten().map_or(0, |operation| operation.number))
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.now
+    }
+
+    fn select<T: MemoBody>(&self, key: Option<&str>, limit: usize) -> Result<Vec<Memo<T>>> {
+        let Some(journal) = self.journal else { return Ok(Vec::new()) };
+        let memos = journal.memos(&Selection { kind: T::KIND, key, limit }, self.now)?;
+        let typed = memos.into_iter().filter_map(|Memo { key, parent, time, operation, undone, body }| {
+            Some(Memo { key, parent, time, operation, undone, body: json::parse(&body)? })
+        });
+        Ok(typed.collect())
+    }
+}
+
+impl Session<'_> {
+    pub(crate) fn memos(&self, now: Timestamp) -> Memos<'_> {
+        Memos { journal: self.journal.as_ref(), now }
+    }
+}
+
+impl Store {
+    /// The present state, and what `read` takes from it and from the memos at the same moment.
+    pub fn read_with<T>(&self, read: impl FnOnce(&Snapshot, Memos<'_>) -> Result<T>) -> Result<(Snapshot, T)> {
+        let session = Session::open(self, Access::Read)?;
+        let value = read(&session.snapshot, session.memos(self.now()))?;
+        Ok((session.snapshot, value))
+    }
+}
