@@ -84,7 +84,8 @@ fn a_bad_record_hides_no_other_survives_a_write_and_can_be_mended() {
     assert_snapshot!(warnings(&world), @"
     in `.forge/memory.json`, `notes[0]` (id `bad`) is skipped: `kind` must be one of fact, milestone, concern, ambiguity, interpretation, superseded_read, reference, snippet, revision_focus, preference, dislike, work_style; it stays in the file until you mend it
     in `.forge/memory.json`, `notes[1]` is skipped: it is not a JSON object; it stays in the file until you mend it
-    in `.forge/memory.json`, `notes[4]` (id `odd`) is shown in part: `confidence` must be one of low, medium, high; it stays in the file until you mend it
+    in `.forge/memory.json`, `notes[3]` repeats the id `good`; it stays in the file until you mend it
+    and 1 more, which `forge brief --json` lists
     ");
     world.note("new");
     assert_eq!(world.notes(), ["good", "good", "odd", "new"]);

@@ -202,7 +202,7 @@ fn a_purge_that_is_unclear_or_harmful_changes_nothing() {
     exit 1
     -- stderr
     error: no record, past or present, has the id `nothing`
-    hint: `forge recall` finds a record's id, and `--text` purges a text
+    hint: `forge recall` finds a record's id; `--text` purges a step, a handoff or any other text
     exit 1
     -- stderr
     error: 2 ids start with `note_`
@@ -221,8 +221,8 @@ fn a_purge_that_is_unclear_or_harmful_changes_nothing() {
     hint: case and spacing must match exactly
     exit 1
     -- stderr
-    error: neither the files nor the journal hold that
-    hint: case and spacing must match exactly
+    error: no record, past or present, has the id `notes`
+    hint: `forge recall` finds a record's id; `--text` purges a step, a handoff or any other text
     ");
     assert_eq!(world.notes(), ["A fact", "Another"]);
 }

@@ -1,0 +1,98 @@
+//! What the classifier says of a turn.
+
+/// The class of a whole turn, or of one finding in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    Decision,
+    Constraint,
+    Rejection,
+    /// An open question, or anything lasting that is hedged.
+    Exploration,
+    Goal,
+    Correction,
+    Noise,
+}
+
+impl Class {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Decision => "decision",
+            Self::Constraint => "constraint",
+            Self::Rejection => "rejection",
+            Self::Exploration => "exploration",
+            Self::Goal => "goal",
+            Self::Correction => "correction",
+            Self::Noise => "noise",
+        }
+    }
+}
+
+/// What a statement is about, however firmly it was said.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    Choice,
+    Rule,
+    RuledOut,
+    /// Options are weighed and none is favoured.
+    OpenQuestion,
+    Goal,
+}
+
+/// How a sentence is worded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tone {
+    Plain,
+    /// It has a hedge, or waits on a condition.
+    Hedged,
+    Question,
+    /// Somebody else's words or opinion.
+    Reported,
+}
+
+/// One lasting statement in a turn.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    pub class: Class,
+    pub subject: Subject,
+    /// Only [`Tone::Plain`] may become a commitment.
+    pub tone: Tone,
+    /// Sure enough to record. Otherwise it is a candidate.
+    pub is_clear: bool,
+    /// The model's probability that this lasts.
+    pub confidence: f32,
+    /// One line of at most 300 characters that stands alone, in the user's own words.
+    pub statement: String,
+    pub reason: Option<String>,
+    /// The part of the turn that it rests on, as typed.
+    pub quote: String,
+    /// The turn accepts or refuses the previous message, and the statement comes from there.
+    pub is_reply: bool,
+    /// `market`, `product`, `technical`, `business`, `operational` or `brand`; for a rule `technical`, `financial`,
+    /// `market`, `timeline`, `operational`, `aesthetic`, `ethical`, `regulatory` or `strategic`.
+    pub category: &'static str,
+    /// A rule that is a preference, and no hard limit.
+    pub is_soft: bool,
+    /// What is ruled out may come later.
+    pub is_deferred: bool,
+    /// What would bring back something that is ruled out.
+    pub revival_condition: Option<String>,
+    /// The options of an open question, or those that a choice passes over.
+    pub options: Vec<String>,
+    /// The earlier value or choice that the turn says it gives up: "X" in "switch from X to Y" or "Y, not X".
+    pub replaces: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reading {
+    /// [`Class::Noise`] just when there are no findings.
+    pub class: Class,
+    /// In the order of the turn.
+    pub findings: Vec<Finding>,
+}
+
+/// The sentence of a turn that holds a quote.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Passage {
+    pub sentence: String,
+    pub tone: Tone,
+}
