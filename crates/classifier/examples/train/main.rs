@@ -1,0 +1,74 @@
+//! Trains `model.bin` from `data/`. With `--errors` it also lists the turns that cross-validation got wrong.
+#![expect(clippy::print_stdout, reason = "a command that reports")]
+
+mod corpus;
+mod fit;
+mod lessons;
+mod validation;
+
+use std::error::Error;
+use std::path::Path;
+
+use forge_classifier::training::{self, Label, Model, Thresholds};
+
+use crate::fit::Row;
+
+const FOLDS: usize = 5;
+/// Keeps the model file under 1 MB.
+const MOST_FEATURES: usize = 60_000;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let turns = corpus::load(&root.join("data"))?;
+    let (vocabulary, examples) = lessons::prepare(&turns);
+    // By text, so that one reply to several messages stays in one fold.
+    let fold_of = |at: usize| (forge_language::hash(0, &turns[at].text) >> 16) as usize % FOLDS;
+    let train = |held_out: Option<usize>| {
+        let seen: Vec<_> =
+            (0..turns.len()).filter(|at| Some(fold_of(*at)) != held_out).map(|at| &examples[at]).collect();
+        strongest(&vocabulary, fit::weights(&seen, vocabulary.len()))
+    };
+    let folds: Vec<_> = (0..FOLDS).map(|fold| train(Some(fold))).collect();
+    let validate = |thresholds| -> Option<Vec<_>> {
+        let files: Vec<_> = folds.iter().map(|weights| Model::encode(weights, thresholds, 0)).collect();
+        let read = |at: usize| {
+            let turn = &turns[at];
+            Some((
+                turn,
+                training::read_with(Model::new(&files[fold_of(at)])?, &turn.text, turn.previous.as_deref(), 0.0),
+            ))
+        };
+        (0..turns.len()).map(read).collect()
+    };
+    let lenient = validate(Thresholds { notice: 0.05, record: 0.05 }).ok_or("the model file is unreadable")?;
+    let thresholds = validation::thresholds(&lenient);
+    let results = validate(thresholds).ok_or("the model file is unreadable")?;
+    if std::env::args().any(|argument| argument == "--errors") {
+        for (turn, reading) in &results {
+            let is_decided = validation::is_decided(reading);
+            if validation::class(turn.label) != reading.class || is_decided && !Label::FIRM.contains(&turn.label) {
+                let state = if is_decided { "decided" } else { "-" };
+                println!(
+                    "{:?}\t{:?}\t{state}\t{:?}\t{:?}",
+                    turn.label,
+                    reading.class,
+                    turn.text,
+                    turn.previous.as_deref().unwrap_or("")
+                );
+            }
+        }
+    }
+    println!("{} turns, {} features, {thresholds:.3?}", turns.len(), vocabulary.len());
+    println!("{FOLDS}-fold cross-validation: {}", validation::summary(&results));
+    std::fs::write(root.join("model.bin"), Model::encode(&train(None), thresholds, training::fingerprint()))?;
+    Ok(())
+}
+
+/// The features whose weights differ most between labels, the strongest first.
+fn strongest(vocabulary: &[u64], weights: Vec<Row>) -> Vec<(u64, Row)> {
+    let strength = |row: &Row| row.iter().map(|weight| weight * weight).sum::<f32>();
+    let mut rows: Vec<_> = vocabulary.iter().copied().zip(weights).filter(|(_, row)| strength(row) > 0.0).collect();
+    rows.sort_by(|a, b| strength(&b.1).total_cmp(&strength(&a.1)));
+    rows.truncate(MOST_FEATURES);
+    rows
+}

@@ -1,0 +1,34 @@
+//! Sorts a statement into a category by its words.
+
+use super::wording::{self, Excerpt};
+use crate::finding::Subject;
+
+/// The first category with a word in the statement wins.
+const OF_RULES: &[(u64, &str)] = &[
+    (wording::LAW, "regulatory"),
+    (wording::MONEY | wording::BUSINESS, "financial"),
+    (wording::TIME, "timeline"),
+    (wording::ETHICS, "ethical"),
+    (wording::LOOK, "aesthetic"),
+    (wording::MARKET, "market"),
+    (wording::STRATEGY, "strategic"),
+    (wording::PROCESS, "operational"),
+];
+const OF_CHOICES: &[(u64, &str)] = &[
+    (wording::MARKET, "market"),
+    (wording::BUSINESS | wording::MONEY | wording::STRATEGY, "business"),
+    (wording::LOOK, "brand"),
+    (wording::PROCESS, "operational"),
+    (wording::PRODUCT | wording::TIME, "product"),
+];
+
+pub(super) fn of(excerpt: &Excerpt<'_>, subject: Subject) -> &'static str {
+    let (table, default) = match subject {
+        Subject::Rule => (OF_RULES, "technical"),
+        Subject::Goal => (OF_CHOICES, "product"),
+        // "Stripe for billing" chooses a tool, whatever the tool is for.
+        _ if excerpt.turn.names_technology(excerpt.tokens.clone()) => (&OF_CHOICES[2..3], "technical"),
+        _ => (OF_CHOICES, "technical"),
+    };
+    table.iter().find(|(groups, _)| excerpt.has(*groups)).map_or(default, |(_, category)| category)
+}

@@ -1,0 +1,71 @@
+//! Finds why something was chosen.
+
+use std::ops::Range;
+
+use forge_language::Form;
+
+use super::wording::{self, Excerpt};
+use crate::cues;
+use crate::tone;
+use crate::turn::Turn;
+
+/// Cuts a reason off the end of `excerpt`.
+pub(super) fn split_off(excerpt: &mut Excerpt<'_>) -> Option<String> {
+    let (turn, Range { start, end }) = (excerpt.turn, excerpt.tokens.clone());
+    let after_pause =
+        excerpt.phrases(wording::AS).filter(|marker| marker.start > start && excerpt.is_pause(marker.start - 1));
+    let marker = excerpt.phrases(wording::BECAUSE).chain(after_pause).find(|marker| {
+        let rest = marker.end..end;
+        // "since March" and "as of today" tell the time.
+        let tells_time = turn
+            .tokens
+            .get(marker.end)
+            .is_some_and(|next| next.form == Form::Number || next.is("of") || next.is("last"))
+            || turn.tokens[marker.start].is("since") && turn.length(rest.clone()) < 3;
+        turn.substance(start..marker.start) > 0 && turn.length(rest) > 0 && !tells_time
+    })?;
+    // In "X is slow because of Y, so we use Z" the statement comes after the reason.
+    let resumes = |at: usize| turn.notes[at].opens & cues::LINK != 0 && excerpt.is_pause(at - 1);
+    if (marker.end..end).any(resumes) {
+        return None;
+    }
+    let keeps_pronoun = turn.tokens[marker.start].is("cause");
+    let text = if keeps_pronoun { marker.start + 1 } else { marker.end };
+    let mut reason = excerpt.text_of(text..end)?;
+    if turn.tokens[marker.start - 1].is("(") && reason.ends_with(')') {
+        reason.pop();
+    }
+    excerpt.tokens.end = marker.start;
+    Some(reason)
+}
+
+/// Cuts off a reason that opens `excerpt`: "Because of X, we use Y", or "X is too slow, so we use Y".
+pub(super) fn split_off_opening(excerpt: &mut Excerpt<'_>) -> Option<String> {
+    let (turn, Range { start, end }) = (excerpt.turn, excerpt.tokens.clone());
+    let from = excerpt.phrase_at(start, wording::BECAUSE)?;
+    let comma = (from..end).find(|at| turn.tokens[*at].is(","))?;
+    let reason = excerpt.text_of(from..comma).filter(|_| turn.substance(comma..end) > 0)?;
+    excerpt.tokens.start = comma + 1;
+    Some(reason)
+}
+
+/// The clause after a statement, if that speaks of its merits, or the clause before "so".
+pub(super) fn nearby(turn: &Turn<'_>, clauses: &Range<usize>) -> Option<String> {
+    let first = &turn.clauses[clauses.start];
+    let concludes = matches!(&*turn.tokens[first.tokens.start].text, "so" | "所" | "deshalb" | "daher");
+    if concludes && turn.sentences[first.sentence].clauses.start < clauses.start {
+        let before = turn.clauses[clauses.start - 1].tokens.clone();
+        return Excerpt::new(turn, before.clone()).text_of(before);
+    }
+    let next = turn.clauses.get(clauses.end)?;
+    let rest_of_sentence =
+        (clauses.end..turn.sentences[next.sentence].clauses.end).take_while(|at| !tone::is_task(turn, *at));
+    let tokens = turn.tokens_of(&(clauses.end..rest_of_sentence.last()? + 1));
+    let excerpt = Excerpt::new(turn, tokens.clone());
+    if let Some(from) = excerpt.phrase_at(tokens.start, wording::BECAUSE) {
+        return excerpt.text_of(from..tokens.end);
+    }
+    let is_other = next.cues & (cues::REQUEST | cues::HEDGE | cues::UNSETTLED | cues::RULE | cues::LOCAL) != 0;
+    (excerpt.has(wording::MERIT) && !is_other && !turn.tokens[tokens.end - 1].is("?"))
+        .then(|| excerpt.text_of(tokens))?
+}

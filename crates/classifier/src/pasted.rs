@@ -1,0 +1,69 @@
+//! Tells a pasted line from a typed one by its look.
+
+/// A line shows what it is well within this many bytes.
+const SAMPLE: usize = 400;
+
+#[rustfmt::skip]
+const OPENINGS: &[&str] = &[
+    ">", "$ ", "//", "/*", "*/", "#!", "#include", "#[", "<!--", "<?", "</", "{", "}", "|", "-->", "-- ", "❯", "⎿", "✓", "✗",
+    "Traceback (", "File \"", "Caused by:", "npm ERR", "npm WARN", "error:", "error[", "warning:", "fatal:", "panic:",
+    "remote:", "hint:", "goroutine ", "thread '", "ERROR", "WARN", "INFO ", "DEBUG ", "FATAL", "FAIL", "Error:",
+    "Warning:", "[Request interrupted", "SELECT ", "INSERT INTO", "CREATE TABLE", "ALTER TABLE", "Assistant:",
+];
+const CODE_OPENINGS: &[&str] =
+    &["def ", "fn ", "pub ", "func ", "const ", "let ", "var ", "class ", "function ", "return ", "assert ", "raise "];
+
+pub(crate) fn is_pasted(line: &str) -> bool {
+    let trimmed = line.trim();
+    let sample = &trimmed[..trimmed.floor_char_boundary(SAMPLE)];
+    let is_indented = (line.starts_with("    ") || line.starts_with('\t')) && !trimmed.starts_with(['-', '*']);
+    is_indented
+        || OPENINGS.iter().any(|opening| sample.starts_with(opening))
+        || is_log(sample)
+        || is_code(sample)
+        || holds_record_id(trimmed)
+}
+
+fn is_log(line: &str) -> bool {
+    let first = line.split(' ').next().unwrap_or_default();
+    let stamp = first.trim_start_matches('[');
+    let is_time = stamp.starts_with(|c: char| c.is_ascii_digit()) && stamp.matches(':').count() >= 2;
+    let is_date = stamp.len() >= 10 && stamp.starts_with("20") && stamp.matches(['-', '/']).count() >= 2;
+    let then_time = line[first.len()..].trim_start().starts_with(|c: char| c.is_ascii_digit());
+    is_time
+        || is_date && then_time
+        || ["Error:", "Exception:", "Warning:"].iter().any(|ending| first.ends_with(ending))
+        || ["[error", "[warn", "[info", "[debug"]
+            .iter()
+            .any(|level| first.get(..level.len()).is_some_and(|start| start.eq_ignore_ascii_case(level)))
+        || first == "at" && line.contains(':') && line.ends_with(|c: char| c == ')' || c.is_ascii_digit())
+}
+
+fn is_code(line: &str) -> bool {
+    let signs = line.bytes().filter(|byte| b"{}[]()<>=;\\|&$_".contains(byte)).count();
+    let is_json_field = line.starts_with('"') && line.contains("\":");
+    let is_statement = line.ends_with([';', '{']) && signs >= 2;
+    let is_declaration = CODE_OPENINGS.iter().any(|opening| line.starts_with(opening))
+        && (line.contains(" = ") || line.ends_with([':', ')', '{']) && signs >= 2);
+    let is_unbroken = line.len() >= SAMPLE - 4 && line.is_ascii() && !line.contains(' ');
+    is_json_field || is_statement || is_declaration || is_unbroken || !line.contains('`') && signs * 6 > line.len() + 6
+}
+
+/// Whether a line cites one of Forge's own records, as in `(dec_7k2m9x)`.
+fn holds_record_id(line: &str) -> bool {
+    line.match_indices('_').any(|(at, _)| {
+        let (before, after) = (&line.as_bytes()[..at], &line.as_bytes()[at + 1..]);
+        let length = after.iter().take_while(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit()).count();
+        [b"dec", b"con", b"rej", b"exp", b"ten"].iter().any(|prefix| before.ends_with(*prefix))
+            && (6..=10).contains(&length)
+            && matches!(before.iter().rev().nth(3), Some(b'(' | b' '))
+            && before.iter().rev().take(80).find(|byte| b"()".contains(byte)) == Some(&b'(')
+    })
+}
+
+/// Whether a line still belongs to a brief that was pasted back: a heading, an item, or a `Label: value` line.
+pub(crate) fn continues_brief(line: &str) -> bool {
+    let is_labelled =
+        ["Goal: ", "Handoff", "Next: ", "Left out", "Scope: "].iter().any(|label| line.starts_with(label));
+    line.trim().is_empty() || line.starts_with(['#', '-', ' ', '(']) || is_labelled || holds_record_id(line)
+}

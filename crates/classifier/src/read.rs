@@ -1,0 +1,170 @@
+//! Decides what each lasting part of a turn is, and whether it is clear enough to record.
+
+use std::ops::Range;
+
+use crate::cues;
+use crate::extract;
+use crate::finding::{Class, Finding, Reading, Subject, Tone};
+use crate::model::{Model, Thresholds};
+use crate::odds::{Label, Odds};
+use crate::scored::Scored;
+use crate::select::{self, Part};
+use crate::tone;
+use crate::turn::Turn;
+
+/// A commitment is recorded only below this probability of a hedge.
+const MOST_HEDGED: f32 = 0.06;
+/// Below this probability of a hedge, a veto holds back the commitment but leaves the class alone.
+const VETO_OVERRULES_FROM: f32 = 0.1;
+/// How far full caution moves a threshold, in log odds.
+const CAUTION_RANGE: f32 = 1.5;
+
+pub fn read_with(model: Model<'_>, text: &str, previous: Option<&str>, caution: f32) -> Reading {
+    let previous = previous.map(|previous| Turn::parse(ending(previous)));
+    let scored = Scored::new(model, text, previous.as_ref());
+    let thresholds = model.thresholds();
+    let thresholds =
+        Thresholds { notice: shifted(thresholds.notice, caution), record: shifted(thresholds.record, caution) };
+    let mut findings: Vec<Finding> = Vec::new();
+    for part in select::parts(&scored, thresholds.notice) {
+        let finding = finding(&scored, &part, previous.as_ref(), thresholds.record);
+        findings.extend(finding.filter(|new| findings.iter().all(|old| old.statement != new.statement)));
+    }
+    // A turn that is part firm and part open has the class of its firm part.
+    let rank = |finding: &&Finding| (finding.class != Class::Exploration, finding.confidence.to_bits());
+    Reading { class: findings.iter().max_by_key(rank).map_or(Class::Noise, |finding| finding.class), findings }
+}
+
+/// A long message proposes at its end. The cut falls outside any code block, so that fences still pair up.
+fn ending(message: &str) -> &str {
+    const LONGEST: usize = 4096;
+    let start = message.ceil_char_boundary(message.len().saturating_sub(LONGEST));
+    match message[..start].matches("```").count() % 2 {
+        0 => &message[start..],
+        _ => message[start..].split_once("```").map_or("", |(_, rest)| rest),
+    }
+}
+
+fn shifted(threshold: f32, caution: f32) -> f32 {
+    let caution = if caution.is_nan() { 0.0 } else { caution.clamp(-1.0, 1.0) };
+    threshold / (threshold + (1.0 - threshold) * (-caution * CAUTION_RANGE).exp())
+}
+
+fn finding(scored: &Scored<'_>, part: &Part, previous: Option<&Turn<'_>>, record: f32) -> Option<Finding> {
+    let Part { clauses, odds } = part;
+    let verdict = tone::judge(scored, clauses);
+    let is_vetoed = matches!(verdict.tone, Tone::Hedged | Tone::Question) && odds.hedged() >= VETO_OVERRULES_FROM;
+    let is_hedged = is_vetoed || odds.hedged() >= 0.5;
+    let class = class(odds, is_hedged);
+    let tone = match class {
+        Class::Goal => verdict.tone,
+        _ if verdict.tone == Tone::Plain && is_hedged => Tone::Hedged,
+        _ => verdict.tone,
+    };
+    let subject = subject(&scored.turn, clauses, odds, class, is_hedged);
+    let (mut finding, is_whole) = extract::finding(scored, clauses, previous, class, subject, tone)?;
+
+    let is_consistent = match class {
+        Class::Exploration => tone != Tone::Reported && (tone != Tone::Question || subject == Subject::OpenQuestion),
+        Class::Goal => tone == Tone::Plain && odds.share(&[Label::Goal]) >= 0.8,
+        Class::Correction if is_hedged => tone == Tone::Hedged,
+        _ => {
+            let hedged = odds.hedged().max(scored.odds(clauses).hedged());
+            tone == Tone::Plain && !verdict.is_doubtful && hedged < MOST_HEDGED && odds.share(&Label::FIRM) >= 0.8
+        }
+    };
+    finding.confidence = odds.lasting().min(1.0);
+    finding.is_clear = is_whole && is_consistent && finding.confidence >= record;
+    Some(finding)
+}
+
+fn class(odds: &Odds, is_hedged: bool) -> Class {
+    let firm: &[(Class, &[Label])] = &[
+        (Class::Decision, &[Label::Decision]),
+        (Class::Constraint, &[Label::Constraint]),
+        (Class::Rejection, &[Label::Rejection]),
+        (Class::Goal, &[Label::Goal]),
+        (Class::Correction, &Label::CORRECTING),
+    ];
+    let hedged: &[(Class, &[Label])] = &[
+        (Class::Exploration, &[Label::Leaning, Label::Open]),
+        (Class::Goal, &[Label::Goal]),
+        (Class::Correction, &Label::CORRECTING),
+    ];
+    likeliest(odds, if is_hedged { hedged } else { firm })
+}
+
+fn likeliest<T: Copy>(odds: &Odds, choices: &[(T, &[Label])]) -> T {
+    let better =
+        |best: usize, at: usize| if odds.share(choices[at].1) > odds.share(choices[best].1) { at } else { best };
+    choices[(0..choices.len()).fold(0, better)].0
+}
+
+fn subject(turn: &Turn<'_>, clauses: &Range<usize>, odds: &Odds, class: Class, is_hedged: bool) -> Subject {
+    let is_open = odds.share(&[Label::Open, Label::BackToOpen]) > odds.share(&[Label::Leaning, Label::BackToLeaning]);
+    match class {
+        Class::Decision => Subject::Choice,
+        Class::Constraint => Subject::Rule,
+        Class::Rejection => Subject::RuledOut,
+        Class::Goal => Subject::Goal,
+        _ if is_hedged && is_open => Subject::OpenQuestion,
+        _ => subject_by_wording(turn, clauses, class),
+    }
+}
+
+/// The labels of a leaning and a correction do not say what kind of thing they concern.
+fn subject_by_wording(turn: &Turn<'_>, clauses: &Range<usize>, class: Class) -> Subject {
+    let tokens = turn.tokens_of(clauses);
+    // What follows a condition or a "but" says how sure the user is, not what of.
+    let qualifies = |at: &usize| turn.notes[*at].opens & (cues::CONDITION | cues::CONTRAST | cues::REASON) != 0;
+    let end = (tokens.start + 3..tokens.end).find(qualifies).unwrap_or(tokens.end);
+    let is_doubt = |at: &usize| turn.notes[*at].cues & cues::UNSETTLED != 0;
+    let groups = (tokens.start..end).filter(|at| !is_doubt(at)).fold(0, |all, at| all | turn.notes[at].cues);
+    let first_pause = (tokens.start + 3..end).find(|at| turn.tokens[*at].is(",")).unwrap_or(end);
+    let denies = (tokens.start..first_pause)
+        .any(|at| turn.notes[at].cues & (cues::NEGATION | cues::DISMISS) != 0 && !is_doubt(&at));
+    match () {
+        () if groups & (cues::RULE | cues::LIMIT) != 0 => Subject::Rule,
+        () if denies && class != Class::Correction && groups & cues::CHOOSE == 0 => Subject::RuledOut,
+        () => Subject::Choice,
+    }
+}
+
+pub(crate) fn statement(model: Model<'_>, text: &str) -> Finding {
+    let scored = Scored::new(model, text, None);
+    let clauses = 0..scored.turn.clauses.len();
+    let (subject, tone) = match clauses.is_empty() {
+        true => (Subject::Choice, Tone::Plain),
+        false => (evident_subject(&scored, &clauses), tone::of(&scored, &clauses)),
+    };
+    let class = match subject {
+        Subject::Choice => Class::Decision,
+        Subject::Rule => Class::Constraint,
+        Subject::RuledOut => Class::Rejection,
+        Subject::OpenQuestion => Class::Exploration,
+        Subject::Goal => Class::Goal,
+    };
+    extract::as_typed(&scored.turn, class, subject, tone)
+}
+
+fn evident_subject(scored: &Scored<'_>, clauses: &Range<usize>) -> Subject {
+    let (odds, groups) = (scored.odds(clauses), scored.turn.cues_of(clauses));
+    let is_open = groups & (cues::OPEN | cues::UNSETTLED) != 0 || tone::asks(scored, clauses.end - 1);
+    if is_open && odds.share(&[Label::Open, Label::BackToOpen]) >= 0.6 {
+        return Subject::OpenQuestion;
+    }
+    if groups & cues::GOAL != 0 && odds.share(&[Label::Goal]) >= 0.7 {
+        return Subject::Goal;
+    }
+    if odds.hedged() >= 0.5 {
+        return subject_by_wording(&scored.turn, clauses, Class::Exploration);
+    }
+    let choices: [(Subject, &[Label]); 3] = [
+        (Subject::Choice, &[Label::Decision, Label::Correction]),
+        (Subject::Rule, &[Label::Constraint]),
+        (Subject::RuledOut, &[Label::Rejection]),
+    ];
+    // Taking a choice for a rejection would turn its meaning round, so that needs a word of refusal.
+    let denies = groups & (cues::NEGATION | cues::DISMISS) != 0 || odds.share(&[Label::Rejection]) >= 0.9;
+    likeliest(&odds, &choices[..if denies { 3 } else { 2 }])
+}

@@ -1,0 +1,163 @@
+//! The veto: whether some clauses are the user's own plain words.
+
+use std::ops::Range;
+
+use forge_language::technology;
+
+use crate::cues::{self, Cues};
+use crate::finding::Tone;
+use crate::odds::Odds;
+use crate::scored::Scored;
+use crate::turn::Turn;
+
+const HEDGES: Cues = cues::HEDGE | cues::UNSETTLED | cues::CONDITION;
+/// The model's probability of a hedge at which plain words count as hedged, without and with a doubtful word.
+const HEDGED_FROM: f32 = 0.5;
+const DOUBTFUL_HEDGED_FROM: f32 = 0.25;
+/// How many sentences after a statement can still take it back.
+const REACH: usize = 3;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Verdict {
+    /// By the rules alone.
+    pub(crate) tone: Tone,
+    /// There is a weak hedge, or a hedge nearby that seems to concern something else.
+    pub(crate) is_doubtful: bool,
+}
+
+impl Verdict {
+    /// The tone once the model has had its say.
+    pub(crate) fn with(self, odds: &Odds) -> Tone {
+        let limit = if self.is_doubtful { DOUBTFUL_HEDGED_FROM } else { HEDGED_FROM };
+        if self.tone == Tone::Plain && odds.hedged() >= limit { Tone::Hedged } else { self.tone }
+    }
+}
+
+pub(crate) fn of(scored: &Scored<'_>, clauses: &Range<usize>) -> Tone {
+    judge(scored, clauses).with(&scored.odds(clauses))
+}
+
+pub(crate) fn judge(scored: &Scored<'_>, clauses: &Range<usize>) -> Verdict {
+    let turn = &scored.turn;
+    let sentences = turn.sentences_of(clauses);
+    let whole = turn.clauses_of(&sentences);
+    let own = turn.cues_of(clauses);
+    let (mut governing, mut nearby) = (own, 0);
+    let mut is_question = clauses.clone().any(|at| asks(scored, at));
+
+    // A hedge or a speaker carries on through a sentence until the sentence turns.
+    let turns = |at: usize| {
+        let clause = &turn.clauses[at];
+        clause.opening & cues::CONTRAST != 0
+            || clause.cues & cues::FIRM != 0
+            || turn.tokens[clause.tokens.start - 1].is(";")
+    };
+    for at in whole.start..clauses.start {
+        let groups = turn.clauses[at].cues;
+        let has_ended = (at + 1..=clauses.start).any(turns) && groups & cues::CONDITION == 0;
+        match has_ended && turn.substance(turn.clauses[at].tokens.clone()) > 0 {
+            true => nearby |= groups,
+            false => governing |= groups,
+        }
+        is_question |= !has_ended && asks(scored, at);
+    }
+    for at in clauses.end..whole.end {
+        if is_task(turn, at) {
+            break;
+        }
+        let is_apart = is_other_matter(scored, clauses, &(at..at + 1));
+        *(if is_apart { &mut nearby } else { &mut governing }) |= turn.clauses[at].cues;
+        is_question |= !is_apart && asks(scored, at) && turn.clauses[at].opening & cues::ASKING == 0;
+    }
+    governing |= before(turn, sentences.start);
+
+    for (distance, next) in turn.sentences[sentences.end..].iter().take(REACH).enumerate() {
+        let groups = turn.cues_of(&next.clauses);
+        if is_task(turn, next.clauses.start) {
+            nearby |= groups & cues::UNSETTLED;
+        } else if distance == 0 && takes_back(scored, clauses, &next.clauses) || is_bare(turn, &next.clauses) {
+            governing |= groups & (HEDGES | cues::DOUBT);
+            nearby |= if asks(scored, next.clauses.end - 1) { cues::HEDGE } else { groups };
+        } else if !is_other_matter(scored, clauses, &next.clauses) || own & (cues::FIRM | cues::RULE) == 0 {
+            nearby |= groups & if distance == 0 { HEDGES } else { cues::UNSETTLED };
+        }
+    }
+
+    let tone = match () {
+        () if is_question => Tone::Question,
+        () if governing & HEDGES != 0 => Tone::Hedged,
+        () if governing & cues::REPORTED != 0 => Tone::Reported,
+        () => Tone::Plain,
+    };
+    Verdict { tone, is_doubtful: governing & cues::DOUBT != 0 || nearby & (HEDGES | cues::REPORTED) != 0 }
+}
+
+/// The groups of what introduces a sentence: "Some ideas, nothing final:", or "Just thinking aloud."
+fn before(turn: &Turn<'_>, sentence: usize) -> Cues {
+    let introduction = turn.sentences[sentence].introduction.map(|at| &turn.sentences[at].clauses);
+    let last = sentence.checked_sub(1).map(|at| &turn.sentences[at].clauses);
+    // Later on, a bare hedge belongs to the sentence before it.
+    let bare = last.filter(|last| sentence == 1 && is_bare(turn, last));
+    introduction.into_iter().chain(bare).fold(0, |all, clauses| all | turn.cues_of(clauses)) & cues::VETOING
+}
+
+pub(crate) fn asks(scored: &Scored<'_>, at: usize) -> bool {
+    let turn = &scored.turn;
+    let clause = &turn.clauses[at];
+    let tokens = &turn.tokens[clause.tokens.clone()];
+    let sentence = &turn.sentences[clause.sentence].clauses;
+    let is_unmarked = at == sentence.start
+        && clause.opening & cues::ASKING != 0
+        && !matches!(&*turn.tokens[turn.tokens_of(sentence).end - 1].text, "." | "!");
+    is_unmarked || tokens.iter().any(|token| token.is("?") || token.is("吗"))
+}
+
+pub(crate) fn is_task(turn: &Turn<'_>, at: usize) -> bool {
+    let clause = &turn.clauses[at];
+    clause.opening & (cues::ORDER | cues::REQUEST) != 0
+        && clause.opening & (HEDGES | cues::CONTRAST) == 0
+        && clause.cues & cues::UNSETTLED == 0
+}
+
+/// Whether some clauses have no subject of their own, as in "Probably." or "Not sure yet."
+fn is_bare(turn: &Turn<'_>, clauses: &Range<usize>) -> bool {
+    turn.substance(turn.tokens_of(clauses)) == 0
+}
+
+/// Whether a hedge in the sentence `next` would concern the statement before it.
+fn takes_back(scored: &Scored<'_>, statement: &Range<usize>, next: &Range<usize>) -> bool {
+    let turn = &scored.turn;
+    let (first, tokens) = (&turn.clauses[next.start], turn.tokens_of(next));
+    let links_back = first.opening & (cues::CONTRAST | cues::OR | cues::ANAPHOR | cues::CHANGE) != 0;
+    let is_only_condition = first.opening & cues::CONDITION != 0
+        && !turn.tokens[tokens.clone()].iter().any(|token| token.is(",") || token.is("then"));
+    let is_suspect = links_back
+        || is_only_condition
+        || turn.substance(tokens) <= 1
+        || turn.cues_of(next) & cues::UNSETTLED != 0 && turn.cues_of(next) & cues::TROUBLE == 0
+        || names_rival(turn, statement, next);
+    is_suspect && !is_other_matter(scored, statement, next)
+}
+
+/// Whether `other` is a lasting matter of its own, so that its hedge leaves `statement` alone.
+fn is_other_matter(scored: &Scored<'_>, statement: &Range<usize>, other: &Range<usize>) -> bool {
+    let turn = &scored.turn;
+    let (tokens, groups) = (turn.tokens_of(other), turn.cues_of(other));
+    let has_subject = turn.names_technology(tokens.clone()) || groups & cues::SLOT != 0 || turn.substance(tokens) >= 2;
+    has_subject
+        && turn.clauses[other.start].opening & (cues::OR | cues::ANAPHOR | cues::CONDITION | cues::CHANGE) == 0
+        && groups & cues::CONDITION == 0
+        && !names_rival(turn, statement, other)
+        && scored.odds(other).lasting() >= 0.5
+        && scored.odds(statement).hedged() < DOUBTFUL_HEDGED_FROM
+}
+
+/// Whether two parts name technologies for the same slot, or the same one.
+fn names_rival(turn: &Turn<'_>, one: &Range<usize>, other: &Range<usize>) -> bool {
+    let kinds = |clauses| {
+        let mentions = technology::mentions(&turn.tokens[turn.tokens_of(clauses)]);
+        mentions.into_iter().filter_map(|mention| mention.value.kinds().next()).collect::<Vec<_>>()
+    };
+    let own = kinds(one);
+    !own.is_empty() && kinds(other).iter().any(|kind| own.contains(kind))
+}
