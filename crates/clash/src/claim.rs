@@ -1,6 +1,6 @@
 //! The smallest thing that a statement affirms or denies.
 
-use crate::concepts::Role;
+use crate::concepts::{Id, Role};
 use crate::grammar::*;
 use crate::pieces::Piece;
 use crate::quantity::{Bound, Quantity, Unit};
@@ -15,6 +15,8 @@ pub(crate) struct Claim {
     pub(crate) quantities: Vec<Quantity>,
     /// What follows `except`.
     pub(crate) exceptions: Vec<Term>,
+    /// The terms that `only` singles out.
+    pub(crate) focus: Vec<Id>,
     pub(crate) denied: bool,
     /// It is the `B` of `A instead of B`, or the `without B` of a longer clause.
     pub(crate) aside: bool,
@@ -27,14 +29,34 @@ impl Claim {
         let (pieces, excepted) =
             pieces.split_at(pieces.iter().position(|piece| piece.has(EXCEPTION)).unwrap_or(pieces.len()));
         let cues = pieces.iter().fold(0, |all, piece| if let Piece::Cue(cues) = piece { all | cues } else { all });
-        let exceptions = excepted.iter().filter_map(Piece::term).cloned().collect();
-        let mut claim =
-            Self { terms: terms(pieces), quantities: quantities(pieces), exceptions, denied, aside: false, cues };
+        let exceptions = excepted
+            .iter()
+            .filter_map(|piece| match piece {
+                Piece::Term(term) => Some(term.clone()),
+                Piece::Quantity(quantity) => Some(Term::word(&quantity.label, Role::Frame, &quantity.label)),
+                Piece::Cue(_) => None,
+            })
+            .collect();
+        let mut claim = Self {
+            terms: terms(pieces),
+            quantities: quantities(pieces),
+            exceptions,
+            focus: focus(pieces),
+            denied,
+            aside: false,
+            cues,
+        };
         // `Never more than 5` forbids nothing by name: it affirms a bound.
         if denied && claim.quantities.iter().any(|quantity| quantity.bound != Bound::Exact) {
             claim.denied = false;
             claim.cues &= !MAY;
             claim.quantities.iter_mut().for_each(|quantity| quantity.bound = quantity.bound.negated());
+        }
+        // `Never outside the EU` chooses the EU.
+        let confines = claim.has(OUTSIDE) || claim.names("leave");
+        if denied && confines && claim.options().any(|option| option.falls_under("region")) {
+            claim.denied = false;
+            claim.cues |= ONLY;
         }
         claim
     }
@@ -52,6 +74,10 @@ impl Claim {
         self.terms.iter().filter(|term| term.is_telling())
     }
 
+    pub(crate) fn names(&self, concept: &str) -> bool {
+        self.terms.iter().any(|term| term.falls_under(concept))
+    }
+
     pub(crate) fn excepts(&self, other: &Self) -> bool {
         self.exceptions
             .iter()
@@ -60,8 +86,7 @@ impl Claim {
 
     /// Takes over what `other` is about, as in `Postgres for orders, not Mongo`.
     pub(crate) fn inherit(&mut self, other: &Self) {
-        let is_subject =
-            |term: &&Term| term.is_telling() && term.option().is_none() && !matches!(term.role, Role::Choice(_));
+        let is_subject = |term: &&Term| term.is_telling() && term.option().is_none() && term.role.value_set().is_none();
         let inherited: Vec<Term> = (other.terms.iter().filter(is_subject))
             .filter(|term| self.terms.iter().all(|own| own.id != term.id))
             .map(|term| Term { setting: true, head: None, ..term.clone() })
@@ -72,8 +97,16 @@ impl Claim {
 }
 
 fn terms(pieces: &[Piece]) -> Vec<Term> {
+    let ends_subject = |piece: &Piece| {
+        piece.has(VERB | COMMITMENT | NEGATION | MAY | VERDICT | CHANGE)
+            || piece.is_quantity()
+            || piece.term().is_some_and(|term| matches!(term.role, Role::Action | Role::Measure))
+    };
+    let subject_end = pieces.iter().position(ends_subject).unwrap_or(0);
     let mut terms: Vec<Term> = Vec::new();
+    let mut is_purpose = false;
     for (at, piece) in pieces.iter().enumerate() {
+        is_purpose = piece.has(PURPOSE) || is_purpose && !ends_subject(piece);
         let Some(term) = piece.term() else { continue };
         let is_listed = pieces[..at]
             .iter()
@@ -82,12 +115,23 @@ fn terms(pieces: &[Piece]) -> Vec<Term> {
             .any(|before| before.has(AND | OR));
         let list = terms.last().filter(|_| is_listed).map_or(at, |last| last.list);
         let head = pieces.get(at + 1).and_then(Piece::term).map(|head| head.id);
-        terms.push(Term { list, head, ..term.clone() });
+        terms.push(Term { list, head, is_topic: at < subject_end || is_purpose, ..term.clone() });
     }
     terms
 }
 
+/// The terms after `only`, or those before it if it ends the claim.
+fn focus(pieces: &[Piece]) -> Vec<Id> {
+    let Some(only) = pieces.iter().position(|piece| piece.has(ONLY)) else { return Vec::new() };
+    let after = pieces[only..].iter().skip_while(|piece| piece.term().is_none());
+    let phrase = after.take_while(|piece| piece.term().is_some() || piece.has(AND | OR));
+    let ids: Vec<Id> = phrase.filter_map(Piece::term).filter(|term| term.is_telling()).map(|term| term.id).collect();
+    if ids.is_empty() { pieces[..only].iter().rev().map_while(Piece::term).map(|term| term.id).collect() } else { ids }
+}
+
 fn quantities(pieces: &[Piece]) -> Vec<Quantity> {
+    let names_limit =
+        pieces.iter().filter_map(Piece::term).any(|term| term.falls_under("budget") || term.falls_under("rate limit"));
     let mut found: Vec<Quantity> = Vec::new();
     for (at, piece) in pieces.iter().enumerate() {
         let Piece::Quantity(quantity) = piece else { continue };
@@ -105,11 +149,18 @@ fn quantities(pieces: &[Piece]) -> Vec<Quantity> {
         let bound = match bound.unwrap_or(quantity.bound) {
             // `May be at most 5` sets a limit, as `up to 5` does.
             Bound::AtMost if pieces.iter().any(|piece| piece.has(CEILING)) => Bound::Ceiling,
+            Bound::AtLeast if matches!(quantity.unit, Unit::Version(_)) => Bound::Floor,
+            Bound::Exact if names_limit => Bound::Ceiling,
             bound => bound,
         };
-        let counted = pieces[at + 1..].iter().map_while(Piece::term).take(2).last();
+        // `At least once a year` sets the longest gap.
+        let counts_times = quantity.unit == Unit::Period && !pieces.iter().any(|piece| piece.has(CEILING | FLOOR));
+        let bound = if counts_times { bound.negated() } else { bound };
+        let phrase = || pieces[at + 1..].iter().map_while(Piece::term);
+        let counted =
+            phrase().take(3).filter(|term| term.known && term.is_telling()).last().or(phrase().take(2).last());
         let noun = counted.filter(|_| quantity.unit == Unit::Count).map(|term| term.id);
-        found.push(Quantity { bound, noun, ..quantity.clone() });
+        found.push(Quantity { bound, noun, qualifies: counted.is_some_and(Term::is_telling), ..quantity.clone() });
     }
     // `100 requests per minute` and `每月 50 元` are one rate each.
     let can_be_rate =

@@ -12,7 +12,7 @@ macro_rules! groups {
         enum Position { $($constant),* }
         $(pub(crate) const $constant: Cues = 1 << Position::$constant as u32;)*
         pub(crate) static GRAMMAR: LazyLock<Lexicon> =
-            LazyLock::new(|| Lexicon::parse(include_str!("../data/grammar.txt"), &[$($heading),*]));
+            LazyLock::new(|| Lexicon::parse(include_str!("../data/grammar.txt"), &[$($heading,)* "filler"]));
     };
 }
 
@@ -42,8 +42,11 @@ groups! {
     AT_LEAST = "at least",
     FLOOR = "floor",
     DEADLINE = "deadline",
-    PER = "per",
-    FILLER = "filler",
+    REQUIREMENT = "requirement",
+    PURPOSE = "purpose",
+    OUTSIDE = "outside",
+    CONDITION = "condition",
+    NUANCE = "nuance",
     // A lexicon cannot spell these marks.
     COMMA = "comma",
     COLON = "colon",

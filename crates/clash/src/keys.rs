@@ -15,11 +15,13 @@ pub(crate) fn keys(claims: &[Claim]) -> Vec<Id> {
         .filter(|(kind, _)| Occupancy::of(*kind) != Occupancy::Any)
         .map(|(kind, _)| id(kind.name()));
     let known = terms().filter(|term| term.known).flat_map(|term| term.implies.iter().copied().chain([term.id]));
-    let roles = terms().map(|term| term.role).chain(named().flat_map(|named| &named.traits).map(|it| it.role));
-    let choices = roles.filter_map(|role| if let Role::Choice(set) = role { Some(set) } else { None });
+    let roles = terms().flat_map(|term| &term.values).map(|value| value.role);
+    let choices = roles.filter_map(Role::value_set);
     let nouns = named().flat_map(|named| named.nouns.iter().copied());
+    // A budget can clash with a cost that shares no word with it.
+    let money = claims.iter().flat_map(|claim| &claim.quantities).find(|it| it.is_money()).map(|_| id("price"));
     let mut keys = Vec::new();
-    for key in slots.chain(known).chain(terms().map(|term| term.id)).chain(choices).chain(nouns) {
+    for key in slots.chain(money).chain(known).chain(terms().map(|term| term.id)).chain(choices).chain(nouns) {
         if keys.len() < MOST_KEYS && !keys.contains(&key) {
             keys.push(key);
         }

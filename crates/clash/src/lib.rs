@@ -8,6 +8,8 @@ mod claim;
 mod clauses;
 mod concepts;
 mod grammar;
+mod homonyms;
+mod id;
 mod keys;
 mod numbers;
 mod pieces;
@@ -25,11 +27,12 @@ use forge_language::technology::Technology;
 
 use crate::claim::Claim;
 use crate::concepts::Id;
+use crate::pieces::Reading;
 use crate::term::Term;
 use crate::topic::TopicChoice;
 
 /// Raised whenever [`Statement::keys`] changes.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 /// What a classifier took a statement for. It is a hint: the sentence's own polarity wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +67,7 @@ pub struct Statement {
     /// No claim was cut off for its length.
     is_read_in_full: bool,
     words: Vec<String>,
+    nuances: Vec<Id>,
     /// Sorted, and without the topic's key.
     keys: Vec<Id>,
     topic: Option<TopicChoice>,
@@ -71,12 +75,12 @@ pub struct Statement {
 
 impl Statement {
     pub fn read(text: &str, stance: Stance) -> Self {
-        let (pieces, words) = pieces::read(text);
+        let Reading { pieces, words, nuances } = pieces::read(text);
         let clauses = clauses::split(pieces);
         let clauses_fit = clauses.iter().all(|clause| clause.pieces.len() <= claim::MOST_PIECES);
         let claims = polarity::claims(clauses, stance);
         let is_read_in_full = clauses_fit && claims.len() <= polarity::MOST_CLAIMS;
-        Self { keys: keys::keys(&claims), claims, is_read_in_full, words, topic: None }
+        Self { keys: keys::keys(&claims), claims, is_read_in_full, words, nuances, topic: None }
     }
 
     /// Adds the slot and value that an agent named. One topic with two choices is a [`ClashKind::Rival`].

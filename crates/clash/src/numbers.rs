@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use forge_language::{Form, PhraseTable, Token};
 
 use crate::concepts::Id;
-use crate::quantity::{DAYS_IN_YEAR, Quantity, Unit};
+use crate::quantity::{Bound, CURRENCIES, DAYS_IN_YEAR, Quantity, Unit};
 
 static UNITS: LazyLock<PhraseTable<(&'static str, f64)>> = LazyLock::new(|| {
     let mut table = PhraseTable::default();
@@ -18,7 +18,6 @@ static UNITS: LazyLock<PhraseTable<(&'static str, f64)>> = LazyLock::new(|| {
     table
 });
 
-const CURRENCIES: &[&str] = &["dollars", "euros", "pounds", "yuan", "francs"];
 const EVERY: &[&str] = &["every", "each", "per", "alle", "jede", "jeden", "jedes", "pro", "每"];
 const PER: &[&str] = &["per", "a", "an", "/", "each", "every", "pro", "je", "im", "am", "每"];
 
@@ -160,7 +159,10 @@ impl<'a> Reader<'a> {
     }
 
     fn version(&mut self, of: Id) -> Option<Quantity> {
-        self.word(&["version", "版"]).and_then(|_| self.word(&["本"]));
+        if self.word(&["version", "版"]).is_some() {
+            self.word(&["本"]);
+        }
+        self.word(&["is", "ist", "为", "是"]);
         let is_bounded = self.word(&[">", "≥"]).is_some();
         self.word(&["="]);
         let text = self.take(|token| token.form != Form::Mark)?.text.trim_start_matches('v');
@@ -172,7 +174,7 @@ impl<'a> Reader<'a> {
         self.attempt(|reader| reader.word(&["."]).and_then(|_| reader.word(&["x"])));
         let low: f64 = parts.iter().zip([1e6, 1e3, 1.0]).map(|(part, weight)| part * weight).sum();
         let high = low + [999_999.0, 999.0, 0.0][parts.len() - 1];
-        let bound = if is_bounded { crate::quantity::Bound::AtLeast } else { crate::quantity::Bound::Exact };
+        let bound = if is_bounded { Bound::AtLeast } else { Bound::Exact };
         Some(Quantity { high, bound, ..Quantity::new(text.parse().unwrap_or(parts[0]), low, Unit::Version(of)) })
     }
 
@@ -193,6 +195,8 @@ impl<'a> Reader<'a> {
             .or_else(|| self.attempt(Self::named_date))
             .map(|(year, month, day)| (year, month, day, 1.0))
             .or_else(|| {
+                // A `q1` in lower case is more often a name.
+                self.tokens.get(self.at).filter(|token| token.capitalised || token.text.len() > 2)?;
                 let month = self.factor("quarter")? * 3.0 - 2.0;
                 Some((self.year(), month, None, 3.0))
             })?;

@@ -3,15 +3,19 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use forge_language::technology::mentions;
-use forge_language::{Form, Token, tokenize};
+use forge_language::technology::{Technology, mentions};
+use forge_language::{Form, Match, Token, tokenize};
 
-use crate::concepts::{Concept, Role};
-use crate::grammar::{COLON, COMMA, Cues, FULL_STOP, GRAMMAR, OR, STOP};
+use crate::concepts::{Concept, Id, Role, id};
+use crate::grammar::{COLON, COMMA, Cues, FULL_STOP, GRAMMAR, NUANCE, OR, STOP};
+use crate::homonyms;
 use crate::numbers::quantity_at;
-use crate::quantity::Quantity;
+use crate::quantity::{Quantity, Unit};
 use crate::stem::stem;
 use crate::term::Term;
+
+/// Statements that name different identifiers, such as `m5` and `m6`, are about different things.
+const IDENTIFIER: Role = Role::Scope(0);
 
 #[derive(Clone, Debug)]
 pub(crate) enum Piece {
@@ -38,20 +42,28 @@ impl Piece {
     }
 }
 
-/// The pieces of `text`, and its stemmed content words.
-pub(crate) fn read(text: &str) -> (Vec<Piece>, Vec<String>) {
-    let tokens = tokenize(text);
+pub(crate) struct Reading {
+    pub(crate) pieces: Vec<Piece>,
+    /// The stemmed content words.
+    pub(crate) words: Vec<String>,
+    /// The small words that no rule weighs but that change the meaning, such as `off`.
+    pub(crate) nuances: Vec<Id>,
+}
+
+pub(crate) fn read(text: &str) -> Reading {
+    let mut tokens = tokenize(text);
+    tokens.iter_mut().for_each(|token| drop_possessive(token, text));
     let stemmed: Vec<Token<'_>> = tokens
         .iter()
         .map(|token| Token { text: Cow::Borrowed(stem(&token.text)), span: token.span.clone(), ..*token })
         .collect();
     let (mut cues, mut names) = (vec![None; tokens.len()], vec![None; tokens.len()]);
     GRAMMAR.all(&tokens).into_iter().for_each(|cue| cues[cue.tokens.start] = Some((cue.tokens.end, cue.value)));
-    mentions(&tokens).into_iter().for_each(|name| names[name.tokens.start] = Some((name.tokens.end, name.value)));
+    technologies(&tokens).into_iter().for_each(|name| names[name.tokens.start] = Some((name.tokens.end, name.value)));
 
     let mut row =
         Row { text, tokens: &tokens, pieces: Vec::new(), content: vec![false; tokens.len()], unknown_han: 0..0 };
-    let mut at = 0;
+    let (mut nuances, mut at) = (Vec::new(), 0);
     while at < tokens.len() {
         let versioned =
             row.pieces.last().and_then(Piece::term).filter(|term| row.unknown_han.is_empty() && has_versions(term));
@@ -63,7 +75,11 @@ pub(crate) fn read(text: &str) -> (Vec<Piece>, Vec<String>) {
             cues[at].map(|(end, _)| end),
             concept.as_ref().map(|concept| concept.tokens.end),
         ];
-        let Some(end) = ends.into_iter().flatten().max() else {
+        // The `A` of `service A` is no article.
+        let is_letter =
+            tokens[at].capitalised && tokens[at].is("a") && row.pieces.last().and_then(Piece::term).is_some();
+        let Some(end) = ends.into_iter().flatten().max().filter(|_| !is_letter) else {
+            nuances.extend(is_symbol(&tokens[at], text).then(|| id(&tokens[at].text)));
             row.push_unknown(at);
             at += 1;
             continue;
@@ -71,26 +87,56 @@ pub(crate) fn read(text: &str) -> (Vec<Piece>, Vec<String>) {
         row.flush_han();
         let label = row.source(at..end);
         if let Some((quantity, _)) = quantity.filter(|(_, own)| *own == end) {
-            row.pieces.push(Piece::Quantity(Quantity { label: label.to_owned(), ..quantity }));
+            row.pieces.push(match row.is_label(&quantity, at..end) {
+                true => Piece::Term(Term::word(label, IDENTIFIER, label)),
+                false => Piece::Quantity(Quantity { label: label.to_owned(), ..quantity }),
+            });
         } else if let Some((_, technology)) = names[at].filter(|(own, _)| *own == end) {
             row.pieces.push(Piece::Term(Term::technology(technology)));
         } else if let Some((_, cue)) = cues[at].filter(|(own, _)| *own == end) {
+            nuances.extend((cue & NUANCE != 0).then(|| spelling(&tokens[at..end])));
             row.pieces.push(Piece::Cue(cue));
         } else if let Some(concept) = concept {
-            row.pieces.push(Piece::Term(Term::concept(concept.value, label)));
-            row.content[at..end].fill(true);
-            // `rate limit` names a subject, but its last word is no less a cue. Small words inside are no content.
-            (at..end)
-                .filter(|at| {
-                    end - at > 0 && tokens[*at].text.len() < 4 && tokens[*at].form == Form::Word && cues[*at].is_some()
-                })
-                .for_each(|at| row.content[at] = false);
+            let spelling = spelling(&stemmed[at..end]);
+            let is_homonym = homonyms::contains(spelling);
+            row.pieces.push(Piece::Term(Term { spelling, is_homonym, ..Term::concept(concept.value, label) }));
+            // The `in` of `sign in` is no content.
+            for at in at..end {
+                row.content[at] = tokens[at].form != Form::Word || tokens[at].text.len() > 3 || cues[at].is_none();
+            }
         }
         at = end;
     }
     row.flush_han();
-    let words = words(&stemmed, &row.content);
-    (row.pieces, words)
+    nuances.sort_unstable();
+    Reading { words: words(&stemmed, &row.content), pieces: row.pieces, nuances }
+}
+
+/// Names match across spaces, so the article is hidden: `a GPL library` does not name the AGPL.
+fn technologies(tokens: &[Token<'_>]) -> Vec<Match<Technology>> {
+    let mut tokens = tokens.to_vec();
+    tokens.iter_mut().filter(|token| token.is("a")).for_each(|token| token.text = Cow::Borrowed("the"));
+    mentions(&tokens)
+}
+
+/// Lets `Stripe's` name Stripe.
+fn drop_possessive(token: &mut Token<'_>, text: &str) {
+    let owner = ["'s", "’s"].iter().find_map(|ending| text[token.span.clone()].strip_suffix(ending));
+    if let Some(owner) = owner.filter(|owner| Technology::named(owner).is_some()) {
+        token.text = Cow::Owned(owner.to_lowercase());
+    }
+}
+
+/// A mark that means something, such as `€` or the sign of `-5`.
+fn is_symbol(token: &Token<'_>, text: &str) -> bool {
+    let is_sign = token.is("-")
+        && text[token.span.end..].starts_with(|next: char| next.is_ascii_digit())
+        && !text[..token.span.start].ends_with(char::is_alphanumeric);
+    is_sign || token.form == Form::Mark && !".,:-'\"`‘’*_".contains(&*token.text)
+}
+
+fn spelling(tokens: &[Token<'_>]) -> Id {
+    id(&tokens.iter().filter(|token| token.form != Form::Mark).map(|token| &*token.text).collect::<String>())
 }
 
 fn has_versions(term: &Term) -> bool {
@@ -123,6 +169,40 @@ impl<'a> Row<'a> {
         &self.text[self.tokens[tokens.start].span.start..self.tokens[tokens.end - 1].span.end]
     }
 
+    /// Whether a number names a thing, as in `phase 2`, and counts nothing.
+    fn is_label(&self, quantity: &Quantity, tokens: Range<usize>) -> bool {
+        const NUMBERED: &[&str] = &[
+            "module",
+            "modul",
+            "table",
+            "rule",
+            "step",
+            "phase",
+            "stage",
+            "tier",
+            "ticket",
+            "issue",
+            "part",
+            "item",
+            "service",
+            "component",
+            "feature",
+            "decision",
+            "option",
+            "group",
+            "team",
+            "zone",
+            "shard",
+            "node",
+            "#",
+        ];
+        let before = tokens.start.checked_sub(1).map(|at| &self.tokens[at]);
+        let is_bare = quantity.unit == Unit::Count && tokens.len() == 1;
+        is_bare
+            && self.tokens[tokens.start].form == Form::Number
+            && before.is_some_and(|it| NUMBERED.contains(&&*it.text))
+    }
+
     fn push_unknown(&mut self, at: usize) {
         let (token, label) = (&self.tokens[at], self.source(at..at + 1));
         self.content[at] = true;
@@ -133,10 +213,15 @@ impl<'a> Row<'a> {
         self.flush_han();
         if token.form == Form::Mark {
             self.pieces.extend(self.mark(token, label).map(Piece::Cue));
+        } else if label.contains(|c: char| c.is_ascii_digit()) || label.len() == 1 && token.capitalised {
+            self.pieces.push(Piece::Term(Term::word(&token.text, IDENTIFIER, label)));
         } else if let Some(halves) = token.capitalised.then(|| Concept::halves(&token.text)).flatten() {
-            self.pieces.extend(halves.map(|half| Piece::Term(Term::concept(half, label))));
+            let spelling = id(stem(&token.text));
+            self.pieces.extend(halves.map(|half| Piece::Term(Term { spelling, ..Term::concept(half, label) })));
         } else {
-            self.pieces.push(Piece::Term(Term::word(stem(&token.text), Role::Subject, label)));
+            let opens_sentence = self.pieces.last().is_none_or(|last| last.has(FULL_STOP));
+            let is_name = token.capitalised && !opens_sentence;
+            self.pieces.push(Piece::Term(Term { is_name, ..Term::word(stem(&token.text), Role::Subject, label) }));
         }
     }
 
@@ -158,7 +243,7 @@ impl<'a> Row<'a> {
         for start in run.clone().step_by(2) {
             let end = run.end.min(start + 2);
             let pair = self.source(end.saturating_sub(2).max(run.start)..end);
-            let role = if run.len() == 1 { Role::Light } else { Role::Subject };
+            let role = if run.len() == 1 { Role::Frame } else { Role::Subject };
             self.pieces.push(Piece::Term(Term::word(pair, role, pair)));
         }
     }

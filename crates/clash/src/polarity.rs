@@ -53,7 +53,7 @@ fn has_own_polarity(clause: &Clause) -> bool {
 
 /// Whether `claim` has no subject of its own, and so takes that of the claim before.
 fn leans_on(claim: &Claim, before: &Claim, same_sentence: bool) -> bool {
-    let names_subject = claim.telling().any(|term| term.technology.is_none() && !matches!(term.role, Role::Choice(_)));
+    let names_subject = claim.telling().any(|term| term.technology.is_none() && term.role.value_set().is_none());
     let is_bare_refusal = claim.denied && !before.denied && !claim.has(VERB | COMMITMENT | ALL);
     same_sentence && (!names_subject && !claim.has(ALL) || is_bare_refusal)
 }
@@ -64,7 +64,7 @@ fn read(mut pieces: Vec<Piece>, hint_denies: bool) -> (Claim, Option<Claim>) {
     if let Some(at) = lacking {
         let lacking = pieces.split_off(at);
         let denied = is_denied(&pieces);
-        let mut main = Claim::new(&pieces, false);
+        let main = Claim::new(&pieces, false);
         // `No merge without review` requires the review and leaves the merge alone.
         let mut condition = Claim::new(&lacking, !denied);
         condition.inherit(&main);
@@ -72,7 +72,6 @@ fn read(mut pieces: Vec<Piece>, hint_denies: bool) -> (Claim, Option<Claim>) {
             return (condition, None);
         }
         condition.aside = true;
-        main.denied = false;
         return (main, Some(condition));
     }
     let replaced = take_replaced(&mut pieces);
@@ -88,7 +87,6 @@ fn read(mut pieces: Vec<Piece>, hint_denies: bool) -> (Claim, Option<Claim>) {
         aside.inherit(&main);
         aside
     });
-    // `Nothing but Postgres` and `no database except Postgres` choose it.
     (main, aside)
 }
 

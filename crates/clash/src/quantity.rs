@@ -19,6 +19,7 @@ pub(crate) enum Unit {
     Other(&'static str),
 }
 
+pub(crate) const CURRENCIES: &[&str] = &["dollars", "euros", "pounds", "yuan", "francs"];
 pub(crate) const DAYS_IN_YEAR: f64 = 12.0 * 31.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +43,8 @@ pub(crate) struct Quantity {
     pub(crate) per: Option<f64>,
     /// What is counted.
     pub(crate) noun: Option<Id>,
+    /// A noun follows, as in `a 30-day trial`.
+    pub(crate) qualifies: bool,
     /// The number as written, before its unit is applied.
     pub(crate) written: f64,
     pub(crate) label: String,
@@ -75,9 +78,14 @@ impl Quantity {
             bound: Bound::Exact,
             per: None,
             noun: None,
+            qualifies: false,
             written,
             label: String::new(),
         }
+    }
+
+    pub(crate) fn is_money(&self) -> bool {
+        matches!(self.unit, Unit::Other(name) if CURRENCIES.contains(&name))
     }
 
     pub(crate) fn is_comparable(&self, other: &Self) -> bool {
@@ -120,6 +128,7 @@ impl Quantity {
     /// Whether this sets a limit that allows values which the bound `other` forbids.
     pub(crate) fn loosens(&self, other: &Self) -> bool {
         match self.bound {
+            _ if self.per != other.per => false,
             Bound::Ceiling => other.bound.is_upper() && other.is_below(self),
             Bound::Floor => other.bound.is_lower() && self.is_below(other),
             _ => false,

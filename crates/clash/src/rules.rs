@@ -2,6 +2,7 @@
 
 mod amounts;
 mod bans;
+mod exclusives;
 mod opposites;
 mod rivals;
 
@@ -16,6 +17,9 @@ pub(crate) fn clash(later: &Statement, earlier: &Statement) -> Option<Clash> {
         (false, true) => bans::broken(old, new, earlier),
         (false, false) => (amounts::incompatible(new, old))
             .or_else(|| rivals::rivals([new, old], [later, earlier]))
-            .or_else(|| opposites::opposed([new, old], [later, earlier])),
+            .or_else(|| opposites::opposed([new, old], [later, earlier]))
+            .or_else(|| exclusives::exceeded(old, new, later))
+            .or_else(|| exclusives::exceeded(new, old, earlier))
+            .or_else(|| rivals::unknown_rivals([new, old])),
     })
 }

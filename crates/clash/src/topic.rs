@@ -25,14 +25,14 @@ impl TopicChoice {
         if topic.is_empty() || choice.is_empty() {
             return None;
         }
-        let ids = pieces::read(topic).0.into_iter().filter_map(|piece| match piece {
+        let ids = pieces::read(topic).pieces.into_iter().filter_map(|piece| match piece {
             Piece::Term(term) => Some(term.id),
             Piece::Quantity(quantity) => Some(id(&quantity.label)),
             Piece::Cue(_) => None,
         });
         let key = ids.reduce(Id::wrapping_add).unwrap_or_else(|| id(&topic.to_lowercase())).rotate_left(16);
         let (mut terms, mut quantities) = (Vec::new(), Vec::new());
-        for piece in pieces::read(choice).0.into_iter().take(MOST_PIECES) {
+        for piece in pieces::read(choice).pieces.into_iter().take(MOST_PIECES) {
             match piece {
                 Piece::Term(term) => terms.push(term),
                 Piece::Quantity(quantity) => quantities.push(quantity),

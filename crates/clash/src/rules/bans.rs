@@ -2,59 +2,120 @@
 
 use crate::claim::Claim;
 use crate::concepts::Role;
-use crate::scope::Overlap;
+use crate::grammar::COMMITMENT;
 use crate::term::Term;
 use crate::{Clash, ClashKind, Statement};
 
 /// `source` is the statement that holds `ban`.
 pub(super) fn broken(ban: &Claim, deed: &Claim, source: &Statement) -> Option<Clash> {
-    let is_met = |banned: &Term| {
-        deed.terms.iter().any(|term| term.is_a(banned) || banned.is_noun_for(term) && ban.options().count() > 0)
-    };
-    let list_is_met =
-        |banned: &Term| ban.terms.iter().any(|item| !item.setting && item.list == banned.list && is_met(item));
-    let own = || ban.terms.iter().filter(|term| !term.setting);
-    let (banned, culprit) = own()
-        .filter(|banned| banned.is_telling())
+    let (banned, culprit) = (banned_terms(ban).filter(|banned| banned.is_telling()))
         .filter_map(|banned| Some((banned, deed.terms.iter().find(|term| term.is_a(banned))?)))
-        .max_by_key(|(banned, term)| (banned.technology.is_some(), term.technology.is_some()))?;
-
+        .max_by_key(|(banned, term)| (banned.technology.is_some(), term.technology.is_some(), term.id != banned.id))?;
     let names_technology = culprit.technology.is_some();
-    let counts = |term: &&Term| term.is_telling() || term.role == Role::Action && !names_technology;
-    let (met, unmet): (Vec<&Term>, Vec<&Term>) = own().filter(counts).partition(|term| list_is_met(term));
-    let is_covered = unmet.is_empty()
-        || met.len() >= 3 * unmet.len() && unmet.iter().all(|term| !term.known || term.role == Role::Action);
-
-    let mut settings = ban.terms.iter().filter(|term| term.setting && !term.is_noun_for(culprit)).peekable();
-    let setting_fits =
-        settings.peek().is_none() || settings.any(|setting| deed.terms.iter().any(|term| term.is_related(setting)));
-    let numbers_fit = ban
-        .quantities
-        .iter()
-        .all(|banned| deed.quantities.iter().any(|it| it.is_comparable(banned) && !it.excludes(banned)));
-    let is_made_safe = !names_technology && deed.terms.iter().any(|term| term.role == Role::Safeguard);
+    let is_made_safe = banned.technology.is_none() && deed.terms.iter().any(|term| term.role == Role::Safeguard);
     // `Postgres and no other database` does not ban Postgres.
     let is_chosen_too =
         names_technology && ban.quantities.is_empty() && source.affirms(culprit) && banned.technology.is_none();
-    if !is_covered
-        || !setting_fits
-        || !numbers_fit
-        || is_made_safe
-        || is_chosen_too
-        || ban.excepts(deed)
-        || deed.excepts(ban)
-    {
+    // `The free plan of Heroku` overrules what the table says of Heroku.
+    let is_overruled = deed
+        .terms
+        .iter()
+        .filter(|term| term.technology.is_none())
+        .flat_map(|term| &term.values)
+        .any(|value| names_technology && value.role == banned.role && value.id != banned.id);
+    let is_excused = is_made_safe || is_overruled || is_chosen_too || ban.excepts(deed) || deed.excepts(ban);
+    if is_excused || !covers(ban, deed, culprit) || has_other_sense(ban, deed, banned, culprit) {
         return None;
     }
-    let _ = Overlap::of([ban, deed], |_| true);
-    let kind = if names_technology { ClashKind::RejectedReturns } else { ClashKind::BrokenConstraint };
-    let explanation = match (names_technology, culprit.id == banned.id) {
-        (true, true) => format!("{} is ruled out", banned.label),
-        (true, false) => format!("{} falls under {}, which is ruled out", culprit.label, banned.label),
-        (false, _) => format!(
-            "\"{}\" is ruled out",
-            met.iter().filter(|term| is_met(term)).map(|term| &*term.label).take(5).collect::<Vec<_>>().join(" ")
-        ),
+    let explanation = if culprit.id != banned.id && ban.telling().count() == 1 || names_technology {
+        match culprit.id == banned.id {
+            true => format!("{} is ruled out", banned.label),
+            false => format!("{} falls under {}, which is ruled out", culprit.label, banned.label),
+        }
+    } else {
+        let mut labels: Vec<&str> =
+            ban.telling().filter(|term| is_met(term, ban, deed)).map(|term| &*term.label).take(4).collect();
+        labels.dedup();
+        format!("\"{}\" is ruled out", labels.join("\" with \""))
     };
+    let kind = if names_technology { ClashKind::RejectedReturns } else { ClashKind::BrokenConstraint };
     Some(Clash { kind, explanation })
+}
+
+fn banned_terms(ban: &Claim) -> impl Iterator<Item = &Term> {
+    // What follows in `we dropped Heroku after the outage` is a reason.
+    let names_technology = ban.options().count() > 0;
+    ban.terms
+        .iter()
+        .take_while(move |term| !(names_technology && term.falls_under("after")))
+        .filter(|term| !term.setting)
+}
+
+fn is_met(banned: &Term, ban: &Claim, deed: &Claim) -> bool {
+    let is_slot = ban.options().count() > 0 || matches!(banned.role, Role::Scope(_));
+    deed.terms.iter().any(|term| term.is_a(banned) || is_slot && banned.is_noun_for(term))
+}
+
+/// Whether the deed has everything that the ban names: one item of each list, its setting and its numbers.
+fn covers(ban: &Claim, deed: &Claim, culprit: &Term) -> bool {
+    // The ban in `no data in logs` needs its `data`, or it would forbid logs.
+    let is_thin = ban.telling().count() == 1 && culprit.technology.is_none() && is_met_as_written(ban, culprit);
+    let counts = |term: &&Term| match term.role {
+        Role::Frame => false,
+        Role::Light => is_thin,
+        // Whatever is done with data, it has been collected.
+        Role::Action if term.falls_under("collect") => false,
+        Role::Scope(_) if is_assumed(term, deed) && !culprit.is_a(term) => false,
+        // Using a technology is storing in it, calling it and so on; and any technology is a dependency.
+        Role::Action => {
+            culprit.technology.is_none() || ["record", "share", "edit"].iter().any(|it| term.falls_under(it))
+        }
+        _ => culprit.technology.is_none() || culprit.is_a(term) || !term.falls_under("dependency"),
+    };
+    let list_is_met = |banned: &Term| banned_terms(ban).any(|item| item.list == banned.list && is_met(item, ban, deed));
+    let mut settings = ban.terms.iter().filter(|term| term.setting && !term.is_noun_for(culprit)).peekable();
+    let setting_fits =
+        settings.peek().is_none() || settings.any(|setting| deed.terms.iter().any(|term| term.is_related(setting)));
+    let numbers_fit = (ban.quantities.iter())
+        .all(|banned| deed.quantities.iter().any(|it| it.is_comparable(banned) && !it.excludes(banned)));
+    banned_terms(ban).filter(counts).all(list_is_met) && setting_fits && numbers_fit
+}
+
+/// A claim that names no other place is about production and about the site.
+fn is_assumed(scope: &Term, deed: &Claim) -> bool {
+    let is_default = scope.falls_under("production") || scope.falls_under("web") && scope.is_topic;
+    is_default && deed.terms.iter().all(|term| term.role != scope.role && term.role != Role::Side)
+}
+
+fn is_met_as_written(ban: &Claim, culprit: &Term) -> bool {
+    ban.terms.iter().any(|term| term.id == culprit.id)
+}
+
+/// Whether the deed only has the ban's words, as `beans from Java` has. A narrower term shows the same sense.
+fn has_other_sense(ban: &Claim, deed: &Claim, banned: &Term, culprit: &Term) -> bool {
+    if culprit.id != banned.id || culprit.technology.is_some() && !culprit.is_homonym {
+        return false;
+    }
+    let is_own = |term: &&Term| !ban.terms.iter().any(|theirs| term.is_related(theirs));
+    let own = || deed.telling().filter(is_own);
+    let unknown = own().filter(|term| !term.known).count();
+    let met = || deed.telling().filter(|term| ban.telling().any(|it| it.id == term.id));
+    let is_doubtful = met().any(|term| term.is_homonym) && unknown >= own().count().div_ceil(2).max(1)
+        || met().any(|term| !term.known) && unknown >= 2;
+    let is_foreign = is_doubtful && own().all(|term| term.technology.is_none()) && !deed.has(COMMITMENT);
+    // A `password attempt` is no password, and `third-party bakers` make no `third-party cookies`.
+    let is_mere_qualifier = |term: &Term| {
+        let is_in_compound =
+            ban.telling().any(|it| it.id == term.id && ban.telling().any(|head| it.head == Some(head.id)));
+        let changes_sense =
+            |head: &Term| is_in_compound || term.is_homonym || head.role == Role::Measure && head.head.is_none();
+        term.technology.is_none() && own().any(|head| term.head == Some(head.id) && changes_sense(head))
+    };
+    // `Yoga classes` are not the `classes` of a program.
+    let is_qualified_away = |term: &Term| {
+        let qualifies = |own: &Term| own.head == Some(term.id) && (!term.known || term.is_homonym && !own.known);
+        term.technology.is_none() && own().any(qualifies)
+    };
+    let is_astray = |term: &Term| is_mere_qualifier(term) || is_qualified_away(term);
+    is_foreign || met().any(|term| met().filter(|same| same.id == term.id).all(is_astray))
 }

@@ -3,11 +3,15 @@
 use forge_language::technology::Kind;
 
 use crate::claim::Claim;
-use crate::grammar::{ALL, ALSO, MAY, ONLY};
+use crate::concepts::{Concept, Role};
+use crate::grammar::{ALL, ALSO, COMMITMENT, MAY, ONLY, PURPOSE, REQUIREMENT};
 use crate::scope::Overlap;
 use crate::slots::Occupancy;
 use crate::term::{Term, technology_id};
 use crate::{Clash, ClashKind, Statement};
+
+/// A second database or the like for one of these does not replace the first.
+const SIDE_JOBS: &[&str] = &["cache", "search", "queue", "log", "monitoring", "mobile", "offline", "payout"];
 
 pub(super) fn rivals(claims: [&Claim; 2], statements: [&Statement; 2]) -> Option<Clash> {
     let mut pairs = claims[0].options().flat_map(|new| claims[1].options().map(move |old| [new, old]));
@@ -18,10 +22,7 @@ pub(super) fn rivals(claims: [&Claim; 2], statements: [&Statement; 2]) -> Option
         });
         let (kind, fillers) = slots.find(|(kind, fillers)| {
             let is_direct = [fillers[0] == new.technology, fillers[1] == old.technology];
-            let is_common = (0..2).any(|side| {
-                statements[1 - side].implies(technology_id(fillers[side]))
-                    && (is_direct[side] || !is_direct[1 - side] || !new_is_narrower(terms, side))
-            });
+            let is_common = (0..2).any(|side| statements[1 - side].implies(technology_id(fillers[side])));
             !is_common && is_direct != [false; 2] && compete(*kind, claims, terms, is_direct)
         })?;
         let explanation =
@@ -31,18 +32,56 @@ pub(super) fn rivals(claims: [&Claim; 2], statements: [&Statement; 2]) -> Option
     })
 }
 
-fn new_is_narrower(_: [&Term; 2], _: usize) -> bool {
-    false
+/// `Use DHL for parcels` and `use Hermes for parcels`: names that no table knows, chosen for one purpose.
+pub(super) fn unknown_rivals(claims: [&Claim; 2]) -> Option<Clash> {
+    let is_candidate = |term: &Term| term.is_name && !term.is_topic || term.option().is_some();
+    let choice = |side: usize| {
+        let mut candidates = claims[side].terms.iter().filter(|term| is_candidate(term));
+        let is_firm = claims[side].has(COMMITMENT) && claims[side].has(PURPOSE) && !claims[side].has(ALSO | MAY);
+        candidates.next().filter(|first| is_firm && first.head.is_none() && candidates.next().is_none())
+    };
+    let [new, old] = [choice(0)?, choice(1)?];
+    let overlap = Overlap::of(claims, |term| !is_candidate(term));
+    // Much is used for the back end, so the purpose must be one that a single product serves.
+    let is_slot = |side: usize| {
+        claims[side].telling().any(|term| match [new, old].into_iter().find(|it| it.technology.is_some()) {
+            Some(known) => known.is_a(term) && term.role == Role::Subject && term.technology.is_none(),
+            None => term.is_topic && term.role == Role::Subject && !term.is_name,
+        })
+    };
+    let are_rivals = new.id != old.id && (new.is_name || old.is_name) && is_slot(0) && is_slot(1);
+    (are_rivals && overlap.is_same_subject() && overlap.own == [0, 0]).then(|| Clash {
+        kind: ClashKind::Rival,
+        explanation: format!("{} and {} are chosen for the same purpose", new.label, old.label),
+    })
 }
 
 /// `is_direct` tells for each side whether the technology fills the slot itself, and not through a whole.
 fn compete(kind: Kind, claims: [&Claim; 2], terms: [&Term; 2], is_direct: [bool; 2]) -> bool {
-    let both_direct = is_direct == [true; 2];
-    let is_slot_noun = |term: &Term| (0..2).any(|side| is_direct[side] && term.is_noun_for(terms[side]));
+    if (0..2).any(|side| is_direct[side] && has_other_job(kind, claims[side], terms[side])) {
+        return false;
+    }
+    if kind.name() == "data region" {
+        let is_bare = |claim: &Claim| claim.telling().all(|term| term.technology.is_some());
+        if !claims.iter().all(|claim| places_data(claim) || is_bare(claim)) {
+            return false;
+        } else if (0..2).any(|side| is_residency_rule(claims[side])) {
+            return !Overlap::of(claims, |term| term.role == Role::Side).apart;
+        }
+    }
+    // `Deployed to Cloud Run` chooses its host as directly as `deployed to Google Cloud` does.
+    let is_noun = |term: &Term| (0..2).any(|side| is_direct[side] && term.is_noun_for(terms[side]));
+    let both_direct = (0..2).all(|side| is_direct[side] || claims[side].terms.iter().any(is_noun));
+    // In `Go code is indented with tabs`, Go is the subject and no choice.
+    let is_subject = |term: &Term| {
+        term.option().is_none() || term.is_topic && term.head.is_some() && terms.iter().all(|it| it.id != term.id)
+    };
     let overlap = Overlap::of(claims, |term| {
-        term.option().is_none() && !(is_slot_noun(term) && (both_direct || term.role == crate::concepts::Role::Subject))
+        is_subject(term)
+            && !term.falls_under("deploy")
+            && !(is_noun(term) && (both_direct || term.role == Role::Subject))
     });
-    let nouns_differ = Overlap::of(claims, |term| term.option().is_none()).apart && !both_direct;
+    let nouns_differ = Overlap::of(claims, is_subject).apart && !both_direct;
     let is_general = |side: usize| overlap.shared == 0 && overlap.own[side] == 0;
     let is_exclusive = |side: usize| is_direct[side] && claims[side].has(ONLY | ALL) && overlap.own[side] == 0;
     let exclusive = is_exclusive(0) || is_exclusive(1);
@@ -50,7 +89,7 @@ fn compete(kind: Kind, claims: [&Claim; 2], terms: [&Term; 2], is_direct: [bool;
     if overlap.apart || nouns_differ || claims.iter().any(|claim| claim.has(ALSO)) && !only {
         return false;
     }
-    let names_slot = |side: usize| claims[side].terms.iter().any(is_slot_noun);
+    let names_slot = |side: usize| claims[side].terms.iter().any(is_noun);
     match Occupancy::of(kind) {
         Occupancy::Any => false,
         _ if !both_direct => {
@@ -69,6 +108,43 @@ fn compete(kind: Kind, claims: [&Claim; 2], terms: [&Term; 2], is_direct: [bool;
                 || is_general(0) && is_general(1)
                 || (0..2).any(|side| is_general(side) && names_slot(side) && names_slot(1 - side))
         }
-        Occupancy::One => overlap.shared > 0 || overlap.fewest_own() == 0 || names_slot(0) && names_slot(1),
+        Occupancy::One => {
+            let is_for_side_job = |side: usize| {
+                let is_side_job = |term: &Term| SIDE_JOBS.iter().any(|job| term.falls_under(job)) && !is_noun(term);
+                claims[side].telling().any(|term| term.technology.is_none() && is_side_job(term))
+            };
+            let is_plain = overlap.fewest_own() == 0 && !is_for_side_job(0) && !is_for_side_job(1);
+            overlap.shared > 0 || is_plain || names_slot(0) && names_slot(1) && is_for_side_job(0) == is_for_side_job(1)
+        }
     }
+}
+
+/// Whether a technology with several uses is chosen for another, as Redis is in `Redis for the cache`.
+fn has_other_job(kind: Kind, claim: &Claim, option: &Term) -> bool {
+    let Some(named) = option.option().filter(|named| named.technology.kinds().count() > 1) else { return false };
+    let is_named = |kind| Concept::of_kind(kind).any(|noun| claim.terms.iter().any(|term| term.id == noun.id));
+    !is_named(kind) && named.technology.kinds().any(is_named)
+}
+
+/// A country can be a market too.
+fn places_data(claim: &Claim) -> bool {
+    const PLACING: &[&str] = &[
+        "data",
+        "personal data",
+        "store",
+        "process",
+        "hosting",
+        "deploy",
+        "server",
+        "database",
+        "backup",
+        "production",
+    ];
+    PLACING.iter().any(|name| claim.names(name))
+        || claim.terms.iter().any(|term| term.technology.is_none() && term.falls_under("region"))
+}
+
+fn is_residency_rule(claim: &Claim) -> bool {
+    let is_general = |term: &Term| ["personal data", "hosting", "region"].iter().any(|name| term.falls_under(name));
+    claim.has(ONLY | ALL | REQUIREMENT) && places_data(claim) && claim.telling().all(is_general)
 }

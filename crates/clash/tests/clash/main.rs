@@ -1,0 +1,25 @@
+//! Tests of the public interface.
+
+mod properties;
+mod reading;
+mod tables;
+
+use forge_clash::{Stance, Statement};
+
+const CLASHING: &str = include_str!("pairs/clashing.txt");
+const COMPATIBLE: &str = include_str!("pairs/compatible.txt");
+const REPEATING: &str = include_str!("pairs/repeating.txt");
+const DISTINCT: &str = include_str!("pairs/distinct.txt");
+
+/// A leading `!` marks a statement that the classifier took for a rejection.
+fn read(text: &str) -> Statement {
+    match text.strip_prefix('!') {
+        Some(text) => Statement::read(text, Stance::RuledOut),
+        None => Statement::read(text, Stance::Chosen),
+    }
+}
+
+fn pairs(table: &str) -> impl Iterator<Item = (&str, &str)> {
+    let lines = table.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
+    lines.map(|line| line.split_once(" | ").expect("a line holds two statements"))
+}
