@@ -1,9 +1,10 @@
 //! The smallest thing that a statement affirms or denies.
 
+use crate::bounds::quantities;
 use crate::concepts::{Id, Role};
 use crate::grammar::*;
 use crate::pieces::Piece;
-use crate::quantity::{Bound, Quantity, Unit};
+use crate::quantity::{Bound, Quantity};
 use crate::term::Term;
 
 /// Bounds the work of comparing two claims.
@@ -74,6 +75,11 @@ impl Claim {
         self.terms.iter().filter(|term| term.is_telling())
     }
 
+    /// Whether it speaks of its terms as gone or held back, as `Jenkins was shut down` does.
+    pub(crate) fn is_about_absence(&self) -> bool {
+        !self.denied && self.has(ABSENCE)
+    }
+
     pub(crate) fn names(&self, concept: &str) -> bool {
         self.terms.iter().any(|term| term.falls_under(concept))
     }
@@ -127,67 +133,4 @@ fn focus(pieces: &[Piece]) -> Vec<Id> {
     let phrase = after.take_while(|piece| piece.term().is_some() || piece.has(AND | OR));
     let ids: Vec<Id> = phrase.filter_map(Piece::term).filter(|term| term.is_telling()).map(|term| term.id).collect();
     if ids.is_empty() { pieces[..only].iter().rev().map_while(Piece::term).map(|term| term.id).collect() } else { ids }
-}
-
-fn quantities(pieces: &[Piece]) -> Vec<Quantity> {
-    let names_limit =
-        pieces.iter().filter_map(Piece::term).any(|term| term.falls_under("budget") || term.falls_under("rate limit"));
-    let mut found: Vec<Quantity> = Vec::new();
-    for (at, piece) in pieces.iter().enumerate() {
-        let Piece::Quantity(quantity) = piece else { continue };
-        let before = pieces[..at]
-            .iter()
-            .rev()
-            .take_while(|piece| !matches!(piece, Piece::Quantity(other) if other.unit != Unit::Period));
-        let after = pieces[at + 1..].iter().take(if pieces[at + 1..].iter().any(Piece::is_quantity) { 1 } else { 4 });
-        let cues = (before.enumerate().map(|(distance, piece)| (distance < 2, piece))).chain(after.enumerate().map(
-            |(distance, piece)| {
-                (at + distance + 2 == pieces.len() || distance == 0 && quantity.unit != Unit::Count, piece)
-            },
-        ));
-        let bound = cues.filter_map(|(is_near, piece)| bound(piece, quantity.unit, is_near)).next();
-        let bound = match bound.unwrap_or(quantity.bound) {
-            // `May be at most 5` sets a limit, as `up to 5` does.
-            Bound::AtMost if pieces.iter().any(|piece| piece.has(CEILING)) => Bound::Ceiling,
-            Bound::AtLeast if matches!(quantity.unit, Unit::Version(_)) => Bound::Floor,
-            Bound::Exact if names_limit => Bound::Ceiling,
-            bound => bound,
-        };
-        // `At least once a year` sets the longest gap.
-        let counts_times = quantity.unit == Unit::Period && !pieces.iter().any(|piece| piece.has(CEILING | FLOOR));
-        let bound = if counts_times { bound.negated() } else { bound };
-        let phrase = || pieces[at + 1..].iter().map_while(Piece::term);
-        let counted =
-            phrase().take(3).filter(|term| term.known && term.is_telling()).last().or(phrase().take(2).last());
-        let noun = counted.filter(|_| quantity.unit == Unit::Count).map(|term| term.id);
-        found.push(Quantity { bound, noun, qualifies: counted.is_some_and(Term::is_telling), ..quantity.clone() });
-    }
-    // `100 requests per minute` and `每月 50 元` are one rate each.
-    let can_be_rate =
-        |quantity: &Quantity| matches!(quantity.unit, Unit::Count | Unit::Other(_)) && quantity.per.is_none();
-    if let (Some(period), Some(amount)) =
-        (found.iter().position(|it| it.unit == Unit::Period), found.iter().position(can_be_rate))
-    {
-        if found[amount].unit == Unit::Count && found[amount].noun.is_none() && found[amount].low == 1.0 {
-            found.remove(amount);
-        } else {
-            found[amount].per = Some(found[period].low);
-            found[amount].label = format!("{} {}", found[amount].label, found[period].label);
-            found.remove(period);
-        }
-    }
-    found
-}
-
-/// Words such as `over` and `under` are bounds only near their number.
-fn bound(piece: &Piece, unit: Unit, is_near: bool) -> Option<Bound> {
-    let deadline = if unit == Unit::Date { DEADLINE } else { 0 };
-    [
-        (CEILING, Bound::Ceiling, true),
-        (FLOOR, Bound::Floor, true),
-        (AT_MOST | deadline, Bound::AtMost, is_near),
-        (AT_LEAST, Bound::AtLeast, is_near),
-    ]
-    .into_iter()
-    .find_map(|(cues, bound, applies)| (applies && piece.has(cues)).then_some(bound))
 }

@@ -45,6 +45,8 @@ groups! {
     REQUIREMENT = "requirement",
     PURPOSE = "purpose",
     OUTSIDE = "outside",
+    ABSENCE = "absence",
+    CAPACITY = "capacity",
     CONDITION = "condition",
     NUANCE = "nuance",
     // A lexicon cannot spell these marks.

@@ -4,6 +4,7 @@
 //! denied. The `rules` compare claims in pairs. A false alarm costs more than a miss, so every rule asks for
 //! evidence that both claims have one subject.
 
+mod bounds;
 mod claim;
 mod clauses;
 mod concepts;
@@ -33,6 +34,9 @@ use crate::topic::TopicChoice;
 
 /// Raised whenever [`Statement::keys`] changes.
 pub const VERSION: u32 = 3;
+
+/// A statement is a sentence or two; the rest of a longer text is not read.
+const MOST_BYTES: usize = 4096;
 
 /// What a classifier took a statement for. It is a hint: the sentence's own polarity wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,7 +68,7 @@ pub struct Clash {
 #[derive(Clone, Debug, Default)]
 pub struct Statement {
     claims: Vec<Claim>,
-    /// No claim was cut off for its length.
+    /// Nothing was cut off for its length.
     is_read_in_full: bool,
     words: Vec<String>,
     nuances: Vec<Id>,
@@ -75,11 +79,12 @@ pub struct Statement {
 
 impl Statement {
     pub fn read(text: &str, stance: Stance) -> Self {
-        let Reading { pieces, words, nuances } = pieces::read(text);
+        let end = (0..=text.len().min(MOST_BYTES)).rfind(|end| text.is_char_boundary(*end)).unwrap_or_default();
+        let Reading { pieces, words, nuances } = pieces::read(&text[..end]);
         let clauses = clauses::split(pieces);
         let clauses_fit = clauses.iter().all(|clause| clause.pieces.len() <= claim::MOST_PIECES);
         let claims = polarity::claims(clauses, stance);
-        let is_read_in_full = clauses_fit && claims.len() <= polarity::MOST_CLAIMS;
+        let is_read_in_full = end == text.len() && clauses_fit && claims.len() <= polarity::MOST_CLAIMS;
         Self { keys: keys::keys(&claims), claims, is_read_in_full, words, nuances, topic: None }
     }
 
@@ -138,7 +143,11 @@ impl Statement {
     }
 
     fn technologies(&self, denied: bool) -> Vec<Technology> {
-        let options = self.claims.iter().filter(|claim| claim.denied == denied).flat_map(Claim::options);
+        let options = self
+            .claims
+            .iter()
+            .filter(|claim| claim.denied == denied && !claim.is_about_absence())
+            .flat_map(Claim::options);
         let mut found = Vec::new();
         for named in options.filter_map(Term::option) {
             if !found.contains(&named.technology) {

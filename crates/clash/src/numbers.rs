@@ -76,7 +76,10 @@ impl<'a> Reader<'a> {
 
     fn number(&mut self) -> Option<f64> {
         let value = self.digits().or_else(|| self.spelt())?;
-        Some(value * self.factor("multiplier").unwrap_or(1.0))
+        let Some(multiplier) = self.factor("multiplier") else { return Some(value) };
+        // The `八十` of `一百八十`.
+        let rest = self.attempt(|reader| reader.spelt().filter(|rest| *rest < multiplier));
+        Some(value * multiplier + rest.unwrap_or(0.0))
     }
 
     /// `five`, `twenty-five`, `二十五`.
@@ -107,8 +110,10 @@ impl<'a> Reader<'a> {
         let first = self.tokens.get(self.at)?;
         let low = self.number()?;
         let upper_end = |reader: &mut Self| {
-            reader.word(&["-", "—", "to", "bis", "到", "至", "~"])?;
-            reader.number().filter(|high| *high > low && !reader.follows_from(first))
+            let is_between = reader.follows(first, &["between", "zwischen"]);
+            reader.word(if is_between { &["and", "und"] } else { &["-", "—", "to", "bis", "到", "至", "~"] })?;
+            // `From 5 to 10` is a change and no range.
+            reader.number().filter(|high| *high > low && !reader.follows(first, &["from", "从"]))
         };
         let high = self.attempt(upper_end).unwrap_or(low);
         let (name, factor) = match currency.or_else(|| self.attempt(Self::unit)) {
@@ -118,7 +123,11 @@ impl<'a> Reader<'a> {
             None => ("count", 1.0),
         };
         let (unit, per) = match name {
-            "duration" => (Unit::Duration, None),
+            "duration" => {
+                let rest = self.attempt(|reader| reader.smaller_duration(factor)).unwrap_or(0.0);
+                let (high, per) = (high * factor + rest, self.per());
+                return Some(Quantity { high, per, ..Quantity::new(low, low * factor + rest, Unit::Duration) });
+            }
             "count" => (Unit::Count, self.per()),
             "rate" => (Unit::Count, Some(1.0)),
             other => (Unit::Other(other), self.per()),
@@ -126,13 +135,15 @@ impl<'a> Reader<'a> {
         Some(Quantity { high: high * factor, per, ..Quantity::new(low, low * factor, unit) })
     }
 
-    /// `from 5 to 10` is a change and no range.
-    fn follows_from(&self, number: &Token<'_>) -> bool {
-        self.tokens[..self.at]
-            .windows(2)
-            .rev()
-            .take(6)
-            .any(|pair| pair[1].span == number.span && (pair[0].is("from") || pair[0].is("从")))
+    /// The `30 minutes` of `1 hour 30 minutes`, in seconds.
+    fn smaller_duration(&mut self, unit: f64) -> Option<f64> {
+        self.word(&["and", "und"]);
+        Some(self.number()? * self.factor("duration").filter(|smaller| *smaller < unit)?)
+    }
+
+    fn follows(&self, number: &Token<'_>, words: &[&str]) -> bool {
+        let mut pairs = self.tokens[..self.at].windows(2).rev().take(6);
+        pairs.any(|pair| pair[1].span == number.span && words.contains(&&*pair[0].text))
     }
 
     fn unit(&mut self) -> Option<(&'static str, f64)> {

@@ -7,7 +7,7 @@ use forge_language::technology::{Technology, mentions};
 use forge_language::{Form, Match, Token, tokenize};
 
 use crate::concepts::{Concept, Id, Role, id};
-use crate::grammar::{COLON, COMMA, Cues, FULL_STOP, GRAMMAR, NUANCE, OR, STOP};
+use crate::grammar::{ABSENCE, COLON, COMMA, Cues, FULL_STOP, GRAMMAR, NUANCE, OR, STOP};
 use crate::homonyms;
 use crate::numbers::quantity_at;
 use crate::quantity::{Quantity, Unit};
@@ -58,8 +58,15 @@ pub(crate) fn read(text: &str) -> Reading {
         .map(|token| Token { text: Cow::Borrowed(stem(&token.text)), span: token.span.clone(), ..*token })
         .collect();
     let (mut cues, mut names) = (vec![None; tokens.len()], vec![None; tokens.len()]);
-    GRAMMAR.all(&tokens).into_iter().for_each(|cue| cues[cue.tokens.start] = Some((cue.tokens.end, cue.value)));
     technologies(&tokens).into_iter().for_each(|name| names[name.tokens.start] = Some((name.tokens.end, name.value)));
+    for cue in GRAMMAR.all(&tokens) {
+        // Phrases match across spaces, but `no Go` is no `no-go` and `a US firm` holds no `aus`.
+        let is_accident = names[cue.tokens.start + 1..cue.tokens.end].iter().any(Option::is_some)
+            || cue.tokens.len() > 1 && tokens[cue.tokens.start].is("a");
+        if !is_accident {
+            cues[cue.tokens.start] = Some((cue.tokens.end, cue.value));
+        }
+    }
 
     let mut row =
         Row { text, tokens: &tokens, pieces: Vec::new(), content: vec![false; tokens.len()], unknown_han: 0..0 };
@@ -94,8 +101,11 @@ pub(crate) fn read(text: &str) -> Reading {
         } else if let Some((_, technology)) = names[at].filter(|(own, _)| *own == end) {
             row.pieces.push(Piece::Term(Term::technology(technology)));
         } else if let Some((_, cue)) = cues[at].filter(|(own, _)| *own == end) {
-            nuances.extend((cue & NUANCE != 0).then(|| spelling(&tokens[at..end])));
+            nuances.extend((cue & (NUANCE | ABSENCE) != 0).then(|| spelling(&tokens[at..end])));
             row.pieces.push(Piece::Cue(cue));
+        } else if label == "free" && text[..tokens[at].span.start].ends_with('-') {
+            nuances.push(id(label));
+            row.pieces.push(Piece::Cue(ABSENCE));
         } else if let Some(concept) = concept {
             let spelling = spelling(&stemmed[at..end]);
             let is_homonym = homonyms::contains(spelling);

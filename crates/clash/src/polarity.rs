@@ -55,7 +55,10 @@ fn has_own_polarity(clause: &Clause) -> bool {
 fn leans_on(claim: &Claim, before: &Claim, same_sentence: bool) -> bool {
     let names_subject = claim.telling().any(|term| term.technology.is_none() && term.role.value_set().is_none());
     let is_bare_refusal = claim.denied && !before.denied && !claim.has(VERB | COMMITMENT | ALL);
-    same_sentence && (!names_subject && !claim.has(ALL) || is_bare_refusal)
+    // The `sends no mail` of `a draft is private and sends no mail` is about drafts.
+    let is_afterthought =
+        claim.denied && claim.options().count() == 0 && !claim.has(ALL) && claim.telling().all(|term| !term.is_topic);
+    same_sentence && (!names_subject && !claim.has(ALL) || is_bare_refusal || is_afterthought)
 }
 
 /// The clause's main claim, and what it sets aside.
@@ -94,7 +97,8 @@ fn is_denied(pieces: &[Piece]) -> bool {
     let has = |cues| pieces.iter().any(|piece| piece.has(cues));
     let dismisses = has(DISMISSAL) && pieces.iter().any(|piece| piece.is_technology() || piece.is_quantity());
     // `Not forbidden` and `don't drop Safari` cancel out.
-    let is_double = pieces.windows(2).any(|pair| pair[0].has(NEGATION) && pair[1].has(VERDICT | DISMISSAL));
+    let is_double =
+        pieces.windows(2).any(|pair| pair[0].has(NEGATION) && pair[1].has(NEGATION | VERDICT | DISMISSAL | LEAVING));
     (has(NEGATION | VERDICT) || dismisses) && !is_double
 }
 

@@ -91,6 +91,7 @@ impl Quantity {
     pub(crate) fn is_comparable(&self, other: &Self) -> bool {
         // A monthly and a yearly price can stand side by side; a budget holds for any period.
         let periods_fit = match (self.per, other.per) {
+            _ if self.unit == Unit::Duration => self.per == other.per,
             (Some(mine), Some(theirs)) => mine == theirs || self.bound != Bound::Exact || other.bound != Bound::Exact,
             (None, None) => true,
             _ => self.unit != Unit::Count,
@@ -140,14 +141,13 @@ impl Quantity {
         shape(self) == shape(other)
     }
 
-    pub(crate) fn describe(&self) -> String {
-        let prefix = match (self.bound, self.unit) {
+    pub(crate) fn bound_in_words(&self) -> &'static str {
+        match (self.bound, self.unit) {
             (Bound::Exact, _) => "",
             (Bound::AtMost | Bound::Ceiling, Unit::Date | Unit::Clock) => "by ",
             (Bound::AtLeast | Bound::Floor, Unit::Date | Unit::Clock) => "from ",
             (Bound::AtMost | Bound::Ceiling, _) => "at most ",
             (Bound::AtLeast | Bound::Floor, _) => "at least ",
-        };
-        format!("{prefix}{}", self.label)
+        }
     }
 }

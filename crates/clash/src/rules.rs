@@ -13,6 +13,9 @@ pub(crate) fn clash(later: &Statement, earlier: &Statement) -> Option<Clash> {
     let mut pairs = later.claims.iter().flat_map(|new| earlier.claims.iter().map(move |old| (new, old)));
     pairs.find_map(|(new, old): (&Claim, &Claim)| match (new.denied, old.denied) {
         (true, true) => None,
+        _ if new.is_about_absence() || old.is_about_absence() => {
+            amounts::incompatible(new, old).filter(|_| new.denied == old.denied)
+        }
         (true, false) => bans::broken(new, old, later),
         (false, true) => bans::broken(old, new, earlier),
         (false, false) => (amounts::incompatible(new, old))

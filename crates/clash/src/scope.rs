@@ -68,6 +68,8 @@ impl Side {
             side.own += 1;
             side.has_own_topic |= is_topic;
             side.narrows |= matches!(term.role, Role::Scope(_)) && !term.falls_under("production")
+                || is_topic
+                    && claim.telling().any(|own| own.is_topic && other.terms.iter().any(|it| own.is_related(it)))
                 || other.telling().any(|theirs| term.head == Some(theirs.id) && theirs.role != Role::Measure);
             side.apart |= is_corner(term) && !other.has(ALL | ONLY) || other.terms.iter().any(is_contrast);
         }

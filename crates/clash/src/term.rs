@@ -116,6 +116,7 @@ impl Term {
     /// Whether it is the concept whose line starts with `name`, or a case of it.
     pub(crate) fn falls_under(&self, name: &str) -> bool {
         let concept = id(name);
+        debug_assert!(Concept::named(name).is_some_and(|it| it.id == concept), "no line starts with `{name}`");
         self.id == concept || self.implies.contains(&concept)
     }
 

@@ -21,7 +21,20 @@ pub(super) fn incompatible(later: &Claim, earlier: &Claim) -> Option<Clash> {
         return None;
     }
     let [new, old] = pairs().find(|quantities| disagree([later, earlier], *quantities))?;
-    Some(Clash { kind: ClashKind::Number, explanation: format!("{} does not fit {}", new.describe(), old.describe()) })
+    let explanation = format!("{} does not fit {}", describe(new, later), describe(old, earlier));
+    Some(Clash { kind: ClashKind::Number, explanation })
+}
+
+/// With what a bare number counts, or is the version of.
+fn describe(quantity: &Quantity, claim: &Claim) -> String {
+    let label = |id| claim.terms.iter().find(|term| Some(term.id) == id).map(|term| &term.label);
+    let name = if let Unit::Version(of) = quantity.unit { label(Some(of)) } else { None };
+    let (bound, number) = (quantity.bound_in_words(), &quantity.label);
+    match (name, label(quantity.noun).filter(|_| quantity.per.is_none())) {
+        (Some(name), _) => format!("{bound}{name} {}", number.trim_start_matches(|c: char| !c.is_ascii_digit())),
+        (_, Some(noun)) => format!("{bound}{number} {noun}"),
+        _ => format!("{bound}{number}"),
+    }
 }
 
 fn count_alike(claims: [&Claim; 2], quantities: [&Quantity; 2]) -> bool {
@@ -45,11 +58,12 @@ fn disagree(claims: [&Claim; 2], quantities: [&Quantity; 2]) -> bool {
     let lone_noun =
         new.noun.xor(old.noun).filter(|noun| !claims.iter().all(|claim| claim.terms.iter().any(|it| it.id == *noun)));
     let is_unit = |term: &Term| {
-        is_money && term.falls_under("price")
+        (is_money || new.unit == Unit::Other("percent")) && term.falls_under("price")
             || new.unit == Unit::Duration && term.id == id("delete")
             || Some(term.id) == lone_noun
     };
-    let things = Overlap::of(claims, |term| term.role != Role::Measure && !is_unit(term));
+    let things =
+        Overlap::of(claims, |term| term.role != Role::Measure && !is_unit(term) && !term.falls_under("production"));
     // A narrower subject may have a tighter limit of its own, but no looser one.
     let loosens = (0..2).any(|side| {
         let (looser, tighter) = (quantities[side], quantities[1 - side]);
@@ -92,7 +106,11 @@ fn measure_one_thing(claims: [&Claim; 2], quantities: [&Quantity; 2], things: &O
         return things.is_same_subject() || things.own == [0, 0] || is_general_limit(0) || is_general_limit(1);
     }
     match measures.iter().position(Vec::is_empty) {
-        _ if measures[0].is_empty() && measures[1].is_empty() => is_close,
+        // `Three nodes form a quorum` counts a part of `the cluster has five nodes`.
+        _ if measures[0].is_empty() && measures[1].is_empty() => {
+            let are_plain_counts = quantities.iter().all(|it| it.unit == Unit::Count && it.bound == Bound::Exact);
+            is_close && (!are_plain_counts || things.own == [0, 0] || quantities.iter().any(|it| it.noun.is_none()))
+        }
         // `Backups finish within an hour` does not say how long they are kept.
         Some(bare) if measures[1 - bare].contains(&id("lifetime")) => {
             is_close && things.own[bare] == 0 && quantities[bare].bound == Bound::Exact && !has_action(claims[bare])

@@ -1,8 +1,8 @@
 //! A claim does what another rules out.
 
 use crate::claim::Claim;
-use crate::concepts::Role;
-use crate::grammar::COMMITMENT;
+use crate::concepts::{Role, id};
+use crate::grammar::{ABSENCE, COMMITMENT};
 use crate::term::Term;
 use crate::{Clash, ClashKind, Statement};
 
@@ -23,23 +23,33 @@ pub(super) fn broken(ban: &Claim, deed: &Claim, source: &Statement) -> Option<Cl
         .filter(|term| term.technology.is_none())
         .flat_map(|term| &term.values)
         .any(|value| names_technology && value.role == banned.role && value.id != banned.id);
-    let is_excused = is_made_safe || is_overruled || is_chosen_too || ban.excepts(deed) || deed.excepts(ban);
+    let is_switched_off = deed.names("disable") || deed.quantities.iter().any(|quantity| quantity.high == 0.0);
+    let is_excused = is_made_safe
+        || ban.has(ABSENCE)
+        || is_switched_off && !ban.names("disable")
+        || is_overruled
+        || is_chosen_too
+        || ban.excepts(deed)
+        || deed.excepts(ban);
     if is_excused || !covers(ban, deed, culprit) || has_other_sense(ban, deed, banned, culprit) {
         return None;
     }
-    let explanation = if culprit.id != banned.id && ban.telling().count() == 1 || names_technology {
-        match culprit.id == banned.id {
-            true => format!("{} is ruled out", banned.label),
-            false => format!("{} falls under {}, which is ruled out", culprit.label, banned.label),
-        }
-    } else {
-        let mut labels: Vec<&str> =
-            ban.telling().filter(|term| is_met(term, ban, deed)).map(|term| &*term.label).take(4).collect();
-        labels.dedup();
-        format!("\"{}\" is ruled out", labels.join("\" with \""))
-    };
     let kind = if names_technology { ClashKind::RejectedReturns } else { ClashKind::BrokenConstraint };
-    Some(Clash { kind, explanation })
+    Some(Clash { kind, explanation: explain(ban, deed, banned, culprit) })
+}
+
+fn explain(ban: &Claim, deed: &Claim, banned: &Term, culprit: &Term) -> String {
+    let met = banned_terms(ban).filter(|term| term.is_telling() && is_met(term, ban, deed));
+    let mut labels: Vec<String> = met.map(|term| format!("\"{}\"", term.label)).take(4).collect();
+    labels.dedup();
+    match (&culprit.technology, &banned.technology) {
+        (Some(_), Some(_)) if culprit.id == banned.id => format!("{} is ruled out", banned.label),
+        (Some(_), Some(_)) => format!("{} falls under {}, which is ruled out", culprit.label, banned.label),
+        _ if ban.aside => format!("one statement needs \"{}\" and the other does without", banned.label),
+        (None, _) if labels.len() > 1 => format!("the combination of {} is ruled out", labels.join(" and ")),
+        _ if culprit.id == banned.id => format!("\"{}\" is ruled out", banned.label),
+        _ => format!("{} falls under \"{}\", which is ruled out", culprit.label, banned.label),
+    }
 }
 
 fn banned_terms(ban: &Claim) -> impl Iterator<Item = &Term> {
@@ -58,11 +68,13 @@ fn is_met(banned: &Term, ban: &Claim, deed: &Claim) -> bool {
 
 /// Whether the deed has everything that the ban names: one item of each list, its setting and its numbers.
 fn covers(ban: &Claim, deed: &Claim, culprit: &Term) -> bool {
-    // The ban in `no data in logs` needs its `data`, or it would forbid logs.
-    let is_thin = ban.telling().count() == 1 && culprit.technology.is_none() && is_met_as_written(ban, culprit);
+    // `No large images` needs its `large`, or it would forbid images.
+    let is_thin = ban.telling().count() <= 2 && culprit.technology.is_none();
+    let is_given = |term: &Term| term.id == id("data") && ban.terms.iter().all(|banned| banned.id != culprit.id);
     let counts = |term: &&Term| match term.role {
         Role::Frame => false,
-        Role::Light => is_thin,
+        // Whatever goes to a narrower case of the banned place is data.
+        Role::Light => is_thin && !is_given(term),
         // Whatever is done with data, it has been collected.
         Role::Action if term.falls_under("collect") => false,
         Role::Scope(_) if is_assumed(term, deed) && !culprit.is_a(term) => false,
@@ -73,9 +85,11 @@ fn covers(ban: &Claim, deed: &Claim, culprit: &Term) -> bool {
         _ => culprit.technology.is_none() || culprit.is_a(term) || !term.falls_under("dependency"),
     };
     let list_is_met = |banned: &Term| banned_terms(ban).any(|item| item.list == banned.list && is_met(item, ban, deed));
-    let mut settings = ban.terms.iter().filter(|term| term.setting && !term.is_noun_for(culprit)).peekable();
-    let setting_fits =
-        settings.peek().is_none() || settings.any(|setting| deed.terms.iter().any(|term| term.is_related(setting)));
+    let settings = || ban.terms.iter().filter(|term| term.setting && !term.is_noun_for(culprit));
+    let fitting = settings().filter(|setting| deed.terms.iter().any(|term| term.is_related(setting))).count();
+    // An ordinary word is weaker evidence than a name, so it needs more of its setting.
+    let needed = settings().count().min(if culprit.technology.is_some() || ban.aside { 1 } else { 3 });
+    let setting_fits = fitting >= needed;
     let numbers_fit = (ban.quantities.iter())
         .all(|banned| deed.quantities.iter().any(|it| it.is_comparable(banned) && !it.excludes(banned)));
     banned_terms(ban).filter(counts).all(list_is_met) && setting_fits && numbers_fit
@@ -85,10 +99,6 @@ fn covers(ban: &Claim, deed: &Claim, culprit: &Term) -> bool {
 fn is_assumed(scope: &Term, deed: &Claim) -> bool {
     let is_default = scope.falls_under("production") || scope.falls_under("web") && scope.is_topic;
     is_default && deed.terms.iter().all(|term| term.role != scope.role && term.role != Role::Side)
-}
-
-fn is_met_as_written(ban: &Claim, culprit: &Term) -> bool {
-    ban.terms.iter().any(|term| term.id == culprit.id)
 }
 
 /// Whether the deed only has the ban's words, as `beans from Java` has. A narrower term shows the same sense.

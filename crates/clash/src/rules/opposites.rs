@@ -29,7 +29,12 @@ pub(super) fn opposed(claims: [&Claim; 2], statements: [&Statement; 2]) -> Optio
     let [new, old] = by_table.or_else(by_prefix)?;
     let is_rule = claims.iter().any(|claim| claim.has(REQUIREMENT | ONLY));
     let kind = if is_rule { ClashKind::BrokenConstraint } else { ClashKind::Rival };
-    Some(Clash { kind, explanation: format!("\"{}\" and \"{}\" exclude each other", new.label, old.label) })
+    let explanation = match [new, old].map(|term| term.technology.is_some()) {
+        [true, false] => format!("{} does not fit \"{}\"", new.label, old.label),
+        [false, true] => format!("{} does not fit \"{}\"", old.label, new.label),
+        _ => format!("\"{}\" and \"{}\" exclude each other", new.label, old.label),
+    };
+    Some(Clash { kind, explanation })
 }
 
 fn values(claim: &Claim) -> impl Iterator<Item = (&Concept, &Term)> {
@@ -73,7 +78,10 @@ fn concern_one_subject(claims: [&Claim; 2], values: [&Term; 2], is_policy: bool)
     // `The public API` and `the private API` are two things.
     let name_two_things = values.iter().all(|value| value.is_topic && value.head.is_some()) && !is_exclusive;
     let is_exception = |side: usize| overlap.narrows[side] && !is_rule(1 - side);
-    let is_same_subject = overlap.is_same_subject() || is_policy && (overlap.shared > 0 || overlap.own == [0, 0]);
+    // `Sent on Monday` and `due on Friday` are about two events, and `a red dot` on a blue logo is a detail.
+    let is_close = is_rule(0) || is_rule(1) || overlap.own[0] + overlap.own[1] < overlap.shared;
+    let is_same_subject =
+        overlap.is_same_subject() && is_close || is_policy && (overlap.shared > 0 || overlap.own == [0, 0]);
     is_policy && overlap.shared == 0 && (binds(0) || binds(1))
         || is_same_subject && !name_two_things && !is_exception(0) && !is_exception(1)
 }

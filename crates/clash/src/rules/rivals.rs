@@ -11,7 +11,7 @@ use crate::term::{Term, technology_id};
 use crate::{Clash, ClashKind, Statement};
 
 /// A second database or the like for one of these does not replace the first.
-const SIDE_JOBS: &[&str] = &["cache", "search", "queue", "log", "monitoring", "mobile", "offline", "payout"];
+const SIDE_JOBS: &[&str] = &["cache", "search", "queue", "log", "monitoring", "mobile", "offline", "payout", "export"];
 
 pub(super) fn rivals(claims: [&Claim; 2], statements: [&Statement; 2]) -> Option<Clash> {
     let mut pairs = claims[0].options().flat_map(|new| claims[1].options().map(move |old| [new, old]));
@@ -66,7 +66,8 @@ fn compete(kind: Kind, claims: [&Claim; 2], terms: [&Term; 2], is_direct: [bool;
         if !claims.iter().all(|claim| places_data(claim) || is_bare(claim)) {
             return false;
         } else if (0..2).any(|side| is_residency_rule(claims[side])) {
-            return !Overlap::of(claims, |term| term.role == Role::Side).apart;
+            let is_corner = claims.iter().any(|claim| claim.terms.iter().any(|term| term.role == Role::Side));
+            return !is_corner && !claims[0].excepts(claims[1]) && !claims[1].excepts(claims[0]);
         }
     }
     // `Deployed to Cloud Run` chooses its host as directly as `deployed to Google Cloud` does.
@@ -90,8 +91,17 @@ fn compete(kind: Kind, claims: [&Claim; 2], terms: [&Term; 2], is_direct: [bool;
         return false;
     }
     let names_slot = |side: usize| claims[side].terms.iter().any(is_noun);
+    // `Flashed by a Python tool` gives Python a job of its own.
+    let has_own_verb = |side: usize| {
+        let is_verb = |term: &&Term| !term.known && !term.is_topic && term.head.is_none() && term.label.ends_with("ed");
+        let is_own = |term: &Term| claims[1 - side].terms.iter().all(|theirs| theirs.id != term.id);
+        !names_slot(side) && claims[side].telling().filter(is_verb).any(is_own)
+    };
     match Occupancy::of(kind) {
         Occupancy::Any => false,
+        // What is shown may differ from what is stored.
+        Occupancy::PerSubject if claims[0].names("show") != claims[1].names("show") => false,
+        Occupancy::PerSubject if !exclusive && (has_own_verb(0) || has_own_verb(1)) => false,
         _ if !both_direct => {
             exclusive
                 || overlap.is_same_subject()
@@ -114,7 +124,8 @@ fn compete(kind: Kind, claims: [&Claim; 2], terms: [&Term; 2], is_direct: [bool;
                 claims[side].telling().any(|term| term.technology.is_none() && is_side_job(term))
             };
             let is_plain = overlap.fewest_own() == 0 && !is_for_side_job(0) && !is_for_side_job(1);
-            overlap.shared > 0 || is_plain || names_slot(0) && names_slot(1) && is_for_side_job(0) == is_for_side_job(1)
+            is_plain
+                || (overlap.shared > 0 || names_slot(0) && names_slot(1)) && is_for_side_job(0) == is_for_side_job(1)
         }
     }
 }

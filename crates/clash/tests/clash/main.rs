@@ -6,10 +6,11 @@ mod tables;
 
 use forge_clash::{Stance, Statement};
 
-const CLASHING: &str = include_str!("pairs/clashing.txt");
-const COMPATIBLE: &str = include_str!("pairs/compatible.txt");
-const REPEATING: &str = include_str!("pairs/repeating.txt");
-const DISTINCT: &str = include_str!("pairs/distinct.txt");
+const CLASHING: &str = include_str!("statements/clashing.txt");
+const COMPATIBLE: &str = include_str!("statements/compatible.txt");
+const REPEATING: &str = include_str!("statements/repeating.txt");
+const DISTINCT: &str = include_str!("statements/distinct.txt");
+const ONE_PROJECT: &str = include_str!("statements/one-project.txt");
 
 /// A leading `!` marks a statement that the classifier took for a rejection.
 fn read(text: &str) -> Statement {
@@ -19,7 +20,10 @@ fn read(text: &str) -> Statement {
     }
 }
 
+fn lines(table: &str) -> impl Iterator<Item = &str> {
+    table.lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
+}
+
 fn pairs(table: &str) -> impl Iterator<Item = (&str, &str)> {
-    let lines = table.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
-    lines.map(|line| line.split_once(" | ").expect("a line holds two statements"))
+    lines(table).map(|line| line.split_once(" | ").expect("a line holds two statements"))
 }

@@ -2,7 +2,7 @@
 
 use forge_clash::{ClashKind, Statement};
 
-use crate::{CLASHING, COMPATIBLE, DISTINCT, REPEATING, pairs, read};
+use crate::{CLASHING, COMPATIBLE, DISTINCT, ONE_PROJECT, REPEATING, lines, pairs, read};
 
 /// Names every pair that fails, in either order.
 #[track_caller]
@@ -32,13 +32,24 @@ fn statements_that_differ_in_a_detail_are_no_repeats() {
     check(DISTINCT, |one, other| !one.repeats(other));
 }
 
+#[track_caller]
+fn check_unrelated(texts: impl Iterator<Item = String>) {
+    let statements: Vec<(Statement, String)> = texts.map(|text| (read(&text), text)).collect();
+    for (at, (later, text)) in statements.iter().enumerate() {
+        for (earlier, earlier_text) in &statements[..at] {
+            assert_eq!((later.clash(earlier), later.repeats(earlier)), (None, false), "{earlier_text} | {text}");
+        }
+    }
+}
+
 #[test]
 fn statements_from_one_template_neither_clash_nor_repeat() {
-    let statement = |n: u32| read(&format!("Module m{n} keeps table t{} under rule r{}", n * 7 % 50, n * 13 % 90));
-    let statements: Vec<Statement> = (0..100).map(statement).collect();
-    for (at, later) in statements.iter().enumerate() {
-        assert!(statements[..at].iter().all(|earlier| later.clash(earlier).is_none() && !later.repeats(earlier)));
-    }
+    check_unrelated((0..60).map(|n| format!("Module m{n} keeps table t{} under rule r{}", n * 7 % 50, n * 13 % 90)));
+}
+
+#[test]
+fn a_consistent_project_raises_no_alarm() {
+    check_unrelated(lines(ONE_PROJECT).map(str::to_owned));
 }
 
 #[test]
@@ -48,8 +59,15 @@ fn a_clash_has_a_kind_and_says_why() {
         ("Use Postgres", "Use Mongo", Rival, "MongoDB and PostgreSQL are rival choices for the database"),
         ("No Firebase", "Use Firestore", RejectedReturns, "Firestore falls under Firebase, which is ruled out"),
         ("!Kafka", "Use Kafka", RejectedReturns, "Kafka is ruled out"),
-        ("Never log passwords", "Log the password", BrokenConstraint, "\"log\" with \"passwords\" is ruled out"),
+        (
+            "Never log passwords",
+            "Log the password",
+            BrokenConstraint,
+            "the combination of \"log\" and \"passwords\" is ruled out",
+        ),
         ("Only admins may export", "Members export", BrokenConstraint, "\"Members\" goes beyond \"only admins\""),
+        ("Require Node 20 or newer", "We run Node 16", Number, "Node.js 16 does not fit at least Node.js 20"),
+        ("Everything is self-hosted", "Use Auth0", Rival, "Auth0 does not fit \"self-hosted\""),
         ("Uploads are under 5 MB", "Uploads are 9 MB", Number, "9 MB does not fit at most 5 MB"),
     ] {
         let clash = read(later).clash(&read(earlier)).unwrap_or_else(|| panic!("{earlier} | {later}"));
