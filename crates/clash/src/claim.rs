@@ -1,8 +1,9 @@
 //! The smallest thing that a statement affirms or denies.
 
 use crate::bounds::quantities;
-use crate::concepts::{Id, Role};
+use crate::concepts::Role;
 use crate::grammar::*;
+use crate::id::Id;
 use crate::pieces::Piece;
 use crate::quantity::{Bound, Quantity};
 use crate::term::Term;

@@ -5,8 +5,7 @@ use std::ops::Range;
 use forge_language::technology::Kind;
 use forge_language::{Form, Match, Token, hash};
 
-use crate::id::phrase_hash;
-pub(crate) use crate::id::{Id, id};
+use crate::id::{Id, phrase_hash};
 
 // `PHRASES` holds sorted hashes, and `MEANINGS` the index in `CONCEPTS` for each.
 include!(concat!(env!("OUT_DIR"), "/concepts.rs"));

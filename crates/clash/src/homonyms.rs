@@ -3,7 +3,7 @@
 use forge_language::technology::{Technology, mentions};
 use forge_language::tokenize;
 
-use crate::concepts::{Id, id};
+use crate::id::{Id, id};
 use crate::stem::stem;
 
 const WORDS: &str = "container cookie branch session queue trigger package table token port thread driver log pipeline \

@@ -1,7 +1,8 @@
 //! The keys by which a store finds the few records worth comparing with a new one.
 
 use crate::claim::Claim;
-use crate::concepts::{Id, Role, id};
+use crate::concepts::Role;
+use crate::id::{Id, id};
 use crate::slots::Occupancy;
 
 const MOST_KEYS: usize = 47;

@@ -27,7 +27,7 @@ mod topic;
 use forge_language::technology::Technology;
 
 use crate::claim::Claim;
-use crate::concepts::Id;
+use crate::id::Id;
 use crate::pieces::Reading;
 use crate::term::Term;
 use crate::topic::TopicChoice;

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use forge_language::{Form, PhraseTable, Token};
 
-use crate::concepts::Id;
+use crate::id::Id;
 use crate::quantity::{Bound, CURRENCIES, DAYS_IN_YEAR, Quantity, Unit};
 
 static UNITS: LazyLock<PhraseTable<(&'static str, f64)>> = LazyLock::new(|| {

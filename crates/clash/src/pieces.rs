@@ -6,9 +6,10 @@ use std::ops::Range;
 use forge_language::technology::{Technology, mentions};
 use forge_language::{Form, Match, Token, tokenize};
 
-use crate::concepts::{Concept, Id, Role, id};
+use crate::concepts::{Concept, Role};
 use crate::grammar::{ABSENCE, COLON, COMMA, Cues, FULL_STOP, GRAMMAR, NUANCE, OR, STOP};
 use crate::homonyms;
+use crate::id::{Id, id};
 use crate::numbers::quantity_at;
 use crate::quantity::{Quantity, Unit};
 use crate::stem::stem;

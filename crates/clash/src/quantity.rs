@@ -1,6 +1,6 @@
 //! Amounts with units and bounds, and when two of them cannot both hold.
 
-use crate::concepts::Id;
+use crate::id::Id;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Unit {

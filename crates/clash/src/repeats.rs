@@ -2,8 +2,9 @@
 
 use crate::Statement;
 use crate::claim::Claim;
-use crate::concepts::{Id, Role, id};
+use crate::concepts::Role;
 use crate::grammar::{ALSO, CONDITION, FROM, MAY, ONLY, OR};
+use crate::id::{Id, id};
 use crate::term::Term;
 
 pub(crate) fn repeats(one: &Statement, other: &Statement) -> bool {

@@ -4,7 +4,10 @@ mod amounts;
 mod bans;
 mod exclusives;
 mod opposites;
+mod regions;
 mod rivals;
+mod senses;
+mod unknown_rivals;
 
 use crate::claim::Claim;
 use crate::{Clash, Statement};
@@ -23,6 +26,6 @@ pub(crate) fn clash(later: &Statement, earlier: &Statement) -> Option<Clash> {
             .or_else(|| opposites::opposed([new, old], [later, earlier]))
             .or_else(|| exclusives::exceeded(old, new, later))
             .or_else(|| exclusives::exceeded(new, old, earlier))
-            .or_else(|| rivals::unknown_rivals([new, old])),
+            .or_else(|| unknown_rivals::rivals([new, old])),
     })
 }

@@ -2,8 +2,9 @@
 
 use forge_language::technology::{Kind, Technology};
 
-use crate::concepts::{Concept, Id, Role, id};
+use crate::concepts::{Concept, Role};
 use crate::homonyms;
+use crate::id::{Id, id};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Term {
@@ -116,7 +117,6 @@ impl Term {
     /// Whether it is the concept whose line starts with `name`, or a case of it.
     pub(crate) fn falls_under(&self, name: &str) -> bool {
         let concept = id(name);
-        debug_assert!(Concept::named(name).is_some_and(|it| it.id == concept), "no line starts with `{name}`");
         self.id == concept || self.implies.contains(&concept)
     }
 

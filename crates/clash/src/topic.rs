@@ -1,6 +1,6 @@
 //! The slot and value that an agent gave with a statement.
 
-use crate::concepts::{Id, id};
+use crate::id::{Id, id};
 use crate::pieces::{self, Piece};
 use crate::quantity::Quantity;
 use crate::term::Term;

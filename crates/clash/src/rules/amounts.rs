@@ -1,8 +1,9 @@
 //! One subject is given numbers that cannot both hold.
 
 use crate::claim::Claim;
-use crate::concepts::{Id, Role, id};
+use crate::concepts::Role;
 use crate::grammar::{ALL, CONDITION, MAY};
+use crate::id::{Id, id};
 use crate::quantity::{Bound, Quantity, Unit};
 use crate::scope::Overlap;
 use crate::term::Term;

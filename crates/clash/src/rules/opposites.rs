@@ -1,8 +1,9 @@
 //! One subject is given two values that exclude each other, such as optional and mandatory.
 
 use crate::claim::Claim;
-use crate::concepts::{Concept, Role, id};
+use crate::concepts::{Concept, Role};
 use crate::grammar::{ALL, ALSO, CONDITION, MAY, ONLY, REQUIREMENT};
+use crate::id::id;
 use crate::scope::Overlap;
 use crate::term::Term;
 use crate::{Clash, ClashKind, Statement};

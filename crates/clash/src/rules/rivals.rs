@@ -4,7 +4,8 @@ use forge_language::technology::Kind;
 
 use crate::claim::Claim;
 use crate::concepts::{Concept, Role};
-use crate::grammar::{ALL, ALSO, COMMITMENT, MAY, ONLY, PURPOSE, REQUIREMENT};
+use crate::grammar::{ALL, ALSO, MAY, ONLY};
+use crate::rules::regions;
 use crate::scope::Overlap;
 use crate::slots::Occupancy;
 use crate::term::{Term, technology_id};
@@ -32,43 +33,13 @@ pub(super) fn rivals(claims: [&Claim; 2], statements: [&Statement; 2]) -> Option
     })
 }
 
-/// `Use DHL for parcels` and `use Hermes for parcels`: names that no table knows, chosen for one purpose.
-pub(super) fn unknown_rivals(claims: [&Claim; 2]) -> Option<Clash> {
-    let is_candidate = |term: &Term| term.is_name && !term.is_topic || term.option().is_some();
-    let choice = |side: usize| {
-        let mut candidates = claims[side].terms.iter().filter(|term| is_candidate(term));
-        let is_firm = claims[side].has(COMMITMENT) && claims[side].has(PURPOSE) && !claims[side].has(ALSO | MAY);
-        candidates.next().filter(|first| is_firm && first.head.is_none() && candidates.next().is_none())
-    };
-    let [new, old] = [choice(0)?, choice(1)?];
-    let overlap = Overlap::of(claims, |term| !is_candidate(term));
-    // Much is used for the back end, so the purpose must be one that a single product serves.
-    let is_slot = |side: usize| {
-        claims[side].telling().any(|term| match [new, old].into_iter().find(|it| it.technology.is_some()) {
-            Some(known) => known.is_a(term) && term.role == Role::Subject && term.technology.is_none(),
-            None => term.is_topic && term.role == Role::Subject && !term.is_name,
-        })
-    };
-    let are_rivals = new.id != old.id && (new.is_name || old.is_name) && is_slot(0) && is_slot(1);
-    (are_rivals && overlap.is_same_subject() && overlap.own == [0, 0]).then(|| Clash {
-        kind: ClashKind::Rival,
-        explanation: format!("{} and {} are chosen for the same purpose", new.label, old.label),
-    })
-}
-
 /// `is_direct` tells for each side whether the technology fills the slot itself, and not through a whole.
 fn compete(kind: Kind, claims: [&Claim; 2], terms: [&Term; 2], is_direct: [bool; 2]) -> bool {
     if (0..2).any(|side| is_direct[side] && has_other_job(kind, claims[side], terms[side])) {
         return false;
     }
-    if kind.name() == "data region" {
-        let is_bare = |claim: &Claim| claim.telling().all(|term| term.technology.is_some());
-        if !claims.iter().all(|claim| places_data(claim) || is_bare(claim)) {
-            return false;
-        } else if (0..2).any(|side| is_residency_rule(claims[side])) {
-            let is_corner = claims.iter().any(|claim| claim.terms.iter().any(|term| term.role == Role::Side));
-            return !is_corner && !claims[0].excepts(claims[1]) && !claims[1].excepts(claims[0]);
-        }
+    if let Some(verdict) = (kind.name() == "data region").then(|| regions::compete(claims)).flatten() {
+        return verdict;
     }
     // `Deployed to Cloud Run` chooses its host as directly as `deployed to Google Cloud` does.
     let is_noun = |term: &Term| (0..2).any(|side| is_direct[side] && term.is_noun_for(terms[side]));
@@ -135,27 +106,4 @@ fn has_other_job(kind: Kind, claim: &Claim, option: &Term) -> bool {
     let Some(named) = option.option().filter(|named| named.technology.kinds().count() > 1) else { return false };
     let is_named = |kind| Concept::of_kind(kind).any(|noun| claim.terms.iter().any(|term| term.id == noun.id));
     !is_named(kind) && named.technology.kinds().any(is_named)
-}
-
-/// A country can be a market too.
-fn places_data(claim: &Claim) -> bool {
-    const PLACING: &[&str] = &[
-        "data",
-        "personal data",
-        "store",
-        "process",
-        "hosting",
-        "deploy",
-        "server",
-        "database",
-        "backup",
-        "production",
-    ];
-    PLACING.iter().any(|name| claim.names(name))
-        || claim.terms.iter().any(|term| term.technology.is_none() && term.falls_under("region"))
-}
-
-fn is_residency_rule(claim: &Claim) -> bool {
-    let is_general = |term: &Term| ["personal data", "hosting", "region"].iter().any(|name| term.falls_under(name));
-    claim.has(ONLY | ALL | REQUIREMENT) && places_data(claim) && claim.telling().all(is_general)
 }
