@@ -24,6 +24,10 @@ impl Ui {
         Self { json, failed: Cell::new(false) }
     }
 
+    pub(crate) fn is_json(&self) -> bool {
+        self.json
+    }
+
     /// Prints a command's result, in whichever form was asked for.
     pub(crate) fn report(&self, json: impl FnOnce() -> Value, text: impl FnOnce() -> String) {
         self.print(&if self.json { format!("{}\n", json()) } else { text() });

@@ -9,8 +9,8 @@ use crate::ui::Ui;
 
 /// Show where the work stands
 ///
-/// The handoff comes first, then the global constraints, progress, open issues, decisions and abandoned attempts.
-/// The last line counts whatever did not fit.
+/// The handoff, goal, constraints, recent corrections and tensions come first, then decisions, rejections, open
+/// questions and progress. The last line counts whatever did not fit.
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The most bytes to print, from 200 to 9000 [default: 6000]

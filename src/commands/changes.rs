@@ -1,5 +1,6 @@
 //! Operations and their changes in words and as JSON, for `log`, `undo` and `restore`.
 
+use forge_decisions::Event;
 use forge_search::budget::line;
 use forge_shelf::{kinds, short_id};
 use forge_store::{Change, Operation, Project, ROOT, Reverted, id_of, json, time};
@@ -25,7 +26,7 @@ pub(super) fn operation_json(operation: &Operation) -> Value {
 
 fn changes_json(changes: &[Change]) -> Value {
     let change = |change: &Change| {
-        let [before, after] = [change.before(), change.after()].map(|body| body.and_then(json::parse::<Value>));
+        let [before, after] = versions(change);
         let list = (change.list != ROOT).then_some(&change.list);
         json!({"file": Project::display(&change.path), "list": list, "id": id_of(&change.id), "before": before, "after": after})
     };
@@ -57,8 +58,7 @@ pub(super) fn details(changes: &[Change]) -> String {
     let mut out = String::new();
     for change in notable(changes) {
         out += &format!("    {}\n", headline(change));
-        let [before, after] =
-            [change.before(), change.after()].map(|body| body.and_then(json::parse::<Value>).unwrap_or_default());
+        let [before, after] = versions(change).map(Option::unwrap_or_default);
         differences(&mut out, "", &before, &after);
     }
     out
@@ -102,7 +102,18 @@ fn parts(value: &Value) -> Vec<(&str, &Value)> {
     }
 }
 
-fn headline(change: &Change) -> String {
+/// A change's two versions as JSON. A record file is journaled as text, and shown by its fields.
+fn versions(change: &Change) -> [Option<Value>; 2] {
+    match Event::of(change) {
+        Some(event) => [event.before, event.after].map(|record| record.map(|record| record.stored_fields().into())),
+        None => [change.before(), change.after()].map(|body| body.and_then(json::parse)),
+    }
+}
+
+pub(super) fn headline(change: &Change) -> String {
+    if let Some(event) = Event::of(change) {
+        return format!("{} {FAINT}[{}]{FAINT:#}", event.headline(TITLE_BYTES), line(&event.record().id, TITLE_BYTES));
+    }
     let verb = match (&change.before, &change.after) {
         (None, _) => "added",
         (_, None) => "removed",

@@ -14,7 +14,8 @@ use crate::ui::{FAINT, STRONG, Ui};
 /// Watch one agent session hand its work to the next
 ///
 /// In a temporary Git repository, this starts `forge serve` twice through a real MCP client. It does some work in the
-/// first session and shows what the second is told. Your own projects and settings are not touched.
+/// first session, shows what the second is told, and has the second bring back something that the first ruled out.
+/// Your own projects and settings are not touched.
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Keep the temporary repository, to look around in
@@ -33,9 +34,11 @@ fn first_session() -> Vec<(&'static str, Value)> {
             json!({"action": "add_phase", "phaseId": "forecast", "title": "Seven-day forecast", "steps": steps}),
         ),
         (
-            "forge_update",
-            json!({"action": "add_decision", "title": "Predict offline", "detail": "Harbours often have no signal."}),
+            "forge_process_turn",
+            json!({"text": "The app must always work offline, because harbours often have no signal."}),
         ),
+        ("forge_process_turn", json!({"text": "We will never use Firebase, because of the vendor lock-in."})),
+        ("forge_process_turn", json!({"text": "I think we should probably use SQLite for the tide tables."})),
         (
             "forge_update",
             json!({
@@ -68,9 +71,10 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
 
     let first = demo.start("1. An agent works, and saves where it stopped", "first")?;
     for (tool, arguments) in first_session() {
-        let label = arguments["action"].as_str().unwrap_or_default().to_owned();
+        let said = arguments["text"].as_str().map(|said| format!("\"{said}\""));
+        let label = said.unwrap_or_else(|| text(&arguments["action"]).to_owned());
         let result = demo.call(&first, tool, &label, arguments)?;
-        demo.answer(result["message"].as_str().unwrap_or_default());
+        result["message"].as_str().into_iter().chain(news(&result)).for_each(|answer| demo.answer(answer));
     }
     first.stop()?;
 
@@ -91,6 +95,9 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     for found in recalled["results"].as_array().into_iter().flatten() {
         demo.answer(&format!("{}: {}", text(&found["kind"]), text(&found["text"]).replace('\n', " — ")));
     }
+    let said = "We will use Firestore to sync the saved harbours.";
+    let turn = demo.call(&second, "forge_process_turn", &format!("\"{said}\""), json!({"text": said}))?;
+    news(&turn).for_each(|answer| demo.answer(answer));
     second.stop()?;
 
     let brief = output(demo.command(program, "second").arg("brief"))?;
@@ -110,10 +117,20 @@ fn told(view: &Value) -> Vec<String> {
         session.iter().map(|(label, key)| format!("{label}: {}", text(&view["session"][key]))).collect();
     let steps = items("phases").flat_map(|phase| phase["steps"].as_array().into_iter().flatten());
     facts.extend(steps.map(|step| format!("Step, {}: {}", text(&step["status"]), text(&step["title"]))));
-    for (label, list) in [("Open issue", "issues"), ("Decided", "decisions"), ("Abandoned", "triedAndAbandoned")] {
+    for (label, list) in [
+        ("Constraint", "projectConstraints"),
+        ("Ruled out", "rejections"),
+        ("Open issue", "issues"),
+        ("Abandoned", "triedAndAbandoned"),
+    ] {
         facts.extend(items(list).map(|record| format!("{label}: {}", text(&record["title"]))));
     }
     facts
+}
+
+/// The lines of a turn's result that say what was recorded, and what it clashes with.
+fn news(result: &Value) -> impl Iterator<Item = &str> {
+    text(result).lines().filter(|line| ["Recorded", "Not recorded", "["].iter().any(|start| line.starts_with(start)))
 }
 
 fn text(value: &Value) -> &str {
@@ -166,7 +183,7 @@ impl Demo<'_> {
     }
 
     fn answer(&self, text: &str) {
-        self.ui.say(format!("     → {}", line(text, 200)));
+        self.ui.say(format!("     → {}", line(text, 300)));
     }
 }
 

@@ -1,17 +1,29 @@
 //! A module for each command: its arguments, and a `run` that calls the libraries and prints.
 
+pub(crate) mod add;
+pub(crate) mod approve;
 pub(crate) mod brief;
 mod changes;
 pub(crate) mod completions;
 pub(crate) mod demo;
+mod effects;
+pub(crate) mod events;
 pub(crate) mod init;
 pub(crate) mod log;
 pub(crate) mod merge;
+pub(crate) mod model;
 pub(crate) mod purge;
 pub(crate) mod recall;
+pub(crate) mod resolve;
 pub(crate) mod restore;
+pub(crate) mod retire;
+pub(crate) mod review;
 pub(crate) mod serve;
+pub(crate) mod tensions;
+pub(crate) mod trust;
+pub(crate) mod turn;
 pub(crate) mod undo;
+pub(crate) mod why;
 
 use std::io::Read;
 

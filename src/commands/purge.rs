@@ -1,4 +1,4 @@
-use forge_recall::Place;
+use forge_recall::{Memory, Place};
 use forge_search::budget::line;
 use forge_store::{Problem, Purge, Store};
 use serde_json::json;
@@ -37,7 +37,14 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
             );
         }
     };
-    let purged = store.purge(target, forge_shelf::damage)?;
+    let mut purged = store.purge(target, forge_shelf::damage)?;
+    // A tension says what its sides say.
+    let model = Memory::read(&store, &place.home)?.model;
+    for tension in id.iter().flat_map(|id| model.tensions_of(id)) {
+        let also = store.purge(Purge::Record(&tension.id), forge_shelf::damage)?;
+        purged.records += also.records;
+        purged.journal_entries += also.journal_entries;
+    }
     ui.warn(&purged.warnings);
     if purged.records + purged.journal_entries == 0 {
         return Err(Problem::new("neither the files nor the journal hold that")

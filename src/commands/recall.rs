@@ -10,7 +10,7 @@ const EXCERPT_BYTES: usize = 400;
 
 /// Find records by words, id or file
 ///
-/// Words are stemmed, identifiers are split, and nothing in a query is syntax. Retired and resolved records are
+/// Words are stemmed, identifiers are split, and nothing in a query is syntax. Superseded and retired records are
 /// found too, below the live ones.
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("what").required(true).multiple(true))]
@@ -65,7 +65,7 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     Ok(())
 }
 
-fn show(found: &Found, whole: bool) -> String {
+pub(super) fn show(found: &Found, whole: bool) -> String {
     let field = |name: &str| found.fields.get(name).and_then(Value::as_str);
     let status = field("status").filter(|status| *status != "active");
     let facts = [

@@ -3,10 +3,14 @@
 mod bad_files;
 mod brief;
 mod commands;
+mod decision_files;
+mod decision_tools;
+mod decisions;
 mod git;
 mod history;
 mod parallel;
 mod protocol;
 mod recall;
 mod shelf;
+mod trust;
 mod world;

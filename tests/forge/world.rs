@@ -138,6 +138,7 @@ impl World {
 
     pub(crate) fn mask(&self, text: &str) -> String {
         let masks = [
+            (r"\b(dec|con|rej|exp|ten|int|sess|cli)_[0-9a-z]{10}\b", "${1}_ID"),
             (r"\b([a-z]+)_[0-9a-f]{8}(-[0-9a-f-]{27})?\b", "${1}_ID"),
             (r"\b20[2-9]\d-\d\d-\d\d([ T]\d\d:\d\d[:.\d]*( UTC|Z)?)?", "TIME"),
             (r"damaged/[0-9a-f]{8}", "damaged/HASH"),
@@ -185,6 +186,25 @@ impl World {
 
     pub(crate) fn notes(&self) -> Vec<String> {
         self.serve().notes()
+    }
+
+    /// Runs `forge add`, and returns the record's id.
+    #[track_caller]
+    pub(crate) fn add(&self, text: &str, flags: &[&str]) -> String {
+        self.json(&[&["add", text], flags].concat())["records"][0]["id"].as_str().unwrap().to_owned()
+    }
+
+    /// The model's live records of one list, each as `level: statement`.
+    pub(crate) fn live(&self, list: &str) -> Vec<String> {
+        let model = self.json(&["model"]);
+        let live = model[list].as_array().unwrap().iter().filter(|node| node["status"].is_null());
+        live.map(|node| format!("{}: {}", node["commitment"].as_str().unwrap(), node["statement"].as_str().unwrap()))
+            .collect()
+    }
+
+    /// The path of a record's file.
+    pub(crate) fn file_of(&self, id: &str) -> String {
+        self.json(&["recall", "--id", id])["results"][0]["source"].as_str().unwrap().to_owned()
     }
 }
 
@@ -264,6 +284,22 @@ impl Server {
         let result = self.result(tool, arguments);
         assert_eq!(result["isError"], false, "{result}");
         result["structuredContent"].clone()
+    }
+
+    /// The text of a call that must succeed.
+    #[track_caller]
+    pub(crate) fn text(&mut self, tool: &str, arguments: Value) -> String {
+        let result = self.result(tool, arguments);
+        assert_eq!(result["isError"], false, "{result}");
+        result["content"][0]["text"].as_str().unwrap().to_owned()
+    }
+
+    #[track_caller]
+    pub(crate) fn resource(&mut self, uri: &str) -> String {
+        self.request("resources/read", json!({"uri": uri}))["result"]["contents"][0]["text"]
+            .as_str()
+            .unwrap()
+            .to_owned()
     }
 
     /// The text of a call that must fail.

@@ -1,6 +1,7 @@
 //! Forge's MCP server: one table of tools, served over stdio in both protocol eras.
 
 mod client;
+mod resources;
 mod server;
 mod stdio;
 mod tools;

@@ -9,15 +9,18 @@ use forge_recall::Place;
 use forge_store::{Home, Options};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, CustomRequest, CustomResult, ErrorCode,
-    Implementation, ListToolsResult, MetaObject, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    GetPromptRequestParams, GetPromptResponse, GetPromptResult, Implementation, ListPromptsResult, ListResourcesResult,
+    ListToolsResult, MetaObject, PaginatedRequestParams, Prompt, PromptMessage, ReadResourceRequestParams,
+    ReadResourceResponse, ReadResourceResult, Resource, ResourceContents, Role, ServerCapabilities, ServerConfig,
     ToolAnnotations,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::Map;
 
+use crate::resources::{self, PROMPT_DESCRIPTION, PROMPT_NAME, RESOURCES};
 use crate::stdio::{Input, Stdio};
-use crate::tools::{Effect, INSTRUCTIONS, Tool, Toolset};
+use crate::tools::{Effect, Tool, Toolset};
 
 pub struct Config {
     /// Where a call without `cwd` acts.
@@ -53,15 +56,117 @@ struct Server {
 }
 
 impl Server {
-    fn tools(&self) -> impl Iterator<Item = &'static Tool> {
-        Toolset::ALL.into_iter().filter(|set| self.config.toolsets.contains(set)).flat_map(Toolset::tools)
+    fn toolsets(&self) -> impl Iterator<Item = Toolset> {
+        Toolset::ALL.into_iter().filter(|set| self.config.toolsets.contains(set))
     }
+
+    fn tools(&self) -> impl Iterator<Item = &'static Tool> {
+        self.toolsets().flat_map(Toolset::tools)
+    }
+
+    fn has_resources(&self) -> bool {
+        self.config.toolsets.contains(&Toolset::Decisions)
+    }
+
+    fn require_resources(&self, method: &'static str) -> Result<(), ErrorData> {
+        if self.has_resources() { Ok(()) } else { Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, method, None)) }
+    }
+
+    /// Runs `work` in its turn, off the protocol's thread.
+    async fn in_turn<T: Send + 'static>(
+        &self,
+        name: &str,
+        context: RequestContext<RoleServer>,
+        work: impl FnOnce(&Place) -> T + Send + 'static,
+    ) -> Result<T, ErrorData> {
+        let _turn = self.turn.lock().await;
+        let (config, input) = (self.config.clone(), self.input.clone());
+        let run = move || {
+            let give_up = Rc::new(move || context.ct.is_cancelled() || input.is_long_closed());
+            let options = Options { give_up, program: config.program.clone(), ..Options::default() };
+            work(&Place { directory: config.directory.clone(), home: config.home.clone(), options })
+        };
+        run_guarded(name, run).await
+    }
+}
+
+fn unreadable(error: forge_store::Error) -> ErrorData {
+    ErrorData::internal_error(forge_store::Problem::from(error).to_string(), None)
 }
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        let info = ServerConfig::new(ServerCapabilities::builder().enable_tools().build()).with_server_info(identity());
-        if self.config.toolsets.contains(&Toolset::Shelf) { info.with_instructions(INSTRUCTIONS) } else { info }
+        let capabilities = match self.has_resources() {
+            true => ServerCapabilities::builder().enable_tools().enable_resources().enable_prompts().build(),
+            false => ServerCapabilities::builder().enable_tools().build(),
+        };
+        let info = ServerConfig::new(capabilities).with_server_info(identity());
+        let instructions: Vec<&str> = self.toolsets().filter_map(Toolset::instructions).collect();
+        if instructions.is_empty() { info } else { info.with_instructions(instructions.join("\n\n")) }
+    }
+
+    async fn list_resources(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        self.require_resources("resources/list")?;
+        let listed = RESOURCES.iter().map(|resource| {
+            Resource::new(resource.uri, resource.name)
+                .with_description(resource.description)
+                .with_mime_type(resource.mime_type)
+        });
+        let mut list = ListResourcesResult::with_all_items(listed.collect());
+        list.meta = result_meta(&context);
+        Ok(list)
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        self.require_resources("resources/read")?;
+        let resource = RESOURCES.iter().find(|resource| resource.uri == request.uri).ok_or_else(|| {
+            let known = RESOURCES.iter().map(|resource| resource.uri).collect::<Vec<_>>().join(", ");
+            let data = serde_json::json!({"uri": request.uri.chars().take(2048).collect::<String>()});
+            ErrorData::resource_not_found(format!("there is no such resource; the resources are {known}"), Some(data))
+        })?;
+        let meta = result_meta(&context);
+        let text = self.in_turn(resource.uri, context, |place| resource.read(place)).await?.map_err(unreadable)?;
+        let mut result = ReadResourceResult::new(vec![
+            ResourceContents::text(text, resource.uri).with_mime_type(resource.mime_type),
+        ]);
+        result.meta = meta;
+        Ok(result.into())
+    }
+
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        self.require_resources("prompts/list")?;
+        let mut list =
+            ListPromptsResult::with_all_items(vec![Prompt::new(PROMPT_NAME, Some(PROMPT_DESCRIPTION), None)]);
+        list.meta = result_meta(&context);
+        Ok(list)
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        self.require_resources("prompts/get")?;
+        if request.name != PROMPT_NAME {
+            return Err(ErrorData::invalid_params(format!("the only prompt is `{PROMPT_NAME}`"), None));
+        }
+        let meta = result_meta(&context);
+        let text = self.in_turn(PROMPT_NAME, context, resources::prompt).await?.map_err(unreadable)?;
+        let mut result = GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)]);
+        result.meta = meta;
+        Ok(result.into())
     }
 
     async fn list_tools(
@@ -102,18 +207,12 @@ impl ServerHandler for Server {
             ));
         };
         let meta = result_meta(&context);
-        let _turn = self.turn.lock().await;
-        let (config, input) = (self.config.clone(), self.input.clone());
-        let outcome = run_guarded(tool.name, move || {
-            let give_up = Rc::new(move || context.ct.is_cancelled() || input.is_long_closed());
-            let options = Options { give_up, program: config.program.clone(), ..Options::default() };
-            let place = Place { directory: config.directory.clone(), home: config.home.clone(), options };
-            tool.call(&place, &request.arguments.unwrap_or_default())
-        });
+        let outcome =
+            self.in_turn(tool.name, context, |place| tool.call(place, &request.arguments.unwrap_or_default()));
         let mut result = match outcome.await? {
             Ok(reply) => {
                 let mut result = CallToolResult::success(vec![ContentBlock::text(reply.text)]);
-                result.structured_content = Some(reply.structured);
+                result.structured_content = reply.structured;
                 result
             }
             Err(problem) => CallToolResult::error(vec![ContentBlock::text(problem.to_string())]),
@@ -149,10 +248,10 @@ fn definition(tool: &Tool) -> rmcp::model::Tool {
         .open_world(false);
     // Results are described in the docs: spelt out here, they would take most of the list's budget.
     let output = Map::from_iter([("type".to_owned(), "object".into())]);
-    rmcp::model::Tool::new(tool.name, (tool.describe)(), tool.input_schema())
+    let definition = rmcp::model::Tool::new(tool.name, (tool.describe)(), tool.input_schema())
         .with_title(tool.title)
-        .with_annotations(annotations)
-        .with_raw_output_schema(Arc::new(output))
+        .with_annotations(annotations);
+    if tool.is_structured { definition.with_raw_output_schema(Arc::new(output)) } else { definition }
 }
 
 #[cfg(test)]

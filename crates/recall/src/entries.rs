@@ -1,5 +1,6 @@
 //! Everything that can be recalled, in one form.
 
+use forge_decisions::{Key, Kind, Model};
 use forge_shelf::kinds::{NOTE_KINDS, PHASE};
 use forge_shelf::{MEMORY, PLAN, PLAN_LISTS, Record, SHAPE};
 use forge_store::Project;
@@ -11,7 +12,12 @@ use crate::Memory;
 /// The kinds that a result can have. A filter also takes a note's own kind, such as `concern`.
 pub const KINDS: &[&str] = &[
     "note",
+    "goal",
     "decision",
+    "constraint",
+    "rejection",
+    "exploration",
+    "tension",
     "architecture",
     "abandoned",
     "issue",
@@ -42,8 +48,9 @@ pub(crate) struct Entry<'a> {
     pub(crate) status: &'a str,
     pub(crate) closed: bool,
     /// The file inside `.forge/`; empty for the user's global file.
-    file: &'static str,
+    file: &'a str,
     pub(crate) record: Option<&'a Record>,
+    pub(crate) decided: Option<&'a forge_decisions::Record>,
 }
 
 impl<'a> Entry<'a> {
@@ -58,6 +65,39 @@ impl<'a> Entry<'a> {
             closed: !record.is_live(),
             file: record.kind.file,
             record: Some(record),
+            decided: None,
+        }
+    }
+
+    fn of_model(record: &'a forge_decisions::Record, model: &'a Model) -> Self {
+        let lists = [
+            Key::RevivalCondition,
+            Key::OpenQuestions,
+            Key::SuccessCriteria,
+            Key::InScope,
+            Key::OutOfScope,
+            Key::Resolution,
+        ];
+        let mut details: Vec<&str> =
+            [record.reason()].into_iter().chain(lists.into_iter().flat_map(|key| record.texts(key))).collect();
+        details.extend(model.sides(record).into_iter().flatten().map(|side| side.statement()));
+        details.retain(|text| !text.is_empty());
+        let state = model.state(record);
+        Self {
+            id: record.id.clone(),
+            kind: record.kind.as_str(),
+            title: Some(record.statement()).filter(|statement| !statement.is_empty()).unwrap_or("Scope"),
+            details,
+            files: record.texts(Key::RelatedFiles).collect(),
+            status: if state.is_live() && record.kind != Kind::Tension {
+                model.level(record).as_str()
+            } else {
+                state.as_str()
+            },
+            closed: !state.is_live(),
+            file: &record.path,
+            record: None,
+            decided: Some(record),
         }
     }
 
@@ -88,7 +128,7 @@ impl<'a> Entry<'a> {
     }
 
     pub(crate) fn time(&self) -> Option<Timestamp> {
-        self.record?.time()
+        self.decided.map_or_else(|| self.record?.time(), |record| forge_store::time::parse(record.changed()))
     }
 
     /// A note's own kind.
@@ -97,13 +137,24 @@ impl<'a> Entry<'a> {
     }
 
     pub(crate) fn keywords(&self) -> impl Iterator<Item = &'a str> {
-        self.record.into_iter().flat_map(|record| record.texts("keywords"))
+        let named = |record: &'a forge_decisions::Record| {
+            [Key::Topic, Key::Choice, Key::Alternatives].into_iter().flat_map(|key| record.texts(key))
+        };
+        self.record
+            .into_iter()
+            .flat_map(|record| record.texts("keywords"))
+            .chain(self.decided.into_iter().flat_map(named))
     }
 }
 
 pub(crate) fn all(memory: &Memory) -> Vec<Entry<'_>> {
     let shelf = &memory.shelf;
     let mut entries: Vec<Entry<'_>> = shelf.all().map(Entry::of).collect();
+    for entry in entries.iter_mut().filter(|entry| memory.model.replacement(&entry.id).is_some()) {
+        (entry.status, entry.closed) = ("superseded", true);
+    }
+    let own = memory.model.all().filter(|record| !record.is_noted());
+    entries.extend(own.map(|record| Entry::of_model(record, &memory.model)));
     for phase in shelf.records(PHASE) {
         entries.extend(phase.items("steps").iter().map(|step| Entry::step(phase, step)));
     }

@@ -6,20 +6,23 @@ mod fit;
 mod load;
 mod recall;
 mod shape;
+mod why;
 
 use std::path::{Path, PathBuf};
 
+use forge_decisions::Model;
 use forge_shelf::{Global, Shelf};
-use forge_store::{Config, Home, Layout, Moment, Options, Problem, Project, Result, Snapshot, Store};
+use forge_store::{Config, Home, Layout, Memos, Moment, Options, Problem, Project, Result, Snapshot, Store};
 
-pub use brief::{Brief, DEFAULT_BRIEF_BYTES, MAX_BRIEF_BYTES, MIN_BRIEF_BYTES, brief};
+pub use brief::{Brief, DEFAULT_BRIEF_BYTES, MAX_BRIEF_BYTES, MIN_BRIEF_BYTES, brief, session_brief};
 pub use entries::KINDS;
 pub use load::{LOAD_BYTES, Load, load};
 pub use recall::{Found, Query, RECALL_BYTES, Recalled, recall};
 pub use shape::{SHAPE_BYTES, shape};
+pub use why::{Why, why};
 
 /// Every file that Forge tracks in `.forge/`.
-pub static LAYOUT: Layout = Layout { files: forge_shelf::FILES, folders: &[] };
+pub static LAYOUT: Layout = Layout { files: forge_shelf::FILES, folders: &[forge_decisions::FOLDER] };
 
 /// Where a call is made, and by whom. The binary fills it in; no library looks at the environment itself.
 #[derive(Clone)]
@@ -61,6 +64,7 @@ pub struct Memory {
     pub project: Project,
     pub snapshot: Snapshot,
     pub shelf: Shelf,
+    pub model: Model,
     pub global: Global,
     pub config: Config,
     pub warnings: Vec<Problem>,
@@ -76,6 +80,12 @@ impl Memory {
         Ok(Self::of(store, home, store.read_for_brief()?))
     }
 
+    /// With what `read` takes from the journal's memos at the same moment.
+    pub fn read_with<T>(store: &Store, home: &Home, read: impl FnOnce(Memos<'_>) -> Result<T>) -> Result<(Self, T)> {
+        let (snapshot, value) = store.read_with(|_, memos| read(memos))?;
+        Ok((Self::of(store, home, snapshot), value))
+    }
+
     pub fn read_at(store: &Store, home: &Home, moment: Moment) -> Result<Self> {
         Ok(Self::of(store, home, store.read_at(moment)?))
     }
@@ -86,7 +96,9 @@ impl Memory {
         let config = Config::read(store.project()).map_err(|error| warnings.push(error.into())).unwrap_or_default();
         warnings.append(&mut global.warnings);
         warnings.append(&mut shelf.warnings);
-        Self { project: store.project().clone(), snapshot, shelf, global, config, warnings }
+        let mut model = Model::read(&snapshot, store.project());
+        warnings.append(&mut model.warnings);
+        Self { project: store.project().clone(), snapshot, shelf, model, global, config, warnings }
     }
 
     /// The configured name, or else the folder's.

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use forge_decisions::{Key, Kind as ModelKind, Model};
 use forge_search::budget::{Claim, allot};
 use forge_shelf::kinds::{ABANDONED, ARCHITECTURE, DECISION, INTERPRETATION, ISSUE, Kind, NOTE, PHASE};
 use forge_shelf::{FILES, Global, MEMORY, PHASES, PLAN, Record, SHAPE, Shelf, domain};
@@ -31,16 +32,23 @@ enum Source {
     Global(fn(&Global) -> &[String]),
     Plan(&'static str),
     Records(&'static Kind),
+    /// forge-mcp has no such list, so it is left out while it is empty.
+    Model(ModelKind),
 }
 
 /// The lists in order of need, with the items that each takes in a round of the budget.
-const LISTS: [(&str, Source, usize); 13] = [
+const LISTS: [(&str, Source, usize); 18] = [
     ("constraints", Source::Global(|global| &global.constraints), 10),
+    ("goal", Source::Model(ModelKind::Goal), 1),
+    ("projectConstraints", Source::Model(ModelKind::Constraint), 4),
+    ("tensions", Source::Model(ModelKind::Tension), 1),
     ("phases", Source::Records(PHASE), 1),
     ("issues", Source::Records(ISSUE), 1),
     ("decisions", Source::Records(DECISION), 1),
+    ("rejections", Source::Model(ModelKind::Rejection), 1),
     ("triedAndAbandoned", Source::Records(ABANDONED), 1),
     ("architectureDecisions", Source::Records(ARCHITECTURE), 1),
+    ("explorations", Source::Model(ModelKind::Exploration), 1),
     ("stack", Source::Plan("stack"), 8),
     ("notes", Source::Records(NOTE), 1),
     ("interpretations", Source::Records(INTERPRETATION), 1),
@@ -89,12 +97,31 @@ pub fn load(place: &Place, full: bool) -> Result<Load> {
 enum Item<'a> {
     Text(&'a str),
     Record(&'a Record),
+    Captured(&'a Model, &'a forge_decisions::Record),
+}
+
+/// A record of the model in the form of the shelf's decisions.
+fn captured(model: &Model, record: &forge_decisions::Record) -> Map<String, Value> {
+    let mut json = Map::from_iter([
+        ("id".to_owned(), record.id.as_str().into()),
+        ("title".to_owned(), model.describe(record).into()),
+        ("detail".to_owned(), record.reason().into()),
+        ("createdAt".to_owned(), record.text(Key::Created).unwrap_or_default().into()),
+        ("relatedFiles".to_owned(), record.texts(Key::RelatedFiles).collect()),
+    ]);
+    json.extend(
+        (record.kind != ModelKind::Tension).then(|| ("commitment".to_owned(), model.level(record).as_str().into())),
+    );
+    let shown = [Key::Hardness, Key::Severity, Key::OpenQuestions, Key::SuccessCriteria, Key::InScope, Key::OutOfScope];
+    json.extend(record.stored_fields().into_iter().filter(|(name, _)| shown.iter().any(|key| key.as_str() == name)));
+    json
 }
 
 impl Item<'_> {
     fn json(self, bytes: usize) -> Value {
         let record = match self {
             Self::Text(text) => return fit::text(text, bytes).into(),
+            Self::Captured(model, record) => return fit::record(captured(model, record), bytes),
             Self::Record(record) => record,
         };
         let mut json = record.to_json();
@@ -122,6 +149,7 @@ impl<'a> View<'a> {
         let records = match (source, shelf) {
             (Source::Global(list), _) => return list(self.global).iter().map(|text| Item::Text(text)).collect(),
             (_, None) => Vec::new(),
+            (Source::Model(kind), _) => return self.captured(kind).collect(),
             (Source::Plan(list), Some(shelf)) => return shelf.plan.texts(list).map(Item::Text).collect(),
             (Source::Records(kind), Some(shelf)) if self.full => shelf.records(kind).iter().collect(),
             (Source::Records(kind), Some(shelf)) if kind == PHASE => {
@@ -133,12 +161,26 @@ impl<'a> View<'a> {
             }
             (Source::Records(kind), Some(shelf)) => shelf.live(&[kind]),
         };
-        records.into_iter().map(Item::Record).collect()
+        let is_replaced =
+            |record: &Record| self.memory.is_some_and(|memory| memory.model.replacement(record.id()).is_some());
+        let noted = records.into_iter().filter(|record| self.full || !is_replaced(record)).map(Item::Record);
+        match source {
+            Source::Records(kind) if kind == DECISION => self.captured(ModelKind::Decision).chain(noted).collect(),
+            _ => noted.collect(),
+        }
+    }
+
+    fn captured(&self, kind: ModelKind) -> impl Iterator<Item = Item<'a>> + use<'a> {
+        let models = self.memory.into_iter().map(|memory| &memory.model);
+        models.flat_map(move |model| model.live(kind).into_iter().map(move |record| Item::Captured(model, record)))
     }
 
     fn render(&self, lists: Vec<Vec<Value>>, omitted: Map<String, Value>) -> Load {
         let (mut global, mut shelf) = (json!({"version": 1}), json!({}));
         for ((name, source, _), items) in LISTS.into_iter().zip(lists) {
+            if matches!(source, Source::Model(_)) && items.is_empty() && !omitted.contains_key(name) {
+                continue;
+            }
             (if matches!(source, Source::Global(_)) { &mut global } else { &mut shelf })[name] = items.into();
         }
         let fitted = |json, bytes| fit::record(json, if self.full { usize::MAX } else { bytes });

@@ -67,7 +67,7 @@ pub fn recall(memory: &Memory, query: &Query<'_>) -> Result<Recalled, Problem> {
 
     if let Some(id) = query.id {
         let mut results: Vec<Found> =
-            by_id(&entries, id)?.into_iter().filter(wanted).map(|entry| found(entry, true)).collect();
+            by_id(&entries, id)?.into_iter().filter(wanted).map(|entry| found(memory, entry, true)).collect();
         let offset = results.first().map_or(0, |result| result.text.floor_char_boundary(query.offset));
         results.iter_mut().take(1).for_each(|result| drop(result.text.drain(..offset)));
         return Ok(Recalled { total: results.len(), results, offset, by_id: true });
@@ -83,7 +83,7 @@ pub fn recall(memory: &Memory, query: &Query<'_>) -> Result<Recalled, Problem> {
     matches.retain(wanted);
     let page = matches.iter().skip(query.offset).take(query.limit.unwrap_or(DEFAULT_LIMIT));
     Ok(Recalled {
-        results: page.map(|entry| found(entry, false)).collect(),
+        results: page.map(|entry| found(memory, entry, false)).collect(),
         total: matches.len(),
         offset: query.offset,
         by_id: false,
@@ -182,13 +182,18 @@ fn concerns(entry: &Entry<'_>, file: &str, memory: &Memory) -> bool {
         || file.contains(['/', '.']) && entry.details.iter().chain([&entry.title]).any(mentions)
 }
 
-fn found(entry: &Entry<'_>, whole: bool) -> Found {
+fn found(memory: &Memory, entry: &Entry<'_>, whole: bool) -> Found {
     let mut fields = Map::new();
     let mut add = |name: &str, value: Option<Value>| fields.extend(value.map(|value| (name.to_owned(), value)));
     add("noteKind", entry.note_kind().map(Value::from));
     add("status", (!entry.status.is_empty()).then(|| entry.status.into()));
     add("changedAt", entry.time().map(|time| time::format(time).into()));
     add("relatedFiles", (!entry.files.is_empty()).then(|| entry.files.clone().into()));
+    add("supersededBy", memory.model.replacement(&entry.id).map(|record| record.id.clone().into()));
+    if let Some(record) = entry.decided.filter(|_| whole) {
+        let in_text = ["title", "reason", "commitment", "state"];
+        fields.extend(record.stored_fields().into_iter().filter(|(name, _)| !in_text.contains(&name.as_str())));
+    }
     if let Some(record) = entry.record.filter(|_| whole) {
         let in_text = |name: &str| {
             ["id", "kind", "source", record.kind.title].contains(&name) || record.kind.details.contains(&name)

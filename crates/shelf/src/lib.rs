@@ -27,7 +27,7 @@ pub use global::Global;
 pub use init::{Init, Initialised, init};
 pub use merge::{MERGE_RULES, merge};
 pub use plan::PLAN_LISTS;
-pub use read::{Record, Shelf, damage, short_id};
+pub use read::{Record, Shelf, damage, records_of, short_id};
 pub use shape::SHAPE_ACTIONS;
 pub use update::{Action, UPDATE_ACTIONS, update, update_shape};
 

@@ -177,6 +177,11 @@ pub fn damage(file: &str, document: &Document) -> usize {
     }
 }
 
+/// The readable records of one kind, for a caller that needs no others.
+pub fn records_of(snapshot: &Snapshot, kind: &'static Kind) -> Vec<Record> {
+    Reader { warnings: Vec::new() }.list(snapshot.document(kind.file), kind.file, kind.list, kind, |_| None)
+}
+
 struct Reader {
     warnings: Vec<Problem>,
 }

@@ -20,6 +20,7 @@ pub(super) const TOOLS: &[Tool] = &[Tool {
     name: "forge_recall",
     title: "Search the project's memory",
     effect: Effect::Reads,
+    is_structured: true,
     describe: || {
         format!(
             "Finds what a load or brief left out, retired and resolved records too, best first and with its source. Give \

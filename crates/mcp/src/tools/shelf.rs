@@ -2,6 +2,7 @@
 
 use forge_recall::{Memory, Place};
 use forge_schema::{Arguments, Field, Shape, json_schema};
+use forge_search::budget::line;
 use forge_shelf::{Action, CHECKPOINT_FIELDS, FILES, Init, SHAPE_ACTIONS, UPDATE_ACTIONS, domain};
 use forge_store::Problem;
 use serde_json::{Map, Value, json};
@@ -26,6 +27,7 @@ pub(super) const TOOLS: &[Tool] = &[
         name: "forge_load",
         title: "Load the project's memory",
         effect: Effect::Reads,
+        is_structured: true,
         describe: || {
             "Call this first in a session. Returns the last handoff, phases, open issues, decisions, abandoned attempts, \
              plan and recent notes within 10 kB, and counts what it left out."
@@ -34,13 +36,14 @@ pub(super) const TOOLS: &[Tool] = &[
         input: || json_schema(&[MODE]),
         run: |place, given| {
             let load = forge_recall::load(place, is_full(&Arguments::check(&[MODE], given)?))?;
-            Ok(Reply { structured: load.structured, text: load.text.to_string() })
+            Ok(Reply { structured: Some(load.structured), text: load.text.to_string() })
         },
     },
     Tool {
         name: "forge_checkpoint",
         title: "Save progress and the handoff",
         effect: Effect::Writes,
+        is_structured: true,
         describe: || {
             "The usual write: call it at a milestone and before stopping. Give one or more parts; all are saved or none."
                 .to_owned()
@@ -52,6 +55,7 @@ pub(super) const TOOLS: &[Tool] = &[
         name: "forge_update",
         title: "Make one exact change",
         effect: Effect::Writes,
+        is_structured: true,
         describe: || {
             let domains =
                 UPDATE_ACTIONS.map(|actions| format!("{}: {}", domain(actions[0].files[0]), signatures(actions)));
@@ -66,12 +70,13 @@ pub(super) const TOOLS: &[Tool] = &[
             schema["properties"]["domain"] = json!({"type": "string", "enum": ["memory", "plan", "phases"]});
             schema
         },
-        run: |place, given| Ok(forge_shelf::update(&place.store()?, given)?.into()),
+        run: update,
     },
     Tool {
         name: "forge_shape",
         title: "Read the structural map",
         effect: Effect::Reads,
+        is_structured: true,
         describe: || {
             "The project's lasting structure: surfaces (where the work is met), capabilities (what it can do) and parts \
              (what supports them)."
@@ -84,6 +89,7 @@ pub(super) const TOOLS: &[Tool] = &[
         name: "forge_update_shape",
         title: "Change the structural map",
         effect: Effect::Writes,
+        is_structured: true,
         describe: || {
             format!(
                 "Only for lasting structure, never for progress. An upsert matches by id or name, and adds to lists unless \
@@ -98,6 +104,7 @@ pub(super) const TOOLS: &[Tool] = &[
         name: "forge_init",
         title: "Start a project",
         effect: Effect::Resets,
+        is_structured: true,
         describe: || "Creates .forge/ in cwd, which should be the project's root. Needed once.".to_owned(),
         input: || json_schema(INIT),
         run: init,
@@ -108,6 +115,22 @@ fn is_full(given: &Arguments) -> bool {
     given.text("mode") == Some("full")
 }
 
+fn update(place: &Place, given: &Map<String, Value>) -> Result<Reply, Problem> {
+    let store = place.store()?;
+    let mut result = forge_shelf::update(&store, given)?;
+    let is_a_choice = ["add_decision", "add_architecture_decision", "add_tried_and_abandoned"]
+        .iter()
+        .any(|action| given.get("action").is_some_and(|given| given == action));
+    // The shelf's change is safe by now, so trouble with this check must not make the call look failed.
+    if let Some(Ok(outcome)) =
+        result["entityId"].as_str().filter(|_| is_a_choice).map(|id| forge_decisions::scan(&store, Some(id)))
+        && !outcome.effects.is_empty()
+    {
+        result["tensions"] = outcome.to_json()["tensions"].take();
+    }
+    Ok(result.into())
+}
+
 fn shape(place: &Place, given: &Map<String, Value>) -> Result<Reply, Problem> {
     let given = Arguments::check(SHAPE, given)?;
     let structured =
@@ -115,7 +138,7 @@ fn shape(place: &Place, given: &Map<String, Value>) -> Result<Reply, Problem> {
     let fields =
         structured.as_object().into_iter().flatten().filter(|(key, _)| !["status", "tool"].contains(&key.as_str()));
     let text = Value::from_iter(fields.map(|(key, value)| (key.clone(), value.clone()))).to_string();
-    Ok(Reply { structured, text })
+    Ok(Reply { structured: Some(structured), text })
 }
 
 fn init(place: &Place, given: &Map<String, Value>) -> Result<Reply, Problem> {
@@ -141,7 +164,23 @@ fn init(place: &Place, given: &Map<String, Value>) -> Result<Reply, Problem> {
     if !done.warnings.is_empty() {
         result["warnings"] = done.warnings.iter().map(Problem::to_string).collect();
     }
-    Ok(result.into())
+    if name.is_none() {
+        return Ok(result.into());
+    }
+    // A name is GZOO Forge's form of the call, which has an answer of its own.
+    let memory = Memory::read(&store, &place.home)?;
+    let (name, session, brief) =
+        (memory.name(), super::decisions::conversation(), forge_recall::brief(&memory, None).text);
+    let id = forge_decisions::project_id(&name);
+    let text = match done.is_new || force {
+        true => format!(
+            "Project \"{}\" initialized.\nProject ID: {id}\nSession ID: {session}\n{message}\n\n{brief}",
+            line(&name, 200)
+        ),
+        false => format!("Project already initialized (session {session}).\n\n{brief}"),
+    };
+    (result["projectId"], result["sessionId"], result["brief"]) = (id.into(), session.into(), brief.into());
+    Ok(Reply { structured: Some(result), text })
 }
 
 /// `add_decision(title, detail)` for each action.

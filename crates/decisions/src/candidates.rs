@@ -1,0 +1,122 @@
+//! Captures in doubt. They stay in the journal, out of the brief and out of Git, until someone confirms them.
+
+use std::collections::HashSet;
+
+use forge_store::{MemoBody, Memos, NewMemo, Result, time};
+use serde::{Deserialize, Serialize};
+
+use crate::extract::{Correction, Proposal, Standing};
+use crate::memos::{Extractor, LIFETIME};
+use crate::words::words;
+use crate::{Key, Kind, Record};
+
+words! {
+    pub enum Fate {
+        Pending = "pending",
+        Confirmed = "confirmed",
+        Dismissed = "dismissed",
+    }
+}
+
+/// The stored form. Its key is the id that the record will have, and the newest memo of a key wins.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Stored {
+    fate: Fate,
+    kind: Kind,
+    statement: String,
+    reason: String,
+    fields: Vec<(Key, String)>,
+    firm: bool,
+    doubt: String,
+    quote: String,
+    extractor: Extractor,
+    confidence: f32,
+    correction: Option<Correction>,
+}
+
+impl MemoBody for Stored {
+    const KIND: &'static str = "candidate";
+}
+
+#[derive(Clone, Debug)]
+pub struct Candidate {
+    /// It has an id, and no file.
+    pub record: Record,
+    pub fate: Fate,
+    /// Whether confirming it makes it `decided`.
+    pub is_firm: bool,
+    /// Why it was not recorded.
+    pub doubt: String,
+    pub quote: String,
+    pub(crate) extractor: Extractor,
+    pub(crate) confidence: f32,
+    pub(crate) correction: Option<Correction>,
+    /// The key of the turn that it came from.
+    pub(crate) turn: Option<String>,
+}
+
+impl Candidate {
+    /// The present state of those in the newest `limit` memos, newest first.
+    pub(crate) fn recent(memos: Memos<'_>, limit: usize) -> Result<Vec<Self>> {
+        let mut seen = HashSet::new();
+        let standing = memos.newest::<Stored>(limit)?.into_iter().filter(|memo| !memo.undone);
+        let candidates =
+            standing.filter(|memo| seen.insert(memo.key.clone())).map(|memo| {
+                let Stored {
+                    fate,
+                    kind,
+                    statement,
+                    reason,
+                    fields,
+                    firm,
+                    doubt,
+                    quote,
+                    extractor,
+                    confidence,
+                    correction,
+                } = memo.body;
+                let mut record = Record::new(kind, &statement);
+                record.id = memo.key;
+                record.set_reason(&reason);
+                fields.iter().for_each(|(key, value)| record.add(*key, [value]));
+                record.add(Key::Created, [time::format(memo.time)]);
+                Self { record, fate, is_firm: firm, doubt, quote, extractor, confidence, correction, turn: memo.parent }
+            });
+        Ok(candidates.collect())
+    }
+
+    pub fn pending(memos: Memos<'_>) -> Result<Vec<Self>> {
+        let mut candidates = Self::recent(memos, usize::MAX)?;
+        candidates.retain(|candidate| candidate.fate == Fate::Pending);
+        Ok(candidates)
+    }
+
+    pub(crate) fn memo(&self, fate: Fate) -> NewMemo {
+        let record = &self.record;
+        let stored = Stored {
+            fate,
+            kind: record.kind,
+            statement: record.statement().to_owned(),
+            reason: record.reason().to_owned(),
+            fields: (Key::ALL.iter())
+                .flat_map(|&key| record.texts(key).map(move |text| (key, text.to_owned())))
+                .collect(),
+            firm: self.is_firm,
+            doubt: self.doubt.clone(),
+            quote: self.quote.clone(),
+            extractor: self.extractor,
+            confidence: self.confidence,
+            correction: self.correction.clone(),
+        };
+        NewMemo::new(&record.id, &stored).from_parent(self.turn.as_deref()).lasting(LIFETIME)
+    }
+
+    pub(crate) fn proposal(&self, standing: Standing) -> Proposal {
+        Proposal {
+            quote: self.quote.clone(),
+            confidence: self.confidence,
+            correction: self.correction.clone(),
+            ..Proposal::new(self.record.clone(), standing, self.extractor)
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Conversations: which one a turn belongs to, and the counters that outlive each process.
+
+use forge_store::{Memo, MemoBody, Memos, NewMemo, Result, time};
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use crate::memos::{Channel, LIFETIME, Said, new_id};
+use crate::surface::Shown;
+
+/// Hooks count as running for this long after one captured a prompt.
+const HOOKS_RUN_FOR: SignedDuration = SignedDuration::from_mins(30);
+/// A conversation that is silent for this long is over.
+const SILENCE: SignedDuration = SignedDuration::from_hours(4);
+const RECENT_TURNS: usize = 40;
+const COMMAND_PREFIX: &str = "cli";
+
+/// Its key is the client's session id, or an id that Forge made up. The newest memo holds the state.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Conversation {
+    #[serde(skip)]
+    pub id: String,
+    pub started: String,
+    pub turns: u32,
+    pub corrections: u32,
+    /// Turns in a row that changed the model.
+    pub(crate) productive_turns: u32,
+    pub shown: Vec<Shown>,
+    pub suppressed: u32,
+    /// The reason why it ended.
+    pub ended: Option<String>,
+}
+
+impl MemoBody for Conversation {
+    const KIND: &'static str = "conversation";
+}
+
+impl Conversation {
+    /// The state of a conversation that is going on. One that is over starts afresh.
+    pub(crate) fn resume(memos: Memos<'_>, id: &str) -> Result<Self> {
+        let fresh = || Self { id: id.to_owned(), started: time::format(memos.now()), ..Self::default() };
+        Ok(memos.last_with_key(id)?.filter(|memo| is_going_on(memo, memos.now())).map_or_else(fresh, Self::of))
+    }
+
+    /// Turns typed as commands make one conversation until there is a long pause.
+    pub(crate) fn of_commands(memos: Memos<'_>) -> Result<Self> {
+        let recent = memos.newest::<Self>(RECENT_TURNS)?.into_iter().find(|memo| memo.key.starts_with(COMMAND_PREFIX));
+        let id = recent.filter(|memo| is_going_on(memo, memos.now())).map(|memo| memo.key);
+        Self::resume(memos, &id.unwrap_or_else(|| new_id(COMMAND_PREFIX)))
+    }
+
+    pub fn latest(memos: Memos<'_>) -> Result<Option<Self>> {
+        Ok(memos.newest(1)?.pop().map(Self::of))
+    }
+
+    fn of(memo: Memo<Self>) -> Self {
+        Self { id: memo.key, ..memo.body }
+    }
+
+    pub(crate) fn memo(&self) -> NewMemo {
+        NewMemo::new(&self.id, self).lasting(LIFETIME)
+    }
+}
+
+fn is_going_on(memo: &Memo<Conversation>, now: Timestamp) -> bool {
+    memo.body.ended.is_none() && now.duration_since(memo.time) < SILENCE
+}
+
+/// The prompts that hooks captured lately, newest first. Where there are any, they alone are the user's words.
+pub(crate) fn captured_prompts(memos: Memos<'_>) -> Result<Vec<Memo<Said>>> {
+    let mut prompts = memos.newest::<Said>(RECENT_TURNS)?;
+    prompts.retain(|memo| memo.body.channel == Channel::Hook && memos.now().duration_since(memo.time) < HOOKS_RUN_FOR);
+    Ok(prompts)
+}

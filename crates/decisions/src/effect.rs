@@ -1,0 +1,179 @@
+//! What a turn or a command did, record by record, and how to say it.
+
+use forge_classifier::Class;
+use forge_store::Problem;
+use serde_json::{Value, json};
+
+use crate::{Commitment, Key, Kind, Record};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum What {
+    Recorded,
+    /// Kept as a candidate.
+    Held,
+    /// It was there already, and nothing changed.
+    Repeated,
+    /// It was there already, and gained a reason or other details.
+    Extended,
+    Committed,
+    Corrected,
+    Replaced,
+    Retired,
+    /// A candidate was turned down.
+    Dismissed,
+    Locked,
+    /// The record is a new tension.
+    Raised,
+    /// The record is a tension that was closed.
+    Resolved,
+    /// A leaning would clash with the record.
+    WouldClash,
+}
+
+#[derive(Clone, Debug)]
+pub struct Effect {
+    pub what: What,
+    pub record: Record,
+    /// For a candidate, the level that it would have.
+    pub level: Commitment,
+    /// The cause, the earlier statement, or a tension's description.
+    pub note: String,
+}
+
+impl Effect {
+    pub fn changes_model(&self) -> bool {
+        !matches!(self.what, What::Held | What::Repeated | What::Dismissed | What::WouldClash)
+    }
+
+    /// Whether its record is what the speaker said, as opposed to one that this touched.
+    pub fn is_capture(&self) -> bool {
+        use What::{Committed, Corrected, Extended, Held, Recorded, Repeated};
+        matches!(self.what, Recorded | Held | Repeated | Extended | Committed | Corrected)
+    }
+
+    /// The class of a turn that did just this.
+    pub fn class(&self) -> Class {
+        match self.record.kind {
+            _ if self.what == What::Corrected => Class::Correction,
+            Kind::Goal => Class::Goal,
+            _ if self.level < Commitment::Decided => Class::Exploration,
+            Kind::Constraint => Class::Constraint,
+            Kind::Rejection => Class::Rejection,
+            _ => Class::Decision,
+        }
+    }
+
+    /// Its mark in `forge://diff`.
+    pub(crate) fn sign(&self) -> &'static str {
+        match self.what {
+            What::Recorded => "+",
+            What::Held | What::WouldClash => "?",
+            What::Repeated => "=",
+            What::Extended => "~",
+            What::Committed | What::Locked => "^",
+            What::Corrected => "↺",
+            What::Replaced | What::Retired | What::Dismissed => "x",
+            What::Raised => "!",
+            What::Resolved => "✓",
+        }
+    }
+
+    pub fn sentence(&self) -> String {
+        let (noun, cited) = (noun(self.record.kind, self.level), self.record.cited());
+        let a = if noun.starts_with('o') { "an" } else { "a" };
+        let id = if self.record.id.is_empty() { String::new() } else { format!(" ({})", self.record.id) };
+        let start = match self.what {
+            What::Raised => return format!("Tension{id}: {}", self.note),
+            What::Resolved => return format!("Closed a tension{id}: {}", self.note),
+            What::Recorded if self.record.kind == Kind::Goal => format!("Recorded the goal: {cited}"),
+            What::Recorded => format!("Recorded {a} {noun}: {cited}"),
+            What::Held => format!("Not recorded, but kept as a candidate {noun}: {cited}"),
+            What::Repeated => format!("Already recorded as {a} {noun}: {cited}"),
+            What::Extended => format!("Added to the {noun} {cited}"),
+            What::Committed => format!("Now decided: {cited}"),
+            What::Corrected => format!("Corrected the {noun} to {cited}"),
+            What::Replaced if self.record.kind == Kind::Exploration => format!("Settled the {noun} {cited}"),
+            What::Replaced => format!("Replaced the {noun} {cited}"),
+            What::Retired => format!("Retired the {noun} {cited}"),
+            What::Dismissed => format!("Dismissed the candidate {cited}"),
+            What::Locked => format!("Locked the decision {cited}"),
+            What::WouldClash => format!("If decided, it would clash with the {noun} {cited}"),
+        };
+        if self.note.is_empty() { start } else { format!("{start}; {}", self.note) }
+    }
+
+    fn record_json(&self) -> Value {
+        let record = &self.record;
+        let mut json = json!({
+            "id": id(&record.id),
+            "kind": record.kind,
+            "statement": record.statement(),
+            "commitment": self.level,
+            "state": if self.what == What::Held { "candidate" } else { "recorded" },
+        });
+        let reason = Some(record.reason()).filter(|reason| !reason.is_empty());
+        for (name, value) in
+            [("reason", reason), ("category", record.text(Key::Category)), ("certainty", record.text(Key::Certainty))]
+        {
+            value.into_iter().for_each(|value| json[name] = value.into());
+        }
+        json
+    }
+
+    fn tension_json(&self) -> Value {
+        let mut sides = self.record.texts(Key::Between).map(id);
+        json!({
+            "id": id(&self.record.id),
+            "description": self.note,
+            "nodeAId": sides.next().filter(|_| !self.record.id.is_empty()),
+            "nodeBId": sides.next(),
+            "severity": self.record.severity(),
+        })
+    }
+}
+
+fn id(id: &str) -> Value {
+    Some(id).filter(|id| !id.is_empty()).into()
+}
+
+/// `decision`, `leaning constraint`, `open question`.
+pub fn noun(kind: Kind, level: Commitment) -> String {
+    match kind {
+        Kind::Exploration => "open question".to_owned(),
+        Kind::Decision | Kind::Constraint | Kind::Rejection if level < Commitment::Decided => format!("leaning {kind}"),
+        _ => kind.to_string(),
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Outcome {
+    pub effects: Vec<Effect>,
+    /// `None` if no file changed.
+    pub operation: Option<u64>,
+    pub warnings: Vec<Problem>,
+}
+
+impl Outcome {
+    pub fn of(&self, what: What) -> impl Iterator<Item = &Effect> {
+        self.effects.iter().filter(move |effect| effect.what == what)
+    }
+
+    /// As `turn` and `add` print it. Without a class it is noise.
+    pub fn to_json_with_class(&self, class: Option<Class>) -> Value {
+        let mut json = self.to_json();
+        let class = class.unwrap_or(Class::Noise).as_str();
+        json.as_object_mut().map(|fields| fields.shift_insert(0, "class".to_owned(), class.into()));
+        json
+    }
+
+    pub fn to_json(&self) -> Value {
+        let records = self.effects.iter().filter(|effect| effect.is_capture());
+        json!({
+            "records": records.map(Effect::record_json).collect::<Value>(),
+            "tensions": self.of(What::Raised).map(Effect::tension_json).collect::<Value>(),
+            "changes": self.effects.iter().map(Effect::sentence).collect::<Value>(),
+            "operation": self.operation,
+            "warnings": self.warnings,
+        })
+    }
+}

@@ -1,0 +1,68 @@
+use forge_store::Hint;
+
+use crate::State;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the text is empty")]
+    Empty,
+    #[error("the text is binary data")]
+    Binary,
+    #[error("the {what} is longer than the limit of {limit}")]
+    TooLong { what: &'static str, limit: &'static str },
+    #[error("`{0}` is outside the project")]
+    OutsideProject(String),
+    #[error("`{pattern}` is not a regular expression: {reason}")]
+    BadPattern { pattern: String, reason: String },
+    #[error("no {wanted} matches \"{hint}\"")]
+    NoMatch { wanted: &'static str, hint: String, choices: Vec<String> },
+    #[error("\"{hint}\" matches more than one, so nothing was changed: {}", .choices.join(", "))]
+    Ambiguous { hint: String, choices: Vec<String> },
+    #[error("{record} is already {state}")]
+    Closed { record: String, state: State },
+    #[error("{0} is on the shelf")]
+    OnShelf(String),
+    #[error("{record} cannot be {verb}")]
+    WrongKind { record: String, verb: &'static str, instead: &'static str },
+    #[error("no prompt of the user's has accepted {0} since it was recorded")]
+    NotAccepted(String),
+    #[error("cannot change `{0}` without rewriting its frontmatter")]
+    Uneditable(String),
+    #[error(transparent)]
+    Invalid(#[from] forge_schema::Invalid),
+    #[error(transparent)]
+    Store(#[from] forge_store::Error),
+}
+
+impl Error {
+    pub(crate) fn no_id(id: &str) -> Self {
+        Self::NoMatch { wanted: "record's id", hint: forge_search::budget::line(id, 120), choices: Vec::new() }
+    }
+}
+
+impl Hint for Error {
+    fn hint(&self) -> Option<String> {
+        let hint = match self {
+            Self::Empty | Self::Binary => "give the words that were said",
+            Self::TooLong { what: "statement", .. } => "say it in a sentence or two, and give the rest as its reason",
+            Self::TooLong { .. } => "send only the part that matters",
+            Self::OutsideProject(_) => "name a file or folder inside it",
+            Self::BadPattern { .. } => "mend it, or leave out the slashes to forbid the text as it stands",
+            Self::NoMatch { choices, .. } if choices.is_empty() => "`forge model` lists the records",
+            Self::NoMatch { choices, .. } => return Some(format!("the newest are {}", choices.join(", "))),
+            Self::Ambiguous { .. } => "give one of these ids",
+            Self::Closed { .. } => "`forge why` shows how that came about",
+            Self::OnShelf(_) => {
+                "replace it with `forge add --supersedes`, or have the agent remove it with forge_update"
+            }
+            Self::WrongKind { instead, .. } => instead,
+            Self::NotAccepted(_) => "it stays as it is until the user says so plainly, or runs `forge approve`",
+            Self::Uneditable(_) => "put each key on a line of its own, or make the change by hand",
+            Self::Invalid(_) => return None,
+            Self::Store(error) => return error.hint(),
+        };
+        Some(hint.to_owned())
+    }
+}

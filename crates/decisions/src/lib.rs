@@ -1,0 +1,43 @@
+//! What a project decided, required, ruled out and left open, and the pipeline that keeps it.
+//!
+//! A turn is classified, `extract` makes proposals of it, `place` puts each into the `model`, `propagate` follows its
+//! consequences, and `surface` picks what is worth saying. All of a turn's changes are one operation of the store.
+
+mod add;
+mod candidates;
+mod conversation;
+mod correct;
+mod effect;
+mod error;
+mod extract;
+mod find;
+mod gist;
+mod goal;
+mod history;
+mod memos;
+mod model;
+mod place;
+mod propagate;
+mod surface;
+mod turn;
+mod verbs;
+mod words;
+mod work;
+
+pub use add::{AddAs, Addition, add};
+pub use candidates::{Candidate, Fate};
+pub use conversation::Conversation;
+pub use effect::{Effect, Outcome, What, noun};
+pub use error::{Error, Result};
+pub use extract::claims::{CLAIM_FIELDS, Claim, project_path};
+pub use history::{Event, last_turn};
+pub use memos::{Channel, Extractor, Provenance, Said, Speaker, Step, new_id};
+pub use model::json::{Origins, project_id};
+pub use model::ladder::{Commitment, Evidence};
+pub use model::record::{Key, Kind, Record, Severity, State};
+pub use model::tally::Tally;
+pub use model::{FOLDER, Model, is_model_path};
+pub use surface::trust::{EXPECTED_ACCURACY, FULL_BUDGET, Trust, VERDICTS_COUNTED, Verdict};
+pub use surface::{Notice, Priority, Topic};
+pub use turn::{Caller, MAX_TURN_BYTES, Taken, Turn, check_text, take_turn};
+pub use verbs::{Approver, Closing, approve, end_conversation, resolve, resolve_all, retire, scan};

@@ -1,0 +1,54 @@
+//! Raising a tension between two records that cannot both be followed.
+
+use super::neighbours;
+use crate::effect::What;
+use crate::error::Result;
+use crate::work::Work;
+use crate::{Commitment, Key, Kind, Record, Severity};
+
+/// A record that clashes with more than this is wrong in itself, and more tensions would say nothing new.
+const MOST_TENSIONS: usize = 5;
+
+/// Compares `new` with the records near it, and with those that an extractor `named`.
+pub(crate) fn raise(work: &mut Work<'_>, new: &Record, named: &[String]) -> Result<()> {
+    let (model, statement) = (&work.model, new.read_statement());
+    let binds = |record: &Record| record.is_firm() || record.is_noted();
+    let by_rule = neighbours(model, new, &statement).into_iter().filter_map(|old| {
+        // The shelf is the agent's own to keep in order.
+        let clash = statement.clash(&old.read_statement()).filter(|_| !(old.is_noted() && new.is_noted()))?;
+        Some((old.clone(), clash.explanation))
+    });
+    let by_name = named.iter().filter_map(|id| model.get(id)).filter(|old| model.is_live(old) && old.id != new.id);
+    let by_name = by_name.map(|old| (old.clone(), "they were reported as conflicting".to_owned()));
+    let clashes: Vec<(Record, String)> = by_rule.chain(by_name).filter(|(old, _)| binds(old)).collect();
+
+    if !binds(new) {
+        clashes.into_iter().take(1).for_each(|(old, explanation)| work.report(What::WouldClash, &old, explanation));
+        return Ok(());
+    }
+    for (old, explanation) in clashes {
+        let model = &work.model;
+        let is_known = model.tensions_of(&new.id).any(|tension| tension.texts(Key::Between).any(|id| id == old.id));
+        let is_full =
+            |id: &str| model.tensions_of(id).filter(|tension| model.is_live(tension)).count() >= MOST_TENSIONS;
+        if is_known || is_full(&new.id) {
+            continue;
+        }
+        let severity = match () {
+            () if [new, &old].iter().any(|side| side.is_noted() && side.kind == Kind::Decision || side.is_soft())
+                && !new.is_noted() =>
+            {
+                Severity::Informational
+            }
+            () if model.level(&old) == Commitment::Locked => Severity::Blocking,
+            () => Severity::Significant,
+        };
+        let mut tension = Record::new(Kind::Tension, &explanation);
+        tension.add(Key::Severity, [severity.as_str()]);
+        tension.add(Key::Between, [&new.id, &old.id]);
+        let tension = work.create(tension)?;
+        let description = work.model.describe(&tension);
+        work.report(What::Raised, &tension, description);
+    }
+    Ok(())
+}

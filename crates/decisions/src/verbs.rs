@@ -1,0 +1,260 @@
+//! The user's verdicts on what is there: approving, retiring and resolving.
+
+use forge_store::Store;
+
+use crate::candidates::{Candidate, Fate};
+use crate::conversation::{Conversation, captured_prompts};
+use crate::effect::{Outcome, What};
+use crate::error::{Error, Result};
+use crate::extract::{Proposal, Standing, validate};
+use crate::memos::{Extractor, Speaker};
+use crate::model::ladder::Warrant;
+use crate::propagate::{dependents_note, tensions};
+use crate::surface::trust::{self, Verdict};
+use crate::work::{self, Source, Work};
+use crate::{Key, Kind, Model, Record, Severity, State, find, place};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Approver {
+    /// The user, at the command line.
+    User,
+    /// The agent, which says that the user approved.
+    Agent,
+}
+
+/// A record, or a candidate for one.
+enum Target {
+    Record(Record),
+    Candidate(Box<Candidate>),
+}
+
+/// What `hint` names by id or, among the records that are `eligible` and the pending candidates, in words.
+fn target(work: &Work<'_>, hint: &str, wanted: &'static str, eligible: impl Fn(&Record) -> bool) -> Result<Target> {
+    let mut candidates = Candidate::recent(work.memos, usize::MAX)?;
+    candidates.retain(|candidate| candidate.fate != Fate::Confirmed && work.model.get(&candidate.record.id).is_none());
+    let everything = || work.model.all().chain(candidates.iter().map(|candidate| &candidate.record));
+    let by_id = if hint.contains('_') { find::by_id(everything(), hint)? } else { work.model.get(hint) };
+
+    let mut records: Vec<&Record> = work
+        .model
+        .all()
+        .filter(|record| !record.is_noted() && work.model.is_live(record) && eligible(record))
+        .collect();
+    records.sort_by_key(|record| std::cmp::Reverse(record.changed()));
+    let pending: Vec<&Record> = (candidates.iter())
+        .filter(|candidate| candidate.fate == Fate::Pending && eligible(&candidate.record))
+        .map(|candidate| &candidate.record)
+        .collect();
+    let in_words =
+        |choices: &[&'_ Record]| find::by_hint(choices, hint, wanted, |record| work.model.describe(record)).cloned();
+    let found = match by_id {
+        Some(record) => record.clone(),
+        None => match in_words(&records) {
+            Err(Error::NoMatch { .. }) if !pending.is_empty() => in_words(&[records, pending].concat())?,
+            found => found?,
+        },
+    };
+    let candidate = candidates.into_iter().find(|candidate| candidate.record.id == found.id);
+    Ok(candidate.map_or(Target::Record(found), |candidate| Target::Candidate(Box::new(candidate))))
+}
+
+pub(crate) fn require_live(model: &Model, record: &Record) -> Result<()> {
+    match model.state(record) {
+        state if state.is_live() => Ok(()),
+        state => Err(Error::Closed { record: record.cited(), state }),
+    }
+}
+
+/// Makes a leaning `decided`, or a candidate a record at the level of its wording.
+pub fn approve(store: &Store, hint: &str, approver: Approver) -> Result<Outcome> {
+    let ((), outcome) = work::run(store, "approve", |work| {
+        let is_open = |record: &Record| record.kind != Kind::Tension && !record.is_firm();
+        let is_leaning =
+            |record: &Record| is_open(record) && (record.path.is_empty() || record.kind != Kind::Exploration);
+        match target(work, hint, "leaning or candidate", is_leaning)? {
+            Target::Candidate(candidate) => {
+                work.source.turn.clone_from(&candidate.turn);
+                let warrant = warrant(work, &candidate.record, approver)?;
+                work.remember(candidate.memo(Fate::Confirmed));
+                trust::judge_candidate(work, &candidate, true);
+                let hedged = Standing::Leaning(if candidate.record.kind == Kind::Exploration {
+                    ""
+                } else {
+                    "it was not worded as a commitment"
+                });
+                place::place(work, candidate.proposal(if candidate.is_firm { Standing::Firm(warrant) } else { hedged }))
+            }
+            Target::Record(record) => approve_record(work, record, approver),
+        }
+    })?;
+    Ok(outcome)
+}
+
+fn approve_record(work: &mut Work<'_>, record: Record, approver: Approver) -> Result<()> {
+    require_live(&work.model, &record)?;
+    let refuse = |instead| Err(Error::WrongKind { record: record.cited(), verb: "approved", instead });
+    match record.kind {
+        Kind::Tension => return refuse("it is a tension, which `forge resolve` closes"),
+        Kind::Exploration => return refuse("it is an open question; answer it with `forge add --supersedes`"),
+        _ if record.is_firm() => {
+            work.report(What::Repeated, &record, "");
+            return Ok(());
+        }
+        _ => {}
+    }
+    let warrant = warrant(work, &record, approver)?;
+    if record.is_noted() {
+        let mut own = Record::new(record.kind, &forge_search::budget::line(record.statement(), 1_000));
+        own.set_reason(record.reason());
+        own.add(Key::Supersedes, [&record.id]);
+        return place::place(work, Proposal::new(own, Standing::Firm(warrant), Extractor::Command));
+    }
+    trust::judge_capture(work, &record, Verdict::CaptureConfirmed)?;
+    place::commit(work, &record, record.clone(), warrant, None)
+}
+
+/// Where hooks run, the agent's word is not enough: a captured prompt must accept the record.
+fn warrant(work: &mut Work<'_>, record: &Record, approver: Approver) -> Result<Warrant> {
+    if approver == Approver::User {
+        return Ok(Warrant::COMMAND);
+    }
+    let prompts = captured_prompts(work.memos)?;
+    if prompts.is_empty() {
+        return Ok(Warrant::REPORTED_APPROVAL);
+    }
+    let is_newer = |time| record.time(Key::Created).is_none_or(|created| time > created);
+    let mut later = prompts.into_iter().filter(|prompt| is_newer(prompt.time) && prompt.body.speaker == Speaker::User);
+    let accepted = later.find_map(|prompt| Some((validate::acceptance(record, &prompt.body)?, prompt)));
+    let (warrant, prompt) = accepted.ok_or_else(|| Error::NotAccepted(record.cited()))?;
+    work.source = Source { turn: Some(prompt.key), conversation: prompt.body.conversation, index: prompt.body.index };
+    Ok(warrant)
+}
+
+/// Marks a record as no longer holding, or dismisses a candidate.
+pub fn retire(store: &Store, hint: &str, reason: Option<&str>) -> Result<Outcome> {
+    let ((), outcome) = work::run(store, "retire", |work| {
+        match target(work, hint, "record or candidate", |record| record.kind != Kind::Tension)? {
+            Target::Candidate(candidate) if candidate.fate == Fate::Dismissed => {
+                Err(Error::Closed { record: candidate.record.cited(), state: State::Dismissed })
+            }
+            Target::Candidate(candidate) => {
+                work.remember(candidate.memo(Fate::Dismissed));
+                trust::judge_candidate(work, &candidate, false);
+                work.report(What::Dismissed, &candidate.record, "");
+                Ok(())
+            }
+            Target::Record(record) if record.kind == Kind::Tension => {
+                close(work, record, Closing::Dismiss, reason.unwrap_or_default(), true)
+            }
+            Target::Record(mut record) => {
+                require_live(&work.model, &record)?;
+                record.close(State::Retired, reason, work.now());
+                work.update(&record)?;
+                trust::judge_capture(work, &record, Verdict::CaptureDismissed)?;
+                let note = dependents_note(&work.model, &record);
+                work.report(What::Retired, &record, note);
+                Ok(())
+            }
+        }
+    })?;
+    Ok(outcome)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Closing<'a> {
+    /// The conflict was real, and is dealt with. Both records stay.
+    Resolve,
+    /// There was no conflict.
+    Dismiss,
+    /// The side that this id or these words name replaces the other.
+    Keep(&'a str),
+}
+
+pub fn resolve(store: &Store, hint: &str, closing: Closing<'_>, resolution: &str) -> Result<Outcome> {
+    let ((), outcome) = work::run(store, "resolve", |work| {
+        let model = &work.model;
+        let all = || model.all().filter(|record| record.kind == Kind::Tension);
+        let by_id = if hint.contains('_') { find::by_id(all(), hint)? } else { None };
+        let in_words =
+            || find::by_hint(&model.live(Kind::Tension), hint, "open tension", |tension| model.describe(tension));
+        let tension = by_id.map_or_else(in_words, Ok)?.clone();
+        close(work, tension, closing, resolution, true)
+    })?;
+    Ok(outcome)
+}
+
+/// Resolves every open tension, or those of one severity. Nobody looked at each, so trust stays as it is.
+pub fn resolve_all(
+    store: &Store,
+    severity: Option<Severity>,
+    closing: Closing<'_>,
+    resolution: &str,
+) -> Result<Outcome> {
+    let ((), outcome) = work::run(store, "resolve", |work| {
+        let mut open: Vec<Record> = work.model.live(Kind::Tension).into_iter().cloned().collect();
+        open.retain(|tension| severity.is_none_or(|severity| tension.severity() == severity));
+        open.into_iter().try_for_each(|tension| close(work, tension, closing, resolution, false))
+    })?;
+    Ok(outcome)
+}
+
+fn close(work: &mut Work<'_>, mut tension: Record, closing: Closing<'_>, resolution: &str, counts: bool) -> Result<()> {
+    require_live(&work.model, &tension)?;
+    crate::extract::claims::check_lengths(".", Some(resolution))?;
+    let description = work.model.describe(&tension);
+    let (state, verdict) = match closing {
+        Closing::Dismiss => (State::Dismissed, Verdict::TensionDismissed),
+        Closing::Resolve | Closing::Keep(_) => (State::Resolved, Verdict::TensionResolved),
+    };
+    tension.close(state, Some(resolution), work.now());
+    work.update(&tension)?;
+    work.report(What::Resolved, &tension, description);
+    if counts {
+        trust::judge(work, &tension.id, verdict);
+    }
+    let Closing::Keep(hint) = closing else { return Ok(()) };
+
+    let sides: Vec<&Record> = work.model.sides(&tension).into_iter().flatten().collect();
+    let mut kept = find::by_hint(&sides, hint, "side of the tension", |side| side.statement().to_owned())?.clone();
+    let mut other = (*sides.iter().find(|side| side.id != kept.id).unwrap_or(&sides[0])).clone();
+    if kept.is_noted() {
+        other.close(State::Retired, Some(resolution), work.now());
+        work.update(&other)?;
+    } else {
+        kept.add(Key::Supersedes, [&other.id]);
+        work.update(&kept)?;
+    }
+    let note = dependents_note(&work.model, &other);
+    work.report(What::Replaced, &other, note);
+    Ok(())
+}
+
+/// Looks for clashes that no turn saw: those between merged branches, or in files written by hand.
+///
+/// With `only`, just that record is compared with the others.
+pub fn scan(store: &Store, only: Option<&str>) -> Result<Outcome> {
+    let ((), outcome) = work::run(store, "scan", |work| {
+        let model = &work.model;
+        let wanted = |record: &&Record| only.map_or(record.is_firm(), |id| record.id == id) && model.is_live(record);
+        let mut records: Vec<Record> = model.all().filter(wanted).cloned().collect();
+        // The newer of two is the newcomer.
+        records.sort_by(|a, b| b.changed().cmp(a.changed()));
+        records.iter().try_for_each(|record| tensions::raise(work, record, &[]))
+    })?;
+    Ok(outcome)
+}
+
+/// Ends the conversation that a server's calls belong to, and returns its id.
+pub fn end_conversation(store: &Store, own: &str, reason: &str) -> Result<String> {
+    let written = store.write(forge_store::Kind::Write, "end session", |draft| -> Result<String> {
+        let prompts = captured_prompts(draft.memos())?;
+        let id = prompts.first().map_or(own, |prompt| &prompt.body.conversation);
+        let mut conversation = Conversation::resume(draft.memos(), id)?;
+        if conversation.turns > 0 {
+            conversation.ended = Some(reason.to_owned());
+            draft.remember(conversation.memo());
+        }
+        Ok(conversation.id)
+    })?;
+    Ok(written.value)
+}

@@ -1,0 +1,147 @@
+//! One operation on the model: its changes to files and memos, gathered in memory and written together.
+
+use std::collections::BTreeMap;
+
+use forge_store::{Draft, Memos, NewMemo, Problem, Project, ROOT, Snapshot, Store, time};
+use jiff::Timestamp;
+
+use crate::effect::{Effect, Outcome, What};
+use crate::error::{Error, Result};
+use crate::extract::Proposal;
+use crate::memos::{Extractor, Provenance, Step, new_id};
+use crate::model::render;
+use crate::{Key, Model, Record};
+
+/// The turn that a change comes from. A command has none.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Source {
+    pub(crate) turn: Option<String>,
+    pub(crate) conversation: String,
+    pub(crate) index: u32,
+}
+
+pub(crate) struct Work<'a> {
+    pub(crate) model: Model,
+    /// As they were before this operation.
+    pub(crate) memos: Memos<'a>,
+    pub(crate) source: Source,
+    pub(crate) effects: Vec<Effect>,
+    pub(crate) warnings: Vec<Problem>,
+    pub(crate) snapshot: &'a Snapshot,
+    draft: Option<&'a Draft<'a>>,
+    /// Each changed file's path, with the record's id and the new text.
+    files: BTreeMap<String, (String, String)>,
+    new_memos: Vec<NewMemo>,
+}
+
+/// Runs `change` under the lock, and writes what it did as one operation.
+pub(crate) fn run<T>(store: &Store, action: &str, change: impl Fn(&mut Work<'_>) -> Result<T>) -> Result<(T, Outcome)> {
+    let written = store.write(forge_store::Kind::Write, action, |draft| -> Result<_> {
+        let mut work = Work::new(draft.snapshot(), draft.project(), draft.memos(), Some(draft));
+        let value = change(&mut work)?;
+        let Work { files, new_memos, effects, warnings, .. } = work;
+        for (path, (id, text)) in files {
+            draft.put(&path, &id, &text)?;
+        }
+        new_memos.into_iter().for_each(|memo| draft.remember(memo));
+        Ok((value, effects, warnings))
+    })?;
+    let (value, effects, warnings) = written.value;
+    Ok((value, Outcome { effects, operation: written.operation, warnings: [warnings, written.warnings].concat() }))
+}
+
+/// As [`run`], writing nothing. The records that it would make have no ids.
+pub(crate) fn rehearse<T>(store: &Store, change: impl Fn(&mut Work<'_>) -> Result<T>) -> Result<(T, Outcome)> {
+    let (_, rehearsed) = store.read_with(|snapshot, memos| {
+        let mut work = Work::new(snapshot, store.project(), memos, None);
+        Ok(change(&mut work).map(|value| {
+            for effect in work.effects.iter_mut().filter(|effect| !snapshot.exists(&effect.record.path)) {
+                effect.record.id.clear();
+            }
+            let warnings = [work.warnings, snapshot.warnings()].concat();
+            (value, Outcome { effects: work.effects, operation: None, warnings })
+        }))
+    })?;
+    rehearsed
+}
+
+impl<'a> Work<'a> {
+    fn new(snapshot: &'a Snapshot, project: &Project, memos: Memos<'a>, draft: Option<&'a Draft<'a>>) -> Self {
+        Self {
+            model: Model::read(snapshot, project),
+            memos,
+            source: Source::default(),
+            effects: Vec::new(),
+            warnings: Vec::new(),
+            snapshot,
+            draft,
+            files: BTreeMap::new(),
+            new_memos: Vec::new(),
+        }
+    }
+
+    pub(crate) fn now(&self) -> Timestamp {
+        self.memos.now()
+    }
+
+    /// Gives a record its id, time and file.
+    pub(crate) fn create(&mut self, mut record: Record) -> Result<Record> {
+        if record.id.is_empty() || self.model.get(&record.id).is_some() {
+            record.id = new_id(record.kind.prefix());
+        }
+        record.add(Key::Created, [time::format(self.now())]);
+        record.path = render::path(&record);
+        self.check_writable(&record.path)?;
+        self.files.insert(record.path.clone(), (record.id.clone(), render::render(&record)));
+        self.model.put(record.clone());
+        Ok(record)
+    }
+
+    pub(crate) fn update(&mut self, record: &Record) -> Result<()> {
+        if record.is_noted() {
+            return Err(Error::OnShelf(record.cited()));
+        }
+        self.check_writable(&record.path)?;
+        let on_disk = || {
+            let (id, _) = self.snapshot.document(&record.path).list(ROOT).next()?;
+            Some((id.to_owned(), self.snapshot.text(&record.path)?))
+        };
+        let file = self.files.get(&record.path).cloned().or_else(on_disk);
+        let edited = file.and_then(|(id, text)| Some((id, render::edit(&text, record)?)));
+        self.files
+            .insert(record.path.clone(), edited.ok_or_else(|| Error::Uneditable(Project::display(&record.path)))?);
+        self.model.put(record.clone());
+        Ok(())
+    }
+
+    fn check_writable(&self, path: &str) -> Result<(), forge_store::Error> {
+        let refusal = |fault| forge_store::Error::Unreadable { path: Project::display(path), fault };
+        self.snapshot.fault(path).cloned().map(refusal).map_or(Ok(()), Err)
+    }
+
+    pub(crate) fn report(&mut self, what: What, record: &Record, note: impl Into<String>) {
+        self.effects.push(Effect { what, record: record.clone(), level: self.model.level(record), note: note.into() });
+    }
+
+    pub(crate) fn remember(&mut self, memo: NewMemo) {
+        self.new_memos.push(memo);
+    }
+
+    /// Keeps a memo even if the rest of the operation fails.
+    pub(crate) fn remember_now(&self, memo: NewMemo) -> Result<()> {
+        Ok(self.draft.map_or(Ok(()), |draft| draft.remember_now(memo))?)
+    }
+
+    /// Notes a step in a record's life, with the words of the proposal that caused it.
+    pub(crate) fn trace(&mut self, id: &str, step: Step, cause: Option<&Proposal>) {
+        let provenance = Provenance {
+            step,
+            extractor: cause.map_or(Extractor::Command, |cause| cause.extractor),
+            quote: cause.map(|cause| cause.quote.clone()).unwrap_or_default(),
+            confidence: cause.map_or(1.0, |cause| cause.confidence),
+            conversation: self.source.conversation.clone(),
+            turn: self.source.index,
+        };
+        self.remember(NewMemo::new(id, &provenance).from_parent(self.source.turn.as_deref()));
+    }
+}

@@ -1,0 +1,244 @@
+//! GZOO Forge's tools. Their results are text, in that tool's form, with a sentence for each change.
+
+use std::sync::LazyLock;
+
+use forge_decisions::{
+    Approver, CLAIM_FIELDS, Caller, Claim, Closing, Kind, Outcome, Severity, Speaker, Taken, Topic, Turn, What, noun,
+};
+use forge_recall::{Memory, Place};
+use forge_schema::{Arguments, Field, Shape, json_schema};
+use forge_search::budget::line;
+use forge_store::Problem;
+use serde_json::{Map, Value};
+
+use super::{Effect, Reply, Tool};
+
+/// The most that a result takes.
+const RESULT_BYTES: usize = 6_000;
+const LINE_BYTES: usize = 700;
+
+const TURN: &[Field] = &[
+    Field::required("text", Shape::Text).help("The user's message, word for word"),
+    Field::optional("speaker", Shape::choice(&["user", "system"])).help("system for your own observations"),
+    Field::optional("previous", Shape::AnyText).help("Your message just before, if the user is answering it"),
+    Field::optional("records", Shape::list(&Shape::Object(CLAIM_FIELDS), 20)),
+];
+const APPROVE: &[Field] = &[Field::required("decisionHint", Shape::Text).help("Its id, or words from it")];
+const END: &[Field] = &[Field::optional("reason", Shape::choice(&["explicit_close", "time_gap"]))];
+const RESOLVE: &[Field] = &[
+    Field::required("tensionHint", Shape::Text).help("Its id, or words from it"),
+    Field::required("resolution", Shape::Text),
+    Field::optional("action", Shape::choice(&["resolve", "dismiss"])).help("dismiss if there was no conflict"),
+];
+const BULK: &[Field] = &[
+    Field::required("filter", Shape::choice(&["all", "informational", "significant", "blocking"])),
+    Field::required("resolution", Shape::Text),
+];
+
+pub(super) const TOOLS: &[Tool] = &[
+    Tool {
+        name: "forge_process_turn",
+        title: "Record what the user decided",
+        effect: Effect::Writes,
+        is_structured: false,
+        describe: || {
+            "Call it when the user decides, requires, rules out, corrects or weighs something that a developer would need \
+             to know next month; not for orders about the task in hand. Add `records` for what you understood: each is \
+             checked against the user's own words, a hedge stays a leaning, and a bad quote makes only a candidate. The \
+             result says what was recorded, and names any clash with earlier records."
+                .to_owned()
+        },
+        input: || json_schema(TURN),
+        run: process_turn,
+    },
+    Tool {
+        name: "forge_approve",
+        title: "Commit to a leaning",
+        effect: Effect::Writes,
+        is_structured: false,
+        describe: || {
+            "Makes a leaning decided, or confirms a candidate. Only after the user has plainly said so.".to_owned()
+        },
+        input: || json_schema(APPROVE),
+        run: approve,
+    },
+    Tool {
+        name: "forge_resolve_tension",
+        title: "Close a tension",
+        effect: Effect::Writes,
+        is_structured: false,
+        describe: || {
+            "Closes one tension as the user says; both records stay. If they gave one up, call forge_process_turn with \
+             `supersedes` instead."
+                .to_owned()
+        },
+        input: || json_schema(RESOLVE),
+        run: resolve_tension,
+    },
+    Tool {
+        name: "forge_bulk_resolve_tensions",
+        title: "Close many tensions",
+        effect: Effect::Resets,
+        is_structured: false,
+        describe: || "Closes every open tension, or those of one severity. Only if the user asks for that.".to_owned(),
+        input: || json_schema(BULK),
+        run: bulk_resolve,
+    },
+    Tool {
+        name: "forge_end_session",
+        title: "End the conversation",
+        effect: Effect::Writes,
+        is_structured: false,
+        describe: || "Ends the conversation and counts its decisions. Optional: nothing is lost without it.".to_owned(),
+        input: || json_schema(END),
+        run: end_session,
+    },
+];
+
+/// The conversation of this process, for calls that no hook saw.
+pub(super) fn conversation() -> &'static str {
+    static ID: LazyLock<String> = LazyLock::new(|| forge_decisions::new_id("sess"));
+    &ID
+}
+
+fn process_turn(place: &Place, given: &Map<String, Value>) -> Result<Reply, Problem> {
+    let (given, store) = (Arguments::check(TURN, given)?, place.store()?);
+    let read = |(at, claim): (usize, &Arguments)| {
+        let placed = |problem: Problem| Problem { message: format!("`records[{at}]`: {}", problem.message), ..problem };
+        Claim::read(claim, store.project().root()).map_err(|error| placed(error.into()))
+    };
+    let claims: Vec<Claim> = given.objects("records").iter().enumerate().map(read).collect::<Result<_, _>>()?;
+    let turn = Turn {
+        previous: given.text("previous"),
+        speaker: given.text("speaker").and_then(Speaker::parse).unwrap_or(Speaker::User),
+        claims: &claims,
+        ..Turn::new(given.required("text"), Caller::Tool(conversation()))
+    };
+    let failed =
+        |problem: Problem| Problem { message: format!("Error processing turn: {}", problem.message), ..problem };
+    let mut taken = forge_decisions::take_turn(&store, &turn).map_err(|error| failed(error.into()))?;
+    taken.outcome.warnings.extend(given.redacted().then(|| Problem::new("a secret was replaced by [REDACTED]")));
+    Ok(within_budget(turn_lines(&taken), "The whole picture is in forge://brief.").into())
+}
+
+fn turn_lines(taken: &Taken) -> Vec<String> {
+    let mut lines = vec![format!("Classification: {} ({})", taken.class.as_str(), taken.confidence)];
+    if !taken.other_classes.is_empty() {
+        let classes: Vec<&str> = taken.other_classes.iter().map(|class| class.as_str()).collect();
+        lines.push(format!("Additional types: {}", classes.join(", ")));
+    }
+    let (updates, others): (Vec<_>, Vec<_>) = taken.outcome.effects.iter().partition(|effect| effect.changes_model());
+    lines.push(match updates.len() {
+        0 => "No model updates (no-op turn)".to_owned(),
+        count => format!("Model updates: {count}"),
+    });
+    for effect in &updates {
+        let verb = match effect.what {
+            What::Recorded | What::Raised if effect.record.kind != Kind::Goal => "insert",
+            What::Committed | What::Locked => "promote",
+            _ => "update",
+        };
+        lines.push(format!("  {verb} → {}", effect.record.kind.plural()));
+    }
+    let earlier = taken.captured_earlier.iter().flatten();
+    lines.extend(earlier.map(|sentence| format!("When this prompt came in: {sentence}")));
+    // Tensions and locks are told only if the conversation has room for them.
+    let told = updates.iter().filter(|effect| !matches!(effect.what, What::Raised | What::Locked));
+    lines.extend(told.chain(&others).map(|effect| effect.sentence()));
+    lines.extend(taken.outcome.of(What::Locked).map(|effect| format!("Auto-promoted: {} → locked", effect.record.id)));
+    for notice in &taken.notices {
+        if notice.topic == Topic::Promotion {
+            lines.push(format!(
+                "Promotion available: {} could move leaning → decided (requires explicit approval)",
+                notice.id
+            ));
+        }
+        lines.push(format!("[{}] {}", notice.priority.as_str().to_uppercase(), notice.message));
+    }
+    let mut escalations = taken.outcome.of(What::Raised).filter(|effect| {
+        taken.notices.iter().any(|notice| notice.topic == Topic::Escalation && notice.id == effect.record.id)
+    });
+    if let Some(first) = escalations.next() {
+        lines.extend(["CONSTRAINT CONFLICT DETECTED".to_owned(), first.record.statement().to_owned()]);
+    }
+    if !taken.related.is_empty() {
+        lines.push("Related records, for `conflictsWith`, `supersedes` or `dependsOn`:".to_owned());
+        lines.extend(
+            taken
+                .related
+                .iter()
+                .map(|record| format!("  {}: {}", noun(record.kind, record.commitment()), record.cited())),
+        );
+    }
+    lines.extend(warnings(&taken.outcome));
+    lines
+}
+
+fn warnings(outcome: &Outcome) -> impl Iterator<Item = String> {
+    outcome.warnings.iter().take(3).map(|warning| format!("Warning: {warning}"))
+}
+
+fn within_budget(lines: Vec<String>, last: &str) -> String {
+    let mut text = String::new();
+    for (at, full) in lines.iter().enumerate() {
+        let indent = if full.starts_with("  ") { "  " } else { "" };
+        let next = format!("{indent}{}\n", line(full, LINE_BYTES));
+        if text.len() + next.len() + 200 > RESULT_BYTES {
+            text += &format!("{} more lines are left out; forge_recall finds each record.\n", lines.len() - at);
+            break;
+        }
+        text += &next;
+    }
+    (text + last).trim_end().to_owned()
+}
+
+/// A first line in GZOO Forge's words, and then whatever else happened.
+fn reply(first: Option<String>, outcome: &Outcome) -> Reply {
+    let rest = outcome.effects.iter().skip(usize::from(first.is_some())).map(|effect| effect.sentence());
+    within_budget(first.into_iter().chain(rest).chain(warnings(outcome)).collect(), "").into()
+}
+
+fn approve(place: &Place, given: &Map<String, Value>) -> Result<Reply, Problem> {
+    let given = Arguments::check(APPROVE, given)?;
+    let outcome = forge_decisions::approve(&place.store()?, given.required("decisionHint"), Approver::Agent)?;
+    let committed = outcome.effects.first().filter(|effect| effect.changes_model() && effect.record.is_firm());
+    let first =
+        committed.map(|effect| format!("Decision approved: {} — now committed as decided.", effect.record.cited()));
+    Ok(reply(first, &outcome))
+}
+
+fn resolve_tension(place: &Place, given: &Map<String, Value>) -> Result<Reply, Problem> {
+    let given = Arguments::check(RESOLVE, given)?;
+    let (closing, how) = match given.text("action") {
+        Some("dismiss") => (Closing::Dismiss, "dismissed as false positive"),
+        _ => (Closing::Resolve, "conflict addressed"),
+    };
+    let outcome = forge_decisions::resolve(
+        &place.store()?,
+        given.required("tensionHint"),
+        closing,
+        given.required("resolution"),
+    )?;
+    let first = (outcome.effects.first())
+        .map(|effect| format!("Tension resolved: \"{}\" ({}) — {how}.", line(&effect.note, 500), effect.record.id));
+    Ok(reply(first, &outcome))
+}
+
+fn bulk_resolve(place: &Place, given: &Map<String, Value>) -> Result<Reply, Problem> {
+    let given = Arguments::check(BULK, given)?;
+    let (filter, resolution) = (given.required("filter"), given.required("resolution"));
+    let outcome = forge_decisions::resolve_all(&place.store()?, Severity::parse(filter), Closing::Resolve, resolution)?;
+    let (count, resolution) = (outcome.effects.len(), line(resolution, 500));
+    let first = format!("Bulk resolved {count} tension(s) matching filter \"{filter}\". Resolution: \"{resolution}\".");
+    Ok(within_budget([first].into_iter().chain(warnings(&outcome)).collect(), "").into())
+}
+
+fn end_session(place: &Place, given: &Map<String, Value>) -> Result<Reply, Problem> {
+    let given = Arguments::check(END, given)?;
+    let Some(store) = place.store_if_any()? else { return Ok("No active session to end.".to_owned().into()) };
+    let reason = given.text("reason").unwrap_or("explicit_close");
+    let id = forge_decisions::end_conversation(&store, conversation(), reason)?;
+    let tally = Memory::read(&store, &place.home)?.model.tally();
+    let counts = format!("Locked: {}, Decided: {}, Pending: {}", tally.locked, tally.decided, tally.pending);
+    Ok(format!("Session {} ended ({reason}).\nOutcome: {tally}\n{counts}", line(&id, 200)).into())
+}

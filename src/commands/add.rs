@@ -1,0 +1,128 @@
+use forge_decisions::{AddAs, Addition, Key, Kind};
+use forge_recall::Place;
+use forge_search::budget::line;
+use forge_store::Problem;
+use serde_json::json;
+
+use super::{Outcome, effects, not_blank, text_or_stdin};
+use crate::ui::Ui;
+
+/// Record a decision, constraint, rejection, open question, goal or note
+///
+/// It is recorded as your commitment, unless you pass --leaning. If it clashes with an earlier record, both stay and a
+/// tension names the clash.
+#[derive(clap::Args)]
+#[command(after_long_help = "\
+Examples:
+  forge add \"Orders are stored in PostgreSQL\" --reason \"Refunds need transactions\"
+  forge add \"No Firebase\" --kind rejection --reason \"Vendor lock-in\"
+  forge add \"Amounts are integer cents\" --kind constraint --file src/billing --forbid f64")]
+pub(crate) struct Args {
+    /// One statement; `-` reads it from stdin
+    text: String,
+
+    /// What it is [default: inferred from the text]
+    #[arg(long, value_enum, ignore_case = true)]
+    kind: Option<KindName>,
+
+    /// Record it as favoured, and not yet decided
+    #[arg(long)]
+    leaning: bool,
+
+    /// Why
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    reason: Option<String>,
+
+    /// The record that it replaces
+    #[arg(long, value_name = "ID", value_parser = not_blank)]
+    supersedes: Vec<String>,
+
+    /// A record that it rests on; three dependents lock a decision
+    #[arg(long, value_name = "ID", value_parser = not_blank)]
+    depends_on: Vec<String>,
+
+    /// A file that it concerns, or a folder with all below it
+    #[arg(long, value_name = "PATH", value_parser = not_blank, value_hint = clap::ValueHint::AnyPath)]
+    file: Vec<String>,
+
+    /// Text that code must not contain, or a regular expression between slashes
+    #[arg(long, value_name = "PATTERN", value_parser = not_blank, allow_hyphen_values = true)]
+    forbid: Vec<String>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum KindName {
+    Decision,
+    Constraint,
+    Rejection,
+    #[value(alias = "question")]
+    Exploration,
+    Goal,
+    Success,
+    InScope,
+    OutOfScope,
+    Note,
+}
+
+pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
+    let (store, text) = (place.store()?, text_or_stdin(args.text.clone())?);
+    let kind = match args.kind {
+        None => None,
+        Some(KindName::Decision) => Some(AddAs::Record(Kind::Decision)),
+        Some(KindName::Constraint) => Some(AddAs::Record(Kind::Constraint)),
+        Some(KindName::Rejection) => Some(AddAs::Record(Kind::Rejection)),
+        Some(KindName::Exploration) => Some(AddAs::Record(Kind::Exploration)),
+        Some(KindName::Goal) => Some(AddAs::Record(Kind::Goal)),
+        Some(KindName::Success) => Some(AddAs::GoalItem(Key::SuccessCriteria)),
+        Some(KindName::InScope) => Some(AddAs::GoalItem(Key::InScope)),
+        Some(KindName::OutOfScope) => Some(AddAs::GoalItem(Key::OutOfScope)),
+        Some(KindName::Note) => return note(&args, &text, place, ui),
+    };
+    let files = files(&args, place);
+    let addition = Addition {
+        text: &text,
+        kind,
+        leaning: args.leaning,
+        reason: args.reason.as_deref(),
+        supersedes: args.supersedes.iter().map(String::as_str).collect(),
+        depends_on: args.depends_on.iter().map(String::as_str).collect(),
+        files: files.iter().map(String::as_str).collect(),
+        forbids: args.forbid.iter().map(String::as_str).collect(),
+    };
+    let outcome = forge_decisions::add(&store, &addition)?;
+    ui.warn(&outcome.warnings);
+    ui.report(
+        || outcome.to_json_with_class(outcome.effects.first().map(|effect| effect.class())),
+        || outcome.effects.iter().map(effects::sentence).collect(),
+    );
+    effects::hint(ui, &outcome.effects);
+    Ok(())
+}
+
+/// A path typed in a subfolder means the file there.
+fn files(args: &Args, place: &Place) -> Vec<String> {
+    args.file.iter().map(|file| place.directory.join(file).to_string_lossy().into_owned()).collect()
+}
+
+fn note(args: &Args, text: &str, place: &Place, ui: &Ui) -> Outcome {
+    if args.leaning || !(args.supersedes.is_empty() && args.depends_on.is_empty() && args.forbid.is_empty()) {
+        return Err(Problem::new("a note takes only `--reason` and `--file`").with_hint("give another `--kind`"));
+    }
+    forge_decisions::check_text(text)?;
+    let store = place.store()?;
+    let text = [Some(text), args.reason.as_deref()].into_iter().flatten().collect::<Vec<_>>().join("\n");
+    let files = files(args, place).into_iter().map(|file| forge_decisions::project_path(&file, store.project().root()));
+    let note = json!({"kind": "fact", "text": text, "relatedFiles": files.collect::<Result<Vec<_>, _>>()?});
+    let arguments = [("action".to_owned(), "add_note".into()), ("note".to_owned(), note)];
+    let result = forge_shelf::update(&store, &arguments.into_iter().collect())?;
+    let warnings = result["warnings"].as_array().into_iter().flatten().filter_map(|warning| warning.as_str());
+    ui.warn(&warnings.map(Problem::new).collect::<Vec<_>>());
+    let (id, text) =
+        (result["entityId"].as_str().unwrap_or_default(), forge_store::secrets::redact(&text).unwrap_or(text));
+    let record = json!({"id": id, "kind": "note", "statement": text, "commitment": null, "state": "recorded"});
+    ui.report(
+        || json!({"class": "noise", "records": [record], "tensions": [], "operation": result["operation"]}),
+        || format!("Recorded a note: \"{}\" ({})\n", line(&text, 200), forge_shelf::short_id(id)),
+    );
+    Ok(())
+}

@@ -1,0 +1,66 @@
+use forge_decisions::{Key, Kind, Model, Origins, Record};
+use forge_recall::{Memory, Place};
+use forge_search::budget::line;
+
+use super::Outcome;
+use crate::ui::{FAINT, STRONG, Ui, count};
+
+/// List the goal and every decision, constraint, rejection, open question and tension
+///
+/// Unlike the brief, this has no budget. The shelf's decisions and abandoned attempts are listed as noted.
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Include superseded, retired and resolved records, as --json always does
+    #[arg(long)]
+    all: bool,
+}
+
+pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
+    let (memory, origins) = Memory::read_with(&place.store()?, &place.home, Origins::read)?;
+    let model = &memory.model;
+    ui.warn(&memory.warnings);
+    ui.report(|| model.to_json(&memory.name(), &origins), || show(model, args.all));
+    match model.all().filter(|record| !model.is_live(record)).count() {
+        _ if model.all().next().is_none() => ui.hint("nothing is recorded yet; `forge add` records something"),
+        closed @ 1.. if !args.all => ui.hint(&format!("`--all` shows {} more", count(closed, "closed record"))),
+        _ => {}
+    }
+    Ok(())
+}
+
+fn show(model: &Model, all: bool) -> String {
+    let headings = ["Goal", "Decisions", "Constraints", "Rejections", "Open questions", "Tensions"];
+    let sections = Kind::ALL.iter().zip(headings).filter_map(|(kind, heading)| {
+        let mut records: Vec<&Record> =
+            model.all().filter(|record| record.kind == *kind && (all || model.is_live(record))).collect();
+        records.sort_by_key(|record| record.text(Key::Created));
+        let lines: String = records.into_iter().map(|record| item(model, record)).collect();
+        (!lines.is_empty()).then(|| format!("{STRONG}{heading}{STRONG:#}\n{lines}"))
+    });
+    sections.collect::<Vec<_>>().join("\n")
+}
+
+fn item(model: &Model, record: &Record) -> String {
+    let status = match model.state(record) {
+        state if !state.is_live() => state.as_str(),
+        _ if record.is_noted() => "noted",
+        _ if record.kind == Kind::Tension => record.severity().as_str(),
+        _ => model.level(record).as_str(),
+    };
+    let mut text = format!(
+        "  {FAINT}{}{FAINT:#}  {status:<10} {}\n",
+        line(record.short_id(), 80),
+        line(&model.describe(record), 1_000)
+    );
+    let lists = [
+        (Key::SuccessCriteria, "Success: "),
+        (Key::InScope, "In scope: "),
+        (Key::OutOfScope, "Out of scope: "),
+        (Key::OpenQuestions, "Open: "),
+    ];
+    let listed = lists.into_iter().flat_map(|(key, label)| record.texts(key).map(move |item| (label, item)));
+    for (label, detail) in [("", record.reason())].into_iter().chain(listed).filter(|(_, detail)| !detail.is_empty()) {
+        text += &format!("{:29}{FAINT}{label}{}{FAINT:#}\n", "", line(detail, 300));
+    }
+    text
+}

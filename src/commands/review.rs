@@ -1,0 +1,191 @@
+use std::io::{IsTerminal, Read};
+
+use forge_decisions::{Approver, Candidate, Closing, Commitment, Key, Kind, Model, Record, noun};
+use forge_recall::{Memory, Place};
+use forge_search::budget::line;
+use forge_store::Store;
+use serde_json::{Value, json};
+
+use super::{Outcome, effects};
+use crate::ui::{FAINT, STRONG, Ui, count};
+
+/// Go through candidates, leanings and tensions, a key at a time
+///
+/// Each answer is saved at once. Keys can also come from a pipe; with none, this lists what is waiting.
+#[derive(clap::Args)]
+pub(crate) struct Args {}
+
+enum Item<'a> {
+    Candidate(&'a Candidate),
+    Leaning(&'a Record),
+    Tension(&'a Record, [&'a Record; 2]),
+}
+
+pub(crate) fn run(Args {}: Args, place: &Place, ui: &Ui) -> Outcome {
+    let store = place.store()?;
+    let (memory, candidates) = Memory::read_with(&store, &place.home, Candidate::pending)?;
+    ui.warn(&memory.warnings[..memory.warnings.len().min(3)]);
+    let items = items(&memory.model, &candidates);
+    if ui.is_json() || items.is_empty() {
+        ui.report(
+            || json!({"items": items.iter().map(Item::to_json).collect::<Value>()}),
+            || "Nothing to review\n".to_owned(),
+        );
+        return Ok(());
+    }
+    let mut has_keys = true;
+    for (at, item) in items.iter().enumerate() {
+        ui.say(format!("{}{FAINT}{}/{}{FAINT:#} {}", if at > 0 { "\n" } else { "" }, at + 1, items.len(), item.show()));
+        let Some(key) = has_keys.then(|| ask(ui, item.choices())).flatten() else {
+            has_keys = false;
+            continue;
+        };
+        match item.act(&store, key) {
+            _ if key == 'q' => {
+                ui.say(format!("{} left", count(items.len() - at, "item")));
+                break;
+            }
+            None => ui.say("Skipped"),
+            Some(Ok(outcome)) => ui.print(&outcome.effects.iter().map(effects::sentence).collect::<String>()),
+            // An earlier answer may have settled this one.
+            Some(Err(error)) => ui.warn(&[error.into()]),
+        }
+    }
+    if !has_keys {
+        ui.hint("run this in a terminal to answer, or use `forge approve`, `retire` and `resolve`");
+    }
+    Ok(())
+}
+
+fn items<'a>(model: &'a Model, candidates: &'a [Candidate]) -> Vec<Item<'a>> {
+    let tensions = model.live(Kind::Tension).into_iter().filter_map(|tension| {
+        let [a, b] = model.sides(tension);
+        Some(Item::Tension(tension, [a?, b?]))
+    });
+    let records =
+        [Kind::Goal, Kind::Decision, Kind::Constraint, Kind::Rejection].into_iter().flat_map(|kind| model.live(kind));
+    let leanings = records.filter(|record| !record.is_firm()).map(Item::Leaning);
+    candidates.iter().map(Item::Candidate).chain(leanings).chain(tensions).collect()
+}
+
+/// One of the keys offered, `s` or `q`. `None` once there is no more input.
+fn ask(ui: &Ui, choices: &[(char, &str)]) -> Option<char> {
+    let is_terminal = std::io::stdin().is_terminal();
+    if is_terminal {
+        let offered = choices.iter().chain(&[('s', "skip"), ('q', "quit")]);
+        ui.say(offered.map(|(key, what)| format!("  {STRONG}{key}{STRONG:#} {what}")).collect::<String>());
+    }
+    loop {
+        let key = match is_terminal.then(|| console::Term::stderr().read_key()) {
+            Some(Ok(console::Key::Char(key))) => key,
+            Some(Ok(console::Key::Enter)) => 's',
+            Some(Ok(console::Key::Escape | console::Key::CtrlC) | Err(_)) => 'q',
+            // Without a terminal on stderr, no key can be read raw.
+            Some(Ok(console::Key::Unknown)) if !std::io::stderr().is_terminal() => next_byte()?,
+            Some(Ok(_)) => continue,
+            None => next_byte()?,
+        };
+        let key = key.to_ascii_lowercase();
+        if "sq".contains(key) || choices.iter().any(|choice| choice.0 == key) {
+            return Some(key);
+        }
+    }
+}
+
+fn next_byte() -> Option<char> {
+    let mut byte = [0];
+    std::io::stdin().read_exact(&mut byte).ok().map(|()| char::from(byte[0]))
+}
+
+impl Item<'_> {
+    fn choices(&self) -> &'static [(char, &'static str)] {
+        match self {
+            Self::Candidate(_) => &[('y', "record it"), ('n', "dismiss it")],
+            Self::Leaning(_) => &[('y', "it is decided"), ('n', "retire it")],
+            Self::Tension(..) => &[
+                ('1', "keep the first"),
+                ('2', "keep the second"),
+                ('r', "resolved, keep both"),
+                ('n', "not a conflict"),
+            ],
+        }
+    }
+
+    fn act(&self, store: &Store, key: char) -> Option<forge_decisions::Result<forge_decisions::Outcome>> {
+        let resolve = |tension: &Record, closing| forge_decisions::resolve(store, &tension.id, closing, "");
+        Some(match (self, key) {
+            (Self::Tension(tension, [first, _]), '1') => resolve(tension, Closing::Keep(&first.id)),
+            (Self::Tension(tension, [_, second]), '2') => resolve(tension, Closing::Keep(&second.id)),
+            (Self::Tension(tension, _), 'r') => resolve(tension, Closing::Resolve),
+            (Self::Tension(tension, _), 'n') => resolve(tension, Closing::Dismiss),
+            (_, 'y') => forge_decisions::approve(store, &self.record().id, Approver::User),
+            (_, 'n') => forge_decisions::retire(store, &self.record().id, None),
+            _ => return None,
+        })
+    }
+
+    fn record(&self) -> &Record {
+        match self {
+            Self::Candidate(candidate) => &candidate.record,
+            Self::Leaning(record) | Self::Tension(record, _) => record,
+        }
+    }
+
+    fn label(&self) -> String {
+        match self {
+            Self::Candidate(Candidate { record, is_firm, .. }) => {
+                format!(
+                    "candidate {}",
+                    noun(record.kind, if *is_firm { Commitment::Decided } else { record.commitment() })
+                )
+            }
+            Self::Leaning(record) => format!("leaning {}", record.kind),
+            Self::Tension(tension, _) => format!("{} tension", tension.severity()),
+        }
+    }
+
+    fn show(&self) -> String {
+        let record = self.record();
+        let day =
+            record.text(Key::Created).and_then(|time| time.get(..10)).map(|day| format!(", {day}")).unwrap_or_default();
+        let mut lines = vec![
+            format!("{FAINT}{}{day}, {}{FAINT:#}", self.label(), record.id),
+            format!("  {STRONG}{}{STRONG:#}", line(record.statement(), 1_000)),
+        ];
+        let mut add = |label: &str, text: &str| {
+            lines.extend((!text.is_empty()).then(|| format!("  {FAINT}{label}{FAINT:#} {}", line(text, 400))));
+        };
+        add("Reason:", record.reason());
+        match self {
+            Self::Candidate(candidate) => {
+                add("Said:", if candidate.quote == record.statement() { "" } else { &candidate.quote });
+                add("In doubt:", &candidate.doubt);
+            }
+            Self::Tension(_, sides) => {
+                ["1", "2"]
+                    .into_iter()
+                    .zip(sides)
+                    .for_each(|(key, side)| add(key, &format!("{} {}", side.kind, side.cited())));
+            }
+            Self::Leaning(_) => {}
+        }
+        lines.join("\n")
+    }
+
+    fn to_json(&self) -> Value {
+        let record = self.record();
+        let mut json = json!({"id": record.id, "kind": record.kind, "statement": record.statement(), "created": record.text(Key::Created)});
+        match self {
+            Self::Candidate(candidate) => {
+                json["state"] = "candidate".into();
+                (json["quote"], json["doubt"]) = (candidate.quote.clone().into(), candidate.doubt.clone().into());
+            }
+            Self::Leaning(_) => json["state"] = "leaning".into(),
+            Self::Tension(_, [a, b]) => {
+                json["state"] = "open".into();
+                (json["nodeAId"], json["nodeBId"]) = (a.id.clone().into(), b.id.clone().into());
+            }
+        }
+        json
+    }
+}

@@ -1,0 +1,48 @@
+use forge_decisions::{Key, Kind, Model, Origins, Record};
+use forge_recall::{Memory, Place};
+use forge_search::budget::line;
+use serde_json::{Value, json};
+
+use super::Outcome;
+use crate::ui::{FAINT, STRONG, Ui};
+
+/// List the clashes between records, the open ones first
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// First look for clashes that no turn saw, as after a merge or an edit by hand
+    #[arg(long)]
+    scan: bool,
+}
+
+pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
+    let store = place.store()?;
+    if args.scan {
+        forge_decisions::scan(&store, None)?;
+    }
+    let (memory, origins) = Memory::read_with(&store, &place.home, Origins::read)?;
+    let model = &memory.model;
+    ui.warn(&memory.warnings[..memory.warnings.len().min(3)]);
+    let mut tensions: Vec<&Record> = model.all().filter(|record| record.kind == Kind::Tension).collect();
+    tensions.sort_by_key(|tension| (model.state(tension), std::cmp::Reverse(tension.changed())));
+    ui.report(
+        || json!({"tensions": tensions.iter().map(|tension| model.node(tension, &origins)).collect::<Value>()}),
+        || match tensions.is_empty() {
+            true => "No tensions\n".to_owned(),
+            false => tensions.iter().map(|tension| show(model, tension)).collect::<Vec<_>>().join("\n"),
+        },
+    );
+    if tensions.first().is_some_and(|tension| model.is_live(tension)) {
+        ui.hint("`forge resolve ID` closes one, and `forge review` goes through them");
+    }
+    Ok(())
+}
+
+fn show(model: &Model, tension: &Record) -> String {
+    let (id, state, severity) = (line(&tension.id, 80), model.state(tension), tension.severity());
+    let mut text = format!("{STRONG}{id}{STRONG:#}  {FAINT}{state}, {severity}{FAINT:#}\n  {}\n", tension.statement());
+    text.extend(model.sides(tension).into_iter().flatten().map(|side| format!("  - {} {}\n", side.kind, side.cited())));
+    text.extend(
+        tension.text(Key::Resolution).map(|resolution| format!("  {FAINT}Resolution:{FAINT:#} {resolution}\n")),
+    );
+    text
+}

@@ -1,0 +1,55 @@
+use forge_decisions::{Caller, Taken, Topic, Turn, What};
+use forge_recall::Place;
+
+use super::{Outcome, effects, text_or_stdin};
+use crate::ui::{FAINT, Ui, count};
+
+/// Keep whatever lasts in something that you said
+///
+/// This does to the text what Forge does to a prompt. A clear commitment is recorded as decided, a hedge as a leaning,
+/// and anything in doubt as a candidate for `forge review`. Most prompts hold nothing that lasts.
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Your words; `-` reads them from stdin
+    text: String,
+
+    /// The message that they answer
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    previous: Option<String>,
+
+    /// Show what would be recorded, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
+    let (store, text) = (place.store()?, text_or_stdin(args.text)?);
+    let turn = Turn { previous: args.previous.as_deref(), dry_run: args.dry_run, ..Turn::new(&text, Caller::Command) };
+    let taken = forge_decisions::take_turn(&store, &turn)?;
+    ui.warn(&taken.outcome.warnings);
+    let mut told = taken.outcome.effects.clone();
+    told.retain(|effect| {
+        let is_shown = || args.dry_run || taken.notices.iter().any(|notice| notice.id == effect.record.id);
+        !matches!(effect.what, What::Raised | What::Locked) || is_shown()
+    });
+    ui.report(|| taken.to_json(), || show(&taken, told.iter().map(effects::sentence).collect()));
+    if args.dry_run && !told.is_empty() {
+        ui.hint("this was a dry run; nothing was written");
+    } else if taken.suppressed > 0 && !taken.in_flow {
+        ui.hint(&format!("{} held back; `forge review` shows what is open", count(taken.suppressed, "notice")));
+    } else {
+        effects::hint(ui, &told);
+    }
+    Ok(())
+}
+
+fn show(taken: &Taken, sentences: String) -> String {
+    let mut text =
+        format!("{FAINT}Classification: {} ({}){FAINT:#}\n{sentences}", taken.class.as_str(), taken.confidence);
+    if sentences.is_empty() {
+        text += "Nothing to record\n";
+    }
+    let questions = taken.notices.iter().filter(|notice| notice.topic == Topic::Promotion);
+    text.extend(questions.map(|notice| format!("{}\n", notice.message)));
+    text
+}

@@ -1,0 +1,161 @@
+//! GZOO Forge's tools, resources and prompt, and the agent's `records`.
+
+use insta::assert_snapshot;
+use serde_json::{Value, json};
+
+use crate::world::{World, column};
+
+fn claim(statement: &str, quote: &str) -> Value {
+    json!({"kind": "decision", "statement": statement, "quote": quote, "commitment": "decided"})
+}
+
+#[test]
+fn a_session_reads_as_gzoo_forge_s_clients_expect() {
+    let world = World::empty();
+    let mut server = world.serve();
+    assert!(server.resource("forge://brief").starts_with("# No active Forge project"));
+    assert_eq!(server.resource("forge://model"), r#"{"error":"No active project"}"#);
+    assert!(server.refusal("forge_process_turn", json!({"text": "Hello"})).contains("forge_init"));
+    let calls = [
+        ("forge_end_session", json!({})),
+        ("forge_init", json!({"projectName": "Gym"})),
+        ("forge_process_turn", json!({"text": "We will never use Firebase."})),
+        ("forge_process_turn", json!({"text": "Maybe we could use Firestore for the chat"})),
+        ("forge_approve", json!({"decisionHint": "Firestore chat"})),
+        (
+            "forge_resolve_tension",
+            json!({"tensionHint": "Firestore", "resolution": "Only the emulator", "action": "dismiss"}),
+        ),
+        ("forge_process_turn", json!({"text": "We will use Firebase Auth for sign-in."})),
+    ];
+    let said = calls.map(|(tool, arguments)| format!("> {tool}\n{}\n", server.text(tool, arguments)));
+    assert_snapshot!(world.mask(&said.concat()), @"");
+    assert_snapshot!(world.mask(&[server.resource("forge://diff"), server.resource("forge://brief")].join("\n")), @"");
+
+    let tensions: Value = serde_json::from_str(&server.resource("forge://tensions")).unwrap();
+    assert_eq!(column(&tensions, "nodeBStatement"), ["We will never use Firebase"]);
+    let closing = [
+        server.text("forge_bulk_resolve_tensions", json!({"filter": "blocking", "resolution": "None"})),
+        server.text("forge_bulk_resolve_tensions", json!({"filter": "all", "resolution": "Accepted"})),
+        server.text("forge_end_session", json!({})),
+    ];
+    assert_snapshot!(world.mask(&closing.join("\n")), @"");
+    let model: Value = serde_json::from_str(&server.resource("forge://model")).unwrap();
+    assert_eq!(model, world.json(&["model"]));
+    assert_eq!(column(&model["tensions"], "resolution"), ["Dismissed: Only the emulator", "Accepted"]);
+    assert_eq!(column(&model["decisions"], "evidence"), ["agent", "user-words"]);
+}
+
+#[test]
+fn resources_and_the_prompt_come_with_the_decisions_toolset() {
+    let world = World::project();
+    let mut server = world.serve();
+    let listed = server.request("resources/list", json!({}))["result"]["resources"].take();
+    assert_eq!(column(&listed, "name"), ["session-brief", "project-model", "active-tensions", "last-turn-diff"]);
+    assert_eq!(server.resource("forge://diff"), "# No turns yet\n");
+    assert_eq!(server.request("resources/read", json!({"uri": "forge://nothing"}))["error"]["code"], -32002);
+    let prompt = server.request("prompts/get", json!({"name": "forge-workflow"}));
+    assert!(prompt["result"]["messages"][0]["content"]["text"].as_str().unwrap().contains("## Goal\nNot yet defined"));
+}
+
+#[test]
+fn the_validator_says_what_became_of_each_claim() {
+    let world = World::project();
+    let mut server = world.serve();
+    let cases = [
+        ("Orders go in Postgres. Maybe Redis for the cache.", "Use Redis for the cache", "Redis for the cache"),
+        ("Run the tests again", "Use Kafka for events", "we will use Kafka"),
+        ("Run the linter again", "Use Sentry for errors", "Run the linter again"),
+        (
+            "We will not use Angular for the front end.",
+            "Use Angular for the front end",
+            "use Angular for the front end",
+        ),
+        (
+            "Why does this fail?\n```\n// we use Cassandra for events\n```",
+            "Use Cassandra for events",
+            "we use Cassandra for events",
+        ),
+        ("Pages must load in 200 ms.", "Pages load in 500 ms", "Pages must load in 200 ms"),
+        ("We will use Stripe for all payments.", "Payments go through Stripe", "we will use stripe for all payments"),
+    ];
+    let outcomes = cases.map(|(text, statement, quote)| {
+        let result = server.text("forge_process_turn", json!({"text": text, "records": [claim(statement, quote)]}));
+        format!("{}\n", result.lines().find(|line| line.contains(statement)).unwrap())
+    });
+    assert_snapshot!(world.mask(&outcomes.concat()), @"");
+    assert_eq!(world.live("decisions").iter().filter(|decision| decision.contains("Stripe")).count(), 1);
+    assert!(!world.ok(&["brief"]).contains("Kafka"));
+}
+
+#[test]
+fn malformed_records_never_reach_the_store() {
+    let world = World::repository();
+    let mut server = world.serve();
+    let text = "We will use Vue for the front end.";
+    let with = |name: &str, value: Value| {
+        let mut bad = claim("Use Vue", text);
+        bad[name] = value;
+        json!([claim("Use Vue for the front end", text), bad])
+    };
+    let bad = [
+        json!([{"kind": "decision"}]),
+        json!([7]),
+        with("kind", json!("tension")),
+        with("commitment", json!("locked")),
+        with("openQuestions", json!({"a": 1})),
+        with("statement", json!("x".repeat(2_000))),
+        with("relatedFiles", json!(["/etc/hosts"])),
+    ];
+    let refusals =
+        bad.map(|records| server.refusal("forge_process_turn", json!({"text": text, "records": records})) + "\n");
+    assert_snapshot!(refusals.concat(), @"");
+    assert_eq!(world.git(&["status", "--porcelain"]), "");
+}
+
+#[test]
+fn the_agent_can_name_corrections_replacements_and_conflicts() {
+    let world = World::project();
+    let (wrong, old) = (world.add("Invoices are numbered per year", &[]), world.add("Support is by phone", &[]));
+    let rule = world.add("One person must be able to run the company", &["--kind", "constraint"]);
+    let mut server = world.serve();
+    let mut say = |text: &str, link: Value| {
+        let mut record = claim(text, text);
+        link.as_object().unwrap().iter().for_each(|(name, value)| record[name] = value.clone());
+        server.text("forge_process_turn", json!({"text": text, "records": [record]}))
+    };
+    assert!(say("Maybe support is by chat", json!({"supersedes": [old]})).contains("it is not firm, and would undo"));
+    say("Invoices are numbered per customer", json!({"corrects": wrong}));
+    let result =
+        say("Support is by chat, day and night", json!({"supersedes": [old, "dec_nothing"], "conflictsWith": [rule]}));
+    assert!(
+        result.contains("[HIGH] Tension") && result.contains("Warning: no one record has the id `dec_nothing`"),
+        "{result}"
+    );
+    assert_eq!(
+        world.live("decisions"),
+        ["decided: Invoices are numbered per customer", "decided: Support is by chat, day and night"]
+    );
+}
+
+#[test]
+fn both_tool_families_see_each_record_once() {
+    let world = World::project();
+    world.add("No Firebase", &["--kind", "rejection", "--reason", "Lock-in"]);
+    world.add("Use Vue for the front end", &[]);
+    let noted = world
+        .update(json!({"action": "add_decision", "title": "Use Firestore for the chat", "detail": "It is quick."}));
+    assert_eq!(noted["tensions"][0]["nodeAId"], noted["entityId"]);
+    assert_eq!(world.live("decisions"), ["decided: Use Vue for the front end", "leaning: Use Firestore for the chat"]);
+
+    let load = world.call("forge_load", json!({"mode": "full"}));
+    assert_eq!(
+        column(&load["workingView"]["shelf"]["decisions"], "title"),
+        ["Use Vue for the front end", "Use Firestore for the chat"]
+    );
+    assert_eq!(column(&load["workingView"]["shelf"]["rejections"], "detail"), ["Lock-in"]);
+    assert_eq!(column(&load["memory"]["decisions"], "title"), ["Use Firestore for the chat"]);
+
+    world.ok(&["resolve", "Firestore", "--keep", "No Firebase"]);
+    assert!(!world.ok(&["brief"]).contains("Firestore"));
+}

@@ -1,0 +1,236 @@
+//! Recording, changing and looking back, at the command line.
+
+use insta::assert_snapshot;
+use serde_json::json;
+
+use crate::world::{World, column};
+
+fn turns(world: &World, texts: &[&str]) -> String {
+    texts.iter().map(|text| format!("> {text}\n{}", world.mask(&world.ok(&["turn", text])))).collect()
+}
+
+#[test]
+fn a_conversation_becomes_a_brief() {
+    let world = World::project();
+    world.add("Climbers book a slot in under a minute", &["--kind", "goal"]);
+    world.add("Native apps", &["--kind", "out-of-scope"]);
+    let said = [
+        "We will use PostgreSQL for the bookings, because refunds need transactions.",
+        "Run the tests again and fix whatever fails",
+        "We will never use Firebase.",
+        "I think we should probably use Redis for the cache",
+        "Every page must load in under 200 ms.",
+        "We will use Firestore for the chat.",
+    ];
+    assert_snapshot!(turns(&world, &said), @"");
+    assert_snapshot!(world.show(&["brief"]), @"");
+    assert_snapshot!(world.show(&["model"]), @"");
+}
+
+#[test]
+fn a_dry_run_writes_nothing_and_gives_no_ids() {
+    let world = World::repository();
+    let rejection = world.add("No Firebase", &["--kind", "rejection"]);
+    world.commit();
+    let result = world.json(&["turn", "We will use Firestore for the chat.", "--dry-run"]);
+    assert_eq!((&result["records"][0]["id"], &result["records"][0]["state"]), (&json!(null), &json!("recorded")));
+    assert_eq!(
+        (&result["tensions"][0]["nodeAId"], &result["tensions"][0]["nodeBId"]),
+        (&json!(null), &json!(rejection))
+    );
+    assert_eq!(world.git(&["status", "--porcelain"]), "");
+    assert!(world.files_holding("for the chat").is_empty());
+}
+
+#[test]
+fn repeats_merge_and_only_plain_words_raise_a_leaning() {
+    let world = World::project();
+    let hedge = "I think we should probably use MongoDB for the catalogue";
+    assert_snapshot!(turns(&world, &[hedge; 4]), @"");
+    assert_eq!(world.live("decisions"), ["leaning: Use MongoDB for the catalogue"]);
+    world.ok(&["turn", "Final decision: we use MongoDB for the catalogue."]);
+    world.ok(&["turn", hedge]);
+    assert_eq!(world.live("decisions"), ["decided: Use MongoDB for the catalogue"]);
+    let history = &world.json(&["model"])["decisions"][0]["promotionHistory"];
+    assert_eq!(
+        (column(history, "trigger"), &history[0]["wasAutomatic"]),
+        (vec!["explicit_commitment".to_owned()], &json!(false))
+    );
+}
+
+#[test]
+fn a_reply_takes_its_statement_from_the_message_before() {
+    let world = World::project();
+    let previous = "For the whole project I suggest Tailwind for styling. Shall we standardise on it?";
+    world.ok(&["turn", "yes, go with that", "--previous", previous]);
+    let said = world.json(&["turn", "yes, go with that", "--previous", previous, "--dry-run"]);
+    assert!(said["records"][0]["statement"].as_str().unwrap().contains("Tailwind"), "{said}");
+    assert_eq!(
+        world.json(&["turn", "yes, go with that", "--previous", "Shall I rename `tmp` to `rows`?"])["records"],
+        json!([])
+    );
+}
+
+#[test]
+fn a_change_of_mind_replaces_the_decision_and_rules_the_old_choice_out() {
+    let world = World::project();
+    let old = world.add("Use MongoDB for the catalogue", &[]);
+    world.add("Use MongoDB for the audit trail", &[]);
+    assert_snapshot!(turns(&world, &["We are switching the catalogue from MongoDB to PostgreSQL, because we need joins."]), @"");
+    assert_eq!(world.live("decisions").len(), 2);
+    assert_snapshot!(world.show(&["why", &old[..9]]), @"");
+    let found = world.json(&["recall", "MongoDB catalogue", "--kind", "decision"]);
+    assert!(
+        found["results"].as_array().unwrap().iter().any(|found| found["id"] == old && found["status"] == "superseded")
+    );
+    assert!(world.ok(&["brief"]).contains("in place of: Use MongoDB for the catalogue"));
+    assert!(world.ok(&["brief", "--at", "3"]).contains("- Use MongoDB for the catalogue [technical]"));
+
+    let back = world.json(&["add", "Store the catalogue in MongoDB"]);
+    assert!(column(&back["tensions"], "nodeBId").iter().any(|id| id.starts_with("rej_")), "{back}");
+}
+
+#[test]
+fn a_corrected_number_is_mended_in_place() {
+    let world = World::project();
+    let id = world.add("Uploads must be at most 10 MB", &["--kind", "constraint"]);
+    world.ok(&["turn", "Correction: the upload limit is 25 MB, not 10 MB."]);
+    assert_eq!(world.live("constraints"), ["decided: Uploads must be at most 25 MB"]);
+    assert_eq!(world.json(&["model"])["constraints"][0]["id"], id);
+    assert_snapshot!(world.show(&["events"]), @"");
+    assert!(world.ok(&["brief"]).contains("## Recent Corrections\n- Uploads must be at most 25 MB"));
+    world.ok(&["undo"]);
+    assert_eq!(world.live("constraints"), ["decided: Uploads must be at most 10 MB"]);
+}
+
+#[test]
+fn rejections_narrow_an_open_question_and_a_choice_settles_it() {
+    let world = World::project();
+    world.add("Go, Rust or Elixir for the worker?", &["--kind", "exploration"]);
+    world.add("Redis or Memcached for the cache?", &["--kind", "exploration"]);
+    for rejected in ["No Django", "No Elixir"] {
+        world.add(rejected, &["--kind", "rejection"]);
+        assert_eq!(world.live("decisions"), [""; 0]);
+    }
+    world.add("No Rust", &["--kind", "rejection"]);
+    assert_eq!(world.live("decisions"), ["leaning: Go for the worker"]);
+
+    world.add("Use Redis for the job queue", &[]);
+    assert_eq!(column(&world.json(&["model"])["explorations"], "status"), ["resolved", "active"]);
+    let choice = world.add("Use Memcached for the cache", &[]);
+    assert_eq!(world.json(&["model"])["explorations"][1]["resolvedToDecisionId"], choice);
+}
+
+#[test]
+fn three_dependents_lock_a_decision_and_never_a_leaning() {
+    let world = World::project();
+    let (firm, leaning) = (world.add("Use PostgreSQL for orders", &[]), world.add("Use Vue", &["--leaning"]));
+    let depend = |text: &str| world.mask(&world.ok(&["add", text, "--depends-on", &firm, "--depends-on", &leaning]));
+    let said = [
+        "Nightly dumps go to cold storage",
+        "Reports read from a replica",
+        "Each tenant has a schema",
+        "Ids are sequences",
+    ];
+    assert_snapshot!(said.map(depend).concat(), @"");
+    assert_eq!(world.live("decisions")[..2], ["locked: Use PostgreSQL for orders", "leaning: Use Vue"]);
+    assert!(!world.read(&world.file_of(&firm)).contains("locked"));
+    assert_eq!(world.json(&["add", "Use MongoDB for orders"])["tensions"][0]["severity"], "blocking");
+}
+
+#[test]
+fn a_clash_is_found_in_both_directions_and_closes_with_either_side() {
+    let world = World::project();
+    let decision = world.add("Use Firestore for the chat", &[]);
+    let added = world.json(&["add", "No Firebase", "--kind", "rejection"]);
+    assert_eq!(added["tensions"][0]["nodeBId"], decision);
+    assert_snapshot!(world.show(&["tensions"]), @"");
+    assert_eq!(world.json(&["add", "No Firebase", "--kind", "rejection"])["tensions"], json!([]));
+
+    world.ok(&["retire", &decision, "--reason", "The chat is cut"]);
+    assert_eq!(column(&world.json(&["tensions"])["tensions"], "status"), ["resolved"]);
+    world.ok(&["undo"]);
+    world.ok(&["resolve", "Firestore", "--keep", "No Firebase"]);
+    assert_eq!((world.live("decisions").len(), world.live("rejections").len()), (0, 1));
+}
+
+#[test]
+fn an_unclear_hint_or_id_changes_nothing() {
+    let world = World::repository();
+    for text in ["Use Redis for the cache", "Use Redis for the job queue"] {
+        world.add(text, &["--leaning"]);
+    }
+    world.commit();
+    let said: [&[&str]; 7] = [
+        &["approve", "Redis"],
+        &["approve", "Stripe for payments"],
+        &["retire", "dec_"],
+        &["resolve", "Redis"],
+        &["add", "Use Kafka", "--supersedes", "dec_nothing"],
+        &["add", "No floats", "--forbid", "/(f32/"],
+        &["add", "No floats", "--file", "../elsewhere"],
+    ];
+    let shown = said.map(|args| world.show(args)).concat().replace("the job queue", "X").replace("the cache", "X");
+    assert_snapshot!(shown, @"");
+    assert_eq!(world.git(&["status", "--porcelain"]), "");
+}
+
+#[test]
+fn an_empty_binary_or_huge_turn_is_refused() {
+    let world = World::project();
+    let binary: Vec<u8> = (0..4096u32).map(|at| (at.wrapping_mul(2_654_435_761) >> 13) as u8).collect();
+    for command in ["turn", "add"] {
+        for (input, cause) in [(b" \n".to_vec(), "empty"), (binary.clone(), "binary"), (vec![b'a'; 10 << 20], "1 MiB")]
+        {
+            let output = world.forge_with_input(&[command, "-"], &input);
+            assert_eq!(output.status.code(), Some(1));
+            assert!(String::from_utf8_lossy(&output.stderr).contains(cause), "{command}: {cause}");
+        }
+    }
+    assert_eq!(world.json(&["trust"])["conversation"], json!(null));
+}
+
+#[test]
+fn review_takes_a_key_for_each_item() {
+    let world = World::project();
+    world
+        .serve()
+        .text("forge_process_turn", json!({"text": "We will use Stripe for all payments.", "speaker": "system"}));
+    world.add("Use Vue for the front end", &["--leaning"]);
+    world.add("No Firebase", &["--kind", "rejection"]);
+    world.add("Use Firestore for the chat", &[]);
+    assert_snapshot!(world.show(&["review"]), @"");
+    assert_eq!(column(&world.json(&["review"])["items"], "state"), ["candidate", "leaning", "open"]);
+
+    assert!(world.forge_with_input(&["review"], b"y\ns\n?2\n").status.success());
+    assert_eq!(
+        world.live("decisions"),
+        ["decided: We will use Stripe for all payments", "leaning: Use Vue for the front end"]
+    );
+    assert_eq!(column(&world.json(&["review"])["items"], "state"), ["leaning"]);
+}
+
+#[test]
+fn the_brief_keeps_its_budget_and_its_priorities_at_any_size() {
+    let world = World::project();
+    for (kind, folder) in [("Decision", "decisions"), ("Rejection", "rejections"), ("Exploration", "explorations")] {
+        for number in 0..200 {
+            let text = format!(
+                "---\ntype: {kind}\ntitle: Part {number} {}\n---\n{}\n",
+                "word ".repeat(90),
+                "why ".repeat(500)
+            );
+            world.write(&format!(".forge/model/{folder}/{folder}-{number}.md"), text);
+        }
+    }
+    world.add("Never store card numbers", &["--kind", "constraint"]);
+    world.add("Climbers book a slot in under a minute", &["--kind", "goal"]);
+    for budget in [600, 6_000, 9_000] {
+        let brief = world.ok(&["brief", "--budget", &budget.to_string()]);
+        assert!(brief.len() <= budget && brief.contains("card numbers") && brief.contains("Climbers"), "{brief}");
+        assert!(brief.to_lowercase().contains("left out"));
+    }
+    let mut server = world.serve();
+    assert!(server.resource("forge://brief").len() <= 6_000);
+    assert!(server.call("forge_load", json!({})).to_string().len() <= 10_000);
+}
