@@ -45,6 +45,10 @@ impl Project {
         String::from_utf8(output.stdout).unwrap()
     }
 
+    pub(crate) fn forge(&self, args: &[&str]) -> String {
+        self.run(FORGE, args)
+    }
+
     pub(crate) fn serve(&self) -> Server {
         let mut child = self.command(FORGE).arg("serve").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let mut server = Server { output: BufReader::new(child.stdout.take().unwrap()), child };
@@ -90,10 +94,18 @@ impl Server {
 
     /// User and system time so far, over all threads.
     pub(crate) fn cpu_milliseconds(&self) -> f64 {
-        let ticks: f64 =
-            self.proc_file("stat").split(' ').skip(13).take(2).map(|ticks| ticks.parse::<f64>().unwrap()).sum();
-        ticks * MILLISECONDS_PER_TICK
+        cpu_milliseconds(&self.proc_file("stat"), 13)
     }
+}
+
+/// User and system time so far, of every child process that has ended.
+pub(crate) fn children_cpu_milliseconds() -> f64 {
+    cpu_milliseconds(&std::fs::read_to_string("/proc/self/stat").expect("Linux's /proc"), 15)
+}
+
+fn cpu_milliseconds(stat: &str, first_field: usize) -> f64 {
+    let ticks: f64 = stat.split(' ').skip(first_field).take(2).map(|ticks| ticks.parse::<f64>().unwrap()).sum();
+    ticks * MILLISECONDS_PER_TICK
 }
 
 impl Drop for Server {

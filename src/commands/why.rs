@@ -45,8 +45,8 @@ fn to_json(why: &Why) -> Value {
 
 fn show(why: &Why) -> String {
     let brief = |found: &Found| {
-        let status =
-            found.fields.get("status").and_then(Value::as_str).map(|status| format!("{status} ")).unwrap_or_default();
+        let status = found.fields.get("status").and_then(Value::as_str).filter(|status| *status != "decided");
+        let status = status.map(|status| format!("{status} ")).unwrap_or_default();
         let title = line(found.text.lines().next().unwrap_or_default(), 160);
         format!("{title} {FAINT}({status}{}, {}){FAINT:#}", found.kind, line(short_id(&found.id), 80))
     };

@@ -78,7 +78,7 @@ fn the_brief_reads_in_order_of_need_and_shows_stored_text_as_data() {
     ## Open issues
     - (narrowed) Slow start [slow]
 
-    ## Decisions
+    ## Decisions noted by the agent
     - Store UTC — Convert for display. [decision_ID]
 
     ## Tried and abandoned

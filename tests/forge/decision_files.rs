@@ -16,7 +16,35 @@ fn git_gets_the_statement_reason_and_relations_and_no_more() {
     let flags = ["--depends-on", &id, "--file", "orders", "--forbid", "/f(32|64)/", "--kind", "constraint"];
     let rule = world.at("src").add("Money: integer cents, never \"floats\"", &flags);
     let shown = [id.clone(), rule].map(|id| world.file_of(&id)).map(|path| format!("{path}\n{}", world.read(&path)));
-    assert_snapshot!(world.mask(&shown.concat()), @"");
+    assert_snapshot!(world.mask(&shown.concat()), @r#"
+    .forge/model/decisions/we-will-use-postgresql-for-the-orders-dec_ID.md
+    ---
+    type: Decision
+    id: dec_ID
+    title: We will use PostgreSQL for the orders
+    commitment: decided
+    category: technical
+    certainty: evidenced
+    evidence: user-words
+    created: TIME
+    ---
+    refunds need transactions
+    .forge/model/constraints/money-integer-cents-never-floats-con_ID.md
+    ---
+    type: Constraint
+    id: con_ID
+    title: "Money: integer cents, never \"floats\""
+    commitment: decided
+    category: technical
+    certainty: assumed
+    hardness: hard
+    evidence: command
+    created: TIME
+    dependsOn: [dec_ID]
+    relatedFiles: [src/orders]
+    forbids: ["/f(32|64)/"]
+    ---
+    "#);
     assert!(world.files_holding("Dana").iter().all(|path| path.starts_with(world.path(".git/forge"))));
     assert!(world.ok(&["why", &id]).contains("We will use PostgreSQL for the orders, because"));
 }
@@ -30,7 +58,16 @@ fn a_file_written_or_edited_by_hand_counts() {
     world.write(".forge/model/rejections/Firebase.MD", by_hand);
     world.write(".forge/model/README.md", "How we keep decisions.\n");
     world.write(".forge/model/glossary.md", "---\ntype: Glossary\n---\n");
-    assert_snapshot!(world.show(&["brief"]), @"");
+    assert_snapshot!(world.show(&["brief"]), @"
+    exit 0
+    # Project: project
+
+    ## Decided
+    - Use Redis for the cache [technical] (dec_ID)
+
+    ## Rejections
+    - No Firebase (categorical) — Lock-in. (Firebase)
+    ");
     assert_eq!(world.json(&["model"])["rejections"][0]["evidence"], "file");
 
     world.ok(&["retire", "Redis"]);
@@ -54,7 +91,23 @@ fn a_broken_file_is_named_and_never_overwritten_and_the_rest_loads() {
         ("typo", "---\ntype: Decision\ntitle: A typo\ncommitment: leanign\n---\n"),
     ];
     others.iter().for_each(|(name, text)| world.write(&format!(".forge/model/decisions/{name}.md"), text));
-    assert_snapshot!(world.show(&["model"]), @"");
+    assert_snapshot!(world.show(&["model"]), @"
+    exit 0
+    Decisions
+      dec_ID  leaning    Use Redis for the cache
+
+    Rejections
+      rej_ID  decided    No Firebase
+    -- stderr
+    warning: cannot read `.forge/model/decisions/newer.md`: it has version 2, and this Forge knows version 1
+    hint: upgrade Forge; this one will not write to the file
+    warning: cannot read `.forge/model/decisions/open.md`: line 1: the frontmatter is not closed by `---`
+    hint: mend the file; Forge will not write to it until then
+    warning: cannot read `.forge/model/decisions/typo.md`: `commitment` must be one of exploring, leaning, decided, locked
+    hint: mend the file; Forge will not write to it until then
+    warning: cannot read `.forge/model/decisions/use-redis-for-the-cache-dec_ID.md`: line 5: illegal placement of ':' indicator (reads give its last good state)
+    hint: mend the file; Forge will not write to it until then
+    ");
 
     assert!(world.show(&["approve", &id]).contains("exit 1"));
     let turn = world.json(&["turn", "Final decision: we use Redis for the cache."]);

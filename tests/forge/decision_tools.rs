@@ -83,7 +83,15 @@ fn the_validator_says_what_became_of_each_claim() {
         let result = server.text("forge_process_turn", json!({"text": text, "records": [claim(statement, quote)]}));
         format!("{}\n", result.lines().find(|line| line.contains(statement)).unwrap())
     });
-    assert_snapshot!(world.mask(&outcomes.concat()), @"");
+    assert_snapshot!(world.mask(&outcomes.concat()), @r#"
+    Recorded a leaning decision: "Use Redis for the cache" (dec_ID); its wording is hedged
+    Not recorded, but kept as a candidate decision: "Use Kafka for events" (dec_ID); its quote is not in what the user wrote
+    Not recorded, but kept as a candidate decision: "Use Sentry for errors" (dec_ID); its quote does not name what it states
+    Not recorded, but kept as a candidate decision: "Use Angular for the front end" (dec_ID); its quote says the opposite
+    Not recorded, but kept as a candidate decision: "Use Cassandra for events" (dec_ID); its quote is not in what the user wrote
+    Not recorded, but kept as a candidate decision: "Pages load in 500 ms" (dec_ID); its quote does not name what it states
+    Recorded a decision: "Payments go through Stripe" (dec_ID)
+    "#);
     assert_eq!(world.live("decisions").iter().filter(|decision| decision.contains("Stripe")).count(), 1);
     assert!(!world.ok(&["brief"]).contains("Kafka"));
 }
@@ -109,7 +117,15 @@ fn malformed_records_never_reach_the_store() {
     ];
     let refusals =
         bad.map(|records| server.refusal("forge_process_turn", json!({"text": text, "records": records})) + "\n");
-    assert_snapshot!(refusals.concat(), @"");
+    assert_snapshot!(refusals.concat(), @"
+    `records[0].statement` is missing: it must be a string that is not blank
+    `records[0]` must be an object {kind, statement, quote, commitment?, reason?, category?, certainty?, hardness?, rejectionType?, topic?, choice?, alternatives?, openQuestions?, corrects?, supersedes?, conflictsWith?, dependsOn?, relatedFiles?, forbids?}
+    `records[1].kind` must be one of decision, constraint, rejection, exploration, goal
+    `records[1].commitment` must be one of exploring, leaning, decided
+    `records[1].openQuestions` must be a list of at most 20 items, each a string that is not blank
+    `records[1]`: the statement is longer than the limit of 1,000 bytes; say it in a sentence or two, and give the rest as its reason
+    `records[1]`: `/etc/hosts` is outside the project; name a file or folder inside it
+    ");
     assert_eq!(world.git(&["status", "--porcelain"]), "");
 }
 

@@ -22,9 +22,57 @@ fn a_conversation_becomes_a_brief() {
         "Every page must load in under 200 ms.",
         "We will use Firestore for the chat.",
     ];
-    assert_snapshot!(turns(&world, &said), @"");
-    assert_snapshot!(world.show(&["brief"]), @"");
-    assert_snapshot!(world.show(&["model"]), @"");
+    assert_snapshot!(turns(&world, &said), @r#"
+    > We will use PostgreSQL for the bookings, because refunds need transactions.
+    Classification: decision (high)
+    Recorded a decision: "We will use PostgreSQL for the bookings" (dec_ID)
+    > Run the tests again and fix whatever fails
+    Classification: noise (high)
+    Nothing to record
+    > We will never use Firebase.
+    Classification: rejection (high)
+    Not recorded, but kept as a candidate rejection: "We will never use Firebase" (rej_ID); it is not clear that this is meant to last
+    > I think we should probably use Redis for the cache
+    Classification: exploration (high)
+    Recorded a leaning decision: "Use Redis for the cache" (dec_ID); its wording is hedged
+    > Every page must load in under 200 ms.
+    Classification: constraint (high)
+    Recorded a constraint: "Every page must load in under 200 ms" (con_ID)
+    > We will use Firestore for the chat.
+    Classification: decision (high)
+    Not recorded, but kept as a candidate decision: "We will use Firestore for the chat" (dec_ID); it is not clear that this is meant to last
+    "#);
+    assert_snapshot!(world.show(&["brief"]), @"
+    exit 0
+    # Project: project
+
+    ## Goal
+    Climbers book a slot in under a minute
+    - Out of scope: Native apps
+
+    ## Constraints
+    - Every page must load in under 200 ms (con_ID)
+
+    ## Decided
+    - We will use PostgreSQL for the bookings [technical] — refunds need transactions (dec_ID)
+
+    ## Pending Explorations
+    - (leaning, not decided) Use Redis for the cache (dec_ID)
+    ");
+    assert_snapshot!(world.show(&["model"]), @"
+    exit 0
+    Goal
+      int_ID  decided    Climbers book a slot in under a minute
+                                 Out of scope: Native apps
+
+    Decisions
+      dec_ID  decided    We will use PostgreSQL for the bookings
+                                 refunds need transactions
+      dec_ID  leaning    Use Redis for the cache
+
+    Constraints
+      con_ID  decided    Every page must load in under 200 ms
+    ");
 }
 
 #[test]
@@ -46,7 +94,21 @@ fn a_dry_run_writes_nothing_and_gives_no_ids() {
 fn repeats_merge_and_only_plain_words_raise_a_leaning() {
     let world = World::project();
     let hedge = "I think we should probably use MongoDB for the catalogue";
-    assert_snapshot!(turns(&world, &[hedge; 4]), @"");
+    assert_snapshot!(turns(&world, &[hedge; 4]), @r#"
+    > I think we should probably use MongoDB for the catalogue
+    Classification: exploration (high)
+    Recorded a leaning decision: "Use MongoDB for the catalogue" (dec_ID); its wording is hedged
+    > I think we should probably use MongoDB for the catalogue
+    Classification: exploration (high)
+    Already recorded as a leaning decision: "Use MongoDB for the catalogue" (dec_ID)
+    > I think we should probably use MongoDB for the catalogue
+    Classification: exploration (high)
+    Already recorded as a leaning decision: "Use MongoDB for the catalogue" (dec_ID)
+    "Use MongoDB for the catalogue" (dec_ID) has come up 3 times, and is still only a leaning
+    > I think we should probably use MongoDB for the catalogue
+    Classification: exploration (high)
+    Already recorded as a leaning decision: "Use MongoDB for the catalogue" (dec_ID)
+    "#);
     assert_eq!(world.live("decisions"), ["leaning: Use MongoDB for the catalogue"]);
     world.ok(&["turn", "Final decision: we use MongoDB for the catalogue."]);
     world.ok(&["turn", hedge]);
@@ -76,9 +138,29 @@ fn a_change_of_mind_replaces_the_decision_and_rules_the_old_choice_out() {
     let world = World::project();
     let old = world.add("Use MongoDB for the catalogue", &[]);
     world.add("Use MongoDB for the audit trail", &[]);
-    assert_snapshot!(turns(&world, &["We are switching the catalogue from MongoDB to PostgreSQL, because we need joins."]), @"");
+    assert_snapshot!(turns(&world, &["We are switching the catalogue from MongoDB to PostgreSQL, because we need joins."]), @r#"
+    > We are switching the catalogue from MongoDB to PostgreSQL, because we need joins.
+    Classification: correction (high)
+    Recorded a decision: "We are switching the catalogue from MongoDB to PostgreSQL" (dec_ID)
+    Replaced the decision "Use MongoDB for the catalogue" (dec_ID)
+    "#);
     assert_eq!(world.live("decisions").len(), 2);
-    assert_snapshot!(world.show(&["why", &old[..9]]), @"");
+    assert_snapshot!(world.show(&["why", &old[..9]]), @"
+    exit 0
+    dec_ID  decision, superseded, TIME, .forge/model/decisions/use-mongodb-for-the-catalogue-dec_ID.md
+      Use MongoDB for the catalogue
+      supersededBy: dec_ID
+      category: technical
+      certainty: assumed
+      evidence: command
+      created: TIME
+
+    Relations
+      Replaced by: We are switching the catalogue from MongoDB to PostgreSQL (decided decision, dec_ID)
+
+    History
+      2   TIME  add: added decision: Use MongoDB for the catalogue
+    ");
     let found = world.json(&["recall", "MongoDB catalogue", "--kind", "decision"]);
     assert!(
         found["results"].as_array().unwrap().iter().any(|found| found["id"] == old && found["status"] == "superseded")
@@ -97,7 +179,11 @@ fn a_corrected_number_is_mended_in_place() {
     world.ok(&["turn", "Correction: the upload limit is 25 MB, not 10 MB."]);
     assert_eq!(world.live("constraints"), ["decided: Uploads must be at most 25 MB"]);
     assert_eq!(world.json(&["model"])["constraints"][0]["id"], id);
-    assert_snapshot!(world.show(&["events"]), @"");
+    assert_snapshot!(world.show(&["events"]), @"
+    exit 0
+    TIME  NODE_CREATED        added constraint: Uploads must be at most 10 MB [con_ID]
+    TIME  CORRECTION_APPLIED  corrected constraint: Uploads must be at most 25 MB [con_ID]
+    ");
     assert!(world.ok(&["brief"]).contains("## Recent Corrections\n- Uploads must be at most 25 MB"));
     world.ok(&["undo"]);
     assert_eq!(world.live("constraints"), ["decided: Uploads must be at most 10 MB"]);
@@ -132,7 +218,12 @@ fn three_dependents_lock_a_decision_and_never_a_leaning() {
         "Each tenant has a schema",
         "Ids are sequences",
     ];
-    assert_snapshot!(said.map(depend).concat(), @"");
+    assert_snapshot!(said.map(depend).concat(), @r#"
+    Recorded a decision: "Nightly dumps go to cold storage" (dec_ID)
+    Recorded a constraint: "Reports read from a replica" (con_ID)
+    Recorded a constraint: "Each tenant has a schema" (con_ID)
+    Recorded a decision: "Ids are sequences" (dec_ID)
+    "#);
     assert_eq!(world.live("decisions")[..2], ["locked: Use PostgreSQL for orders", "leaning: Use Vue"]);
     assert!(!world.read(&world.file_of(&firm)).contains("locked"));
     assert_eq!(world.json(&["add", "Use MongoDB for orders"])["tensions"][0]["severity"], "blocking");
@@ -144,7 +235,15 @@ fn a_clash_is_found_in_both_directions_and_closes_with_either_side() {
     let decision = world.add("Use Firestore for the chat", &[]);
     let added = world.json(&["add", "No Firebase", "--kind", "rejection"]);
     assert_eq!(added["tensions"][0]["nodeBId"], decision);
-    assert_snapshot!(world.show(&["tensions"]), @"");
+    assert_snapshot!(world.show(&["tensions"]), @r#"
+    exit 0
+    ten_ID  active, significant
+      Firestore falls under Firebase, which is ruled out
+      - rejection "No Firebase" (rej_ID)
+      - decision "Use Firestore for the chat" (dec_ID)
+    -- stderr
+    hint: `forge resolve ID` closes one, and `forge review` goes through them
+    "#);
     assert_eq!(world.json(&["add", "No Firebase", "--kind", "rejection"])["tensions"], json!([]));
 
     world.ok(&["retire", &decision, "--reason", "The chat is cut"]);
@@ -171,7 +270,36 @@ fn an_unclear_hint_or_id_changes_nothing() {
         &["add", "No floats", "--file", "../elsewhere"],
     ];
     let shown = said.map(|args| world.show(args)).concat().replace("the job queue", "X").replace("the cache", "X");
-    assert_snapshot!(shown, @"");
+    assert_snapshot!(shown, @r#"
+    exit 1
+    -- stderr
+    error: "Redis" matches more than one, so nothing was changed: "Use Redis for X" (dec_ID), "Use Redis for X" (dec_ID)
+    hint: give one of these ids
+    exit 1
+    -- stderr
+    error: no leaning or candidate matches "Stripe for payments"
+    hint: the newest are "Use Redis for X" (dec_ID), "Use Redis for X" (dec_ID)
+    exit 1
+    -- stderr
+    error: "dec_" matches more than one, so nothing was changed: "Use Redis for X" (dec_ID), "Use Redis for X" (dec_ID)
+    hint: give one of these ids
+    exit 1
+    -- stderr
+    error: no open tension matches "Redis"
+    hint: `forge model` lists the records
+    exit 1
+    -- stderr
+    error: no record's id matches "dec_nothing"
+    hint: `forge model` lists the records
+    exit 1
+    -- stderr
+    error: `/(f32/` is not a regular expression: found open group without closing ')'
+    hint: mend it, or leave out the slashes to forbid the text as it stands
+    exit 1
+    -- stderr
+    error: `~/project/../elsewhere` is outside the project
+    hint: name a file or folder inside it
+    "#);
     assert_eq!(world.git(&["status", "--porcelain"]), "");
 }
 
@@ -199,7 +327,23 @@ fn review_takes_a_key_for_each_item() {
     world.add("Use Vue for the front end", &["--leaning"]);
     world.add("No Firebase", &["--kind", "rejection"]);
     world.add("Use Firestore for the chat", &[]);
-    assert_snapshot!(world.show(&["review"]), @"");
+    assert_snapshot!(world.show(&["review"]), @r#"
+    exit 0
+    1/3 candidate decision, TIME, dec_ID
+      We will use Stripe for all payments
+      Said: We will use Stripe for all payments.
+      In doubt: these are not the user's own words
+
+    2/3 leaning decision, TIME, dec_ID
+      Use Vue for the front end
+
+    3/3 significant tension, TIME, ten_ID
+      Firestore falls under Firebase, which is ruled out
+      1 decision "Use Firestore for the chat" (dec_ID)
+      2 rejection "No Firebase" (rej_ID)
+    -- stderr
+    hint: run this in a terminal to answer, or use `forge approve`, `retire` and `resolve`
+    "#);
     assert_eq!(column(&world.json(&["review"])["items"], "state"), ["candidate", "leaning", "open"]);
 
     assert!(world.forge_with_input(&["review"], b"y\ns\n?2\n").status.success());

@@ -64,7 +64,7 @@ fn is_han(c: char) -> bool {
 /// The length of a run of `inside` characters, which single `joiners` do not end.
 fn run(text: &str, inside: impl Fn(char) -> bool, joiners: &[char]) -> usize {
     let ends = |(at, c): &(usize, char)| {
-        !inside(*c) && !(joiners.contains(c) && text[at + c.len_utf8()..].starts_with(&inside))
+        !(inside(*c) || joiners.contains(c) && text[at + c.len_utf8()..].starts_with(&inside))
     };
     text.char_indices().find(ends).map_or(text.len(), |(at, _)| at)
 }

@@ -6,7 +6,7 @@ use super::record::{Key, Record};
 use crate::words::words;
 
 /// A decided decision is locked once this many others depend on it.
-pub const DEPENDENTS_TO_LOCK: usize = 3;
+pub(crate) const DEPENDENTS_TO_LOCK: usize = 3;
 
 words! {
     pub enum Commitment {

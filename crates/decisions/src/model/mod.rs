@@ -92,7 +92,7 @@ impl Model {
             replaced_by.extend(replaced.map(|id| (id.to_owned(), record.id.clone())));
         }
         let stands = |record: &&Record| record.state.is_live() && !replaced_by.contains_key(&record.id);
-        for record in self.all().filter(|record| record.kind == Kind::Decision) {
+        for record in self.all().filter(|record| matches!(record.kind, Kind::Decision | Kind::Constraint)) {
             for id in record.texts(Key::DependsOn).filter(|id| *id != record.id && stands(&record)) {
                 dependents.entry(id.to_owned()).or_default().push(record.id.clone());
             }
@@ -170,7 +170,7 @@ impl Model {
         self.get(self.replaced_by.get(id)?)
     }
 
-    /// The ids of the live decisions that depend on a record.
+    /// The ids of the live decisions and constraints that depend on a record.
     pub fn dependents(&self, id: &str) -> &[String] {
         self.dependents.get(id).map_or(&[], Vec::as_slice)
     }

@@ -18,7 +18,7 @@ pub(super) fn identify(path: &str, text: &str) -> Result<String, Fault> {
 }
 
 /// `None` for a document of a type that is not a record, which a bundle may also hold.
-pub fn parse(path: &str, text: &str) -> Result<Option<Record>, Fault> {
+pub(crate) fn parse(path: &str, text: &str) -> Result<Option<Record>, Fault> {
     let (yaml, body) = split(text)?;
     let front = Frontmatter::parse(yaml)?;
     if let Some(found) = front.text(FORMAT_KEY)?.filter(|found| !found.parse().is_ok_and(|n: u64| n <= FORMAT)) {

@@ -9,6 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::ladder::{Commitment, Evidence};
 use crate::words::words;
 
+/// Before a decision's statement, this makes the rejection that it became.
+pub(crate) const WITHDRAWN: &str = "No longer: ";
+
 words! {
     pub enum Kind {
         Goal = "goal",
@@ -214,8 +217,11 @@ impl Record {
     }
 
     pub(crate) fn read_statement(&self) -> Statement {
-        Statement::read(&self.statement, self.kind.stance().unwrap_or(Stance::Chosen))
-            .with_choice(self.text(Key::Topic), self.text(Key::Choice))
+        Statement::read(
+            self.statement.strip_prefix(WITHDRAWN).unwrap_or(&self.statement),
+            self.kind.stance().unwrap_or(Stance::Chosen),
+        )
+        .with_choice(self.text(Key::Topic), self.text(Key::Choice))
     }
 
     pub(crate) fn set_statement(&mut self, statement: &str) {

@@ -12,6 +12,7 @@ use crate::gist::Gist;
 use crate::memos::Step;
 use crate::model::Entry;
 use crate::model::ladder::DEPENDENTS_TO_LOCK;
+use crate::model::record::WITHDRAWN;
 use crate::work::Work;
 use crate::{Commitment, Key, Kind, Model, Record};
 
@@ -135,7 +136,7 @@ fn reject_withdrawn(work: &mut Work<'_>, old: &Record, new: &Record, cause: Opti
     else {
         return Ok(());
     };
-    let mut rejection = Record::new(Kind::Rejection, &format!("No longer: {}", old.statement()));
+    let mut rejection = Record::new(Kind::Rejection, &format!("{WITHDRAWN}{}", old.statement()));
     rejection.set_reason(if new.reason().is_empty() { "Another choice replaced it." } else { new.reason() });
     rejection.add(Key::Category, old.text(Key::Category));
     rejection.add(Key::RejectionType, ["categorical"]);

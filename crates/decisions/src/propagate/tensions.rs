@@ -4,7 +4,7 @@ use super::neighbours;
 use crate::effect::What;
 use crate::error::Result;
 use crate::work::Work;
-use crate::{Commitment, Key, Kind, Record, Severity};
+use crate::{Commitment, Key, Kind, Model, Record, Severity};
 
 /// A record that clashes with more than this is wrong in itself, and more tensions would say nothing new.
 const MOST_TENSIONS: usize = 5;
@@ -34,21 +34,22 @@ pub(crate) fn raise(work: &mut Work<'_>, new: &Record, named: &[String]) -> Resu
         if is_known || is_full(&new.id) {
             continue;
         }
-        let severity = match () {
-            () if [new, &old].iter().any(|side| side.is_noted() && side.kind == Kind::Decision || side.is_soft())
-                && !new.is_noted() =>
-            {
-                Severity::Informational
-            }
-            () if model.level(&old) == Commitment::Locked => Severity::Blocking,
-            () => Severity::Significant,
-        };
         let mut tension = Record::new(Kind::Tension, &explanation);
-        tension.add(Key::Severity, [severity.as_str()]);
+        tension.add(Key::Severity, [severity(model, new, &old).as_str()]);
         tension.add(Key::Between, [&new.id, &old.id]);
         let tension = work.create(tension)?;
         let description = work.model.describe(&tension);
         work.report(What::Raised, &tension, description);
     }
     Ok(())
+}
+
+fn severity(model: &Model, new: &Record, old: &Record) -> Severity {
+    if model.level(old) == Commitment::Locked {
+        Severity::Blocking
+    } else if old.is_soft() || new.is_soft() || old.is_noted() && old.kind == Kind::Decision {
+        Severity::Informational
+    } else {
+        Severity::Significant
+    }
 }

@@ -1,0 +1,66 @@
+//! A turn and the brief in a large model.
+
+use std::time::Duration;
+
+use crate::harness::{Project, Report, against_node, children_cpu_milliseconds};
+
+const PARTS: [&str; 8] = ["billing", "search", "orders", "accounts", "reports", "uploads", "alerts", "exports"];
+const CHOICES: [&str; 5] = ["PostgreSQL", "Redis", "Kafka", "gRPC", "Terraform"];
+
+/// A project whose records are journaled and cached, and too old to be read again.
+pub(crate) fn with_records(count: usize) -> Project {
+    let project = Project::new();
+    for number in 0..count {
+        let (part, choice) = (PARTS[number % PARTS.len()], CHOICES[number % CHOICES.len()]);
+        let (kind, title) = match number % 10 {
+            0 | 1 => {
+                ("Constraint", format!("Every {part} job j{number} must finish within {} seconds", number % 90 + 10))
+            }
+            2 => ("Rejection", format!("No polling in the {part} worker w{number}")),
+            _ => ("Decision", format!("The {part} module m{number} keeps its state in {choice}")),
+        };
+        let (folder, id) =
+            (format!(".forge/model/{}s", kind.to_lowercase()), format!("{}_{number:010}", kind[..3].to_lowercase()));
+        let text = format!(
+            "---\ntype: {kind}\nid: {id}\ntitle: {title}\ncommitment: decided\ncategory: technical\ncertainty: evidenced\n\
+             evidence: user-words\ncreated: 2026-03-01T10:00:00.{:03}Z\n---\nIt was the simplest of the options that passed the load test.\n",
+            number % 1_000
+        );
+        std::fs::create_dir_all(project.path(&folder)).unwrap();
+        std::fs::write(project.path(&format!("{folder}/record-{id}.md")), text).unwrap();
+    }
+    std::thread::sleep(Duration::from_millis(2_100));
+    project.forge(&["brief"]);
+    project
+}
+
+pub(crate) fn run(report: &mut Report) {
+    let project = with_records(1_000);
+    let turns = [
+        ("a turn that records nothing", "Fix the failing test in module m{} and run the linter", "Nothing to record"),
+        (
+            "a turn that records a decision",
+            "We are going with Stripe for the payments of shop s{}.",
+            "Recorded a decision",
+        ),
+    ];
+    for (label, text, expected) in turns {
+        let turn = |round: usize| {
+            assert!(project.forge(&["turn", &text.replace("{}", &round.to_string())]).contains(expected))
+        };
+        let (milliseconds, ratio) = against_node(&project, turn);
+        report.note(&format!("{label}, 1,000 records"), milliseconds, "ms");
+        report.limit("  as a share of `node -e 0`", ratio, 0.4, "");
+    }
+
+    const BRIEFS: usize = 40;
+    let (project, before) = (with_records(10_000), children_cpu_milliseconds());
+    let longest = (0..BRIEFS).map(|_| project.forge(&["brief"]).len()).max().unwrap_or_default();
+    report.limit(
+        "CPU for the brief, 10,000 records",
+        (children_cpu_milliseconds() - before) / BRIEFS as f64,
+        60.0,
+        "ms",
+    );
+    report.limit("  its size", longest as f64, 6_000.0, "B");
+}
