@@ -1,0 +1,4 @@
+//! Stand-ins for what tests cannot have: servers on loopback, and a model of a few kilobytes.
+
+pub mod http;
+pub mod tiny_bert;
