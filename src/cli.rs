@@ -50,6 +50,7 @@ commands! {
     "Read": Brief(brief), Recall(recall), Log(log);
     "Start": Demo(demo), Init(init), Serve(serve), Completions(completions);
     "Mend": Undo(undo), Restore(restore), Merge(merge), Purge(purge);
+    "Bring in": Embeddings(embeddings);
 }
 
 pub(crate) fn definition() -> clap::Command {

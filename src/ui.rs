@@ -7,6 +7,7 @@ use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
 use forge_store::Problem;
+use indicatif::{ProgressBar, ProgressStyle};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
@@ -45,6 +46,16 @@ impl Ui {
             }
             _ => {}
         }
+    }
+
+    /// A bar for `total` bytes. It is drawn only on a terminal, and never under `--json`.
+    pub(crate) fn byte_bar(&self, label: &'static str, total: u64) -> ProgressBar {
+        if self.json {
+            return ProgressBar::hidden();
+        }
+        let style = ProgressStyle::with_template("{msg} [{bar:24}] {bytes}/{total_bytes}, {eta} left");
+        let style = style.expect("the template is valid").progress_chars("=> ");
+        ProgressBar::new(total).with_style(style).with_message(label)
     }
 
     pub(crate) fn warn(&self, problems: &[Problem]) {

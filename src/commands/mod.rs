@@ -4,6 +4,7 @@ pub(crate) mod brief;
 mod changes;
 pub(crate) mod completions;
 pub(crate) mod demo;
+pub(crate) mod embeddings;
 pub(crate) mod init;
 pub(crate) mod log;
 pub(crate) mod merge;

@@ -32,6 +32,9 @@ fn help_groups_the_commands_by_task() {
       merge        Resolve Git conflicts in Forge's files, record by record
       purge        Delete a record or a text for good
 
+    Bring in:
+      embeddings   Install the local model that recalls by meaning
+
     Options:
       -C <DIR>       Run as if started in DIR
           --json     Print one JSON object instead of text

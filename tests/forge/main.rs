@@ -3,6 +3,7 @@
 mod bad_files;
 mod brief;
 mod commands;
+mod embeddings;
 mod git;
 mod history;
 mod parallel;
