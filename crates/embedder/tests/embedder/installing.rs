@@ -165,3 +165,14 @@ fn a_download_asks_the_proxy_for_the_way() {
     assert!(message.contains("proxy") && message.contains("407"), "{message}");
     assert_eq!(proxy.requests()[0].path, "mirror.invalid:443");
 }
+
+#[test]
+fn a_socks_proxy_that_is_down_is_an_error() {
+    let source = Source::hub(&|name| match name {
+        "HF_ENDPOINT" => Some("https://mirror.invalid".to_owned()),
+        "ALL_PROXY" => Some("socks5h://127.0.0.1:0".to_owned()),
+        _ => None,
+    });
+    let message = Home::new().install(&source).unwrap_err().to_string();
+    assert!(message.ends_with("the connection was refused"), "{message}");
+}
