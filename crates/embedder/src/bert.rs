@@ -75,7 +75,8 @@ impl Bert {
 
     fn linear(&self, name: &str, input: &Tensor) -> Result<Tensor> {
         let (weight, bias) = self.weight_and_bias(name)?;
-        input.matmul(&weight.t()?)?.broadcast_add(&bias)
+        // The transposed operand gets repacked, and for one sentence the input is far smaller than the weight.
+        weight.matmul(&input.t()?)?.t()?.broadcast_add(&bias)
     }
 
     fn normalise(&self, name: &str, input: &Tensor) -> Result<Tensor> {
