@@ -52,6 +52,7 @@ commands! {
     "Start": Demo(demo), Init(init), Serve(serve), Completions(completions);
     "Mend": Undo(undo), Restore(restore), Merge(merge), Purge(purge);
     "Inspect": Model(model), Tensions(tensions), Events(events), Trust(trust);
+    "Bring in": Embeddings(embeddings);
 }
 
 pub(crate) fn definition() -> clap::Command {

@@ -7,6 +7,7 @@ mod changes;
 pub(crate) mod completions;
 pub(crate) mod demo;
 mod effects;
+pub(crate) mod embeddings;
 pub(crate) mod events;
 pub(crate) mod init;
 pub(crate) mod log;

@@ -6,6 +6,7 @@ mod commands;
 mod decision_files;
 mod decision_tools;
 mod decisions;
+mod embeddings;
 mod git;
 mod history;
 mod parallel;
