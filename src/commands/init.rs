@@ -7,7 +7,7 @@ use serde_json::json;
 use super::{Outcome, not_blank};
 use crate::ui::Ui;
 
-const SHARES: [(Share, &str); 3] = [
+pub(super) const SHARES: [(Share, &str); 3] = [
     (Share::All, "Git gets all of `.forge/`"),
     (Share::Decisions, "Git does not get the notes, plan, phases and shape"),
     (Share::None, "Git gets nothing of `.forge/`"),
@@ -28,7 +28,7 @@ pub(crate) struct Args {
     share: Option<Share>,
 }
 
-fn share() -> impl TypedValueParser<Value = Share> {
+pub(super) fn share() -> impl TypedValueParser<Value = Share> {
     PossibleValuesParser::new(SHARES.map(|(share, help)| PossibleValue::new(share.as_str()).help(help))).map(|word| {
         SHARES.into_iter().map(|(share, _)| share).find(|share| share.as_str() == word).expect("a listed value")
     })
@@ -39,6 +39,7 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     let done = forge_shelf::init(&store, Init { name: args.name.as_deref(), share: args.share, ..Init::default() })?;
     let (project, directory) = (store.project(), store.project().forge_directory());
     ui.warn(&done.warnings);
+    ui.warn(place.register(&store).as_slice());
     ui.report(
         || {
             json!({
@@ -59,7 +60,7 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         },
     );
     if done.is_new {
-        ui.hint("connect an agent: `claude mcp add forge -- forge-mcp`, or `codex mcp add forge -- forge-mcp`");
+        ui.hint("`forge setup` connects your coding agents");
     } else if args.share.is_some_and(|share| share != Share::All) && project.repository().is_some() {
         ui.hint("files that Git tracks already stay tracked until you `git rm --cached` them");
     }

@@ -51,7 +51,7 @@ fn init_says_what_it_did_and_can_be_repeated() {
     exit 0
     Created `~/project/.forge`
     -- stderr
-    hint: connect an agent: `claude mcp add forge -- forge-mcp`, or `codex mcp add forge -- forge-mcp`
+    hint: `forge setup` connects your coding agents
     exit 0
     # Project: project
 

@@ -54,6 +54,11 @@ impl Place {
         Project::create(&self.directory, &self.home).map(|project| self.open(project))
     }
 
+    /// Adds a project to the user's list. The project works without that, so a failure is only a warning.
+    pub fn register(&self, store: &Store) -> Option<Problem> {
+        forge_store::Registry::add(&self.home, store.project(), &self.options).err().map(Problem::from)
+    }
+
     fn open(&self, project: Project) -> Store {
         Store::new(project, &LAYOUT, self.options.clone())
     }

@@ -89,6 +89,8 @@ pub enum Error {
     PurgeWouldDamage(String),
     #[error("the files are purged, but the journal's log still holds old pages")]
     PurgeIncomplete,
+    #[error("cannot add the project to your list of projects: {0}")]
+    Unregistered(String),
     #[error("`git {command}` failed: {reason}")]
     Git { command: String, reason: String },
     #[error(transparent)]
@@ -134,6 +136,7 @@ impl Hint for Error {
             Self::ChangedSince { .. } => "undo the later change first; `forge log` lists the operations",
             Self::PurgeWouldDamage(_) => "nothing was changed; give a longer text, or purge the record by its id",
             Self::PurgeIncomplete => "run the same purge again when no other Forge process is at work",
+            Self::Unregistered(_) => "set FORGE_HOME to a directory that you can write, and run `forge init` again",
             Self::Io(error) => match error.kind() {
                 StorageFull | QuotaExceeded | FileTooLarge => NO_SPACE,
                 PermissionDenied | ReadOnlyFilesystem => "nothing was changed; Forge needs to write in `.forge/`",

@@ -17,6 +17,7 @@ mod memos;
 pub mod merge;
 mod project;
 mod purge;
+mod registry;
 pub mod secrets;
 mod session;
 mod share;
@@ -42,6 +43,7 @@ pub use layout::{Fault, Format, JsonFile, Layout, MAX_DEPTH, MAX_FILE_BYTES, Rec
 pub use memos::{Memo, MemoBody, Memos, NewMemo};
 pub use project::{Home, Project, resolve_directory};
 pub use purge::{Purge, Purged};
+pub use registry::{Registered, Registry};
 pub use share::Share;
 pub use snapshot::{Snapshot, read_file};
 pub use staging::replace_file;

@@ -2,7 +2,7 @@
 
 use std::fs::{File, TryLockError};
 use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
@@ -16,7 +16,10 @@ pub(crate) struct Lock(File);
 impl Lock {
     pub(crate) fn acquire(local: &Path, options: &Options) -> Result<Self> {
         prepare(local)?;
-        let path = local.join("lock");
+        Self::on(local.join("lock"), options)
+    }
+
+    pub(crate) fn on(path: PathBuf, options: &Options) -> Result<Self> {
         let file = fs_err::OpenOptions::new().create(true).truncate(false).write(true).open(&path)?.into_file();
         match file.try_lock() {
             Ok(()) => return Ok(Self(file)),
@@ -45,7 +48,7 @@ impl Drop for Lock {
     }
 }
 
-fn prepare(local: &Path) -> Result<()> {
+pub(crate) fn prepare(local: &Path) -> Result<()> {
     match fs_err::create_dir(local) {
         Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(error.into()),
         _ => {}

@@ -118,6 +118,12 @@ impl Project {
         self.file("local")
     }
 
+    /// That directory, created and hidden if need be, for a caller that writes there without the lock.
+    pub fn prepare_local_directory(&self) -> Result<PathBuf> {
+        let local = self.local_directory();
+        crate::lock::prepare(&local).map(|()| local)
+    }
+
     /// Holds the journal and the cache.
     pub fn private_directory(&self) -> PathBuf {
         self.repository.as_ref().map_or_else(|| self.local_directory(), |git| git.common_directory().join("forge"))

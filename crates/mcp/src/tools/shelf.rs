@@ -144,7 +144,8 @@ fn shape(place: &Place, given: &Map<String, Value>) -> Result<Reply, Problem> {
 fn init(place: &Place, given: &Map<String, Value>) -> Result<Reply, Problem> {
     let given = Arguments::check(INIT, given)?;
     let (name, force, store) = (given.text("projectName"), given.flag("force"), place.create_store()?);
-    let done = forge_shelf::init(&store, Init { name, force, must_be_new: name.is_none(), share: None })?;
+    let mut done = forge_shelf::init(&store, Init { name, force, must_be_new: name.is_none(), share: None })?;
+    done.warnings.extend(place.register(&store));
     let project = store.project();
     let message = match (done.is_new, done.operation) {
         (true, _) => "Created the project.".to_owned(),

@@ -19,7 +19,7 @@ pub struct Repository {
 }
 
 impl Repository {
-    pub(crate) fn containing(root: &Path) -> Option<Self> {
+    pub fn containing(root: &Path) -> Option<Self> {
         let root = root.canonicalize().ok()?;
         let (top, git_directory) = root.ancestors().find_map(|top| Some((top, git_directory(top)?)))?;
         let folder =
