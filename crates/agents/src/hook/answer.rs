@@ -1,0 +1,68 @@
+//! Answering a hook with only the keys that its client documents for that event.
+
+use forge_search::budget;
+use serde_json::{Value, json};
+
+use super::event::{Event, Moment};
+use crate::Client;
+
+/// Over a client's own cap, the model would get a preview and a file path instead.
+pub const MAX_CONTEXT_BYTES: usize = 9000;
+const MAX_NOTICE_BYTES: usize = 300;
+
+#[derive(Clone, Debug, Default)]
+pub struct Answer {
+    /// For the model.
+    pub context: Option<String>,
+    /// One line for the user.
+    pub notice: Option<String>,
+}
+
+impl Event {
+    /// Whether context in the answer reaches the model. At the end of a turn it would make the agent run again.
+    pub fn carries_context(&self) -> bool {
+        use Client::{ClaudeCode, Codex, Cursor, Gemini, VsCode};
+        match self.moment() {
+            Moment::Start | Moment::AfterTool => matches!(self.client, ClaudeCode | Codex | Cursor | Gemini | VsCode),
+            Moment::Prompt => matches!(self.client, ClaudeCode | Codex | Gemini),
+            Moment::BeforeTool | Moment::SubagentStart => matches!(self.client, ClaudeCode | Codex | VsCode),
+            Moment::TurnEnd | Moment::Compaction | Moment::SessionEnd | Moment::Other => false,
+        }
+    }
+
+    /// Whether a notice in the answer reaches the user.
+    pub fn carries_notice(&self) -> bool {
+        match (self.client, self.moment()) {
+            (_, Moment::TurnEnd | Moment::SessionEnd | Moment::Other) | (Client::Windsurf, _) => false,
+            (Client::Cursor, moment) => moment == Moment::Compaction,
+            _ => true,
+        }
+    }
+
+    /// The object to print, less what this event cannot carry. It never allows or blocks a tool.
+    pub fn render(&self, answer: &Answer) -> Value {
+        let is_cursor = self.client == Client::Cursor;
+        let mut output = json!({});
+        if is_cursor && self.moment() == Moment::Prompt {
+            output["continue"] = true.into();
+        }
+        if let Some(context) = not_blank(&answer.context).filter(|_| self.carries_context()) {
+            let context = budget::clip(context, MAX_CONTEXT_BYTES);
+            match is_cursor {
+                true => output["additional_context"] = context.into(),
+                false => {
+                    output["hookSpecificOutput"] = json!({"hookEventName": self.name, "additionalContext": context})
+                }
+            }
+        }
+        if let Some(notice) = not_blank(&answer.notice).filter(|_| self.carries_notice()) {
+            output[if is_cursor { "user_message" } else { "systemMessage" }] =
+                budget::line(notice, MAX_NOTICE_BYTES).into();
+        }
+        output
+    }
+}
+
+fn not_blank(text: &Option<String>) -> Option<&str> {
+    text.as_deref().filter(|text| !text.trim().is_empty())
+}

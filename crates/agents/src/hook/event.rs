@@ -1,0 +1,118 @@
+//! What a hook is told, whichever client tells it.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Client, transcript};
+
+/// How long after an event another with the same [`Event::key`] is that event again.
+pub const REDELIVERY_WINDOW: Duration = Duration::from_secs(5);
+
+#[derive(Clone, Debug)]
+pub struct Event {
+    pub client: Client,
+    /// The client's session id; empty if it sent none.
+    pub conversation: String,
+    /// Where the agent works. The hook's own directory may be elsewhere.
+    pub cwd: Option<PathBuf>,
+    /// Equal for two deliveries of one event, as when Cursor also runs Claude Code's hooks. Not every client numbers
+    /// its turns and compactions, so it tells events apart only together with [`REDELIVERY_WINDOW`].
+    pub key: String,
+    /// The subagent that the event comes from, if any.
+    pub subagent: Option<String>,
+    pub transcript: Option<PathBuf>,
+    pub kind: Kind,
+    /// The client's own name for the event.
+    pub name: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Kind {
+    Start(Source),
+    SubagentStart,
+    /// The user's words, cleaned; `None` if the prompt is a notification, or a parent agent's.
+    Prompt(Option<String>),
+    BeforeTool(ToolCall),
+    AfterTool(ToolCall),
+    /// The assistant's last message, if the payload has it; see [`Event::last_assistant_message`].
+    TurnEnd(Option<String>),
+    /// About to compact. Clients that can take context afterwards send [`Source::Compact`].
+    Compaction,
+    SessionEnd,
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// Also stands for a source that Forge does not know.
+    Startup,
+    Resume,
+    Fork,
+    Clear,
+    Compact,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ToolCall {
+    /// The client's name for the tool, such as `Bash`, `Shell` or `apply_patch`.
+    pub name: String,
+    pub input: Value,
+}
+
+/// A [`Kind`] without its content.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Moment {
+    Start,
+    SubagentStart,
+    Prompt,
+    BeforeTool,
+    AfterTool,
+    TurnEnd,
+    Compaction,
+    SessionEnd,
+    Other,
+}
+
+impl Moment {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Start => "start",
+            Self::SubagentStart => "subagent-start",
+            Self::Prompt => "prompt",
+            Self::BeforeTool => "before-tool",
+            Self::AfterTool => "after-tool",
+            Self::TurnEnd => "turn-end",
+            Self::Compaction => "compaction",
+            Self::SessionEnd => "session-end",
+            Self::Other => "other",
+        }
+    }
+}
+
+impl Event {
+    pub fn moment(&self) -> Moment {
+        match self.kind {
+            Kind::Start(_) => Moment::Start,
+            Kind::SubagentStart => Moment::SubagentStart,
+            Kind::Prompt(_) => Moment::Prompt,
+            Kind::BeforeTool(_) => Moment::BeforeTool,
+            Kind::AfterTool(_) => Moment::AfterTool,
+            Kind::TurnEnd(_) => Moment::TurnEnd,
+            Kind::Compaction => Moment::Compaction,
+            Kind::SessionEnd => Moment::SessionEnd,
+            Kind::Other => Moment::Other,
+        }
+    }
+
+    /// The message that ended the turn: the payload's, or else the one at the end of the transcript.
+    pub fn last_assistant_message(&self) -> Option<String> {
+        match &self.kind {
+            Kind::TurnEnd(Some(message)) => Some(message.clone()),
+            _ => transcript::closing_message(self.client, self.transcript.as_ref()?),
+        }
+    }
+}

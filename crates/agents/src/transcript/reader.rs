@@ -1,0 +1,157 @@
+//! Streaming transcripts into turns, each once.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::hash::{BuildHasher, RandomState};
+use std::path::Path;
+
+use forge_store::Problem;
+
+use super::line::{Line, Message, Said, Session};
+use super::lines::Lines;
+use super::roots::Roots;
+use super::{Transcript, Turn};
+use crate::{Client, Error, user_words};
+
+/// Turns wait until this many follow them, in case the user withdraws them.
+const HELD_TURNS: usize = 64;
+/// Of a long message the end is kept, which is what a reply answers.
+const MAX_PREVIOUS_BYTES: usize = 16 << 10;
+
+/// Reads one project's transcripts. It remembers what it has given, since a fork repeats its parent.
+pub struct Reader {
+    roots: Roots,
+    hasher: RandomState,
+    seen_ids: HashSet<u64>,
+    /// The hash of each prompt, by conversation, where lines have no ids.
+    prompts: HashMap<String, Vec<u64>>,
+}
+
+#[derive(Debug, Default)]
+pub struct Summary {
+    pub turns: u64,
+    /// Lines that do not parse, an unfinished last one included.
+    pub broken_lines: u64,
+    /// The file could not be read to its end, or its user turns have a form that Forge does not know.
+    pub problem: Option<Problem>,
+}
+
+/// The state within one file.
+#[derive(Default)]
+struct Conversation {
+    session: Option<Session>,
+    line: u64,
+    previous: Option<String>,
+    /// `None` stands for a prompt that gives no turn, but still counts in a rollback.
+    held: VecDeque<Option<Turn>>,
+    prompts: Vec<u64>,
+    has_left_parent: bool,
+    has_user: bool,
+    has_assistant: bool,
+}
+
+impl Reader {
+    pub fn new(root: &Path) -> Self {
+        Self { roots: Roots::of(root), hasher: RandomState::new(), seen_ids: HashSet::new(), prompts: HashMap::new() }
+    }
+
+    /// Gives each turn to `take`, in order, and tells `advance` of each further stretch of bytes read from disk.
+    ///
+    /// Only an error from `take` stops it; a fault of the file is in the summary.
+    pub fn read<E>(
+        &mut self,
+        transcript: &Transcript,
+        mut advance: impl FnMut(u64),
+        mut take: impl FnMut(Turn) -> Result<(), E>,
+    ) -> Result<Summary, E> {
+        let path = || transcript.path.display().to_string();
+        let unreadable = |source| Some(Error::Transcript { path: path(), source }.into());
+        let (mut summary, mut conversation, mut position) = (Summary::default(), Conversation::default(), 0);
+        let mut lines = match Lines::open(&transcript.path) {
+            Ok(lines) => lines,
+            Err(error) => return Ok(Summary { problem: unreadable(error), ..summary }),
+        };
+        let mut is_at_end = false;
+        while !is_at_end {
+            conversation.line += 1;
+            match lines.next().map(|bytes| bytes.map(|bytes| Line::read(transcript.client, bytes))) {
+                Ok(Some(Line::Message(message))) => self.hear(transcript, message, &mut conversation),
+                // A fork also repeats its parent's first line.
+                Ok(Some(Line::Session(session))) => drop(conversation.session.get_or_insert(session)),
+                Ok(Some(Line::RolledBack(turns))) => {
+                    conversation.held.truncate(conversation.held.len().saturating_sub(turns));
+                    conversation.previous = None;
+                }
+                Ok(Some(Line::Broken)) => summary.broken_lines += 1,
+                Ok(Some(Line::Other)) => {}
+                Ok(None) => is_at_end = true,
+                Err(error) => (summary.problem, is_at_end) = (unreadable(error), true),
+            }
+            let held = if is_at_end || transcript.client != Client::Codex { 0 } else { HELD_TURNS };
+            for turn in conversation.held.drain(..conversation.held.len().saturating_sub(held)).flatten() {
+                summary.turns += 1;
+                take(turn)?;
+            }
+            if lines.position() > position {
+                advance(lines.position() - position);
+                position = lines.position();
+            }
+        }
+        if conversation.has_assistant && !conversation.has_user {
+            summary.problem.get_or_insert_with(|| Error::NoUserTurns(path()).into());
+        }
+        self.prompts.extend(conversation.session.and_then(|session| session.id).map(|id| (id, conversation.prompts)));
+        Ok(summary)
+    }
+
+    fn hear(&mut self, transcript: &Transcript, message: Message, conversation: &mut Conversation) {
+        let session = conversation.session.as_ref();
+        // Two projects can share a folder of transcripts.
+        let cwd = message.cwd.as_ref().or_else(|| session?.cwd.as_ref());
+        if session.is_some_and(|session| session.is_subagent) || cwd.is_some_and(|cwd| !self.roots.hold(cwd)) {
+            return;
+        }
+        let (is_placed, line) = (cwd.is_some(), conversation.line);
+        let id = message.conversation.or_else(|| session?.id.clone()).unwrap_or_default();
+        let turn = |text, previous, picked| Turn {
+            client: transcript.client,
+            conversation: id.clone(),
+            time: message.time,
+            text,
+            previous,
+            picked,
+            line,
+        };
+        let turns = match message.said {
+            Said::Assistant(text) => {
+                let start = text.ceil_char_boundary(text.len().saturating_sub(MAX_PREVIOUS_BYTES));
+                conversation.previous = Some(text[start..].to_owned());
+                conversation.has_assistant = true;
+                return;
+            }
+            _ if !is_placed => return,
+            Said::Prompt(prompt) => {
+                let is_copy = self.repeats_parent(&prompt, conversation);
+                let words = user_words(&prompt).map(|words| turn(words, conversation.previous.take(), false));
+                vec![words.filter(|_| !is_copy)]
+            }
+            Said::Picks(picks) => {
+                conversation.previous = None;
+                picks.into_iter().map(|(question, answer)| Some(turn(answer, Some(question), true))).collect()
+            }
+        };
+        conversation.has_user = true;
+        if message.id.is_none_or(|id| self.seen_ids.insert(self.hasher.hash_one(id))) {
+            conversation.held.extend(turns);
+        }
+    }
+
+    /// Only the leading prompts can be copies: a user can say "yes" twice.
+    fn repeats_parent(&self, prompt: &str, conversation: &mut Conversation) -> bool {
+        let Some(session) = &conversation.session else { return false };
+        let hash = self.hasher.hash_one(prompt);
+        let parent = session.copy_of.as_ref().and_then(|parent| self.prompts.get(parent));
+        conversation.has_left_parent |= parent.and_then(|parent| parent.get(conversation.prompts.len())) != Some(&hash);
+        conversation.prompts.push(hash);
+        !conversation.has_left_parent
+    }
+}
