@@ -79,6 +79,18 @@ impl Ui {
         let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {text}");
     }
 
+    /// Tells of a failure that the command outlived. Under `--json` its report holds it instead.
+    pub(crate) fn complain(&self, problem: &Problem) {
+        if !self.json {
+            self.error(problem);
+        }
+    }
+
+    /// Makes the exit code 1, for a command whose report holds failures.
+    pub(crate) fn fail(&self) {
+        self.failed.set(true);
+    }
+
     pub(crate) fn exit_code(&self) -> ExitCode {
         if self.failed.get() { ExitCode::FAILURE } else { ExitCode::SUCCESS }
     }

@@ -23,6 +23,8 @@ fn help_groups_the_commands_by_task() {
     Start:
       demo         Watch one agent session hand its work to the next
       init         Make this directory a project
+      setup        Connect your coding agents to this project
+      doctor       Check the project, the server, each client and its hooks
       serve        Serve the MCP tools on stdin and stdout
       completions  Print a completion script for a shell
 

@@ -6,11 +6,18 @@ mod commands;
 mod decision_files;
 mod decision_tools;
 mod decisions;
+#[cfg(unix)]
+mod doctor;
 mod git;
 mod history;
+#[cfg(unix)]
+mod installed;
 mod parallel;
 mod protocol;
 mod recall;
+mod registry;
+#[cfg(unix)]
+mod setup;
 mod shelf;
 mod trust;
 mod world;

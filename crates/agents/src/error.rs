@@ -31,7 +31,6 @@ pub enum Error {
 impl Hint for Error {
     fn hint(&self) -> Option<String> {
         let hint = match self {
-            Self::Unreadable { fault: Fault::Encoding { .. }, .. } => "save it as UTF-8 and run `forge setup` again",
             Self::Unreadable { fault: Fault::Version { .. }, .. } => "upgrade Forge",
             Self::Unreadable { .. } => "Forge leaves it alone; mend it and run `forge setup` again",
             Self::Unwritable { .. } | Self::ReadOnly(_) => {

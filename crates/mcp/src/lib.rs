@@ -1,11 +1,13 @@
 //! Forge's MCP server: one table of tools, served over stdio in both protocol eras.
 
 mod client;
+mod probe;
 mod resources;
 mod server;
 mod stdio;
 mod tools;
 
 pub use client::Client;
+pub use probe::{Probe, probe};
 pub use server::{Config, serve_stdio};
 pub use tools::Toolset;

@@ -7,6 +7,7 @@ mod derived;
 mod document;
 mod error;
 mod git;
+mod health;
 mod history;
 mod journal;
 pub mod json;

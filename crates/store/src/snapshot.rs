@@ -175,7 +175,8 @@ impl Snapshot {
         self.faults(|_| true).chain(self.offers.iter().chain(&self.notices).cloned()).collect()
     }
 
-    pub(crate) fn faults(&self, wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = Problem> {
+    /// Why each of the `wanted` files cannot be read.
+    pub fn faults(&self, wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = Problem> {
         self.files.iter().filter(move |(path, file)| file.is_broken() && wanted(path)).filter_map(|(path, file)| {
             let content = file.content.get()?;
             let mut problem =

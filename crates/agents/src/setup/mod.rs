@@ -1,1 +1,19 @@
+//! Putting Forge into clients' configuration files, finding it there, and taking it out again.
 
+mod change;
+mod connect;
+mod entry;
+mod exclude;
+mod file;
+mod inspect;
+mod receipt;
+mod remove;
+mod report;
+mod site;
+mod targets;
+
+pub use entry::{HOOK_COMMAND, Presence};
+pub use inspect::{Finding, hooks_may_act};
+pub use report::{Action, Change, Report, Step};
+pub use site::{Scope, Setup, Site};
+pub use targets::Part;

@@ -9,8 +9,8 @@ mod query;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use rusqlite::Connection;
 use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ToSql, ValueRef};
+use rusqlite::{Connection, ffi};
 
 use crate::document::Change;
 use crate::error::{Error, Result};
@@ -30,6 +30,13 @@ pub(crate) struct Journal {
 impl Journal {
     fn query<T>(&self, run: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
         run(&self.connection).map_err(|source| Error::Journal { path: self.path.clone(), source })
+    }
+
+    pub(crate) fn check_pages(&self) -> Result<()> {
+        self.query(|db| match db.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0))? {
+            report if report == "ok" => Ok(()),
+            report => Err(rusqlite::Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_CORRUPT), Some(report))),
+        })
     }
 
     /// Runs under `BEGIN IMMEDIATE`: a deferred transaction can fail on its first write without waiting.

@@ -1,0 +1,139 @@
+//! The hooks in a JSON file.
+
+use forge_store::Fault;
+use jsonc_parser::cst::{CstArray, CstNode};
+use serde_json::{Value, json};
+
+use super::json::{Syntax, input, prune, table};
+use super::{Entry, Presence, is_forge};
+use crate::Client;
+
+/// Codex ties the user's trust to each definition, so this command, the matchers and the timeout must not change.
+pub const HOOK_COMMAND: &str = "forge-mcp hook";
+/// The most that Codex accepts for the end of a session.
+const TIMEOUT_SECONDS: u32 = 3;
+
+/// Each event with its matcher. The start has none, so that the brief returns after compaction.
+type Events = &'static [(&'static str, Option<&'static str>)];
+
+const NESTED: Events = &[
+    ("SessionStart", None),
+    ("SubagentStart", None),
+    ("UserPromptSubmit", None),
+    ("PreToolUse", Some("Bash|Edit|MultiEdit|NotebookEdit|Write")),
+    ("PostToolUse", None),
+    ("Stop", None),
+    ("SessionEnd", None),
+];
+
+/// Cursor sends no start after compaction, and its `stop` lacks the assistant's message.
+const CURSOR: Events = &[
+    ("sessionStart", None),
+    ("beforeSubmitPrompt", None),
+    ("preToolUse", Some("Shell|Write")),
+    ("postToolUse", None),
+    ("preCompact", None),
+    ("afterAgentResponse", None),
+    ("stop", None),
+    ("sessionEnd", None),
+];
+
+pub(in crate::setup) struct Hooks(Client);
+
+impl Hooks {
+    pub(in crate::setup) fn of(client: Client) -> Option<Self> {
+        matches!(client, Client::ClaudeCode | Client::Codex | Client::Cursor).then_some(Self(client))
+    }
+
+    fn is_cursor(&self) -> bool {
+        self.0 == Client::Cursor
+    }
+
+    fn events(&self) -> Events {
+        if self.is_cursor() { CURSOR } else { NESTED }
+    }
+
+    fn missing(&self, text: &str) -> Result<Vec<(&'static str, Option<&'static str>)>, Fault> {
+        let document = Syntax::of(self.0).read(text)?;
+        Ok(self.events().iter().copied().filter(|(event, _)| !runs_forge(&document["hooks"][event])).collect())
+    }
+
+    fn definition(&self, matcher: Option<&str>) -> Value {
+        let mut definition = Value::from_iter(matcher.map(|matcher| ("matcher", matcher)));
+        if self.is_cursor() {
+            definition["command"] = HOOK_COMMAND.into();
+            definition["timeout"] = TIMEOUT_SECONDS.into();
+        } else {
+            definition["hooks"] = json!([{"type": "command", "command": HOOK_COMMAND, "timeout": TIMEOUT_SECONDS}]);
+        }
+        definition
+    }
+}
+
+impl Entry for Hooks {
+    fn presence(&self, text: &str) -> Result<Presence, Fault> {
+        Ok(match self.missing(text)?.len() {
+            0 => Presence::Present,
+            missing if missing == self.events().len() => Presence::Absent,
+            _ => Presence::Outdated,
+        })
+    }
+
+    fn add(&self, text: &str) -> Result<String, Fault> {
+        let missing = self.missing(text)?;
+        Syntax::of(self.0).edit(text, |root| {
+            if self.is_cursor() && root.get("version").is_none() {
+                root.insert(0, "version", input(&1.into()));
+            }
+            let hooks = table(root, "hooks")?;
+            for (event, matcher) in missing {
+                let list = hooks.array_value_or_create(event);
+                let list = list.ok_or_else(|| Fault::Other(format!("`{event}` under `hooks` is not a list")))?;
+                list.append(input(&self.definition(matcher)));
+            }
+            Ok(())
+        })
+    }
+
+    fn strip(&self, text: &str) -> Result<String, Fault> {
+        Syntax::of(self.0).edit(text, |root| {
+            let Some(hooks) = root.object_value("hooks") else { return Ok(()) };
+            for event in hooks.properties() {
+                if event.array_value().is_some_and(|list| remove_handlers(&list)) {
+                    prune(&hooks, &event.decoded_name().unwrap_or_default());
+                }
+            }
+            prune(root, "hooks");
+            if self.is_cursor() && root.to_serde_value() == Some(json!({"version": 1})) {
+                root.properties().into_iter().for_each(|version| version.remove());
+            }
+            Ok(())
+        })
+    }
+}
+
+fn is_handler(handler: &Value) -> bool {
+    let program = handler["command"].as_str().and_then(|command| command.trim().strip_suffix(" hook"));
+    // A command that does more than run Forge is the user's.
+    program.is_some_and(|program| !program.contains([';', '&', '|']) && is_forge(program.trim_matches(['"', '\''])))
+}
+
+/// Whether a list holds Forge's handler, itself or in a group.
+fn runs_forge(list: &Value) -> bool {
+    list.as_array().is_some_and(|list| list.iter().any(|item| is_handler(item) || runs_forge(&item["hooks"])))
+}
+
+/// Removes Forge's handlers and the groups that held no others. Returns whether there were any.
+fn remove_handlers(list: &CstArray) -> bool {
+    let had_any = list.to_serde_value().is_some_and(|list| runs_forge(&list));
+    let empties_group = |item: &CstNode| {
+        let group = item.as_object().and_then(|group| group.array_value("hooks"));
+        group.is_some_and(|group| remove_handlers(&group) && group.elements().is_empty())
+    };
+    for item in list.elements() {
+        if item.to_serde_value().is_some_and(|item| is_handler(&item)) || empties_group(&item) {
+            item.remove();
+        }
+    }
+    had_any
+}

@@ -1,0 +1,61 @@
+//! The MCP server in a JSON file.
+
+use forge_store::Fault;
+use serde_json::Value;
+
+use super::json::{Syntax, input, prune, table};
+use super::{Entry, NAME, Presence, other_server};
+
+pub(in crate::setup) struct JsonServer {
+    pub(in crate::setup) syntax: Syntax,
+    pub(in crate::setup) table: &'static str,
+    pub(in crate::setup) entry: Value,
+    /// The entry names one project, and follows the last one that was set up.
+    pub(in crate::setup) is_pinned: bool,
+}
+
+impl JsonServer {
+    fn fields(&self) -> impl Iterator<Item = (&String, &Value)> {
+        self.entry.as_object().into_iter().flatten()
+    }
+}
+
+impl Entry for JsonServer {
+    fn presence(&self, text: &str) -> Result<Presence, Fault> {
+        let document = self.syntax.read(text)?;
+        let Some(found) = document[self.table].get(NAME) else { return Ok(Presence::Absent) };
+        if *found == self.entry {
+            return Ok(Presence::Present);
+        }
+        let serves = found["args"].as_array().is_some_and(|args| args.contains(&"serve".into()));
+        Ok(match other_server(found["command"].as_str(), serves) {
+            Presence::Customised(_) if self.is_pinned && self.fields().any(|(key, value)| found[key] != *value) => {
+                Presence::Outdated
+            }
+            presence => presence,
+        })
+    }
+
+    fn add(&self, text: &str) -> Result<String, Fault> {
+        self.syntax.edit(text, |root| {
+            let server = table(&table(root, self.table)?, NAME)?;
+            for (key, value) in self.fields() {
+                match server.get(key) {
+                    Some(property) => property.set_value(input(value)),
+                    None => drop(server.append(key, input(value))),
+                }
+            }
+            Ok(())
+        })
+    }
+
+    fn strip(&self, text: &str) -> Result<String, Fault> {
+        self.syntax.edit(text, |root| {
+            if let Some(server) = root.object_value(self.table).and_then(|servers| servers.get(NAME)) {
+                server.remove();
+                prune(root, self.table);
+            }
+            Ok(())
+        })
+    }
+}

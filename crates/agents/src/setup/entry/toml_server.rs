@@ -1,0 +1,57 @@
+//! The MCP server in Codex's `config.toml`.
+
+use forge_store::{Fault, text};
+use toml_edit::{Array, DocumentMut, Item, Table, TomlError, value};
+
+use super::{Entry, NAME, Presence, other_server};
+use crate::PROGRAM;
+
+const TABLE: &str = "mcp_servers";
+/// Codex hands a server only the variables that are named.
+const VARIABLES: [&str; 1] = ["FORGE_HOME"];
+
+pub(in crate::setup) struct TomlServer;
+
+impl Entry for TomlServer {
+    fn presence(&self, text: &str) -> Result<Presence, Fault> {
+        let document = parse(text)?;
+        let Some(found) = document.get(TABLE).and_then(|servers| servers.get(NAME)) else {
+            return Ok(Presence::Absent);
+        };
+        let list = |key| found.get(key).and_then(Item::as_array).into_iter().flatten().filter_map(|item| item.as_str());
+        let command = found.get("command").and_then(Item::as_str);
+        let has_no_more = found.as_table_like().is_some_and(|keys| keys.len() == 2);
+        if command == Some(PROGRAM) && list("env_vars").eq(VARIABLES) && has_no_more {
+            return Ok(Presence::Present);
+        }
+        Ok(other_server(command, list("args").any(|argument| argument == "serve")))
+    }
+
+    fn add(&self, text: &str) -> Result<String, Fault> {
+        let mut document = parse(text)?;
+        let mut server = Table::new();
+        server["command"] = value(PROGRAM);
+        server["env_vars"] = value(Array::from_iter(VARIABLES));
+        let mut headless = Table::new();
+        headless.set_implicit(true);
+        let servers = document.entry(TABLE).or_insert(headless.into()).as_table_like_mut();
+        servers.ok_or_else(|| Fault::Other(format!("`{TABLE}` is not a table")))?.insert(NAME, server.into());
+        Ok(document.to_string())
+    }
+
+    fn strip(&self, text: &str) -> Result<String, Fault> {
+        let mut document = parse(text)?;
+        let removed =
+            document.get_mut(TABLE).and_then(Item::as_table_like_mut).and_then(|servers| servers.remove(NAME));
+        // What stands above the table goes with it, but a comment there is the user's.
+        let above = removed.as_ref().and_then(Item::as_table).and_then(|table| table.decor().prefix()?.as_str());
+        Ok(document.to_string() + above.filter(|above| above.contains('#')).unwrap_or_default())
+    }
+}
+
+fn parse(text: &str) -> Result<DocumentMut, Fault> {
+    text.parse().map_err(|error: TomlError| Fault::Syntax {
+        line: text::line_at(text.as_bytes(), error.span().map_or(0, |span| span.start)),
+        reason: error.message().replace('\n', "; "),
+    })
+}

@@ -1,0 +1,95 @@
+//! What a client's files say of Forge.
+
+use std::path::{Path, PathBuf};
+
+use forge_store::{Fault, Home, Problem, Project, Registry};
+
+use super::entry::{Presence, Syntax};
+use super::file::{File, plain, real_path};
+use super::receipt::Receipt;
+use super::site::{Scope, Site};
+use super::targets::{Part, Target};
+use crate::Client;
+
+#[derive(Debug)]
+pub struct Finding {
+    pub part: Part,
+    pub scope: Scope,
+    /// Relative to the project, or to `~`.
+    pub path: String,
+    pub presence: Result<Presence, Problem>,
+}
+
+/// Whether this user ran `init` or `setup` here. A hook in a user file also fires in repositories that only come with
+/// a `.forge/`, and must do nothing there.
+pub fn hooks_may_act(project: &Project, home: &Home) -> bool {
+    // The receipt covers a project that has moved, and a home that cannot be written.
+    Receipt::path(&project.local_directory()).is_file() || Registry::read(home).is_ok_and(|all| all.contains(project))
+}
+
+impl Target {
+    fn presence(&self, path: &Path) -> Result<Presence, Fault> {
+        File::read(path)?.presence(&*self.entry)
+    }
+
+    /// The file that has the entry, or else the one that should get it.
+    pub(super) fn file(&self) -> &Path {
+        let holds = |path: &&PathBuf| self.presence(path).is_ok_and(|presence| presence != Presence::Absent);
+        self.files.iter().find(holds).unwrap_or(&self.files[0])
+    }
+}
+
+impl Site {
+    /// Each file that the client reads Forge's entries from: the project's, then the user's.
+    pub fn inspect(&self, client: Client) -> Vec<Finding> {
+        let find = |scope, target: Target| {
+            let path = target.file();
+            let presence = target.presence(path).map_err(|fault| self.unreadable(path, fault).into());
+            Finding { part: target.part, scope, path: self.display(path), presence }
+        };
+        let in_scope = |scope| self.targets(client, scope).into_iter().map(move |target| find(scope, target));
+        in_scope(Scope::Project).chain(in_scope(Scope::User)).collect()
+    }
+
+    /// A setting of the user's that keeps the client from running what the project's files name.
+    pub fn obstacle(&self, client: Client) -> Option<Problem> {
+        let text = |path: &Path| Some(plain(File::read(path).ok()?.text()));
+        match client {
+            Client::ClaudeCode => {
+                let targets = [Scope::Project, Scope::User].map(|scope| self.targets(client, scope));
+                let files = targets.into_iter().flatten().filter(|it| it.part == Part::Hooks).flat_map(|it| it.files);
+                let setting = |file: &Path| Syntax::of(client).read(&text(file)?).ok()?["disableAllHooks"].as_bool();
+                let (file, is_off) = files.filter_map(|file| setting(&file).map(|is_off| (file, is_off))).next()?;
+                let problem = Problem::new(format!("`{}` switches off all hooks", self.display(&file)));
+                is_off.then(|| problem.with_hint("remove `disableAllHooks` from it"))
+            }
+            Client::Codex if self.has_server(client, Scope::Project) => {
+                let config: toml_edit::DocumentMut =
+                    text(&self.machine.directory(client)?.join("config.toml"))?.parse().ok()?;
+                let projects = config.get("projects").and_then(|projects| projects.as_table_like());
+                let is_trusted = |(_, entry): &(&str, &toml_edit::Item)| {
+                    entry.get("trust_level").and_then(|level| level.as_str()) == Some("trusted")
+                };
+                let mut trusted = projects.into_iter().flat_map(|projects| projects.iter()).filter(is_trusted);
+                let root = real_path(self.root.as_ref()?);
+                let main = self.repository.as_ref().and_then(|git| git.common_directory().parent());
+                let covers = |path: PathBuf| root.starts_with(&path) || main == Some(&path);
+                let problem = Problem::new("it does not trust this project, and so ignores `.codex/`");
+                (!trusted.any(|(path, _)| covers(real_path(Path::new(path)))))
+                    .then(|| problem.with_hint("start `codex` here, and trust the project when asked"))
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn has_server(&self, client: Client, scope: Scope) -> bool {
+        self.server_file(client, scope).is_some()
+    }
+
+    /// The file in which the client finds Forge's server.
+    pub(super) fn server_file(&self, client: Client, scope: Scope) -> Option<PathBuf> {
+        let target = self.targets(client, scope).into_iter().find(|target| target.part == Part::Server)?;
+        let presence = target.presence(target.file()).ok()?;
+        (!matches!(presence, Presence::Absent | Presence::NameTaken)).then(|| target.file().to_owned())
+    }
+}

@@ -1,0 +1,38 @@
+//! What a run did, and what it leaves to the user.
+
+use forge_store::Problem;
+use serde::Serialize;
+
+use super::targets::Part;
+use crate::Client;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Report {
+    pub changes: Vec<Change>,
+    pub steps: Vec<Step>,
+    /// One for each file that had to be left alone.
+    pub problems: Vec<Problem>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Change {
+    /// Relative to the project, or to `~`.
+    pub path: String,
+    pub action: Action,
+    pub part: Part,
+    pub clients: Vec<Client>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Action {
+    Create,
+    Edit,
+    Delete,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Step {
+    pub client: Client,
+    pub text: String,
+}

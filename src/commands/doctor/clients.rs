@@ -1,0 +1,93 @@
+//! Each client's configuration.
+
+use std::path::Path;
+
+use forge_agents::setup::{Finding, Part, Presence, Scope, Site};
+use forge_agents::{Client, Error};
+use forge_store::Problem;
+
+use super::{Subject, Verdict};
+
+pub(super) fn check(subject: &Subject<'_>) -> Vec<Verdict> {
+    let findings = Client::ALL.map(|client| (client, subject.site.inspect(client)));
+    let any_connected = findings.iter().any(|(_, findings)| is_connected(findings));
+    let mut verdicts = Vec::new();
+    for (client, findings) in &findings {
+        // Several clients read the same instructions, which matter only to one that is connected.
+        let read = findings.iter().filter(|finding| finding.part != Part::Instructions || is_connected(findings));
+        verdicts.extend(read.filter_map(|it| it.presence.clone().err()).map(|it| Verdict::failure(client.name(), it)));
+        if is_connected(findings) {
+            verdicts.extend(connected(&subject.site, *client, findings));
+        } else if subject.site.machine.has(*client) {
+            let server = findings.iter().find(|finding| finding.part == Part::Server);
+            let scope = server.filter(|_| subject.store.is_ok()).map_or(Scope::Project, |server| server.scope);
+            let problem = Problem::new("installed, but not connected").with_hint(run_setup(*client, scope));
+            // Leaving out one client is a choice; leaving out all is not.
+            let verdict = if any_connected { Verdict::warning } else { Verdict::failure };
+            verdicts.push(verdict(client.name(), problem));
+        }
+    }
+    if verdicts.is_empty() {
+        let problem = Problem::new("found no coding agent on this machine");
+        verdicts.push(Verdict::warning("clients", problem.with_hint("name one with `forge setup --client NAME`")));
+    }
+    verdicts
+}
+
+pub(super) fn has_entry(finding: &Finding) -> bool {
+    matches!(finding.presence, Ok(Presence::Present | Presence::Customised(_) | Presence::Outdated))
+}
+
+/// Instructions alone do not count: several clients read the same file.
+fn is_connected(findings: &[Finding]) -> bool {
+    findings.iter().any(|finding| finding.part != Part::Instructions && has_entry(finding))
+}
+
+fn connected(site: &Site, client: Client, findings: &[Finding]) -> Vec<Verdict> {
+    let scope = findings.iter().find(|it| it.part != Part::Instructions && has_entry(it)).map(|it| it.scope);
+    let (mut sound, mut verdicts) = (Vec::new(), Vec::new());
+    for part in [Part::Server, Part::Hooks, Part::Instructions] {
+        let of_part = || findings.iter().filter(|finding| finding.part == part);
+        let finding = of_part().find(|it| has_entry(it)).or_else(|| of_part().find(|it| Some(it.scope) == scope));
+        let Some((finding, Ok(presence))) = finding.map(|finding| (finding, &finding.presence)) else { continue };
+        match trouble(site, client, finding, presence) {
+            None => sound.push(format!("{} in `{}`", part.noun(), finding.path)),
+            Some(problem) if part == Part::Instructions => verdicts.push(Verdict::warning(client.name(), problem)),
+            // Claude Desktop serves one project at a time.
+            Some(problem) if part == Part::Server && *presence == Presence::Outdated => {
+                verdicts.push(Verdict::warning(client.name(), problem));
+            }
+            Some(problem) => verdicts.push(Verdict::failure(client.name(), problem)),
+        }
+    }
+    if !sound.is_empty() {
+        verdicts.insert(0, Verdict::ok(client.name(), sound.join(", ")));
+    }
+    // The project's files also reach people who do not use this client.
+    verdicts.extend(
+        site.obstacle(client).filter(|_| site.machine.has(client)).map(|it| Verdict::warning(client.name(), it)),
+    );
+    verdicts
+}
+
+fn trouble(site: &Site, client: Client, finding: &Finding, presence: &Presence) -> Option<Problem> {
+    let (path, noun) = (&finding.path, finding.part.noun());
+    let message = match (presence, finding.part) {
+        (Presence::Present, _) => return None,
+        (Presence::Customised(command), _) => {
+            let is_there = Path::new(command).is_file() || site.machine.find_program(command).is_some();
+            let problem = Problem::new(format!("`{path}` runs `{command}`, which cannot be found"));
+            return (!is_there).then(|| problem.with_hint("set its `command` to `forge-mcp`"));
+        }
+        (Presence::NameTaken, _) => return Some(Error::NameTaken(path.clone()).into()),
+        (Presence::Absent, _) => format!("`{path}` lacks Forge's {noun}"),
+        (Presence::Outdated, Part::Server) => format!("`{path}` names another project or another copy of Forge"),
+        (Presence::Outdated, Part::Hooks) => format!("`{path}` lacks some of Forge's hooks"),
+        (Presence::Outdated, _) => format!("`{path}` has an old or edited form of Forge's {noun}"),
+    };
+    Some(Problem::new(message).with_hint(run_setup(client, finding.scope)))
+}
+
+fn run_setup(client: Client, scope: Scope) -> String {
+    format!("run `forge setup {}--client {}`", if scope == Scope::User { "--user " } else { "" }, client.name())
+}

@@ -1,0 +1,48 @@
+//! When each hook last ran or failed.
+
+use forge_agents::Client;
+use forge_agents::hook::{Activity, HookLog};
+use forge_agents::setup::Part;
+use forge_store::Problem;
+
+use super::clients::has_entry;
+use super::{Subject, Verdict};
+use crate::ui::local_time;
+
+const CHECK: &str = "hooks";
+
+pub(super) fn check(subject: &Subject<'_>) -> Vec<Verdict> {
+    let Ok(store) = &subject.store else { return Vec::new() };
+    let activities = HookLog::of(store.project()).read();
+    let mut verdicts: Vec<Verdict> = activities.iter().filter_map(|activity| judge(activity, &activities)).collect();
+    for client in Client::ALL.into_iter().filter(|client| activities.iter().all(|it| it.client != Some(*client))) {
+        if subject.site.inspect(client).iter().any(|finding| finding.part == Part::Hooks && has_entry(finding)) {
+            let fix = match client {
+                Client::Codex => "start `codex` here, and trust Forge's hooks under `/hooks`".to_owned(),
+                _ => format!("start a new session of {client} here"),
+            };
+            verdicts.push(Verdict::warning(CHECK, Problem::new(format!("{client}: none has run yet")).with_hint(fix)));
+        }
+    }
+    verdicts
+}
+
+fn judge(activity: &Activity, all: &[Activity]) -> Option<Verdict> {
+    let hook = activity.client.map_or("a hook".to_owned(), |client| format!("{client}: {}", activity.moment.name()));
+    let Some(failure) = &activity.last_failure else {
+        return Some(Verdict::ok(CHECK, format!("{hook} last ran at {}", local_time(activity.last_run?))));
+    };
+    let failed = format!("failed at {}: {}", local_time(failure.time), failure.reason);
+    // Input that named no client has no later run of its own, so any hook's counts.
+    let last_run =
+        if activity.client.is_some() { activity.last_run } else { all.iter().filter_map(|it| it.last_run).max() };
+    Some(match last_run.filter(|run| *run > failure.time) {
+        Some(run) => Verdict::ok(CHECK, format!("{hook} last ran at {}; earlier it {failed}", local_time(run))),
+        None => Verdict::failure(
+            CHECK,
+            Problem::new(format!("{hook} {failed}")).with_hint(
+                "remove that cause; the hook's next good run clears this, as does deleting `.forge/local/hooks`",
+            ),
+        ),
+    })
+}

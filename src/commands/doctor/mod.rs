@@ -1,0 +1,116 @@
+//! `forge doctor`. To add a check, write a function from a [`Subject`] to its verdicts and list it in [`CHECKS`].
+
+mod clients;
+mod hooks;
+mod project;
+mod server;
+
+use std::fmt::Write;
+
+use anstyle::AnsiColor;
+use forge_agents::setup::Site;
+use forge_recall::Place;
+use forge_search::budget;
+use forge_store::{Problem, Store};
+use serde_json::{Value, json};
+
+use super::{Outcome, setup};
+use crate::ui::Ui;
+
+pub(super) use server::probe_server;
+
+const CHECKS: &[fn(&Subject<'_>) -> Vec<Verdict>] =
+    &[project::files, project::journal, server::check, clients::check, hooks::check];
+
+/// Check the project, the server, each client and its hooks
+///
+/// Each failure names its fix, and makes the exit code 1.
+#[derive(clap::Args)]
+pub(crate) struct Args {}
+
+struct Subject<'a> {
+    place: &'a Place,
+    store: Result<Store, Problem>,
+    site: Site,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Ok,
+    /// Worth knowing, but it may be meant.
+    Warning,
+    Failure,
+}
+
+struct Verdict {
+    check: String,
+    status: Status,
+    message: String,
+    fix: Option<String>,
+}
+
+impl Verdict {
+    fn ok(check: &str, message: impl Into<String>) -> Self {
+        Self::new(check, Status::Ok, Problem::new(message))
+    }
+
+    fn warning(check: &str, problem: Problem) -> Self {
+        Self::new(check, Status::Warning, problem)
+    }
+
+    fn failure(check: &str, problem: Problem) -> Self {
+        let fix = problem.hint.clone().unwrap_or_else(|| "remove that cause and run `forge doctor` again".to_owned());
+        Self::new(check, Status::Failure, problem.with_hint(fix))
+    }
+
+    fn new(check: &str, status: Status, problem: Problem) -> Self {
+        Self { check: check.to_owned(), status, message: problem.message, fix: problem.hint }
+    }
+
+    fn label(&self) -> (&'static str, AnsiColor) {
+        match self.status {
+            Status::Ok => ("ok", AnsiColor::Green),
+            Status::Warning => ("warn", AnsiColor::Yellow),
+            Status::Failure => ("fail", AnsiColor::Red),
+        }
+    }
+
+    fn json(&self) -> Value {
+        json!({"check": self.check, "status": self.label().0, "message": self.message, "fix": self.fix})
+    }
+}
+
+pub(crate) fn run(_: Args, place: &Place, ui: &Ui) -> Outcome {
+    let store = place.store().map_err(Problem::from);
+    let site = Site::new(setup::machine(place), &place.home, store.as_ref().ok().map(|store| store.project().root()));
+    let subject = Subject { place, store, site };
+    let verdicts: Vec<Verdict> = CHECKS.iter().flat_map(|check| check(&subject)).collect();
+    let is_healthy = verdicts.iter().all(|verdict| verdict.status != Status::Failure);
+    ui.report(
+        || json!({"ok": is_healthy, "checks": verdicts.iter().map(Verdict::json).collect::<Value>()}),
+        || describe(&verdicts),
+    );
+    if !is_healthy {
+        ui.fail();
+    }
+    Ok(())
+}
+
+fn describe(verdicts: &[Verdict]) -> String {
+    let width = verdicts.iter().map(|verdict| verdict.check.len()).max().unwrap_or(0);
+    let mut text = String::new();
+    for verdict in verdicts {
+        let (label, colour) = verdict.label();
+        let style = colour.on_default().bold();
+        let _ = writeln!(
+            text,
+            "{style}{label:4}{style:#}  {:width$}  {}",
+            verdict.check,
+            budget::line(&verdict.message, 1000)
+        );
+        if let Some(fix) = &verdict.fix {
+            let _ = writeln!(text, "      {:width$}  fix: {}", "", budget::line(fix, 1000));
+        }
+    }
+    text
+}

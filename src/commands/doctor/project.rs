@@ -1,0 +1,53 @@
+//! The project's files and its journal.
+
+use forge_agents::setup::hooks_may_act;
+use forge_recall::Memory;
+use forge_store::{Config, Problem, Registry};
+
+use super::{Subject, Verdict};
+use crate::ui::{count, local_time};
+
+pub(super) fn files(subject: &Subject<'_>) -> Vec<Verdict> {
+    const CHECK: &str = "project";
+    let home = &subject.place.home;
+    let read = subject.store.clone().and_then(|store| Ok((Memory::read(&store, home)?, store.check_journal().err())));
+    let (memory, journal_error) = match read {
+        Ok(read) => read,
+        Err(problem) => return vec![Verdict::failure(CHECK, problem)],
+    };
+    let project = &memory.project;
+    let config_error = Config::read(project).err().map(Problem::from);
+    let failures: Vec<Problem> = memory.snapshot.faults(|_| true).chain(config_error).collect();
+    let journal_error = journal_error.map(Problem::from);
+    let is_news = |problem: &&Problem| !failures.contains(problem) && journal_error.as_ref() != Some(problem);
+
+    let mut verdicts: Vec<Verdict> = failures.iter().map(|problem| Verdict::failure(CHECK, problem.clone())).collect();
+    if failures.is_empty() {
+        verdicts.push(Verdict::ok(CHECK, format!("`{}`", project.root().display())));
+    }
+    verdicts.extend(memory.warnings.iter().filter(is_news).map(|problem| Verdict::warning(CHECK, problem.clone())));
+    if let Err(error) = Registry::read(home) {
+        verdicts.push(Verdict::failure(CHECK, error.into()));
+    } else if !hooks_may_act(project, home) {
+        let problem = Problem::new("you have not set up Forge here, so hooks do nothing");
+        verdicts.push(Verdict::warning(CHECK, problem.with_hint("run `forge setup`")));
+    }
+    verdicts
+}
+
+pub(super) fn journal(subject: &Subject<'_>) -> Vec<Verdict> {
+    const CHECK: &str = "journal";
+    let Ok(store) = &subject.store else { return Vec::new() };
+    vec![match store.check_journal() {
+        Ok(None) => Verdict::ok(CHECK, "sound and empty"),
+        Ok(Some(newest)) => Verdict::ok(
+            CHECK,
+            format!(
+                "sound, with {}; the last at {}",
+                count(newest.number as usize, "operation"),
+                local_time(newest.time)
+            ),
+        ),
+        Err(error) => Verdict::failure(CHECK, error.into()),
+    }]
+}

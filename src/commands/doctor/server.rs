@@ -1,0 +1,53 @@
+//! The program that clients start.
+
+use std::path::Path;
+use std::process::Command;
+
+use forge_agents::{Machine, PROGRAM};
+use forge_server::Probe;
+use forge_store::Problem;
+
+use super::{Subject, Verdict};
+use crate::ui::count;
+
+const CHECK: &str = "server";
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+pub(super) fn check(subject: &Subject<'_>) -> Vec<Verdict> {
+    vec![match probe_server(&subject.site.machine, &subject.place.directory) {
+        Ok(probe) if probe.version == VERSION => {
+            Verdict::ok(CHECK, format!("`{PROGRAM}` answers, with {}", count(probe.tools.len(), "tool")))
+        }
+        Ok(probe) => {
+            let problem = Problem::new(format!("`{PROGRAM}` is version {}, and this is {VERSION}", probe.version));
+            Verdict::warning(CHECK, problem.with_hint(put_on_path()))
+        }
+        Err(problem) => Verdict::failure(CHECK, problem),
+    }]
+}
+
+/// Starts the program on the search path, and never a command that a configuration file names.
+pub(in crate::commands) fn probe_server(machine: &Machine, directory: &Path) -> Result<Probe, Problem> {
+    let failed = |message: String| Problem::new(message).with_hint(put_on_path());
+    let program = machine
+        .find_program(PROGRAM)
+        .ok_or_else(|| failed(format!("`{PROGRAM}` is not on PATH, so no client can start it")))?;
+    let mut command = Command::new(&program);
+    command.current_dir(directory);
+    match forge_server::probe(command) {
+        // The older program of this name has no such tool.
+        Ok(probe) if probe.tools.iter().any(|tool| tool == "forge_recall") => Ok(probe),
+        Ok(_) => Err(failed(format!("`{}` is another program than this Forge", program.display()))),
+        Err(problem) => Err(failed(format!("`{}` does not serve: {problem}", program.display()))),
+    }
+}
+
+fn put_on_path() -> String {
+    let sibling = std::env::current_exe()
+        .ok()
+        .map(|program| program.with_file_name(PROGRAM).with_extension(std::env::consts::EXE_EXTENSION));
+    match sibling.as_deref().filter(|sibling| sibling.is_file()).and_then(Path::parent) {
+        Some(folder) => format!("put `{}` first on PATH", folder.display()),
+        None => format!("install Forge again: it comes as both `forge` and `{PROGRAM}`"),
+    }
+}

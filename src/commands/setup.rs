@@ -1,0 +1,206 @@
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use forge_agents::setup::{Action, Part, Report, Scope, Setup, Site};
+use forge_agents::{Client, Machine};
+use forge_recall::Place;
+use forge_shelf::Init;
+use forge_store::{Error, Problem, Project, Repository, Share};
+use serde_json::json;
+
+use super::{Outcome, doctor, init};
+use crate::ui::{FAINT, STRONG, Ui};
+
+/// Connect your coding agents to this project
+///
+/// Each installed client gets the MCP server and a short block of instructions; Claude Code, Codex and Cursor also get
+/// hooks. The project is created if there is none. All else in the files stays, and running it again changes nothing.
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Only this client, installed or not; can be repeated
+    #[arg(long = "client", value_name = "NAME", value_parser = client(), value_delimiter = ',')]
+    clients: Vec<Client>,
+
+    /// What goes into Git [default: decisions for a new project with a remote, else all]
+    #[arg(long, value_name = "WHAT", value_parser = init::share(), conflicts_with = "remove")]
+    share: Option<Share>,
+
+    /// Use your own files, which serve every project, instead of the project's
+    #[arg(long)]
+    user: bool,
+
+    /// List the changes and make none
+    #[arg(long)]
+    dry_run: bool,
+
+    /// Take Forge out of the clients' files; the memory stays
+    #[arg(long)]
+    remove: bool,
+}
+
+fn client() -> impl TypedValueParser<Value = Client> {
+    PossibleValuesParser::new(Client::ALL.map(Client::name))
+        .map(|word| Client::ALL.into_iter().find(|client| client.name() == word).expect("a listed value"))
+}
+
+pub(super) fn machine(place: &Place) -> Machine {
+    Machine::new(place.home.user.as_deref(), |name| std::env::var_os(name))
+}
+
+/// The project as setup leaves it.
+struct Prepared {
+    root: PathBuf,
+    is_new: bool,
+    share: Share,
+}
+
+pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
+    let root = match root(place) {
+        Err(Error::HomeIsNoProject(_)) if args.user => None,
+        Err(error @ Error::HomeIsNoProject(_)) => {
+            return Err(Problem::from(error).with_hint("change to a project's directory, or add `--user`"));
+        }
+        root => Some(root?),
+    };
+    let site = Site::new(machine(place), &place.home, root.as_deref());
+    let clients = clients(&args, &site.machine)?;
+    let setup =
+        Setup { site: &site, scope: if args.user { Scope::User } else { Scope::Project }, dry_run: args.dry_run };
+
+    let mut warnings = Vec::new();
+    let (project, report) = if args.remove {
+        (None, setup.remove(&clients)?)
+    } else {
+        let project = root.map(|root| prepare(root, &args, place, &site, &mut warnings)).transpose()?;
+        let report = setup.connect(&clients, project.as_ref().is_some_and(|project| project.share == Share::None))?;
+        (project, report)
+    };
+    let server = (!args.remove).then(|| doctor::probe_server(&site.machine, &place.directory));
+    warnings.extend(server.clone().and_then(Result::err));
+
+    ui.report(
+        || {
+            json!({
+                "projectRoot": project.as_ref().map(|project| project.root.to_string_lossy()),
+                "created": project.as_ref().is_some_and(|project| project.is_new),
+                "share": project.as_ref().map(|project| project.share.as_str()),
+                "scope": setup.scope,
+                "dryRun": args.dry_run,
+                "clients": clients,
+                "changes": report.changes,
+                "steps": report.steps,
+                "problems": report.problems,
+                "serverStarts": server.as_ref().map(Result::is_ok),
+            })
+        },
+        || describe_project(project.as_ref(), &args) + &describe(&report, &clients, &args),
+    );
+    ui.warn(&warnings);
+    if args.remove && !report.changes.is_empty() && place.store_if_any()?.is_some() {
+        ui.hint("the project's memory stays in `.forge/`");
+    }
+    if !report.problems.is_empty() {
+        report.problems.iter().for_each(|problem| ui.complain(problem));
+        ui.fail();
+    }
+    Ok(())
+}
+
+/// The project's root or, if there is none, the repository's top: clients look for their files there.
+fn root(place: &Place) -> Result<PathBuf, Error> {
+    match Project::require(&place.directory, &place.home) {
+        Err(Error::NoProject(directory)) => {
+            let top = Repository::containing(&directory).map(|git| git.top().to_owned());
+            // A repository of dotfiles spans the whole home directory.
+            let home = place.home.user.as_ref().and_then(|home| home.canonicalize().ok());
+            Ok(top.filter(|top| !home.is_some_and(|home| home.starts_with(top))).unwrap_or(directory))
+        }
+        found => found.map(|project| project.root().to_owned()),
+    }
+}
+
+fn clients(args: &Args, machine: &Machine) -> Result<Vec<Client>, Problem> {
+    let is_meant = |client: &Client| match args.clients.is_empty() {
+        true => args.remove || machine.has(*client),
+        false => args.clients.contains(client),
+    };
+    let clients: Vec<Client> = Client::ALL.into_iter().filter(is_meant).collect();
+    if clients.is_empty() {
+        return Err(Problem::new("found no coding agent on this machine")
+            .with_hint(format!("name one with `--client`: {}", Client::ALL.map(Client::name).join(", "))));
+    }
+    Ok(clients)
+}
+
+fn prepare(
+    root: PathBuf,
+    args: &Args,
+    place: &Place,
+    site: &Site,
+    warnings: &mut Vec<Problem>,
+) -> Result<Prepared, Problem> {
+    let place = place.enter(Some(&root))?;
+    let existing = place.store_if_any()?;
+    let is_new = existing.is_none();
+    // Git hosts run no merge driver, so two pull requests that both checkpoint would conflict there.
+    let share = args.share.or((is_new && site.has_remote()).then_some(Share::Decisions));
+    if args.dry_run {
+        let chosen = existing.map(|store| store.share()).transpose()?.flatten();
+        return Ok(Prepared { root, is_new, share: share.or(chosen).unwrap_or(Share::All) });
+    }
+    let store = place.create_store()?;
+    let done = forge_shelf::init(&store, Init { share, ..Init::default() })?;
+    warnings.extend(done.warnings.into_iter().chain(place.register(&store)));
+    Ok(Prepared { root, is_new, share: done.share })
+}
+
+fn describe_project(project: Option<&Prepared>, args: &Args) -> String {
+    let Some(project) = project.filter(|project| project.is_new || args.share.is_some()) else { return String::new() };
+    let mut text = String::new();
+    if project.is_new {
+        let verb = if args.dry_run { "Would create" } else { "Created" };
+        let _ = writeln!(text, "{verb} `{}`", project.root.join(".forge").display());
+    }
+    for (_, what) in init::SHARES.iter().filter(|(share, _)| *share == project.share) {
+        if project.share == Share::Decisions && args.share.is_none() {
+            let _ = writeln!(text, "{what}, which would conflict in pull requests; `--share all` changes that");
+        } else if Repository::containing(&project.root).is_some() {
+            let _ = writeln!(text, "{what}");
+        }
+    }
+    if text.is_empty() { text } else { text + "\n" }
+}
+
+fn describe(report: &Report, clients: &[Client], args: &Args) -> String {
+    let names = |clients: &[Client]| clients.iter().map(Client::to_string).collect::<Vec<_>>().join(", ");
+    let mut text = String::new();
+    let width = report.changes.iter().map(|change| change.path.chars().count()).max().unwrap_or(0);
+    for change in &report.changes {
+        let verb = match (change.action, args.dry_run) {
+            (Action::Create, false) => "Created",
+            (Action::Edit, false) => "Edited ",
+            (Action::Delete, false) => "Deleted",
+            (Action::Create, true) => "Would create",
+            (Action::Edit, true) => "Would edit  ",
+            (Action::Delete, true) => "Would delete",
+        };
+        let what = match change.part {
+            part if args.remove => format!("Forge's {}", part.noun()),
+            Part::Exclusions => "hides your new personal files from Git".to_owned(),
+            part => format!("{} for {}", part.noun(), names(&change.clients)),
+        };
+        let _ = writeln!(text, "{verb} {:width$}  {FAINT}{what}{FAINT:#}", change.path);
+    }
+    if report.changes.is_empty() && report.problems.is_empty() {
+        let _ = match args.remove {
+            true => writeln!(text, "Nothing to remove"),
+            false => writeln!(text, "Nothing to change for {}", names(clients)),
+        };
+    }
+    if !report.steps.is_empty() {
+        let _ = writeln!(text, "\n{STRONG}Left to you:{STRONG:#}");
+        text.extend(report.steps.iter().map(|step| format!("  {}: {}\n", step.client, step.text)));
+    }
+    text
+}

@@ -1,0 +1,128 @@
+"""Real Claude Code and Codex, after nothing but `forge setup`: they call Forge's tools, and remember a decision.
+
+Usage: python real_agents.py PATH-TO-FORGE-MCP PATH-TO-MOCK-MODEL
+
+The clients are installed from npm into target/ci/agents. They run headless, with an empty environment and a temporary
+HOME, against a scripted model on loopback.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+PACKAGES = ["@anthropic-ai/claude-code@2.1.358", "@openai/codex@0.177.3"]
+INSTALLED = Path(__file__).resolve().parents[2] / "target/ci/agents"
+DECISION = "Final decision for this project: we use PostgreSQL for the orders database."
+HANDOFF = "Index the invoices"
+
+
+class World:
+    """A temporary HOME with one repository."""
+
+    def __init__(self, root):
+        self.root, self.home, self.project = root, root / "home", root / "home/project"
+        self.project.mkdir(parents=True)
+        folders = [FORGE.parent, *(Path(shutil.which(name)).parent for name in ("node", "git", "sh", "env"))]
+        self.env = {"HOME": str(self.home), "TMPDIR": str(root), "PATH": os.pathsep.join(map(str, folders))}
+        self.run("git", "init", "-q")
+
+    def run(self, *command):
+        done = subprocess.run(
+            command,
+            cwd=self.project,
+            env=self.env,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=180,
+        )
+        assert done.returncode == 0, f"{command} exited {done.returncode}\n{done.stdout}{done.stderr}"
+        return done.stdout
+
+    def converse(self, command, steps=()):
+        """Runs a client while the model follows `steps`, and returns the body of each request."""
+        script, log = self.root / "steps.json", self.root / "requests.jsonl"
+        script.write_text(json.dumps(list(steps)))
+        self.run(sys.executable, MOCK, "--script", script, "--log", log, "--", *command)
+        requests = [json.loads(line) for line in log.read_text().splitlines()]
+        return [json.dumps(request["body"]) for request in requests if request["tools"]]
+
+
+class ClaudeCode:
+    name, title = "claude-code", "Claude Code"
+    find_tools = {"tool": "ToolSearch", "args": {"query": "select:mcp__forge__forge_checkpoint"}}
+    checkpoint = "mcp__forge__forge_checkpoint"
+
+    def trust(self, world):
+        """A headless run asks for no approval."""
+
+    def command(self, prompt):
+        # The package's own launcher needs an install script; this is the program that it would link.
+        program = next(INSTALLED.glob("node_modules/@anthropic-ai/claude-code-*/claude"))
+        variables = [
+            "ANTHROPIC_BASE_URL={url}",
+            "ANTHROPIC_API_KEY=unused",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
+        ]
+        return ["env", *variables, program, "-p", prompt, "--allowedTools", "mcp__forge"]
+
+
+class Codex:
+    name, title = "codex", "Codex"
+    find_tools = {"tool": "tool_search", "args": {"query": "forge checkpoint"}}
+    checkpoint = "forge_checkpoint"
+
+    def trust(self, world):
+        """What Codex records when the user trusts the project. A flag stands in for trusting the hooks."""
+        (world.home / ".codex").mkdir(exist_ok=True)
+        with (world.home / ".codex/config.toml").open("a") as config:
+            config.write(f'\n[projects.{json.dumps(str(world.project))}]\ntrust_level = "trusted"\n')
+
+    def command(self, prompt):
+        settings = [
+            'model_provider="mock"',
+            'model_providers.mock={name="mock",base_url="{url}/v1",env_key="MOCK_KEY"}',
+            "analytics.enabled=false",
+            "check_for_update_on_startup=false",
+            "features.plugins=false",
+        ]
+        flags = [word for setting in settings for word in ("-c", setting)]
+        program = INSTALLED / "node_modules/.bin/codex"
+        return ["env", "MOCK_KEY=unused", program, "exec", *flags, "--dangerously-bypass-hook-trust", prompt]
+
+
+def check(client, world, flags):
+    def passed(what):
+        print(f"ok   {' '.join([client.title, *flags])} {what}", flush=True)
+
+    world.run(FORGE, "setup", "--client", client.name, *flags)
+    client.trust(world)
+
+    save = {"tool": client.checkpoint, "args": {"session": {"nextStep": HANDOFF}}}
+    requests = world.converse(client.command(DECISION), [client.find_tools, save])
+    assert "skip `forge_load`" in requests[0], "the instructions did not reach the model"
+    assert "forge_recall" in requests[-1] and "Saved the handoff" in requests[-1], "the tool call failed"
+    assert HANDOFF in world.run(FORGE, "brief")
+    passed("reads the instructions and calls Forge's tools")
+
+    messages = [entry["message"] for entry in json.loads(world.run(FORGE, "doctor", "--json"))["checks"]]
+    for moment in ("start", "prompt", "after-tool", "turn-end"):
+        assert any(message.startswith(f"{client.title}: {moment} last ran") for message in messages), messages
+    passed("fires the hooks")
+
+    first = world.converse(client.command("Good morning."))[0]
+    assert "PostgreSQL" in first and HANDOFF in first, "the brief did not reach the model"
+    passed("starts its next run with the decision")
+
+
+FORGE, MOCK = (Path(path).absolute() for path in sys.argv[1:3])
+npm = ["npm", "install", "--prefix", INSTALLED, "--ignore-scripts", "--no-audit", "--no-fund", "--save-exact"]
+subprocess.run([*npm, *PACKAGES], check=True)
+for client in (ClaudeCode(), Codex()):
+    for flags in ([], ["--user"]):
+        with tempfile.TemporaryDirectory() as folder:
+            check(client, World(Path(folder).resolve()), flags)
