@@ -26,6 +26,8 @@ pub enum Error {
     Transcript { path: String, source: std::io::Error },
     #[error("found no user turns in `{0}`, though it has assistant messages")]
     NoUserTurns(String),
+    #[error("found no messages in `{0}`, and lines that do not parse")]
+    NoMessages(String),
 }
 
 impl Hint for Error {
@@ -40,7 +42,9 @@ impl Hint for Error {
             Self::NameTaken(_) => "remove or rename that entry and run `forge setup` again",
             Self::NoHome(_) => "set HOME",
             Self::Payload(_) => "an agent's client runs `forge-mcp hook`, with one JSON object on stdin",
-            Self::NoUserTurns(_) => "the client may have changed its format; a newer Forge may read it",
+            Self::NoUserTurns(_) | Self::NoMessages(_) => {
+                "the client may have changed its format; a newer Forge may read it"
+            }
             Self::Transcript { .. } => return None,
         };
         Some(hint.to_owned())

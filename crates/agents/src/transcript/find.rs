@@ -40,7 +40,8 @@ fn of_codex(directory: &Path, roots: &Roots) -> Vec<Transcript> {
     files.dedup_by_key(|file| conversation_file(file));
     files.retain(|file| match first_line(file) {
         Some(Line::Session(session)) => !session.is_subagent && session.cwd.is_some_and(|cwd| roots.hold(&cwd)),
-        _ => false,
+        // Reading it will tell of a change of format, which passing it over would hide.
+        other => other.is_some(),
     });
     transcripts(Client::Codex, files)
 }

@@ -35,7 +35,7 @@ pub struct Turn {
     /// The id that the conversation's hooks got.
     pub conversation: String,
     pub time: Option<Timestamp>,
-    /// Cleaned as [`crate::user_words`] cleans a prompt, and at most 256 KiB a block.
+    /// Cleaned as [`crate::user_words`] cleans a prompt, and at most 256 KiB.
     pub text: String,
     /// What the assistant said since the turn before.
     pub previous: Option<String>,

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 
+use forge_search::budget;
 use forge_store::Problem;
 
 use super::line::{Line, Message, Said, Session};
@@ -14,6 +15,7 @@ use crate::{Client, Error, user_words};
 
 /// Turns wait until this many follow them, in case the user withdraws them.
 const HELD_TURNS: usize = 64;
+const MAX_TURN_BYTES: usize = 256 << 10;
 /// Of a long message the end is kept, which is what a reply answers.
 const MAX_PREVIOUS_BYTES: usize = 16 << 10;
 
@@ -45,6 +47,8 @@ struct Conversation {
     held: VecDeque<Option<Turn>>,
     prompts: Vec<u64>,
     has_left_parent: bool,
+    /// Of any project.
+    has_messages: bool,
     has_user: bool,
     has_assistant: bool,
 }
@@ -98,12 +102,15 @@ impl Reader {
         }
         if conversation.has_assistant && !conversation.has_user {
             summary.problem.get_or_insert_with(|| Error::NoUserTurns(path()).into());
+        } else if summary.broken_lines > 0 && !conversation.has_messages {
+            summary.problem.get_or_insert_with(|| Error::NoMessages(path()).into());
         }
         self.prompts.extend(conversation.session.and_then(|session| session.id).map(|id| (id, conversation.prompts)));
         Ok(summary)
     }
 
     fn hear(&mut self, transcript: &Transcript, message: Message, conversation: &mut Conversation) {
+        conversation.has_messages = true;
         let session = conversation.session.as_ref();
         // Two projects can share a folder of transcripts.
         let cwd = message.cwd.as_ref().or_else(|| session?.cwd.as_ref());
@@ -112,11 +119,11 @@ impl Reader {
         }
         let (is_placed, line) = (cwd.is_some(), conversation.line);
         let id = message.conversation.or_else(|| session?.id.clone()).unwrap_or_default();
-        let turn = |text, previous, picked| Turn {
+        let turn = |text: String, previous, picked| Turn {
             client: transcript.client,
             conversation: id.clone(),
             time: message.time,
-            text,
+            text: budget::clip(&text, MAX_TURN_BYTES).into_owned(),
             previous,
             picked,
             line,

@@ -116,6 +116,8 @@ fn a_file_whose_user_turns_have_an_unknown_form_is_named() {
     let (turns, summary) = read_bytes(Client::Codex, "new.jsonl", changed);
     assert_eq!(turns, []);
     assert!(summary.problem.unwrap().message.contains("new.jsonl`, though it has assistant messages"));
+    let problem = read_bytes(Client::ClaudeCode, "new.jsonl", "[\n  1\n]\n").1.problem.unwrap();
+    assert!(problem.message.starts_with("found no messages in"));
 }
 
 #[test]
