@@ -74,13 +74,14 @@ fn it_finds_the_installed_clients_and_says_what_it_did() {
     exit 0
     Nothing to change for Codex
     exit 0
-    Deleted .mcp.json                    MCP server for Claude Code
-    Deleted .claude/settings.local.json  hooks for Claude Code
-    Deleted .claude/rules/forge.md       instructions for Claude Code
-    Deleted .codex/config.toml           MCP server for Codex
-    Deleted .codex/hooks.json            hooks for Codex
-    Deleted AGENTS.md                    instructions for Codex, Cursor, Windsurf
-    Edited  .git/info/exclude            the lines that hid Forge's files
+    Deleted .mcp.json                    Forge's MCP server
+    Deleted .claude/settings.local.json  Forge's hooks
+    Deleted .claude/rules/forge.md       Forge's instructions
+    Deleted .codex/config.toml           Forge's MCP server
+    Deleted .codex/hooks.json            Forge's hooks
+    Deleted AGENTS.md                    Forge's instructions
+    Edited  .git/info/exclude            Forge's Git exclusions
+    hint: the project's memory stays in `.forge/`
     ");
 }
 
