@@ -18,7 +18,16 @@ fn help_groups_the_commands_by_task() {
     Read:
       brief        Show where the work stands
       recall       Find records by words, id or file
+      why          Show why a record is there: its reason, your words, its relations and its history
       log          List the changes to this project's memory, newest first
+
+    Record:
+      add          Record a decision, constraint, rejection, open question, goal or note
+      turn         Keep whatever lasts in something that you said
+      review       Go through candidates, leanings and tensions, a key at a time
+      approve      Commit to a leaning, or confirm a candidate
+      retire       Mark a record as no longer holding, or dismiss a candidate
+      resolve      Close a tension
 
     Start:
       demo         Watch one agent session hand its work to the next
@@ -33,6 +42,12 @@ fn help_groups_the_commands_by_task() {
       restore      Bring back the records that an operation wrote or took away
       merge        Resolve Git conflicts in Forge's files, record by record
       purge        Delete a record or a text for good
+
+    Inspect:
+      model        List the goal and every decision, constraint, rejection, open question and tension
+      tensions     List the clashes between records, the open ones first
+      events       List what happened to the decisions, constraints and other records, oldest first
+      trust        Show how often Forge was right lately, and how that moves its thresholds
 
     Options:
       -C <DIR>       Run as if started in DIR
