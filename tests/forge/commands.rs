@@ -32,6 +32,8 @@ fn help_groups_the_commands_by_task() {
     Start:
       demo         Watch one agent session hand its work to the next
       init         Make this directory a project
+      setup        Connect your coding agents to this project
+      doctor       Check the project, the server, each client and its hooks
       serve        Serve the MCP tools on stdin and stdout
       completions  Print a completion script for a shell
 
@@ -66,7 +68,7 @@ fn init_says_what_it_did_and_can_be_repeated() {
     exit 0
     Created `~/project/.forge`
     -- stderr
-    hint: connect an agent: `claude mcp add forge -- forge-mcp`, or `codex mcp add forge -- forge-mcp`
+    hint: `forge setup` connects your coding agents
     exit 0
     # Project: project
 

@@ -6,12 +6,19 @@ mod commands;
 mod decision_files;
 mod decision_tools;
 mod decisions;
+#[cfg(unix)]
+mod doctor;
 mod embeddings;
 mod git;
 mod history;
+#[cfg(unix)]
+mod installed;
 mod parallel;
 mod protocol;
 mod recall;
+mod registry;
+#[cfg(unix)]
+mod setup;
 mod shelf;
 mod trust;
 mod world;

@@ -74,6 +74,8 @@ fn the_tool_list_is_small_and_plain() {
                 .iter()
                 .all(|hint| tool["annotations"][hint].is_boolean())
         );
+    }
+    for tool in shelf.as_array().unwrap() {
         for action in tool["inputSchema"]["properties"]["action"]["enum"].as_array().into_iter().flatten() {
             assert!(tool["description"].as_str().unwrap().contains(&format!("{}(", action.as_str().unwrap())));
         }

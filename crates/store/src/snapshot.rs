@@ -28,6 +28,8 @@ pub struct Snapshot {
     nothing: Document,
 }
 
+type Bytes = Result<Vec<u8>, Fault>;
+
 pub(crate) struct File {
     format: Format,
     /// `None` if the bytes could not be read.
@@ -35,7 +37,7 @@ pub(crate) struct File {
     pub(crate) stamp: Option<i64>,
     /// What the journal has for it, where that is not this hash and stamp.
     pub(crate) news: News,
-    bytes: Cell<Option<Box<Result<Vec<u8>, Fault>>>>,
+    bytes: Cell<Option<Box<Bytes>>>,
     pub(crate) content: OnceCell<Box<Content>>,
 }
 
@@ -175,7 +177,8 @@ impl Snapshot {
         self.faults(|_| true).chain(self.offers.iter().chain(&self.notices).cloned()).collect()
     }
 
-    pub(crate) fn faults(&self, wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = Problem> {
+    /// Why each of the `wanted` files cannot be read.
+    pub fn faults(&self, wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = Problem> {
         self.files.iter().filter(move |(path, file)| file.is_broken() && wanted(path)).filter_map(|(path, file)| {
             let content = file.content.get()?;
             let mut problem =
