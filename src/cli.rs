@@ -49,10 +49,10 @@ macro_rules! commands {
 commands! {
     "Read": Brief(brief), Recall(recall), Why(why), Log(log);
     "Record": Add(add), Turn(turn), Review(review), Approve(approve), Retire(retire), Resolve(resolve);
-    "Start": Demo(demo), Init(init), Setup(setup), Doctor(doctor), Serve(serve), Completions(completions);
+    "Start": Demo(demo), Init(init), Setup(setup), Doctor(doctor), Serve(serve), Hook(hook), Completions(completions);
     "Mend": Undo(undo), Restore(restore), Merge(merge), Purge(purge);
+    "Bring in": Import(import), Embeddings(embeddings);
     "Inspect": Model(model), Tensions(tensions), Events(events), Trust(trust);
-    "Bring in": Embeddings(embeddings);
 }
 
 pub(crate) fn definition() -> clap::Command {

@@ -23,6 +23,10 @@ pub fn main(default_command: Option<&str>) -> ExitCode {
     if arguments.len() == 1 {
         arguments.extend(default_command.map(OsString::from));
     }
+    if let Some(directory) = commands::hook::is_called(&arguments) {
+        commands::hook::answer(directory);
+        return ExitCode::SUCCESS;
+    }
     let cli =
         match cli::definition().try_get_matches_from(&arguments).and_then(|matches| Cli::from_arg_matches(&matches)) {
             Ok(cli) => cli,

@@ -49,8 +49,12 @@ impl Project {
         self.run(FORGE, args)
     }
 
+    pub(crate) fn spawn(&self, args: &[&str]) -> Child {
+        self.command(FORGE).args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap()
+    }
+
     pub(crate) fn serve(&self) -> Server {
-        let mut child = self.command(FORGE).arg("serve").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut child = self.spawn(&["serve"]);
         let mut server = Server { output: BufReader::new(child.stdout.take().unwrap()), child };
         server.request("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}));
         server.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
@@ -87,15 +91,21 @@ impl Server {
 
     /// A memory figure of `/proc/PID/status`.
     pub(crate) fn mebibytes(&self, field: &str) -> f64 {
-        let status = self.proc_file("status");
-        let line = status.lines().find(|line| line.starts_with(field)).unwrap();
-        line.split_whitespace().nth(1).unwrap().parse::<f64>().unwrap() / 1024.0
+        mebibytes(&self.child, field).expect("Linux's /proc")
     }
 
     /// User and system time so far, over all threads.
     pub(crate) fn cpu_milliseconds(&self) -> f64 {
         cpu_milliseconds(&self.proc_file("stat"), 13)
     }
+}
+
+/// A memory figure of a process that is still running.
+pub(crate) fn mebibytes(child: &Child, field: &str) -> Option<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).ok()?;
+    let kibibytes: f64 =
+        status.lines().find(|line| line.starts_with(field))?.split_whitespace().nth(1)?.parse().ok()?;
+    Some(kibibytes / 1024.0)
 }
 
 /// User and system time so far, of every child process that has ended.

@@ -10,6 +10,8 @@ pub(crate) mod doctor;
 mod effects;
 pub(crate) mod embeddings;
 pub(crate) mod events;
+pub(crate) mod hook;
+pub(crate) mod import;
 pub(crate) mod init;
 pub(crate) mod log;
 pub(crate) mod merge;

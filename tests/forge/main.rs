@@ -11,6 +11,7 @@ mod doctor;
 mod embeddings;
 mod git;
 mod history;
+mod hooks;
 #[cfg(unix)]
 mod installed;
 mod parallel;
@@ -20,5 +21,6 @@ mod registry;
 #[cfg(unix)]
 mod setup;
 mod shelf;
+mod transcripts;
 mod trust;
 mod world;

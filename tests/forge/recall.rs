@@ -132,3 +132,49 @@ fn paging_reaches_every_record_and_the_end_of_a_long_one() {
     assert_eq!(pages(json!({"kinds": ["fact"]})).len(), 25);
     assert_eq!(pages(json!({"id": id})).concat().replace('…', ""), long);
 }
+
+#[test]
+fn words_are_widened_through_what_is_known_of_technologies() {
+    let world = World::project();
+    for text in ["Orders are kept in PostgreSQL", "No Firebase", "Mail goes through Postmark"] {
+        world.add(text, &[]);
+    }
+    for (query, expected) in [
+        ("which database do we have?", "Orders are kept in PostgreSQL"),
+        ("postgres", "Orders are kept in PostgreSQL"),
+        ("Firestore", "No Firebase"),
+    ] {
+        assert_eq!(texts(&world, &[query]).first().map(String::as_str), Some(expected), "{query}");
+    }
+}
+
+#[test]
+fn one_chance_word_is_no_answer() {
+    let world = World::project();
+    let mut server = world.serve();
+    (0..40).for_each(|number| drop(server.note(&format!("Harbour h{number} reports each hour"))));
+    server.note("The office closes in winter");
+    assert_eq!(texts(&world, &["winter"]).len(), 1);
+    assert_eq!(texts(&world, &["which tyres suit a bicycle during an icy winter commute?"]).len(), 0);
+}
+
+#[test]
+fn a_record_whose_files_are_gone_is_flagged() {
+    let world = World::project();
+    world.write("src/kept.rs", "");
+    world.add("Amounts are integer cents", &["--file", "src/kept.rs", "--file", "src/gone.rs"]);
+    assert_eq!(world.json(&["recall", "cents"])["results"][0]["missingFiles"], json!(["src/gone.rs"]));
+}
+
+#[test]
+fn an_installed_embedder_adds_what_shares_no_word_and_a_damaged_one_takes_nothing_away() {
+    let world = World::project();
+    world.note("zebra");
+    let model = world.path("../.forge/models/all-MiniLM-L6-v2");
+    assert_eq!(texts(&world, &["okapi"]).len(), 0);
+    // To this model, every word that it lacks means the same.
+    forge_mocks::tiny_bert::write(&model, &["heron"]);
+    assert_eq!(texts(&world, &["okapi"]), ["zebra"]);
+    std::fs::write(model.join("model.safetensors"), "damaged").unwrap();
+    assert_eq!((texts(&world, &["okapi"]).len(), texts(&world, &["zebra"]).len()), (0, 1));
+}

@@ -188,6 +188,29 @@ impl World {
         self.serve().notes()
     }
 
+    /// Sends a hook its payload, checks that it kept its promises, and returns its answer.
+    #[track_caller]
+    pub(crate) fn hook_bytes(&self, args: &[&str], payload: &[u8]) -> Value {
+        let output = self.forge_with_input(&[&["hook"], args].concat(), payload);
+        assert_eq!((output.status.code(), String::from_utf8_lossy(&output.stderr)), (Some(0), "".into()));
+        let answer: Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert!(answer.is_object());
+        answer
+    }
+
+    /// Sends an event of Claude Code's.
+    #[track_caller]
+    pub(crate) fn hook(&self, conversation: &str, event: &str, mut fields: Value) -> Value {
+        (fields["session_id"], fields["hook_event_name"]) = (conversation.into(), event.into());
+        fields["cwd"] = self.directory.to_str().into();
+        self.hook_bytes(&[], fields.to_string().as_bytes())
+    }
+
+    #[track_caller]
+    pub(crate) fn prompt(&self, conversation: &str, text: &str) -> Value {
+        self.hook(conversation, "UserPromptSubmit", json!({"prompt": text}))
+    }
+
     /// Runs `forge add`, and returns the record's id.
     #[track_caller]
     pub(crate) fn add(&self, text: &str, flags: &[&str]) -> String {

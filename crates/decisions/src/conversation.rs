@@ -27,6 +27,14 @@ pub struct Conversation {
     pub(crate) productive_turns: u32,
     pub shown: Vec<Shown>,
     pub suppressed: u32,
+    /// The records that a hook has brought back.
+    pub(crate) recalled: Vec<String>,
+    /// How many candidates a hook has told the agent of.
+    pub(crate) candidates_told: u32,
+    /// The key and time of the last prompt event.
+    pub(crate) delivery: Option<(String, String)>,
+    /// Context for a client that takes none with a prompt.
+    pub(crate) undelivered: Option<String>,
     /// The reason why it ended.
     pub ended: Option<String>,
 }

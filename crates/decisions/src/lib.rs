@@ -4,6 +4,7 @@
 //! consequences, and `surface` picks what is worth saying. All of a turn's changes are one operation of the store.
 
 mod add;
+mod backfill;
 mod candidates;
 mod conversation;
 mod correct;
@@ -14,6 +15,7 @@ mod find;
 mod gist;
 mod goal;
 mod history;
+mod hooks;
 mod memos;
 mod model;
 mod place;
@@ -25,12 +27,14 @@ mod words;
 mod work;
 
 pub use add::{AddAs, Addition, add};
+pub use backfill::{Backfill, Backfilled, MOST_BACKFILLED};
 pub use candidates::{Candidate, Fate};
 pub use conversation::Conversation;
 pub use effect::{Effect, Outcome, What, noun};
 pub use error::{Error, Result};
 pub use extract::claims::{CLAIM_FIELDS, Claim, project_path};
 pub use history::{Event, last_turn};
+pub use hooks::{CONTEXT_BYTES, LastExchange, Prompt, Remind, Reminder, end_turn, take_undelivered};
 pub use memos::{Channel, Extractor, Provenance, Said, Speaker, Step, new_id};
 pub use model::json::{Origins, project_id};
 pub use model::ladder::{Commitment, Evidence};

@@ -13,6 +13,7 @@ use crate::error::{Error, Result};
 use crate::extract::claims::Claim;
 use crate::extract::validate::{self, NOT_THE_USERS};
 use crate::extract::{Correction, Proposal, built_in};
+use crate::hooks::{self, Prompt};
 use crate::memos::{Channel, Extractor, LIFETIME, Said, Speaker, Summary, confidence_word, new_id};
 use crate::surface::trust::Trust;
 use crate::surface::{self, Notice};
@@ -43,11 +44,13 @@ pub struct Turn<'a> {
     pub caller: Caller<'a>,
     pub claims: &'a [Claim],
     pub dry_run: bool,
+    /// For a turn that a prompt event brought.
+    pub prompt: Option<Prompt<'a>>,
 }
 
 impl<'a> Turn<'a> {
     pub fn new(text: &'a str, caller: Caller<'a>) -> Self {
-        Self { text, previous: None, speaker: Speaker::User, caller, claims: &[], dry_run: false }
+        Self { text, previous: None, speaker: Speaker::User, caller, claims: &[], dry_run: false, prompt: None }
     }
 }
 
@@ -64,9 +67,28 @@ pub struct Taken {
     pub related: Vec<Record>,
     /// What a hook made of the same words, if one captured them first.
     pub captured_earlier: Option<Vec<String>>,
+    /// What a prompt hook tells the agent.
+    pub context: Option<String>,
 }
 
 impl Taken {
+    fn nothing() -> Self {
+        let (other_classes, outcome, notices, related) = Default::default();
+        let (class, confidence) = (Class::Noise, confidence_word(1.0));
+        Self {
+            class,
+            confidence,
+            other_classes,
+            outcome,
+            notices,
+            suppressed: 0,
+            in_flow: false,
+            related,
+            captured_earlier: None,
+            context: None,
+        }
+    }
+
     pub fn to_json(&self) -> Value {
         let mut json = self.outcome.to_json_with_class(Some(self.class));
         json["confidence"] = self.confidence.into();
@@ -85,6 +107,9 @@ pub fn take_turn(store: &Store, turn: &Turn<'_>) -> Result<Taken> {
     let run = |work: &mut Work<'_>| {
         let turn = Turn { text: &text, previous: previous.as_deref(), ..*turn };
         let setting = Setting::find(work, &turn, &key)?;
+        if turn.prompt.is_some_and(|prompt| prompt.is_redelivered(&setting.conversation, work.now())) {
+            return Ok(Taken::nothing());
+        }
         // The closure runs again if another program edits a file meanwhile.
         if setting.is_new && !is_journaled.replace(true) {
             work.remember_now(
@@ -113,7 +138,7 @@ pub fn check_text(text: &str) -> Result<()> {
     }
 }
 
-fn ends(text: &str) -> String {
+pub(crate) fn ends(text: &str) -> String {
     if text.len() <= STORED_BYTES {
         return text.to_owned();
     }
@@ -147,10 +172,14 @@ impl Setting {
                 (Channel::Tool, Conversation::resume(work.memos, id)?)
             }
         };
+        let previous = match turn.previous {
+            None if channel == Channel::Hook => hooks::last_reply(work.memos, &conversation)?,
+            given => given.map(str::to_owned),
+        };
         conversation.turns += 1;
         let (id, index) = (conversation.id.clone(), conversation.turns);
         work.source = Source { turn: Some(key.to_owned()), conversation: id.clone(), index };
-        let (text, previous) = (turn.text.to_owned(), turn.previous.map(str::to_owned));
+        let text = turn.text.to_owned();
         let said = Said { conversation: id, index, channel, speaker: turn.speaker, text, previous };
         Ok(Self { said, conversation, is_new: true, prompts: Some(prompts).filter(|prompts| !prompts.is_empty()) })
     }
@@ -186,6 +215,7 @@ fn stages(work: &mut Work<'_>, turn: &Turn<'_>, mut setting: Setting) -> Result<
         conversation.corrections += u32::from(class == Class::Correction);
     }
     let (notices, suppressed) = surface::notices(work, conversation, &trust)?;
+    let context = turn.prompt.and_then(|prompt| prompt.context(work, conversation, &notices, &trust));
     work.remember(conversation.memo());
 
     let mut other_classes = Vec::new();
@@ -204,6 +234,7 @@ fn stages(work: &mut Work<'_>, turn: &Turn<'_>, mut setting: Setting) -> Result<
         outcome: Outcome::default(),
         notices,
         suppressed,
+        context,
         in_flow: conversation.is_in_flow(),
         related: if let Caller::Tool(_) = turn.caller { related(work) } else { Vec::new() },
         captured_earlier: earlier

@@ -1,6 +1,6 @@
 //! GZOO Forge's four resources and its prompt.
 
-use forge_decisions::{Conversation, Kind, Origins};
+use forge_decisions::{Kind, Origins};
 use forge_recall::{Memory, Place};
 use forge_store::{Result, Store};
 use serde_json::{Value, json};
@@ -69,9 +69,7 @@ impl Resource {
 }
 
 fn brief(place: &Place, store: &Store) -> Result<String> {
-    let (_, latest) = store.read_with(|_, memos| Conversation::latest(memos))?;
-    let memory = Memory::read_for_brief(store, &place.home)?;
-    Ok(forge_recall::session_brief(&memory, latest.as_ref(), store.now()).text)
+    Ok(forge_recall::session_brief(&Memory::read_for_brief(store, &place.home)?, store.now()).text)
 }
 
 fn tensions(place: &Place, store: &Store) -> Result<String> {

@@ -7,7 +7,7 @@ use forge_store::Project;
 use jiff::Timestamp;
 use serde_json::Value;
 
-use crate::Memory;
+use crate::Searched;
 
 /// The kinds that a result can have. A filter also takes a note's own kind, such as `concern`.
 pub const KINDS: &[&str] = &[
@@ -131,6 +131,17 @@ impl<'a> Entry<'a> {
         self.decided.map_or_else(|| self.record?.time(), |record| forge_store::time::parse(record.changed()))
     }
 
+    /// The related files that are no longer there.
+    pub(crate) fn missing_files(&self, project: &Project) -> Vec<&'a str> {
+        // A pattern names no one file, and a step's files may be yet to be written.
+        let checked = self
+            .files
+            .iter()
+            .copied()
+            .filter(|file| !file.contains(['*', '?']) && !matches!(self.kind, "step" | "phase"));
+        checked.filter(|file| !project.root().join(file).exists()).collect()
+    }
+
     /// A note's own kind.
     pub(crate) fn note_kind(&self) -> Option<&'a str> {
         self.record.map(|record| record.text("kind")).filter(|kind| !kind.is_empty())
@@ -147,14 +158,14 @@ impl<'a> Entry<'a> {
     }
 }
 
-pub(crate) fn all(memory: &Memory) -> Vec<Entry<'_>> {
-    let shelf = &memory.shelf;
+pub(crate) fn all(memory: Searched<'_>) -> Vec<Entry<'_>> {
+    let shelf = memory.shelf;
     let mut entries: Vec<Entry<'_>> = shelf.all().map(Entry::of).collect();
     for entry in entries.iter_mut().filter(|entry| memory.model.replacement(&entry.id).is_some()) {
         (entry.status, entry.closed) = ("superseded", true);
     }
     let own = memory.model.all().filter(|record| !record.is_noted());
-    entries.extend(own.map(|record| Entry::of_model(record, &memory.model)));
+    entries.extend(own.map(|record| Entry::of_model(record, memory.model)));
     for phase in shelf.records(PHASE) {
         entries.extend(phase.items("steps").iter().map(|step| Entry::step(phase, step)));
     }

@@ -4,20 +4,25 @@ mod brief;
 mod entries;
 mod fit;
 mod load;
+mod meaning;
+mod rank;
 mod recall;
+mod remind;
 mod shape;
 mod why;
 
 use std::path::{Path, PathBuf};
 
-use forge_decisions::Model;
+use forge_decisions::{Conversation, LastExchange, Model};
 use forge_shelf::{Global, Shelf};
 use forge_store::{Config, Home, Layout, Memos, Moment, Options, Problem, Project, Result, Snapshot, Store};
 
-pub use brief::{Brief, DEFAULT_BRIEF_BYTES, MAX_BRIEF_BYTES, MIN_BRIEF_BYTES, brief, session_brief};
+pub use brief::{Brief, DEFAULT_BRIEF_BYTES, MAX_BRIEF_BYTES, MIN_BRIEF_BYTES, brief, session_brief, subagent_brief};
 pub use entries::KINDS;
 pub use load::{LOAD_BYTES, Load, load};
+pub use meaning::embed_records;
 pub use recall::{Found, Query, RECALL_BYTES, Recalled, recall};
+pub use remind::Reminding;
 pub use shape::{SHAPE_BYTES, shape};
 pub use why::{Why, why};
 
@@ -73,6 +78,26 @@ pub struct Memory {
     pub global: Global,
     pub config: Config,
     pub warnings: Vec<Problem>,
+    /// Where the embedding model would be.
+    models: Option<PathBuf>,
+    /// Known only to the brief and the load.
+    recent: Recent,
+}
+
+#[derive(Default)]
+struct Recent {
+    conversation: Option<Conversation>,
+    exchange: Option<LastExchange>,
+}
+
+/// The parts of a memory that a search needs.
+#[derive(Clone, Copy)]
+struct Searched<'a> {
+    project: &'a Project,
+    snapshot: &'a Snapshot,
+    shelf: &'a Shelf,
+    model: &'a Model,
+    global: &'a Global,
 }
 
 impl Memory {
@@ -82,7 +107,12 @@ impl Memory {
 
     /// For the brief and the load, which count as having told the user of records that vanished.
     pub fn read_for_brief(store: &Store, home: &Home) -> Result<Self> {
-        Ok(Self::of(store, home, store.read_for_brief()?))
+        // The files are enough for a brief, so trouble with the memos only leaves something out.
+        let (snapshot, recent) = store.read_for_brief(|memos| Recent {
+            conversation: Conversation::latest(memos).unwrap_or_default(),
+            exchange: LastExchange::read(memos).unwrap_or_default(),
+        })?;
+        Ok(Self { recent, ..Self::of(store, home, snapshot) })
     }
 
     /// With what `read` takes from the journal's memos at the same moment.
@@ -103,7 +133,30 @@ impl Memory {
         warnings.append(&mut shelf.warnings);
         let mut model = Model::read(&snapshot, store.project());
         warnings.append(&mut model.warnings);
-        Self { project: store.project().clone(), snapshot, shelf, model, global, config, warnings }
+        let models = home.forge.as_deref().map(forge_embedder::models_directory);
+        Self {
+            project: store.project().clone(),
+            snapshot,
+            shelf,
+            model,
+            global,
+            config,
+            warnings,
+            models,
+            recent: Recent::default(),
+        }
+    }
+
+    fn searched(&self) -> Searched<'_> {
+        let Self { project, snapshot, shelf, model, global, .. } = self;
+        Searched { project, snapshot, shelf, model, global }
+    }
+
+    /// The last exchange that hooks saw, unless a checkpoint came with it or after it.
+    fn automatic_handoff(&self) -> Option<&LastExchange> {
+        let checkpoint = forge_store::time::parse(self.shelf.session.text("updatedAt"));
+        let has_words = ["summary", "nextStep"].iter().any(|key| !self.shelf.session.text(key).is_empty());
+        self.recent.exchange.as_ref().filter(|last| !has_words || checkpoint.is_none_or(|time| time < last.time))
     }
 
     /// The configured name, or else the folder's.

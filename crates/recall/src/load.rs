@@ -14,6 +14,7 @@ use crate::{Memory, Place, fit};
 /// The most that either form of a compact load takes.
 pub const LOAD_BYTES: usize = 10_000;
 const HANDOFF_BYTES: usize = 3_500;
+const EXCHANGE_BYTES: usize = 500;
 const SHAPE_META_BYTES: usize = 800;
 /// What one record may take once not everything fits.
 const RECORD_BYTES: usize = 900;
@@ -199,6 +200,12 @@ impl<'a> View<'a> {
             "mode": if self.full { "full" } else { "compact" },
         });
         fit::add_warnings(&mut head, self.memory.map_or(&self.global.warnings, |memory| &memory.warnings));
+        if let Some(last) = self.memory.and_then(Memory::automatic_handoff) {
+            let [prompt, reply] =
+                [&last.prompt, &last.reply].map(|text| text.as_deref().map(|text| fit::text(text, EXCHANGE_BYTES)));
+            head["automaticHandoff"] =
+                json!({"at": forge_store::time::format(last.time), "lastPrompt": prompt, "lastReply": reply});
+        }
         let (mut structured, mut text) = (head.clone(), head);
         structured["workingView"] = self.memory.map(|_| json!({"session": session, "shelf": shelf})).into();
         structured["shapeMeta"] = meta.clone().into();

@@ -1,21 +1,21 @@
 //! One search over a project's memory: by words, id, file or kind.
 
-use std::collections::HashMap;
 use std::path::Path;
 
-use forge_search::Corpus;
-use forge_store::{Problem, secrets, time};
+use forge_store::{Problem, time};
 use serde_json::{Map, Value, json};
 
 use crate::entries::{self, Entry, KINDS};
+use crate::meaning::Meaning;
+use crate::rank::Ranking;
 use crate::{Memory, fit};
 
 /// The most that a result takes when it goes to a model.
 pub const RECALL_BYTES: usize = 10_000;
 const DEFAULT_LIMIT: usize = 10;
 const SHORTEST_TEXT: usize = 300;
-/// History ranks below the present.
-const CLOSED_WEIGHT: f64 = 0.5;
+/// A query embeds at most this many records that have no vector yet, which takes about two seconds.
+const EMBEDDED_FOR_A_QUERY: usize = 200;
 /// A shorter query is taken as a word, even if an id starts with it.
 const SHORTEST_ID_PREFIX: usize = 8;
 
@@ -57,7 +57,7 @@ pub fn recall(memory: &Memory, query: &Query<'_>) -> Result<Recalled, Problem> {
             Problem::new(message).with_hint(format!("they are {}, or a note's kind such as concern", KINDS.join(", ")))
         );
     }
-    let entries = entries::all(memory);
+    let entries = entries::all(memory.searched());
     let file = query.file.map(|file| normalise(file, memory.project.root()));
     let wanted = |entry: &&Entry<'_>| {
         let of_kind = |kind: &&str| *kind == entry.kind || Some(*kind) == entry.note_kind();
@@ -112,50 +112,18 @@ fn by_id<'a, 'b>(entries: &'a [Entry<'b>], id: &str) -> Result<Vec<&'a Entry<'b>
 }
 
 fn by_words<'a, 'b>(memory: &Memory, entries: &'a [Entry<'b>], words: &str) -> Vec<&'a Entry<'b>> {
-    // Ids need not be unique in a hand-edited file, so a repeat gets a number.
-    let mut by_key: HashMap<String, &Entry<'_>> = HashMap::with_capacity(entries.len());
-    let mut keys = Vec::with_capacity(entries.len());
-    for (index, entry) in entries.iter().enumerate() {
-        let key = format!("{} {}", entry.kind, entry.id);
-        let key = if by_key.contains_key(&key) { format!("{key} {index}") } else { key };
-        by_key.insert(key.clone(), entry);
-        keys.push(key);
-    }
-    let index_entries = || keys.iter().zip(entries).map(|(key, entry)| for_index(key, entry)).collect();
-    let (worktree, folder) = memory.project.scope();
-    let global = format!("{:?} {:?}", memory.global.constraints, memory.global.preferences);
-    let fingerprint = format!("{} {}", memory.snapshot.fingerprint(), blake3::hash(global.as_bytes()));
-    let corpus =
-        Corpus { name: &format!("memory {worktree}:{folder}"), fingerprint: &fingerprint, entries: &index_entries };
-
-    let hits = forge_search::search(&memory.project.cache_file(), &corpus, words);
-    let mut scored: Vec<(f64, &Entry<'_>)> = (hits.iter().filter_map(|hit| Some((hit.score, *by_key.get(&hit.key)?))))
-        .map(|(score, entry)| (if entry.closed { score * CLOSED_WEIGHT } else { score }, entry))
-        .collect();
-    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-
     let id = words.trim();
     let is_named = |entry: &&Entry<'_>| {
         entry.id == id || id.len() >= SHORTEST_ID_PREFIX && id.contains('_') && entry.id.starts_with(id)
     };
+    let meaning = memory.models.as_deref().and_then(|models| Meaning::of_query(models, words));
+    let similarities = meaning.map(|meaning| meaning.similarities(&memory.project, entries, EMBEDDED_FOR_A_QUERY));
+    let ranked = Ranking::new(memory.searched(), entries, words, similarities).answers();
     entries
         .iter()
         .filter(is_named)
-        .chain(scored.into_iter().map(|(_, entry)| entry).filter(|entry| !is_named(entry)))
+        .chain(ranked.into_iter().map(|at| &entries[at]).filter(|entry| !is_named(entry)))
         .collect()
-}
-
-fn for_index(key: &str, entry: &Entry<'_>) -> forge_search::Entry {
-    // A hand-edited file can hold a secret, which must not spread to the cache.
-    let join = |texts: Vec<&str>| {
-        let text = texts.join("\n");
-        secrets::redact(&text).unwrap_or(text)
-    };
-    forge_search::Entry {
-        key: key.to_owned(),
-        title: join([entry.title].into_iter().chain(entry.keywords()).collect()),
-        body: join(entry.details.iter().chain(&entry.files).copied().collect()),
-    }
 }
 
 /// A path relative to the project, with `/` between its parts.
@@ -189,6 +157,7 @@ fn found(memory: &Memory, entry: &Entry<'_>, whole: bool) -> Found {
     add("status", (!entry.status.is_empty()).then(|| entry.status.into()));
     add("changedAt", entry.time().map(|time| time::format(time).into()));
     add("relatedFiles", (!entry.files.is_empty()).then(|| entry.files.clone().into()));
+    add("missingFiles", Some(entry.missing_files(&memory.project)).filter(|files| !files.is_empty()).map(Value::from));
     add("supersededBy", memory.model.replacement(&entry.id).map(|record| record.id.clone().into()));
     if let Some(record) = entry.decided.filter(|_| whole) {
         let in_text = ["title", "reason", "commitment", "state"];

@@ -1,7 +1,10 @@
 //! Search terms, the full-text index over them, and byte budgets for whatever reaches a model.
 
 pub mod budget;
+mod cache;
 mod index;
+mod senses;
 pub mod terms;
 
-pub use index::{Corpus, Entry, Hit, search};
+pub use cache::Vectors;
+pub use index::{Corpus, Entry, Hit, Matches, search};

@@ -102,13 +102,14 @@ impl Store {
         Ok(session::Session::open(self, session::Access::Read)?.snapshot)
     }
 
-    /// As [`Self::read`], for a caller that shows the warnings: offers to restore then end with the next write.
-    pub fn read_for_brief(&self) -> Result<Snapshot> {
+    /// As [`Self::read_with`], for a caller that shows the warnings: offers to restore then end with the next write.
+    pub fn read_for_brief<T>(&self, read: impl FnOnce(Memos<'_>) -> T) -> Result<(Snapshot, T)> {
         let session = session::Session::open(self, session::Access::Read)?;
         if let Some(journal) = session.writable_journal().filter(|_| !session.snapshot.offers.is_empty()) {
             // At worst the offer is shown once more.
             let _ = journal.mark_offers_shown();
         }
-        Ok(session.snapshot)
+        let value = read(session.memos(self.now()));
+        Ok((session.snapshot, value))
     }
 }

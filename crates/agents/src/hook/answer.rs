@@ -30,6 +30,11 @@ impl Event {
         }
     }
 
+    /// Whether this client takes context after a tool, but not with a prompt.
+    pub fn defers_prompt_context(&self) -> bool {
+        matches!(self.client, Client::Cursor | Client::VsCode)
+    }
+
     /// Whether a notice in the answer reaches the user.
     pub fn carries_notice(&self) -> bool {
         match (self.client, self.moment()) {

@@ -3,18 +3,18 @@
 mod decisions;
 mod shelf;
 
-use forge_decisions::Conversation;
 use forge_search::budget::{Claim, allot, line};
 use forge_shelf::Record;
 use forge_shelf::kinds::{ABANDONED, ARCHITECTURE, DECISION, INTERPRETATION, NOTE, SHAPE_KINDS};
 use jiff::Timestamp;
 
-use self::shelf::{handoff, open_issues, plan, progress, record};
+use self::shelf::{automatic_handoff, handoff, open_issues, plan, progress, record};
 use crate::{Memory, fit};
 
 pub const DEFAULT_BRIEF_BYTES: usize = 6_000;
 pub const MAX_BRIEF_BYTES: usize = 9_000;
 pub const MIN_BRIEF_BYTES: usize = 200;
+const SUBAGENT_BYTES: usize = 1_500;
 
 /// What one item's text may take once not everything fits.
 const ITEM_BYTES: usize = 280;
@@ -74,19 +74,28 @@ pub fn brief(memory: &Memory, budget: Option<usize>) -> Brief {
 }
 
 /// `forge://brief`: the brief, with the sections about sessions that GZOO Forge's readers expect.
-pub fn session_brief(memory: &Memory, latest: Option<&Conversation>, now: Timestamp) -> Brief {
+pub fn session_brief(memory: &Memory, now: Timestamp) -> Brief {
     let budget = held_within_limits(memory, None);
     let mut sections = sections(memory, budget);
     if let Some(goal) = sections.iter_mut().find(|section| section.noun == "goal" && section.count == 0) {
         *goal = Section::text("Goal", "goal", "Not yet defined".to_owned());
     }
-    sections.push(decisions::changes(&memory.model, latest));
+    sections.push(decisions::changes(&memory.model, memory.recent.conversation.as_ref()));
     let session = decisions::session(&memory.model, now);
     let mut brief = fit_sections(memory, sections, budget.saturating_sub(session.len()).max(MIN_BRIEF_BYTES));
     if brief.text.len() + session.len() <= budget {
         brief.text += &session;
     }
     Brief { budget, ..brief }
+}
+
+/// For a subagent, which needs to know only what it must not do.
+pub fn subagent_brief(memory: &Memory) -> Option<Brief> {
+    let mut sections = sections(memory, SUBAGENT_BYTES);
+    sections.retain(|section| {
+        ["constraints", "global constraints", "rejections"].contains(&section.noun) && section.count > 0
+    });
+    (!sections.is_empty()).then(|| fit_sections(memory, sections, SUBAGENT_BYTES))
 }
 
 fn held_within_limits(memory: &Memory, budget: Option<usize>) -> usize {
@@ -150,6 +159,7 @@ fn sections(memory: &Memory, budget: usize) -> Vec<Section<'_>> {
     let [locked, decided, pending] = decisions::by_level(model);
     vec![
         handoff(shelf, budget),
+        automatic_handoff(memory.automatic_handoff(), budget),
         Section::new("Warnings", "warnings", fit::warnings(&memory.warnings), |warning, _| warning.clone())
             .per_round(2),
         decisions::goal(model),

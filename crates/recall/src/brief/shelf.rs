@@ -1,5 +1,6 @@
 //! The shelf's sections of the brief.
 
+use forge_decisions::LastExchange;
 use forge_search::budget::line;
 use forge_shelf::kinds::{ISSUE, PHASE};
 use forge_shelf::{Record, Shelf, short_id};
@@ -22,6 +23,17 @@ pub(super) fn handoff(shelf: &Shelf, budget: usize) -> Section<'_> {
     // The handoff is worth more room than any other item, but not all of it.
     Section::new(&heading, "handoff", parts, move |(label, text), bytes| {
         format!("{label}: {}", line(text, bytes.max(budget / 5)))
+    })
+    .per_round(2)
+}
+
+pub(super) fn automatic_handoff(last: Option<&LastExchange>, budget: usize) -> Section<'_> {
+    let time = last.map(|last| last.time.strftime("%Y-%m-%d %H:%M UTC").to_string()).unwrap_or_default();
+    let parts = last.into_iter().flat_map(|last| [("Last prompt", &last.prompt, 20), ("Last reply", &last.reply, 8)]);
+    let parts = parts.filter_map(|(label, text, share)| Some((label, text.as_deref()?, budget / share))).collect();
+    let heading = format!("Where the work stopped (automatic, no checkpoint followed; {time})");
+    Section::new(&heading, "last exchange", parts, |(label, text, bytes), _| {
+        format!("{label}: \"{}\"", line(text, *bytes))
     })
     .per_round(2)
 }

@@ -1,0 +1,176 @@
+//! The pipeline as hooks use it: what a prompt is answered with, and what the end of a turn leaves.
+
+use std::time::Duration;
+
+use forge_search::budget::line;
+use forge_store::{MemoBody, Memos, NewMemo, Snapshot, Store, time};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::conversation::Conversation;
+use crate::effect::{What, noun};
+use crate::error::Result;
+use crate::memos::{Channel, LIFETIME, Said};
+use crate::surface::Notice;
+use crate::surface::trust::Trust;
+use crate::work::Work;
+use crate::{Model, turn};
+
+pub const CONTEXT_BYTES: usize = 1_000;
+const NOTICE_BYTES: usize = 450;
+const REMINDERS: usize = 3;
+const CANDIDATES_TOLD: usize = 3;
+const REMINDERS_REMEMBERED: usize = 300;
+const RECENT_TURNS: usize = 40;
+
+/// A record that bears on a prompt, as one line.
+pub struct Reminder {
+    pub id: String,
+    pub line: String,
+}
+
+pub type Remind<'a> = &'a dyn Fn(&Snapshot, &Model) -> Vec<Reminder>;
+
+/// What a prompt event adds to its turn.
+#[derive(Clone, Copy)]
+pub struct Prompt<'a> {
+    /// Equal for two deliveries of one event, within `redelivery`.
+    pub key: &'a str,
+    pub redelivery: Duration,
+    /// The client takes no context now, so it is kept for [`take_undelivered`].
+    pub defers_context: bool,
+    /// The records that bear on it, best first.
+    pub remind: Remind<'a>,
+}
+
+impl std::fmt::Debug for Prompt<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Prompt").field("key", &self.key).finish_non_exhaustive()
+    }
+}
+
+impl Prompt<'_> {
+    pub(crate) fn is_redelivered(&self, conversation: &Conversation, now: Timestamp) -> bool {
+        let last =
+            conversation.delivery.as_ref().filter(|(key, _)| key == self.key).and_then(|(_, at)| time::parse(at));
+        last.is_some_and(|last| now.duration_since(last).unsigned_abs() < self.redelivery)
+    }
+
+    /// What the agent is told: notices, a candidate, and the records that the conversation has not been reminded of.
+    pub(crate) fn context(
+        &self,
+        work: &Work<'_>,
+        conversation: &mut Conversation,
+        notices: &[Notice],
+        trust: &Trust,
+    ) -> Option<String> {
+        conversation.delivery = Some((self.key.to_owned(), time::format(work.now())));
+        let mut text: String =
+            notices.iter().take(1).map(|notice| format!("Forge: {}\n", line(&notice.message, NOTICE_BYTES))).collect();
+        let has_room = (conversation.candidates_told as usize) < CANDIDATES_TOLD.min(trust.candidates_worth_telling());
+        if let Some(held) = work.effects.iter().find(|effect| effect.what == What::Held).filter(|_| has_room) {
+            conversation.candidates_told += 1;
+            text += &format!(
+                "Forge kept \"{}\" as a candidate {}. It is recorded only if forge_process_turn gets it in `records`, with the user's words.\n",
+                line(held.record.statement(), 200),
+                noun(held.record.kind, held.level),
+            );
+        }
+
+        let told = notices
+            .iter()
+            .take(1)
+            .filter_map(|notice| work.model.get(&notice.id))
+            .flat_map(|tension| work.model.sides(tension));
+        let touched: Vec<&str> = work
+            .effects
+            .iter()
+            .map(|effect| &effect.record)
+            .chain(told.flatten())
+            .map(|record| record.id.as_str())
+            .collect();
+        let reminders = (self.remind)(work.snapshot, &work.model).into_iter().take(REMINDERS);
+        let mut heading = "Records in Forge, this project's memory, that bear on the prompt:\n";
+        for Reminder { id, line } in reminders.filter(|reminder| !touched.contains(&reminder.id.as_str())) {
+            let item = format!("{heading}- {line}\n");
+            if !conversation.recalled.contains(&id) && text.len() + item.len() <= CONTEXT_BYTES {
+                text += &item;
+                heading = "";
+                conversation.recalled.push(id);
+            }
+        }
+        conversation.recalled.drain(..conversation.recalled.len().saturating_sub(REMINDERS_REMEMBERED));
+
+        let context = Some(text.trim_end().to_owned()).filter(|text| !text.is_empty());
+        conversation.undelivered = context.clone().filter(|_| self.defers_context);
+        context.filter(|_| !self.defers_context)
+    }
+}
+
+/// The context that the conversation's last prompt could not carry. It is given once.
+pub fn take_undelivered(store: &Store, conversation: &str) -> Result<Option<String>> {
+    let written = store.write(forge_store::Kind::Write, "hook", |draft| -> Result<_> {
+        let mut conversation = Conversation::resume(draft.memos(), conversation)?;
+        let context = conversation.undelivered.take();
+        context.iter().for_each(|_| draft.remember(conversation.memo()));
+        Ok(context)
+    })?;
+    Ok(written.value)
+}
+
+/// The assistant's message at the end of a turn. Its key is the conversation's.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Reply {
+    text: String,
+    /// How many turns the conversation had had.
+    after_turn: u32,
+}
+
+impl MemoBody for Reply {
+    const KIND: &'static str = "reply";
+}
+
+/// Keeps the assistant's last message, for the next prompt and the next brief.
+pub fn end_turn(store: &Store, conversation: &str, message: &str) -> Result<()> {
+    let text = turn::ends(message);
+    store.write(forge_store::Kind::Write, "hook", |draft| -> Result<()> {
+        let after_turn = Conversation::resume(draft.memos(), conversation)?.turns;
+        draft.remember(NewMemo::new(conversation, &Reply { text: text.clone(), after_turn }).lasting(LIFETIME));
+        Ok(())
+    })?;
+    Ok(())
+}
+
+/// The message that the conversation's next prompt answers.
+pub(crate) fn last_reply(memos: Memos<'_>, conversation: &Conversation) -> forge_store::Result<Option<String>> {
+    let reply = memos.last_with_key::<Reply>(&conversation.id)?.map(|memo| memo.body);
+    // A conversation that starts afresh after a long pause still answers what was last said.
+    Ok(reply.filter(|reply| reply.after_turn == conversation.turns || conversation.turns == 0).map(|reply| reply.text))
+}
+
+/// Where the work stopped, as far as hooks saw it.
+#[derive(Clone, Debug)]
+pub struct LastExchange {
+    /// When the prompt came, or else the reply.
+    pub time: Timestamp,
+    pub prompt: Option<String>,
+    pub reply: Option<String>,
+}
+
+impl LastExchange {
+    pub fn read(memos: Memos<'_>) -> forge_store::Result<Option<Self>> {
+        let prompt = memos.newest::<Said>(RECENT_TURNS)?.into_iter().find(|memo| memo.body.channel == Channel::Hook);
+        let reply = memos.newest::<Reply>(1)?.pop();
+        Ok(match (prompt, reply) {
+            (Some(prompt), reply)
+                if reply
+                    .as_ref()
+                    .is_none_or(|reply| reply.key == prompt.body.conversation || reply.time < prompt.time) =>
+            {
+                let reply = reply.filter(|reply| reply.time >= prompt.time).map(|reply| reply.body.text);
+                Some(Self { time: prompt.time, prompt: Some(prompt.body.text), reply })
+            }
+            (_, reply) => reply.map(|reply| Self { time: reply.time, prompt: None, reply: Some(reply.body.text) }),
+        })
+    }
+}
