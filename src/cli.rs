@@ -52,7 +52,7 @@ commands! {
     "Start": Demo(demo), Init(init), Setup(setup), Doctor(doctor), Serve(serve), Hook(hook), Completions(completions);
     "Mend": Undo(undo), Restore(restore), Merge(merge), Purge(purge);
     "Bring in": Import(import), Embeddings(embeddings);
-    "Inspect": Model(model), Tensions(tensions), Events(events), Trust(trust);
+    "Inspect": Model(model), Tensions(tensions), Events(events), Trust(trust), Memory(memory), Workspace(workspace);
 }
 
 pub(crate) fn definition() -> clap::Command {

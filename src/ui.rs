@@ -54,10 +54,19 @@ impl Ui {
 
     /// A bar for `total` bytes. It is drawn only on a terminal, and never under `--json`.
     pub(crate) fn byte_bar(&self, label: &'static str, total: u64) -> ProgressBar {
+        self.bar(label, total, "{bytes}/{total_bytes}")
+    }
+
+    /// As [`Self::byte_bar`], for `total` things.
+    pub(crate) fn count_bar(&self, label: &'static str, total: u64) -> ProgressBar {
+        self.bar(label, total, "{pos}/{len}")
+    }
+
+    fn bar(&self, label: &'static str, total: u64, figures: &str) -> ProgressBar {
         if self.json {
             return ProgressBar::hidden();
         }
-        let style = ProgressStyle::with_template("{msg} [{bar:24}] {bytes}/{total_bytes}, {eta} left");
+        let style = ProgressStyle::with_template(&format!("{{msg}} [{{bar:24}}] {figures}, {{eta}} left"));
         let style = style.expect("the template is valid").progress_chars("=> ");
         ProgressBar::new(total).with_style(style).with_message(label)
     }

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use forge_embedder::{Installed, MINI_LM, Source, State};
-use forge_recall::Place;
+use forge_recall::{Memory, Place};
 use forge_store::Problem;
 use serde_json::{Value, json};
 
@@ -41,8 +41,11 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     })?;
     let models = forge_embedder::models_directory(home);
     match args.action {
-        Action::Install { folder: Some(folder) } => install(&models, &Source::Folder(place.directory.join(folder)), ui),
-        Action::Install { folder: None } => install(&models, &Source::hub(&|name| std::env::var(name).ok()), ui),
+        Action::Install { folder } => {
+            let hub = || Source::hub(&|name| std::env::var(name).ok());
+            install(&models, &folder.map_or_else(hub, |folder| Source::Folder(place.directory.join(folder))), ui)?;
+            embed_this_project(place, ui)
+        }
         Action::Status => status(&models, ui),
         Action::Remove => remove(&models, ui),
     }
@@ -61,6 +64,21 @@ fn install(models: &Path, source: &Source, ui: &Ui) -> Outcome {
             false => format!("{name} is already installed in `{}`\n", directory.display()),
         },
     );
+    Ok(())
+}
+
+/// Spares the first searches the wait. Other projects get their vectors as they are used.
+fn embed_this_project(place: &Place, ui: &Ui) -> Outcome {
+    const BATCH: usize = 100;
+    let Some(store) = place.store_if_any()? else { return Ok(()) };
+    let memory = Memory::read(&store, &place.home)?;
+    let missing = forge_recall::embed_records(&memory, 0).unwrap_or(0);
+    let bar = ui.count_bar("Embedding records", missing as u64);
+    for _ in 0..missing.div_ceil(BATCH) {
+        forge_recall::embed_records(&memory, BATCH);
+        bar.inc(BATCH as u64);
+    }
+    bar.finish_and_clear();
     Ok(())
 }
 

@@ -14,6 +14,7 @@ pub(crate) mod hook;
 pub(crate) mod import;
 pub(crate) mod init;
 pub(crate) mod log;
+pub(crate) mod memory;
 pub(crate) mod merge;
 pub(crate) mod model;
 pub(crate) mod purge;
@@ -29,6 +30,7 @@ pub(crate) mod trust;
 pub(crate) mod turn;
 pub(crate) mod undo;
 pub(crate) mod why;
+pub(crate) mod workspace;
 
 use std::io::Read;
 

@@ -23,4 +23,5 @@ mod setup;
 mod shelf;
 mod transcripts;
 mod trust;
+mod workspace;
 mod world;

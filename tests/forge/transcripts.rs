@@ -87,6 +87,6 @@ fn each_sample_transcript_gives_its_prompts() {
         }
         let expected: Value = serde_json::from_slice(&std::fs::read(case.join("expected.json")).unwrap()).unwrap();
         let count = |list: &str| expected[list].as_array().map_or(0, Vec::len);
-        assert_eq!(world.json(&["import", "transcripts"])["turns"], count("turns") + count("picks"), "{case:?}");
+        assert_eq!(world.json(&["import", "transcripts"])["turns"], count("turns") + count("answers"), "{case:?}");
     }
 }

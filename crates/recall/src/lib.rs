@@ -10,6 +10,7 @@ mod recall;
 mod remind;
 mod shape;
 mod why;
+mod workspace;
 
 use std::path::{Path, PathBuf};
 
@@ -25,6 +26,7 @@ pub use recall::{Found, Query, RECALL_BYTES, Recalled, recall};
 pub use remind::Reminding;
 pub use shape::{SHAPE_BYTES, shape};
 pub use why::{Why, why};
+pub use workspace::{Precedent, Preference, Workspace};
 
 /// Every file that Forge tracks in `.forge/`.
 pub static LAYOUT: Layout = Layout { files: forge_shelf::FILES, folders: &[forge_decisions::FOLDER] };

@@ -107,6 +107,10 @@ impl<'a> Ranking<'a> {
         }
     }
 
+    pub(crate) fn into_hits(self) -> Vec<(usize, Hit)> {
+        self.hits
+    }
+
     /// The indexes of the live entries that are worth bringing up unasked, best first.
     pub(crate) fn reminders(&self) -> impl Iterator<Item = usize> {
         let enough = PROMPT_SCORE + PROMPT_SCORE_PER_WORD * self.words as f64;

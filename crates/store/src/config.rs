@@ -17,13 +17,17 @@ pub struct Config {
     pub name: Option<String>,
     /// `brief` under `[budget]`, in bytes.
     pub brief_budget: Option<usize>,
+    /// `cross_project = false`: other projects' searches pass this one over.
+    pub is_private: bool,
 }
 
 impl Config {
     pub fn read(project: &Project) -> Result<Self> {
         let (document, _) = parse(project)?;
         let name = document.get("name").and_then(|name| name.as_str()).filter(|name| !name.trim().is_empty());
-        Ok(Self { name: name.map(str::to_owned), brief_budget: number(&document, "budget", "brief")? })
+        // Anything but a plain yes keeps the project to itself.
+        let is_private = document.get("cross_project").is_some_and(|value| value.as_bool() != Some(true));
+        Ok(Self { name: name.map(str::to_owned), brief_budget: number(&document, "budget", "brief")?, is_private })
     }
 
     /// Sets the project's name, and keeps the rest of the file as it is.

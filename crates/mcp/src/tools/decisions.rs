@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use forge_decisions::{
     Approver, CLAIM_FIELDS, Caller, Claim, Closing, Kind, Outcome, Severity, Speaker, Taken, Topic, Turn, What, noun,
 };
-use forge_recall::{Memory, Place};
+use forge_recall::{Memory, Place, Precedent, Workspace};
 use forge_schema::{Arguments, Field, Shape, json_schema};
 use forge_search::budget::line;
 use forge_store::Problem;
@@ -24,6 +24,7 @@ const TURN: &[Field] = &[
     Field::optional("records", Shape::list(&Shape::Object(CLAIM_FIELDS), 20)),
 ];
 const APPROVE: &[Field] = &[Field::required("decisionHint", Shape::Text).help("Its id, or words from it")];
+const QUERY: &[Field] = &[Field::required("query", Shape::Text)];
 const END: &[Field] = &[Field::optional("reason", Shape::choice(&["explicit_close", "time_gap"]))];
 const RESOLVE: &[Field] = &[
     Field::required("tensionHint", Shape::Text).help("Its id, or words from it"),
@@ -83,6 +84,18 @@ pub(super) const TOOLS: &[Tool] = &[
         describe: || "Closes every open tension, or those of one severity. Only if the user asks for that.".to_owned(),
         input: || json_schema(BULK),
         run: bulk_resolve,
+    },
+    Tool {
+        name: "forge_query_memory",
+        title: "Search the user's other projects",
+        effect: Effect::Reads,
+        is_structured: false,
+        describe: || {
+            "Finds what the user decided, ruled out or weighed in any of their projects. It is history, not advice."
+                .to_owned()
+        },
+        input: || json_schema(QUERY),
+        run: query_memory,
     },
     Tool {
         name: "forge_end_session",
@@ -231,6 +244,18 @@ fn bulk_resolve(place: &Place, given: &Map<String, Value>) -> Result<Reply, Prob
     let (count, resolution) = (outcome.effects.len(), line(resolution, 500));
     let first = format!("Bulk resolved {count} tension(s) matching filter \"{filter}\". Resolution: \"{resolution}\".");
     Ok(within_budget([first].into_iter().chain(warnings(&outcome)).collect(), "").into())
+}
+
+fn query_memory(place: &Place, given: &Map<String, Value>) -> Result<Reply, Problem> {
+    let given = Arguments::check(QUERY, given)?;
+    place.store()?;
+    let workspace = Workspace::read(place)?;
+    let matches = workspace.search(given.required("query"), 5);
+    let first = match matches.len() {
+        0 => "No relevant matches in the user's projects.".to_owned(),
+        count => format!("Found {count} relevant match(es):"),
+    };
+    Ok(within_budget([first].into_iter().chain(matches.iter().flat_map(Precedent::lines)).collect(), "").into())
 }
 
 fn end_session(place: &Place, given: &Map<String, Value>) -> Result<Reply, Problem> {

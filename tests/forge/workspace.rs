@@ -1,0 +1,58 @@
+//! Memory across the user's projects.
+
+use insta::assert_snapshot;
+use serde_json::json;
+
+use crate::world::{World, column};
+
+/// Three projects in one HOME.
+fn projects() -> [World; 3] {
+    let first = World::project();
+    let [shop, blog] = ["Shop", "Blog"].map(|name| {
+        let world = first.at(&format!("../{name}"));
+        world.ok(&["init", name]);
+        world
+    });
+    shop.add("We will NOT use Firebase", &["--kind", "rejection", "--reason", "Vendor lock-in"]);
+    shop.add("Orders are kept in PostgreSQL", &["--kind", "decision", "--reason", "Refunds need transactions"]);
+    blog.add("No Vercel", &["--kind", "rejection", "--reason", "vendor lock-in."]);
+    [first, shop, blog]
+}
+
+#[test]
+fn other_projects_are_searched_only_when_asked() {
+    let [here, ..] = projects();
+    assert_snapshot!(here.mask(&here.serve().text("forge_query_memory", json!({"query": "Firestore"}))), @"");
+    assert_eq!(
+        column(&here.json(&["memory", "which database?"])["matches"], "statement")[0],
+        "Orders are kept in PostgreSQL"
+    );
+    for filler in ["We will write the server in Rust", "We will use Rust"] {
+        assert_eq!(here.json(&["memory", filler])["matches"], json!([]), "{filler}");
+    }
+    assert!(
+        !(here.ok(&["brief"]) + &here.ok(&["turn", "We are going with Firestore for the chat."])).contains("Firebase")
+    );
+    assert_eq!(here.json(&["recall", "PostgreSQL", "--kind", "rejection"])["results"], json!([]));
+}
+
+#[test]
+fn the_workspace_shows_what_the_rejections_have_in_common() {
+    let [here, ..] = projects();
+    assert_snapshot!(here.show(&["workspace"]), @"");
+    assert_eq!(here.json(&["workspace:rebuild"]), here.json(&["workspace"]));
+}
+
+#[test]
+fn a_project_can_opt_out_move_or_vanish() {
+    let [here, shop, blog] = projects();
+    let found = |world: &World| column(&world.json(&["memory", "vendor lock-in"])["matches"], "projectName");
+    assert_eq!(found(&here).len(), 2);
+    shop.write(".forge/config.toml", "cross_project = false\n");
+    assert_eq!((found(&here), found(&shop).len()), (vec!["Blog".to_owned()], 2));
+
+    std::fs::rename(&blog.directory, here.path("../Moved")).unwrap();
+    assert_eq!(here.show(&["memory", "vendor lock-in"]), "exit 0\n-- stderr\nhint: nothing matches in 1 project\n");
+    here.at("../Moved").ok(&["init"]);
+    assert_eq!(found(&here), ["Blog"]);
+}
