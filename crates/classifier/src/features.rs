@@ -8,14 +8,14 @@ use std::ops::Range;
 use forge_language::{Form, hash};
 
 use crate::cues::{self, Cues};
-use crate::turn::Turn;
+use crate::turn::{Clause, Turn};
 
 const LONGEST_RUN: usize = 3;
 const LONGEST_WHOLE_TURN: usize = 80;
 /// How many clauses on each side of a window are its context.
 const CONTEXT: usize = 4;
 /// How many sentences at the end of the previous message a reply can refer to.
-const PREVIOUS_SENTENCES: usize = 3;
+const PREVIOUS_SENTENCES: usize = 5;
 
 pub struct Features {
     pub bags: Vec<Vec<u64>>,
@@ -44,6 +44,7 @@ enum Space {
     Opening,
     Before,
     After,
+    AfterWithSubject,
     Around,
     Shape,
     Reply,
@@ -221,8 +222,15 @@ fn window_bag(
         bag.extend(own.clone().take(index).map(|other| feature(Space::CuePair, &[other, cue])));
     }
     let opening = turn.clauses[clauses.start].opening;
+    // A hedge in the next clause means less if that clause has a subject of its own.
+    let has_subject = |next: &Clause| {
+        (next.cues & cues::SLOT != 0 || turn.names_technology(next.tokens.clone()))
+            && next.opening & (cues::OR | cues::CONDITION) == 0
+    };
+    let following =
+        if turn.clauses.get(clauses.end).is_some_and(has_subject) { Space::AfterWithSubject } else { Space::After };
     for (space, groups) in
-        [(Space::Opening, opening), (Space::Before, before), (Space::After, after), (Space::Around, others)]
+        [(Space::Opening, opening), (Space::Before, before), (following, after), (Space::Around, others)]
     {
         bag.extend(cues::each(groups).map(|cue| feature(space, &[cue])));
     }

@@ -11,6 +11,7 @@ mod model;
 mod odds;
 mod passages;
 mod pasted;
+mod phrases;
 mod prose;
 mod read;
 mod scored;

@@ -101,5 +101,5 @@ pub(crate) fn accepts(scored: &Scored<'_>) -> bool {
     (says_yes && !is_mere_ok || commits && is_short)
         && !objects
         && !verdict.is_doubtful
-        && verdict.with(&scored.odds(opening)) == Tone::Plain
+        && tone::of(scored, opening) == Tone::Plain
 }

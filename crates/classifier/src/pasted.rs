@@ -18,7 +18,7 @@ pub(crate) fn is_pasted(line: &str) -> bool {
     let sample = &trimmed[..trimmed.floor_char_boundary(SAMPLE)];
     let is_indented = (line.starts_with("    ") || line.starts_with('\t')) && !trimmed.starts_with(['-', '*']);
     is_indented
-        || OPENINGS.iter().any(|opening| sample.starts_with(opening))
+        || OPENINGS.iter().any(|opening| opening.bytes().next() == sample.bytes().next() && sample.starts_with(opening))
         || is_log(sample)
         || is_code(sample)
         || holds_record_id(trimmed)

@@ -1,13 +1,15 @@
 //! Finds the lines of a turn that the user wrote as prose.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use crate::pasted;
 
 const MOST_PROSE: usize = 32 * 1024;
 const MOST_SCANNED: usize = 1024 * 1024;
+const MOST_LINES: usize = 30_000;
 const LONGEST_QUOTATION: usize = 4096;
-const INJECTED_TAGS: &str = include_str!("../words/injected.txt");
+static TAGS: LazyLock<Vec<&str>> = LazyLock::new(|| include_str!("../words/injected.txt").lines().skip(1).collect());
 /// How clients open a turn that they wrote themselves.
 const GENERATED_OPENINGS: &[&str] =
     &["This session is being continued from", "# AGENTS.md instructions", "Caveat: The messages below were generated"];
@@ -42,10 +44,15 @@ pub(crate) fn find(whole: &str) -> Prose {
     if text.contains('\0') || GENERATED_OPENINGS.iter().any(|opening| text.trim_start().starts_with(opening)) {
         return prose;
     }
-    let (mut block, mut room) = (Block::None, MOST_PROSE);
+    let (mut block, mut room, mut lines) = (Block::None, MOST_PROSE, 0);
     for own in outside_injected_tags(text) {
         let mut at = own.start;
         while at < own.end {
+            lines += 1;
+            if lines > MOST_LINES {
+                prose.is_cut = true;
+                return prose;
+            }
             let rest = &text[at..own.end];
             let line = rest.split('\n').next().unwrap_or_default();
             if let Some(length) = quotation_over_lines(rest, line).filter(|_| block == Block::None) {
@@ -63,7 +70,8 @@ pub(crate) fn find(whole: &str) -> Prose {
             let start = start + kept.trim_end().len() - body.len();
             let length = body.floor_char_boundary(room);
             prose.lines.push(Line { span: start..start + length, is_item: body.len() < kept.trim().len() });
-            room -= length;
+            // A line costs more than its bytes, since it is at least one sentence to score.
+            room = room.saturating_sub(length.max(32));
             if length < body.len() || at > text.len() && text.len() < whole.len() {
                 prose.is_cut = true;
                 return prose;
@@ -95,7 +103,9 @@ fn own_part<'a>(line: &'a str, block: &mut Block) -> Option<&'a str> {
         *block = Block::Diff;
         return None;
     }
-    let fence = ["```", "~~~", "\"\"\""].into_iter().find(|fence| line.matches(fence).count() % 2 == 1);
+    let is_unpaired =
+        |fence: &&str| line.as_bytes().contains(&fence.as_bytes()[0]) && line.matches(fence).count() % 2 == 1;
+    let fence = ["```", "~~~", "\"\"\""].into_iter().find(is_unpaired);
     let own = fence.and_then(|fence| line.split(fence).next()).unwrap_or(line);
     *block = fence.map_or(Block::None, Block::Fence);
     (!own.trim().is_empty() && !pasted::is_pasted(own)).then_some(own)
@@ -124,7 +134,7 @@ fn quotation_over_lines(rest: &str, line: &str) -> Option<usize> {
 /// The parts of `text` outside the blocks that a client injected. A block that is never closed runs to the end.
 fn outside_injected_tags(text: &str) -> Vec<Range<usize>> {
     let (mut parts, mut start, mut at) = (Vec::new(), 0, 0);
-    while let Some(open) = text[at..].find('<').map(|offset| at + offset) {
+    while let Some(open) = text[at..].bytes().position(|byte| byte == b'<').map(|offset| at + offset) {
         at = open + 1;
         let Some(name) = injected_name(&text[at..]).filter(|_| !text[..open].ends_with('`')) else { continue };
         parts.push(start..open);
@@ -143,7 +153,7 @@ fn injected_name(after_bracket: &str) -> Option<&str> {
         true => name.starts_with(tag),
         false => name.eq_ignore_ascii_case(tag),
     };
-    // The length test spares a pasted HTML page the search.
-    (length > 6 && after_bracket[length..].starts_with(['>', ' ', '\n']) && INJECTED_TAGS.lines().any(is_known))
+    // The length test spares most tags of a pasted HTML page the search.
+    (length > 6 && after_bracket[length..].starts_with(['>', ' ', '\n']) && TAGS.iter().copied().any(is_known))
         .then_some(name)
 }

@@ -15,7 +15,7 @@ use crate::turn::Turn;
 /// A commitment is recorded only below this probability of a hedge.
 const MOST_HEDGED: f32 = 0.06;
 /// Below this probability of a hedge, a veto holds back the commitment but leaves the class alone.
-const VETO_OVERRULES_FROM: f32 = 0.1;
+const VETO_OVERRULES_FROM: f32 = 0.03;
 /// How far full caution moves a threshold, in log odds.
 const CAUTION_RANGE: f32 = 1.5;
 
@@ -117,15 +117,22 @@ fn subject_by_wording(turn: &Turn<'_>, clauses: &Range<usize>, class: Class) -> 
     let tokens = turn.tokens_of(clauses);
     // What follows a condition or a "but" says how sure the user is, not what of.
     let qualifies = |at: &usize| turn.notes[*at].opens & (cues::CONDITION | cues::CONTRAST | cues::REASON) != 0;
-    let end = (tokens.start + 3..tokens.end).find(qualifies).unwrap_or(tokens.end);
-    let is_doubt = |at: &usize| turn.notes[*at].cues & cues::UNSETTLED != 0;
-    let groups = (tokens.start..end).filter(|at| !is_doubt(at)).fold(0, |all, at| all | turn.notes[at].cues);
-    let first_pause = (tokens.start + 3..end).find(|at| turn.tokens[*at].is(",")).unwrap_or(end);
-    let denies = (tokens.start..first_pause)
-        .any(|at| turn.notes[at].cues & (cues::NEGATION | cues::DISMISS) != 0 && !is_doubt(&at));
+    let end = (tokens.start + 2..tokens.end).find(qualifies).unwrap_or(tokens.end);
+    let said = turn.notes[tokens.start..end].iter().filter(|note| note.cues & cues::VETOING == 0);
+    let groups = said.fold(0, |all, note| all | note.cues);
+    let first_subject = (tokens.start..end).find(|at| turn.is_content(*at)).unwrap_or(end);
+    let first_pause = (first_subject..end).find(|at| turn.tokens[*at].is(",")).unwrap_or(end);
+    let is_exchange = groups & cues::CHOOSE != 0
+        || turn.notes[tokens.start..end].iter().filter(|note| note.is_technology && !note.continues_name).count() > 1;
+    let denies = turn.denies(tokens.start..first_pause) && turn.clauses[clauses.start].opening & cues::YES == 0;
+    // "I don't think we need X" hedges a refusal.
+    let doubts = (tokens.start..first_subject).any(|at| {
+        let groups = turn.notes[at].cues;
+        groups & cues::HEDGE != 0 && (groups & cues::NEGATION != 0 || turn.tokens[at].is("doubt"))
+    });
     match () {
-        () if groups & (cues::RULE | cues::LIMIT) != 0 => Subject::Rule,
-        () if denies && class != Class::Correction && groups & cues::CHOOSE == 0 => Subject::RuledOut,
+        () if groups & (cues::RULE | cues::LIMIT) != 0 && !doubts => Subject::Rule,
+        () if (denies && !is_exchange || doubts) && class != Class::Correction => Subject::RuledOut,
         () => Subject::Choice,
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use forge_language::technology;
+use forge_language::{Form, technology};
 
 use crate::cues::{self, Cues};
 use crate::finding::Tone;
@@ -12,8 +12,8 @@ use crate::turn::Turn;
 
 const HEDGES: Cues = cues::HEDGE | cues::UNSETTLED | cues::CONDITION;
 /// The model's probability of a hedge at which plain words count as hedged, without and with a doubtful word.
-const HEDGED_FROM: f32 = 0.5;
-const DOUBTFUL_HEDGED_FROM: f32 = 0.25;
+const HEDGED_FROM: f32 = 0.3;
+const DOUBTFUL_HEDGED_FROM: f32 = 0.15;
 /// How many sentences after a statement can still take it back.
 const REACH: usize = 3;
 
@@ -27,14 +27,22 @@ pub(crate) struct Verdict {
 
 impl Verdict {
     /// The tone once the model has had its say.
-    pub(crate) fn with(self, odds: &Odds) -> Tone {
+    fn with(self, odds: &Odds) -> Tone {
         let limit = if self.is_doubtful { DOUBTFUL_HEDGED_FROM } else { HEDGED_FROM };
         if self.tone == Tone::Plain && odds.hedged() >= limit { Tone::Hedged } else { self.tone }
     }
 }
 
 pub(crate) fn of(scored: &Scored<'_>, clauses: &Range<usize>) -> Tone {
-    judge(scored, clauses).with(&scored.odds(clauses))
+    let (turn, verdict) = (&scored.turn, judge(scored, clauses));
+    // The model's odds for a bare "yes" are about what it might answer, not about how it is said.
+    let agrees = |at: usize| {
+        turn.tokens[at].form == Form::Mark || turn.notes[at].cues & (cues::YES | cues::REQUEST | cues::CHATTER) != 0
+    };
+    match turn.tokens_of(clauses).all(agrees) && !verdict.is_doubtful {
+        true => verdict.tone,
+        false => verdict.with(&scored.odds(clauses)),
+    }
 }
 
 pub(crate) fn judge(scored: &Scored<'_>, clauses: &Range<usize>) -> Verdict {
@@ -56,20 +64,25 @@ pub(crate) fn judge(scored: &Scored<'_>, clauses: &Range<usize>) -> Verdict {
         let groups = turn.clauses[at].cues;
         let has_ended = (at + 1..=clauses.start).any(turns) && groups & cues::CONDITION == 0;
         match has_ended && turn.substance(turn.clauses[at].tokens.clone()) > 0 {
+            true if own & cues::FIRM != 0 => {}
             true => nearby |= groups,
             false => governing |= groups,
         }
         is_question |= !has_ended && asks(scored, at);
     }
-    for at in clauses.end..whole.end {
-        if is_task(turn, at) {
-            break;
-        }
+    let task = (clauses.end..whole.end).find(|at| is_task(turn, *at)).unwrap_or(whole.end);
+    // From a task on, conditions and questions concern the task.
+    governing |= turn.cues_of(&(task..whole.end)) & cues::UNSETTLED;
+    nearby |= turn.cues_of(&(task..whole.end)) & cues::HEDGE;
+    for at in clauses.end..task {
         let is_apart = is_other_matter(scored, clauses, &(at..at + 1));
         *(if is_apart { &mut nearby } else { &mut governing }) |= turn.clauses[at].cues;
         is_question |= !is_apart && asks(scored, at) && turn.clauses[at].opening & cues::ASKING == 0;
     }
     governing |= before(turn, sentences.start);
+    if own & (cues::FIRM | cues::RULE) == 0 && whole.start > 0 {
+        nearby |= turn.clauses[whole.start - 1].cues & cues::UNSETTLED;
+    }
 
     for (distance, next) in turn.sentences[sentences.end..].iter().take(REACH).enumerate() {
         let groups = turn.cues_of(&next.clauses);
@@ -149,7 +162,7 @@ fn is_other_matter(scored: &Scored<'_>, statement: &Range<usize>, other: &Range<
         && groups & cues::CONDITION == 0
         && !names_rival(turn, statement, other)
         && scored.odds(other).lasting() >= 0.5
-        && scored.odds(statement).hedged() < DOUBTFUL_HEDGED_FROM
+        && scored.odds(statement).hedged() < HEDGED_FROM
 }
 
 /// Whether two parts name technologies for the same slot, or the same one.
@@ -158,6 +171,6 @@ fn names_rival(turn: &Turn<'_>, one: &Range<usize>, other: &Range<usize>) -> boo
         let mentions = technology::mentions(&turn.tokens[turn.tokens_of(clauses)]);
         mentions.into_iter().filter_map(|mention| mention.value.kinds().next()).collect::<Vec<_>>()
     };
-    let own = kinds(one);
-    !own.is_empty() && kinds(other).iter().any(|kind| own.contains(kind))
+    let names_one = |clauses| turn.names_technology(turn.tokens_of(clauses));
+    names_one(one) && names_one(other) && kinds(other).iter().any(|kind| kinds(one).contains(kind))
 }

@@ -6,7 +6,9 @@ pub use crate::features::{Features, Window};
 pub use crate::model::{Model, Thresholds};
 pub use crate::odds::{LABELS, Label};
 pub use crate::read::read_with;
+use crate::scored::Scored;
 use crate::turn::Turn;
+use crate::{Passage, passages};
 
 /// Turns that between them reach every kind of feature.
 const PROBES: &[(&str, Option<&str>)] = &[
@@ -24,6 +26,10 @@ const PROBES: &[(&str, Option<&str>)] = &[
 
 pub fn features(text: &str, previous: Option<&str>) -> Features {
     Features::of(&Turn::parse(text), previous.map(Turn::parse).as_ref())
+}
+
+pub fn passages_with(model: Model<'_>, text: &str) -> Vec<Passage> {
+    passages::all(&Scored::new(model, text, None))
 }
 
 /// Changes whenever the feature code or its word list does, and so tells when a model is out of date.

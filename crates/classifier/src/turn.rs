@@ -10,7 +10,15 @@ use crate::words::{self, Note};
 
 /// A clause has at least this many words, so that a list or an interjection stays with its sentence.
 const SHORTEST_CLAUSE: usize = 3;
+/// Ordinary prose reaches its limit in bytes first.
+const MOST_CLAUSES: usize = 800;
 const ABBREVIATIONS: &[&str] = &["vs", "eg", "ie", "approx", "incl", "bzw", "ca", "evtl", "ggf", "dr", "mr", "inkl"];
+
+/// A dot before one of these marks a day, as in "am 3. März".
+#[rustfmt::skip]
+const GERMAN_MONTHS: &[&str] = &[
+    "januar", "februar", "märz", "april", "mai", "juni", "juli", "august", "september", "oktober", "november", "dezember",
+];
 
 pub(crate) struct Turn<'a> {
     pub(crate) text: &'a str,
@@ -62,8 +70,11 @@ impl<'a> Turn<'a> {
             turn.notes.extend(words::annotate(&turn.tokens[start..]));
             turn.add_sentences(start, introduction, line.is_item);
         }
-        if let Some(last) = turn.sentences.pop_if(|_| prose.is_cut) {
-            turn.clauses.truncate(last.clauses.start);
+        let too_many = turn.sentences.iter().position(|sentence| sentence.clauses.end > MOST_CLAUSES);
+        if prose.is_cut || too_many.is_some() {
+            // The last sentence is incomplete, and may be the hedge of the one before.
+            turn.sentences.truncate(too_many.map_or(turn.sentences.len(), |at| at + 1).saturating_sub(2));
+            turn.clauses.truncate(turn.sentences.last().map_or(0, |last| last.clauses.end));
         }
         turn
     }
@@ -89,7 +100,8 @@ impl<'a> Turn<'a> {
         let is_abbreviation = before.is_some_and(|before| {
             let is_initial =
                 before.form == Form::Word && before.text.len() == 1 && at > 1 && self.tokens[at - 2].is(".");
-            is_initial || before.is("z") || ABBREVIATIONS.contains(&&*before.text)
+            let is_day = before.form == Form::Number && next.capitalised && GERMAN_MONTHS.contains(&&*next.text);
+            is_initial || is_day || before.is("z") || ABBREVIATIONS.contains(&&*before.text)
         });
         let is_spaced = mark.span.end < next.span.start || mark.span.len() > 1 || next.form == Form::Han;
         is_spaced && !(mark.is(".") && is_abbreviation)
@@ -126,12 +138,19 @@ impl<'a> Turn<'a> {
         let joins_clauses = self.tokens[at].is("and")
             && at + 1 < end
             && self.notes[at + 1].opens & (cues::WE | cues::ME | cues::HEDGE | cues::REQUEST | cues::EVERY) != 0;
-        let is_link = opens & cues::LINK != 0 && self.notes[at - 1].cues & cues::LINK == 0 || joins_clauses;
-        if !is_pause && !is_link || &self.text[before.span.clone()] == "、" {
+        // With no comma before it, "so" gives a purpose.
+        let is_link = opens & cues::LINK != 0 && !self.tokens[at].is("so") && self.notes[at - 1].cues & cues::LINK == 0
+            || joins_clauses;
+        let continues_list = || {
+            let after_name = (at + 1..end).find(|at| !self.notes[*at].continues_name).map(|at| &*self.tokens[at].text);
+            let is_between_names = at > 1 && self.notes[at - 2].is_technology && self.notes[at].is_technology;
+            is_between_names && matches!(after_name, Some("," | "or" | "and" | "oder" | "und"))
+        };
+        if !is_pause && !is_link || before.is(",") && continues_list() || &self.text[before.span.clone()] == "、" {
             return false;
         }
         let is_dependent = opens & (cues::DEPENDENT | cues::CONDITION | cues::REASON) != 0 && !before.is(";");
-        let awaits_main_clause = self.notes[start].opens & cues::CONDITION != 0
+        let awaits_main_clause = self.notes[start].opens & (cues::CONDITION | cues::SUBORDINATE) != 0
             && !self.tokens[start..at - 1].iter().any(|token| token.is(","));
         let next_pause = (at..end.min(at + 12)).find(|at| self.tokens[*at].is(",")).unwrap_or(end.min(at + 12));
         !is_dependent
@@ -190,6 +209,15 @@ impl<'a> Turn<'a> {
 
     pub(crate) fn names_technology(&self, tokens: Range<usize>) -> bool {
         self.notes[tokens].iter().any(|note| note.is_technology)
+    }
+
+    /// Whether `tokens` refuse something. "Not against it", "why not" and "not sure" do not.
+    pub(crate) fn denies(&self, tokens: Range<usize>) -> bool {
+        let groups = |at: usize| if tokens.contains(&at) { self.notes[at].cues } else { 0 };
+        let is_bare_negation = |at: usize| groups(at) & (cues::NEGATION | cues::DISMISS) == cues::NEGATION;
+        let is_doubled = |at: usize| is_bare_negation(at) && groups(at + 1) & cues::DISMISS != 0;
+        let refuses = |at: usize| groups(at) & (cues::NEGATION | cues::DISMISS) != 0 && groups(at) & cues::VETOING == 0;
+        tokens.clone().any(refuses) && !tokens.clone().any(is_doubled)
     }
 
     pub(crate) fn is_chinese(&self) -> bool {

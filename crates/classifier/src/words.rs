@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use forge_language::technology::{self, Technology};
-use forge_language::{Form, Token, tokenize};
+use forge_language::{Form, Match, Token, tokenize};
 
 use crate::cues::{self, Cues};
 
 pub(crate) const QUOTATION: &str = "<quotation>";
 const CODE: &str = "<code>";
 const PATH: &str = "<path>";
-const MOST_FOLDED_TOKENS: usize = 400;
+const MOST_FOLDED_TOKENS: usize = 300;
 
 /// What is known of a token.
 #[derive(Clone, Copy, Default)]
@@ -65,7 +65,7 @@ fn enclosed(tokens: &[Token<'_>], starts_word: bool) -> Option<(usize, &'static 
         "»" => ("«", QUOTATION),
         _ => return None,
     };
-    let marks = tokens.iter().take_while(|token| token.text == tokens[0].text).count();
+    let marks = tokens.iter().take(3).take_while(|token| token.text == tokens[0].text).count();
     let inside = tokens[marks..].iter().position(|token| token.is(closer))?;
     let closers = tokens[marks + inside..].iter().take(marks).take_while(|token| token.is(closer)).count();
     // One word in quotation marks is a name or a stress, and still the user's.
@@ -86,25 +86,33 @@ fn identifier(text: &str, tokens: &[Token<'_>]) -> Option<(usize, &'static str)>
     let is_path = extension.is_some() || word.matches('/').count() > 1 || word.len() > 2 && word.ends_with('/');
     let is_camel_case = word.starts_with(|c: char| c.is_lowercase()) && word.contains(|c: char| c.is_uppercase());
     let is_code = word.contains('_') || word.contains("::") || word.starts_with("--") || is_camel_case && length == 1;
-    ((is_path || is_code) && is_part(&run[0]) && Technology::named(word).is_none())
+    ((is_path || is_code) && is_part(&run[0]) && !is_technology(&run[..length], word))
         .then_some((length, if is_path { PATH } else { CODE }))
+}
+
+fn is_technology(tokens: &[Token<'_>], word: &str) -> bool {
+    let is_whole_name = |phrase: &Match<u64>| phrase.value & cues::NAME != 0 && phrase.tokens.end == tokens.len();
+    tokens.len() < 8 && cues::TABLE.all(tokens).iter().any(is_whole_name) && Technology::named(word).is_some()
 }
 
 pub(crate) fn annotate(tokens: &[Token<'_>]) -> Vec<Note> {
     let mut notes = vec![Note::default(); tokens.len()];
     let mut literal_until = 0;
-    for phrases in cues::LEXICON.all(tokens).chunk_by(|a, b| a.tokens.start == b.tokens.start) {
+    let found = cues::TABLE.all(tokens);
+    for phrases in found.chunk_by(|a, b| a.tokens.start == b.tokens.start) {
         let literals = phrases.iter().filter(|phrase| phrase.value & cues::LITERAL != 0);
         literal_until = literals.map(|phrase| phrase.tokens.end).fold(literal_until, usize::max);
         for phrase in phrases {
             // "not set in stone" and the like outrank a literal phrase that lies within them.
             let cancelled = if phrase.tokens.end <= literal_until { cues::VETOING } else { 0 };
-            let groups = phrase.value & !cancelled;
+            let groups = phrase.value & !cancelled & !cues::NAME;
             notes[phrase.tokens.start].opens |= groups;
             notes[phrase.tokens.clone()].iter_mut().for_each(|note| note.cues |= groups);
         }
     }
-    for mention in technology::mentions(tokens) {
+    // Loading the table of technologies costs more than all the rest of a short turn.
+    let may_name_one = found.iter().any(|phrase| phrase.value & cues::NAME != 0);
+    for mention in if may_name_one { technology::mentions(tokens) } else { Vec::new() } {
         for at in mention.tokens.clone() {
             notes[at].is_technology = true;
             notes[at].continues_name = at > mention.tokens.start;

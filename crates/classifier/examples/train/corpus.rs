@@ -33,7 +33,7 @@ pub(crate) fn load(folder: &Path) -> Result<Vec<Turn>, Box<dyn Error>> {
     Ok(turns)
 }
 
-fn label(code: &str) -> Option<Label> {
+pub(crate) fn label(code: &str) -> Option<Label> {
     Some(match code {
         "N" => Label::Noise,
         "D" => Label::Decision,

@@ -8,7 +8,7 @@ const EPOCHS: usize = 12;
 const RATE: f32 = 0.5;
 const DROPOUT: f32 = 0.3;
 /// Damps a feature's first steps, which keeps the weights of rare features small.
-const INITIAL_SQUARE: f32 = 0.01;
+const INITIAL_SQUARE: f32 = 0.002;
 const FAMILY_SHARE: f32 = 0.3;
 
 pub(crate) type Row = [f32; LABELS];
@@ -20,7 +20,11 @@ const FAMILIES: [&[Label]; 3] = [&Label::FIRM, &Label::HEDGED, &Label::CORRECTIN
 pub(crate) struct Random(pub(crate) u64);
 
 impl Random {
-    pub(crate) fn next(&mut self) -> u64 {
+    pub(crate) fn below(&mut self, limit: usize) -> usize {
+        (self.next() % limit as u64) as usize
+    }
+
+    fn next(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
@@ -35,10 +39,10 @@ pub(crate) fn weights(examples: &[&Example], features: usize) -> Vec<Row> {
     let (mut order, mut random) = (examples.to_vec(), Random(1));
     for epoch in 0..EPOCHS {
         for at in (1..order.len()).rev() {
-            order.swap(at, random.next() as usize % (at + 1));
+            order.swap(at, random.below(at + 1));
         }
         for example in &order {
-            let mut is_kept = |_: &u32| (random.next() % 1000) as f32 >= DROPOUT * 1000.0;
+            let mut is_kept = |_: &u32| random.below(1000) as f32 >= DROPOUT * 1000.0;
             let bags: Vec<Vec<u32>> =
                 example.bags.iter().map(|bag| bag.iter().copied().filter(&mut is_kept).collect()).collect();
             for (bag, gradient) in bags.iter().zip(gradients(example, &bags, &weights, 1.0 / (1.0 - DROPOUT))) {

@@ -1,6 +1,7 @@
 //! Trains `model.bin` from `data/`. With `--errors` it also lists the turns that cross-validation got wrong.
 #![expect(clippy::print_stdout, reason = "a command that reports")]
 
+mod compose;
 mod corpus;
 mod fit;
 mod lessons;
@@ -11,7 +12,7 @@ use std::path::Path;
 
 use forge_classifier::training::{self, Label, Model, Thresholds};
 
-use crate::fit::Row;
+use crate::fit::{Random, Row};
 
 const FOLDS: usize = 5;
 /// Keeps the model file under 1 MB.
@@ -19,13 +20,22 @@ const MOST_FEATURES: usize = 60_000;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let turns = corpus::load(&root.join("data"))?;
-    let (vocabulary, examples) = lessons::prepare(&turns);
+    let mut turns = corpus::load(&root.join("data"))?;
+    let written = turns.len();
     // By text, so that one reply to several messages stays in one fold.
-    let fold_of = |at: usize| (forge_language::hash(0, &turns[at].text) >> 16) as usize % FOLDS;
+    let mut fold_of: Vec<_> =
+        turns.iter().map(|turn| (forge_language::hash(0, &turn.text) >> 16) as usize % FOLDS).collect();
+    for fold in 0..FOLDS {
+        let own: Vec<_> = (0..written).filter(|at| fold_of[*at] == fold).map(|at| &turns[at]).collect();
+        let composed = compose::turns(&own, &mut Random(fold as u64));
+        turns.extend(composed);
+        turns.extend(compose::plain_turns(&mut Random(fold as u64)));
+        fold_of.resize(turns.len(), fold);
+    }
+    let (vocabulary, examples) = lessons::prepare(&turns);
     let train = |held_out: Option<usize>| {
         let seen: Vec<_> =
-            (0..turns.len()).filter(|at| Some(fold_of(*at)) != held_out).map(|at| &examples[at]).collect();
+            (0..turns.len()).filter(|at| Some(fold_of[*at]) != held_out).map(|at| &examples[at]).collect();
         strongest(&vocabulary, fit::weights(&seen, vocabulary.len()))
     };
     let folds: Vec<_> = (0..FOLDS).map(|fold| train(Some(fold))).collect();
@@ -35,10 +45,10 @@ fn main() -> Result<(), Box<dyn Error>> {
             let turn = &turns[at];
             Some((
                 turn,
-                training::read_with(Model::new(&files[fold_of(at)])?, &turn.text, turn.previous.as_deref(), 0.0),
+                training::read_with(Model::new(&files[fold_of[at]])?, &turn.text, turn.previous.as_deref(), 0.0),
             ))
         };
-        (0..turns.len()).map(read).collect()
+        (0..written).map(read).collect()
     };
     let lenient = validate(Thresholds { notice: 0.05, record: 0.05 }).ok_or("the model file is unreadable")?;
     let thresholds = validation::thresholds(&lenient);
@@ -58,8 +68,12 @@ fn main() -> Result<(), Box<dyn Error>> {
             }
         }
     }
-    println!("{} turns, {} features, {thresholds:.3?}", turns.len(), vocabulary.len());
+    println!("{written} turns and {} composed ones, {thresholds:.3?}", turns.len() - written);
     println!("{FOLDS}-fold cross-validation: {}", validation::summary(&results));
+    let files: Vec<_> = folds.iter().map(|weights| Model::encode(weights, thresholds, 0)).collect();
+    let passages =
+        |at: usize| Some((&turns[at], training::passages_with(Model::new(&files[fold_of[at]])?, &turns[at].text)));
+    println!("{}", validation::tone_summary((0..written).filter_map(passages)));
     std::fs::write(root.join("model.bin"), Model::encode(&train(None), thresholds, training::fingerprint()))?;
     Ok(())
 }

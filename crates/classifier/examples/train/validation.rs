@@ -1,13 +1,13 @@
 //! Chooses the thresholds from the readings of turns that the model had not seen.
 
 use forge_classifier::training::{Label, Thresholds};
-use forge_classifier::{Class, Reading, Tone};
+use forge_classifier::{Class, Passage, Reading, Tone};
 
 use crate::corpus::Turn;
 
 /// The shares of noise that may be noticed and recorded. Much of the training noise is worded to deceive.
-const NOISE_NOTICED: f32 = 0.06;
-const NOISE_RECORDED: f32 = 0.005;
+const NOISE_NOTICED: f32 = 0.073;
+const NOISE_RECORDED: f32 = 0.007;
 
 pub(crate) fn thresholds(results: &[(&Turn, Reading)]) -> Thresholds {
     let passing = |share: f32, only_clear: bool| {
@@ -76,4 +76,16 @@ pub(crate) fn summary(results: &[(&Turn, Reading)]) -> String {
         decided(&Label::HEDGED),
         decided(&[Label::Noise]),
     )
+}
+
+/// How the tone of a lone sentence is judged, which is what guards an agent's quote.
+pub(crate) fn tone_summary<'a>(results: impl Iterator<Item = (&'a Turn, Vec<Passage>)>) -> String {
+    let lone: Vec<_> = results
+        .filter(|(turn, passages)| passages.len() == 1 && turn.previous.is_none() && turn.marked.is_empty())
+        .collect();
+    let plain = |labels: &[Label]| {
+        let own = || lone.iter().filter(|(turn, _)| labels.contains(&turn.label));
+        format!("{} of {}", own().filter(|(_, passages)| passages[0].tone == Tone::Plain).count(), own().count())
+    };
+    format!("sentences called plain: {} firm, {} hedged", plain(&Label::FIRM), plain(&Label::HEDGED))
 }

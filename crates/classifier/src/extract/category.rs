@@ -27,8 +27,16 @@ pub(super) fn of(excerpt: &Excerpt<'_>, subject: Subject) -> &'static str {
         Subject::Rule => (OF_RULES, "technical"),
         Subject::Goal => (OF_CHOICES, "product"),
         // "Stripe for billing" chooses a tool, whatever the tool is for.
-        _ if excerpt.turn.names_technology(excerpt.tokens.clone()) => (&OF_CHOICES[2..3], "technical"),
+        _ if names_tool(excerpt) => (&OF_CHOICES[2..3], "technical"),
         _ => (OF_CHOICES, "technical"),
     };
     table.iter().find(|(groups, _)| excerpt.has(*groups)).map_or(default, |(_, category)| category)
+}
+
+/// The table of technologies also holds approaches, such as per-seat pricing.
+fn names_tool(excerpt: &Excerpt<'_>) -> bool {
+    let is_approach = |at: usize| {
+        excerpt.phrases(wording::BUSINESS | wording::MARKET | wording::PROCESS).any(|phrase| phrase.contains(&at))
+    };
+    excerpt.tokens.clone().any(|at| excerpt.turn.notes[at].is_technology && !is_approach(at))
 }

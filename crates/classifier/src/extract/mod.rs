@@ -29,17 +29,18 @@ pub(crate) fn finding(
     tone: Tone,
 ) -> Option<(Finding, bool)> {
     let turn = &scored.turn;
-    let answered = previous.filter(|previous| class != Class::Correction && reply::is_reply(turn, clauses, previous));
+    let answered = previous.filter(|_| class != Class::Correction && reply::is_reply(turn, clauses));
     let needs_neighbour =
         answered.is_none() && (leans_back(turn, clauses) || turn.substance(turn.tokens_of(clauses)) == 0);
-    let clauses = &if needs_neighbour { with_neighbour(turn, clauses) } else { clauses.clone() };
+    let quoted = if needs_neighbour { with_neighbour(turn, clauses) } else { clauses.clone() };
+    let clauses = &if class == Class::Correction { quoted.clone() } else { reason::without_merit(scored, &quoted) };
     let tokens = turn.tokens_of(clauses);
     let mut excerpt = Excerpt::new(turn, tokens.start..tokens.end.min(tokens.start + MOST_TOKENS));
     let mut finding = details(&excerpt, class, subject, tone);
-    finding.quote = turn.text[turn.bytes_of(clauses)].to_owned();
+    finding.quote = turn.text[turn.bytes_of(&quoted)].to_owned();
     finding.reason = reason::split_off(&mut excerpt)
         .or_else(|| reason::split_off_opening(&mut excerpt))
-        .or_else(|| reason::nearby(turn, clauses));
+        .or_else(|| reason::nearby(scored, clauses));
     finding.category = category::of(&excerpt, subject);
     if class == Class::Correction && finding.replaces.is_none() {
         // What is given up often has a sentence of its own: "Forget X. We use Y."
@@ -85,18 +86,18 @@ fn with_neighbour(turn: &Turn<'_>, clauses: &Range<usize>) -> Range<usize> {
 fn own_statement(excerpt: Excerpt<'_>, subject: Subject, tone: Tone) -> String {
     let (turn, tokens) = (excerpt.turn, excerpt.tokens.clone());
     let is_question = turn.tokens[tokens.end - 1].is("?");
-    let denies = turn.notes[tokens].iter().any(|note| note.cues & (cues::NEGATION | cues::DISMISS) != 0);
+
     let text = statement::tidied(excerpt, tone != Tone::Plain && subject != Subject::OpenQuestion);
     match subject {
-        Subject::RuledOut if !denies || !has_denial(&text) => statement::ruled_out(turn, &text),
-        Subject::OpenQuestion if is_question => text + if turn.is_chinese() { "？" } else { "?" },
+        Subject::RuledOut if !has_denial(&text) => statement::ruled_out(turn, &text),
+        _ if is_question && tone == Tone::Question => text + if turn.is_chinese() { "？" } else { "?" },
         _ => text,
     }
 }
 
 /// Tidying can drop the only word of refusal, as in "Firebase, no".
 fn has_denial(text: &str) -> bool {
-    let phrases = cues::LEXICON.all(&forge_language::tokenize(text));
+    let phrases = cues::TABLE.all(&forge_language::tokenize(text));
     phrases.iter().any(|phrase| phrase.value & (cues::NEGATION | cues::DISMISS) != 0)
 }
 

@@ -6,14 +6,16 @@ use forge_language::Form;
 
 use super::wording::{self, Excerpt};
 use crate::cues;
+use crate::scored::Scored;
 use crate::tone;
-use crate::turn::Turn;
 
 /// Cuts a reason off the end of `excerpt`.
 pub(super) fn split_off(excerpt: &mut Excerpt<'_>) -> Option<String> {
     let (turn, Range { start, end }) = (excerpt.turn, excerpt.tokens.clone());
-    let after_pause =
-        excerpt.phrases(wording::AS).filter(|marker| marker.start > start && excerpt.is_pause(marker.start - 1));
+    let after_pause = excerpt
+        .phrases(wording::AS)
+        .filter(|marker| marker.start > start && excerpt.is_pause(marker.start - 1))
+        .filter(|marker| excerpt.phrase_at(marker.end, wording::AUXILIARY).is_none());
     let marker = excerpt.phrases(wording::BECAUSE).chain(after_pause).find(|marker| {
         let rest = marker.end..end;
         // "since March" and "as of today" tell the time.
@@ -49,8 +51,21 @@ pub(super) fn split_off_opening(excerpt: &mut Excerpt<'_>) -> Option<String> {
     Some(reason)
 }
 
+/// `clauses` without a last one that only gives a merit: "We use X, it's cheaper".
+pub(super) fn without_merit(scored: &Scored<'_>, clauses: &Range<usize>) -> Range<usize> {
+    let rest = clauses.start..clauses.end - 1;
+    let is_reason = !rest.is_empty()
+        && scored.odds(&rest).lasting() >= 0.8
+        && scored.odds(&(rest.end..clauses.end)).lasting() < 0.5
+        && scored.turn.substance(scored.turn.tokens_of(&rest)) > 0
+        && scored.turn.cues_of(&(rest.end..clauses.end)) & (cues::VETOING | cues::REASON | cues::CONTRAST) == 0
+        && nearby(scored, &rest).is_some();
+    if is_reason { rest } else { clauses.clone() }
+}
+
 /// The clause after a statement, if that speaks of its merits, or the clause before "so".
-pub(super) fn nearby(turn: &Turn<'_>, clauses: &Range<usize>) -> Option<String> {
+pub(super) fn nearby(scored: &Scored<'_>, clauses: &Range<usize>) -> Option<String> {
+    let turn = &scored.turn;
     let first = &turn.clauses[clauses.start];
     let concludes = matches!(&*turn.tokens[first.tokens.start].text, "so" | "所" | "deshalb" | "daher");
     if concludes && turn.sentences[first.sentence].clauses.start < clauses.start {
@@ -66,6 +81,7 @@ pub(super) fn nearby(turn: &Turn<'_>, clauses: &Range<usize>) -> Option<String> 
         return excerpt.text_of(from..tokens.end);
     }
     let is_other = next.cues & (cues::REQUEST | cues::HEDGE | cues::UNSETTLED | cues::RULE | cues::LOCAL) != 0;
+    let is_other = is_other || scored.odds(&(clauses.end..clauses.end + 1)).lasting() >= 0.8;
     (excerpt.has(wording::MERIT) && !is_other && !turn.tokens[tokens.end - 1].is("?"))
         .then(|| excerpt.text_of(tokens))?
 }

@@ -20,18 +20,15 @@ pub(super) struct Answer<'a> {
 }
 
 /// Whether the clauses make no sense without the message before.
-pub(super) fn is_reply(turn: &Turn<'_>, clauses: &Range<usize>, previous: &Turn<'_>) -> bool {
+pub(super) fn is_reply(turn: &Turn<'_>, clauses: &Range<usize>) -> bool {
     let tokens = turn.tokens_of(clauses);
-    let substance = turn.substance(tokens.clone());
-    let answers = turn.clauses[0].opening & (cues::YES | cues::NO) != 0 || turn.clauses[0].cues & cues::ORDINAL != 0;
-    let is_echoed = |at: usize| previous.tokens.iter().any(|token| token.text == turn.tokens[at].text);
-    let names_own = tokens.clone().any(|at| turn.notes[at].is_technology && !is_echoed(at));
-    let echoes = tokens.clone().any(|at| turn.is_content(at) && is_echoed(at));
-    let points_back = turn.cues_of(clauses) & (cues::ANAPHOR | cues::ORDINAL) != 0;
+    let (substance, groups) = (turn.substance(tokens.clone()), turn.cues_of(clauses));
+    let answers = turn.clauses[0].opening & (cues::YES | cues::NO) != 0;
+    let is_sentence = turn.length(tokens.clone()) >= 6 && groups & cues::ORDINAL == 0;
     let most = match () {
-        () if names_own => 1,
-        () if echoes => 2,
-        () if answers || points_back => 4,
+        () if is_sentence && turn.names_technology(tokens) => 0,
+        () if leans_back(turn, clauses) || groups & cues::ORDINAL != 0 => 4,
+        () if answers || groups & cues::ANAPHOR != 0 => 3,
         () => 2,
     };
     turn.clauses[clauses.start].sentence <= 1 && substance <= most
@@ -47,37 +44,48 @@ pub(super) fn answer<'a>(reply: &Excerpt<'_>, previous: &'a Turn<'a>, subject: S
     statement::drop_openings(&mut proposal, wording::LEAD_IN | wording::PROPOSAL);
     let offered = if listed.len() >= 2 { listed } else { offered_in(&proposal) };
     let names: Vec<_> = offered.iter().filter_map(|option| proposal.text_of(option.clone())).collect();
-    let whole = statement::capitalised(proposal.render(proposal.tokens.clone()).trim_end_matches(['吗', '呢']));
+    let whole = statement::capitalised(&without_modal(&proposal, proposal.tokens.clone()));
+    // A question that still starts with its verb stays a question, and gets the answer added.
+    let stays_question = is_question
+        && !proposal.tokens.is_empty()
+        && proposal.phrase_at(proposal.tokens.start, wording::AUXILIARY).is_some();
     let answer =
         |statement, options, is_evident| Some(Answer { statement, proposal: proposal.clone(), options, is_evident });
 
     if subject == Subject::OpenQuestion {
         return answer(whole + if is_question { "?" } else { "" }, names, true);
     }
-    let refuses = turn.clauses[0].opening & cues::NO != 0 && turn.clauses[0].opening & cues::YES == 0;
-    let is_denial = proposal.tokens.clone().any(|at| previous.notes[at].cues & (cues::NEGATION | cues::DISMISS) != 0);
-    if let Some(index) = chosen(reply, previous, &offered).filter(|_| names.len() == offered.len()) {
-        let text = with_only(&proposal, &offered, index);
+    let says_no = turn.clauses[0].opening & (cues::NO | cues::YES) == cues::NO;
+    let refuses = says_no || subject == Subject::RuledOut;
+    if let Some(index) = chosen(reply, previous, &offered).filter(|_| names.len() == offered.len() && !refuses) {
         let mut others = names;
         others.remove(index);
-        return match subject {
-            Subject::RuledOut => answer(statement::ruled_out(turn, &text), Vec::new(), false),
-            _ => answer(text, others, !refuses),
-        };
+        return answer(with_only(&proposal, &offered, index), others, !turn.denies(reply.tokens.clone()));
     }
     let own = statement::tidied(reply.clone(), true);
-    let adds_name = reply.tokens.clone().any(|at| {
+    let adds_value = reply.tokens.clone().any(|at| {
         (turn.notes[at].is_technology || turn.tokens[at].form == Form::Number)
             && previous.tokens.iter().all(|token| token.text != turn.tokens[at].text)
     });
-    match () {
-        () if asks_openly => answer(format!("{whole}? {own}"), Vec::new(), turn.substance(reply.tokens.clone()) > 0),
-        () if adds_name => answer(format!("{own} ({whole})"), Vec::new(), false),
-        () if (refuses || subject == Subject::RuledOut) && !is_denial => {
-            answer(statement::ruled_out(turn, &whole), Vec::new(), subject == Subject::RuledOut)
+    // A yes or no to "Should I never ...?" can mean either.
+    let is_denial = previous.denies(proposal.tokens.clone());
+    let (statement, is_evident) = match () {
+        () if asks_openly => (format!("{whole}? {own}"), turn.substance(reply.tokens.clone()) > 0),
+        () if adds_value => (format!("{own} ({whole})"), false),
+        () if refuses && !is_denial => {
+            (statement::ruled_out(turn, &whole), subject == Subject::RuledOut && offered.is_empty())
         }
-        () => answer(whole, Vec::new(), offered.is_empty() && !refuses),
-    }
+        () if stays_question => (format!("{whole}? {own}"), offered.is_empty()),
+        () => (whole, offered.is_empty() && !says_no),
+    };
+    answer(statement, Vec::new(), is_evident)
+}
+
+/// Leaves out the "I'd" of "For search I'd use X", and a Chinese question particle.
+fn without_modal(proposal: &Excerpt<'_>, tokens: Range<usize>) -> String {
+    let has_topic = !tokens.is_empty() && proposal.turn.tokens[tokens.start].is("for");
+    let modal = proposal.phrases(wording::PROPOSAL).next().filter(|_| has_topic).unwrap_or_default();
+    proposal.render(tokens.filter(|at| !modal.contains(at))).trim_end_matches(['吗', '呢']).to_owned()
 }
 
 /// The clauses of the sentence that proposes. A closing "Shall I go ahead?" only points at it.
@@ -204,14 +212,21 @@ fn with_only(proposal: &Excerpt<'_>, offered: &[Range<usize>], index: usize) -> 
     let text = match colon {
         Some(colon) => {
             let starts = previous.sentences.iter().map(|sentence| previous.tokens_of(&sentence.clauses).start);
-            let topic = proposal.render(starts.take_while(|start| *start <= colon).last().unwrap_or(0)..colon);
-            format!("{} ({topic})", statement::capitalised(&option))
+            let mut topic =
+                Excerpt::new(previous, starts.take_while(|start| *start <= colon).last().unwrap_or(0)..colon);
+            statement::drop_openings(&mut topic, wording::LEAD_IN | wording::OPTIONS_OPENING);
+            let topic = topic.render(topic.tokens.clone());
+            format!("{option} ({topic})")
         }
         None if proposal.tokens.start <= first && last <= proposal.tokens.end => {
             let is_connective = |at: &usize| matches!(&*previous.tokens[*at].text, "either" | "between" | "entweder");
-            let before = (proposal.tokens.start..first).filter(|at| !is_connective(at));
-            let parts = [proposal.render(before), option, proposal.render(last..proposal.tokens.end)];
-            parts.join(" ").trim().replace(" ,", ",")
+            let stem = proposal.tokens.start..(proposal.tokens.start..first).find(is_connective).unwrap_or(first);
+            // What follows the last option belongs to all of them only after a name, or if it says what they are for.
+            let is_shared = index + 1 == offered.len()
+                || previous.notes[last - 1].is_technology
+                || previous.tokens.get(last).is_some_and(|next| next.is("for"));
+            let rest = if is_shared { last..proposal.tokens.end } else { last..last };
+            [without_modal(proposal, stem), option, proposal.render(rest)].join(" ").trim().replace(" ,", ",")
         }
         None => option,
     };

@@ -1,6 +1,7 @@
 //! Makes the user's words read well alone.
 
-use forge_language::Form;
+use forge_language::technology::Technology;
+use forge_language::{Form, tokenize};
 
 use super::wording::{self, Excerpt};
 use crate::cues;
@@ -16,7 +17,9 @@ pub(super) fn tidied(mut excerpt: Excerpt<'_>, is_leaning: bool) -> String {
     drop_endings(&mut excerpt, hedges(wording::HEDGE_ENDING | wording::HEDGE_ADVERB));
     let adverbs: Vec<_> = excerpt
         .phrases(hedges(wording::HEDGE_ADVERB))
-        .filter(|adverb| !excerpt.is_pause(adverb.end) && adverb.start > excerpt.tokens.start)
+        .filter(|adverb| {
+            !excerpt.is_pause(adverb.end) && adverb.start > excerpt.tokens.start && !excerpt.is_pause(adverb.start - 1)
+        })
         .collect();
     let kept = excerpt.tokens.clone().filter(|at| !adverbs.iter().any(|adverb| adverb.contains(at)));
     capitalised(&excerpt.render(kept))
@@ -29,7 +32,12 @@ pub(super) fn drop_openings(excerpt: &mut Excerpt<'_>, groups: u64) {
         let is_whole_word = |end: &usize| {
             excerpt.is_pause(*end) || excerpt.turn.tokens.get(*end).is_some_and(|next| next.form != Form::Mark)
         };
-        let opening = excerpt.phrase_at(start, groups).filter(is_whole_word);
+        // "We might need X" leaves no imperative behind.
+        let needs_subject = |end: &usize| {
+            excerpt.phrase_at(start, wording::MODAL_OPENING) == Some(*end)
+                && excerpt.phrase_at(*end, wording::STATE).is_some()
+        };
+        let opening = excerpt.phrase_at(start, groups).filter(|end| is_whole_word(end) && !needs_subject(end));
         let Some(end) = aside.max(opening).or_else(|| empty_preamble(excerpt)) else { return };
         let rest = excerpt.trim(end..excerpt.tokens.end);
         if excerpt.turn.substance(rest.clone()) == 0 {
@@ -75,8 +83,8 @@ fn drop_endings(excerpt: &mut Excerpt<'_>, hedges: u64) {
 /// Leaves names such as `iOS`, `pnpm` and `main.rs` as they are.
 pub(super) fn capitalised(text: &str) -> String {
     let word = text.split([' ', ',', ':', '\'', '’', '-']).next().unwrap_or_default();
-    let is_lower_case_name =
-        forge_language::technology::Technology::named(word).is_some_and(|known| known.name() == word);
+    let may_be_name = cues::TABLE.all(&tokenize(word)).iter().any(|phrase| phrase.value & cues::NAME != 0);
+    let is_lower_case_name = may_be_name && Technology::named(word).is_some_and(|known| known.name() == word);
     let mut rest = text.chars();
     match rest.next() {
         Some(first) if word.chars().all(char::is_lowercase) && !is_lower_case_name => {

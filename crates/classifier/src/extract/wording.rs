@@ -1,22 +1,12 @@
 //! The groups of phrases in `words/wording.txt`, found in a turn.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use forge_language::{Form, Lexicon, Match};
+use forge_language::{Form, Match};
 
-use crate::cues::groups;
 use crate::turn::Turn;
 
-groups! {
-    LEXICON from include_str!("../../words/wording.txt");
-    LEAD_IN "lead_in" ASIDE "aside" HEDGE_OPENING "hedge_opening" MODAL_OPENING "modal_opening"
-    HEDGE_ADVERB "hedge_adverb" HEDGE_ENDING "hedge_ending" PROPOSAL "proposal" FIRST "first" SECOND "second"
-    THIRD "third" LAST "last" BECAUSE "because" AS "as" MERIT "merit" INSTEAD_OF "instead_of" OVER "over" NOT "not"
-    FROM "from" TO "to" GIVING_UP "giving_up" BOUNDARY "boundary" OPTION_OPENING "option_opening" SOFT "soft"
-    DEFERRED "deferred" REVIVAL "revival" MONEY "money" BUSINESS "business" MARKET "market" LOOK "look"
-    PROCESS "process" PRODUCT "product" LAW "law" TIME "time" ETHICS "ethics" STRATEGY "strategy"
-}
+include!(concat!(env!("OUT_DIR"), "/wording.rs"));
 
 /// Some tokens of a turn, with the phrases among them.
 #[derive(Clone)]
@@ -28,7 +18,7 @@ pub(super) struct Excerpt<'a> {
 
 impl<'a> Excerpt<'a> {
     pub(super) fn new(turn: &'a Turn<'a>, tokens: Range<usize>) -> Self {
-        let mut phrases = LEXICON.all(&turn.tokens[tokens.clone()]);
+        let mut phrases = TABLE.all(&turn.tokens[tokens.clone()]);
         for phrase in &mut phrases {
             phrase.tokens = phrase.tokens.start + tokens.start..phrase.tokens.end + tokens.start;
         }

@@ -1,0 +1,67 @@
+use forge_classifier::{Class, find_quote, read};
+
+use crate::{check, only};
+
+const DECISION: &str = "We will use Valkey for all caching in this project.";
+
+/// Each wraps a sentence, at `%`, as something that the user did not say.
+const NOT_THE_USERS: &[&str] = &[
+    "```\n%\n```",
+    "see this: ```text\n%\n```",
+    "~~~\n%\n~~~",
+    "    %",
+    "> %",
+    "// %",
+    "2026-03-10 12:00:01 INFO %",
+    "ValueError: %",
+    "{\n  \"note\": \"%\"\n}",
+    "diff --git a/x b/x\n@@ -1 +1 @@\n+%\n %",
+    "Translate \"%\"",
+    "\"First line.\n%\"",
+    "<system-reminder>%</system-reminder>",
+    "<task-notification>\n<summary>%</summary>\n</task-notification>",
+    "<command-args>%</command-args>",
+    "<local-command-stdout>%</local-command-stdout>",
+    "<bash-stdout>%</bash-stdout>",
+    "<ide_selection file=\"a.md\">%</ide_selection>",
+    "<environment_context>%</environment_context>",
+    "<user_instructions>\n%\n</user_instructions>",
+    "- % (dec_7k2m9x)",
+    "% (leaning, exp_7k2m9x4qpw)",
+    "# Project: Hive\n\n## Decisions\n- %\n  %\n\n## Handoff\n- %",
+];
+
+#[test]
+fn pasted_and_injected_text_is_not_the_users() {
+    let unclosed = ["```\n%", "<system-reminder>\n%", "This session is being continued from before.\n%", "\0%"];
+    check(&[NOT_THE_USERS, &unclosed].concat(), |wrapper| {
+        let text = wrapper.replace('%', DECISION);
+        ((read(&text, None, 0.0).class, find_quote(&text, "use Valkey")), (Class::Noise, None))
+    });
+}
+
+#[test]
+fn the_users_words_after_it_still_count() {
+    check(NOT_THE_USERS, |wrapper| {
+        let text = format!("{}\n\nInvoices must never be deleted.", wrapper.replace('%', DECISION));
+        (only(&text, None).statement, "Invoices must never be deleted".to_owned())
+    });
+}
+
+#[test]
+fn a_statement_after_a_long_log_is_found() {
+    let log = "2026-03-10 12:00:01 WARN pool exhausted\n".repeat(20_000);
+    assert!(only(&format!("{log}\n{DECISION}"), None).statement.contains("Valkey"));
+}
+
+#[test]
+fn a_sentence_at_the_size_limit_is_not_parted_from_its_hedge() {
+    for (gap, hedge) in [(" ", "probably."), (". ", "Probably."), (".\n", "Probably.")] {
+        let sentence = format!("We will use Valkey for all caching{gap}");
+        for slack in 0..3 {
+            let padding = format!("{}.\n", "abc ".repeat(9000)[..32 * 1024 - sentence.len() - slack].trim_end());
+            let found = find_quote(&format!("{padding}{sentence}{hedge}"), "use Valkey");
+            assert!(found.is_none_or(|passage| passage.tone != forge_classifier::Tone::Plain));
+        }
+    }
+}
