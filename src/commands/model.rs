@@ -48,7 +48,7 @@ fn item(model: &Model, record: &Record) -> String {
         _ => model.level(record).as_str(),
     };
     let mut text = format!(
-        "  {FAINT}{}{FAINT:#}  {status:<10} {}\n",
+        "  {FAINT}{}{FAINT:#}  {status:<11} {}\n",
         line(record.short_id(), 80),
         line(&model.describe(record), 1_000)
     );
@@ -60,7 +60,7 @@ fn item(model: &Model, record: &Record) -> String {
     ];
     let listed = lists.into_iter().flat_map(|(key, label)| record.texts(key).map(move |item| (label, item)));
     for (label, detail) in [("", record.reason())].into_iter().chain(listed).filter(|(_, detail)| !detail.is_empty()) {
-        text += &format!("{:29}{FAINT}{label}{}{FAINT:#}\n", "", line(detail, 300));
+        text += &format!("{:30}{FAINT}{label}{}{FAINT:#}\n", "", line(detail, 300));
     }
     text
 }

@@ -35,6 +35,7 @@ fn help_groups_the_commands_by_task() {
       setup        Connect your coding agents to this project
       doctor       Check the project, the server, each client and its hooks
       serve        Serve the MCP tools on stdin and stdout
+      hook         Answer one event of an agent's client, from stdin
       completions  Print a completion script for a shell
 
     Mend:
@@ -43,11 +44,17 @@ fn help_groups_the_commands_by_task() {
       merge        Resolve Git conflicts in Forge's files, record by record
       purge        Delete a record or a text for good
 
+    Bring in:
+      import       Bring in what was said or stored before Forge
+      embeddings   Install the local model that recalls by meaning
+
     Inspect:
       model        List the goal and every decision, constraint, rejection, open question and tension
       tensions     List the clashes between records, the open ones first
       events       List what happened to the decisions, constraints and other records, oldest first
       trust        Show how often Forge was right lately, and how that moves its thresholds
+      memory       Search what was decided, ruled out or weighed in all your projects
+      workspace    List your projects, and the preferences that their records show
 
     Options:
       -C <DIR>       Run as if started in DIR

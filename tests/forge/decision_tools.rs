@@ -29,8 +29,95 @@ fn a_session_reads_as_gzoo_forge_s_clients_expect() {
         ("forge_process_turn", json!({"text": "We will use Firebase Auth for sign-in."})),
     ];
     let said = calls.map(|(tool, arguments)| format!("> {tool}\n{}\n", server.text(tool, arguments)));
-    assert_snapshot!(world.mask(&said.concat()), @"");
-    assert_snapshot!(world.mask(&[server.resource("forge://diff"), server.resource("forge://brief")].join("\n")), @"");
+    assert_snapshot!(world.mask(&said.concat()), @r#"
+    > forge_end_session
+    No active session to end.
+    > forge_init
+    Project "Gym" initialized.
+    Project ID: proj_20b8f6fd1c
+    Session ID: sess_ID
+    Created the project.
+
+    # Project: Gym
+
+    Nothing is recorded yet.
+
+    > forge_process_turn
+    Classification: rejection (high)
+    Model updates: 1
+      insert → rejections
+    Recorded a rejection: "We will never use Firebase" (rej_ID)
+    The whole picture is in forge://brief.
+    > forge_process_turn
+    Classification: exploration (high)
+    Model updates: 1
+      insert → decisions
+    Recorded a leaning decision: "Use Firestore for the chat" (dec_ID); its wording is hedged
+    If decided, it would clash with the rejection "We will never use Firebase" (rej_ID); Firestore falls under Firebase, which is ruled out
+    The whole picture is in forge://brief.
+    > forge_approve
+    Decision approved: "Use Firestore for the chat" (dec_ID) — now committed as decided.
+    Tension (ten_ID): The decision "Use Firestore for the chat" clashes with the rejection "We will never use Firebase": Firestore falls under Firebase, which is ruled out
+    > forge_resolve_tension
+    Tension resolved: "The decision "Use Firestore for the chat" clashes with the rejection "We will never use Firebase": Firestore falls under Firebase, which is ruled out" (ten_ID) — dismissed as false positive.
+    > forge_process_turn
+    Classification: decision (high)
+    Model updates: 2
+      insert → decisions
+      insert → tensions
+    Recorded a decision: "We will use Firebase Auth for sign-in" (dec_ID)
+    [HIGH] Tension (ten_ID): The decision "We will use Firebase Auth for sign-in" clashes with the rejection "We will never use Firebase": Firebase Auth falls under Firebase, which is ruled out
+    CONSTRAINT CONFLICT DETECTED
+    Firebase Auth falls under Firebase, which is ruled out
+    Related records, for `conflictsWith`, `supersedes` or `dependsOn`:
+      decision: "Use Firestore for the chat" (dec_ID)
+      rejection: "We will never use Firebase" (rej_ID)
+    The whole picture is in forge://brief.
+    "#);
+    assert_snapshot!(world.mask(&[server.resource("forge://diff"), server.resource("forge://brief")].join("\n")), @r#"
+    # Turn 3 Diff
+
+    ## Input
+    > We will use Firebase Auth for sign-in.
+
+    ## Classification
+    decision (high)
+
+    ## Changes (2)
+    - **+** Recorded a decision: "We will use Firebase Auth for sign-in" (dec_ID)
+    - **!** Tension (ten_ID): The decision "We will use Firebase Auth for sign-in" clashes with the rejection "We will never use Firebase": Firebase Auth falls under Firebase, which is ruled out
+
+    ## Pipeline
+    - Classify: decision
+    - Extract: 1 proposed, 0 kept as candidates
+    - Model: 1 changed
+    - Propagate: 1 in tension
+    - Surface: 1 shown, 0 held back
+
+    # Project: Gym
+
+    ## Goal
+    Not yet defined
+
+    ## Active Tensions
+    - [significant] The decision "We will use Firebase Auth for sign-in" clashes with the rejection "We will never use Firebase": Firebase Auth falls under Firebase, which is ruled out (ten_ID)
+
+    ## Decided
+    - We will use Firebase Auth for sign-in [technical] (dec_ID)
+    - Use Firestore for the chat [technical] (dec_ID)
+
+    ## Rejections
+    - We will never use Firebase (categorical) (rej_ID)
+
+    ## Changes Since Last Session
+    - New decision: We will use Firebase Auth for sign-in (dec_ID)
+    - New decision: Use Firestore for the chat (dec_ID)
+    - New rejection: We will never use Firebase (rej_ID)
+
+    ## Session
+    - Previous outcome: 2 decided, 0 locked
+    - Generated: TIME
+    "#);
 
     let tensions: Value = serde_json::from_str(&server.resource("forge://tensions")).unwrap();
     assert_eq!(column(&tensions, "nodeBStatement"), ["We will never use Firebase"]);
@@ -39,7 +126,13 @@ fn a_session_reads_as_gzoo_forge_s_clients_expect() {
         server.text("forge_bulk_resolve_tensions", json!({"filter": "all", "resolution": "Accepted"})),
         server.text("forge_end_session", json!({})),
     ];
-    assert_snapshot!(world.mask(&closing.join("\n")), @"");
+    assert_snapshot!(world.mask(&closing.join("\n")), @r#"
+    Bulk resolved 0 tension(s) matching filter "blocking". Resolution: "None".
+    Bulk resolved 1 tension(s) matching filter "all". Resolution: "Accepted".
+    Session sess_ID ended (explicit_close).
+    Outcome: 2 decided, 0 locked
+    Locked: 0, Decided: 2, Pending: 0
+    "#);
     let model: Value = serde_json::from_str(&server.resource("forge://model")).unwrap();
     assert_eq!(model, world.json(&["model"]));
     assert_eq!(column(&model["tensions"], "resolution"), ["Dismissed: Only the emulator", "Accepted"]);

@@ -31,7 +31,7 @@ fn a_conversation_becomes_a_brief() {
     Nothing to record
     > We will never use Firebase.
     Classification: rejection (high)
-    Not recorded, but kept as a candidate rejection: "We will never use Firebase" (rej_ID); it is not clear that this is meant to last
+    Recorded a rejection: "We will never use Firebase" (rej_ID)
     > I think we should probably use Redis for the cache
     Classification: exploration (high)
     Recorded a leaning decision: "Use Redis for the cache" (dec_ID); its wording is hedged
@@ -40,9 +40,10 @@ fn a_conversation_becomes_a_brief() {
     Recorded a constraint: "Every page must load in under 200 ms" (con_ID)
     > We will use Firestore for the chat.
     Classification: decision (high)
-    Not recorded, but kept as a candidate decision: "We will use Firestore for the chat" (dec_ID); it is not clear that this is meant to last
+    Recorded a decision: "We will use Firestore for the chat" (dec_ID)
+    Tension (ten_ID): The decision "We will use Firestore for the chat" clashes with the rejection "We will never use Firebase": Firestore falls under Firebase, which is ruled out
     "#);
-    assert_snapshot!(world.show(&["brief"]), @"
+    assert_snapshot!(world.show(&["brief"]), @r#"
     exit 0
     # Project: project
 
@@ -53,13 +54,20 @@ fn a_conversation_becomes_a_brief() {
     ## Constraints
     - Every page must load in under 200 ms (con_ID)
 
+    ## Active Tensions
+    - [significant] The decision "We will use Firestore for the chat" clashes with the rejection "We will never use Firebase": Firestore falls under Firebase, which is ruled out (ten_ID)
+
     ## Decided
+    - We will use Firestore for the chat [technical] (dec_ID)
     - We will use PostgreSQL for the bookings [technical] — refunds need transactions (dec_ID)
+
+    ## Rejections
+    - We will never use Firebase (categorical) (rej_ID)
 
     ## Pending Explorations
     - (leaning, not decided) Use Redis for the cache (dec_ID)
-    ");
-    assert_snapshot!(world.show(&["model"]), @"
+    "#);
+    assert_snapshot!(world.show(&["model"]), @r#"
     exit 0
     Goal
       int_ID  decided    Climbers book a slot in under a minute
@@ -69,10 +77,17 @@ fn a_conversation_becomes_a_brief() {
       dec_ID  decided    We will use PostgreSQL for the bookings
                                  refunds need transactions
       dec_ID  leaning    Use Redis for the cache
+      dec_ID  decided    We will use Firestore for the chat
 
     Constraints
       con_ID  decided    Every page must load in under 200 ms
-    ");
+
+    Rejections
+      rej_ID  decided    We will never use Firebase
+
+    Tensions
+      ten_ID  significant The decision "We will use Firestore for the chat" clashes with the rejection "We will never use Firebase": Firestore falls under Firebase, which is ruled out
+    "#);
 }
 
 #[test]
@@ -156,7 +171,7 @@ fn a_change_of_mind_replaces_the_decision_and_rules_the_old_choice_out() {
       created: TIME
 
     Relations
-      Replaced by: We are switching the catalogue from MongoDB to PostgreSQL (decided decision, dec_ID)
+      Replaced by: We are switching the catalogue from MongoDB to PostgreSQL (decision, dec_ID)
 
     History
       2   TIME  add: added decision: Use MongoDB for the catalogue
@@ -220,8 +235,9 @@ fn three_dependents_lock_a_decision_and_never_a_leaning() {
     ];
     assert_snapshot!(said.map(depend).concat(), @r#"
     Recorded a decision: "Nightly dumps go to cold storage" (dec_ID)
-    Recorded a constraint: "Reports read from a replica" (con_ID)
+    Recorded a decision: "Reports read from a replica" (dec_ID)
     Recorded a constraint: "Each tenant has a schema" (con_ID)
+    Locked the decision "Use PostgreSQL for orders" (dec_ID); con_ID, dec_ID, dec_ID depend on it
     Recorded a decision: "Ids are sequences" (dec_ID)
     "#);
     assert_eq!(world.live("decisions")[..2], ["locked: Use PostgreSQL for orders", "leaning: Use Vue"]);

@@ -34,7 +34,7 @@ fn samples(world: &World) -> Vec<Vec<u8>> {
 #[test]
 fn a_decision_typed_in_one_conversation_starts_the_next_and_returns_after_compaction() {
     let world = World::repository();
-    assert_snapshot!(world.mask(&world.prompt("first", DECISION).to_string()), @"");
+    assert_snapshot!(world.mask(&world.prompt("first", DECISION).to_string()), @r#"{"systemMessage":"Forge: Recorded a decision: \"For this project: we use PostgreSQL for the orders database\" (dec_ID)"}"#);
     assert!(start(&world, "second").contains("## Decided\n- We use PostgreSQL for the orders database"));
     assert!(context(&world.hook("second", "SessionStart", json!({"source": "compact"}))).contains("PostgreSQL"));
 }
@@ -73,7 +73,20 @@ fn a_prompt_brings_back_what_bears_on_it_once_and_most_get_nothing() {
         "thanks",
     ];
     let told = prompts.map(|prompt| format!("> {prompt}\n{}\n", context(&world.prompt("first", prompt))));
-    assert_snapshot!(world.mask(&told.concat()), @"");
+    assert_snapshot!(world.mask(&told.concat()), @r#"
+    > run the tests and fix what fails
+
+    > add the chat with Firestore
+    Records in Forge, this project's memory, that bear on the prompt:
+    - [rejection] No Firebase — vendor lock-in; `src/sync.rs` is gone; from TIME (rej_ID)
+    > now the Firestore rules
+
+    > let a sent invoice be edited, they need not be immutable
+    Forge kept "Let a sent invoice be edited, they need not be immutable" as a candidate constraint. It is recorded only if forge_process_turn gets it in `records`, with the user's words.
+    Records in Forge, this project's memory, that bear on the prompt:
+    - [constraint] Invoices are immutable once they are sent; from TIME (con_ID)
+    > thanks
+    "#);
     assert!(context(&world.prompt("second", "now the Firestore rules")).contains("No Firebase"));
 }
 
@@ -124,7 +137,13 @@ fn without_a_checkpoint_the_brief_says_where_the_work_stopped() {
     };
     world.prompt("first", "finish the parser");
     stop();
-    assert_snapshot!(world.mask(&start(&world, "second")), @"");
+    assert_snapshot!(world.mask(&start(&world, "second")), @r#"
+    # Project: project
+
+    ## Where the work stopped (automatic, no checkpoint followed; TIME)
+    - Last prompt: "finish the parser"
+    - Last reply: "The parser is done. ## Next Two tests still fail."
+    "#);
     assert_eq!(world.call("forge_load", json!({}))["automaticHandoff"]["lastPrompt"], "finish the parser");
     assert_eq!(world.git(&["status", "--porcelain"]), "");
 

@@ -86,6 +86,7 @@ fn records_are_found_by_id_file_and_kind_with_history_last() {
     decision_ID  decision, TIME, .forge/memory.json
       Cache tides — They repeat.
       relatedFiles: ./src/tides/
+      missingFiles: ./src/tides/
 
     note_ID  note, fact, TIME, .forge/memory.json
       Tides are drawn in src/plot.rs
@@ -93,6 +94,7 @@ fn records_are_found_by_id_file_and_kind_with_history_last() {
     old  issue, resolved, TIME, .forge/memory.json
       Tides
       relatedFiles: src\tides\cache.rs
+      missingFiles: src\tides\cache.rs
     ");
     assert_snapshot!(world.show(&["recall", "--id", &id[..12]]), @"
     exit 0
@@ -100,6 +102,7 @@ fn records_are_found_by_id_file_and_kind_with_history_last() {
       Cache tides
       They repeat.
       relatedFiles: ./src/tides/
+      missingFiles: ./src/tides/
       createdAt: TIME
     ");
     assert_eq!(texts(&world, &[&id[..17]])[0], "Cache tides\nThey repeat.");

@@ -35,7 +35,13 @@ fn old_prompts_become_dated_candidates_once() {
     let file = format!("{}/old.jsonl", claude_folder(&world));
     world.write(&file, world.read(&file) + "{\"type\": \"user\", \"message\": {cut off\n");
     assert_eq!(world.json(&["import", "transcripts", "--dry-run"])["candidates"], 1);
-    assert_snapshot!(world.show(&["import", "transcripts"]), @"");
+    assert_snapshot!(world.show(&["import", "transcripts"]), @"
+    exit 0
+    Read 2 prompts in 1 transcript, and skipped 1 broken line
+    Added 1 candidate
+    -- stderr
+    hint: `forge review` goes through them
+    ");
     assert_eq!(world.git(&["status", "--porcelain"]), "");
     assert!(!world.ok(&["brief"]).contains("PostgreSQL"));
     assert_eq!(column(&world.json(&["review"])["items"], "created"), ["2026-03-01T10:00:00.000Z"]);

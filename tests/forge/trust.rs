@@ -31,7 +31,7 @@ fn clash_and_close(world: &World, flags: &[&str]) -> Vec<usize> {
 fn dismissed_tensions_make_later_ones_quiet() {
     assert_eq!(clash_and_close(&World::project(), &[]), [1; 8]);
     let world = World::project();
-    assert_eq!(clash_and_close(&world, &["--dismiss"]), [1, 1, 1, 0, 0, 0, 0, 0]);
+    assert_eq!(clash_and_close(&world, &["--dismiss"]), [1, 1, 0, 0, 0, 0, 0, 0]);
     assert_snapshot!(world.show(&["trust"]).split_once("Tensions").unwrap().1, @"");
 }
 

@@ -22,7 +22,13 @@ fn projects() -> [World; 3] {
 #[test]
 fn other_projects_are_searched_only_when_asked() {
     let [here, ..] = projects();
-    assert_snapshot!(here.mask(&here.serve().text("forge_query_memory", json!({"query": "Firestore"}))), @"");
+    assert_snapshot!(here.mask(&here.serve().text("forge_query_memory", json!({"query": "Firestore"}))), @r#"
+    Found 1 relevant match(es):
+    [REJECTED] "We will NOT use Firebase" (rej_ID)
+      Project: Shop | Relevance: 75%
+      Outcome: Rejected: Vendor lock-in
+      It names the same technology
+    "#);
     assert_eq!(
         column(&here.json(&["memory", "which database?"])["matches"], "statement")[0],
         "Orders are kept in PostgreSQL"
@@ -39,7 +45,21 @@ fn other_projects_are_searched_only_when_asked() {
 #[test]
 fn the_workspace_shows_what_the_rejections_have_in_common() {
     let [here, ..] = projects();
-    assert_snapshot!(here.show(&["workspace"]), @"");
+    assert_snapshot!(here.show(&["workspace"]), @"
+    exit 0
+    Projects
+      project: No committed decisions yet (~/project)
+      Shop: 1 decided, 0 locked (~/Shop)
+      Blog: No committed decisions yet (~/Blog)
+
+    Preferences
+      Rules things out because: Vendor lock-in (medium, 2 rejections)
+
+    Risk profile
+      technical: conservative
+      market: moderate
+      financial: moderate
+    ");
     assert_eq!(here.json(&["workspace:rebuild"]), here.json(&["workspace"]));
 }
 

@@ -47,7 +47,7 @@ fn has_own_polarity(clause: &Clause) -> bool {
         piece.is_quantity() && clause.has(VERB | AT_MOST | AT_LEAST | CEILING)
             || piece.term().is_some_and(|term| term.role == Role::Action) && clause.has(VERB)
     };
-    clause.has(NEGATION | VERDICT | DISMISSAL | INSTEAD | WITHOUT | LEAVING | CHANGE | COMMITMENT | ONLY)
+    clause.has(NEGATION | VERDICT | DISMISSAL | INSTEAD | WITHOUT | LEAVING | CHANGE | ONLY)
         || clause.pieces.iter().any(affirms)
 }
 

@@ -139,7 +139,7 @@ impl<'a> Entry<'a> {
             .iter()
             .copied()
             .filter(|file| !file.contains(['*', '?']) && !matches!(self.kind, "step" | "phase"));
-        checked.filter(|file| !project.root().join(file).exists()).collect()
+        checked.filter(|file| !project.root().join(file.replace('\\', "/")).exists()).collect()
     }
 
     /// A note's own kind.

@@ -142,8 +142,9 @@ fn reject_withdrawn(work: &mut Work<'_>, old: &Record, new: &Record, cause: Opti
     rejection.add(Key::RejectionType, ["categorical"]);
     rejection.add(Key::DependsOn, [&new.id]);
     rejection.commit(warrant);
-    // The rejection must not cast doubt on the very choice that caused it.
-    if new.read_statement().clash(&rejection.read_statement()).is_none() {
+    // Not every statement can be turned round, and this one must not cast doubt on the choice that caused it.
+    let turned = rejection.read_statement();
+    if turned.is_negative() && new.read_statement().clash(&turned).is_none() {
         let rejection = work.create(rejection)?;
         work.trace(&rejection.id, Step::Created, cause);
         work.report(What::Recorded, &rejection, "");
