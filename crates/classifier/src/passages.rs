@@ -7,8 +7,9 @@ use forge_language::Form;
 use crate::cues;
 use crate::finding::{Passage, Tone};
 use crate::scored::{Scored, contains, overlap};
+use crate::select::leans_back;
 use crate::tone;
-use crate::turn::Turn;
+use crate::turn::{Sentence, Turn};
 use crate::words::QUOTATION;
 
 /// How many places with the same words are compared.
@@ -91,7 +92,11 @@ pub(crate) fn accepts(scored: &Scored<'_>) -> bool {
     let is_mere_ok =
         goes_on_to_a_task && matches!(&*turn.tokens[0].text, "ok" | "okay" | "alright" | "right" | "great" | "好");
     let is_agreement = |at: &usize| turn.notes[*at].cues & (cues::YES | cues::FIRM) != 0;
-    let objects = turn.tokens_of(&first.clauses).filter(|at| !is_agreement(at)).any(|at| {
+    // A next sentence that points back can still object: "ok. Not yet though."
+    let refers_back =
+        |next: &&Sentence| turn.substance(turn.tokens_of(&next.clauses)) == 0 || leans_back(turn, &next.clauses);
+    let end = turn.sentences.get(1).filter(refers_back).unwrap_or(first).clauses.end;
+    let objects = turn.tokens_of(&(0..end)).filter(|at| !is_agreement(at)).any(|at| {
         turn.notes[at].cues
             & (cues::NEGATION | cues::NO | cues::DISMISS | cues::CONTRAST | cues::CHANGE | cues::TROUBLE)
             != 0
