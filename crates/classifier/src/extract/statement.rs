@@ -38,7 +38,7 @@ pub(super) fn drop_openings(excerpt: &mut Excerpt<'_>, groups: u64) {
                 && excerpt.phrase_at(*end, wording::STATE).is_some()
         };
         let opening = excerpt.phrase_at(start, groups).filter(|end| is_whole_word(end) && !needs_subject(end));
-        let Some(end) = aside.max(opening).or_else(|| empty_preamble(excerpt)) else { return };
+        let Some(end) = aside.max(opening).max(empty_preamble(excerpt)) else { return };
         let rest = excerpt.trim(end..excerpt.tokens.end);
         if excerpt.turn.substance(rest.clone()) == 0 {
             return;
@@ -51,7 +51,10 @@ pub(super) fn drop_openings(excerpt: &mut Excerpt<'_>, groups: u64) {
 fn empty_preamble(excerpt: &Excerpt<'_>) -> Option<usize> {
     let turn = excerpt.turn;
     let colon = excerpt.tokens.clone().find(|at| turn.tokens[*at].is(":"))?;
-    let matters = |at: usize| turn.is_content(at) || turn.notes[at].cues & MEANINGFUL != 0;
+    // "Decision for this project:" only announces, while "The stack:" names the subject.
+    let announces = turn.notes[excerpt.tokens.start..colon].iter().any(|note| note.cues & cues::FIRM != 0);
+    let meaningful = if announces { MEANINGFUL & !(cues::PROJECT | cues::LOCAL) } else { MEANINGFUL };
+    let matters = |at: usize| turn.is_content(at) || turn.notes[at].cues & meaningful != 0;
     (!(excerpt.tokens.start..colon).any(matters)).then_some(colon + 1)
 }
 

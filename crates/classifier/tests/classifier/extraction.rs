@@ -18,6 +18,7 @@ fn a_statement_reads_well_alone() {
             "We've settled on Svelte for the frontend",
         ),
         ("pnpm is our package manager from now on", "pnpm is our package manager from now on"),
+        ("Final decision for this project: we use MariaDB", "We use MariaDB"),
         ("**All uploads must be scanned.**", "All uploads must be scanned"),
         ("Couchbase is too heavy, we're not using it.", "Couchbase is too heavy, we're not using it"),
         ("übrigens, wir nehmen Keycloak für den Login", "Wir nehmen Keycloak für den Login"),
