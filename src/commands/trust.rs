@@ -1,4 +1,4 @@
-use forge_classifier::training::{Model, Thresholds};
+use forge_classifier::Thresholds;
 use forge_decisions::{Conversation, EXPECTED_ACCURACY, FULL_BUDGET, Severity, Trust, VERDICTS_COUNTED, Verdict};
 use forge_recall::Place;
 use forge_search::budget::line;
@@ -36,7 +36,7 @@ fn rounded(value: f32) -> f64 {
 }
 
 fn to_json(trust: &Trust, latest: Option<&Conversation>) -> Value {
-    let thresholds = thresholds(trust.caution());
+    let thresholds = Thresholds::at(trust.caution());
     json!({
         "captures": {
             "confirmed": trust.count(Verdict::CaptureConfirmed),
@@ -65,7 +65,7 @@ fn to_json(trust: &Trust, latest: Option<&Conversation>) -> Value {
 }
 
 fn show(trust: &Trust, latest: Option<&Conversation>) -> String {
-    let (now, start) = (thresholds(trust.caution()), thresholds(0.0));
+    let (now, start) = (Thresholds::at(trust.caution()), Thresholds::at(0.0));
     let row =
         |label: &str, now: String, start: String| format!("  {label:<28}{now:<8}{FAINT}(starts at {start}){FAINT:#}\n");
     let share = |label: &str, now: f32, start: f32| row(label, format!("{now:.2}"), format!("{start:.2}"));
@@ -115,10 +115,4 @@ fn show(trust: &Trust, latest: Option<&Conversation>) -> String {
         );
     }
     text
-}
-
-fn thresholds(caution: f32) -> Thresholds {
-    let shifted = |threshold: f32| threshold / (threshold + (1.0 - threshold) * (-caution * 1.5).exp());
-    let Thresholds { notice, record } = Model::BUILT_IN.thresholds();
-    Thresholds { notice: shifted(notice), record: shifted(record) }
 }

@@ -24,6 +24,7 @@ mod words;
 
 pub use finding::{Class, Finding, Passage, Reading, Subject, Tone};
 use model::Model;
+pub use model::Thresholds;
 use scored::Scored;
 
 /// Finds the lasting statements in a turn. `previous` is the assistant's message just before.

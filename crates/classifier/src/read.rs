@@ -22,9 +22,7 @@ const CAUTION_RANGE: f32 = 1.5;
 pub fn read_with(model: Model<'_>, text: &str, previous: Option<&str>, caution: f32) -> Reading {
     let previous = previous.map(|previous| Turn::parse(ending(previous)));
     let scored = Scored::new(model, text, previous.as_ref());
-    let thresholds = model.thresholds();
-    let thresholds =
-        Thresholds { notice: shifted(thresholds.notice, caution), record: shifted(thresholds.record, caution) };
+    let thresholds = model.thresholds().shifted(caution);
     let mut findings: Vec<Finding> = Vec::new();
     for part in select::parts(&scored, thresholds.notice) {
         let finding = finding(&scored, &part, previous.as_ref(), thresholds.record);
@@ -45,9 +43,17 @@ fn ending(message: &str) -> &str {
     }
 }
 
-fn shifted(threshold: f32, caution: f32) -> f32 {
-    let caution = if caution.is_nan() { 0.0 } else { caution.clamp(-1.0, 1.0) };
-    threshold / (threshold + (1.0 - threshold) * (-caution * CAUTION_RANGE).exp())
+impl Thresholds {
+    /// The built-in model's thresholds at this `caution`.
+    pub fn at(caution: f32) -> Self {
+        Model::BUILT_IN.thresholds().shifted(caution)
+    }
+
+    fn shifted(self, caution: f32) -> Self {
+        let caution = if caution.is_nan() { 0.0 } else { caution.clamp(-1.0, 1.0) };
+        let shift = |threshold: f32| threshold / (threshold + (1.0 - threshold) * (-caution * CAUTION_RANGE).exp());
+        Self { notice: shift(self.notice), record: shift(self.record) }
+    }
 }
 
 fn finding(scored: &Scored<'_>, part: &Part, previous: Option<&Turn<'_>>, record: f32) -> Option<Finding> {

@@ -52,7 +52,10 @@ impl Conversation {
 
     /// Turns typed as commands make one conversation until there is a long pause.
     pub(crate) fn of_commands(memos: Memos<'_>) -> Result<Self> {
-        let recent = memos.newest::<Self>(RECENT_TURNS)?.into_iter().find(|memo| memo.key.starts_with(COMMAND_PREFIX));
+        let among = |count| -> Result<_> {
+            Ok(memos.newest::<Self>(count)?.into_iter().find(|memo| memo.key.starts_with(COMMAND_PREFIX)))
+        };
+        let recent = if let Some(last) = among(1)? { Some(last) } else { among(RECENT_TURNS)? };
         let id = recent.filter(|memo| is_going_on(memo, memos.now())).map(|memo| memo.key);
         Self::resume(memos, &id.unwrap_or_else(|| new_id(COMMAND_PREFIX)))
     }

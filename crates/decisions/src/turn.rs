@@ -1,6 +1,7 @@
 //! The pipeline for one turn: classify, extract, model, propagate, surface.
 
 use std::cell::Cell;
+use std::sync::Once;
 
 use forge_classifier::{Class, Reading};
 use forge_search::budget::{clip, line};
@@ -101,6 +102,7 @@ impl Taken {
 
 pub fn take_turn(store: &Store, turn: &Turn<'_>) -> Result<Taken> {
     check_text(turn.text)?;
+    load_tables_meanwhile();
     let redacted = |text: &str| secrets::redact(text).unwrap_or_else(|| text.to_owned());
     let (text, previous) = (redacted(turn.text), turn.previous.map(|text| redacted(&ends(text))));
     let (key, is_journaled) = (new_id("turn"), Cell::new(false));
@@ -123,6 +125,14 @@ pub fn take_turn(store: &Store, turn: &Turn<'_>) -> Result<Taken> {
         outcome.warnings.push(Problem::new("a secret was replaced by [REDACTED] before it was stored"));
     }
     Ok(Taken { outcome, ..taken })
+}
+
+/// The first turn in a process has tables to load, and the other core can do that while this one looks at the files.
+fn load_tables_meanwhile() {
+    static STARTED: Once = Once::new();
+    STARTED.call_once(|| {
+        drop(std::thread::Builder::new().spawn(|| Record::new(Kind::Decision, "Use Redis").read_statement()))
+    });
 }
 
 /// Refuses a text that is empty, binary or too long.

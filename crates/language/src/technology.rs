@@ -5,8 +5,10 @@ use std::sync::LazyLock;
 use crate::phrases::{Match, PhraseTable};
 use crate::tokens::Token;
 
-/// The table as text. Anything that caches what it found here should depend on its hash.
+/// The table as text.
 pub const SOURCE: &str = include_str!("../data/technologies.txt");
+/// Changes with the table. Anything that caches what it found there should depend on it.
+pub const DIGEST: u64 = crate::hash(0, SOURCE);
 
 /// A slot that a project usually fills with one choice, such as its database.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -81,6 +83,14 @@ pub fn mentions(tokens: &[Token<'_>]) -> Vec<Match<Technology>> {
             |token: Option<&Token<'_>>, words: &[&str]| token.is_some_and(|token| words.contains(&&*token.text));
         let ends_phrase = after.is_none_or(|after| after.form != crate::Form::Word) || is_one_of(after, AFTER_A_NAME);
         match tokens[found.tokens.start].capitalised {
+            // Spaces within a name do not count, but `a GPL licence` is not AGPL.
+            _ if tokens[found.tokens.start].is("a")
+                && tokens
+                    .get(found.tokens.start + 1)
+                    .is_some_and(|next| next.span.start > tokens[found.tokens.start].span.end) =>
+            {
+                false
+            }
             _ if !found.value.needs_capital => true,
             true if before.is_none() || is_one_of(before, &[".", "!", "?"]) => {
                 ends_phrase || after.is_some_and(|after| after.text.len() > 3 && after.text.ends_with('s'))
@@ -177,6 +187,7 @@ mod tests {
         );
         assert_eq!(names("Go is fine, but the CLI is written in rust"), ["Go", "Rust"]);
         assert_eq!(names("Go with the rest and let us express it"), [] as [&str; 0]);
+        assert!(!names("under a GPL licence").contains(&"AGPL"));
     }
 
     #[test]

@@ -7,16 +7,13 @@ use rusqlite::{Connection, ErrorCode, OptionalExtension, TransactionBehavior, pa
 
 use crate::cache::{self, digest};
 use crate::senses::{self, Senses};
+use crate::tally::Tally;
 use crate::terms::{self, Word};
 
 /// Raised whenever the tables or the terms change. A cache of another version is rebuilt.
 const VERSION: u32 = 2;
-const SHORTEST_PREFIX: usize = 4;
-/// What a word counts for in each column. A word takes the best that it is in.
-const COLUMNS: [(&str, f64); 3] = [("title", 1.0), ("body", 0.8), ("related", 0.5)];
-const CONCEPT_WEIGHT: f64 = 0.6;
-/// Rarity is judged as if there were this many more entries, so that a small corpus has common and rare words too.
-const UNSEEN_ENTRIES: f64 = 20.0;
+/// A term is passed over only if at least this many entries have it.
+const COMMON: usize = 200;
 /// The power of an entry's length by which its score is divided.
 const LENGTH_PENALTY: f64 = 0.15;
 /// An entry with none of the query's own words must reach this share of the best score.
@@ -49,7 +46,7 @@ pub struct Hit {
     pub coverage: f64,
     /// How rare the technology is that it shares with the query, from 0 (none) to 1.
     pub kinship: f64,
-    has_word: bool,
+    pub(crate) has_word: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -149,99 +146,51 @@ impl Index {
     }
 
     fn search(&self, words: &[Word], senses: &Senses) -> rusqlite::Result<Matches> {
-        let table = &self.table;
-        let mut statement = self.db.prepare(&format!("SELECT rowid FROM {table} WHERE {table} MATCH ?"))?;
-        let mut rows = |columns: &str, expression: &str| -> rusqlite::Result<Vec<i64>> {
-            statement.query_map([format!("{{{columns}}} : {expression}")], |row| row.get(0))?.collect()
+        // One read transaction spares each query a lock of its own.
+        let (table, _reading) = (&self.table, self.db.unchecked_transaction()?);
+        let sizes = format!("SELECT count(*), ifnull(avg(length), 1) FROM {table}_keys");
+        let (entries, usual_length): (i64, f64) = self.db.query_row(&sizes, [], |row| row.try_into())?;
+        let mut tally = Tally { entries: entries as usize, ..Tally::default() };
+        let mut statement = self.db.prepare(&format!("SELECT rowid FROM {table} WHERE {table} MATCH ? LIMIT ?"))?;
+        let mut rows = |expression: &str, limit: usize| -> rusqlite::Result<Vec<i64>> {
+            statement.query_map(params![expression, limit as i64], |row| row.get(0))?.collect()
         };
-        let entries: i64 = self.db.query_row(&format!("SELECT count(*) FROM {table}_keys"), [], |row| row.get(0))?;
-        let size = entries as f64 + UNSEEN_ENTRIES;
-        let rarity = |holders: usize| (size / holders as f64).ln() / size.ln();
-        let (mut hits, mut terms, mut known) = (HashMap::<i64, Hit>::new(), 0.0, 0.0);
 
-        for word in words {
-            // A word that the index lacks may be the start of one that it has: `auth`, `authentication`.
-            let (whole, prefix) = (expression(word, false), expression(word, true));
-            let written = Some(rows("title body", &whole)?.len()).filter(|count| *count > 0);
-            let (expression, written) = match written {
-                Some(count) => (&whole, count),
-                None => (&prefix, rows("title body", &prefix)?.len()),
-            };
-            let mut weights = HashMap::new();
-            for (column, weight) in COLUMNS.into_iter().rev() {
-                let is_own = column != "related";
-                if !is_own || written > 0 {
-                    let ids = rows(column, if is_own { expression } else { &whole })?;
-                    let weight = weight * rarity(if is_own { written } else { ids.len().max(written) });
-                    weights.extend(ids.into_iter().map(|id| (id, (weight, is_own))));
-                }
+        // What most entries have tells nothing, unless the query has nothing else.
+        for common in [COMMON.max(tally.entries / 2), tally.entries + 1] {
+            tally = Tally { entries: tally.entries, common, ..Tally::default() };
+            let mut rows = |expression: &str| rows(expression, common);
+            for word in words {
+                tally.word(word, &mut rows)?;
             }
-            (terms, known) = (terms + 1.0, known + f64::from(!weights.is_empty()));
-            for (id, (weight, is_own)) in weights {
-                hits.entry(id).or_default().count(weight, is_own);
+            for concept in senses.concept_terms() {
+                tally.concept(&rows(&concept)?);
             }
-        }
-        for concept in senses.concept_terms() {
-            let ids = rows("senses", &concept)?;
-            (terms, known) = (terms + 1.0, known + f64::from(!ids.is_empty()));
-            let weight = CONCEPT_WEIGHT * rarity(ids.len());
-            ids.into_iter().for_each(|id| hits.entry(id).or_default().count(weight, false));
+            if !tally.hits.is_empty() || tally.known == 0 {
+                break;
+            }
         }
         for kin in senses.kin_terms() {
-            let ids = rows("senses", &format!("({})", kin.join(" OR ")))?;
-            for id in &ids {
-                let hit = hits.entry(*id).or_default();
-                hit.kinship = hit.kinship.max(rarity(ids.len()));
-            }
+            tally.kin(&rows(&kin.join(" OR "), tally.entries)?);
         }
-        Ok(Matches { hits: self.ranked(hits, terms)?, words: words.len(), known: known / terms })
+        let known = tally.known as f64 / tally.terms as f64;
+        Ok(Matches { hits: self.ranked(tally, usual_length)?, words: words.len(), known })
     }
 
-    /// Names and orders the hits of a query that had this many `terms`.
-    fn ranked(&self, mut hits: HashMap<i64, Hit>, terms: f64) -> rusqlite::Result<Vec<Hit>> {
-        if hits.is_empty() {
-            return Ok(Vec::new());
+    /// Names the hits, and puts the best first.
+    fn ranked(&self, tally: Tally, usual_length: f64) -> rusqlite::Result<Vec<Hit>> {
+        let mut entry = self.db.prepare(&format!("SELECT key, length FROM {}_keys WHERE id = ?", self.table))?;
+        let mut hits = Vec::with_capacity(tally.hits.len());
+        for (id, hit) in tally.hits.into_iter().rev() {
+            let Some((key, length)) = entry.query_row([id], |row| <(String, f64)>::try_from(row)).optional()? else {
+                continue;
+            };
+            let score = hit.score / (length.max(1.0) / usual_length.max(1.0)).powf(LENGTH_PENALTY);
+            hits.push(Hit { key, score, coverage: hit.coverage / (tally.terms - tally.skipped).max(1) as f64, ..hit });
         }
-        let mut statement =
-            self.db.prepare(&format!("SELECT id, key, length FROM {}_keys ORDER BY id DESC", self.table))?;
-        let (mut rows, mut found, mut lengths) = (statement.query([])?, Vec::new(), Vec::new());
-        while let Some(row) = rows.next()? {
-            let length: f64 = row.get(2)?;
-            lengths.push(length);
-            if let Some(hit) = hits.remove(&row.get(0)?) {
-                found.push((Hit { key: row.get(1)?, coverage: hit.coverage / terms, ..hit }, length));
-            }
-        }
-        let usual = (lengths.iter().sum::<f64>() / lengths.len() as f64).max(1.0);
-        let shortened = |(hit, length): (Hit, f64)| Hit {
-            score: hit.score / (length.max(1.0) / usual).powf(LENGTH_PENALTY),
-            ..hit
-        };
-        let mut hits: Vec<Hit> = found.into_iter().map(shortened).collect();
         hits.sort_by(|a, b| b.score.total_cmp(&a.score));
         let floor = hits.first().map_or(0.0, |best| best.score * WIDENED_FLOOR);
         hits.retain(|hit| hit.has_word || hit.kinship > 0.0 || hit.score >= floor);
         Ok(hits)
     }
-}
-
-impl Hit {
-    fn count(&mut self, weight: f64, is_own_word: bool) {
-        self.score += weight;
-        self.coverage += 1.0;
-        self.has_word |= is_own_word;
-    }
-}
-
-/// Terms hold only letters and digits, so quoting them is enough to keep them from being syntax.
-fn expression(word: &Word, as_prefix: bool) -> String {
-    let spelling = |terms: &Vec<String>| {
-        let star = if as_prefix && terms.last().is_some_and(|term| term.chars().count() >= SHORTEST_PREFIX) {
-            "*"
-        } else {
-            ""
-        };
-        format!("(\"{}\"{star})", terms.join("\" AND \""))
-    };
-    format!("({})", word.spellings.iter().map(spelling).collect::<Vec<_>>().join(" OR "))
 }

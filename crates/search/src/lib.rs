@@ -4,6 +4,7 @@ pub mod budget;
 mod cache;
 mod index;
 mod senses;
+mod tally;
 pub mod terms;
 
 pub use cache::Vectors;

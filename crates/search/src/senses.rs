@@ -9,7 +9,7 @@ const READ_BYTES: usize = 1_000;
 
 /// Changes whenever a text could get other senses.
 pub(crate) fn version() -> u64 {
-    hash(u64::from(forge_clash::VERSION), technology::SOURCE)
+    technology::DIGEST ^ u64::from(forge_clash::VERSION)
 }
 
 pub(crate) struct Senses {

@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::project::Project;
-use crate::snapshot::Snapshot;
+use crate::snapshot::{Snapshot, mix};
 
 /// New values are cheaper to work out again than to store, until there are this many.
 const WORTH_STORING: usize = 8;
@@ -28,13 +28,10 @@ impl Snapshot {
         derive: impl Fn(&str) -> T,
     ) -> Vec<T> {
         let files: Vec<_> = self.files.iter().filter(|(path, _)| wanted(path)).collect();
+        // The content's hash is random already, and this runs for every file in every process.
         let key = |path: &str, hash: &str| {
-            let digest = blake3::Hasher::new()
-                .update(&version.to_le_bytes())
-                .update(hash.as_bytes())
-                .update(path.as_bytes())
-                .finalize();
-            i64::from_le_bytes(*digest.as_bytes().first_chunk().expect("32 bytes"))
+            let words = [path, hash].into_iter().flat_map(|text| text.as_bytes().chunks(8));
+            mix(version, words.map(|chunk| chunk.iter().fold(0, |word, byte| word << 8 | u64::from(*byte))))
         };
         // A broken file is served from the journal, so its bytes do not decide its value.
         let keyed = files.iter().enumerate().filter(|(_, (_, file))| !file.is_broken());

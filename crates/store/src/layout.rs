@@ -83,15 +83,25 @@ impl Layout {
         }
         let (top, rest) = path.split_once('/')?;
         let folder = self.folders.iter().find(|folder| folder.name == top)?;
-        let plain =
-            rest.split('/').all(|part| !part.is_empty() && !part.starts_with('.') && !part.contains(['\\', ':']));
-        let matches = rest.rsplit_once('.').is_some_and(|(_, ending)| ending.eq_ignore_ascii_case(folder.extension));
-        let ignored = folder
-            .ignored
-            .iter()
-            .any(|name| rest.rsplit('/').next().is_some_and(|last| last.eq_ignore_ascii_case(name)));
-        (plain && matches && !ignored).then_some(Format::Record(folder))
+        let mut parts = rest.rsplit('/');
+        (folder.holds(parts.next()?) && parts.all(is_plain)).then_some(Format::Record(folder))
     }
+}
+
+impl RecordFolder {
+    /// Whether a file of this name holds a record.
+    pub(crate) fn holds(&self, name: &str) -> bool {
+        let ending =
+            name.len().checked_sub(self.extension.len() + 1).and_then(|dot| name.get(dot..)?.strip_prefix('.'));
+        ending.is_some_and(|ending| ending.eq_ignore_ascii_case(self.extension))
+            && is_plain(name)
+            && !self.ignored.iter().any(|ignored| name.eq_ignore_ascii_case(ignored))
+    }
+}
+
+/// Whether one part of a path is neither hidden nor special on any system.
+pub(crate) fn is_plain(part: &str) -> bool {
+    !part.is_empty() && !part.starts_with('.') && !part.bytes().any(|byte| matches!(byte, b'\\' | b':'))
 }
 
 impl Format {

@@ -10,7 +10,7 @@ use std::time::{Duration, SystemTime};
 use crate::document::{Document, ROOT};
 use crate::error::{Error, Problem};
 use crate::journal::Seen;
-use crate::layout::{Fault, Format, Layout, MAX_FILE_BYTES};
+use crate::layout::{Fault, Format, Layout, MAX_FILE_BYTES, RecordFolder, is_plain};
 use crate::project::Project;
 use crate::{json, text};
 
@@ -60,21 +60,22 @@ pub(crate) struct Content {
 }
 
 struct Scan<'a> {
-    layout: &'static Layout,
     seen: &'a mut HashMap<String, Seen>,
     now: SystemTime,
     files: Vec<(String, File)>,
 }
 
 impl Scan<'_> {
-    fn folder(&mut self, directory: &Path, prefix: &str) {
+    fn folder(&mut self, tracked: &'static RecordFolder, directory: &Path, prefix: &str) {
         for entry in std::fs::read_dir(directory).into_iter().flatten().flatten() {
-            let path = [prefix, "/", &entry.file_name().to_string_lossy()].concat();
+            let name = entry.file_name();
+            let path = [prefix, "/", &name.to_str().map_or_else(|| name.to_string_lossy(), Into::into)].concat();
             let Ok(metadata) = entry.metadata() else { continue };
-            if metadata.is_dir() {
-                self.folder(&entry.path(), &path);
-            } else if let Some(format) = self.layout.format_of(&path) {
-                self.file(path, format, stamp(&metadata, self.now), || entry.path());
+            let name = &path[prefix.len() + 1..];
+            if metadata.is_dir() && is_plain(name) {
+                self.folder(tracked, &entry.path(), &path);
+            } else if !metadata.is_dir() && tracked.holds(name) {
+                self.file(path, Format::Record(tracked), stamp(&metadata, self.now), || entry.path());
             }
         }
     }
@@ -104,12 +105,12 @@ impl Snapshot {
     ///
     /// Files with new bytes are parsed at once, so that any fault is known. The others wait for a reader.
     pub(crate) fn scan(project: &Project, layout: &'static Layout, seen: &mut HashMap<String, Seen>) -> Self {
-        let mut scan = Scan { layout, files: Vec::with_capacity(seen.len() + 8), seen, now: SystemTime::now() };
+        let mut scan = Scan { files: Vec::with_capacity(seen.len() + 8), seen, now: SystemTime::now() };
         for file in layout.files {
             scan.file(file.name.to_owned(), Format::Json(file), None, || project.file(file.name));
         }
         for folder in layout.folders {
-            scan.folder(&project.file(folder.name), folder.name);
+            scan.folder(folder, &project.file(folder.name), folder.name);
         }
         let snapshot =
             Self { directory: project.forge_directory(), files: scan.files.into_iter().collect(), ..Self::default() };
@@ -252,6 +253,14 @@ fn stamp(metadata: &Metadata, now: SystemTime) -> Option<i64> {
     };
     #[cfg(not(unix))]
     let more = [0; 3];
-    let parts = [metadata.len(), nanoseconds, more[0], more[1], more[2]].map(u64::to_le_bytes);
-    Some(i64::from_le_bytes(*blake3::hash(parts.as_flattened()).as_bytes().first_chunk()?))
+    Some(mix(0, [metadata.len(), nanoseconds].into_iter().chain(more)))
+}
+
+/// A quick digest, for values that nobody picks so that they collide.
+pub(crate) fn mix(seed: u64, words: impl Iterator<Item = u64>) -> i64 {
+    let round = |state: u64, word: u64| {
+        let state = (state ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        (state ^ state >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93).rotate_left(29)
+    };
+    words.fold(seed, round).cast_signed()
 }

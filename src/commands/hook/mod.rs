@@ -6,7 +6,7 @@ use std::ffi::OsString;
 use std::io::{IsTerminal, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
-use std::sync::mpsc::{self, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use forge_agents::hook::{Answer, Event, HookLog, Moment};
@@ -51,42 +51,47 @@ pub(crate) fn is_called(arguments: &[OsString]) -> Option<Option<PathBuf>> {
     (command? == "hook").then_some(directory)
 }
 
-/// How far the work has come.
-enum Progress {
-    Read(Box<Event>),
-    Found(Project),
-    Done(Result<Answer, Problem>),
+/// How far the work has come. Whoever takes it gives the answer.
+#[derive(Default)]
+struct Progress {
+    event: Option<Event>,
+    project: Option<Project>,
 }
+
+type Shared = Mutex<Option<Progress>>;
 
 pub(crate) fn answer(directory: Option<PathBuf>) {
     // Some clients show stderr to the model.
     std::panic::set_hook(Box::new(|_| {}));
-    let (started, (sender, receiver)) = (Instant::now(), mpsc::channel());
-    let _worker = std::thread::Builder::new().stack_size(8 << 20).spawn(move || {
-        let done = catch_unwind(AssertUnwindSafe(|| work(directory, &sender))).unwrap_or_else(|panic| {
-            let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-            Err(Problem::new(format!("a bug in Forge: {}", cause.unwrap_or("unknown"))))
-        });
-        sender.send(Progress::Done(done))
-    });
-
-    let (mut event, mut project) = (None, None);
-    let done = loop {
+    let (started, progress) = (Instant::now(), Arc::new(Mutex::new(Some(Progress::default()))));
+    let watched = Arc::clone(&progress);
+    let _watchdog = std::thread::Builder::new().spawn(move || {
+        std::thread::sleep(DEADLINE.saturating_sub(started.elapsed()));
         // Waiting for input takes no longer in a slow build.
-        let deadline = if event.is_some() { DEADLINE * SLOWNESS } else { DEADLINE };
-        match receiver.recv_timeout(deadline.saturating_sub(started.elapsed())) {
-            Ok(Progress::Read(read)) => event = Some(*read),
-            Ok(Progress::Found(found)) => project = Some(found),
-            Ok(Progress::Done(done)) => break done,
-            Err(_) => break Err(Problem::new("it ran out of time")),
+        if note(&watched, |progress| progress.event.is_some()) == Some(true) {
+            std::thread::sleep((DEADLINE * SLOWNESS).saturating_sub(started.elapsed()));
         }
-    };
+        finish(&watched, Err(Problem::new("it ran out of time")));
+        std::process::exit(0);
+    });
+    let done = catch_unwind(AssertUnwindSafe(|| work(directory, &progress))).unwrap_or_else(|panic| {
+        let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(Problem::new(format!("a bug in Forge: {}", cause.unwrap_or("unknown"))))
+    });
+    finish(&progress, done);
+}
 
+fn note<T>(progress: &Shared, change: impl FnOnce(&mut Progress) -> T) -> Option<T> {
+    progress.lock().unwrap_or_else(PoisonError::into_inner).as_mut().map(change)
+}
+
+/// Answers and logs, unless the other thread has. The lock keeps that one from exiting meanwhile.
+fn finish(progress: &Shared, done: Result<Answer, Problem>) {
+    let mut progress = progress.lock().unwrap_or_else(PoisonError::into_inner);
+    let Some(Progress { event, project }) = progress.take() else { return };
     let at_start = project.is_some() && event.as_ref().is_some_and(|event| event.moment() == Moment::Start);
-    let excuse = Answer {
-        context: at_start.then(|| "Forge's brief is not ready; forge_load returns the same.".to_owned()),
-        notice: None,
-    };
+    let context = at_start.then(|| "Forge's brief is not ready; forge_load returns the same.".to_owned());
+    let excuse = Answer { context, notice: None };
     let output = event.as_ref().map_or_else(|| json!({}), |event| event.render(done.as_ref().unwrap_or(&excuse)));
     let _ = writeln!(std::io::stdout(), "{output}");
     match (project.as_ref().map(HookLog::of), &event, done) {
@@ -96,12 +101,12 @@ pub(crate) fn answer(directory: Option<PathBuf>) {
     }
 }
 
-fn work(directory: Option<PathBuf>, progress: &Sender<Progress>) -> Result<Answer, Problem> {
+fn work(directory: Option<PathBuf>, progress: &Shared) -> Result<Answer, Problem> {
     if std::io::stdin().is_terminal() {
         return Ok(Answer::default());
     }
     let event = Event::read(std::io::stdin().lock());
-    event.iter().for_each(|event| drop(progress.send(Progress::Read(Box::new(event.clone())))));
+    note(progress, |progress| progress.event = event.as_ref().ok().cloned());
 
     let cwd = event.as_ref().ok().and_then(|event| event.cwd.as_deref());
     let mut place = crate::place(directory.as_deref())?.enter(cwd)?;
@@ -110,6 +115,6 @@ fn work(directory: Option<PathBuf>, progress: &Sender<Progress>) -> Result<Answe
     place.options.program = None;
     let may_act = |store: &Store| hooks_may_act(store.project(), &place.home);
     let Some(store) = place.store_if_any()?.filter(may_act) else { return Ok(Answer::default()) };
-    let _ = progress.send(Progress::Found(store.project().clone()));
+    note(progress, |progress| progress.project = Some(store.project().clone()));
     respond::to(&event?, &store, &place.home)
 }

@@ -56,7 +56,7 @@ pub struct Model {
 impl Model {
     pub fn read(snapshot: &Snapshot, project: &Project) -> Self {
         let versions = CACHE_VERSION << 32 | u64::from(forge_clash::VERSION);
-        let version = [env!("CARGO_PKG_VERSION"), technology::SOURCE].into_iter().fold(versions, forge_language::hash);
+        let version = forge_language::hash(versions ^ technology::DIGEST, env!("CARGO_PKG_VERSION"));
         let read = |path: &str| parse::parse(path, &snapshot.text(path)?).ok()?.map(Entry::of).map(Box::new);
         let mut files: Vec<Box<Entry>> =
             snapshot.derived(project, version, is_model_path, read).into_iter().flatten().collect();
