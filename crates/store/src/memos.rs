@@ -35,17 +35,23 @@ pub struct NewMemo {
     pub(crate) key: String,
     pub(crate) parent: Option<String>,
     pub(crate) lifetime: Option<Duration>,
+    pub(crate) time: Option<Timestamp>,
     pub(crate) body: Raw,
 }
 
 impl NewMemo {
     pub fn new<T: MemoBody>(key: &str, body: &T) -> Self {
-        Self { kind: T::KIND, key: key.to_owned(), parent: None, lifetime: None, body: json::raw(body) }
+        Self { kind: T::KIND, key: key.to_owned(), parent: None, lifetime: None, time: None, body: json::raw(body) }
     }
 
     /// Names the memo that this one came from. If this one never expires, nor does that.
     pub fn from_parent(self, key: Option<&str>) -> Self {
         Self { parent: key.map(str::to_owned), ..self }
+    }
+
+    /// For something that happened before this write. Memos are still read in the order of their writing.
+    pub fn dated(self, time: Option<Timestamp>) -> Self {
+        Self { time, ..self }
     }
 
     pub fn lasting(self, lifetime: Duration) -> Self {

@@ -50,6 +50,18 @@ impl Store {
         Ok(replace_file(&self.project.file(FILE), text.as_bytes())?)
     }
 
+    /// Adds the patterns that `.forge/.gitignore` lacks, whatever is shared.
+    pub fn ignore(&self, patterns: &[&str]) -> Result<()> {
+        let lines = self.ignore_lines()?;
+        let missing: Vec<&str> =
+            patterns.iter().copied().filter(|pattern| lines.iter().all(|line| line != pattern)).collect();
+        if missing.is_empty() {
+            return Ok(());
+        }
+        let text: String = lines.iter().map(String::as_str).chain(missing).flat_map(|line| [line, "\n"]).collect();
+        Ok(replace_file(&self.project.file(FILE), text.as_bytes())?)
+    }
+
     fn patterns(&self, share: Share) -> Vec<String> {
         let files = self.layout.files.iter().map(|file| format!("/{}", file.name));
         match share {

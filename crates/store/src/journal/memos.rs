@@ -38,7 +38,7 @@ impl Journal {
             db.prepare_cached("INSERT INTO memos VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(params![
                 self.history,
                 operation,
-                now,
+                memo.time.map_or(now, Timestamp::as_millisecond),
                 memo.kind,
                 memo.key,
                 memo.parent,
