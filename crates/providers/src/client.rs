@@ -49,13 +49,18 @@ impl Client {
 
     /// Redacts secrets from the prompt, and asks for a reply in at most three requests.
     pub fn complete(&self, request: Request<'_>) -> Result<Completion, Failure> {
+        self.complete_while(request, &|| true)
+    }
+
+    /// As [`Self::complete`]. `may_retry` is asked before each request after the first, and can end the call.
+    pub fn complete_while(&self, request: Request<'_>, may_retry: &dyn Fn() -> bool) -> Result<Completion, Failure> {
         let bytes = request.system.len() + request.user.len();
         if bytes > MAX_PROMPT_BYTES {
             let detail = format!("it has {bytes} bytes, and Forge sends at most {MAX_PROMPT_BYTES}");
             return Err(Failure::new(&self.settings, Cause::TooLarge.with(detail), 0));
         }
         let [system, user] = [request.system, request.user].map(|text| secrets::redact(text).unwrap_or(text.into()));
-        let (response, attempts) = self.post(&Request { system: &system, user: &user, ..request })?;
+        let (response, attempts) = self.post(&Request { system: &system, user: &user, ..request }, may_retry)?;
         let (text, usage) = match self.settings.provider {
             Provider::Anthropic => (anthropic::text(&response), anthropic::usage(&response)),
             Provider::OpenAi | Provider::Compatible => (openai::text(&response), openai::usage(&response)),
@@ -86,7 +91,7 @@ impl Client {
     }
 
     /// The successful response, and the number of attempts.
-    fn post(&self, request: &Request<'_>) -> Result<(Value, u32), Failure> {
+    fn post(&self, request: &Request<'_>, may_retry: &dyn Fn() -> bool) -> Result<(Value, u32), Failure> {
         let (provider, model) = (self.settings.provider, self.settings.model(request.tier));
         let (path, mut body) = match provider {
             Provider::Anthropic => (anthropic::COMPLETE, anthropic::body(request, model)),
@@ -99,10 +104,11 @@ impl Client {
                 Ok(response) => return Ok((response, attempts)),
                 Err(fault) => fault,
             };
-            if provider == Provider::Compatible && attempts == 1 && openai::rename_limit(&mut body, &fault) {
-                continue;
-            }
-            match retry::wait(&fault, attempts) {
+            let is_mended =
+                provider == Provider::Compatible && attempts == 1 && openai::rename_limit(&mut body, &fault);
+            let wait = if is_mended { Some(Duration::ZERO) } else { retry::wait(&fault, attempts) };
+            match wait.filter(|_| may_retry()) {
+                Some(_) if is_mended => {}
                 Some(wait) => (self.sleep)(wait),
                 None => return Err(Failure::new(&self.settings, fault, attempts)),
             }

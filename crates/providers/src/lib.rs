@@ -16,6 +16,7 @@ use serde_json::Value;
 
 pub use crate::client::{Checked, Client, MAX_PROMPT_BYTES};
 pub use crate::failure::{Cause, Failure};
+pub use crate::retry::longest_call;
 pub use crate::settings::{Provider, Settings, SettingsError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,6 +6,7 @@ use forge_net::ureq::http::HeaderMap;
 use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
 
+use crate::Settings;
 use crate::failure::{Cause, Fault};
 
 const MAX_ATTEMPTS: u32 = 3;
@@ -14,6 +15,11 @@ const FIRST_WAIT: Duration = Duration::from_millis(500);
 const LONGEST_WAIT: Duration = Duration::from_secs(20);
 /// Keeps an absurd `retry-after` from turning the provider off for good.
 const LONGEST_BELIEVED: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// The longest that one call can take, with its retries.
+pub fn longest_call(settings: &Settings) -> Duration {
+    settings.timeout * MAX_ATTEMPTS + LONGEST_WAIT * (MAX_ATTEMPTS - 1)
+}
 
 /// How long to wait after this many failed attempts, or `None` to give up.
 pub(crate) fn wait(fault: &Fault, attempts: u32) -> Option<Duration> {
