@@ -51,8 +51,9 @@ commands! {
     "Record": Add(add), Turn(turn), Review(review), Approve(approve), Retire(retire), Resolve(resolve);
     "Start": Demo(demo), Init(init), Setup(setup), Doctor(doctor), Serve(serve), Hook(hook), Completions(completions);
     "Mend": Undo(undo), Restore(restore), Merge(merge), Purge(purge);
-    "Bring in": Import(import), Embeddings(embeddings);
-    "Inspect": Model(model), Tensions(tensions), Events(events), Trust(trust), Memory(memory), Workspace(workspace);
+    "Bring in": Import(import), Embeddings(embeddings), HookCapture(hook_capture);
+    "Inspect": Model(model), Artifacts(artifacts), Tensions(tensions), Events(events), Trust(trust), Memory(memory),
+        Workspace(workspace);
 }
 
 pub(crate) fn definition() -> clap::Command {

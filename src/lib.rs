@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::FromArgMatches;
+use forge_consult::Provider;
 use forge_recall::Place;
 use forge_store::{Home, Options, Problem};
 
@@ -62,5 +63,6 @@ fn place(directory: Option<&Path>) -> Result<Place, Problem> {
     let forge_home = std::env::var_os("FORGE_HOME").filter(|path| !path.is_empty()).map(PathBuf::from);
     let home = Home::new(std::env::home_dir(), forge_home.map(|path| current.join(path)));
     let options = Options { program: std::env::current_exe().ok(), ..Options::default() };
-    Ok(Place { directory: current, home, options }.enter(directory)?)
+    let provider = Provider::resolve(&|name| std::env::var(name).ok(), &home);
+    Ok(Place { directory: current, home, options, provider }.enter(directory)?)
 }

@@ -71,6 +71,13 @@ impl Ui {
         ProgressBar::new(total).with_style(style).with_message(label)
     }
 
+    /// For a wait of unknown length. It is drawn as [`Self::byte_bar`] is.
+    pub(crate) fn spinner(&self, label: &'static str) -> ProgressBar {
+        let spinner = if self.json { ProgressBar::hidden() } else { ProgressBar::new_spinner().with_message(label) };
+        spinner.enable_steady_tick(std::time::Duration::from_millis(120));
+        spinner
+    }
+
     pub(crate) fn warn(&self, problems: &[Problem]) {
         for problem in problems {
             self.tell("warning", AnsiColor::Yellow, &problem.message);

@@ -1,10 +1,10 @@
-use forge_decisions::Approver;
+use forge_decisions::{Approver, SECTION_PREFIX};
 use forge_recall::Place;
 
-use super::{Outcome, effects, not_blank};
+use super::{Outcome, artifacts, effects, not_blank};
 use crate::ui::Ui;
 
-/// Commit to a leaning, or confirm a candidate
+/// Commit to a leaning, confirm a candidate, or approve a section of the specification
 ///
 /// A candidate that was worded as a hedge becomes a leaning; approve it again to make it decided.
 #[derive(clap::Args)]
@@ -15,6 +15,9 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
+    if args.id.starts_with(SECTION_PREFIX) {
+        return artifacts::approve(&[args.id], false, place, ui);
+    }
     effects::report(ui, &forge_decisions::approve(&place.store()?, &args.id, Approver::User)?);
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! Operations and their changes in words and as JSON, for `log`, `undo` and `restore`.
 
-use forge_decisions::Event;
+use forge_decisions::{Event, SPEC_PATH};
 use forge_search::budget::line;
 use forge_shelf::{kinds, short_id};
 use forge_store::{Change, Operation, Project, ROOT, Reverted, id_of, json, time};
@@ -120,6 +120,9 @@ pub(super) fn headline(change: &Change) -> String {
         _ if change.is_only_a_move() => "moved",
         _ => "changed",
     };
+    if change.path == SPEC_PATH {
+        return format!("{verb} the specification");
+    }
     let body: Value =
         change.after().filter(|body| *body != "{}").or(change.before()).and_then(json::parse).unwrap_or_default();
     let kind = kinds::ALL.into_iter().find(|kind| kind.file == change.path && kind.list == change.list);

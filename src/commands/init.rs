@@ -40,6 +40,7 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     let (project, directory) = (store.project(), store.project().forge_directory());
     ui.warn(&done.warnings);
     ui.warn(place.register(&store).as_slice());
+    ui.warn(&place.greet_gzoo(&store));
     ui.report(
         || {
             json!({

@@ -2,6 +2,7 @@
 
 pub(crate) mod add;
 pub(crate) mod approve;
+pub(crate) mod artifacts;
 pub(crate) mod brief;
 mod changes;
 pub(crate) mod completions;
@@ -11,12 +12,14 @@ mod effects;
 pub(crate) mod embeddings;
 pub(crate) mod events;
 pub(crate) mod hook;
+pub(crate) mod hook_capture;
 pub(crate) mod import;
 pub(crate) mod init;
 pub(crate) mod log;
 pub(crate) mod memory;
 pub(crate) mod merge;
 pub(crate) mod model;
+mod provider;
 pub(crate) mod purge;
 pub(crate) mod recall;
 pub(crate) mod resolve;

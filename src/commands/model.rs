@@ -19,7 +19,7 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     let (memory, origins) = Memory::read_with(&place.store()?, &place.home, Origins::read)?;
     let model = &memory.model;
     ui.warn(&memory.warnings);
-    ui.report(|| model.to_json(&memory.name(), &origins), || show(model, args.all));
+    ui.report(|| memory.model_json(&origins), || show(model, args.all));
     match model.all().filter(|record| !model.is_live(record)).count() {
         _ if model.all().next().is_none() => ui.hint("nothing is recorded yet; `forge add` records something"),
         closed @ 1.. if !args.all => ui.hint(&format!("`--all` shows {} more", count(closed, "closed record"))),
@@ -56,6 +56,7 @@ fn item(model: &Model, record: &Record) -> String {
         (Key::SuccessCriteria, "Success: "),
         (Key::InScope, "In scope: "),
         (Key::OutOfScope, "Out of scope: "),
+        (Key::AntiGoals, "Not a goal: "),
         (Key::OpenQuestions, "Open: "),
     ];
     let listed = lists.into_iter().flat_map(|(key, label)| record.texts(key).map(move |item| (label, item)));

@@ -3,7 +3,7 @@ use forge_search::budget::line;
 use forge_store::{Problem, Purge, Store};
 use serde_json::json;
 
-use super::{Outcome, not_blank, text_or_stdin};
+use super::{Outcome, artifacts, not_blank, text_or_stdin};
 use crate::ui::{Ui, count};
 
 /// A shorter text would hit ordinary words.
@@ -45,6 +45,7 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         purged.records += also.records;
         purged.journal_entries += also.journal_entries;
     }
+    purged.warnings.extend(id.as_ref().and_then(|id| artifacts::still_states(&store, id)));
     ui.warn(&purged.warnings);
     if purged.records + purged.journal_entries == 0 {
         return Err(Problem::new("neither the files nor the journal hold that")

@@ -1,17 +1,19 @@
 use std::io::{IsTerminal, Read};
 
+use forge_consult::Occasion;
 use forge_decisions::{Approver, Candidate, Closing, Commitment, Key, Kind, Model, Record, noun};
 use forge_recall::{Memory, Place};
 use forge_search::budget::line;
 use forge_store::Store;
 use serde_json::{Value, json};
 
-use super::{Outcome, effects};
+use super::{Outcome, effects, provider};
 use crate::ui::{FAINT, STRONG, Ui, count};
 
 /// Go through candidates, leanings and tensions, a key at a time
 ///
-/// Each answer is saved at once. Keys can also come from a pipe; with none, this lists what is waiting.
+/// Each answer is saved at once. Keys can also come from a pipe; with none, this lists what is waiting. A provider
+/// that is turned on first reads the turns that are queued for it.
 #[derive(clap::Args)]
 pub(crate) struct Args {}
 
@@ -23,12 +25,18 @@ enum Item<'a> {
 
 pub(crate) fn run(Args {}: Args, place: &Place, ui: &Ui) -> Outcome {
     let store = place.store()?;
+    let readings = provider::read_queue(place, &store, Occasion::Review, ui);
     let (memory, candidates) = Memory::read_with(&store, &place.home, Candidate::pending)?;
     ui.warn(&memory.warnings[..memory.warnings.len().min(3)]);
     let items = items(&memory.model, &candidates);
     if ui.is_json() || items.is_empty() {
         ui.report(
-            || json!({"items": items.iter().map(Item::to_json).collect::<Value>()}),
+            || {
+                provider::with_readings(
+                    json!({"items": items.iter().map(Item::to_json).collect::<Value>()}),
+                    readings.as_ref(),
+                )
+            },
             || "Nothing to review\n".to_owned(),
         );
         return Ok(());

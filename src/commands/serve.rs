@@ -33,6 +33,7 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         directory: place.directory.clone(),
         home: place.home.clone(),
         program: place.options.program.clone(),
+        provider: place.provider.clone(),
         toolsets: if args.toolsets.is_empty() { Toolset::ALL.to_vec() } else { args.toolsets },
     };
     forge_server::serve_stdio(config).map_err(|error| Problem::new(format!("the server stopped: {error}")))

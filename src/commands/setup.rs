@@ -151,7 +151,7 @@ fn prepare(
     }
     let store = place.create_store()?;
     let done = forge_shelf::init(&store, Init { share, ..Init::default() })?;
-    warnings.extend(done.warnings.into_iter().chain(place.register(&store)));
+    warnings.extend(done.warnings.into_iter().chain(place.register(&store)).chain(place.greet_gzoo(&store)));
     Ok(Prepared { root, is_new, share: done.share })
 }
 

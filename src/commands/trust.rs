@@ -6,6 +6,7 @@ use forge_store::Problem;
 use serde_json::{Value, json};
 
 use super::Outcome;
+use super::provider::Spending;
 use crate::ui::{FAINT, STRONG, Ui, count};
 
 /// More corrections than this share of a conversation's turns are worth a warning.
@@ -14,14 +15,15 @@ const MANY_CORRECTIONS: f32 = 0.2;
 /// Show how often Forge was right lately, and how that moves its thresholds
 ///
 /// Approving a capture counts for it; correcting, retiring or dismissing one counts against. So it goes with resolving
-/// and dismissing tensions.
+/// and dismissing tensions. With a provider, this also shows its calls and tokens.
 #[derive(clap::Args)]
 pub(crate) struct Args {}
 
 pub(crate) fn run(Args {}: Args, place: &Place, ui: &Ui) -> Outcome {
-    let (_, (trust, latest)) =
-        place.store()?.read_with(|_, memos| Ok((Trust::read(memos)?, Conversation::latest(memos)?)))?;
-    ui.report(|| to_json(&trust, latest.as_ref()), || show(&trust, latest.as_ref()));
+    let store = place.store()?;
+    let (_, (trust, latest)) = store.read_with(|_, memos| Ok((Trust::read(memos)?, Conversation::latest(memos)?)))?;
+    let spending = Spending::read(place, &store, ui)?;
+    ui.report(|| to_json(&trust, latest.as_ref(), &spending), || show(&trust, latest.as_ref()) + &spending.show());
     if latest
         .is_some_and(|latest| latest.turns >= 10 && latest.corrections as f32 > latest.turns as f32 * MANY_CORRECTIONS)
     {
@@ -35,7 +37,7 @@ fn rounded(value: f32) -> f64 {
     (f64::from(value) * 100.0).round() / 100.0
 }
 
-fn to_json(trust: &Trust, latest: Option<&Conversation>) -> Value {
+fn to_json(trust: &Trust, latest: Option<&Conversation>, spending: &Spending<'_>) -> Value {
     let thresholds = thresholds(trust.caution());
     json!({
         "captures": {
@@ -53,6 +55,7 @@ fn to_json(trust: &Trust, latest: Option<&Conversation>) -> Value {
             "budget": trust.budget(),
             "priority": trust.priority(Severity::Significant),
         },
+        "provider": spending.to_json(),
         "conversation": latest.map(|latest| json!({
             "id": latest.id,
             "turns": latest.turns,

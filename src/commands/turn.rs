@@ -1,7 +1,8 @@
+use forge_consult::Occasion;
 use forge_decisions::{Caller, Taken, Topic, Turn, What};
 use forge_recall::Place;
 
-use super::{Outcome, effects, text_or_stdin};
+use super::{Outcome, effects, provider, text_or_stdin};
 use crate::ui::{FAINT, Ui, count};
 
 /// Keep whatever lasts in something that you said
@@ -17,14 +18,19 @@ pub(crate) struct Args {
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     previous: Option<String>,
 
-    /// Show what would be recorded, and write nothing
+    /// Show what would be recorded, and write nothing; no provider is called
     #[arg(long)]
     dry_run: bool,
 }
 
 pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     let (store, text) = (place.store()?, text_or_stdin(args.text)?);
-    let turn = Turn { previous: args.previous.as_deref(), dry_run: args.dry_run, ..Turn::new(&text, Caller::Command) };
+    let turn = Turn {
+        previous: args.previous.as_deref(),
+        dry_run: args.dry_run,
+        for_provider: place.provider.is_on(),
+        ..Turn::new(&text, Caller::Command)
+    };
     let taken = forge_decisions::take_turn(&store, &turn)?;
     ui.warn(&taken.outcome.warnings);
     let mut told = taken.outcome.effects.clone();
@@ -32,7 +38,11 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         let is_shown = || args.dry_run || taken.notices.iter().any(|notice| notice.id == effect.record.id);
         !matches!(effect.what, What::Raised | What::Locked) || is_shown()
     });
-    ui.report(|| taken.to_json(), || show(&taken, told.iter().map(effects::sentence).collect()));
+    // The built-in result is on disk, and shows while the provider is still at work.
+    ui.say(show(&taken, told.iter().map(effects::sentence).collect()).trim_end());
+    let readings = (!args.dry_run).then(|| provider::read_queue(place, &store, Occasion::Turn, ui)).flatten();
+    ui.report(|| provider::with_readings(taken.to_json(), readings.as_ref()), String::new);
+    told.splice(..0, readings.into_iter().flat_map(|readings| readings.outcome.effects));
     if args.dry_run && !told.is_empty() {
         ui.hint("this was a dry run; nothing was written");
     } else if taken.suppressed > 0 && !taken.in_flow {

@@ -1,11 +1,11 @@
-use forge_decisions::Event;
+use forge_decisions::{Archived, Event};
 use forge_recall::{Found, Place, Why};
 use forge_search::budget::line;
 use forge_shelf::short_id;
-use forge_store::time;
+use forge_store::{Memo, time};
 use serde_json::{Value, json};
 
-use super::{Outcome, changes, recall, text_or_stdin};
+use super::{Outcome, changes, events, recall, text_or_stdin};
 use crate::ui::{FAINT, STRONG, Ui, local_time};
 
 /// Show why a record is there: its reason, your words, its relations and its history
@@ -17,13 +17,15 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let why = forge_recall::why(&place.store()?, &place.home, &text_or_stdin(args.wanted.join(" "))?)?;
+    let store = place.store()?;
+    let why = forge_recall::why(&store, &place.home, &text_or_stdin(args.wanted.join(" "))?)?;
+    let (_, imported) = store.read_with(|_, memos| Archived::read(memos, Some(&why.found.id)))?;
     ui.warn(&why.warnings[..why.warnings.len().min(3)]);
-    ui.report(|| to_json(&why), || show(&why));
+    ui.report(|| to_json(&why, &imported), || show(&why, &imported));
     Ok(())
 }
 
-fn to_json(why: &Why) -> Value {
+fn to_json(why: &Why, imported: &[Memo<Archived>]) -> Value {
     let record = |found: &Found| {
         let mut json = json!({"id": found.id, "kind": found.kind, "text": found.text, "source": found.source});
         found.fields.iter().for_each(|(name, value)| json[name] = value.clone());
@@ -38,12 +40,13 @@ fn to_json(why: &Why) -> Value {
         "record": record(&why.found),
         "relations": relations.collect::<Value>(),
         "quotes": quotes.collect::<Value>(),
+        "imported": imported.iter().map(events::archived_json).collect::<Value>(),
         "history": why.operations.iter().map(changes::operation_json).collect::<Value>(),
         "others": why.others.iter().map(record).collect::<Value>(),
     })
 }
 
-fn show(why: &Why) -> String {
+fn show(why: &Why, imported: &[Memo<Archived>]) -> String {
     let brief = |found: &Found| {
         let status = found.fields.get("status").and_then(Value::as_str).filter(|status| *status != "decided");
         let status = status.map(|status| format!("{status} ")).unwrap_or_default();
@@ -65,9 +68,13 @@ fn show(why: &Why) -> String {
         .quotes
         .iter()
         .map(|memo| format!("{FAINT}{}{FAINT:#}  \"{}\"", local_time(memo.time), line(&memo.body.quote, 400)));
-    let sections: [(&str, Vec<String>); 4] = [
+    let imported = imported
+        .iter()
+        .map(|memo| format!("{FAINT}{}{FAINT:#}  {}", local_time(memo.time), line(&memo.body.detail, 160)));
+    let sections: [(&str, Vec<String>); 5] = [
         ("Relations", why.relations.iter().map(|(how, found)| format!("{how}: {}", brief(found))).collect()),
         ("What was said", quotes.collect()),
+        ("In GZOO Forge", imported.collect()),
         ("History", history.collect()),
         ("Other matches", why.others.iter().map(brief).collect()),
     ];

@@ -9,7 +9,7 @@ use crate::world::{FORGE, World, column, stdout};
 
 #[test]
 fn help_groups_the_commands_by_task() {
-    assert_snapshot!(World::empty().show(&["--help"]), @"
+    assert_snapshot!(World::empty().show(&["--help"]), @r"
     exit 0
     A project's memory for coding agents
 
@@ -25,7 +25,7 @@ fn help_groups_the_commands_by_task() {
       add          Record a decision, constraint, rejection, open question, goal or note
       turn         Keep whatever lasts in something that you said
       review       Go through candidates, leanings and tensions, a key at a time
-      approve      Commit to a leaning, or confirm a candidate
+      approve      Commit to a leaning, confirm a candidate, or approve a section of the specification
       retire       Mark a record as no longer holding, or dismiss a candidate
       resolve      Close a tension
 
@@ -33,7 +33,7 @@ fn help_groups_the_commands_by_task() {
       demo         Watch one agent session hand its work to the next
       init         Make this directory a project
       setup        Connect your coding agents to this project
-      doctor       Check the project, the server, each client and its hooks
+      doctor       Check the project, the server, each client and its hooks, and any provider
       serve        Serve the MCP tools on stdin and stdout
       hook         Answer one event of an agent's client, from stdin
       completions  Print a completion script for a shell
@@ -47,9 +47,11 @@ fn help_groups_the_commands_by_task() {
     Bring in:
       import       Bring in what was said or stored before Forge
       embeddings   Install the local model that recalls by meaning
+      hook-capture Take a prompt from GZOO Forge's Claude Code plugin
 
     Inspect:
       model        List the goal and every decision, constraint, rejection, open question and tension
+      artifacts    Show, draft and approve the specification
       tensions     List the clashes between records, the open ones first
       events       List what happened to the decisions, constraints and other records, oldest first
       trust        Show how often Forge was right lately, and how that moves its thresholds

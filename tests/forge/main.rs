@@ -10,17 +10,20 @@ mod decisions;
 mod doctor;
 mod embeddings;
 mod git;
+mod gzoo;
 mod history;
 mod hooks;
 #[cfg(unix)]
 mod installed;
 mod parallel;
 mod protocol;
+mod provider;
 mod recall;
 mod registry;
 #[cfg(unix)]
 mod setup;
 mod shelf;
+mod specs;
 mod transcripts;
 mod trust;
 mod workspace;

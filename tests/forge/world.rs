@@ -16,6 +16,7 @@ pub(crate) struct World {
     root: Arc<TempDir>,
     pub(crate) home: PathBuf,
     pub(crate) directory: PathBuf,
+    variables: Vec<(String, String)>,
 }
 
 impl World {
@@ -23,7 +24,7 @@ impl World {
     pub(crate) fn empty() -> Self {
         let root = Arc::new(tempfile::tempdir().unwrap());
         let home = root.path().canonicalize().unwrap().join("home");
-        let world = Self { root, directory: home.join("project"), home };
+        let world = Self { root, directory: home.join("project"), home, variables: Vec::new() };
         fs::create_dir_all(&world.directory).unwrap();
         world.write("../.gitconfig", "[user]\nname = Test\nemail = test@example.org\n[init]\ndefaultBranch = main\n");
         world
@@ -49,6 +50,13 @@ impl World {
     pub(crate) fn at(&self, path: &str) -> Self {
         fs::create_dir_all(self.path(path)).unwrap();
         Self { directory: self.path(path).canonicalize().unwrap(), ..self.clone() }
+    }
+
+    /// The same folder and HOME, with more in the environment.
+    pub(crate) fn with<V: Into<String>>(&self, variables: impl IntoIterator<Item = (&'static str, V)>) -> Self {
+        let mut world = self.clone();
+        world.variables.extend(variables.into_iter().map(|(name, value)| (name.to_owned(), value.into())));
+        world
     }
 
     pub(crate) fn path(&self, path: &str) -> PathBuf {
@@ -91,6 +99,7 @@ impl World {
         command.current_dir(&self.directory).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
         command.env("HOME", &self.home).env("USERPROFILE", &self.home).env("TZ", "UTC").env("TMPDIR", self.root.path());
         command.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_CEILING_DIRECTORIES", self.root.path());
+        command.envs(self.variables.iter().cloned());
         command
     }
 
@@ -138,7 +147,7 @@ impl World {
 
     pub(crate) fn mask(&self, text: &str) -> String {
         let masks = [
-            (r"\b(dec|con|rej|exp|ten|int|sess|cli)_[0-9a-z]{10}\b", "${1}_ID"),
+            (r"\b(dec|con|rej|exp|ten|int|art|sess|cli)_[0-9a-z]{10}\b", "${1}_ID"),
             (r"\b([a-z]+)_[0-9a-f]{8}(-[0-9a-f-]{27})?\b", "${1}_ID"),
             (r"\b20[2-9]\d-\d\d-\d\d([ T]\d\d:\d\d[:.\d]*( UTC|Z)?)?", "TIME"),
             (r"damaged/[0-9a-f]{8}", "damaged/HASH"),

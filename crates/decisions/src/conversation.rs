@@ -35,6 +35,8 @@ pub struct Conversation {
     pub(crate) delivery: Option<(String, String)>,
     /// Context for a client that takes none with a prompt.
     pub(crate) undelivered: Option<String>,
+    /// The id of a tension that a provider found after its prompt was answered.
+    pub(crate) late_tension: Option<String>,
     /// The reason why it ended.
     pub ended: Option<String>,
 }

@@ -30,6 +30,16 @@ pub enum Error {
     NotAccepted(String),
     #[error("cannot change `{0}` without rewriting its frontmatter")]
     Uneditable(String),
+    #[error("there is no specification yet")]
+    NoSpec,
+    #[error("nothing is decided, required, ruled out or open yet, so there is nothing to specify")]
+    NothingToSpecify,
+    #[error("`{wanted}` is not one section of the specification")]
+    NoSection { wanted: String, known: Vec<String> },
+    #[error("the section `{0}` is outdated: its records changed after it was written")]
+    Outdated(String),
+    #[error("the section `{0}` was written by hand, from no records")]
+    HandWritten(String),
     #[error(transparent)]
     Invalid(#[from] forge_schema::Invalid),
     #[error(transparent)]
@@ -60,6 +70,13 @@ impl Hint for Error {
             Self::WrongKind { instead, .. } => instead,
             Self::NotAccepted(_) => "it stays as it is until the user says so plainly, or runs `forge approve`",
             Self::Uneditable(_) => "put each key on a line of its own, or make the change by hand",
+            Self::NoSpec => "`forge artifacts draft` writes one",
+            Self::NothingToSpecify => "`forge add` records something",
+            Self::NoSection { known, .. } => return Some(format!("its sections are {}", known.join(", "))),
+            Self::Outdated(_) => {
+                "`forge artifacts draft` rewrites it; `forge artifacts approve --as-is` keeps its text"
+            }
+            Self::HandWritten(_) => "edit the file to change it",
             Self::Invalid(_) => return None,
             Self::Store(error) => return error.hint(),
         };

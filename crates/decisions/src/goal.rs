@@ -48,7 +48,7 @@ pub(crate) fn set(work: &mut Work<'_>, proposal: &Proposal) -> Result<()> {
         // A new goal starts from its own commitment, and keeps the scope.
         goal = born(proposal);
         (goal.id, goal.path) = (old.id.clone(), old.path.clone());
-        for key in [Key::Created, Key::SuccessCriteria, Key::InScope, Key::OutOfScope] {
+        for key in [Key::Created, Key::SuccessCriteria, Key::InScope, Key::OutOfScope, Key::AntiGoals] {
             goal.add(key, old.texts(key).filter(|_| old.stored_state().is_live()));
         }
         goal.add(if old.statement().is_empty() { Key::Created } else { Key::Corrected }, [time::format(work.now())]);

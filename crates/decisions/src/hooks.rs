@@ -67,6 +67,11 @@ impl Prompt<'_> {
         conversation.delivery = Some((self.key.to_owned(), time::format(work.now())));
         let mut text: String =
             notices.iter().take(1).map(|notice| format!("Forge: {}\n", line(&notice.message, NOTICE_BYTES))).collect();
+        let late = conversation.late_tension.take_if(|_| text.is_empty()).and_then(|id| work.model.get(&id));
+        if let Some(tension) = late.filter(|tension| work.model.is_live(tension)) {
+            text +=
+                &format!("Forge: Tension ({}): {}\n", tension.id, line(&work.model.describe(tension), NOTICE_BYTES));
+        }
         let has_room = (conversation.candidates_told as usize) < CANDIDATES_TOLD.min(trust.candidates_worth_telling());
         if let Some(held) = work.effects.iter().find(|effect| effect.what == What::Held).filter(|_| has_room) {
             conversation.candidates_told += 1;

@@ -16,10 +16,13 @@ mod gist;
 mod goal;
 mod history;
 mod hooks;
+mod import;
 mod memos;
 mod model;
 mod place;
 mod propagate;
+mod second;
+mod spec;
 mod surface;
 mod turn;
 mod verbs;
@@ -35,12 +38,22 @@ pub use error::{Error, Result};
 pub use extract::claims::{CLAIM_FIELDS, Claim, project_path};
 pub use history::{Event, last_turn};
 pub use hooks::{CONTEXT_BYTES, LastExchange, Prompt, Remind, Reminder, end_turn, take_undelivered};
+pub use import::{
+    Archived, GZOO_IMPORT, Imported, Rows, Table, gzoo_offer, hide_gzoo_store, import_gzoo, mark_gzoo_imported,
+};
 pub use memos::{Channel, Extractor, Provenance, Said, Speaker, Step, new_id};
 pub use model::json::{Origins, project_id};
 pub use model::ladder::{Commitment, Evidence};
 pub use model::record::{Key, Kind, Record, Severity, State};
 pub use model::tally::Tally;
 pub use model::{FOLDER, Model, is_model_path};
+pub use second::{
+    Backlog, Lease, MAX_TRIES, Pick, Setback, apply_reading, lease_turn, may_have_queue, put_back, related_records,
+};
+pub use spec::{
+    Drafted, Drift, Paragraph, Progress, Prose, SECTION_PREFIX, SPEC_PATH, Section, Spec, Subject, approve_sections,
+    draft_spec,
+};
 pub use surface::trust::{EXPECTED_ACCURACY, FULL_BUDGET, Trust, VERDICTS_COUNTED, Verdict};
 pub use surface::{Notice, Priority, Topic};
 pub use turn::{Caller, MAX_TURN_BYTES, Taken, Turn, check_text, take_turn};

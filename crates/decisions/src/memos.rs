@@ -61,6 +61,9 @@ words! {
     pub enum Extractor {
         BuiltIn = "built-in",
         Agent = "agent",
+        Provider = "provider",
+        /// GZOO Forge's own, for what was imported from it.
+        Gzoo = "gzoo",
         /// `add`, `approve` and the like, where nothing is extracted.
         Command = "command",
     }

@@ -95,11 +95,16 @@ fn captured_before(work: &Work<'_>, proposal: &Proposal) -> Result<Option<Record
     if work.source.turn.is_none() || proposal.extractor == Extractor::BuiltIn {
         return Ok(None);
     }
-    let memos = work.memos.newest::<Provenance>(RECENT_MEMOS)?;
+    let memos = work.memos.newest::<Provenance>(horizon(proposal))?;
     let same_words =
         memos.iter().filter(|memo| memo.parent == work.source.turn && overlap(&memo.body.quote, &proposal.quote));
     let mut records = same_words.filter_map(|memo| work.model.get(&memo.key)).filter(|old| work.model.is_live(old));
     Ok(records.find(|old| are_alike(old, &proposal.record)).cloned())
+}
+
+/// A provider may come to a turn only after many others.
+fn horizon(proposal: &Proposal) -> usize {
+    if proposal.extractor == Extractor::Provider { 20 * RECENT_MEMOS } else { RECENT_MEMOS }
 }
 
 /// Whether two readings of one sentence are about the same part of it.
@@ -121,7 +126,7 @@ fn candidate_like(work: &Work<'_>, proposal: &Proposal) -> Result<Option<Candida
             || old.kind == new.kind && old.statement().eq_ignore_ascii_case(new.statement())
             || same_words && are_alike(old, new)
     };
-    Ok(Candidate::recent(work.memos, RECENT_MEMOS)?.into_iter().find(same))
+    Ok(Candidate::recent(work.memos, horizon(proposal))?.into_iter().find(same))
 }
 
 fn confirm_candidate(work: &mut Work<'_>, proposal: &mut Proposal) -> Result<()> {

@@ -18,7 +18,7 @@ use crate::memos::{Channel, Extractor, LIFETIME, Said, Speaker, Summary, confide
 use crate::surface::trust::Trust;
 use crate::surface::{self, Notice};
 use crate::work::{self, Source, Work};
-use crate::{Key, Kind, Record, find, place, propagate};
+use crate::{Key, Kind, Record, find, place, propagate, second};
 
 pub const MAX_TURN_BYTES: usize = 1 << 20;
 /// The journal keeps the start and the end of a longer text.
@@ -44,13 +44,24 @@ pub struct Turn<'a> {
     pub caller: Caller<'a>,
     pub claims: &'a [Claim],
     pub dry_run: bool,
+    /// Whether a provider is on, so that the user's words are also queued for it.
+    pub for_provider: bool,
     /// For a turn that a prompt event brought.
     pub prompt: Option<Prompt<'a>>,
 }
 
 impl<'a> Turn<'a> {
     pub fn new(text: &'a str, caller: Caller<'a>) -> Self {
-        Self { text, previous: None, speaker: Speaker::User, caller, claims: &[], dry_run: false, prompt: None }
+        Self {
+            text,
+            previous: None,
+            speaker: Speaker::User,
+            caller,
+            claims: &[],
+            dry_run: false,
+            for_provider: false,
+            prompt: None,
+        }
     }
 }
 
@@ -115,6 +126,10 @@ pub fn take_turn(store: &Store, turn: &Turn<'_>) -> Result<Taken> {
             work.remember_now(
                 NewMemo::new(&key, &Said { text: ends(&text), ..setting.said.clone() }).lasting(LIFETIME),
             )?;
+        }
+        let is_the_users = setting.said.speaker == Speaker::User && setting.prompts.is_none();
+        if turn.for_provider && !turn.dry_run && setting.is_new && is_the_users {
+            second::enqueue(work, &key, store.project());
         }
         stages(work, &turn, setting)
     };

@@ -239,7 +239,7 @@ pub fn scan(store: &Store, only: Option<&str>) -> Result<Outcome> {
         let mut records: Vec<Record> = model.all().filter(wanted).cloned().collect();
         // The newer of two is the newcomer.
         records.sort_by(|a, b| b.changed().cmp(a.changed()));
-        records.iter().try_for_each(|record| tensions::raise(work, record, &[]))
+        records.iter().try_for_each(|record| tensions::raise(work, record, None))
     })?;
     Ok(outcome)
 }

@@ -39,7 +39,7 @@ pub(crate) const RESOURCES: &[Resource] = &[
         mime_type: JSON,
         text: |place, store| {
             let (memory, origins) = Memory::read_with(store, &place.home, Origins::read)?;
-            Ok(memory.model.to_json(&memory.name(), &origins).to_string())
+            Ok(memory.model_json(&origins).to_string())
         },
     },
     Resource {

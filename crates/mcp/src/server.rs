@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use forge_consult::Provider;
 use forge_recall::Place;
 use forge_store::{Home, Options};
 use rmcp::model::{
@@ -28,16 +29,28 @@ pub struct Config {
     pub home: Home,
     /// This program, for Git to run as the merge driver.
     pub program: Option<PathBuf>,
+    pub provider: Provider,
     pub toolsets: Vec<Toolset>,
+}
+
+impl Config {
+    fn place(&self, options: Options) -> Place {
+        Place { directory: self.directory.clone(), home: self.home.clone(), options, provider: self.provider.clone() }
+    }
 }
 
 /// Serves until the client closes stdin or goes away.
 pub fn serve_stdio(config: Config) -> io::Result<()> {
+    let config = Arc::new(config);
+    if config.toolsets.contains(&Toolset::Decisions) {
+        let watched = config.clone();
+        config.provider.watch(move || watched.place(Options::default()).store_if_any().ok()?);
+    }
     // One thread starts the handlers in the order of their requests, which `Server::turn` then keeps.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().max_blocking_threads(1).build()?;
     let served = runtime.block_on(async {
         let (transport, input) = Stdio::start();
-        match (Server { config: Arc::new(config), input, turn: tokio::sync::Mutex::new(()) }).serve(transport).await {
+        match (Server { config, input, turn: tokio::sync::Mutex::new(()) }).serve(transport).await {
             Ok(running) => running.waiting().await.map(drop).map_err(io::Error::other),
             // A client may start the server only to ask what it is.
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
@@ -84,7 +97,7 @@ impl Server {
         let run = move || {
             let give_up = Rc::new(move || context.ct.is_cancelled() || input.is_long_closed());
             let options = Options { give_up, program: config.program.clone(), ..Options::default() };
-            work(&Place { directory: config.directory.clone(), home: config.home.clone(), options })
+            work(&config.place(options))
         };
         run_guarded(name, run).await
     }
@@ -174,7 +187,8 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let mut list = ListToolsResult::with_all_items(self.tools().map(definition).collect());
+        let mut list =
+            ListToolsResult::with_all_items(self.tools().map(|tool| definition(tool, &self.config.provider)).collect());
         list.meta = result_meta(&context);
         Ok(list)
     }
@@ -239,13 +253,13 @@ async fn run_guarded<T: Send + 'static>(name: &str, run: impl FnOnce() -> T + Se
     tokio::task::spawn_blocking(run).await.map_err(crashed)
 }
 
-fn definition(tool: &Tool) -> rmcp::model::Tool {
+fn definition(tool: &Tool, provider: &Provider) -> rmcp::model::Tool {
     let reads = tool.effect == Effect::Reads;
     let annotations = ToolAnnotations::new()
         .read_only(reads)
         .idempotent(reads)
         .destructive(tool.effect == Effect::Resets)
-        .open_world(false);
+        .open_world(provider.is_on() && tool.name == "forge_process_turn");
     // Results are described in the docs: spelt out here, they would take most of the list's budget.
     let output = Map::from_iter([("type".to_owned(), "object".into())]);
     let definition = rmcp::model::Tool::new(tool.name, (tool.describe)(), tool.input_schema())

@@ -14,7 +14,8 @@ mod workspace;
 
 use std::path::{Path, PathBuf};
 
-use forge_decisions::{Conversation, LastExchange, Model};
+use forge_consult::Provider;
+use forge_decisions::{Conversation, LastExchange, Model, Origins, Spec};
 use forge_shelf::{Global, Shelf};
 use forge_store::{Config, Home, Layout, Memos, Moment, Options, Problem, Project, Result, Snapshot, Store};
 
@@ -38,6 +39,7 @@ pub struct Place {
     pub directory: PathBuf,
     pub home: Home,
     pub options: Options,
+    pub provider: Provider,
 }
 
 impl Place {
@@ -64,6 +66,12 @@ impl Place {
     /// Adds a project to the user's list. The project works without that, so a failure is only a warning.
     pub fn register(&self, store: &Store) -> Option<Problem> {
         forge_store::Registry::add(&self.home, store.project(), &self.options).err().map(Problem::from)
+    }
+
+    /// For a project that was just set up: hides a GZOO Forge store from Git, and offers to import it.
+    pub fn greet_gzoo(&self, store: &Store) -> Vec<Problem> {
+        let unhidden = forge_decisions::hide_gzoo_store(store).err().map(Problem::from);
+        unhidden.into_iter().chain(forge_decisions::gzoo_offer(store.project())).collect()
     }
 
     fn open(&self, project: Project) -> Store {
@@ -131,6 +139,7 @@ impl Memory {
         let (mut shelf, mut global) = (Shelf::read(&snapshot), Global::read(home));
         let mut warnings = snapshot.warnings();
         let config = Config::read(store.project()).map_err(|error| warnings.push(error.into())).unwrap_or_default();
+        warnings.extend(forge_decisions::gzoo_offer(store.project()));
         warnings.append(&mut global.warnings);
         warnings.append(&mut shelf.warnings);
         let mut model = Model::read(&snapshot, store.project());
@@ -159,6 +168,11 @@ impl Memory {
         let checkpoint = forge_store::time::parse(self.shelf.session.text("updatedAt"));
         let has_words = ["summary", "nextStep"].iter().any(|key| !self.shelf.session.text(key).is_empty());
         self.recent.exchange.as_ref().filter(|last| !has_words || checkpoint.is_none_or(|time| time < last.time))
+    }
+
+    /// `forge://model`.
+    pub fn model_json(&self, origins: &Origins) -> serde_json::Value {
+        self.model.to_json(&self.name(), origins, Spec::read(&self.snapshot).as_ref())
     }
 
     /// The configured name, or else the folder's.

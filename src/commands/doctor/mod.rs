@@ -3,6 +3,7 @@
 mod clients;
 mod hooks;
 mod project;
+mod provider;
 mod server;
 
 use std::fmt::Write;
@@ -20,9 +21,9 @@ use crate::ui::Ui;
 pub(super) use server::probe_server;
 
 const CHECKS: &[fn(&Subject<'_>) -> Vec<Verdict>] =
-    &[project::files, project::journal, server::check, clients::check, hooks::check];
+    &[project::files, project::journal, server::check, clients::check, hooks::check, provider::check];
 
-/// Check the project, the server, each client and its hooks
+/// Check the project, the server, each client and its hooks, and any provider
 ///
 /// Each failure names its fix, and makes the exit code 1.
 #[derive(clap::Args)]

@@ -33,7 +33,8 @@ pub(in crate::commands) fn probe_server(machine: &Machine, directory: &Path) -> 
         .find_program(PROGRAM)
         .ok_or_else(|| failed(format!("`{PROGRAM}` is not on PATH, so no client can start it")))?;
     let mut command = Command::new(&program);
-    command.current_dir(directory);
+    // It is killed in a moment, and must not start on a queued turn.
+    command.current_dir(directory).env("FORGE_LLM_PROVIDER", "none");
     match forge_server::probe(command) {
         // The older program of this name has no such tool.
         Ok(probe) if probe.tools.iter().any(|tool| tool == "forge_recall") => Ok(probe),

@@ -111,5 +111,5 @@ fn work(directory: Option<PathBuf>, progress: &Sender<Progress>) -> Result<Answe
     let may_act = |store: &Store| hooks_may_act(store.project(), &place.home);
     let Some(store) = place.store_if_any()?.filter(may_act) else { return Ok(Answer::default()) };
     let _ = progress.send(Progress::Found(store.project().clone()));
-    respond::to(&event?, &store, &place.home)
+    respond::to(&event?, &store, &place)
 }

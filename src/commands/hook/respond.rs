@@ -2,14 +2,15 @@
 
 use forge_agents::hook::{Answer, Event, Kind, REDELIVERY_WINDOW};
 use forge_decisions::{Caller, Error, MAX_TURN_BYTES, Prompt, Taken, Turn, What};
-use forge_recall::{Memory, Reminding};
+use forge_recall::{Memory, Place, Reminding};
 use forge_search::budget::clip;
-use forge_store::{Home, Problem, Store};
+use forge_store::{Problem, Store};
 
 /// Records get their vectors a few at a time, at the end of a turn, when nobody is waiting.
 const EMBEDDED_AT_TURN_END: usize = 8;
 
-pub(super) fn to(event: &Event, store: &Store, home: &Home) -> Result<Answer, Problem> {
+pub(super) fn to(event: &Event, store: &Store, place: &Place) -> Result<Answer, Problem> {
+    let home = &place.home;
     let conversation = if event.conversation.is_empty() { event.client.name() } else { &event.conversation };
     let context = match &event.kind {
         Kind::Start(_) if event.subagent.is_none() => {
@@ -18,7 +19,7 @@ pub(super) fn to(event: &Event, store: &Store, home: &Home) -> Result<Answer, Pr
         Kind::Start(_) | Kind::SubagentStart => {
             forge_recall::subagent_brief(&Memory::read(store, home)?).map(|brief| brief.text)
         }
-        Kind::Prompt(Some(text)) => return prompt(event, conversation, &clip(text, MAX_TURN_BYTES), store, home),
+        Kind::Prompt(Some(text)) => return prompt(event, conversation, &clip(text, MAX_TURN_BYTES), store, place),
         Kind::AfterTool(_) if event.defers_prompt_context() && event.subagent.is_none() => {
             forge_decisions::take_undelivered(store, conversation)?
         }
@@ -36,8 +37,8 @@ pub(super) fn to(event: &Event, store: &Store, home: &Home) -> Result<Answer, Pr
     Ok(Answer { context, notice: None })
 }
 
-fn prompt(event: &Event, conversation: &str, text: &str, store: &Store, home: &Home) -> Result<Answer, Problem> {
-    let reminding = Reminding::new(store.project(), home, text);
+fn prompt(event: &Event, conversation: &str, text: &str, store: &Store, place: &Place) -> Result<Answer, Problem> {
+    let reminding = Reminding::new(store.project(), &place.home, text);
     let prompt = Prompt {
         key: &event.key,
         redelivery: REDELIVERY_WINDOW,
@@ -46,7 +47,11 @@ fn prompt(event: &Event, conversation: &str, text: &str, store: &Store, home: &H
     };
     let taken = match forge_decisions::take_turn(
         store,
-        &Turn { prompt: Some(prompt), ..Turn::new(text, Caller::Hook(conversation)) },
+        &Turn {
+            prompt: Some(prompt),
+            for_provider: place.provider.is_on(),
+            ..Turn::new(text, Caller::Hook(conversation))
+        },
     ) {
         Err(Error::Empty | Error::Binary) => return Ok(Answer::default()),
         taken => taken?,

@@ -1,5 +1,6 @@
 //! `forge import`, with a module for each source.
 
+mod gzoo;
 mod transcripts;
 
 use forge_recall::Place;
@@ -16,11 +17,13 @@ pub(crate) struct Args {
 
 #[derive(clap::Subcommand)]
 enum Source {
+    Gzoo(gzoo::Args),
     Transcripts(transcripts::Args),
 }
 
 pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     match args.source {
+        Source::Gzoo(args) => gzoo::run(args, place, ui),
         Source::Transcripts(args) => transcripts::run(args, place, ui),
     }
 }

@@ -57,6 +57,7 @@ pub struct Claim {
     pub(crate) claims_commitment: bool,
     pub(crate) corrects: Option<String>,
     pub(crate) conflicts_with: Vec<String>,
+    pub(crate) clash: Option<String>,
 }
 
 impl Claim {
@@ -80,7 +81,13 @@ impl Claim {
             claims_commitment: kind != Kind::Exploration && matches!(given.text("commitment"), None | Some("decided")),
             corrects: given.text("corrects").map(str::to_owned),
             conflicts_with: given.texts("conflictsWith").into_iter().map(str::to_owned).collect(),
+            clash: None,
         })
+    }
+
+    /// With a sentence on why it cannot hold together with the records that it conflicts with.
+    pub fn with_clash(self, sentence: &str) -> Self {
+        Self { clash: Some(line(sentence, 300)).filter(|sentence| !sentence.is_empty()), ..self }
     }
 }
 

@@ -23,6 +23,8 @@ pub(crate) struct Proposal {
     pub(crate) correction: Option<Correction>,
     /// Ids of records that the extractor says it clashes with.
     pub(crate) conflicts_with: Vec<String>,
+    /// How it clashes with them, in the extractor's words.
+    pub(crate) clash: Option<String>,
     /// Only the extractor sees a choice in the quote. That is enough for a new record, but not to raise a leaning.
     pub(crate) is_unconfirmed: bool,
 }
@@ -38,6 +40,7 @@ impl Proposal {
             confidence: 1.0,
             correction: None,
             conflicts_with,
+            clash: None,
             is_unconfirmed: false,
         }
     }

@@ -47,6 +47,7 @@ pub(crate) fn claim(claim: &Claim, turns: &[&Said], extractor: Extractor) -> (Pr
         quote: forge_search::budget::clip(&claim.quote, 1_000).into_owned(),
         correction: claim.corrects.clone().map(Correction::Id),
         conflicts_with: claim.conflicts_with.clone(),
+        clash: claim.clash.clone(),
         is_unconfirmed,
         ..Proposal::new(claim.record.clone(), standing, extractor)
     };

@@ -6,8 +6,9 @@ use forge_store::{Memo, Memos, Result, time};
 use serde_json::{Value, json};
 
 use crate::conversation::Conversation;
+use crate::import::{Remainder, Session};
 use crate::memos::{Provenance, Step, confidence_word};
-use crate::{Key, Kind, Model, Record, State};
+use crate::{Key, Kind, Model, Record, Spec, State};
 
 /// What the journal adds to the files. A clone has none of it.
 #[derive(Debug, Default)]
@@ -15,6 +16,8 @@ pub struct Origins {
     /// For each record, oldest first.
     steps: HashMap<String, Vec<Memo<Provenance>>>,
     conversations: Vec<String>,
+    /// For the records that came from GZOO Forge.
+    imported: HashMap<String, Remainder>,
     operations: u64,
 }
 
@@ -24,6 +27,11 @@ impl Origins {
         for memo in memos.newest::<Provenance>(usize::MAX)?.into_iter().rev().filter(|memo| !memo.undone) {
             origins.steps.entry(memo.key.clone()).or_default().push(memo);
         }
+        for memo in memos.newest::<Remainder>(usize::MAX)?.into_iter().rev().filter(|memo| !memo.undone) {
+            origins.imported.insert(memo.key, memo.body);
+        }
+        let sessions = memos.newest::<Session>(usize::MAX)?.into_iter().rev();
+        origins.conversations.extend(sessions.filter(|memo| !memo.undone).map(|memo| memo.key));
         for memo in memos.newest::<Conversation>(usize::MAX)?.into_iter().rev() {
             if !origins.conversations.contains(&memo.key) {
                 origins.conversations.push(memo.key);
@@ -84,7 +92,7 @@ pub fn project_id(name: &str) -> String {
 
 impl Model {
     /// `forge://model`.
-    pub fn to_json(&self, name: &str, origins: &Origins) -> Value {
+    pub fn to_json(&self, name: &str, origins: &Origins, spec: Option<&Spec>) -> Value {
         let mut json = json!({
             "id": project_id(name),
             "name": name,
@@ -97,7 +105,7 @@ impl Model {
             records.sort_by_key(|record| record.text(Key::Created));
             json[kind.plural()] = records.into_iter().map(|record| self.node(record, origins)).collect();
         }
-        json["artifacts"] = json!([]);
+        json["artifacts"] = spec.iter().map(|spec| spec.to_json(self)).collect();
         json["sessionIds"] = origins.conversations.clone().into();
         json
     }
@@ -117,13 +125,18 @@ impl Model {
                 "provenance": origins.provenance(goal),
             })
         });
+        let anti_goals = goal.into_iter().flat_map(|goal| goal.texts(Key::AntiGoals));
+        let anti_goal = |item: &str| {
+            let (statement, reason) = item.split_once(" — ").unwrap_or((item, "Not stated"));
+            json!({"statement": statement, "reason": reason})
+        };
         json!({
             "id": goal.map(|goal| &goal.id),
             "primaryGoal": primary,
             "scope": {"inScope": scope(Key::InScope), "outOfScope": scope(Key::OutOfScope), "unknownScope": []},
             "qualityBar": null,
             "successMetrics": [],
-            "antiGoals": [],
+            "antiGoals": anti_goals.map(anti_goal).collect::<Value>(),
         })
     }
 
@@ -202,6 +215,7 @@ impl Model {
         }
         json["file"] = forge_store::Project::display(&record.path).into();
         json["provenance"] = origins.provenance(record);
+        origins.imported.get(&record.id).inspect(|remainder| remainder.restore(record, &mut json));
         without_nulls(json)
     }
 
@@ -216,7 +230,7 @@ impl Model {
         json!({
             "id": tension.id,
             "description": self.describe(tension),
-            "severity": tension.severity(),
+            "severity": tension.text(Key::Severity).unwrap_or(tension.severity().as_str()),
             "status": if state.is_live() { state } else { State::Resolved },
             "nodeAId": ids.next(),
             "nodeBId": ids.next(),

@@ -38,6 +38,9 @@ impl Warrant {
     /// `forge_approve` where no hook runs, so that the agent's report is all there is.
     pub(crate) const REPORTED_APPROVAL: Self = Self(Evidence::Agent);
 
+    /// GZOO Forge showed the user the record as committed.
+    const IMPORT: Self = Self(Evidence::Import);
+
     /// For a sentence that the user wrote, if it is plain.
     pub(crate) fn user_words(tone: Tone) -> Option<Self> {
         (tone == Tone::Plain).then_some(Self(Evidence::UserWords))
@@ -48,5 +51,14 @@ impl Record {
     pub(crate) fn commit(&mut self, warrant: Warrant) {
         self.commitment = self.commitment.max(Commitment::Decided);
         self.set(Key::Evidence, warrant.0.as_str());
+    }
+
+    /// Gives a record the level that it had in GZOO Forge, even `locked`.
+    pub(crate) fn import_level(&mut self, level: Commitment) {
+        if level >= Commitment::Decided {
+            self.commit(Warrant::IMPORT);
+        }
+        self.commitment = level;
+        self.set(Key::Evidence, Evidence::Import.as_str());
     }
 }

@@ -15,7 +15,7 @@ use forge_search::budget::line;
 use forge_store::{Problem, Project, RecordFolder, Snapshot};
 use serde::{Deserialize, Serialize};
 
-use self::ladder::{Commitment, DEPENDENTS_TO_LOCK};
+use self::ladder::{Commitment, DEPENDENTS_TO_LOCK, Evidence};
 use self::record::{Key, Kind, Record, State};
 
 /// The model's part of the store's layout.
@@ -27,7 +27,7 @@ pub const FOLDER: RecordFolder = RecordFolder {
 };
 
 /// Raised whenever parsing or [`Entry`] changes.
-const CACHE_VERSION: u64 = 1;
+const CACHE_VERSION: u64 = 2;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Entry {
@@ -147,7 +147,9 @@ impl Model {
     pub fn state(&self, record: &Record) -> State {
         let both_sides_stand = || {
             let stands = |side: &Record| side.kind != Kind::Tension && self.is_live(side);
-            self.sides(record).into_iter().all(|side| side.is_some_and(stands))
+            // An imported tension may name fewer than two.
+            let named = if record.evidence() == Evidence::Import { record.texts(Key::Between).count() } else { 2 };
+            self.sides(record).into_iter().take(named).all(|side| side.is_some_and(stands))
         };
         match record.kind {
             _ if !record.state.is_live() => record.state,

@@ -78,13 +78,18 @@ fn normalise(key: Key, value: String) -> Result<String, Fault> {
     Ok(if key.is_word() { value.to_lowercase() } else { value })
 }
 
-pub(super) fn stem(path: &str) -> &str {
+/// One value of a frontmatter, for a document that is not a record.
+pub(crate) fn head_field(yaml: &str, key: &str) -> Option<String> {
+    Frontmatter::parse(yaml).ok()?.text(key).ok()?
+}
+
+pub(crate) fn stem(path: &str) -> &str {
     let name = path.rsplit('/').next().unwrap_or(path);
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
 /// The frontmatter's lines and the body.
-pub(super) fn split(text: &str) -> Result<(&str, &str), Fault> {
+pub(crate) fn split(text: &str) -> Result<(&str, &str), Fault> {
     let syntax = |reason: &str| Fault::Syntax { line: 1, reason: reason.to_owned() };
     let is_fence = |line: &str| line.trim_end() == "---";
     let (_, rest) = (text.trim_start().split_once('\n').filter(|(first, _)| is_fence(first)))

@@ -96,6 +96,7 @@ words! {
         SuccessCriteria = "successCriteria",
         InScope = "inScope",
         OutOfScope = "outOfScope",
+        AntiGoals = "antiGoals",
         Supersedes = "supersedes",
         DependsOn = "dependsOn",
         RelatedFiles = "relatedFiles",
@@ -113,7 +114,7 @@ impl Key {
     }
 
     /// Whether its value is a word from a fixed set, in which case does not matter.
-    pub(super) fn is_word(self) -> bool {
+    pub(crate) fn is_word(self) -> bool {
         self <= Self::RejectionType || matches!(self, Self::Severity | Self::Evidence)
     }
 }
@@ -239,6 +240,10 @@ impl Record {
         self.state = state;
         self.set(Key::Closed, time::format(now));
         self.add(Key::Resolution, resolution);
+    }
+
+    pub(crate) fn import_state(&mut self, state: State) {
+        self.state = state;
     }
 
     pub(crate) fn set(&mut self, key: Key, value: impl AsRef<str>) {

@@ -80,7 +80,7 @@ fn list(key: Key, record: &Record) -> String {
 }
 
 /// Plain where every YAML reader takes it for the same text, and in double quotes otherwise.
-fn scalar(text: &str, in_brackets: bool) -> String {
+pub(crate) fn scalar(text: &str, in_brackets: bool) -> String {
     const KEYWORDS: &[&str] = &["true", "false", "null", "yes", "no", "on", "off", "y", "n", "nan", "inf", "infinity"];
     let is_unprintable = |c: char| matches!(c, '\u{feff}' | '\u{fffe}' | '\u{ffff}');
     let is_plain = text.starts_with(char::is_alphabetic)

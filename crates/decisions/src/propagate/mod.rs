@@ -111,7 +111,7 @@ pub(crate) fn follow(
             work.report(What::Locked, decision, note);
         }
     }
-    tensions::raise(work, record, cause.map_or(&[], |cause| &cause.conflicts_with))?;
+    tensions::raise(work, record, cause)?;
     if record.kind == Kind::Rejection && record.is_firm() {
         explorations::narrow(work, record)?;
     }

@@ -3,14 +3,17 @@
 use super::neighbours;
 use crate::effect::What;
 use crate::error::Result;
+use crate::extract::Proposal;
 use crate::work::Work;
 use crate::{Commitment, Key, Kind, Model, Record, Severity};
 
 /// A record that clashes with more than this is wrong in itself, and more tensions would say nothing new.
 const MOST_TENSIONS: usize = 5;
 
-/// Compares `new` with the records near it, and with those that an extractor `named`.
-pub(crate) fn raise(work: &mut Work<'_>, new: &Record, named: &[String]) -> Result<()> {
+/// Compares `new` with the records near it, and with those that the extractor of its `cause` named.
+pub(crate) fn raise(work: &mut Work<'_>, new: &Record, cause: Option<&Proposal>) -> Result<()> {
+    let named = cause.map_or(&[][..], |cause| &cause.conflicts_with);
+    let reported = cause.and_then(|cause| cause.clash.as_deref()).unwrap_or("they were reported as conflicting");
     let (model, statement) = (&work.model, new.read_statement());
     let binds = |record: &Record| record.is_firm() || record.is_noted();
     let by_rule = neighbours(model, new, &statement).into_iter().filter_map(|old| {
@@ -19,7 +22,7 @@ pub(crate) fn raise(work: &mut Work<'_>, new: &Record, named: &[String]) -> Resu
         Some((old.clone(), clash.explanation))
     });
     let by_name = named.iter().filter_map(|id| model.get(id)).filter(|old| model.is_live(old) && old.id != new.id);
-    let by_name = by_name.map(|old| (old.clone(), "they were reported as conflicting".to_owned()));
+    let by_name = by_name.map(|old| (old.clone(), reported.to_owned()));
     let clashes: Vec<(Record, String)> = by_rule.chain(by_name).filter(|(old, _)| binds(old)).collect();
 
     if !binds(new) {

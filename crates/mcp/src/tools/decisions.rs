@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use forge_consult::{Occasion, Readings};
 use forge_decisions::{
     Approver, CLAIM_FIELDS, Caller, Claim, Closing, Kind, Outcome, Severity, Speaker, Taken, Topic, Turn, What, noun,
 };
@@ -125,13 +126,16 @@ fn process_turn(place: &Place, given: &Map<String, Value>) -> Result<Reply, Prob
         previous: given.text("previous"),
         speaker: given.text("speaker").and_then(Speaker::parse).unwrap_or(Speaker::User),
         claims: &claims,
+        for_provider: place.provider.is_on(),
         ..Turn::new(given.required("text"), Caller::Tool(conversation()))
     };
     let failed =
         |problem: Problem| Problem { message: format!("Error processing turn: {}", problem.message), ..problem };
     let mut taken = forge_decisions::take_turn(&store, &turn).map_err(|error| failed(error.into()))?;
     taken.outcome.warnings.extend(given.redacted().then(|| Problem::new("a secret was replaced by [REDACTED]")));
-    Ok(within_budget(turn_lines(&taken), "The whole picture is in forge://brief.").into())
+    let readings = place.provider.read_queue(&store, Occasion::Turn);
+    let lines = turn_lines(&taken).into_iter().chain(readings.iter().flat_map(provider_lines)).collect();
+    Ok(within_budget(lines, "The whole picture is in forge://brief.").into())
 }
 
 fn turn_lines(taken: &Taken) -> Vec<String> {
@@ -185,6 +189,11 @@ fn turn_lines(taken: &Taken) -> Vec<String> {
     }
     lines.extend(warnings(&taken.outcome));
     lines
+}
+
+fn provider_lines(readings: &Readings) -> Vec<String> {
+    let effects = readings.outcome.effects.iter().map(|effect| format!("Provider: {}", effect.sentence()));
+    effects.chain(readings.failures.iter().map(|failure| format!("Warning: {failure}"))).collect()
 }
 
 fn warnings(outcome: &Outcome) -> impl Iterator<Item = String> {

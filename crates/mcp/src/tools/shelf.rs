@@ -145,7 +145,7 @@ fn init(place: &Place, given: &Map<String, Value>) -> Result<Reply, Problem> {
     let given = Arguments::check(INIT, given)?;
     let (name, force, store) = (given.text("projectName"), given.flag("force"), place.create_store()?);
     let mut done = forge_shelf::init(&store, Init { name, force, must_be_new: name.is_none(), share: None })?;
-    done.warnings.extend(place.register(&store));
+    done.warnings.extend(place.register(&store).into_iter().chain(place.greet_gzoo(&store)));
     let project = store.project();
     let message = match (done.is_new, done.operation) {
         (true, _) => "Created the project.".to_owned(),

@@ -1,11 +1,12 @@
 //! The model's sections of the brief. The headings are GZOO Forge's, where it has them.
 
-use forge_decisions::{Commitment, Conversation, Key, Kind, Model, Record, noun};
+use forge_decisions::{Commitment, Conversation, Key, Kind, Model, Record, SPEC_PATH, Spec, noun};
 use forge_search::budget::line;
 use forge_store::time;
 use jiff::{SignedDuration, Timestamp};
 
 use super::Section;
+use crate::Memory;
 
 /// A correction is recent for this long, counted from the last change to any record.
 const RECENT: SignedDuration = SignedDuration::from_hours(14 * 24);
@@ -32,8 +33,12 @@ pub(super) fn goal(model: &Model) -> Section<'_> {
             if goal.is_firm() { "" } else { "(leaning) " },
             statement.trim_start_matches(['#', ' ']).to_owned(),
         ));
-        let lists =
-            [(Key::SuccessCriteria, "Success: "), (Key::InScope, "In scope: "), (Key::OutOfScope, "Out of scope: ")];
+        let lists = [
+            (Key::SuccessCriteria, "Success: "),
+            (Key::InScope, "In scope: "),
+            (Key::OutOfScope, "Out of scope: "),
+            (Key::AntiGoals, "Not a goal: "),
+        ];
         let lists = lists.into_iter().map(|(key, label)| (label, goal.texts(key).collect::<Vec<_>>().join("; ")));
         items.extend(lists.filter(|(_, list)| !list.is_empty()));
     }
@@ -127,6 +132,18 @@ pub(super) fn rejections(model: &Model) -> Section<'_> {
         format!("{} ({kind}{}){}", line(record.statement(), bytes), revival.unwrap_or_default(), tail(record, bytes))
     };
     Section::new("Rejections", "rejections", firm(model, Kind::Rejection), render).per_round(3)
+}
+
+/// The specification, until all of it is approved and up to date.
+pub(super) fn artifacts(memory: &Memory) -> Section<'_> {
+    let spec = Spec::read(&memory.snapshot).map(|spec| (spec.progress(&memory.model), spec));
+    let unfinished = Vec::from_iter(spec.filter(|(progress, _)| !progress.is_complete()));
+    Section::new("Artifacts In Progress", "specification", unfinished, |(progress, spec), bytes| {
+        let (approved, total) = (progress.approved, spec.sections.len());
+        let outdated =
+            if progress.outdated > 0 || progress.uncovered > 0 { "; records have changed since" } else { "" };
+        format!("[draft] {} ({approved}/{total} sections{outdated}) in .forge/{SPEC_PATH}", line(&spec.title, bytes))
+    })
 }
 
 /// What changed since the latest conversation began.

@@ -172,6 +172,7 @@ fn sections(memory: &Memory, budget: usize) -> Vec<Section<'_>> {
         decided,
         decisions::rejections(model),
         pending,
+        decisions::artifacts(memory),
         progress(shelf),
         Section::new("Open issues", "issues", open_issues(shelf), record).per_round(2),
         Section::new("Decisions noted by the agent", "noted decisions", noted(&[DECISION, ARCHITECTURE]), record)

@@ -1,0 +1,166 @@
+use forge_decisions::{Drafted, Drift, Model, SPEC_PATH, Section, Spec};
+use forge_recall::{Memory, Place};
+use forge_search::budget::line;
+use forge_store::{Problem, Project, Store};
+use serde_json::{Value, json};
+
+use super::{Outcome, not_blank};
+use crate::ui::{FAINT, STRONG, Ui, count};
+
+const IDS_SHOWN: usize = 5;
+
+/// Show, draft and approve the specification
+///
+/// It is one Markdown file, made from the committed records. Alone, this shows it and the state of each section or, if
+/// there is none yet, what a draft would say. Nothing but `draft` and `approve` writes the file.
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(subcommand)]
+    action: Option<Action>,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Write the sections that are missing or outdated, and leave the others alone
+    Draft {
+        /// Write these again too, even if they are approved
+        #[arg(value_name = "SECTION", value_parser = not_blank)]
+        again: Vec<String>,
+
+        /// List the records, and do not ask the provider for prose
+        #[arg(long)]
+        plain: bool,
+    },
+    /// Approve sections, by id or title
+    Approve {
+        #[arg(value_name = "SECTION", required = true, value_parser = not_blank)]
+        sections: Vec<String>,
+
+        /// Approve an outdated section, whose text you have checked against its records
+        #[arg(long)]
+        as_is: bool,
+    },
+}
+
+pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
+    match args.action {
+        None => show(place, ui),
+        Some(Action::Draft { again, plain }) => draft(&again, plain, place, ui),
+        Some(Action::Approve { sections, as_is }) => approve(&sections, as_is, place, ui),
+    }
+}
+
+fn show(place: &Place, ui: &Ui) -> Outcome {
+    let memory = Memory::read(&place.store()?, &place.home)?;
+    let model = &memory.model;
+    ui.warn(&memory.warnings[..memory.warnings.len().min(3)]);
+    let Some(spec) = Spec::read(&memory.snapshot) else {
+        let preview = Some(Spec::preview(model, &memory.name())).filter(|preview| !preview.sections.is_empty());
+        let text = preview.as_ref().map(printable);
+        ui.report(|| json!({"artifacts": [], "preview": text}), || text.clone().unwrap_or_default());
+        ui.hint(match preview {
+            Some(_) => "this is a preview; `forge artifacts draft` saves it",
+            None => "there is nothing to specify yet; `forge add` records something",
+        });
+        return Ok(());
+    };
+    ui.report(
+        || json!({"artifacts": [spec.to_json(model)]}),
+        || format!("{}\n{}", printable(&spec), states(&spec, model)),
+    );
+    next_step(&spec, model, ui);
+    Ok(())
+}
+
+fn draft(again: &[String], is_plain: bool, place: &Place, ui: &Ui) -> Outcome {
+    let store = place.store()?;
+    let memory = Memory::read(&store, &place.home)?;
+    let due = Spec::due(Spec::read(&memory.snapshot).as_ref(), &memory.model, again)?;
+    let can_write = memory.snapshot.fault(SPEC_PATH).is_none();
+    let spinner = ui.spinner("Drafting");
+    let (prose, problems) = place.provider.word_sections(&store, if is_plain || !can_write { &[] } else { &due });
+    spinner.finish_and_clear();
+    let mut drafted = forge_decisions::draft_spec(&store, &memory.name(), again, &prose)?;
+    drafted.warnings.extend(problems);
+    report(&store, &drafted, ["Wrote", "The specification is up to date"], ui)
+}
+
+pub(super) fn approve(sections: &[String], as_is: bool, place: &Place, ui: &Ui) -> Outcome {
+    let store = place.store()?;
+    let approved = forge_decisions::approve_sections(&store, sections, as_is)?;
+    report(&store, &approved, ["Approved", "It was approved already"], ui)
+}
+
+fn report(store: &Store, done: &Drafted, [verb, unchanged]: [&str; 2], ui: &Ui) -> Outcome {
+    let model = Model::read(&store.read()?, store.project());
+    ui.warn(&done.warnings);
+    let json = || -> Value {
+        json!({
+            "artifact": done.spec.to_json(&model),
+            "changed": done.changed,
+            "removed": done.removed,
+            "operation": done.operation,
+            "warnings": done.warnings,
+        })
+    };
+    ui.report(json, || {
+        let changed = (!done.changed.is_empty()).then(|| format!("{verb} {}\n", done.changed.join(", ")));
+        let removed = done.removed.iter().map(|title| format!("Removed the section \"{}\"\n", line(title, 200)));
+        let told: String = changed.into_iter().chain(removed).collect();
+        format!("{}\n{}", if told.is_empty() { format!("{unchanged}\n") } else { told }, states(&done.spec, &model))
+    });
+    next_step(&done.spec, &model, ui);
+    Ok(())
+}
+
+/// The file may have come with a repository, and must not steer the terminal.
+fn printable(spec: &Spec) -> String {
+    spec.text().replace(|c: char| c.is_control() && !"\n\t".contains(c), "")
+}
+
+fn states(spec: &Spec, model: &Model) -> String {
+    let progress = spec.progress(model);
+    let width = spec.sections.iter().map(|section| section.id.chars().count()).max().unwrap_or(0);
+    let row = |(section, drift): (&Section, &Drift)| {
+        let state = match section.is_approved {
+            _ if drift.is_outdated() => "outdated",
+            true => "approved",
+            false => "draft",
+        };
+        let causes =
+            [("changed", &drift.changed), ("new", &drift.missing)].into_iter().filter(|(_, ids)| !ids.is_empty());
+        let causes = causes.map(|(what, ids)| {
+            let more = if ids.len() > IDS_SHOWN { ", …" } else { "" };
+            format!("; {what}: {}{more}", line(&ids[..ids.len().min(IDS_SHOWN)].join(", "), 400))
+        });
+        let (id, title, causes) = (&section.id, line(&section.title, 80), causes.collect::<String>());
+        format!("  {FAINT}{id:width$}{FAINT:#}  {state:<8}  v{}  {title}{causes}\n", section.version)
+    };
+    let uncovered =
+        (progress.uncovered > 0).then(|| format!("  No section cites {}\n", count(progress.uncovered, "record")));
+    format!(
+        "{STRONG}{}{STRONG:#}: {} of {} approved\n{}{}",
+        Project::display(SPEC_PATH),
+        progress.approved,
+        count(spec.sections.len(), "section"),
+        spec.sections.iter().zip(&progress.drifts).map(row).collect::<String>(),
+        uncovered.unwrap_or_default(),
+    )
+}
+
+fn next_step(spec: &Spec, model: &Model, ui: &Ui) {
+    let progress = spec.progress(model);
+    if progress.outdated > 0 || progress.uncovered > 0 {
+        ui.hint("`forge artifacts draft` brings it up to date");
+    } else if let Some(section) = spec.sections.iter().find(|section| !section.is_approved) {
+        ui.hint(&format!("`forge approve {}` approves that section", section.id));
+    }
+}
+
+/// For a purge: the specification says what a record said in words of its own, which only the user can point out.
+pub(super) fn still_states(store: &Store, id: &str) -> Option<Problem> {
+    let spec = Spec::read(&store.read().ok()?)?;
+    let section = spec.sections.iter().find(|section| section.record_ids().any(|cited| cited == id))?;
+    let problem = Problem::new(format!("the specification's section `{}` still states it", section.id));
+    Some(problem.with_hint("`forge purge --text` with its words takes them out of that file and its history"))
+}
