@@ -116,5 +116,5 @@ fn work(directory: Option<PathBuf>, progress: &Shared) -> Result<Answer, Problem
     let may_act = |store: &Store| hooks_may_act(store.project(), &place.home);
     let Some(store) = place.store_if_any()?.filter(may_act) else { return Ok(Answer::default()) };
     note(progress, |progress| progress.project = Some(store.project().clone()));
-    respond::to(&event?, &store, &place.home)
+    respond::to(&event?, &store, &place)
 }
