@@ -25,14 +25,21 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     if let Some([base, ours, theirs, path]) = args.driver.as_deref() {
         return drive([base, ours, theirs].map(|side| place.directory.join(side)), path, place, ui);
     }
-    let merged = resolve_conflicts(&place.store()?)?;
-    ui.warn(&merged.warnings);
+    let store = place.store()?;
+    let (merged, records) = (resolve_conflicts(&store)?, forge_decisions::resolve_conflicts(&store)?);
+    // A file that the second step mended needs no warning from the first.
+    let is_mended = |warning: &Problem| records.value.iter().any(|path| warning.message.contains(path.as_str()));
+    let earlier = merged.warnings.iter().filter(|warning| !is_mended(warning) && !records.warnings.contains(warning));
+    ui.warn(&earlier.chain(&records.warnings).cloned().collect::<Vec<_>>());
     merged.value.iter().for_each(|(file, lost)| warn_of(ui, &Project::display(file), lost));
-    let files = || merged.value.iter().map(|(file, lost)| (Project::display(file), lost.len()));
+    let files = || {
+        let shelf = merged.value.iter().map(|(file, lost)| (Project::display(file), lost.len()));
+        shelf.chain(records.value.iter().map(|path| (Project::display(path), 0)))
+    };
     ui.report(
         || json!({"merged": files().map(|(file, lost)| json!({"file": file, "lostEdits": lost})).collect::<Value>()}),
-        || match merged.value.is_empty() {
-            true => "None of Forge's files has a conflict\n".to_owned(),
+        || match files().next().is_none() {
+            true => "None of Forge's files has a conflict that it can merge\n".to_owned(),
             false => files().map(|(file, _)| format!("Merged `{file}`\n")).collect(),
         },
     );

@@ -12,7 +12,9 @@ use crate::ui::{FAINT, STRONG, Ui, count};
 
 /// Go through candidates, leanings and tensions, a key at a time
 ///
-/// Each answer is saved at once. Keys can also come from a pipe; with none, this lists what is waiting. A provider
+/// For a candidate or a leaning, `y` approves and `n` retires. For a tension, `1` or `2` keeps that side, `r` keeps both
+/// and `n` dismisses it. `s` skips and `q` quits. Each answer is saved at once. Keys can also come from a pipe; with
+/// none, this lists what is waiting. A provider
 /// that is turned on first reads the turns that are queued for it.
 #[derive(clap::Args)]
 pub(crate) struct Args {}

@@ -180,3 +180,49 @@ fn a_secret_or_a_purged_record_is_left_nowhere() {
     world.ok(&["purge", turn["records"][0]["id"].as_str().unwrap()]);
     assert_eq!(world.files_holding("irestore"), [""; 0].map(std::path::PathBuf::from));
 }
+
+#[test]
+fn a_slip_of_the_hand_neither_decides_nor_cuts_a_title() {
+    let world = World::project();
+    let file = world.file_of(&world.add("Use Redis for the cache", &["--leaning"]));
+    let text = world.read(&file);
+    for slip in ["comitment: leaning", "commitment:", ""] {
+        world.write(&file, text.replace("commitment: leaning", slip));
+        assert_eq!(world.live("decisions"), ["leaning: Use Redis for the cache"], "{slip}");
+    }
+    world.write(&file, text.replace("title: Use Redis", "title: Cache #2: Redis"));
+    assert_eq!(world.live("decisions"), ["leaning: Cache #2: Redis for the cache"]);
+}
+
+#[test]
+fn paths_of_this_machine_stay_out_of_the_files() {
+    let world = World::project();
+    world.add(
+        &format!("Logs go to {}/logs", world.directory.display()),
+        &["--reason", "/home/someone/tmp fills up, unlike /var/log"],
+    );
+    assert!(
+        world.ok(&["brief"]).contains("Logs go to logs")
+            && world.ok(&["brief"]).contains("~/tmp fills up, unlike /var/log")
+    );
+}
+
+#[test]
+fn forge_merge_joins_two_changes_to_one_record() {
+    let world = World::repository();
+    world.add("Sell passes online", &["--kind", "goal"]);
+    let id = world.add("Use Vue", &["--leaning"]);
+    world.commit();
+    for (branch, scope, verb) in [("left", "Payroll", "approve"), ("right", "Native apps", "retire")] {
+        world.git(&["checkout", "-qb", branch, "main"]);
+        world.add(scope, &["--kind", "out-of-scope"]);
+        world.ok(&[verb, &id]);
+        world.commit();
+    }
+    assert!(!world.try_git(&["merge", "left"]).status.success());
+    world.ok(&["merge"]);
+    world.git(&["commit", "-q", "--no-edit"]);
+    assert!(world.ok(&["brief"]).contains("Out of scope: Native apps; Payroll"));
+    let decision = &world.json(&["model"])["decisions"][0];
+    assert_eq!((&decision["commitment"], &decision["status"]), (&json!("decided"), &json!("retired")));
+}

@@ -268,3 +268,34 @@ fn both_tool_families_see_each_record_once() {
     world.ok(&["resolve", "Firestore", "--keep", "No Firebase"]);
     assert!(!world.ok(&["brief"]).contains("Firestore"));
 }
+
+#[test]
+fn the_agent_cannot_stretch_a_quote_over_other_records() {
+    let world = World::project();
+    let (leaning, rule) =
+        (world.add("Redis for the session cache", &["--leaning"]), world.add("Never store card numbers", &[]));
+    let mut server = world.serve();
+    for (text, statement, quote, supersedes) in [
+        ("We'll use Redis for the rate limiter.", "Redis for the session cache", "We'll use Redis", None),
+        ("The Redis session cache tests fail.", "Redis for the session cache", "Redis session cache", Some(&leaning)),
+        ("We're going with Tailwind for styling.", "Tailwind for styling", "going with Tailwind", Some(&rule)),
+    ] {
+        let mut record = claim(statement, quote);
+        record["supersedes"] = json!(Vec::from_iter(supersedes));
+        assert!(
+            server.text("forge_process_turn", json!({"text": text, "records": [record]})).contains("candidate"),
+            "{text}"
+        );
+    }
+    assert!(world.live("decisions").contains(&"leaning: Redis for the session cache".to_owned()));
+    assert!(world.ok(&["brief"]).contains("Never store card numbers"));
+
+    let text = "We're going with Stripe for payments.";
+    world.prompt("first", text);
+    world.ok(&["retire", "Stripe"]);
+    server.text(
+        "forge_process_turn",
+        json!({"text": text, "records": [claim("Payments go through Stripe", "going with Stripe")]}),
+    );
+    assert!(!world.ok(&["brief"]).contains("Stripe ["));
+}

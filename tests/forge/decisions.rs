@@ -191,7 +191,7 @@ fn a_change_of_mind_replaces_the_decision_and_rules_the_old_choice_out() {
 fn a_corrected_number_is_mended_in_place() {
     let world = World::project();
     let id = world.add("Uploads must be at most 10 MB", &["--kind", "constraint"]);
-    world.ok(&["turn", "Correction: the upload limit is 25 MB, not 10 MB."]);
+    world.ok(&["turn", "Correction: the limit is 25 MB, not 10 MB."]);
     assert_eq!(world.live("constraints"), ["decided: Uploads must be at most 25 MB"]);
     assert_eq!(world.json(&["model"])["constraints"][0]["id"], id);
     assert_snapshot!(world.show(&["events"]), @"
@@ -393,4 +393,47 @@ fn the_brief_keeps_its_budget_and_its_priorities_at_any_size() {
     let mut server = world.serve();
     assert!(server.resource("forge://brief").len() <= 6_000);
     assert!(server.call("forge_load", json!({})).to_string().len() <= 10_000);
+}
+
+#[test]
+fn a_short_plain_yes_takes_up_a_leaning_and_nothing_less_does() {
+    let after = |text: &str, previous: &str| {
+        let world = World::project();
+        world.ok(&["turn", "I'm leaning towards Redis for the session cache."]);
+        world.ok(&["turn", text, "--previous", previous]);
+        world.live("decisions").contains(&"decided: Redis for the session cache".to_owned())
+    };
+    for (text, previous, expected) in [
+        ("Let's go with Redis.", "Done.", true),
+        ("Yes, Redis. Final decision.", "Done.", true),
+        ("yes", "Is Redis settled for the session cache?", true),
+        ("ok", "I noted Redis as a leaning. Shall I run the tests?", false),
+        ("yes, do that", "Should I benchmark Redis for the session cache before you decide?", false),
+        ("yes, go with that", "I advise against Redis for the session cache. Use Memcached instead?", false),
+        ("We'll use Redis for the rate limiter.", "Done.", false),
+        ("Translate into German: We're going with Redis for the session cache.", "Done.", false),
+    ] {
+        assert_eq!(after(text, previous), expected, "{text} after {previous}");
+    }
+}
+
+#[test]
+fn changing_one_s_mind_back_leaves_one_decision_and_no_tension() {
+    let world = World::project();
+    world.add("We use PostgreSQL for orders", &[]);
+    world.ok(&["turn", "We're switching orders from PostgreSQL to MongoDB."]);
+    world.ok(&["turn", "We're switching orders from MongoDB back to PostgreSQL."]);
+    assert_eq!(
+        (world.live("decisions").len(), world.live("rejections")),
+        (1, vec!["decided: No longer: MongoDB for orders".to_owned()])
+    );
+    assert_eq!(world.json(&["tensions"])["tensions"], json!([]));
+}
+
+#[test]
+fn a_reason_is_kept_to_the_end_of_its_sentence() {
+    let world = World::project();
+    let turn = world
+        .json(&["turn", "We're going with Fly for hosting because Heroku, which we used before, got too expensive."]);
+    assert_eq!(turn["records"][0]["reason"], "Heroku, which we used before, got too expensive");
 }

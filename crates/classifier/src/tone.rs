@@ -99,7 +99,7 @@ pub(crate) fn judge(scored: &Scored<'_>, clauses: &Range<usize>) -> Verdict {
     let tone = match () {
         () if is_question => Tone::Question,
         () if governing & HEDGES != 0 => Tone::Hedged,
-        () if governing & cues::REPORTED != 0 => Tone::Reported,
+        () if governing & cues::REPORTED != 0 || crate::extract::is_presented(turn, clauses) => Tone::Reported,
         () => Tone::Plain,
     };
     Verdict { tone, is_doubtful: governing & cues::DOUBT != 0 || nearby & (HEDGES | cues::REPORTED) != 0 }

@@ -13,6 +13,11 @@ use crate::surface::trust::{self, Verdict};
 use crate::work::Work;
 use crate::{Key, Kind, Model, Record, propagate};
 
+/// Words that say what kind of number is meant, and not whose.
+const MEASURES: &str =
+    "limit cap maximum max minimum min number value kb mb gb ms seconds minutes hours days Grenze 上限";
+const BY_NUMBER: usize = 200;
+
 /// Settles which records a proposal corrects or replaces. Only a commitment may do that to a commitment.
 pub(crate) fn aim(model: &Model, mut proposal: Proposal) -> Proposal {
     let target = match &proposal.correction {
@@ -34,7 +39,17 @@ pub(crate) fn aim(model: &Model, mut proposal: Proposal) -> Proposal {
     }
 
     let replaced = proposal.record.texts(Key::Supersedes).filter_map(|id| model.get(id));
-    let firm = replaced.chain(target).find(|old| old.is_firm());
+    let firm: Vec<&Record> = replaced.chain(target).filter(|old| old.is_firm()).collect();
+    let is_untouched = |old: &&&Record| {
+        let clashes = || proposal.record.read_statement().clash(&old.read_statement()).is_some();
+        let is_named = |heard: &String| heard.contains(&old.id) || Gist::of(old.statement()).touches(&Gist::of(heard));
+        proposal.heard.as_ref().is_some_and(|heard| !is_named(heard) && !clashes())
+    };
+    if let Some(old) = firm.iter().find(is_untouched).filter(|_| proposal.warrant().is_some()) {
+        let doubt = format!("it would undo {}, which the user's words do not touch", old.cited());
+        return proposal.doubted(doubt);
+    }
+    let firm = firm.first();
     match (firm, &proposal.standing) {
         // A candidate has its id once the user confirms it.
         (Some(old), crate::extract::Standing::Leaning(_))
@@ -51,17 +66,27 @@ pub(crate) fn aim(model: &Model, mut proposal: Proposal) -> Proposal {
 fn given_up<'a>(model: &'a Model, new: &Record, words: &str) -> Option<&'a Record> {
     let (given_up, gist, statement) = (Gist::of(words), Gist::of(new.statement()), new.read_statement());
     let named = Record::new(Kind::Decision, &format!("{words} {}", new.statement()));
+    let no_job = Gist::of(&format!("{words} {MEASURES}"));
     let holds_it = |old: &&Record| {
         let (earlier, old_gist) = (old.read_statement(), Gist::of(old.statement()));
         let rules_it_out = given_up.technologies.iter().any(|name| earlier.ruled_out().contains(name));
-        let same_job = statement.clash(&earlier).is_some() || gist.fits_scope_of(&old_gist, &given_up);
+        let same_job = statement.clash(&earlier).is_some() || gist.fits_scope_of(&old_gist, &no_job);
         old.kind != Kind::Rejection
             && given_up.is_within(&old_gist)
             && !rules_it_out
             && same_job
             && !statement.repeats(&earlier)
     };
-    only(propagate::neighbours(model, &named, &named.read_statement()).into_iter().filter(holds_it))
+    // A number is no key, so the records that hold one are looked for by their text.
+    let has_number = |old: &&Record| {
+        given_up.numbers.iter().any(|number| old.statement().replace(',', "").contains(number.as_str()))
+    };
+    let mut near = propagate::neighbours(model, &named, &named.read_statement());
+    let by_number = model.all().filter(has_number).filter(|old| old.kind.stance().is_some() && model.is_live(old));
+    let by_number: Vec<&Record> =
+        by_number.filter(|old| near.iter().all(|known| known.id != old.id)).take(BY_NUMBER).collect();
+    near.extend(by_number);
+    only(near.into_iter().filter(holds_it))
 }
 
 /// The one live record that gives another choice or value for the same thing.

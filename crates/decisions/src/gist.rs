@@ -5,7 +5,7 @@ use forge_language::tokenize;
 use forge_search::terms;
 
 /// Words of choosing, which say nothing of what is chosen.
-const FILLER: &str = "actually adopt always approve approved based change choose chose chosen decide decided decision \
+const FILLER: &str = "actually adopt again agreed always approve approved back based commit confirm confirmed correction lock locked mark official record shall yep zurück change choose chose chosen decide decided decision \
     definitely drop dropping final go goes going instead keep leaning lets longer maybe move moving must never now ok \
     okay over perhaps pick probably project rather replace settled stay stick sure switch switching think toward \
     towards use used uses using want whether yeah yes doch ja nehmen nutzen statt verwenden wechseln 使用 我们 决定 改用";
@@ -36,6 +36,16 @@ impl Gist {
             .partition(|term| term.bytes().all(|byte| byte.is_ascii_digit()));
         words.retain(carries_meaning);
         Self { technologies, numbers, words, terms: terms::of_text(text) }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.technologies.is_empty() && self.numbers.is_empty() && self.words.is_empty()
+    }
+
+    /// Whether the two have a technology or a word in common.
+    pub(crate) fn touches(&self, other: &Self) -> bool {
+        self.technologies.iter().any(|name| other.has_technology(*name))
+            || self.words.iter().any(|word| other.has_word(word))
     }
 
     pub(crate) fn has_technology(&self, technology: Technology) -> bool {

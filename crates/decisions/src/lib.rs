@@ -3,6 +3,7 @@
 //! A turn is classified, `extract` makes proposals of it, `place` puts each into the `model`, `propagate` follows its
 //! consequences, and `surface` picks what is worth saying. All of a turn's changes are one operation of the store.
 
+mod accept;
 mod add;
 mod backfill;
 mod candidates;
@@ -44,6 +45,7 @@ pub use import::{
 pub use memos::{Channel, Extractor, Provenance, Said, Speaker, Step, new_id};
 pub use model::json::{Origins, project_id};
 pub use model::ladder::{Commitment, Evidence};
+pub use model::merge::resolve_conflicts;
 pub use model::record::{Key, Kind, Record, Severity, State};
 pub use model::tally::Tally;
 pub use model::{FOLDER, Model, is_model_path};

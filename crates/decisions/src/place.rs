@@ -18,11 +18,19 @@ const RECENT_MEMOS: usize = 100;
 
 pub(crate) fn place(work: &mut Work<'_>, proposal: Proposal) -> Result<()> {
     let mut proposal = correct::aim(&work.model, proposal);
+    proposal.record.make_portable(work.root);
     if proposal.record.kind == Kind::Goal {
         proposal = goal::aim(&work.model, proposal);
     }
     let twin = twin(work, &proposal)?;
-    if proposal.is_unconfirmed && proposal.warrant().is_some() && twin.as_ref().is_some_and(|twin| !twin.is_firm()) {
+    if twin.as_ref().is_some_and(|twin| !work.model.is_live(twin)) {
+        // These very words were recorded, and the user has taken that back since.
+        return Ok(());
+    }
+    if proposal.is_unconfirmed
+        && proposal.warrant().is_some()
+        && raises_a_leaning(work, &proposal.record, twin.as_ref())
+    {
         proposal = proposal.doubted("its quote mentions the leaning, and does not clearly commit to it");
     }
     if matches!(proposal.standing, Standing::Doubtful { .. }) {
@@ -41,6 +49,18 @@ pub(crate) fn place(work: &mut Work<'_>, proposal: Proposal) -> Result<()> {
         (None, Some(twin)) => merge(work, twin, &proposal),
         (None, None) => create(work, &proposal),
     }
+}
+
+/// Whether a firm record would make a leaning decided, or stand for it.
+fn raises_a_leaning(work: &Work<'_>, record: &Record, twin: Option<&Record>) -> bool {
+    let statement = record.read_statement();
+    let named = record.texts(Key::Supersedes).filter_map(|id| work.model.get(id));
+    let says_the_same = |old: &&Record| {
+        let (gist, old_gist) = (Gist::of(record.statement()), Gist::of(old.statement()));
+        gist.share_in(&old_gist).max(old_gist.share_in(&gist)) >= 0.6
+    };
+    let alike = propagate::neighbours(&work.model, record, &statement).into_iter().chain(named).filter(says_the_same);
+    twin.into_iter().chain(alike).any(|old| !old.is_firm() && !old.is_noted() && old.kind.stance().is_some())
 }
 
 /// As [`place`], for a turn: what cannot be written to its file is kept as a candidate.
@@ -98,7 +118,7 @@ fn captured_before(work: &Work<'_>, proposal: &Proposal) -> Result<Option<Record
     let memos = work.memos.newest::<Provenance>(horizon(proposal))?;
     let same_words =
         memos.iter().filter(|memo| memo.parent == work.source.turn && overlap(&memo.body.quote, &proposal.quote));
-    let mut records = same_words.filter_map(|memo| work.model.get(&memo.key)).filter(|old| work.model.is_live(old));
+    let mut records = same_words.filter_map(|memo| work.model.get(&memo.key));
     Ok(records.find(|old| are_alike(old, &proposal.record)).cloned())
 }
 

@@ -19,7 +19,7 @@ use crate::memos::{Channel, Extractor, LIFETIME, Said, Speaker, Summary, confide
 use crate::surface::trust::Trust;
 use crate::surface::{self, Notice};
 use crate::work::{self, Source, Work};
-use crate::{Key, Kind, Record, find, place, propagate, second};
+use crate::{Key, Kind, Record, accept, find, place, propagate, second};
 
 pub const MAX_TURN_BYTES: usize = 1 << 20;
 /// The journal keeps the start and the end of a longer text.
@@ -226,7 +226,10 @@ impl Setting {
 fn stages(work: &mut Work<'_>, turn: &Turn<'_>, mut setting: Setting) -> Result<Taken> {
     let trust = Trust::read(work.memos)?;
     let reading = forge_classifier::read(&setting.said.text, setting.said.previous.as_deref(), trust.caution());
-    let proposals = extract(work, turn, &setting, &reading);
+    let mut proposals = extract(work, turn, &setting, &reading);
+    if setting.is_new && setting.said.speaker == Speaker::User && setting.prompts.is_none() {
+        accept::take_up_leaning(work, &setting.said, &mut proposals)?;
+    }
     let count = proposals.len();
     for proposal in proposals {
         place::place_or_hold(work, proposal)?;

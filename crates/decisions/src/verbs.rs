@@ -151,7 +151,12 @@ pub fn retire(store: &Store, hint: &str, reason: Option<&str>) -> Result<Outcome
                 record.close(State::Retired, reason, work.now());
                 work.update(&record)?;
                 trust::judge_capture(work, &record, Verdict::CaptureDismissed)?;
-                let note = dependents_note(&work.model, &record);
+                let replaced =
+                    record.texts(Key::Supersedes).filter_map(|id| work.model.get(id)).find(|old| old.is_firm());
+                let gap = replaced.map(|old| {
+                    format!("{}, which it replaced, does not come back unless you add it again", old.cited())
+                });
+                let note = gap.unwrap_or_else(|| dependents_note(&work.model, &record));
                 work.report(What::Retired, &record, note);
                 Ok(())
             }

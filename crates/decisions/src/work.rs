@@ -1,6 +1,7 @@
 //! One operation on the model: its changes to files and memos, gathered in memory and written together.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use forge_store::{Draft, Memos, NewMemo, Problem, Project, ROOT, Snapshot, Store, time};
 use jiff::Timestamp;
@@ -28,6 +29,7 @@ pub(crate) struct Work<'a> {
     pub(crate) effects: Vec<Effect>,
     pub(crate) warnings: Vec<Problem>,
     pub(crate) snapshot: &'a Snapshot,
+    pub(crate) root: &'a Path,
     draft: Option<&'a Draft<'a>>,
     /// Each changed file's path, with the record's id and the new text.
     files: BTreeMap<String, (String, String)>,
@@ -66,7 +68,7 @@ pub(crate) fn rehearse<T>(store: &Store, change: impl Fn(&mut Work<'_>) -> Resul
 }
 
 impl<'a> Work<'a> {
-    fn new(snapshot: &'a Snapshot, project: &Project, memos: Memos<'a>, draft: Option<&'a Draft<'a>>) -> Self {
+    fn new(snapshot: &'a Snapshot, project: &'a Project, memos: Memos<'a>, draft: Option<&'a Draft<'a>>) -> Self {
         Self {
             model: Model::read(snapshot, project),
             memos,
@@ -74,6 +76,7 @@ impl<'a> Work<'a> {
             effects: Vec::new(),
             warnings: Vec::new(),
             snapshot,
+            root: project.root(),
             draft,
             files: BTreeMap::new(),
             new_memos: Vec::new(),

@@ -84,7 +84,9 @@ const RULES: [Rule; 5] = [
         keywords: &["passw", "passphrase", "pwd", "secret", "token", "key", "credential"],
         pattern: concat!(
             r#"(?i)(?P<name>passw(?:or)?[dt]|passphrase|pwd|secret|token|credentials?|(?:api|access|secret|private|auth|account|signing|encryption|license|master)[_ -]?key)"#,
-            r#"(?:_[a-z0-9]+)?["'`]? *(?P<link>:=|=>|[:=]| is| ist) *(?P<quote>["'`]?)(?P<secret>[^\s"'`,;&]*[^\s"'`,;&.)}])"#,
+            r#"(?:_[a-z0-9]+)?["'`]? *(?P<link>:=|=>|[:=]| is| ist) *(?P<quote>["'`]?)"#,
+            // An `&` belongs to the value unless it starts the next parameter of a query.
+            r#"(?P<secret>[^\s"'`,;&]*[^\s"'`,;&.)}](?:&[^\s"'`,;&=]*[^\s"'`,;&=.)}])*)(?:[\s"'`,;&.)}]|$)"#,
         ),
         accept: |found| {
             let (secret, name) = (&found["secret"], found["name"].to_ascii_lowercase());
@@ -191,6 +193,8 @@ mod tests {
             ("aws_secret_access_key = @", "wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY".to_owned()),
             ("{\"apiKey\": \"@\"}", "0f8fad5b-d9cb-469f-a165-70867728950e".to_owned()),
             ("the staging password is @.", "hunter22".to_owned()),
+            ("the password is @.", "Tr0ub4dor&3xyz!Q".to_owned()),
+            ("/login?password=@&next=home", "hunter22".to_owned()),
             ("DB_PASSWORD=@ make run", "swordfish".to_owned()),
             ("key:\n@\nend", format!("-----BEGIN RSA {0}-----\n{RANDOM}\n-----END RSA {0}-----", "PRIVATE KEY")),
             ("cut @ short", format!("-----BEGIN {}-----\n{RANDOM}\n{RANDOM}", "PRIVATE KEY")),

@@ -2,6 +2,7 @@
 
 mod category;
 mod options;
+mod presented;
 mod reason;
 mod reply;
 mod statement;
@@ -9,6 +10,7 @@ mod wording;
 
 use std::ops::Range;
 
+pub(crate) use self::presented::is_presented;
 use self::wording::Excerpt;
 use crate::cues;
 use crate::finding::{Class, Finding, Subject, Tone};
@@ -39,6 +41,7 @@ pub(crate) fn finding(
     let mut finding = details(&excerpt, class, subject, tone);
     finding.quote = turn.text[turn.bytes_of(&quoted)].to_owned();
     finding.reason = reason::split_off(&mut excerpt)
+        .map(|reason| reason::completed(scored, clauses, reason))
         .or_else(|| reason::split_off_opening(&mut excerpt))
         .or_else(|| reason::nearby(scored, clauses));
     finding.category = category::of(&excerpt, subject);

@@ -41,6 +41,27 @@ pub(super) fn split_off(excerpt: &mut Excerpt<'_>) -> Option<String> {
     Some(reason)
 }
 
+/// A reason with the rest of its sentence, without which "because X, which we used before, got dear" says something else.
+pub(super) fn completed(scored: &Scored<'_>, clauses: &Range<usize>, reason: String) -> String {
+    let turn = &scored.turn;
+    let sentence = &turn.sentences[turn.clauses[clauses.end - 1].sentence].clauses;
+    let goes_on = |at: &usize| {
+        let clause = &turn.clauses[*at];
+        let starts_afresh =
+            clause.opening & (cues::CONTRAST | cues::LINK) != 0 || turn.tokens[clause.tokens.start - 1].is(";");
+        !starts_afresh
+            && !tone::is_task(turn, *at)
+            && !tone::asks(scored, *at)
+            && scored.odds(&(*at..at + 1)).lasting() < 0.8
+    };
+    let rest =
+        (clauses.end..sentence.end).take_while(goes_on).last().map(|last| turn.tokens_of(&(clauses.end..last + 1)));
+    match rest.and_then(|tokens| Excerpt::new(turn, tokens.clone()).text_of(tokens)) {
+        Some(rest) => format!("{reason}{}{rest}", if turn.is_chinese() { "，" } else { ", " }),
+        None => reason,
+    }
+}
+
 /// Cuts off a reason that opens `excerpt`: "Because of X, we use Y", or "X is too slow, so we use Y".
 pub(super) fn split_off_opening(excerpt: &mut Excerpt<'_>) -> Option<String> {
     let (turn, Range { start, end }) = (excerpt.turn, excerpt.tokens.clone());

@@ -36,6 +36,10 @@ fn a_quote_has_the_tone_of_what_governs_it() {
         ("should we use Valkey", Question),
         ("We use Valkey, right?", Question),
         ("Priya says we use Valkey.", Reported),
+        ("Translate into French: We use Valkey.", Reported),
+        ("Option B: We use Valkey.", Reported),
+        ("Is the following correct? We use Valkey.", Reported),
+        ("We settled the following: we use Valkey.", Plain),
         ("The consultant wrote:\nWe use Valkey.", Reported),
         ("The consultant wrote:\n\nHello all. We use Valkey.", Reported),
     ];

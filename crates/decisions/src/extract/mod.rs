@@ -27,6 +27,8 @@ pub(crate) struct Proposal {
     pub(crate) clash: Option<String>,
     /// Only the extractor sees a choice in the quote. That is enough for a new record, but not to raise a leaning.
     pub(crate) is_unconfirmed: bool,
+    /// For a claim, the turn that holds its quote, and the message before that.
+    pub(crate) heard: Option<String>,
 }
 
 impl Proposal {
@@ -42,6 +44,7 @@ impl Proposal {
             conflicts_with,
             clash: None,
             is_unconfirmed: false,
+            heard: None,
         }
     }
 

@@ -29,15 +29,21 @@ pub(crate) fn standing(tone: Tone, claims_commitment: bool) -> Standing {
 pub(crate) fn claim(claim: &Claim, turns: &[&Said], extractor: Extractor) -> (Proposal, Option<String>) {
     let doubtful = |doubt: &str| Standing::Doubtful { sounds_firm: claim.claims_commitment, doubt: doubt.to_owned() };
     let found = turns.iter().find_map(|turn| Some((*turn, forge_classifier::find_quote(&turn.text, &claim.quote)?)));
-    let mut is_unconfirmed = false;
+    let (mut is_unconfirmed, mut words) = (false, String::new());
     let (standing, sentence) = match found {
         None if turns.is_empty() => (doubtful(NOT_THE_USERS), None),
         None => (doubtful("its quote is not in what the user wrote"), None),
         Some((turn, passage)) => {
-            let findings = forge_classifier::read(&turn.text, turn.previous.as_deref(), -1.0).findings;
-            let finding = findings.iter().find(|finding| overlap(&finding.quote, &passage.sentence));
-            is_unconfirmed = finding.is_none() && !forge_classifier::accepts(&passage.sentence);
-            match mismatch(&claim.record, &passage, turn, finding) {
+            let read = |caution| forge_classifier::read(&turn.text, turn.previous.as_deref(), caution).findings;
+            let is_here = |finding: &Finding| overlap(&finding.quote, &passage.sentence);
+            let finding = read(-1.0).into_iter().find(is_here);
+            let says_it = |finding: &Finding| {
+                Gist::of(claim.record.statement()).share_in(&Gist::of(&finding.statement)) >= ENOUGH
+            };
+            is_unconfirmed = acceptance(&claim.record, turn).is_none()
+                && !read(0.0).iter().any(|finding| is_here(finding) && finding.is_clear && says_it(finding));
+            words = format!("{} {}", turn.text, turn.previous.as_deref().unwrap_or_default());
+            match mismatch(&claim.record, &passage, turn, finding.as_ref()) {
                 Some(doubt) => (doubtful(doubt), None),
                 None => (standing(passage.tone, claim.claims_commitment), Some(passage.sentence)),
             }
@@ -49,6 +55,7 @@ pub(crate) fn claim(claim: &Claim, turns: &[&Said], extractor: Extractor) -> (Pr
         conflicts_with: claim.conflicts_with.clone(),
         clash: claim.clash.clone(),
         is_unconfirmed,
+        heard: Some(words),
         ..Proposal::new(claim.record.clone(), standing, extractor)
     };
     (proposal, sentence)
@@ -58,8 +65,8 @@ pub(crate) fn claim(claim: &Claim, turns: &[&Said], extractor: Extractor) -> (Pr
 fn mismatch(record: &Record, passage: &Passage, turn: &Said, finding: Option<&Finding>) -> Option<&'static str> {
     // A reply says what the message before it says, and the classifier may know which part of that.
     let accepted = match finding {
-        Some(finding) if finding.is_reply => Some(finding.statement.as_str()),
-        _ => turn.previous.as_deref().filter(|_| forge_classifier::accepts(&passage.sentence)),
+        Some(finding) if finding.is_reply => Some(finding.statement.clone()),
+        _ => proposed(turn).filter(|_| forge_classifier::accepts(&passage.sentence)),
     };
     let said = format!("{} {}", passage.sentence, accepted.unwrap_or_default());
     let share = Gist::of(record.statement()).share_in(&Gist::of(&said));
@@ -85,24 +92,39 @@ fn says_the_opposite(record: &Record, said: &str, finding: Option<&Finding>) -> 
         || claimed.ruled_out().iter().any(|name| chosen.contains(name) && !ruled_out.contains(name))
 }
 
-/// Whether a turn plainly accepts a record: it says yes, and it or the message before it names the record.
+/// What a bare "yes" can answer: the last sentence of the message before and, if that names nothing, the one before it.
+fn proposed(turn: &Said) -> Option<String> {
+    let mut sentences =
+        forge_classifier::passages(turn.previous.as_deref()?).into_iter().rev().map(|passage| passage.sentence);
+    let last = sentences.next()?;
+    Some(if Gist::of(&last).is_empty() { format!("{} {last}", sentences.next().unwrap_or_default()) } else { last })
+}
+
+/// Whether a turn plainly accepts a record, and speaks of nothing else in doing so.
+///
+/// "Yes, Redis" does, and "yes" to "Is Redis settled?". "Yes" to "Shall I benchmark Redis?" does not.
 pub(crate) fn acceptance(record: &Record, turn: &Said) -> Option<Warrant> {
     let gist = Gist::of(record.statement());
-    let names = |text: &str| {
-        let share = gist.share_in(&Gist::of(text));
-        share >= ENOUGH || share > 0.0 && !gist.technologies.is_empty()
+    let means_it = |text: &str| {
+        let said = Gist::of(text);
+        let names_its_choice = gist.technologies.is_empty() || !said.technologies.is_empty();
+        said.is_within(&gist) && names_its_choice && !says_the_opposite(record, text, None)
     };
     let accepts = |passage: &Passage| {
-        let named_here = Gist::of(&passage.sentence).technologies;
-        let answers_previous = named_here.is_empty() && turn.previous.as_deref().is_some_and(names);
-        forge_classifier::accepts(&passage.sentence)
-            && (names(&passage.sentence) || answers_previous || passage.sentence.contains(&record.id))
-            && !says_the_opposite(record, &passage.sentence, None)
+        let sentence = &passage.sentence;
+        let answers = || Gist::of(sentence).is_empty() && proposed(turn).is_some_and(|proposal| means_it(&proposal));
+        let by_id = !record.id.is_empty() && sentence.contains(&record.id);
+        forge_classifier::accepts(sentence) && (by_id || means_it(sentence) || answers())
     };
-    forge_classifier::passages(&turn.text)
-        .into_iter()
-        .filter(accepts)
-        .find_map(|passage| Warrant::user_words(passage.tone))
+    let by_passage = forge_classifier::passages(&turn.text).into_iter().filter(accepts).map(|passage| passage.tone);
+    let by_finding = || {
+        let findings = forge_classifier::read(&turn.text, turn.previous.as_deref(), 0.0).findings;
+        findings
+            .into_iter()
+            .filter(|finding| finding.is_clear && means_it(&finding.statement))
+            .find_map(|finding| Warrant::user_words(finding.tone))
+    };
+    by_passage.into_iter().find_map(Warrant::user_words).or_else(by_finding)
 }
 
 /// Whether one text holds the other, whatever their case, spacing and punctuation.

@@ -2,6 +2,7 @@
 
 pub(crate) mod json;
 pub(crate) mod ladder;
+pub(crate) mod merge;
 mod noted;
 pub(crate) mod parse;
 pub(crate) mod record;

@@ -43,7 +43,14 @@ pub(crate) fn parse(path: &str, text: &str) -> Result<Option<Record>, Fault> {
     };
     // Whoever writes a file by hand means it, unless they say otherwise.
     let unsaid = if kind == Kind::Exploration { Commitment::Exploring } else { Commitment::Decided };
-    let commitment = front.word("commitment", Commitment::parse, Commitment::WORDS)?.unwrap_or(unsaid);
+    let commitment = match front.word("commitment", Commitment::parse, Commitment::WORDS)? {
+        Some(stated) => stated,
+        // A slip in a leaning's file must not make it decided.
+        None if unsaid == Commitment::Decided && kind != Kind::Tension && front.lost_commitment() => {
+            return Err(not_one_of("commitment", Commitment::WORDS));
+        }
+        None => unsaid,
+    };
     // `status` is OKF's key, which other tools may set.
     let deprecated = front.text("status")?.is_some_and(|status| status.eq_ignore_ascii_case("deprecated"));
     let stated =
@@ -104,6 +111,18 @@ pub(crate) fn split(text: &str) -> Result<(&str, &str), Fault> {
     Err(syntax("the frontmatter is not closed by `---`"))
 }
 
+/// People write `title: Cache: Redis` and `title: Fix #2`, which YAML refuses or cuts short.
+fn with_title_quoted(yaml: &str) -> String {
+    let quoted = |line: &str| {
+        let (key, title) = line.split_once(':').filter(|(key, _)| key.eq_ignore_ascii_case("title"))?;
+        let title = title.trim();
+        let has_hash = title.split(" #").skip(1).any(|rest| !rest.starts_with(' '));
+        (title.starts_with(char::is_alphanumeric) && (title.contains(": ") || has_hash))
+            .then(|| format!("{key}: {}\n", super::render::scalar(title, false)))
+    };
+    yaml.split_inclusive('\n').map(|line| quoted(line).unwrap_or_else(|| line.to_owned())).collect()
+}
+
 /// A key as it is compared: without case, hyphens or underscores.
 pub(super) fn fold(key: &str) -> String {
     key.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase()).collect()
@@ -117,7 +136,7 @@ impl Frontmatter {
             return Err(Fault::Other("its frontmatter is larger than the limit of 256 KiB".to_owned()));
         }
         let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
-        match serde_saphyr::from_str_with_options(yaml, options) {
+        match serde_saphyr::from_str_with_options(&with_title_quoted(yaml), options) {
             Ok(Value::Object(fields)) => Ok(Self(fields.into_iter().map(|(key, value)| (fold(&key), value)).collect())),
             Ok(_) => Err(Fault::Syntax { line: 2, reason: "the frontmatter must be `key: value` lines".to_owned() }),
             Err(error) => {
@@ -126,6 +145,13 @@ impl Frontmatter {
                 Err(Fault::Syntax { line: error.location().map_or(1, |at| at.line() as usize + 1), reason })
             }
         }
+    }
+
+    /// Whether the key is empty or misspelt, or is gone from a file that Forge wrote.
+    fn lost_commitment(&self) -> bool {
+        let is_its_key =
+            |key: &String| key.starts_with("com") && key.ends_with("ent") && key != "comment" && key != "component";
+        self.0.keys().any(is_its_key) || self.0.contains_key("evidence") && self.0.contains_key("created")
     }
 
     fn text(&self, key: &str) -> Result<Option<String>, Fault> {

@@ -1,9 +1,13 @@
 //! One record, as its file holds it.
 
+use std::path::Path;
+use std::sync::LazyLock;
+
 use forge_clash::{Stance, Statement};
 use forge_search::budget::line;
 use forge_store::{secrets, time};
 use jiff::Timestamp;
+use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::ladder::{Commitment, Evidence};
@@ -264,6 +268,16 @@ impl Record {
         }
     }
 
+    /// Rewrites the paths that belong to this machine: Git must get neither the project's place nor the user's name.
+    pub(crate) fn make_portable(&mut self, root: &Path) {
+        let texts = self.fields.iter_mut().filter(|field| field.0 != Key::Forbids).map(|field| &mut field.1);
+        for text in
+            [&mut self.statement, &mut self.reason].into_iter().chain(texts).filter(|text| text.contains(['/', '\\']))
+        {
+            *text = portable(text, root);
+        }
+    }
+
     /// Takes over whatever `other` knows and this record does not.
     pub(crate) fn absorb(&mut self, other: &Self) {
         if self.reason.is_empty() && !other.reason.is_empty() {
@@ -280,4 +294,14 @@ impl Record {
 /// Secrets go here, before the text is quoted for YAML.
 fn one_line(text: &str) -> String {
     line(secrets::redact(text).as_deref().unwrap_or(text), usize::MAX)
+}
+
+fn portable(text: &str, root: &Path) -> String {
+    static HOME: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(^|[\s"'`(=:])(?:/home/|/Users/|[A-Za-z]:\\Users\\)[^\s/\\]+([/\\])"#).expect("a valid pattern")
+    });
+    let inside = format!("{}{}", root.display(), std::path::MAIN_SEPARATOR);
+    // A root such as `/app` is too likely to be part of some other path.
+    let text = if root.components().count() > 2 { text.replace(&inside, "") } else { text.to_owned() };
+    HOME.replace_all(&text, "$1~$2").into_owned()
 }

@@ -57,6 +57,13 @@ pub(crate) fn link(model: &Model, record: &mut Record) {
         !old.is_firm() && !old.is_noted() && matches!(clash(), Some(ClashKind::Rival | ClashKind::RejectedReturns))
     });
     record.add(Key::Supersedes, overruled.map(|old| &old.id).collect::<Vec<_>>());
+    // Going back on a change of mind also takes back the rejection that came with it.
+    let taken_back = model.all().filter(|old| {
+        let came_with_it =
+            old.texts(Key::DependsOn).any(|id| record.texts(Key::Supersedes).any(|replaced| replaced == id));
+        came_with_it && old.statement().starts_with(WITHDRAWN) && statement.clash(&old.read_statement()).is_some()
+    });
+    record.add(Key::Supersedes, taken_back.map(|old| &old.id).collect::<Vec<_>>());
     if record.kind == Kind::Decision {
         record.add(Key::DependsOn, foundations(model, record, &statement));
     }
@@ -137,12 +144,22 @@ fn reject_withdrawn(work: &mut Work<'_>, old: &Record, new: &Record, cause: Opti
         return Ok(());
     };
     let mut rejection = Record::new(Kind::Rejection, &format!("{WITHDRAWN}{}", old.statement()));
+    if !rejection.read_statement().is_negative() {
+        // "We switch from A to B" cannot be turned round, so only its choice and its job are named.
+        let names: Vec<&str> = earlier.iter().map(|name| name.name()).collect();
+        let job = Gist::of(old.statement()).words.join(" ");
+        rejection.set_statement(&format!(
+            "{WITHDRAWN}{}{}{job}",
+            names.join(", "),
+            if job.is_empty() { "" } else { " for " }
+        ));
+    }
     rejection.set_reason(if new.reason().is_empty() { "Another choice replaced it." } else { new.reason() });
     rejection.add(Key::Category, old.text(Key::Category));
     rejection.add(Key::RejectionType, ["categorical"]);
     rejection.add(Key::DependsOn, [&new.id]);
     rejection.commit(warrant);
-    // Not every statement can be turned round, and this one must not cast doubt on the choice that caused it.
+    // The rejection must not cast doubt on the choice that caused it.
     let turned = rejection.read_statement();
     if turned.is_negative() && new.read_statement().clash(&turned).is_none() {
         let rejection = work.create(rejection)?;

@@ -25,7 +25,9 @@ fn where_hooks_run_an_approval_needs_a_later_prompt_that_accepts_it() {
         hook(&scratch, text, previous);
         assert!(matches!(approve(&scratch.store, "MongoDB", Approver::Agent), Err(Error::NotAccepted(_))), "{text}");
     }
-    hook(&scratch, "yes", Some("Is MongoDB settled?"));
+    // Too long for the hook to act on by itself.
+    hook(&scratch, &format!("Yes, MongoDB. {}", "Then carry on with the import script. ".repeat(8)), None);
+    assert!(!scratch.model().live(Kind::Decision)[0].is_firm());
     let id = scratch.model().live(Kind::Decision)[0].id.clone();
     approve(&scratch.store, &id, Approver::Agent).unwrap();
     let model = scratch.model();
