@@ -94,10 +94,10 @@ fn a_broken_file_is_named_and_never_overwritten_and_the_rest_loads() {
     assert_snapshot!(world.show(&["model"]), @"
     exit 0
     Decisions
-      dec_ID  leaning    Use Redis for the cache
+      dec_ID  leaning     Use Redis for the cache
 
     Rejections
-      rej_ID  decided    No Firebase
+      rej_ID  decided     No Firebase
     -- stderr
     warning: cannot read `.forge/model/decisions/newer.md`: it has version 2, and this Forge knows version 1
     hint: upgrade Forge; this one will not write to the file

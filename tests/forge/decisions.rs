@@ -70,20 +70,20 @@ fn a_conversation_becomes_a_brief() {
     assert_snapshot!(world.show(&["model"]), @r#"
     exit 0
     Goal
-      int_ID  decided    Climbers book a slot in under a minute
-                                 Out of scope: Native apps
+      int_ID  decided     Climbers book a slot in under a minute
+                                  Out of scope: Native apps
 
     Decisions
-      dec_ID  decided    We will use PostgreSQL for the bookings
-                                 refunds need transactions
-      dec_ID  leaning    Use Redis for the cache
-      dec_ID  decided    We will use Firestore for the chat
+      dec_ID  decided     We will use PostgreSQL for the bookings
+                                  refunds need transactions
+      dec_ID  leaning     Use Redis for the cache
+      dec_ID  decided     We will use Firestore for the chat
 
     Constraints
-      con_ID  decided    Every page must load in under 200 ms
+      con_ID  decided     Every page must load in under 200 ms
 
     Rejections
-      rej_ID  decided    We will never use Firebase
+      rej_ID  decided     We will never use Firebase
 
     Tensions
       ten_ID  significant The decision "We will use Firestore for the chat" clashes with the rejection "We will never use Firebase": Firestore falls under Firebase, which is ruled out
@@ -158,6 +158,7 @@ fn a_change_of_mind_replaces_the_decision_and_rules_the_old_choice_out() {
     Classification: correction (high)
     Recorded a decision: "We are switching the catalogue from MongoDB to PostgreSQL" (dec_ID)
     Replaced the decision "Use MongoDB for the catalogue" (dec_ID)
+    Recorded a rejection: "No longer: Use MongoDB for the catalogue" (rej_ID)
     "#);
     assert_eq!(world.live("decisions").len(), 2);
     assert_snapshot!(world.show(&["why", &old[..9]]), @"

@@ -32,7 +32,17 @@ fn dismissed_tensions_make_later_ones_quiet() {
     assert_eq!(clash_and_close(&World::project(), &[]), [1; 8]);
     let world = World::project();
     assert_eq!(clash_and_close(&world, &["--dismiss"]), [1, 1, 0, 0, 0, 0, 0, 0]);
-    assert_snapshot!(world.show(&["trust"]).split_once("Tensions").unwrap().1, @"");
+    assert_snapshot!(world.show(&["trust"]).split_once("Tensions").unwrap().1, @"
+    : 0 resolved, 8 dismissed
+      Accuracy                    0.31    (starts at 0.80)
+      Priority of a new one       low     (starts at high)
+      Notices a conversation      2       (starts at 5)
+    The last 60 verdicts count.
+
+    Latest conversation: 8 turns, 0 corrections, 2 notices shown, 6 held back, in flow
+      turn 1: [high] escalation ten_ID, tension-dismissed
+      turn 2: [high] escalation ten_ID, tension-dismissed
+    ");
 }
 
 #[test]
