@@ -357,7 +357,7 @@ fn doctor_checks_the_provider_without_a_completion() {
     assert_eq!(mock.calls().len(), 0);
 }
 
-/// Proves the wire form of both calls, not the model's judgement: a tiny one may call anything noise, or ramble.
+/// Proves the wire form of both calls, not the model's judgement: a tiny one may ramble until it is cut off.
 #[test]
 #[ignore = "needs a real server; .ci/long runs it under .ci/with-llama"]
 fn a_turn_goes_through_a_real_llama_server() {
@@ -371,12 +371,8 @@ fn a_turn_goes_through_a_real_llama_server() {
     let settings = names.map(|name| (name, std::env::var(name).expect(".ci/with-llama turns the provider on")));
     assert!(settings[1].1.starts_with("http://127.0.0.1:"), "this test must not reach a hosted model");
     let world = World::project().with(settings);
-    let has_extracted =
-        [FIRM, "We will never use Firebase.", "Pages must load within two seconds."].into_iter().any(|text| {
-            let before = world.spending()["today"]["calls"].as_u64().unwrap();
-            let report = world.json(&["turn", text]);
-            report["provider"]["turns"] == 1 && world.spending()["today"]["calls"] == before + 2
-        });
-    let spending = world.spending();
-    assert!(has_extracted && spending["today"]["outputTokens"].as_u64() > Some(0), "{spending}");
+    let (read, spent) = (world.json(&["turn", FIRM])["provider"].take(), world.spending()["today"].take());
+    let was_cut_off = read["failures"].to_string().contains("stopped before its answer was complete");
+    assert!(read["turns"] == 1 || was_cut_off && read["waiting"] == 1, "{read}");
+    assert!(spent["calls"] == 2 && spent["outputTokens"].as_u64() > Some(0), "{spent}");
 }
