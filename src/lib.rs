@@ -45,14 +45,22 @@ pub fn main(default_command: Option<&str>) -> ExitCode {
 }
 
 fn usage(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
+    let given = cli::definition().ignore_errors(true).try_get_matches_from(arguments);
+    let is_docs = given.is_ok_and(|given| given.subcommand_name() == Some("docs"));
     if error.use_stderr() && arguments.iter().take_while(|word| *word != "--").any(|word| word == "--json") {
         let text = error.to_string();
         let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-        Ui::new(true).error(&Problem::new(forge_search::budget::line(message, 500)).with_hint("see `forge --help`"));
+        let problem = Problem::new(forge_search::budget::line(message, 500)).with_hint("see `forge --help`");
+        if is_docs { commands::docs::fail(&problem, &Ui::new(true)) } else { Ui::new(true).error(&problem) }
     } else {
         let _ = error.print();
     }
-    if error.use_stderr() { ExitCode::from(USAGE_ERROR) } else { ExitCode::SUCCESS }
+    match error.use_stderr() {
+        // `forge docs` exits as OKFy does.
+        true if is_docs => ExitCode::FAILURE,
+        true => ExitCode::from(USAGE_ERROR),
+        false => ExitCode::SUCCESS,
+    }
 }
 
 fn place(directory: Option<&Path>) -> Result<Place, Problem> {

@@ -8,7 +8,7 @@ use std::time::Instant;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-const FORGE: &str = env!("CARGO_BIN_EXE_forge");
+pub(crate) const FORGE: &str = env!("CARGO_BIN_EXE_forge");
 const ROUNDS: usize = 41;
 /// `/proc` counts CPU time in hundredths of a second.
 const MILLISECONDS_PER_TICK: f64 = 10.0;
@@ -38,7 +38,7 @@ impl Project {
         command
     }
 
-    fn run(&self, program: &str, args: &[&str]) -> String {
+    pub(crate) fn run(&self, program: &str, args: &[&str]) -> String {
         let output =
             self.command(program).args(args).output().unwrap_or_else(|error| panic!("cannot run {program}: {error}"));
         assert!(output.status.success(), "{program}: {}", String::from_utf8_lossy(&output.stderr));
@@ -54,8 +54,16 @@ impl Project {
     }
 
     pub(crate) fn serve(&self) -> Server {
-        let mut child = self.spawn(&["serve"]);
-        let mut server = Server { output: BufReader::new(child.stdout.take().unwrap()), child };
+        self.serve_with(&["serve"])
+    }
+
+    pub(crate) fn start(&self, program: &str, args: &[&str]) -> Server {
+        let mut child = self.command(program).args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        Server { output: BufReader::new(child.stdout.take().unwrap()), child }
+    }
+
+    pub(crate) fn serve_with(&self, args: &[&str]) -> Server {
+        let mut server = self.start(FORGE, args);
         server.request("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}));
         server.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
         server
@@ -74,6 +82,10 @@ impl Server {
 
     fn request(&mut self, method: &str, params: Value) -> Value {
         self.send(json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}));
+        self.receive()
+    }
+
+    pub(crate) fn receive(&mut self) -> Value {
         let mut line = String::new();
         self.output.read_line(&mut line).unwrap();
         serde_json::from_str::<Value>(&line).unwrap()["result"].take()
@@ -97,6 +109,13 @@ impl Server {
     /// User and system time so far, over all threads.
     pub(crate) fn cpu_milliseconds(&self) -> f64 {
         cpu_milliseconds(&self.proc_file("stat"), 13)
+    }
+
+    /// As [`Self::cpu_milliseconds`], fine enough for one call, but only over the threads that are still there.
+    pub(crate) fn exact_cpu_milliseconds(&self) -> f64 {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", self.child.id())).expect("Linux's /proc").flatten();
+        let times = threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("schedstat")).ok());
+        times.map(|text| text.split(' ').next().unwrap().parse::<f64>().unwrap() / 1e6).sum()
     }
 }
 
@@ -152,6 +171,11 @@ impl Report {
     pub(crate) fn limit(&mut self, label: &str, value: f64, limit: f64, unit: &str) {
         self.missed |= value > limit;
         self.print(label, value, unit, &format!("at most {limit}{}", if value > limit { "  MISSED" } else { "" }));
+    }
+
+    pub(crate) fn floor(&mut self, label: &str, value: f64, floor: f64, unit: &str) {
+        self.missed |= value < floor;
+        self.print(label, value, unit, &format!("at least {floor}{}", if value < floor { "  MISSED" } else { "" }));
     }
 
     #[expect(clippy::print_stdout, reason = "the table is the result")]

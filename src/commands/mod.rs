@@ -7,6 +7,7 @@ pub(crate) mod brief;
 mod changes;
 pub(crate) mod completions;
 pub(crate) mod demo;
+pub(crate) mod docs;
 pub(crate) mod doctor;
 mod effects;
 pub(crate) mod embeddings;

@@ -11,7 +11,7 @@ const EXCERPT_BYTES: usize = 400;
 /// Find records by words, id or file
 ///
 /// Words are stemmed, identifiers are split, and nothing in a query is syntax. Superseded and retired records are
-/// found too, below the live ones.
+/// found too, below the live ones, and so are the pages of attached docs.
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("what").required(true).multiple(true))]
 pub(crate) struct Args {
@@ -38,7 +38,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     let words = (!args.query.is_empty()).then(|| text_or_stdin(args.query.join(" "))).transpose()?;
-    let memory = Memory::read(&place.store()?, &place.home)?;
+    let mut memory = Memory::read(&place.store()?, &place.home)?;
     // A path typed in a subfolder means the file there, if there is one.
     let here = args.file.as_ref().map(|file| place.directory.join(file)).filter(|path| path.exists());
     let file = here.map(|path| path.to_string_lossy().into_owned()).or(args.file);
@@ -50,7 +50,7 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         limit: Some(args.limit.get()),
         offset: 0,
     };
-    let recalled = forge_recall::recall(&memory, &query)?;
+    let recalled = forge_recall::recall_with_docs(&mut memory, &place.home, &query, (place.options.clock)())?;
     ui.warn(&memory.warnings[..memory.warnings.len().min(3)]);
     let show = |found| show(found, args.id.is_some());
     ui.report(
@@ -75,7 +75,7 @@ pub(super) fn show(found: &Found, whole: bool) -> String {
         field("changedAt").and_then(|time| time.get(..10)),
         Some(&found.source),
     ];
-    let id = line(if whole { &found.id } else { short_id(&found.id) }, 200);
+    let id = line(if whole || found.kind == "doc" { &found.id } else { short_id(&found.id) }, 200);
     let mut out = format!(
         "{STRONG}{id}{STRONG:#}  {FAINT}{}{FAINT:#}\n",
         facts.into_iter().flatten().collect::<Vec<_>>().join(", ")

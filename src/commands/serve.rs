@@ -1,6 +1,7 @@
 use std::io::IsTerminal;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use forge_okf::Workspace;
 use forge_recall::Place;
 use forge_server::{Config, Toolset};
 use forge_store::Problem;
@@ -13,7 +14,7 @@ use crate::ui::Ui;
 /// An agent's client starts this; `forge-mcp` with no arguments does the same.
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The groups of tools to offer [default: all]
+    /// The groups of tools to offer [default: all; `docs` only if some are attached]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = toolset())]
     toolsets: Vec<Toolset>,
 }
@@ -24,17 +25,39 @@ fn toolset() -> impl TypedValueParser<Value = Toolset> {
 }
 
 pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
+    let is_offered = |toolset: &Toolset| args.toolsets.is_empty() || args.toolsets.contains(toolset);
+    let docs = is_offered(&Toolset::Docs).then(|| attached_docs(place, ui)).flatten();
+    if docs.is_none() && args.toolsets.contains(&Toolset::Docs) {
+        let problem = Problem::new("the `docs` toolset has nothing to serve: no docs are attached here");
+        return Err(problem.with_hint("attach a folder with `forge docs attach FOLDER`"));
+    }
+    let toolsets =
+        Toolset::ALL.into_iter().filter(is_offered).filter(|toolset| *toolset != Toolset::Docs || docs.is_some());
+    start("forge".to_owned(), toolsets.collect(), docs, place, ui)
+}
+
+/// A project or a configuration that cannot be read is reported by the calls that need it.
+fn attached_docs(place: &Place, ui: &Ui) -> Option<Workspace> {
+    let store = place.store_if_any().ok()??;
+    let config = forge_store::Config::read(store.project()).ok().filter(|config| !config.docs.is_empty())?;
+    let (workspace, warnings) = forge_recall::docs::attached(store.project(), &config, &place.home);
+    ui.warn(&warnings);
+    Some(workspace)
+}
+
+pub(super) fn start(name: String, toolsets: Vec<Toolset>, docs: Option<Workspace>, place: &Place, ui: &Ui) -> Outcome {
     if std::io::stdin().is_terminal() {
         ui.hint(
             "this is an MCP server, waiting for a client on stdin; Ctrl-C stops it, and `--help` lists the commands",
         );
     }
     let config = Config {
+        name,
         directory: place.directory.clone(),
         home: place.home.clone(),
         program: place.options.program.clone(),
         provider: place.provider.clone(),
-        toolsets: if args.toolsets.is_empty() { Toolset::ALL.to_vec() } else { args.toolsets },
+        toolsets,
     };
-    forge_server::serve_stdio(config).map_err(|error| Problem::new(format!("the server stopped: {error}")))
+    forge_server::serve_stdio(config, docs).map_err(|error| Problem::new(format!("the server stopped: {error}")))
 }

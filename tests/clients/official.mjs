@@ -1,8 +1,8 @@
-// The official TypeScript clients: init, checkpoint, restart and load.
+// The official TypeScript clients: init, checkpoint, restart and load; and a docs search.
 // Usage: node official.mjs PATH-TO-FORGE-MCP
 
 import assert from "node:assert/strict";
-import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { test } from "node:test";
@@ -69,5 +69,23 @@ for (const [name, connect, expected] of clients) {
     const { workingView } = await session((call) => call("forge_load", {}));
     assert.equal(workingView.session.nextStep, name);
     assert.equal(workingView.shelf.notes[0].text, "\ufffd");
+  });
+}
+
+for (const [name, connect] of clients) {
+  test(`TypeScript ${name} searches docs and reads a section`, async (t) => {
+    const home = mkdtempSync(join(tmpdir(), "forge-client-"));
+    writeFileSync(join(home, "pump.md"), "# Pump\n\n## Priming\n\nFill the housing.\n\n## Storage\n\nDrain it.");
+    const { client } = await connect({ command, args: ["docs", "serve", home, "--mcp"], env: { HOME: home } });
+    t.after(async () => {
+      await client.close();
+      rmSync(home, { recursive: true });
+    });
+    assert.equal((await client.listTools()).tools.length, 6);
+    const found = await client.callTool({ name: "search_concepts", arguments: { query: "fill housing" } });
+    const [{ id, section }] = found.structuredContent.results;
+    const read = await client.callTool({ name: "read_concept", arguments: { id, section } });
+    assert.equal(read.structuredContent.markdown_body, "## Priming\n\nFill the housing.");
+    assert.ok((await client.callTool({ name: "read_concept", arguments: { id: "absent" } })).isError);
   });
 }

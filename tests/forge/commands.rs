@@ -38,6 +38,9 @@ fn help_groups_the_commands_by_task() {
       hook         Answer one event of an agent's client, from stdin
       completions  Print a completion script for a shell
 
+    Docs:
+      docs         Import, search and serve documentation
+
     Mend:
       undo         Take back the last change that Forge made
       restore      Bring back the records that an operation wrote or took away

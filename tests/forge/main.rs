@@ -6,6 +6,7 @@ mod commands;
 mod decision_files;
 mod decision_tools;
 mod decisions;
+mod docs;
 #[cfg(unix)]
 mod doctor;
 mod embeddings;

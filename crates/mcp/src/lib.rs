@@ -1,6 +1,7 @@
 //! Forge's MCP server: one table of tools, served over stdio in both protocol eras.
 
 mod client;
+mod docs;
 mod probe;
 mod resources;
 mod server;

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use forge_consult::Provider;
+use forge_okf::Workspace;
 use forge_recall::Place;
 use forge_store::{Home, Options};
 use rmcp::model::{
@@ -19,11 +20,14 @@ use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::Map;
 
+use crate::docs::Docs;
 use crate::resources::{self, PROMPT_DESCRIPTION, PROMPT_NAME, RESOURCES};
 use crate::stdio::{Input, Stdio};
 use crate::tools::{Effect, Tool, Toolset};
 
 pub struct Config {
+    /// What the server calls itself.
+    pub name: String,
     /// Where a call without `cwd` acts.
     pub directory: PathBuf,
     pub home: Home,
@@ -39,8 +43,8 @@ impl Config {
     }
 }
 
-/// Serves until the client closes stdin or goes away.
-pub fn serve_stdio(config: Config) -> io::Result<()> {
+/// Serves until the client closes stdin or goes away. `docs` is what the `docs` toolset serves, if it is offered.
+pub fn serve_stdio(config: Config, docs: Option<Workspace>) -> io::Result<()> {
     let config = Arc::new(config);
     if config.toolsets.contains(&Toolset::Decisions) {
         let watched = config.clone();
@@ -50,7 +54,8 @@ pub fn serve_stdio(config: Config) -> io::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().max_blocking_threads(1).build()?;
     let served = runtime.block_on(async {
         let (transport, input) = Stdio::start();
-        match (Server { config, input, turn: tokio::sync::Mutex::new(()) }).serve(transport).await {
+        let server = Server { config, docs: docs.map(Docs::new), input, turn: tokio::sync::Mutex::new(()) };
+        match server.serve(transport).await {
             Ok(running) => running.waiting().await.map(drop).map_err(io::Error::other),
             // A client may start the server only to ask what it is.
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
@@ -63,6 +68,7 @@ pub fn serve_stdio(config: Config) -> io::Result<()> {
 
 struct Server {
     config: Arc<Config>,
+    docs: Option<Docs>,
     input: Input,
     /// A fair queue, so that calls sent without waiting take effect in order.
     turn: tokio::sync::Mutex<()>,
@@ -75,6 +81,17 @@ impl Server {
 
     fn tools(&self) -> impl Iterator<Item = &'static Tool> {
         self.toolsets().flat_map(Toolset::tools)
+    }
+
+    fn identity(&self) -> Implementation {
+        Implementation::new(&self.config.name, env!("CARGO_PKG_VERSION"))
+    }
+
+    /// Without a handshake, each result says who sent it.
+    fn result_meta(&self, context: &RequestContext<RoleServer>) -> Option<MetaObject> {
+        let fields =
+            Map::from_iter([("io.modelcontextprotocol/serverInfo".to_owned(), serde_json::json!(self.identity()))]);
+        context.protocol_version().is_some_and(|version| !version.has_initialize()).then(|| fields.into())
     }
 
     fn has_resources(&self) -> bool {
@@ -113,7 +130,7 @@ impl ServerHandler for Server {
             true => ServerCapabilities::builder().enable_tools().enable_resources().enable_prompts().build(),
             false => ServerCapabilities::builder().enable_tools().build(),
         };
-        let info = ServerConfig::new(capabilities).with_server_info(identity());
+        let info = ServerConfig::new(capabilities).with_server_info(self.identity());
         let instructions: Vec<&str> = self.toolsets().filter_map(Toolset::instructions).collect();
         if instructions.is_empty() { info } else { info.with_instructions(instructions.join("\n\n")) }
     }
@@ -130,7 +147,7 @@ impl ServerHandler for Server {
                 .with_mime_type(resource.mime_type)
         });
         let mut list = ListResourcesResult::with_all_items(listed.collect());
-        list.meta = result_meta(&context);
+        list.meta = self.result_meta(&context);
         Ok(list)
     }
 
@@ -145,7 +162,7 @@ impl ServerHandler for Server {
             let data = serde_json::json!({"uri": request.uri.chars().take(2048).collect::<String>()});
             ErrorData::resource_not_found(format!("there is no such resource; the resources are {known}"), Some(data))
         })?;
-        let meta = result_meta(&context);
+        let meta = self.result_meta(&context);
         let text = self.in_turn(resource.uri, context, |place| resource.read(place)).await?.map_err(unreadable)?;
         let mut result = ReadResourceResult::new(vec![
             ResourceContents::text(text, resource.uri).with_mime_type(resource.mime_type),
@@ -162,7 +179,7 @@ impl ServerHandler for Server {
         self.require_resources("prompts/list")?;
         let mut list =
             ListPromptsResult::with_all_items(vec![Prompt::new(PROMPT_NAME, Some(PROMPT_DESCRIPTION), None)]);
-        list.meta = result_meta(&context);
+        list.meta = self.result_meta(&context);
         Ok(list)
     }
 
@@ -175,7 +192,7 @@ impl ServerHandler for Server {
         if request.name != PROMPT_NAME {
             return Err(ErrorData::invalid_params(format!("the only prompt is `{PROMPT_NAME}`"), None));
         }
-        let meta = result_meta(&context);
+        let meta = self.result_meta(&context);
         let text = self.in_turn(PROMPT_NAME, context, resources::prompt).await?.map_err(unreadable)?;
         let mut result = GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)]);
         result.meta = meta;
@@ -187,9 +204,13 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let mut list =
-            ListToolsResult::with_all_items(self.tools().map(|tool| definition(tool, &self.config.provider)).collect());
-        list.meta = result_meta(&context);
+        let mut list = ListToolsResult::with_all_items(
+            self.tools()
+                .map(|tool| definition(tool, &self.config.provider))
+                .chain(self.docs.iter().flat_map(Docs::definitions))
+                .collect(),
+        );
+        list.meta = self.result_meta(&context);
         Ok(list)
     }
 
@@ -210,17 +231,29 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        // Alone, the docs tools answer even a call of an unknown tool as OKFy does.
+        let is_for_docs = |_: &&Docs| Docs::names().any(|name| name == request.name) || self.tools().next().is_none();
+        if let Some(docs) = self.docs.as_ref().filter(is_for_docs).cloned() {
+            let (meta, name) = (self.result_meta(&context), request.name.clone());
+            let mut result =
+                self.in_turn(&name, context, move |place| docs.call(&request, (place.options.clock)())).await?;
+            result.meta = meta;
+            return Ok(result.into());
+        }
         let Some(tool) = self.tools().find(|tool| tool.name == request.name) else {
             let (name, known) = (
                 request.name.chars().take(128).collect::<String>(),
-                self.tools().map(|tool| tool.name).collect::<Vec<_>>(),
+                self.tools()
+                    .map(|tool| tool.name)
+                    .chain(self.docs.iter().flat_map(|_| Docs::names()))
+                    .collect::<Vec<_>>(),
             );
             return Err(ErrorData::invalid_params(
                 format!("there is no tool `{name}`; the tools are {}", known.join(", ")),
                 None,
             ));
         };
-        let meta = result_meta(&context);
+        let meta = self.result_meta(&context);
         let outcome =
             self.in_turn(tool.name, context, |place| tool.call(place, &request.arguments.unwrap_or_default()));
         let mut result = match outcome.await? {
@@ -234,16 +267,6 @@ impl ServerHandler for Server {
         result.meta = meta;
         Ok(result.into())
     }
-}
-
-fn identity() -> Implementation {
-    Implementation::new("forge", env!("CARGO_PKG_VERSION"))
-}
-
-/// Without a handshake, each result says who sent it.
-fn result_meta(context: &RequestContext<RoleServer>) -> Option<MetaObject> {
-    let fields = Map::from_iter([("io.modelcontextprotocol/serverInfo".to_owned(), serde_json::json!(identity()))]);
-    context.protocol_version().is_some_and(|version| !version.has_initialize()).then(|| fields.into())
 }
 
 /// Runs a tool off the protocol's thread. Left to `rmcp`, a panic would send no response at all.

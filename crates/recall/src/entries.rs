@@ -32,6 +32,7 @@ pub const KINDS: &[&str] = &[
     "plan",
     "handoff",
     "global",
+    crate::docs::KIND,
 ];
 
 pub(crate) fn is_kind(word: &str) -> bool {

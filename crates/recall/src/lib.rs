@@ -1,6 +1,7 @@
 //! What a reader is told about a project: the brief, the load, the shape and search, each within its budget.
 
 mod brief;
+pub mod docs;
 mod entries;
 mod fit;
 mod load;
@@ -23,7 +24,7 @@ pub use brief::{Brief, DEFAULT_BRIEF_BYTES, MAX_BRIEF_BYTES, MIN_BRIEF_BYTES, br
 pub use entries::KINDS;
 pub use load::{LOAD_BYTES, Load, load};
 pub use meaning::embed_records;
-pub use recall::{Found, Query, RECALL_BYTES, Recalled, recall};
+pub use recall::{Found, Query, RECALL_BYTES, Recalled, recall, recall_with_docs};
 pub use remind::Reminding;
 pub use shape::{SHAPE_BYTES, shape};
 pub use why::{Why, why};

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use forge_store::{Problem, time};
+use forge_store::{Home, Problem, time};
+use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 
 use crate::entries::{self, Entry, KINDS};
 use crate::meaning::Meaning;
 use crate::rank::Ranking;
-use crate::{Memory, fit};
+use crate::{Memory, docs, fit};
 
 /// The most that a result takes when it goes to a model.
 pub const RECALL_BYTES: usize = 10_000;
@@ -18,6 +19,8 @@ const SHORTEST_TEXT: usize = 300;
 const EMBEDDED_FOR_A_QUERY: usize = 200;
 /// A shorter query is taken as a word, even if an id starts with it.
 const SHORTEST_ID_PREFIX: usize = 8;
+/// Scores of records and of docs do not compare, so the two lists take turns, with this many records to a page.
+const RECORDS_PER_DOC: usize = 2;
 
 #[derive(Clone, Debug, Default)]
 pub struct Query<'a> {
@@ -88,6 +91,41 @@ pub fn recall(memory: &Memory, query: &Query<'_>) -> Result<Recalled, Problem> {
         offset: query.offset,
         by_id: false,
     })
+}
+
+/// As [`recall`], over the attached docs too. What is wrong with those joins the memory's warnings.
+pub fn recall_with_docs(
+    memory: &mut Memory,
+    home: &Home,
+    query: &Query<'_>,
+    now: Timestamp,
+) -> Result<Recalled, Problem> {
+    let wants_docs = query.file.is_none() && (query.kinds.is_empty() || query.kinds.contains(&docs::KIND));
+    if memory.config.docs.is_empty() || !wants_docs {
+        return recall(memory, query);
+    }
+    let (mut workspace, warnings) = docs::attached(&memory.project, &memory.config, home);
+    memory.warnings.extend(warnings);
+    let root = memory.project.root();
+    if let Some(id) = query.id {
+        let records = recall(memory, query)?;
+        let Some(mut page) = (records.total == 0).then(|| docs::read(&mut workspace, root, id, now)).flatten() else {
+            return Ok(records);
+        };
+        let offset = page.text.floor_char_boundary(query.offset);
+        page.text.drain(..offset);
+        return Ok(Recalled { results: vec![page], total: 1, offset, by_id: true });
+    }
+    let end = query.offset.saturating_add(query.limit.unwrap_or(DEFAULT_LIMIT));
+    let records = recall(memory, &Query { offset: 0, limit: Some(end), ..query.clone() })?;
+    let searched = docs::search(&mut workspace, root, query.words, end, now);
+    let (pages, page_count) = searched.map_err(|problem| memory.warnings.push(problem)).unwrap_or_default();
+    let mut results = records.results;
+    for (number, page) in pages.into_iter().enumerate() {
+        results.insert(results.len().min(number * (RECORDS_PER_DOC + 1) + RECORDS_PER_DOC), page);
+    }
+    let results = results.into_iter().take(end).skip(query.offset).collect();
+    Ok(Recalled { results, total: records.total + page_count, offset: query.offset, by_id: false })
 }
 
 fn by_id<'a, 'b>(entries: &'a [Entry<'b>], id: &str) -> Result<Vec<&'a Entry<'b>>, Problem> {

@@ -149,7 +149,9 @@ impl Checker {
                 self.redacted |= redacted.is_some();
                 Ok(redacted.unwrap_or_else(|| text.clone()).into())
             }
-            (Shape::Key | Shape::NewId, Value::String(_)) | (Shape::Flag, Value::Bool(_)) => Ok(value.clone()),
+            (Shape::Key | Shape::Verbatim | Shape::NewId, Value::String(_)) | (Shape::Flag, Value::Bool(_)) => {
+                Ok(value.clone())
+            }
             (Shape::Time, Value::String(text)) => {
                 time::parse(text).map(|time| time::format(time).into()).ok_or_else(wrong)
             }

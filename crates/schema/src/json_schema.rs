@@ -24,7 +24,9 @@ pub fn json_schema(fields: &[Field]) -> Map<String, Value> {
 
 fn of(shape: &Shape) -> Value {
     match shape {
-        Shape::Text | Shape::AnyText | Shape::Key | Shape::NewId | Shape::Time => json!({"type": "string"}),
+        Shape::Text | Shape::AnyText | Shape::Key | Shape::Verbatim | Shape::NewId | Shape::Time => {
+            json!({"type": "string"})
+        }
         Shape::Flag => json!({"type": "boolean"}),
         Shape::Integer { min, max } if *max < u32::MAX.into() => {
             json!({"type": "integer", "minimum": min, "maximum": max})

@@ -24,6 +24,8 @@ pub enum Shape {
     AnyText,
     /// A name that finds something, and so is taken exactly as given.
     Key,
+    /// Any string, a blank one too, that is only looked for and so is taken exactly as given.
+    Verbatim,
     /// An id that a record will be stored under.
     NewId,
     Time,
@@ -60,7 +62,7 @@ impl Shape {
     fn description(&self) -> String {
         match self {
             Self::Text | Self::Key | Self::NewId => "a string that is not blank".to_owned(),
-            Self::AnyText => "a string".to_owned(),
+            Self::AnyText | Self::Verbatim => "a string".to_owned(),
             Self::Time => "an ISO 8601 date or time, such as 2031-05-01T09:00:00Z".to_owned(),
             Self::Flag => "true or false".to_owned(),
             Self::Integer { min, max } => format!("a whole number from {min} to {max}"),

@@ -4,10 +4,11 @@ use toml_edit::DocumentMut;
 
 use crate::error::{Error, Result};
 use crate::layout::Fault;
+use crate::lock::Lock;
 use crate::project::Project;
 use crate::snapshot::read_file;
 use crate::staging::replace_file;
-use crate::{secrets, text};
+use crate::{Store, secrets, text};
 
 const FILE: &str = "config.toml";
 const VERSION: u64 = 1;
@@ -19,6 +20,8 @@ pub struct Config {
     pub brief_budget: Option<usize>,
     /// `cross_project = false`: other projects' searches pass this one over.
     pub is_private: bool,
+    /// `attached` under `[docs]`.
+    pub docs: Vec<String>,
 }
 
 impl Config {
@@ -27,17 +30,55 @@ impl Config {
         let name = document.get("name").and_then(|name| name.as_str()).filter(|name| !name.trim().is_empty());
         // Anything but a plain yes keeps the project to itself.
         let is_private = document.get("cross_project").is_some_and(|value| value.as_bool() != Some(true));
-        Ok(Self { name: name.map(str::to_owned), brief_budget: number(&document, "budget", "brief")?, is_private })
+        Ok(Self {
+            name: name.map(str::to_owned),
+            brief_budget: number(&document, "budget", "brief")?,
+            is_private,
+            docs: texts(&document, "docs", "attached")?,
+        })
     }
 
     /// Sets the project's name, and keeps the rest of the file as it is.
     pub fn set_name(project: &Project, name: &str) -> Result<()> {
-        let (mut document, crlf) = parse(project)?;
-        document.entry("version").or_insert(toml_edit::value(VERSION.cast_signed()));
-        document["name"] = toml_edit::value(secrets::redact(name).as_deref().unwrap_or(name));
-        let text = document.to_string();
-        Ok(replace_file(&project.file(FILE), if crlf { text.replace('\n', "\r\n") } else { text }.as_bytes())?)
+        edit(project, |document| {
+            document["name"] = toml_edit::value(secrets::redact(name).as_deref().unwrap_or(name));
+            Ok(())
+        })
     }
+
+    /// Adds an entry to the attached docs or takes it out, and keeps the rest of the file as it is.
+    pub fn set_attached(store: &Store, entry: &str, is_attached: bool) -> Result<()> {
+        let _lock = Lock::acquire(&store.project.local_directory(), &store.options)?;
+        edit(&store.project, |document| {
+            let table = document.entry("docs").or_insert(toml_edit::table()).as_table_like_mut();
+            let list = table.and_then(|table| {
+                table.entry("attached").or_insert(toml_edit::value(toml_edit::Array::new())).as_array_mut()
+            });
+            let list = list.ok_or_else(|| not_texts("docs", "attached"))?;
+            list.retain(|known| known.as_str() != Some(entry));
+            list.extend(is_attached.then_some(entry));
+            Ok(())
+        })
+    }
+}
+
+fn edit(project: &Project, change: impl FnOnce(&mut DocumentMut) -> Result<()>) -> Result<()> {
+    let (mut document, crlf) = parse(project)?;
+    document.entry("version").or_insert(toml_edit::value(VERSION.cast_signed()));
+    change(&mut document)?;
+    let text = document.to_string();
+    Ok(replace_file(&project.file(FILE), if crlf { text.replace('\n', "\r\n") } else { text }.as_bytes())?)
+}
+
+fn texts(document: &DocumentMut, table: &str, key: &str) -> Result<Vec<String>> {
+    let Some(item) = document.get(table).and_then(|table| table.get(key)) else { return Ok(Vec::new()) };
+    let texts = item.as_array().and_then(|list| list.iter().map(|text| text.as_str().map(str::to_owned)).collect());
+    texts.ok_or_else(|| not_texts(table, key))
+}
+
+fn not_texts(table: &str, key: &str) -> Error {
+    let fault = Fault::Other(format!("`{key}` under `[{table}]` must be a list of strings"));
+    Error::Unreadable { path: Project::display(FILE), fault }
 }
 
 fn parse(project: &Project) -> Result<(DocumentMut, bool)> {

@@ -46,7 +46,7 @@ pub use project::{Home, Project, resolve_directory};
 pub use purge::{Purge, Purged};
 pub use registry::{Registered, Registry};
 pub use share::Share;
-pub use snapshot::{Snapshot, read_file};
+pub use snapshot::{Snapshot, read_file, stamp};
 pub use staging::replace_file;
 pub use write::{Draft, Step, Written};
 

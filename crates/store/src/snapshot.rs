@@ -240,7 +240,7 @@ pub fn read_file(location: &Path) -> Result<Option<Vec<u8>>, Fault> {
 }
 
 /// A digest of what Git too compares before it reads a file.
-fn stamp(metadata: &Metadata, now: SystemTime) -> Option<i64> {
+pub fn stamp(metadata: &Metadata, now: SystemTime) -> Option<i64> {
     let modified = metadata.modified().ok()?;
     if metadata.is_symlink() || now.duration_since(modified).ok()? < TOO_YOUNG {
         return None;

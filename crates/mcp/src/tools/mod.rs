@@ -38,16 +38,18 @@ pub enum Toolset {
     Shelf,
     Decisions,
     Recall,
+    Docs,
 }
 
 impl Toolset {
-    pub const ALL: [Self; 3] = [Self::Shelf, Self::Decisions, Self::Recall];
+    pub const ALL: [Self; 4] = [Self::Shelf, Self::Decisions, Self::Recall, Self::Docs];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Shelf => "shelf",
             Self::Decisions => "decisions",
             Self::Recall => "recall",
+            Self::Docs => "docs",
         }
     }
 
@@ -56,6 +58,8 @@ impl Toolset {
             Self::Shelf => shelf::TOOLS,
             Self::Decisions => decisions::TOOLS,
             Self::Recall => recall::TOOLS,
+            // They hold open indexes and answer in forms of their own, so they have a table of their own.
+            Self::Docs => &[],
         }
     }
 
@@ -64,6 +68,7 @@ impl Toolset {
             Self::Shelf => Some(INSTRUCTIONS),
             Self::Decisions => Some(DECISION_INSTRUCTIONS),
             Self::Recall => None,
+            Self::Docs => Some(crate::docs::INSTRUCTIONS),
         }
     }
 }

@@ -48,6 +48,7 @@ fn recall(place: &Place, raw: &Map<String, Value>) -> Result<Reply, Problem> {
         limit: given.number("limit"),
         offset: given.number("offset").unwrap_or(0),
     };
-    let memory = Memory::read(&place.store()?, &place.home)?;
-    Ok(forge_recall::recall(&memory, &query)?.to_json(Some(RECALL_BYTES), &memory.warnings).into())
+    let mut memory = Memory::read(&place.store()?, &place.home)?;
+    let recalled = forge_recall::recall_with_docs(&mut memory, &place.home, &query, (place.options.clock)())?;
+    Ok(recalled.to_json(Some(RECALL_BYTES), &memory.warnings).into())
 }

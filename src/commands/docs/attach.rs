@@ -1,0 +1,77 @@
+use std::path::PathBuf;
+
+use forge_okf::{Search, Workspace};
+use forge_recall::{Place, docs};
+use forge_store::{Config, Problem};
+use serde_json::json;
+
+use super::{Outcome, plain, report, shell_word, targets};
+use crate::ui::{Ui, count};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// A bundle or a folder of Markdown
+    #[arg(value_hint = clap::ValueHint::DirPath)]
+    target: PathBuf,
+}
+
+pub(super) fn attach(args: Args, place: &Place, ui: &Ui) -> Outcome {
+    let store = place.store()?;
+    let (project, given) = (store.project(), targets::source(&args.target, place)?);
+    let entry = docs::entry_for(project, &given.folder).ok_or_else(|| {
+        let command =
+            format!("forge docs import {} --out vendor/{}", shell_word(&args.target.to_string_lossy()), given.name);
+        Problem::new(format!("`{}` is outside the project, where a clone would not find it", args.target.display()))
+            .with_hint(format!("bring it in with `{command}`, or serve it by itself with `forge docs serve`"))
+    })?;
+    let (source, config) = (docs::source(project, &entry)?, Config::read(project)?);
+    let others = config.docs.iter().filter_map(|other| docs::source(project, other).ok());
+    let (same, others): (Vec<_>, Vec<_>) = others.partition(|other| other.folder == source.folder);
+
+    // This builds the index, so that an agent's first search need not.
+    let mut workspace = Workspace::new([others, vec![source.clone()]].concat(), place.home.forge.as_deref())?;
+    let pages = workspace.search(&Search { source: Some(&source.name), ..Search::default() })?.total;
+    if same.is_empty() {
+        Config::set_attached(&store, &entry, true)?;
+    }
+    report(
+        ui,
+        || json!({"attached": entry, "name": source.name, "conceptCount": pages}),
+        || {
+            format!(
+                "{} `{}`: {}\n",
+                if same.is_empty() { "Attached" } else { "Already attached" },
+                plain(&entry),
+                count(pages, "page")
+            )
+        },
+    );
+    ui.hint(
+        "`forge recall` and `forge docs search` find them now; `forge serve` offers the docs tools from its next start",
+    );
+    Ok(())
+}
+
+pub(super) fn detach(args: Args, place: &Place, ui: &Ui) -> Outcome {
+    let store = place.store()?;
+    let (project, folder) = (store.project(), place.directory.join(&args.target));
+    let (attached, real) = (Config::read(project)?.docs, folder.canonicalize().ok());
+    // The folder may be gone, and then only its spelling can match.
+    let is_meant = |entry: &&String| {
+        let path = project.root().join(entry);
+        path == folder
+            || path == project.root().join(&args.target)
+            || real.is_some() && path.canonicalize().ok() == real
+    };
+    let entry = attached.iter().find(is_meant).ok_or_else(|| {
+        let hint = if attached.is_empty() {
+            "no docs are".to_owned()
+        } else {
+            format!("these are: `{}`", attached.join("`, `"))
+        };
+        Problem::new(format!("`{}` is not attached", args.target.display())).with_hint(hint)
+    })?;
+    Config::set_attached(&store, entry, false)?;
+    report(ui, || json!({"detached": entry}), || format!("Detached `{}`; its files are as they were\n", plain(entry)));
+    Ok(())
+}
