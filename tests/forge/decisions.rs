@@ -406,7 +406,7 @@ fn a_short_plain_yes_takes_up_a_leaning_and_nothing_less_does() {
     };
     for (text, previous, expected) in [
         ("Let's go with Redis.", "Done.", true),
-        ("Yes, Redis. Final decision.", "Done.", true),
+        ("Yes, Redis.", "Done.", true),
         ("yes", "Is Redis settled for the session cache?", true),
         ("ok", "I noted Redis as a leaning. Shall I run the tests?", false),
         ("yes, do that", "Should I benchmark Redis for the session cache before you decide?", false),

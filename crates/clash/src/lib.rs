@@ -33,12 +33,12 @@ use crate::term::Term;
 use crate::topic::TopicChoice;
 
 /// Raised whenever [`Statement::keys`] changes.
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;
 
 /// A statement is a sentence or two; the rest of a longer text is not read.
 const MOST_BYTES: usize = 4096;
 
-/// What a classifier took a statement for. It is a hint: the sentence's own polarity wins.
+/// What a classifier took a statement for. It is a hint: the sentence's own negation or change wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stance {
     /// A decision.

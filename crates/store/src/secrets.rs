@@ -93,7 +93,7 @@ const RULES: [Rule; 5] = [
             let is_password = name.starts_with('p') && !name.starts_with("pr");
             // People choose passwords, so those need not look random if they are plainly assigned.
             let assigned =
-                &found["link"] == "=" && found[0].find(' ').is_none() || matches!(&found["quote"], "\"" | "'");
+                &found["link"] == "=" && !found[0].trim_end().contains(' ') || matches!(&found["quote"], "\"" | "'");
             !is_stand_in(secret)
                 && match is_password {
                     true => looks_random(secret, 6) || assigned && secret.len() >= 6 && !is_code(secret),

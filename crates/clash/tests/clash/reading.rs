@@ -13,7 +13,9 @@ fn technologies_are_chosen_or_ruled_out() {
         ("No Kafka or RabbitMQ", "", "Kafka RabbitMQ"),
         ("Use Redis because Memcached loses data", "Redis", ""),
         ("!Kafka", "", "Kafka"),
-        ("!We use Redis", "Redis", ""),
+        ("!Use Redis", "", "Redis"),
+        ("!Move from Redis to Valkey", "Valkey", "Redis"),
+        ("Switch from Redis back to Valkey", "Valkey", "Redis"),
         ("Wir nehmen Vue statt React", "Vue", "React"),
         ("不用 MySQL，用 PostgreSQL", "PostgreSQL", "MySQL"),
     ] {
