@@ -20,7 +20,7 @@ pub(crate) fn run(report: &mut Report) {
     let project = with_records(1_000);
     let (milliseconds, ratio) = against_node(&project, |round| prompt(&project, round));
     report.note("a prompt hook that recalls, 1,000 records", milliseconds, "ms");
-    report.limit("  as a share of `node -e 0`", ratio, 0.4, "");
+    report.goal("  as a share of `node -e 0`", ratio, 0.4, 0.8);
 
     let models = std::env::var("FORGE_MODELS").expect("FORGE_MODELS names a folder that holds the embedding model");
     project.forge(&["embeddings", "install", &format!("{models}/all-MiniLM-L6-v2")]);

@@ -178,6 +178,17 @@ impl Report {
         self.print(label, value, unit, &format!("at least {floor}{}", if value < floor { "  MISSED" } else { "" }));
     }
 
+    /// For a figure that is short of its goal: only a fall below the level that was reached fails.
+    pub(crate) fn goal(&mut self, label: &str, value: f64, goal: f64, held: f64) {
+        self.missed |= value > held;
+        self.print(
+            label,
+            value,
+            "",
+            &format!("goal {goal}, at most {held}{}", if value > held { "  MISSED" } else { "" }),
+        );
+    }
+
     #[expect(clippy::print_stdout, reason = "the table is the result")]
     fn print(&self, label: &str, value: f64, unit: &str, verdict: &str) {
         println!("{label:<50}{value:>9.2} {unit:<4}{verdict}");

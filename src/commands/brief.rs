@@ -48,5 +48,7 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         || json!({"brief": brief.text, "budget": brief.budget, "omitted": omitted, "warnings": memory.warnings}),
         || brief.text.clone(),
     );
+    // The process is about to end, and freeing a large model record by record would take a tenth of its time.
+    std::mem::forget(memory);
     Ok(())
 }

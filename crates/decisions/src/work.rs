@@ -10,7 +10,7 @@ use crate::effect::{Effect, Outcome, What};
 use crate::error::{Error, Result};
 use crate::extract::Proposal;
 use crate::memos::{Extractor, Provenance, Step, new_id};
-use crate::model::render;
+use crate::model::{Ahead, render};
 use crate::{Key, Model, Record};
 
 /// The turn that a change comes from. A command has none.
@@ -38,10 +38,12 @@ pub(crate) struct Work<'a> {
 
 /// Runs `change` under the lock, and writes what it did as one operation.
 pub(crate) fn run<T>(store: &Store, action: &str, change: impl Fn(&mut Work<'_>) -> Result<T>) -> Result<(T, Outcome)> {
+    let mut ahead = Ahead::start(store.project());
     let written = store.write(forge_store::Kind::Write, action, |draft| -> Result<_> {
-        let mut work = Work::new(draft.snapshot(), draft.project(), draft.memos(), Some(draft));
+        let mut work = Work::new(draft.snapshot(), draft.project(), draft.memos(), Some(draft), ahead.take());
         let value = change(&mut work)?;
-        let Work { files, new_memos, effects, warnings, .. } = work;
+        let Work { model, files, new_memos, effects, warnings, .. } = work;
+        model.discard();
         for (path, (id, text)) in files {
             draft.put(&path, &id, &text)?;
         }
@@ -54,8 +56,9 @@ pub(crate) fn run<T>(store: &Store, action: &str, change: impl Fn(&mut Work<'_>)
 
 /// As [`run`], writing nothing. The records that it would make have no ids.
 pub(crate) fn rehearse<T>(store: &Store, change: impl Fn(&mut Work<'_>) -> Result<T>) -> Result<(T, Outcome)> {
+    let ahead = Ahead::start(store.project());
     let (_, rehearsed) = store.read_with(|snapshot, memos| {
-        let mut work = Work::new(snapshot, store.project(), memos, None);
+        let mut work = Work::new(snapshot, store.project(), memos, None, ahead);
         Ok(change(&mut work).map(|value| {
             for effect in work.effects.iter_mut().filter(|effect| !snapshot.exists(&effect.record.path)) {
                 effect.record.id.clear();
@@ -68,9 +71,15 @@ pub(crate) fn rehearse<T>(store: &Store, change: impl Fn(&mut Work<'_>) -> Resul
 }
 
 impl<'a> Work<'a> {
-    fn new(snapshot: &'a Snapshot, project: &'a Project, memos: Memos<'a>, draft: Option<&'a Draft<'a>>) -> Self {
+    fn new(
+        snapshot: &'a Snapshot,
+        project: &'a Project,
+        memos: Memos<'a>,
+        draft: Option<&'a Draft<'a>>,
+        ahead: Option<Ahead>,
+    ) -> Self {
         Self {
-            model: Model::read(snapshot, project),
+            model: Model::read_after(snapshot, project, ahead),
             memos,
             source: Source::default(),
             effects: Vec::new(),

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 use rusqlite::{Connection, params};
@@ -11,10 +12,23 @@ use serde::de::DeserializeOwned;
 use crate::project::Project;
 use crate::snapshot::{Snapshot, mix};
 
-/// New values are cheaper to work out again than to store, until there are this many.
+/// Fewer files than this are quicker to read than the cache is to open.
 const WORTH_STORING: usize = 8;
 /// Values of other branches and past versions stay until there are this many more than are in use.
 const SPARE: usize = 200;
+
+/// The cached values, on their way from another thread while this one looks at the files.
+pub struct ReadAhead<T>(JoinHandle<Loaded<T>>);
+
+type Loaded<T> = rusqlite::Result<Vec<(i64, Option<T>)>>;
+
+impl<T: DeserializeOwned + Send + 'static> ReadAhead<T> {
+    /// `None` if there is no cache to read.
+    pub fn start(project: &Project) -> Option<Self> {
+        let path = Some(project.cache_file()).filter(|path| path.is_file())?;
+        std::thread::Builder::new().spawn(move || load(&path)).ok().map(Self)
+    }
+}
 
 impl Snapshot {
     /// `derive` of each `wanted` file, in the order of their paths. It must depend on the path and content alone.
@@ -26,6 +40,7 @@ impl Snapshot {
         version: u64,
         wanted: impl Fn(&str) -> bool,
         derive: impl Fn(&str) -> T,
+        ahead: Option<ReadAhead<T>>,
     ) -> Vec<T> {
         let files: Vec<_> = self.files.iter().filter(|(path, _)| wanted(path)).collect();
         // The content's hash is random already, and this runs for every file in every process.
@@ -40,33 +55,44 @@ impl Snapshot {
 
         let mut values: Vec<Option<T>> = files.iter().map(|_| None).collect();
         let mut unused = Vec::new();
-        let cache = (files.len() >= WORTH_STORING).then(|| open(&project.cache_file())).flatten();
-        let loaded = cache.as_ref().map(|db| {
-            let mut statement = db.prepare("SELECT key, value FROM derived")?;
-            let mut rows = statement.query([])?;
-            while let Some(row) = rows.next()? {
-                let key: i64 = row.get(0)?;
+        let is_cached = files.len() >= WORTH_STORING;
+        let loaded = match ahead.and_then(|ahead| ahead.0.join().ok()) {
+            Some(loaded) => loaded,
+            None if is_cached => load(&project.cache_file()),
+            None => Ok(Vec::new()),
+        };
+        let loaded = loaded.map(|rows| {
+            for (key, value) in rows {
                 match missing.remove(&key) {
-                    Some(at) => {
-                        values[at] = row.get_ref(1)?.as_blob().ok().and_then(|bytes| postcard::from_bytes(bytes).ok())
-                    }
+                    Some(at) => values[at] = value,
                     None => unused.push(key),
                 }
             }
-            Ok::<_, rusqlite::Error>(())
         });
         let values: Vec<T> =
             values.into_iter().zip(&files).map(|(value, (path, _))| value.unwrap_or_else(|| derive(path))).collect();
 
-        if let Some(db) = cache.filter(|_| missing.len() >= WORTH_STORING && !self.is_past()) {
+        if is_cached
+            && !missing.is_empty()
+            && !self.is_past()
+            && let Some(db) = open(&project.cache_file())
+        {
             let new = missing.into_iter().filter_map(|(key, at)| Some((key, postcard::to_stdvec(&values[at]).ok()?)));
             let stale = if unused.len() > files.len() + SPARE { unused } else { Vec::new() };
-            if store(db, new.collect(), &stale).and(loaded.unwrap_or(Ok(()))).is_err_and(|error| is_damage(&error)) {
+            if store(db, new.collect(), &stale).and(loaded).is_err_and(|error| is_damage(&error)) {
                 let _ = crate::journal::remove_database(&project.cache_file());
             }
         }
         values
     }
+}
+
+fn load<T: DeserializeOwned>(path: &Path) -> Loaded<T> {
+    let Some(db) = open(path) else { return Ok(Vec::new()) };
+    let decode = |row: &rusqlite::Row<'_>| {
+        Ok((row.get(0)?, row.get_ref(1)?.as_blob().ok().and_then(|bytes| postcard::from_bytes(bytes).ok())))
+    };
+    db.prepare("SELECT key, value FROM derived")?.query_map([], decode)?.collect()
 }
 
 fn open(path: &Path) -> Option<Connection> {

@@ -35,6 +35,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 pub use config::Config;
+pub use derived::ReadAhead;
 pub use document::{Change, Document, ROOT, Version, id_of};
 pub use error::{Error, Hint, Problem, Result};
 pub use git::{Repository, Stages};

@@ -13,7 +13,7 @@ use std::collections::HashMap;
 
 use forge_language::technology;
 use forge_search::budget::line;
-use forge_store::{Problem, Project, RecordFolder, Snapshot};
+use forge_store::{Problem, Project, ReadAhead, RecordFolder, Snapshot};
 use serde::{Deserialize, Serialize};
 
 use self::ladder::{Commitment, DEPENDENTS_TO_LOCK, Evidence};
@@ -37,6 +37,8 @@ pub(crate) struct Entry {
     pub(crate) keys: Vec<u32>,
 }
 
+pub(crate) type Ahead = ReadAhead<Option<Box<Entry>>>;
+
 impl Entry {
     pub(crate) fn of(record: Record) -> Self {
         let mut keys = record.kind.stance().map(|_| record.read_statement().keys()).unwrap_or_default();
@@ -56,11 +58,15 @@ pub struct Model {
 
 impl Model {
     pub fn read(snapshot: &Snapshot, project: &Project) -> Self {
+        Self::read_after(snapshot, project, None)
+    }
+
+    pub(crate) fn read_after(snapshot: &Snapshot, project: &Project, ahead: Option<Ahead>) -> Self {
         let versions = CACHE_VERSION << 32 | u64::from(forge_clash::VERSION);
         let version = forge_language::hash(versions ^ technology::DIGEST, env!("CARGO_PKG_VERSION"));
         let read = |path: &str| parse::parse(path, &snapshot.text(path)?).ok()?.map(Entry::of).map(Box::new);
         let mut files: Vec<Box<Entry>> =
-            snapshot.derived(project, version, is_model_path, read).into_iter().flatten().collect();
+            snapshot.derived(project, version, is_model_path, read, ahead).into_iter().flatten().collect();
         files.extend(noted::read(snapshot).map(|record| Box::new(Entry { record, keys: Vec::new() })));
         files.sort_by(|a, b| a.record.id.cmp(&b.record.id));
         let mut model = Self { entries: files.into_iter().map(|entry| *entry).collect(), ..Self::default() };
@@ -99,6 +105,14 @@ impl Model {
             }
         }
         (self.replaced_by, self.dependents) = (replaced_by, dependents);
+    }
+
+    /// Frees a large model on another thread, since that takes about as long as reading it did.
+    pub(crate) fn discard(self) {
+        const LARGE: usize = 200;
+        if self.entries.len() >= LARGE {
+            drop(std::thread::Builder::new().spawn(move || drop(self)));
+        }
     }
 
     /// Adds a record, or replaces the one with its id.

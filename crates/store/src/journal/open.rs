@@ -4,6 +4,7 @@ use std::io::ErrorKind;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, params};
 
 use super::Journal;
@@ -12,6 +13,8 @@ use crate::project::Project;
 use crate::staging::replace_file;
 
 const FILE: &str = "journal.db";
+/// Each call reads the whole write-ahead log, so a longer one is folded into the file.
+const LOG_BYTES_KEPT: u64 = 512 << 10;
 const TOKEN_FILE: &str = "history";
 
 /// Each entry brings the journal from one version, counted from 0, to the next.
@@ -47,9 +50,15 @@ impl Journal {
         if path.is_symlink() {
             return Err(Error::NoJournal(path.to_owned()));
         }
+        let failed = |source| Error::Journal { path: path.to_owned(), source };
+        check_header(path).map_err(failed)?;
         let flags = OpenFlags::default().difference(OpenFlags::SQLITE_OPEN_URI);
-        let connection = Connection::open_with_flags(path, flags)
-            .map_err(|source| Error::Journal { path: path.to_owned(), source })?;
+        let connection = Connection::open_with_flags(path, flags).map_err(failed)?;
+        // Folding the log into the file on every close would cost each call three more syncs.
+        let log_bytes = path.with_file_name(format!("{FILE}-wal")).metadata().map_or(0, |log| log.len());
+        connection
+            .set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, log_bytes < LOG_BYTES_KEPT)
+            .map_err(failed)?;
         let journal = Self { connection, path: path.to_owned(), history: 0, writable: true };
         if journal.query(|db| db.is_readonly(rusqlite::MAIN_DB))? {
             return Err(Error::NoJournal(path.to_owned()));
@@ -85,9 +94,7 @@ impl Journal {
     }
 
     fn open_read_only(project: &Project, path: &Path, mode: &str) -> rusqlite::Result<Self> {
-        let escaped: String = path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
-        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
-        let connection = Connection::open_with_flags(format!("file:{escaped}?{mode}"), flags)?;
+        let connection = connect_read_only(path, mode)?;
         connection.busy_timeout(Duration::from_millis(100))?;
         let sql =
             "SELECT id FROM histories, pragma_user_version WHERE worktree = ? AND folder = ? AND user_version = ?";
@@ -178,6 +185,26 @@ pub(crate) fn remove_database(path: &Path) -> std::io::Result<()> {
         }
     }
     Ok(())
+}
+
+fn connect_read_only(path: &Path, mode: &str) -> rusqlite::Result<Connection> {
+    let escaped: String = path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
+    Connection::open_with_flags(
+        format!("file:{escaped}?{mode}"),
+        OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI,
+    )
+}
+
+/// The log may hold every page that a call needs, and so hide that the file itself is ruined.
+///
+/// SQLite does the reading, since closing the file by other means would drop this process's locks on it.
+fn check_header(path: &Path) -> rusqlite::Result<()> {
+    let read =
+        connect_read_only(path, "immutable=1").and_then(|db| db.query_row("PRAGMA schema_version", [], |_| Ok(())));
+    match read {
+        Err(error) if error.sqlite_error_code() == Some(ErrorCode::NotADatabase) => Err(error),
+        _ => Ok(()),
+    }
 }
 
 fn version(db: &Connection) -> rusqlite::Result<u32> {
