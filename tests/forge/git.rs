@@ -28,6 +28,13 @@ fn kinds(world: &World) -> Vec<String> {
     column(&world.json(&["log"])["operations"], "kind")
 }
 
+/// Every database under HOME, without its write-ahead log.
+fn databases(world: &World) -> Vec<std::path::PathBuf> {
+    let mut found = world.files_holding("SQLite format 3");
+    found.retain(|path| !path.ends_with(".git/forge/journal.db-wal"));
+    found
+}
+
 #[test]
 fn git_merges_two_branches_by_record_and_keeps_the_losing_edit() {
     let world = World::repository();
@@ -162,7 +169,7 @@ fn worktrees_and_subfolders_share_the_journal_but_not_their_histories() {
     }
     tree.ok(&["undo"]);
     assert_eq!([world.notes(), tree.notes(), nested.notes()], [vec!["main"], vec![], vec!["nested"]]);
-    assert_eq!(world.files_holding("SQLite format 3"), [world.path(".git/forge/journal.db")]);
+    assert_eq!(databases(&world), [world.path(".git/forge/journal.db")]);
 }
 
 #[test]
@@ -191,7 +198,7 @@ fn the_journal_moves_once_git_appears() {
     world.note("Before Git");
     world.git(&["init", "-q"]);
     assert_eq!(kinds(&world), ["write", "write"]);
-    assert_eq!(world.files_holding("SQLite format 3"), [world.path(".git/forge/journal.db")]);
+    assert_eq!(databases(&world), [world.path(".git/forge/journal.db")]);
     world.ok(&["undo"]);
     assert_eq!(world.notes().len(), 0);
 }
