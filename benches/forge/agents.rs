@@ -5,11 +5,12 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::decisions::with_records;
+use crate::decisions::{PARTS, with_records};
 use crate::harness::{Project, Report, against_node, mebibytes};
 
 fn prompt(project: &Project, round: usize) {
-    let text = format!("fix module m{0} so that it keeps its state, then run the tests of m{0}", round * 10 + 3);
+    let number = round * 10 + 3;
+    let text = format!("the {} module m{number} is slow", PARTS[number % PARTS.len()]);
     let payload = json!({"hook_event_name": "UserPromptSubmit", "session_id": format!("s{round}"), "prompt": text});
     let mut hook = project.spawn(&["hook"]);
     hook.stdin.take().unwrap().write_all(payload.to_string().as_bytes()).unwrap();

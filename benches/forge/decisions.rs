@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use crate::harness::{Project, Report, against_node, children_cpu_milliseconds};
 
-const PARTS: [&str; 8] = ["billing", "search", "orders", "accounts", "reports", "uploads", "alerts", "exports"];
+pub(crate) const PARTS: [&str; 8] =
+    ["billing", "search", "orders", "accounts", "reports", "uploads", "alerts", "exports"];
 const CHOICES: [&str; 5] = ["PostgreSQL", "Redis", "Kafka", "gRPC", "Terraform"];
 
 /// A project whose records are journaled and cached, and too old to be read again.

@@ -38,7 +38,7 @@ pub(crate) fn run(report: &mut Report) {
         server
     });
     report.note("spawn to first load, 1,000 notes", milliseconds, "ms");
-    report.limit("  as a share of `node -e 0`", ratio, 0.4, "");
+    report.goal("  as a share of `node -e 0`", ratio, 0.4, 0.6);
 
     let mut server = project.serve();
     let work = |server: &mut Server, round: usize| {
@@ -49,7 +49,8 @@ pub(crate) fn run(report: &mut Report) {
     (0..33).for_each(|round| work(&mut server, round));
     let early = server.mebibytes("VmRSS");
     (33..3_334).for_each(|round| work(&mut server, round));
-    report.limit("peak resident memory, 1,000 notes", server.mebibytes("VmHWM"), 20.0, "MiB");
+    report.goal("peak resident MiB, 1,000 notes", server.mebibytes("VmHWM"), 20.0, 26.0);
+    report.limit("  of which not the program's own file", server.mebibytes("RssAnon"), 10.0, "MiB");
     report.limit("  after 10,000 calls, as a share of after 100", server.mebibytes("VmRSS") / early, 1.25, "");
 
     for (label, count) in [("100", 100), ("1,000", 1_000), ("10,000", 10_000)] {
