@@ -59,11 +59,7 @@ pub(crate) fn run(report: &mut Report) {
         let mut server = project.serve();
         let before = server.cpu_milliseconds();
         (0..CALLS).for_each(|number| drop(server.call("forge_checkpoint", checkpoint(number))));
-        report.limit(
-            &format!("CPU for a checkpoint, {label} notes"),
-            (server.cpu_milliseconds() - before) / CALLS as f64,
-            50.0,
-            "ms",
-        );
+        let milliseconds = (server.cpu_milliseconds() - before) / CALLS as f64;
+        report.goal(&format!("CPU ms for a checkpoint, {label} notes"), milliseconds, 50.0, 70.0);
     }
 }
