@@ -3,19 +3,23 @@
 //! A batch is one matrix with a row for each token, sentence after sentence. Only attention needs to know where a
 //! sentence ends, so there is no padding and no mask.
 
+use std::io::{Error, Result};
+use std::ops::Range;
 use std::path::Path;
 
-use candle_core::{D, Error, Result, Tensor};
+use ndarray::{Array2, ArrayViewMut1, Axis, s};
 use serde::Deserialize;
 
 use crate::model::{CONFIG, WEIGHTS};
-use crate::weights::Weights;
+use crate::weights::{Weights, wrong_shape};
+
+type Matrix = Array2<f32>;
 
 #[derive(Deserialize)]
 struct Config {
     num_hidden_layers: usize,
     num_attention_heads: std::num::NonZeroUsize,
-    layer_norm_eps: f64,
+    layer_norm_eps: f32,
 }
 
 pub(crate) struct Bert {
@@ -26,7 +30,7 @@ pub(crate) struct Bert {
 impl Bert {
     pub(crate) fn open(directory: &Path) -> Result<Self> {
         let config = serde_json::from_slice(&fs_err::read(directory.join(CONFIG))?)
-            .map_err(|error| Error::msg(format!("cannot parse `{CONFIG}`: {error}")))?;
+            .map_err(|error| Error::other(format!("cannot parse `{CONFIG}`: {error}")))?;
         Ok(Self { config, weights: Weights::open(&directory.join(WEIGHTS))? })
     }
 
@@ -36,67 +40,83 @@ impl Bert {
         for layer in 0..self.config.num_hidden_layers {
             states = self.layer(&format!("encoder.layer.{layer}"), &states, sentences)?;
         }
-        spans(sentences).map(|(start, length)| states.narrow(0, start, length)?.mean(0)?.to_vec1()).collect()
+        let mean = |span: Range<usize>| states.slice(s![span.clone(), ..]).sum_axis(Axis(0)) / span.len() as f32;
+        Ok(spans(sentences).map(|span| mean(span).to_vec()).collect())
     }
 
-    fn embeddings(&self, sentences: &[Vec<u32>]) -> Result<Tensor> {
+    fn embeddings(&self, sentences: &[Vec<u32>]) -> Result<Matrix> {
         let positions: Vec<u32> = sentences.iter().flat_map(|sentence| (0..).take(sentence.len())).collect();
-        let words = self.weights.rows("embeddings.word_embeddings.weight", &sentences.concat())?;
-        let positions = self.weights.rows("embeddings.position_embeddings.weight", &positions)?;
-        let segment = self.weights.rows("embeddings.token_type_embeddings.weight", &[0])?;
-        self.normalise("embeddings.LayerNorm", &(words + positions)?.broadcast_add(&segment)?)
+        let mut states = self.weights.rows("embeddings.word_embeddings.weight", &sentences.concat())?;
+        for (name, rows) in [
+            ("embeddings.position_embeddings.weight", &positions[..]),
+            ("embeddings.token_type_embeddings.weight", &[0]),
+        ] {
+            let added = self.weights.rows(name, rows)?;
+            states += &added.broadcast(states.dim()).ok_or_else(|| wrong_shape(name))?;
+        }
+        self.normalise("embeddings.LayerNorm", states)
     }
 
-    fn layer(&self, name: &str, states: &Tensor, sentences: &[Vec<u32>]) -> Result<Tensor> {
+    fn layer(&self, name: &str, states: &Matrix, sentences: &[Vec<u32>]) -> Result<Matrix> {
         let context = self.attention(&format!("{name}.attention.self"), states, sentences)?;
         let attended = self.output(&format!("{name}.attention.output"), &context, states)?;
-        let widened = self.linear(&format!("{name}.intermediate.dense"), &attended)?.gelu_erf()?;
+        let widened = self.linear(&format!("{name}.intermediate.dense"), &attended)?.mapv_into(gelu);
         self.output(&format!("{name}.output"), &widened, &attended)
     }
 
-    fn attention(&self, name: &str, states: &Tensor, sentences: &[Vec<u32>]) -> Result<Tensor> {
+    fn attention(&self, name: &str, states: &Matrix, sentences: &[Vec<u32>]) -> Result<Matrix> {
         let heads = self.config.num_attention_heads.get();
-        let head_width = states.dim(1)? / heads;
-        let project = |role: &str| self.linear(&format!("{name}.{role}"), states);
+        let head_width = states.ncols() / heads;
+        let project = |role: &str| self.linear_to(states.ncols(), &format!("{name}.{role}"), states);
         let (queries, keys, values) = (project("query")?, project("key")?, project("value")?);
-        let contexts = spans(sentences).map(|(start, length)| {
-            let by_head = |all: &Tensor| {
-                all.narrow(0, start, length)?.reshape((length, heads, head_width))?.transpose(0, 1)?.contiguous()
-            };
-            let scores = (by_head(&queries)?.matmul(&by_head(&keys)?.t()?)? / (head_width as f64).sqrt())?;
-            softmax(&scores)?.matmul(&by_head(&values)?)?.transpose(0, 1)?.reshape((length, heads * head_width))
-        });
-        Tensor::cat(&contexts.collect::<Result<Vec<_>>>()?, 0)
+        let mut context = Matrix::zeros(states.dim());
+        for span in spans(sentences) {
+            for head in 0..heads {
+                let part = s![span.clone(), head * head_width..(head + 1) * head_width];
+                let mut scores = queries.slice(part).dot(&keys.slice(part).t()) / (head_width as f32).sqrt();
+                scores.rows_mut().into_iter().for_each(softmax);
+                context.slice_mut(part).assign(&scores.dot(&values.slice(part)));
+            }
+        }
+        Ok(context)
     }
 
-    fn output(&self, name: &str, input: &Tensor, residual: &Tensor) -> Result<Tensor> {
-        self.normalise(&format!("{name}.LayerNorm"), &(self.linear(&format!("{name}.dense"), input)? + residual)?)
+    fn output(&self, name: &str, input: &Matrix, residual: &Matrix) -> Result<Matrix> {
+        let projected = self.linear_to(residual.ncols(), &format!("{name}.dense"), input)?;
+        self.normalise(&format!("{name}.LayerNorm"), projected + residual)
     }
 
-    fn linear(&self, name: &str, input: &Tensor) -> Result<Tensor> {
-        let (weight, bias) = self.weight_and_bias(name)?;
-        // The transposed operand gets repacked, and for one sentence the input is far smaller than the weight.
-        weight.matmul(&input.t()?)?.t()?.broadcast_add(&bias)
+    fn linear_to(&self, width: usize, name: &str, input: &Matrix) -> Result<Matrix> {
+        Some(self.linear(name, input)?).filter(|output| output.ncols() == width).ok_or_else(|| wrong_shape(name))
     }
 
-    fn normalise(&self, name: &str, input: &Tensor) -> Result<Tensor> {
-        let (weight, bias) = self.weight_and_bias(name)?;
-        let centred = input.broadcast_sub(&input.mean_keepdim(1)?)?;
-        let deviation = (centred.sqr()?.mean_keepdim(1)? + self.config.layer_norm_eps)?.sqrt()?;
-        centred.broadcast_div(&deviation)?.broadcast_mul(&weight)?.broadcast_add(&bias)
+    fn linear(&self, name: &str, input: &Matrix) -> Result<Matrix> {
+        let weight = self.weights.matrix(&format!("{name}.weight"), input.ncols())?;
+        Ok(input.dot(&weight.t()) + self.weights.vector(&format!("{name}.bias"), weight.nrows())?)
     }
 
-    fn weight_and_bias(&self, name: &str) -> Result<(Tensor, Tensor)> {
-        Ok((self.weights.tensor(&format!("{name}.weight"))?, self.weights.tensor(&format!("{name}.bias"))?))
+    fn normalise(&self, name: &str, mut states: Matrix) -> Result<Matrix> {
+        let width = states.ncols();
+        for mut row in states.rows_mut() {
+            row -= row.sum() / width as f32;
+            row /= (row.dot(&row) / width as f32 + self.config.layer_norm_eps).sqrt();
+        }
+        let part = |part: &str| self.weights.vector(&format!("{name}.{part}"), width);
+        Ok(states * part("weight")? + part("bias")?)
     }
 }
 
-/// Each sentence's first row and number of rows.
-fn spans(sentences: &[Vec<u32>]) -> impl Iterator<Item = (usize, usize)> {
-    sentences.iter().scan(0, |next, sentence| Some((std::mem::replace(next, *next + sentence.len()), sentence.len())))
+/// Each sentence's rows.
+fn spans(sentences: &[Vec<u32>]) -> impl Iterator<Item = Range<usize>> {
+    sentences.iter().scan(0, |next, sentence| Some(std::mem::replace(next, *next + sentence.len())..*next))
 }
 
-fn softmax(scores: &Tensor) -> Result<Tensor> {
-    let powers = scores.broadcast_sub(&scores.max_keepdim(D::Minus1)?)?.exp()?;
-    powers.broadcast_div(&powers.sum_keepdim(D::Minus1)?)
+fn gelu(value: f32) -> f32 {
+    value * 0.5 * (1.0 + libm::erff(value * std::f32::consts::FRAC_1_SQRT_2))
+}
+
+fn softmax(mut scores: ArrayViewMut1<'_, f32>) {
+    let highest = scores.fold(f32::MIN, |highest, score| highest.max(*score));
+    scores.mapv_inplace(|score| (score - highest).exp());
+    scores /= scores.sum();
 }

@@ -30,10 +30,8 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn damaged(directory: &Path, fault: &candle_core::Error) -> Self {
-        // Under RUST_BACKTRACE, candle appends a backtrace to its messages.
-        let reason = fault.to_string().lines().next().unwrap_or_default().to_owned();
-        Self::Damaged { directory: directory.to_owned(), reason }
+    pub(crate) fn damaged(directory: &Path, fault: &std::io::Error) -> Self {
+        Self::Damaged { directory: directory.to_owned(), reason: fault.to_string() }
     }
 }
 

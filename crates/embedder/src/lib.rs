@@ -12,6 +12,7 @@ mod vector;
 mod weights;
 mod wordpiece;
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::bert::Bert;
@@ -66,8 +67,8 @@ impl Embedder {
         Ok(vectors.map_err(|fault| Error::damaged(&self.directory, &fault))?.remove(0))
     }
 
-    fn embed_cut(&self, texts: &[&str], limit: usize) -> candle_core::Result<Vec<Vector>> {
-        let tokenizer = WordPiece::new(&self.vocabulary).map_err(candle_core::Error::msg)?;
+    fn embed_cut(&self, texts: &[&str], limit: usize) -> io::Result<Vec<Vector>> {
+        let tokenizer = WordPiece::new(&self.vocabulary).map_err(io::Error::other)?;
         let mut sentences = texts.iter().map(|text| tokenizer.encode(text, limit)).peekable();
         let mut vectors = Vec::with_capacity(texts.len());
         while sentences.peek().is_some() {
@@ -78,8 +79,7 @@ impl Embedder {
                 batch.push(sentence);
             }
             for mean in self.bert.mean_states(&batch)? {
-                vectors
-                    .push(Vector::quantise(&mean).ok_or_else(|| candle_core::Error::msg("its output is no vector"))?);
+                vectors.push(Vector::quantise(&mean).ok_or_else(|| io::Error::other("its output is no vector"))?);
             }
         }
         Ok(vectors)

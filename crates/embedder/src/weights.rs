@@ -4,11 +4,11 @@
 //! which a sentence needs a few rows.
 
 use std::collections::HashMap;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{Error, Read, Result, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
-use candle_core::{Device, Error, Result, Tensor};
+use ndarray::{Array1, Array2};
 use serde::Deserialize;
 
 const LONGEST_HEADER: u64 = 1 << 20;
@@ -36,37 +36,50 @@ impl Weights {
         file.read_exact(&mut length)?;
         let mut header = vec![0; u64::from_le_bytes(length).min(LONGEST_HEADER) as usize];
         let entries = file.read_exact(&mut header).ok().and_then(|()| serde_json::from_slice(&header).ok());
-        let entries: HashMap<String, Entry> = entries.ok_or_else(|| Error::msg("its weights are not safetensors"))?;
+        let entries: HashMap<String, Entry> = entries.ok_or_else(|| Error::other("its weights are not safetensors"))?;
         let data_start = file.stream_position()?;
         let data_bytes = file.metadata()?.len().saturating_sub(data_start);
         if entries.values().any(|entry| entry.data_offsets.1 > data_bytes) {
-            return Err(Error::msg("its weights are cut short"));
+            return Err(Error::other("its weights are cut short"));
         }
         Ok(Self { file: Mutex::new(file), data_start, entries })
     }
 
-    pub(crate) fn tensor(&self, name: &str) -> Result<Tensor> {
+    /// All the numbers of a tensor that must hold `length` of them.
+    pub(crate) fn vector(&self, name: &str, length: usize) -> Result<Array1<f32>> {
         let entry = self.entry(name)?;
-        let mut values = vec![0.0; entry.shape.iter().product()];
+        if entry.shape.iter().product::<usize>() != length {
+            return Err(wrong_shape(name));
+        }
+        let mut values = vec![0.0; length];
         self.read(entry.data_offsets.0, &mut values)?;
-        Tensor::from_vec(values, entry.shape.as_slice(), &Device::Cpu)
+        Ok(values.into())
+    }
+
+    /// A matrix that must have `width` columns.
+    pub(crate) fn matrix(&self, name: &str, width: usize) -> Result<Array2<f32>> {
+        let height = self.sides(name)?.0;
+        self.vector(name, height * width)?.into_shape_with_order((height, width)).map_err(Error::other)
     }
 
     /// The given rows of a matrix, in the given order.
-    pub(crate) fn rows(&self, name: &str, rows: &[u32]) -> Result<Tensor> {
-        let entry = self.entry(name)?;
-        let (height, width) = match entry.shape[..] {
-            [height, width] if width > 0 => (height, width),
-            _ => return Err(Error::msg(format!("`{name}` is not a matrix"))),
-        };
+    pub(crate) fn rows(&self, name: &str, rows: &[u32]) -> Result<Array2<f32>> {
+        let (entry, (height, width)) = (self.entry(name)?, self.sides(name)?);
         let mut values = vec![0.0; rows.len() * width];
         for (row, target) in rows.iter().zip(values.chunks_exact_mut(width)) {
             if *row as usize >= height {
-                return Err(Error::msg(format!("`{name}` has no row {row}")));
+                return Err(Error::other(format!("`{name}` has no row {row}")));
             }
             self.read(entry.data_offsets.0 + u64::from(*row) * width as u64 * FLOAT_BYTES, target)?;
         }
-        Tensor::from_vec(values, (rows.len(), width), &Device::Cpu)
+        Array2::from_shape_vec((rows.len(), width), values).map_err(Error::other)
+    }
+
+    fn sides(&self, name: &str) -> Result<(usize, usize)> {
+        match self.entry(name)?.shape[..] {
+            [height, width] if height > 0 && width > 0 => Ok((height, width)),
+            _ => Err(wrong_shape(name)),
+        }
     }
 
     fn entry(&self, name: &str) -> Result<&Entry> {
@@ -75,7 +88,7 @@ impl Weights {
             let (start, end) = entry.data_offsets;
             entry.dtype == "F32" && bytes.is_some() && bytes == end.checked_sub(start)
         };
-        self.entries.get(name).filter(is_sound).ok_or_else(|| Error::msg(format!("its weights lack `{name}`")))
+        self.entries.get(name).filter(is_sound).ok_or_else(|| Error::other(format!("its weights lack `{name}`")))
     }
 
     fn read(&self, offset: u64, values: &mut [f32]) -> Result<()> {
@@ -87,4 +100,8 @@ impl Weights {
         }
         Ok(())
     }
+}
+
+pub(crate) fn wrong_shape(name: &str) -> Error {
+    Error::other(format!("`{name}` has the wrong shape"))
 }

@@ -1,0 +1,1 @@
+//! The crawler, and documentation sources that it keeps fresh.

@@ -1,0 +1,1 @@
+//! Proposes GitHub actions, and runs each once.

@@ -1,0 +1,1 @@
+//! Checks changes against what was ruled out.

@@ -1,0 +1,1 @@
+//! Forge's MCP tools over Streamable HTTP.

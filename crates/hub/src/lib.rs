@@ -1,0 +1,1 @@
+//! Workspaces, and the notes and questions between them.

@@ -1,0 +1,1 @@
+//! The Inspector, and what it shares with the local web page.

@@ -1,0 +1,1 @@
+//! Imports and symbols of source files, by tree-sitter.
