@@ -7,7 +7,7 @@ use std::io::{Error, Result};
 use std::ops::Range;
 use std::path::Path;
 
-use ndarray::{Array2, ArrayViewMut1, Axis, s};
+use ndarray::{Array2, ArrayViewMut1, Axis, AxisDescription, Slice};
 use serde::Deserialize;
 
 use crate::model::{CONFIG, WEIGHTS};
@@ -40,7 +40,8 @@ impl Bert {
         for layer in 0..self.config.num_hidden_layers {
             states = self.layer(&format!("encoder.layer.{layer}"), &states, sentences)?;
         }
-        let mean = |span: Range<usize>| states.slice(s![span.clone(), ..]).sum_axis(Axis(0)) / span.len() as f32;
+        let mean =
+            |span: Range<usize>| states.slice_axis(Axis(0), span.clone().into()).sum_axis(Axis(0)) / span.len() as f32;
         Ok(spans(sentences).map(|span| mean(span).to_vec()).collect())
     }
 
@@ -72,10 +73,12 @@ impl Bert {
         let mut context = Matrix::zeros(states.dim());
         for span in spans(sentences) {
             for head in 0..heads {
-                let part = s![span.clone(), head * head_width..(head + 1) * head_width];
-                let mut scores = queries.slice(part).dot(&keys.slice(part).t()) / (head_width as f32).sqrt();
+                let part = [span.clone(), head * head_width..(head + 1) * head_width];
+                let part = |side: AxisDescription| Slice::from(part[side.axis.index()].clone());
+                let [queries, keys, values] = [&queries, &keys, &values].map(|all| all.slice_each_axis(part));
+                let mut scores = queries.dot(&keys.t()) / (head_width as f32).sqrt();
                 scores.rows_mut().into_iter().for_each(softmax);
-                context.slice_mut(part).assign(&scores.dot(&values.slice(part)));
+                context.slice_each_axis_mut(part).assign(&scores.dot(&values));
             }
         }
         Ok(context)
