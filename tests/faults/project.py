@@ -16,7 +16,7 @@ from model import Broken, Model, State, merged
 from processes import Forge
 
 ACTORS = 3
-KILL_RATE = 0.08
+KILL_RATE = 0.05
 # As on a machine without Forge, but always leaving the conflict for `forge merge`.
 NO_DRIVER = "merge.forge.driver=git merge-file -L ours -L base -L theirs %A %O %B; exit 1"
 
@@ -104,7 +104,7 @@ class Project:
         everyone = [actor for checkout in self.checkouts for actor in checkout.actors]
         actors = self.random.sample(everyone, self.random.randint(1, len(everyone)))
         with ThreadPoolExecutor(len(actors)) as pool:
-            for job in [pool.submit(actor.work, self.random.randint(4, 20), conditions) for actor in actors]:
+            for job in [pool.submit(actor.work, self.random.randint(5, 50), conditions) for actor in actors]:
                 job.result()
         for checkout in self.checkouts:
             checkout.check_files()

@@ -224,6 +224,26 @@ fn uncommitted_records_that_vanish_are_offered_and_never_restored_unasked() {
 }
 
 #[test]
+fn a_stash_is_noticed_even_if_the_journal_never_saw_the_committed_version() {
+    let world = World::repository();
+    let handoff = |next: &str| world.call("forge_checkpoint", json!({"session": {"nextStep": next}}));
+    handoff("Old");
+    world.commit();
+    handoff("New");
+    std::fs::remove_dir_all(world.path(".git/forge")).unwrap();
+    assert_eq!(warnings(&world).len(), 0);
+
+    world.git(&["stash", "-q"]);
+    assert!(world.ok(&["brief"]).contains("`forge restore 2` brings it back"));
+    world.ok(&["restore", "2"]);
+    assert_eq!(world.read_json(".forge/memory.json")["session"]["nextStep"], "New");
+
+    world.write(".forge/memory.json", world.read(".forge/memory.json").replace("New", "By hand"));
+    world.commit();
+    assert_eq!(warnings(&world).len(), 0, "an edit that is committed at once is no loss");
+}
+
+#[test]
 fn the_offer_ends_when_the_records_return_or_work_goes_on() {
     let world = World::repository();
     world.note("Stashed");

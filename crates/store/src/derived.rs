@@ -9,6 +9,7 @@ use rusqlite::{Connection, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::error::is_damage;
 use crate::project::Project;
 use crate::snapshot::{Snapshot, mix};
 
@@ -44,10 +45,7 @@ impl Snapshot {
     ) -> Vec<T> {
         let files: Vec<_> = self.files.iter().filter(|(path, _)| wanted(path)).collect();
         // The content's hash is random already, and this runs for every file in every process.
-        let key = |path: &str, hash: &str| {
-            let words = [path, hash].into_iter().flat_map(|text| text.as_bytes().chunks(8));
-            mix(version, words.map(|chunk| chunk.iter().fold(0, |word, byte| word << 8 | u64::from(*byte))))
-        };
+        let key = |path: &str, hash: &str| mix(version, words(path.as_bytes()).chain(words(hash.as_bytes())));
         // A broken file is served from the journal, so its bytes do not decide its value.
         let keyed = files.iter().enumerate().filter(|(_, (_, file))| !file.is_broken());
         let mut missing: HashMap<i64, usize> = HashMap::with_capacity(files.len());
@@ -63,8 +61,8 @@ impl Snapshot {
         };
         let loaded = loaded.map(|rows| {
             for (key, value) in rows {
-                match missing.remove(&key) {
-                    Some(at) => values[at] = value,
+                match value.and_then(|value| Some((missing.remove(&key)?, value))) {
+                    Some((at, value)) => values[at] = Some(value),
                     None => unused.push(key),
                 }
             }
@@ -77,7 +75,7 @@ impl Snapshot {
             && !self.is_past()
             && let Some(db) = open(&project.cache_file())
         {
-            let new = missing.into_iter().filter_map(|(key, at)| Some((key, postcard::to_stdvec(&values[at]).ok()?)));
+            let new = missing.into_iter().filter_map(|(key, at)| Some((key, encode(key, &values[at])?)));
             let stale = if unused.len() > files.len() + SPARE { unused } else { Vec::new() };
             if store(db, new.collect(), &stale).and(loaded).is_err_and(|error| is_damage(&error)) {
                 let _ = crate::journal::remove_database(&project.cache_file());
@@ -89,10 +87,36 @@ impl Snapshot {
 
 fn load<T: DeserializeOwned>(path: &Path) -> Loaded<T> {
     let Some(db) = open(path) else { return Ok(Vec::new()) };
-    let decode = |row: &rusqlite::Row<'_>| {
-        Ok((row.get(0)?, row.get_ref(1)?.as_blob().ok().and_then(|bytes| postcard::from_bytes(bytes).ok())))
+    if !db.table_exists(None, "derived")? {
+        return Ok(Vec::new());
+    }
+    let read = |row: &rusqlite::Row<'_>| {
+        let key = row.get(0)?;
+        Ok((key, row.get_ref(1)?.as_blob().ok().and_then(|bytes| decode(key, bytes))))
     };
-    db.prepare("SELECT key, value FROM derived")?.query_map([], decode)?.collect()
+    db.prepare("SELECT key, value FROM derived")?.query_map([], read)?.collect()
+}
+
+/// A checksum follows each value. SQLite keeps none, and a write would copy a damaged value into its file.
+fn encode(key: i64, value: &impl Serialize) -> Option<Vec<u8>> {
+    let mut bytes = postcard::to_stdvec(value).ok()?;
+    bytes.extend(checksum(key, &bytes));
+    Some(bytes)
+}
+
+fn decode<T: DeserializeOwned>(key: i64, bytes: &[u8]) -> Option<T> {
+    let (value, _) = bytes.split_last_chunk().filter(|(value, sum)| **sum == checksum(key, value))?;
+    postcard::from_bytes(value).ok()
+}
+
+fn checksum(key: i64, bytes: &[u8]) -> [u8; 8] {
+    mix(key.cast_unsigned(), words(bytes)).to_le_bytes()
+}
+
+fn words(bytes: &[u8]) -> impl Iterator<Item = u64> {
+    let (whole, rest) = bytes.as_chunks();
+    let last = (!rest.is_empty()).then(|| rest.iter().fold(0, |word, byte| word << 8 | u64::from(*byte)));
+    whole.iter().map(|word| u64::from_be_bytes(*word)).chain(last)
 }
 
 fn open(path: &Path) -> Option<Connection> {
@@ -113,8 +137,4 @@ fn store(mut db: Connection, mut new: Vec<(i64, Vec<u8>)>, stale: &[i64]) -> rus
         db.prepare_cached("INSERT OR REPLACE INTO derived VALUES (?, ?)")?.execute(params![key, value])?;
     }
     db.commit()
-}
-
-fn is_damage(error: &rusqlite::Error) -> bool {
-    matches!(error.sqlite_error_code(), Some(rusqlite::ErrorCode::DatabaseCorrupt | rusqlite::ErrorCode::NotADatabase))
 }

@@ -100,13 +100,21 @@ pub enum Error {
 impl Error {
     /// Whether the journal is unusable for good, as opposed to busy or out of space.
     pub(crate) fn is_broken_journal(&self) -> bool {
-        use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase};
         match self {
-            Self::Journal { source, .. } => matches!(source.sqlite_error_code(), Some(DatabaseCorrupt | NotADatabase)),
+            Self::Journal { source, .. } => is_damage(source),
             Self::NewerJournal { .. } => true,
             _ => false,
         }
     }
+}
+
+/// Whether a database's own content is at fault. SQLite has no checksums, so damage also shows as a value of the wrong
+/// type, a missing table or a broken constraint.
+pub(crate) fn is_damage(error: &rusqlite::Error) -> bool {
+    use rusqlite::ErrorCode::{ConstraintViolation, DatabaseCorrupt, NotADatabase, TypeMismatch, Unknown};
+    (error.sqlite_error_code()).is_none_or(|code| {
+        matches!(code, DatabaseCorrupt | NotADatabase | ConstraintViolation | TypeMismatch | Unknown)
+    })
 }
 
 impl Hint for Error {

@@ -111,6 +111,6 @@ impl Store {
             let _ = journal.mark_offers_shown();
         }
         let value = read(session.memos(self.now()));
-        Ok((session.snapshot, value))
+        Ok((session.into_snapshot(), value))
     }
 }

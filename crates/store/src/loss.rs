@@ -18,56 +18,78 @@ pub(crate) fn find(
     changes: &[Change],
     was_in_file: impl Fn(&str) -> bool,
 ) -> Result<Vec<bool>> {
-    let mut lost = Vec::with_capacity(changes.len());
+    let mut fates = Vec::with_capacity(changes.len());
     for changes in changes.chunk_by(|a, b| a.path == b.path) {
-        lost.extend(if was_in_file(&changes[0].path) {
-            removed_or_rolled_back(journal, changes)?
-        } else {
-            vec![false; changes.len()]
+        fates.extend(match was_in_file(&changes[0].path) {
+            true => by_journal(journal, changes)?,
+            false => vec![Fate::Kept; changes.len()],
         });
     }
-    if lost.contains(&true)
+    if fates.iter().any(|fate| *fate != Fate::Kept)
         && let Some(previous) = journal.newest()?
     {
-        clear_committed(store, previous.time, changes, &mut lost);
+        correct_by_git(store, previous.time, changes, &mut fates);
     }
-    Ok(lost)
+    Ok(fates.into_iter().map(|fate| fate == Fate::Lost).collect())
 }
 
-/// An edit to something new is someone's work, not a loss; only a return to an earlier version counts.
-fn removed_or_rolled_back(journal: &Journal, changes: &[Change]) -> Result<Vec<bool>> {
+/// What became of the version that an outside change replaced.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Fate {
+    Kept,
+    /// Changed to a version that the journal never saw. That is someone's work, unless an old commit holds it.
+    Edited,
+    /// Removed, or set back to an earlier version.
+    Lost,
+}
+
+fn by_journal(journal: &Journal, changes: &[Change]) -> Result<Vec<Fate>> {
     let is_edit = |change: &Change| change.before.is_some() && change.after.is_some() && !change.is_only_a_move();
     let replaced = if changes.iter().any(is_edit) { journal.replaced_versions(&changes[0].path)? } else { Vec::new() };
     let mut earlier: HashMap<(&str, &str), Vec<&Change>> = HashMap::new();
     for change in &replaced {
         earlier.entry((&change.list, &change.id)).or_default().push(change);
     }
-    let rolled_back = |change: &Change| {
-        let versions = earlier.get(&(&change.list, &change.id)).into_iter().flatten();
-        is_edit(change) && versions.into_iter().any(|version| json::same_if_any(version.before(), change.after()))
+    let fate = |change: &Change| {
+        let mut versions = earlier.get(&(&change.list, &change.id)).into_iter().flatten();
+        match change.after() {
+            _ if change.is_structural() => Fate::Kept,
+            None => Fate::Lost,
+            _ if !is_edit(change) => Fate::Kept,
+            after if versions.any(|version| json::same_if_any(version.before(), after)) => Fate::Lost,
+            _ => Fate::Edited,
+        }
     };
-    Ok(changes
-        .iter()
-        .map(|change| !change.is_structural() && (change.after.is_none() || rolled_back(change)))
-        .collect())
+    Ok(changes.iter().map(fate).collect())
 }
 
-/// Clears the flag of each version that is in a commit which `HEAD` has visited since the journal last looked.
-fn clear_committed(store: &Store, since: jiff::Timestamp, changes: &[Change], lost: &mut [bool]) -> Option<()> {
+/// A return to what `HEAD` holds is a loss, even if the journal began later or missed that version. A version that is
+/// in a commit which `HEAD` has visited since the journal last looked is not lost.
+fn correct_by_git(store: &Store, since: jiff::Timestamp, changes: &[Change], fates: &mut [Fate]) -> Option<()> {
     let git = store.project.repository()?;
+    let visits = git.visits_since(since);
+    if !visits.head_is_old && !fates.contains(&Fate::Lost) {
+        return Some(());
+    }
     let mut blobs = git.blobs().ok()?;
-    for commit in git.commits_visited_since(since) {
-        let mut rest = &mut *lost;
+    for (age, commit) in visits.commits.iter().enumerate() {
+        let is_old_head = age == 0 && visits.head_is_old;
+        let mut rest = &mut *fates;
         for changes in changes.chunk_by(|a, b| a.path == b.path) {
-            let flags = rest.split_off_mut(..changes.len())?;
-            if !flags.contains(&true) {
+            let fates = rest.split_off_mut(..changes.len())?;
+            if !(fates.contains(&Fate::Lost) || is_old_head && fates.contains(&Fate::Edited)) {
                 continue;
             }
             let path = &changes[0].path;
             let Some(bytes) = blobs.read(&format!("{commit}:./{}", Project::display(path))) else { continue };
             let Ok(committed) = store.layout.format_of(path)?.parse(path, &text::decode(bytes).text) else { continue };
-            for (change, lost) in changes.iter().zip(flags) {
-                *lost = *lost && !is_version(committed.get(&change.list, &change.id), change.before());
+            for (change, fate) in changes.iter().zip(fates) {
+                let holds = |version| is_version(committed.get(&change.list, &change.id), version);
+                match *fate {
+                    Fate::Edited if is_old_head && holds(change.after()) => *fate = Fate::Lost,
+                    Fate::Lost if holds(change.before()) => *fate = Fate::Kept,
+                    _ => {}
+                }
             }
         }
     }

@@ -87,12 +87,13 @@ impl Memos<'_> {
 
     /// Whether new memos will be kept. They are not where the journal is read-only.
     pub fn are_kept(&self) -> bool {
-        self.journal.is_some_and(|journal| journal.writable)
+        self.journal.is_some_and(Journal::takes_writes)
     }
 
     /// How many operations the journal holds.
     pub fn operations(&self) -> Result<u64> {
-        Ok(self.journal.map(Journal::newest).transpose()?.flatten().map_or(0, |operation| operation.number))
+        let Some(journal) = self.journal else { return Ok(0) };
+        Ok(journal.unless_damaged(journal.newest())?.map_or(0, |operation| operation.number))
     }
 
     pub fn now(&self) -> Timestamp {
@@ -101,7 +102,7 @@ impl Memos<'_> {
 
     fn select<T: MemoBody>(&self, key: Option<&str>, limit: usize) -> Result<Vec<Memo<T>>> {
         let Some(journal) = self.journal else { return Ok(Vec::new()) };
-        let memos = journal.memos(&Selection { kind: T::KIND, key, limit }, self.now)?;
+        let memos = journal.unless_damaged(journal.memos(&Selection { kind: T::KIND, key, limit }, self.now))?;
         let typed = memos.into_iter().filter_map(|Memo { key, parent, time, operation, undone, body }| {
             Some(Memo { key, parent, time, operation, undone, body: json::parse(&body)? })
         });
@@ -120,6 +121,6 @@ impl Store {
     pub fn read_with<T>(&self, read: impl FnOnce(&Snapshot, Memos<'_>) -> Result<T>) -> Result<(Snapshot, T)> {
         let session = Session::open(self, Access::Read)?;
         let value = read(&session.snapshot, session.memos(self.now()))?;
-        Ok((session.snapshot, value))
+        Ok((session.into_snapshot(), value))
     }
 }

@@ -74,7 +74,17 @@ impl<'a> Session<'a> {
     }
 
     pub(crate) fn writable_journal(&self) -> Option<&Journal> {
-        self.journal.as_ref().filter(|journal| journal.writable)
+        self.journal.as_ref().filter(|journal| journal.takes_writes())
+    }
+
+    /// Damage to the journal that showed only after it was opened.
+    pub(crate) fn late_damage(&self) -> Option<Problem> {
+        self.journal.as_ref()?.damage.get().cloned()
+    }
+
+    pub(crate) fn into_snapshot(mut self) -> Snapshot {
+        self.snapshot.notices.extend(self.late_damage());
+        self.snapshot
     }
 
     pub(crate) fn settle(&mut self) -> Result<()> {

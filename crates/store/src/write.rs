@@ -188,7 +188,7 @@ impl Session<'_> {
         let &Intent { kind, action, target } = intent;
         let entry =
             Entry { time: draft.time, kind, action, target, writes: &writes, changes: &changes, memos: &draft.memos };
-        let committed = staged.and_then(|()| self.commit(&entry, &mut warnings));
+        let committed = staged.and_then(|()| self.commit(&entry));
         if !matches!(committed, Ok(Attempt::Done(_)) | Err(Error::Unfinished(_))) {
             writes.iter().for_each(|write| write.discard(&self.store.project));
         }
@@ -255,7 +255,7 @@ impl Session<'_> {
     }
 
     /// Journals the operation, replaces the files and marks it applied. Returns its number.
-    fn commit(&self, entry: &Entry<'_>, warnings: &mut Vec<Problem>) -> Result<Attempt<Option<u64>>> {
+    fn commit(&self, entry: &Entry<'_>) -> Result<Attempt<Option<u64>>> {
         let (project, writes) = (&self.store.project, entry.writes);
         if writes.is_empty() {
             if let Some(journal) = self.writable_journal().filter(|_| !entry.memos.is_empty()) {
@@ -269,12 +269,9 @@ impl Session<'_> {
         }
         self.step(Step::Staged);
 
-        let pending = match self.writable_journal().map(|journal| Ok((journal, journal.begin(entry)?))).transpose() {
-            Err(error) if Error::is_broken_journal(&error) => {
-                warnings.push(error.into());
-                None
-            }
-            pending => pending?,
+        let pending = match self.writable_journal() {
+            Some(journal) => journal.unless_damaged(journal.begin(entry).map(|number| Some((journal, number))))?,
+            None => None,
         };
         if pending.is_none() {
             Manifest::save(project, writes)?;
@@ -308,7 +305,7 @@ impl Session<'_> {
     /// What a reader would be warned of, less the files that were just replaced. Offers wait for a brief.
     fn warnings_after(&self, writes: &[FileWrite]) -> Vec<Problem> {
         let untouched = |path: &str| writes.iter().all(|write| write.path != path);
-        self.snapshot.faults(untouched).chain(self.snapshot.notices.iter().cloned()).collect()
+        self.snapshot.faults(untouched).chain(self.snapshot.notices.iter().cloned()).chain(self.late_damage()).collect()
     }
 
     fn set_up_merge_driver(&self) -> Option<Problem> {

@@ -11,6 +11,14 @@ use crate::error::{Error, Result};
 /// The base, ours and theirs of a file in conflict; `None` for a side that lacks it.
 pub type Stages = [Option<Vec<u8>>; 3];
 
+/// Where `HEAD` has been from some time on, by its reflog.
+pub(crate) struct Visits {
+    /// Newest first.
+    pub(crate) commits: Vec<String>,
+    /// `HEAD` has stood still, or its last move was a reset, which a stash also makes. So what it holds is no new work.
+    pub(crate) head_is_old: bool,
+}
+
 /// A running `git cat-file --batch`.
 pub(crate) struct Blobs {
     child: Child,
@@ -36,30 +44,34 @@ impl Repository {
         Ok(Some([1, 2, 3].map(|stage| blobs.read(&format!(":{stage}:./{path}")))))
     }
 
-    /// The commits that `HEAD` has pointed to from `since` on, by its reflog, newest first.
-    pub(crate) fn commits_visited_since(&self, since: Timestamp) -> Vec<String> {
+    pub(crate) fn visits_since(&self, since: Timestamp) -> Visits {
         let args = [
             "log",
             "--walk-reflogs",
             "--no-show-signature",
             "--max-count=200",
             "--date=unix",
-            "--format=%H %gd",
+            "--format=%H %gd %gs",
             "HEAD",
             "--",
         ];
         let log = String::from_utf8_lossy(&self.run(&args).unwrap_or_default()).into_owned();
-        let mut commits: Vec<String> = Vec::new();
+        let (mut commits, mut head_is_old) = (Vec::<String>::new(), None);
         for (commit, entry) in log.lines().filter_map(|line| line.split_once(' ')) {
             if commits.iter().all(|known| known != commit) {
                 commits.push(commit.to_owned());
             }
-            let time = entry.trim_start_matches("HEAD@{").trim_end_matches('}').parse::<i64>();
-            if time.is_ok_and(|time| time < since.as_second()) {
+            let (time, cause) = entry.trim_start_matches("HEAD@{").split_once('}').unwrap_or_default();
+            let is_earlier = time.parse::<i64>().is_ok_and(|time| time < since.as_second());
+            head_is_old.get_or_insert(is_earlier || cause.starts_with(" reset:"));
+            if is_earlier {
                 break;
             }
         }
-        if commits.is_empty() { vec!["HEAD".to_owned(), "ORIG_HEAD".to_owned()] } else { commits }
+        if commits.is_empty() {
+            commits = vec!["HEAD".to_owned(), "ORIG_HEAD".to_owned()];
+        }
+        Visits { commits, head_is_old: head_is_old == Some(true) }
     }
 }
 

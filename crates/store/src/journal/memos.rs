@@ -18,7 +18,7 @@ impl Journal {
     /// Adds memos that come with no change to a file.
     pub(crate) fn add_memos(&self, memos: &[NewMemo], time: Timestamp, synced: bool) -> Result<()> {
         let insert = |db: &Connection| self.insert_memos(db, memos, time, None);
-        if synced { self.transaction(insert) } else { self.unsynced_transaction(insert) }
+        self.unless_damaged(if synced { self.transaction(insert) } else { self.unsynced_transaction(insert) })
     }
 
     pub(super) fn insert_memos(

@@ -6,6 +6,7 @@ mod memos;
 mod open;
 mod query;
 
+use std::cell::OnceCell;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
@@ -13,7 +14,7 @@ use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ToSql, Value
 use rusqlite::{Connection, ffi};
 
 use crate::document::Change;
-use crate::error::{Error, Result};
+use crate::error::{Error, Problem, Result};
 
 pub(crate) use append::Entry;
 pub(crate) use erase::{MemoVerdict, Verdict};
@@ -25,9 +26,26 @@ pub(crate) struct Journal {
     path: PathBuf,
     history: i64,
     pub(crate) writable: bool,
+    /// Set once damage is met, after which nothing more is written.
+    pub(crate) damage: OnceCell<Problem>,
 }
 
 impl Journal {
+    /// For work that a call can do without: if it meets damage, that becomes a warning and the result is empty.
+    pub(crate) fn unless_damaged<T: Default>(&self, result: Result<T>) -> Result<T> {
+        match result {
+            Err(error) if error.is_broken_journal() => {
+                self.damage.get_or_init(|| error.into());
+                Ok(T::default())
+            }
+            result => result,
+        }
+    }
+
+    pub(crate) fn takes_writes(&self) -> bool {
+        self.writable && self.damage.get().is_none()
+    }
+
     fn query<T>(&self, run: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
         run(&self.connection).map_err(|source| Error::Journal { path: self.path.clone(), source })
     }

@@ -1,5 +1,6 @@
 //! Opening the journal: creating it, finding this project's history, and moving it once Git appears.
 
+use std::cell::OnceCell;
 use std::io::ErrorKind;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -59,7 +60,7 @@ impl Journal {
         connection
             .set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, log_bytes < LOG_BYTES_KEPT)
             .map_err(failed)?;
-        let journal = Self { connection, path: path.to_owned(), history: 0, writable: true };
+        let journal = Self { connection, path: path.to_owned(), history: 0, writable: true, damage: OnceCell::new() };
         if journal.query(|db| db.is_readonly(rusqlite::MAIN_DB))? {
             return Err(Error::NoJournal(path.to_owned()));
         }
@@ -100,7 +101,7 @@ impl Journal {
             "SELECT id FROM histories, pragma_user_version WHERE worktree = ? AND folder = ? AND user_version = ?";
         let (worktree, folder) = project.scope();
         let history = connection.query_row(sql, params![worktree, folder, VERSION], |row| row.get(0))?;
-        Ok(Self { connection, path: path.to_owned(), history, writable: false })
+        Ok(Self { connection, path: path.to_owned(), history, writable: false, damage: OnceCell::new() })
     }
 
     fn find_or_start_history(&self, project: &Project) -> Result<i64> {

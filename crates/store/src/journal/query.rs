@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 
 use jiff::Timestamp;
+use rusqlite::types::Type;
 use rusqlite::{Params, Row, params};
+use serde::de::IgnoredAny;
 
 use super::{Journal, Operation, Seen};
 use crate::document::{Change, Document, Version};
@@ -152,6 +154,10 @@ fn bound(number: Option<u64>) -> i64 {
 pub(super) fn read_change(row: &Row<'_>) -> rusqlite::Result<Change> {
     let version = |column: usize| -> rusqlite::Result<Option<Version>> {
         let (body, index): (Option<String>, Option<u32>) = (row.get(column)?, row.get(column + 1)?);
+        // An undo would copy a damaged body into its file.
+        if let Some(Err(error)) = body.as_deref().map(serde_json::from_str::<IgnoredAny>) {
+            return Err(rusqlite::Error::FromSqlConversionFailure(column, Type::Text, error.into()));
+        }
         Ok(body.zip(index).map(|(body, index)| Version { index: index as usize, body: body.into() }))
     };
     Ok(Change {

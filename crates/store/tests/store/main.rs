@@ -1,6 +1,7 @@
 //! The store on real files, with a layout of its own: two JSON files and a folder of record files.
 
 mod crashes;
+mod damage;
 mod merging;
 mod record_files;
 mod replay;

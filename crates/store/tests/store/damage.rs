@@ -1,0 +1,85 @@
+//! Damage to the journal and the cache that SQLite itself does not notice.
+
+use std::cell::Cell;
+use std::fs;
+
+use forge_store::{MemoBody, NewMemo, Store, json};
+use serde::{Deserialize, Serialize};
+use tempfile::tempdir;
+
+use crate::{add_to_both, items, open, write};
+
+#[derive(Serialize, Deserialize)]
+struct Said(String);
+
+impl MemoBody for Said {
+    const KIND: &'static str = "said";
+}
+
+fn harm(store: &Store, database: &str, sql: &str) {
+    rusqlite::Connection::open(store.project().private_directory().join(database)).unwrap().execute_batch(sql).unwrap();
+}
+
+#[test]
+fn a_journal_with_any_bad_value_stops_no_read_or_write() {
+    for sql in [
+        "UPDATE changes SET after = CAST(x'22ff22' AS TEXT)",
+        "UPDATE changes SET after = '}}'",
+        "UPDATE changes SET after_index = -1",
+        "UPDATE operations SET state = 'apqlied'",
+        "UPDATE memos SET body = CAST(x'ff' AS TEXT)",
+        "DROP TABLE memos",
+        "DROP TABLE writes",
+        "PRAGMA user_version = 0",
+    ] {
+        let root = tempdir().unwrap();
+        let store = open(root.path());
+        let add = |item: &str| {
+            store.write(forge_store::Kind::Write, "test", |draft| {
+                draft.memos().newest::<Said>(1)?;
+                draft.remember_now(NewMemo::new(item, &Said(item.to_owned())))?;
+                draft.edit("a.json").map(|file| file.push("items", json::raw(item)))
+            })
+        };
+        add("one").unwrap();
+        harm(&store, "journal.db", sql);
+        // An outside change makes the next call replay the file.
+        fs::write(store.project().file("a.json"), r#"{"items": ["one", "two"]}"#).unwrap();
+
+        store.read_with(|_, memos| memos.newest::<Said>(1)).expect(sql);
+        let warnings = add("three").expect(sql).warnings;
+        assert!(
+            warnings.len() == 1 && warnings[0].to_string().contains("move the journal away"),
+            "{sql}: {warnings:?}"
+        );
+        assert_eq!(items(&store, "a.json"), ["one", "two", "three"], "{sql}");
+    }
+}
+
+#[test]
+fn an_undo_never_copies_a_damaged_record_into_a_file() {
+    let root = tempdir().unwrap();
+    let store = open(root.path());
+    add_to_both(&store, "one");
+    write(&store, |draft| draft.edit("a.json").map(|file| drop(file.remove("items", "one"))));
+    harm(&store, "journal.db", "UPDATE changes SET before = '\"one' WHERE before NOT NULL");
+    let file = fs::read(store.project().file("a.json")).unwrap();
+    assert!(store.undo(None).unwrap_err().to_string().contains("cannot use the journal"));
+    assert_eq!(fs::read(store.project().file("a.json")).unwrap(), file);
+}
+
+#[test]
+fn a_damaged_value_in_the_cache_is_worked_out_and_stored_again() {
+    let root = tempdir().unwrap();
+    let store = open(root.path());
+    write(&store, |draft| (0..10).try_for_each(|n| draft.put(&format!("records/{n}.md"), "r", "id: r\nTide\n")));
+    let (snapshot, derivations) = (store.read().unwrap(), Cell::new(0));
+    let derive = |path: &str| {
+        derivations.set(derivations.get() + 1);
+        snapshot.text(path).unwrap()
+    };
+    let texts = || snapshot.derived(store.project(), 1, |_| true, derive, None);
+    let sound = texts();
+    harm(&store, "cache.db", "UPDATE derived SET value = unhex(replace(hex(value), hex('Tide'), hex('Time')))");
+    assert_eq!((texts(), texts(), derivations.get()), (sound.clone(), sound, 20));
+}
