@@ -41,6 +41,8 @@ impl Spec {
             }
             let _ = writeln!(parts.last_mut()?, "{line}");
         }
+        // A fence that is left open would swallow each section that a draft adds.
+        *parts.last_mut()? += &fence.0.unwrap_or_default();
         let mut sections: Vec<Section> = Vec::new();
         for mut section in parts[1..].iter().map(|part| Section::parse(part)) {
             while sections.iter().any(|other| other.id == section.id) {

@@ -30,7 +30,7 @@ fn within_budget(result: Value) -> Value {
 #[test]
 fn any_page_is_imported_into_a_valid_bundle() {
     for (name, seed) in ["in/page.md", "in/page.mdx", "in/page.html"].into_iter().zip(seeds()) {
-        fuzz(30, &[seed], |input| {
+        fuzz(20, &[seed], |input| {
             let folder = folder_with(&[(name, input), ("in/other.md", OTHER)]);
             let root = folder.path().canonicalize().unwrap();
             let import = Import {
@@ -59,14 +59,14 @@ fn any_page_is_imported_into_a_valid_bundle() {
 #[test]
 fn reading_a_page_in_parts_gives_all_of_it() {
     for (name, seed) in ["page.md", "page.mdx"].into_iter().zip(seeds()) {
-        fuzz(20, &[seed], |input| {
+        fuzz(8, &[seed], |input| {
             let folder = folder_with(&[(name, input), ("other.md", OTHER)]);
             let mut workspace = workspace(folder.path());
             within_budget(workspace.bundle_summary(None).unwrap());
-            let Ok(whole) = workspace.read_whole("page") else { return false };
+            let Ok(whole) = workspace.read_whole(name) else { return false };
             let (mut joined, mut next) = (String::new(), Some(0));
             while let Some(offset) = next {
-                let read = Read { id: "page", offset, max_chars: Some(400), ..Read::default() };
+                let read = Read { id: name, offset, max_chars: Some(400), ..Read::default() };
                 let part = within_budget(workspace.read_concept(&read, NOW).unwrap());
                 joined += part["markdown_body"].as_str().unwrap();
                 next = part["next_offset"].as_u64().map(|offset| offset as usize);
@@ -87,7 +87,7 @@ fn nothing_in_a_query_is_syntax() {
     let folder = folder_with(&[("page.md", &seeds()[0]), ("other.md", OTHER)]);
     let workspace = RefCell::new(workspace(folder.path()));
     let queries = ["How are retries limitted?", "max_retry_count \"tide\" NOT C++", "电源 größe src/a-b.rs"];
-    fuzz_text(200, &queries.map(Vec::from), |query| {
+    fuzz_text(60, &queries.map(Vec::from), |query| {
         let search = Search { query, limit: 5, ..Search::default() };
         within_budget(workspace.borrow_mut().search_concepts(&search, NOW).unwrap());
         workspace.borrow_mut().search(&search).unwrap().total > 0

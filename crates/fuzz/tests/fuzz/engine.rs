@@ -25,9 +25,10 @@ pub(crate) fn fuzz(cases: usize, samples: &[Vec<u8>], check: impl Fn(&[u8]) -> b
     let setting = |name| std::env::var(name).map_or(1, |value| value.parse::<usize>().expect("a whole number"));
     let (cases, mut random) = (cases * setting("FORGE_FUZZ"), Random(setting("FORGE_FUZZ_SEED") as u64));
     let (mut taken, mut failures) = (0, BTreeMap::new());
-    for _ in 0..cases {
+    for case in 0..cases {
         let (sample, donor) = (random.pick(samples), random.pick(samples));
-        let input = random.mutate(sample, donor);
+        // The samples come first as they are, so that one which once showed a fault is always tried.
+        let input = samples.get(case).cloned().unwrap_or_else(|| random.mutate(sample, donor));
         match attempt(&check, &input) {
             Ok(is_taken) => taken += usize::from(is_taken),
             Err(failure) => {

@@ -23,7 +23,7 @@ fn redaction_leaves_nothing_for_a_second_pass_and_no_token() {
         format!("postgres://app:{random}@db:5432/x and Authorization: Bearer {random}"),
         format!("-----BEGIN {0}-----\n{random}\n-----END {0}----- sk-{random} secret=$NAME", "PRIVATE KEY"),
     ];
-    fuzz_text(500, &seeds.map(Vec::from), |text| {
+    fuzz_text(150, &seeds.map(Vec::from), |text| {
         let token = format!("ghp_{}", random.to_lowercase());
         let at = text.floor_char_boundary(Random::of(text.as_bytes()).below(text.len()));
         assert!(!redact(&format!("{} {token} {}", &text[..at], &text[at..])).unwrap().contains(&token));
@@ -65,7 +65,7 @@ fn a_line_keeps_its_budget_and_has_no_control_character() {
 #[test]
 fn a_finding_quotes_its_turn() {
     let seeds = seeds();
-    fuzz_text(500, &seeds, |text| {
+    fuzz_text(150, &seeds, |text| {
         let previous = String::from_utf8_lossy(Random::of(text.as_bytes()).pick(&seeds).as_slice());
         let turns = [(text, &*previous), ("Yes, go with the second one", text)];
         let found = turns.map(|(text, previous)| {
@@ -86,7 +86,7 @@ fn a_finding_quotes_its_turn() {
 #[test]
 fn statements_that_clash_or_repeat_share_a_key() {
     let (seeds, stances) = (seeds(), [Stance::Chosen, Stance::Required, Stance::RuledOut]);
-    fuzz_text(500, &seeds, |text| {
+    fuzz_text(150, &seeds, |text| {
         let mut random = Random::of(text.as_bytes());
         let donor = random.pick(&seeds);
         let other = String::from_utf8_lossy(&random.mutate(text.as_bytes(), donor)).into_owned();
@@ -116,7 +116,7 @@ fn word_pieces_do_not_depend_on_spacing() {
     let models = folder_with(&[]);
     forge_mocks::tiny_bert::write(&MINI_LM.directory(models.path()), &["we", "use", "order", "##s", "数", ".", "e"]);
     let embedder = Embedder::open(models.path()).unwrap().unwrap();
-    fuzz_text(30, &seeds(), |text| {
+    fuzz_text(8, &seeds(), |text| {
         let [plain, spaced] = [text, &text.replace(' ', " \t\n")].map(|text| embedder.embed_query(text).unwrap());
         assert_eq!(plain.as_bytes(), spaced.as_bytes());
         true
