@@ -49,7 +49,7 @@ macro_rules! commands {
 commands! {
     "Read": Brief(brief), Recall(recall), Why(why), Log(log);
     "Record": Add(add), Turn(turn), Review(review), Approve(approve), Retire(retire), Resolve(resolve);
-    "Start": Demo(demo), Init(init), Setup(setup), Doctor(doctor), Serve(serve), Hook(hook), Completions(completions);
+    "Start": Demo(demo), Init(init), Setup(setup), Doctor(doctor), Serve(serve), Hook(hook), Completions(completions), Man(man);
     "Docs": Docs(docs);
     "Mend": Undo(undo), Restore(restore), Merge(merge), Purge(purge);
     "Bring in": Import(import), Embeddings(embeddings), HookCapture(hook_capture);
@@ -57,7 +57,9 @@ commands! {
         Workspace(workspace);
 }
 
-pub(crate) fn definition() -> clap::Command {
+/// Every command and flag. Public for the tests that generate the reference and hold the interface.
+#[doc(hidden)]
+pub fn definition() -> clap::Command {
     let command = Cli::command();
     let (heading, name) = (*command.get_styles().get_header(), *command.get_styles().get_literal());
     let mut list = String::new();

@@ -13,16 +13,19 @@ use forge_consult::Provider;
 use forge_recall::Place;
 use forge_store::{Home, Options, Problem};
 
+pub use crate::cli::definition;
 use crate::cli::{Cli, Command};
 use crate::ui::Ui;
 
 const USAGE_ERROR: u8 = 2;
 
-/// Runs the program. `default_command` is run when there are no arguments.
-pub fn main(default_command: Option<&str>) -> ExitCode {
+/// Runs the program. Under the name `forge-mcp` it serves when given no arguments, so a package can hold one file
+/// under both names.
+pub fn main() -> ExitCode {
     let mut arguments: Vec<OsString> = std::env::args_os().collect();
-    if arguments.len() == 1 {
-        arguments.extend(default_command.map(OsString::from));
+    if matches!(&arguments[..], [name] if Path::new(name).file_stem().is_some_and(|name| name.eq_ignore_ascii_case(forge_agents::PROGRAM)))
+    {
+        arguments.push("serve".into());
     }
     if let Some(directory) = commands::hook::is_called(&arguments) {
         commands::hook::answer(directory);

@@ -8,18 +8,23 @@ pub(crate) const PARTS: [&str; 8] =
     ["billing", "search", "orders", "accounts", "reports", "uploads", "alerts", "exports"];
 const CHOICES: [&str; 5] = ["PostgreSQL", "Redis", "Kafka", "gRPC", "Terraform"];
 
-/// A project whose records are journaled and cached, and too old to be read again.
 pub(crate) fn with_records(count: usize) -> Project {
-    let project = Project::new();
-    for number in 0..count {
+    with_titles((0..count).map(|number| {
         let (part, choice) = (PARTS[number % PARTS.len()], CHOICES[number % CHOICES.len()]);
-        let (kind, title) = match number % 10 {
+        match number % 10 {
             0 | 1 => {
                 ("Constraint", format!("Every {part} job j{number} must finish within {} seconds", number % 90 + 10))
             }
             2 => ("Rejection", format!("No polling in the {part} worker w{number}")),
             _ => ("Decision", format!("The {part} module m{number} keeps its state in {choice}")),
-        };
+        }
+    }))
+}
+
+/// A project with a record of each kind and title: journaled, cached, and too old to be read again.
+pub(crate) fn with_titles(titles: impl Iterator<Item = (&'static str, String)>) -> Project {
+    let project = Project::new();
+    for (number, (kind, title)) in titles.enumerate() {
         let (folder, id) =
             (format!(".forge/model/{}s", kind.to_lowercase()), format!("{}_{number:010}", kind[..3].to_lowercase()));
         let text = format!(

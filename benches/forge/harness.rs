@@ -1,12 +1,14 @@
-//! A scratch project, a minimal client, and the table of figures.
+//! A scratch project and a minimal client.
 
 use std::io::{BufRead, BufReader, Write};
 use std::path::PathBuf;
-use std::process::{Child, ChildStdout, Command, ExitCode, Stdio};
+use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::Instant;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
+
+pub(crate) use crate::report::Report;
 
 pub(crate) const FORGE: &str = env!("CARGO_BIN_EXE_forge");
 const ROUNDS: usize = 41;
@@ -28,7 +30,7 @@ impl Project {
         self.0.path().join("project").join(path)
     }
 
-    fn command(&self, program: &str) -> Command {
+    pub(crate) fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command
             .current_dir(self.path(""))
@@ -58,15 +60,11 @@ impl Project {
     }
 
     pub(crate) fn start(&self, program: &str, args: &[&str]) -> Server {
-        let mut child = self.command(program).args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        Server { output: BufReader::new(child.stdout.take().unwrap()), child }
+        Server::start(self.command(program).args(args))
     }
 
     pub(crate) fn serve_with(&self, args: &[&str]) -> Server {
-        let mut server = self.start(FORGE, args);
-        server.request("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}));
-        server.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
-        server
+        self.start(FORGE, args).initialised()
     }
 }
 
@@ -76,24 +74,41 @@ pub(crate) struct Server {
 }
 
 impl Server {
+    pub(crate) fn start(command: &mut Command) -> Self {
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        Self { output: BufReader::new(child.stdout.take().unwrap()), child }
+    }
+
+    pub(crate) fn initialised(mut self) -> Self {
+        self.request("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}));
+        self.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
+        self
+    }
+
     fn send(&mut self, message: Value) {
         self.child.stdin.as_mut().unwrap().write_all(format!("{message}\n").as_bytes()).unwrap();
     }
 
-    fn request(&mut self, method: &str, params: Value) -> Value {
+    pub(crate) fn request(&mut self, method: &str, params: Value) -> Value {
         self.send(json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}));
         self.receive()
     }
 
+    /// The next message that is not a notification.
     pub(crate) fn receive(&mut self) -> Value {
-        let mut line = String::new();
-        self.output.read_line(&mut line).unwrap();
-        serde_json::from_str::<Value>(&line).unwrap()["result"].take()
+        loop {
+            let mut line = String::new();
+            self.output.read_line(&mut line).unwrap();
+            let mut message: Value = serde_json::from_str(&line).unwrap();
+            if message["method"].is_null() {
+                return message["result"].take();
+            }
+        }
     }
 
     pub(crate) fn call(&mut self, tool: &str, arguments: Value) -> Value {
         let result = self.request("tools/call", json!({"name": tool, "arguments": arguments}));
-        assert_eq!(result["isError"], false, "{result}");
+        assert!(result.is_object() && result["isError"] != true, "{result}");
         result
     }
 
@@ -143,58 +158,22 @@ impl Drop for Server {
     }
 }
 
+/// The milliseconds that `action` takes, without dropping what it returns.
+pub(crate) fn time<T>(action: impl FnOnce() -> T) -> f64 {
+    let start = Instant::now();
+    let _result = action();
+    start.elapsed().as_secs_f64() * 1000.0
+}
+
+pub(crate) fn median(values: impl IntoIterator<Item = f64>) -> f64 {
+    let mut values = Vec::from_iter(values);
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
 /// The median milliseconds of `action`, and their ratio to an empty Node process, the two run in turn.
 pub(crate) fn against_node<T>(project: &Project, mut action: impl FnMut(usize) -> T) -> (f64, f64) {
-    fn time<T>(action: impl FnOnce() -> T) -> f64 {
-        let start = Instant::now();
-        let _result = action();
-        start.elapsed().as_secs_f64() * 1000.0
-    }
     let pairs = (0..ROUNDS).map(|round| (time(|| action(round)), time(|| project.run("node", &["-e", "0"]))));
-    let [ours, node] = <[Vec<f64>; 2]>::from(pairs.unzip::<_, _, Vec<_>, Vec<_>>()).map(|mut times| {
-        times.sort_by(f64::total_cmp);
-        times[ROUNDS / 2]
-    });
+    let [ours, node] = <[Vec<f64>; 2]>::from(pairs.unzip::<_, _, Vec<_>, Vec<_>>()).map(median);
     (ours, ours / node)
-}
-
-#[derive(Default)]
-pub(crate) struct Report {
-    missed: bool,
-}
-
-impl Report {
-    pub(crate) fn note(&self, label: &str, value: f64, unit: &str) {
-        self.print(label, value, unit, "");
-    }
-
-    pub(crate) fn limit(&mut self, label: &str, value: f64, limit: f64, unit: &str) {
-        self.missed |= value > limit;
-        self.print(label, value, unit, &format!("at most {limit}{}", if value > limit { "  MISSED" } else { "" }));
-    }
-
-    pub(crate) fn floor(&mut self, label: &str, value: f64, floor: f64, unit: &str) {
-        self.missed |= value < floor;
-        self.print(label, value, unit, &format!("at least {floor}{}", if value < floor { "  MISSED" } else { "" }));
-    }
-
-    /// For a figure that is short of its goal: only a fall below the level that was reached fails.
-    pub(crate) fn goal(&mut self, label: &str, value: f64, goal: f64, held: f64) {
-        self.missed |= value > held;
-        self.print(
-            label,
-            value,
-            "",
-            &format!("goal {goal}, at most {held}{}", if value > held { "  MISSED" } else { "" }),
-        );
-    }
-
-    #[expect(clippy::print_stdout, reason = "the table is the result")]
-    fn print(&self, label: &str, value: f64, unit: &str, verdict: &str) {
-        println!("{label:<50}{value:>9.2} {unit:<4}{verdict}");
-    }
-
-    pub(crate) fn finish(self) -> ExitCode {
-        if self.missed { ExitCode::FAILURE } else { ExitCode::SUCCESS }
-    }
 }

@@ -1,24 +1,28 @@
 //! Measures whole `forge` processes, and fails if a figure is past its limit. Needs Linux, Git and `node`.
 //!
-//! `cargo bench --bench forge -- docs` runs one part.
+//! `benches/run` installs the peers and starts this. A name runs one part, and `--write` updates the manual.
 
 mod agents;
 mod decisions;
 mod docs;
 mod harness;
+mod peers;
+mod report;
 mod shelf;
 
 fn main() -> std::process::ExitCode {
-    let mut report = harness::Report::default();
+    let mut report = report::Report::new(std::env::args().any(|word| word == "--write"));
     let named: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     for (name, run) in [
         ("shelf", shelf::run as fn(&mut _)),
+        ("peers", peers::run),
         ("decisions", decisions::run),
         ("agents", agents::run),
         ("docs", docs::run),
     ] {
         if named.is_empty() || named.iter().any(|word| word == name) {
             run(&mut report);
+            report.close(name);
         }
     }
     report.finish()

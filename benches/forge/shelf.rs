@@ -4,12 +4,17 @@ use crate::harness::{Project, Report, Server, against_node};
 use serde_json::json;
 
 fn with_notes(count: usize) -> Project {
+    with_texts((0..count).map(|number| format!("Finding {number}: {}", "the importer reads each row ".repeat(6))))
+}
+
+/// A project with a journaled note for each text.
+pub(crate) fn with_texts(texts: impl Iterator<Item = String>) -> Project {
     let project = Project::new();
-    let note = |number: usize| {
+    let note = |(number, text): (usize, String)| {
         json!({
             "id": format!("note_{number:08x}-1700-400e-bb06-736b2724abee"),
             "kind": "fact",
-            "text": format!("Finding {number}: {}", "the importer reads each row ".repeat(6)),
+            "text": text,
             "keywords": ["importer", "rows"],
             "scope": "project",
             "confidence": "medium",
@@ -19,8 +24,7 @@ fn with_notes(count: usize) -> Project {
             "status": "active",
         })
     };
-    let memory =
-        json!({"version": 1, "notes": (0..count).map(note).collect::<Vec<_>>(), "session": {"nextStep": "Go on"}});
+    let memory = json!({"version": 1, "notes": texts.enumerate().map(note).collect::<Vec<_>>(), "session": {"nextStep": "Go on"}});
     std::fs::write(project.path(".forge/memory.json"), format!("{memory:#}\n")).unwrap();
     project.serve().call("forge_checkpoint", json!({"summary": {"summary": "Warm"}}));
     project

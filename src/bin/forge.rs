@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    forge_cli::main(None)
+    forge_cli::main()
 }

@@ -17,6 +17,7 @@ pub(crate) mod hook_capture;
 pub(crate) mod import;
 pub(crate) mod init;
 pub(crate) mod log;
+pub(crate) mod man;
 pub(crate) mod memory;
 pub(crate) mod merge;
 pub(crate) mod model;

@@ -15,7 +15,8 @@ import tempfile
 from pathlib import Path
 
 PACKAGES = ["@anthropic-ai/claude-code@2.1.358", "@openai/codex@0.177.3"]
-INSTALLED = Path(__file__).resolve().parents[2] / "target/ci/agents"
+ROOT = Path(__file__).resolve().parents[2]
+INSTALLED = ROOT / "target/ci/agents"
 DECISION = "Final decision for this project: we use PostgreSQL for the orders database."
 HANDOFF = "Index the invoices"
 
@@ -60,15 +61,17 @@ class ClaudeCode:
     def trust(self, world):
         """A headless run asks for no approval."""
 
-    def command(self, prompt):
+    def program(self):
         # The package's own launcher needs an install script; this is the program that it would link.
-        program = next(INSTALLED.glob("node_modules/@anthropic-ai/claude-code-*/claude"))
+        return next(INSTALLED.glob("node_modules/@anthropic-ai/claude-code-*/claude"))
+
+    def command(self, prompt):
         variables = [
             "ANTHROPIC_BASE_URL={url}",
             "ANTHROPIC_API_KEY=unused",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
         ]
-        return ["env", *variables, program, "-p", prompt, "--allowedTools", "mcp__forge"]
+        return ["env", *variables, self.program(), "-p", prompt, "--allowedTools", "mcp__forge"]
 
 
 class Codex:
@@ -119,6 +122,19 @@ def check(client, world, flags):
     passed("starts its next run with the decision")
 
 
+def check_plugin(world):
+    client = ClaudeCode()
+    claude = ["env", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", client.program(), "plugin"]
+    world.run(*claude, "validate", "--strict", ROOT / "packaging/plugin")
+    world.run(*claude, "marketplace", "add", ROOT)
+    world.run(*claude, "install", "forge@forge")
+    world.run(FORGE, "init")
+    assert "forge_recall" in world.converse(client.command(DECISION))[0], "the tools were not offered"
+    assert "PostgreSQL" in world.converse(client.command("Good morning."))[0], "the brief did not reach the model"
+    assert "from the plugin" in world.run(FORGE, "doctor")
+    print("ok   Claude Code gets the tools and the hooks from the plugin", flush=True)
+
+
 FORGE, MOCK = (Path(path).absolute() for path in sys.argv[1:3])
 npm = ["npm", "install", "--prefix", INSTALLED, "--ignore-scripts", "--no-audit", "--no-fund", "--save-exact"]
 subprocess.run([*npm, *PACKAGES], check=True)
@@ -126,3 +142,5 @@ for client in (ClaudeCode(), Codex()):
     for flags in ([], ["--user"]):
         with tempfile.TemporaryDirectory() as folder:
             check(client, World(Path(folder).resolve()), flags)
+with tempfile.TemporaryDirectory() as folder:
+    check_plugin(World(Path(folder).resolve()))

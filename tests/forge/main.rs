@@ -17,6 +17,8 @@ mod hooks;
 #[cfg(unix)]
 mod installed;
 mod parallel;
+#[cfg(unix)]
+mod promises;
 mod protocol;
 mod provider;
 mod recall;

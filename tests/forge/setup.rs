@@ -427,3 +427,33 @@ fn it_warns_when_clients_could_not_start_the_server() {
         "{shown}"
     );
 }
+
+#[test]
+fn a_copy_that_npx_runs_does_not_count_as_installed() {
+    let world = Installed::new();
+    let cache = world.home.join(".npm/_npx/1f/node_modules/.bin");
+    fs::create_dir_all(&cache).unwrap();
+    fs::rename(world.home.join("bin/forge-mcp"), cache.join("forge-mcp")).unwrap();
+    let path = std::env::join_paths([cache, world.home.join("bin")]).unwrap().into_string().unwrap();
+    assert_eq!(world.with([("PATH", path)]).json(&["setup", "--client", "gemini"])["serverStarts"], false);
+}
+
+#[test]
+fn the_plugin_holds_what_setup_writes_and_satisfies_the_doctor() {
+    let parse = |text: &str| serde_json::from_str::<serde_json::Value>(text).unwrap();
+    let manifest = parse(include_str!("../../packaging/plugin/.claude-plugin/plugin.json"));
+    let world = Installed::new();
+    world.must("setup --client claude-code");
+    assert_eq!(manifest["version"], env!("CARGO_PKG_VERSION"));
+    assert_eq!(manifest["mcpServers"], world.read_json(".mcp.json")["mcpServers"]);
+    assert_eq!(
+        parse(include_str!("../../packaging/plugin/hooks/hooks.json")),
+        world.read_json(".claude/settings.local.json")
+    );
+
+    world.must("setup --remove");
+    for is_enabled in [true, false] {
+        world.write("../.claude/settings.json", format!(r#"{{"enabledPlugins": {{"forge@forge": {is_enabled}}}}}"#));
+        assert_eq!(world.report("doctor")["ok"], is_enabled);
+    }
+}

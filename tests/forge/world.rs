@@ -173,7 +173,11 @@ impl World {
     }
 
     pub(crate) fn serve(&self) -> Server {
-        Server::start(self.command(FORGE).arg("serve")).initialised()
+        self.serve_with(&["serve"])
+    }
+
+    pub(crate) fn serve_with(&self, args: &[&str]) -> Server {
+        Server::start(self.command(FORGE).args(args)).initialised()
     }
 
     /// One tool call, through a server of its own.

@@ -16,6 +16,12 @@ pub struct Machine {
     search_path: Vec<PathBuf>,
 }
 
+/// Whether the path is in a cache of `npx`, `uvx` or `pipx run`, which only the command that they run has on its PATH.
+pub fn is_one_off(path: &Path) -> bool {
+    let has = |name: &str| path.iter().any(|part| part == name);
+    has("_npx") || has("archive-v0") || has("pipx") && [".cache", "Cache", "Caches"].into_iter().any(has)
+}
+
 impl Machine {
     /// `variable` looks up an environment variable by name.
     pub fn new(home: Option<&Path>, variable: impl Fn(&str) -> Option<OsString>) -> Self {
@@ -26,8 +32,9 @@ impl Machine {
             _ => directory("XDG_CONFIG_HOME").or_else(|| Some(home?.join(".config"))),
         };
         // A relative entry would let a repository choose the program.
-        let search_path =
-            std::env::split_paths(&variable("PATH").unwrap_or_default()).filter(|path| path.is_absolute()).collect();
+        let search_path = std::env::split_paths(&variable("PATH").unwrap_or_default())
+            .filter(|path| path.is_absolute() && !is_one_off(path))
+            .collect();
         Self {
             home: home.map(Path::to_owned),
             claude_directory: directory("CLAUDE_CONFIG_DIR"),

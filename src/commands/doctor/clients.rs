@@ -10,7 +10,8 @@ use super::{Subject, Verdict};
 
 pub(super) fn check(subject: &Subject<'_>) -> Vec<Verdict> {
     let findings = Client::ALL.map(|client| (client, subject.site.inspect(client)));
-    let any_connected = findings.iter().any(|(_, findings)| is_connected(findings));
+    let any_connected =
+        findings.iter().any(|(client, findings)| is_connected(findings) || subject.site.has_plugin(*client));
     let mut verdicts = Vec::new();
     for (client, findings) in &findings {
         // Several clients read the same instructions, which matter only to one that is connected.
@@ -18,6 +19,8 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Verdict> {
         verdicts.extend(read.filter_map(|it| it.presence.clone().err()).map(|it| Verdict::failure(client.name(), it)));
         if is_connected(findings) {
             verdicts.extend(connected(&subject.site, *client, findings));
+        } else if subject.site.has_plugin(*client) {
+            verdicts.push(Verdict::ok(client.name(), "MCP server and hooks from the plugin".to_owned()));
         } else if subject.site.machine.has(*client) {
             let server = findings.iter().find(|finding| finding.part == Part::Server);
             let scope = server.filter(|_| subject.store.is_ok()).map_or(Scope::Project, |server| server.scope);

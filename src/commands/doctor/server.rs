@@ -47,6 +47,9 @@ fn put_on_path() -> String {
     let sibling = std::env::current_exe()
         .ok()
         .map(|program| program.with_file_name(PROGRAM).with_extension(std::env::consts::EXE_EXTENSION));
+    if sibling.as_deref().is_some_and(forge_agents::is_one_off) {
+        return "this copy lasts for one command; install it to stay, with `npm install --global`, `uv tool install` or `pipx install`".into();
+    }
     match sibling.as_deref().filter(|sibling| sibling.is_file()).and_then(Path::parent) {
         Some(folder) => format!("put `{}` first on PATH", folder.display()),
         None => format!("install Forge again: it comes as both `forge` and `{PROGRAM}`"),

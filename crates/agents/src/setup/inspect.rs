@@ -11,6 +11,9 @@ use super::site::{Scope, Site};
 use super::targets::{Part, Target};
 use crate::Client;
 
+/// The plugin, and the marketplace that lists it.
+const PLUGIN: &str = "forge@forge";
+
 #[derive(Debug)]
 pub struct Finding {
     pub part: Part,
@@ -25,6 +28,10 @@ pub struct Finding {
 pub fn hooks_may_act(project: &Project, home: &Home) -> bool {
     // The receipt covers a project that has moved, and a home that cannot be written.
     Receipt::path(&project.local_directory()).is_file() || Registry::read(home).is_ok_and(|all| all.contains(project))
+}
+
+fn text(path: &Path) -> Option<String> {
+    Some(plain(File::read(path).ok()?.text()))
 }
 
 impl Target {
@@ -51,15 +58,28 @@ impl Site {
         in_scope(Scope::Project).chain(in_scope(Scope::User)).collect()
     }
 
+    /// Whether the client gets the server and the hooks from Forge's plugin.
+    pub fn has_plugin(&self, client: Client) -> bool {
+        let is_enabled = |(_, settings): (PathBuf, serde_json::Value)| {
+            settings["enabledPlugins"].as_object()?.iter().find(|(name, _)| *name == PLUGIN)?.1.as_bool()
+        };
+        client == Client::ClaudeCode && self.claude_settings().find_map(is_enabled) == Some(true)
+    }
+
+    /// Claude Code's settings files that can be read, the one that wins first.
+    fn claude_settings(&self) -> impl Iterator<Item = (PathBuf, serde_json::Value)> {
+        let targets = [Scope::Project, Scope::User].map(|scope| self.targets(Client::ClaudeCode, scope));
+        let files = targets.into_iter().flatten().filter(|it| it.part == Part::Hooks).flat_map(|it| it.files);
+        files
+            .filter_map(|file| Syntax::of(Client::ClaudeCode).read(&text(&file)?).ok().map(|settings| (file, settings)))
+    }
+
     /// A setting of the user's that keeps the client from running what the project's files name.
     pub fn obstacle(&self, client: Client) -> Option<Problem> {
-        let text = |path: &Path| Some(plain(File::read(path).ok()?.text()));
         match client {
             Client::ClaudeCode => {
-                let targets = [Scope::Project, Scope::User].map(|scope| self.targets(client, scope));
-                let files = targets.into_iter().flatten().filter(|it| it.part == Part::Hooks).flat_map(|it| it.files);
-                let setting = |file: &Path| Syntax::of(client).read(&text(file)?).ok()?["disableAllHooks"].as_bool();
-                let (file, is_off) = files.filter_map(|file| setting(&file).map(|is_off| (file, is_off))).next()?;
+                let (file, is_off) =
+                    self.claude_settings().find_map(|(file, all)| Some((file, all["disableAllHooks"].as_bool()?)))?;
                 let problem = Problem::new(format!("`{}` switches off all hooks", self.display(&file)));
                 is_off.then(|| problem.with_hint("remove `disableAllHooks` from it"))
             }
