@@ -1,6 +1,7 @@
 """One user of a checkout: an agent with its server, its hooks, and a terminal."""
 
 import fcntl
+import json
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -25,6 +26,7 @@ class Conditions:
     may_refuse: bool = False
     # SQLite has no checksums, so a search may miss what a damaged cache has lost.
     may_miss: bool = False
+    can_undo: bool = True
 
 
 class Actor:
@@ -94,7 +96,13 @@ class Actor:
     def _decide(self) -> bool:
         mark = new_mark(self.random)
         reply = self._run(["add", f"Keep {mark}", "--kind", "decision"])
-        return self._judge("commands", {mark: "decision active"}, reply)
+        self._judge("commands", {mark: "decision active"}, reply)
+        operation = (reply.value or {}).get("operation")
+        if operation and self._conditions.can_undo and self.random.random() < 0.2:
+            # The one kind of write that deletes a file.
+            self._judge("commands", {mark: None}, self._run(["undo", str(operation)]))
+            self.counts["operations"] += 1
+        return True
 
     def _retire(self) -> bool:
         if not (mark := self.model.claim(self.random, "decision active")):
@@ -137,12 +145,12 @@ class Actor:
     def _call(self, tool: str, arguments: Json) -> Reply:
         return self._count_kill(self.server.call(tool, arguments, self._trap()))
 
-    def _run(self, arguments: list[str], stdin: Json | None = None) -> Reply:
+    def _run(self, arguments: list[str], stdin: bytes = b"") -> Reply:
         return self._count_kill(self.forge.run(self.root, arguments, stdin, self._trap()))
 
     def _hook(self, event: str, **fields: str) -> Reply:
         session = {"session_id": f"session-{self.random.randrange(3)}", "cwd": str(self.root)}
-        return self._run(["hook"], {"hook_event_name": event, **session, **fields})
+        return self._run(["hook"], json.dumps({"hook_event_name": event, **session, **fields}).encode())
 
     def _count_kill(self, reply: Reply) -> Reply:
         self.counts["kills"] += reply == Reply()

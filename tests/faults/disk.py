@@ -29,11 +29,11 @@ class Disk:
 
     @contextlib.contextmanager
     def full(self, forge: Forge, spare_pages: int) -> Iterator[None]:
-        forge.file_size_limit = spare_pages * PAGE
+        forge.limits[resource.RLIMIT_FSIZE] = spare_pages * PAGE
         try:
             yield
         finally:
-            forge.file_size_limit = resource.RLIM_INFINITY
+            forge.limits[resource.RLIMIT_FSIZE] = resource.RLIM_INFINITY
 
     @contextlib.contextmanager
     def read_only(self, folder: Path) -> Iterator[None]:

@@ -21,6 +21,12 @@ Process = subprocess.Popen[bytes]
 
 # Far beyond Forge's own 20 s wait for the lock, so that a busy machine is not taken for a hang.
 PATIENCE = 120
+INITIALIZE = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "faults", "version": "1"}}
+
+
+def message(**fields: object) -> bytes:
+    """One line of JSON-RPC."""
+    return json.dumps({"jsonrpc": "2.0"} | fields).encode() + b"\n"
 
 
 @dataclass(frozen=True)
@@ -67,7 +73,7 @@ class Forge:
     def __init__(self, binary: Path, home: Path) -> None:
         self.binary = binary
         self.environment = {"PATH": os.environ["PATH"], "HOME": str(home), "GIT_CONFIG_NOSYSTEM": "1"}
-        self.file_size_limit = resource.RLIM_INFINITY
+        self.limits = {resource.RLIMIT_FSIZE: resource.RLIM_INFINITY}
 
     def start(self, root: Path, *arguments: str) -> Process:
         pipe = subprocess.PIPE
@@ -84,14 +90,15 @@ class Forge:
 
     def limit(self, process: Process) -> None:
         with contextlib.suppress(ProcessLookupError):
-            resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (self.file_size_limit, resource.RLIM_INFINITY))
+            for kind, limit in self.limits.items():
+                resource.prlimit(process.pid, kind, (limit, resource.RLIM_INFINITY))
 
-    def run(self, root: Path, arguments: list[str], stdin: Json | None = None, trap: Trap | None = None) -> Reply:
+    def run(self, root: Path, arguments: list[str], stdin: bytes = b"", trap: Trap | None = None) -> Reply:
         with self.start(root, *arguments, "--json") as process:
             self.limit(process)
             try:
                 with trap.set_for(process) if trap else contextlib.nullcontext():
-                    output, errors = process.communicate(json.dumps(stdin).encode() if stdin else b"", PATIENCE)
+                    output, errors = process.communicate(stdin, PATIENCE)
             except subprocess.TimeoutExpired:
                 process.kill()
                 raise Broken(f"forge {arguments} hangs") from None
@@ -102,7 +109,21 @@ class Forge:
                 return Reply(value=json.loads(output))
             if process.returncode == 1 and arguments != ["hook"]:
                 return Reply(refusal="; ".join(json.loads(output)["error"].values()))
-        raise Broken(f"forge {arguments} exited with {process.returncode}: {output!r} {errors!r}")
+        raise Broken(f"forge {arguments} exited with {process.returncode}: {output[:500]!r} {errors[:500]!r}")
+
+    def converse(self, root: Path, lines: list[bytes]) -> list[Json]:
+        """Sends a new server all the lines at once, and returns its answers to them."""
+        opening = [message(id=0, method="initialize", params=INITIALIZE), message(method="notifications/initialized")]
+        with self.start(root, "serve") as process:
+            self.limit(process)
+            try:
+                output, errors = process.communicate(b"".join(opening + lines), PATIENCE)
+            except subprocess.TimeoutExpired:
+                process.kill()
+                raise Broken("the server hangs") from None
+        if process.returncode != 0 or b"panicked" in errors:
+            raise Broken(f"the server ended with {process.returncode}: {errors[:1000]!r}")
+        return [answer for answer in map(json.loads, output.split(b"\n")[:-1]) if answer.get("id") != 0]
 
     def require(self, root: Path, *arguments: str) -> Json:
         reply = self.run(root, list(arguments))
@@ -152,19 +173,18 @@ class Server:
 
     def _connect(self) -> Process:
         process = self._forge.start(self._root, "serve")
-        client = {"name": "faults", "version": "1"}
-        self._ask(process, "initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})
-        self._send(process, {"method": "notifications/initialized"})
+        self._ask(process, "initialize", INITIALIZE)
+        self._send(process, message(method="notifications/initialized"))
         return process
 
-    def _send(self, process: Process, message: Json) -> None:
+    def _send(self, process: Process, line: bytes) -> None:
         assert process.stdin
         with contextlib.suppress(BrokenPipeError):
-            os.write(process.stdin.fileno(), json.dumps({"jsonrpc": "2.0"} | message).encode() + b"\n")
+            os.write(process.stdin.fileno(), line)
 
     def _ask(self, process: Process, method: str, parameters: Json) -> Json | None:
         assert process.stdout
-        self._send(process, {"id": 1, "method": method, "params": parameters})
+        self._send(process, message(id=1, method=method, params=parameters))
         if not select.select([process.stdout], [], [], PATIENCE)[0]:
             process.kill()
             raise Broken(f"the server does not answer {parameters}")

@@ -1,6 +1,5 @@
 """The life of one project: bursts of parallel work under some fault, with Git at work between them."""
 
-import dataclasses
 import re
 import subprocess
 from collections import Counter
@@ -99,8 +98,8 @@ class Project:
         records = {mark: value for mark, value in checkout.model.state.items() if value.startswith(("dec", "con"))}
         views.require_same("forge model", shown, records)
 
-    def work(self, **changes: bool) -> None:
-        conditions = dataclasses.replace(Conditions(KILL_RATE, self.private), **changes)
+    def work(self, may_refuse: bool = False, may_miss: bool = False, can_undo: bool = True) -> None:
+        conditions = Conditions(KILL_RATE, self.private, may_refuse, may_miss, can_undo)
         everyone = [actor for checkout in self.checkouts for actor in checkout.actors]
         actors = self.random.sample(everyone, self.random.randint(1, len(everyone)))
         with ThreadPoolExecutor(len(actors)) as pool:
@@ -122,7 +121,7 @@ class Project:
 
     def damaged_journal(self) -> None:
         self.story.append(damage(self.private / "journal.db", self.random))
-        self.work()
+        self.work(can_undo=False)
         # What Forge's warning says to do.
         for file in database_files(self.private / "journal.db"):
             file.unlink()

@@ -93,6 +93,11 @@ fn every_unusable_line_is_answered_and_the_server_carries_on() {
         (b"\xff\xfe".to_vec(), json!(null), -32700),
         (br#"[{"jsonrpc":"2.0","id":1,"method":"ping"}]"#.to_vec(), json!(null), -32600),
         (br#"{"id":7,"method":"ping"}"#.to_vec(), json!(7), -32600),
+        (
+            json!({"jsonrpc": "2.0", "id": 6, "method": "ping", "params": {"a": vec![0; 100_000]}}).to_string().into(),
+            json!(6),
+            -32600,
+        ),
         (br#"{"jsonrpc":"2.0","id":8,"method":"tools/call","params":{"name":"nothing"}}"#.to_vec(), json!(8), -32602),
         (
             br#"{"jsonrpc":"2.0","id":11,"method":"tools/call","params":{"name":"forge_load","arguments":1}}"#.to_vec(),

@@ -1,5 +1,7 @@
 //! Telling the user's words from what a client adds to a prompt, or sends in place of one.
 
+use forge_search::budget::without_colour;
+
 /// Tags of blocks that clients put around or beside the user's words.
 const INJECTED: [&str; 4] = ["system-reminder", "hook_context", "ide_opened_file", "ide_selection"];
 
@@ -21,7 +23,7 @@ const REQUEST_HEADING: &str = "## My request for Codex:";
 ///
 /// Only known names count: a user's message can start with `<table>` or mention a tag.
 pub fn user_words(prompt: &str) -> Option<String> {
-    let cleaned = INJECTED.iter().fold(prompt.to_owned(), |text, tag| without_blocks(&text, tag));
+    let cleaned = INJECTED.iter().fold(without_colour(prompt).into_owned(), |text, tag| without_blocks(&text, tag));
     let mut text = cleaned.trim_start_matches('\u{feff}').trim();
     if NOT_TYPED.iter().any(|start| text.starts_with(start)) {
         return None;
@@ -61,6 +63,7 @@ mod tests {
             ("<system-reminder>a</system-reminder>Yes<system-reminder>b</system-reminder>", Some("Yes")),
             ("Yes\n<ide_selection>We use Oracle, and this is cut sho", Some("Yes")),
             ("What is a <system-reminder> for?", Some("What is a <system-reminder> for?")),
+            ("\u{1b}[32mUse SQLite.\u{1b}[0m", Some("Use SQLite.")),
             ("<table> needs a key", Some("<table> needs a key")),
             ("<command-name>/plan</command-name><command-args>drop CSV</command-args>", Some("drop CSV")),
             ("# Context\r\n## My request for Codex:\r\nNo Redis\r\n", Some("No Redis")),

@@ -6,7 +6,7 @@ use std::io::{self, BufRead, Read, Write};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use forge_store::json::repair_surrogates;
+use forge_store::json::{has_more_items_than, repair_surrogates};
 use rmcp::RoleServer;
 use rmcp::model::{ClientJsonRpcMessage, ClientNotification, JsonRpcMessage, RequestId, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
@@ -14,6 +14,8 @@ use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
 const MAX_LINE_BYTES: usize = 16 << 20;
+/// Each takes hundreds of bytes once it is parsed, however short its text.
+const MAX_VALUES: usize = 100_000;
 /// How long a call may still wait for the lock once the client has gone.
 const GRACE: Duration = Duration::from_secs(1);
 const PARENT_CHECK: Duration = Duration::from_millis(400);
@@ -142,13 +144,16 @@ fn read_lines(input: &mut impl BufRead, messages: &mpsc::Sender<ClientJsonRpcMes
 
 /// A message, nothing for a line that needs no answer, or the error to send back.
 fn parse(line: &[u8]) -> Result<Option<ClientJsonRpcMessage>, Value> {
+    let id = || id_near_start(line).or(id_near_end(line)).unwrap_or_default();
     let not_json = |reason: &dyn std::fmt::Display| {
-        let id = id_near_start(line).or(id_near_end(line)).unwrap_or_default();
-        refusal(id, PARSE_ERROR, &format!("the line is not JSON that can be read: {reason}"))
+        refusal(id(), PARSE_ERROR, &format!("the line is not JSON that can be read: {reason}"))
     };
     let text = std::str::from_utf8(line).map_err(|error| not_json(&error))?.trim_start_matches('\u{feff}').trim();
     if text.is_empty() {
         return Ok(None);
+    }
+    if has_more_items_than(text, MAX_VALUES) {
+        return Err(refusal(id(), INVALID_REQUEST, "the message has more than the limit of 100,000 values"));
     }
     let text = repair_surrogates(text);
     if let Ok(message) = serde_json::from_str(&text) {

@@ -32,9 +32,12 @@ pub fn line(text: &str, bytes: usize) -> String {
 }
 
 /// Drops terminal control sequences, which come along when output is pasted.
-fn without_colour(text: &str) -> Cow<'_, str> {
+pub fn without_colour(text: &str) -> Cow<'_, str> {
     let Some((head, rest)) = text.split_once("\u{1b}[") else { return text.into() };
-    let after_sequence = |part| str::trim_start_matches(part, |c| matches!(c, ' '..='?')).get(1..).unwrap_or_default();
+    let after_sequence = |part| {
+        let rest = str::trim_start_matches(part, |c| matches!(c, ' '..='?'));
+        rest.strip_prefix(|c| matches!(c, '@'..='~')).unwrap_or(rest)
+    };
     [head].into_iter().chain(rest.split("\u{1b}[").map(after_sequence)).collect::<String>().into()
 }
 

@@ -1,5 +1,7 @@
 //! Actions on `phases.json`: phases, their steps, and how a phase's status follows them.
 
+use std::collections::HashMap;
+
 use forge_schema::Shape::{AnyText, Key, NewId, Text};
 use forge_schema::{Arguments, Field, MAX_ITEMS, Shape, Stored};
 use forge_store::json::{self, Object, Raw};
@@ -77,8 +79,8 @@ fn done(phase: &str, step_ids: Vec<String>, message: &str) -> Done {
 
 fn add_phase(editor: &mut Editor<'_, '_>, given: &Arguments) -> Result<Done> {
     let document = editor.file_with_list(PHASES, PHASE.list)?;
-    let siblings: Vec<Raw> = document.list(PHASE.list).map(|(_, raw)| raw.into()).collect();
-    let (id, is_new) = choose_id("phase", &siblings, given.text("phaseId"), given.required("title"))?;
+    let siblings = Names::of(document.list(PHASE.list).map(|(_, raw)| raw));
+    let (id, is_new) = siblings.choose_id("phase", given.text("phaseId"), given.required("title"))?;
     if is_new {
         let phase = new_record(PHASE.fields, &given.clone().without("steps").with("id", &*id));
         document.set_at(PHASE.list, &id, index(given).unwrap_or(usize::MAX), phase.to_raw());
@@ -127,14 +129,18 @@ fn index(given: &Arguments) -> Option<usize> {
 struct Steps<'a> {
     phase: &'a str,
     items: Vec<Raw>,
+    /// Read at the first addition, and kept for the others of the same call.
+    names: Option<Names>,
     /// Whether the phase's status should follow the steps afterwards.
     decide_status: bool,
 }
 
 impl Steps<'_> {
     fn add(&mut self, id: Option<&str>, given: &Arguments) -> Result<(String, bool)> {
-        let (id, is_new) = choose_id("step", &self.items, id, given.required("title"))?;
+        let names = self.names.get_or_insert_with(|| Names::of(self.items.iter().map(|raw| &**raw)));
+        let (id, is_new) = names.choose_id("step", id, given.required("title"))?;
         if is_new {
+            names.add(&id, given.required("title"));
             self.insert(index(given).unwrap_or(usize::MAX), &new_record(STEP_FIELDS, &given.clone().with("id", &*id)));
         }
         Ok((id, is_new))
@@ -163,7 +169,7 @@ fn edit_steps<T>(editor: &mut Editor<'_, '_>, id: &str, change: impl FnOnce(&mut
         let items = json::items(phase.raw("steps").filter(|raw| *raw != "null").unwrap_or("[]"));
         let items =
             items.ok_or_else(|| Error::WrongType { file: PHASES, key: format!("{id}.steps"), expected: "a list" })?;
-        let mut steps = Steps { phase: id, items, decide_status: true };
+        let mut steps = Steps { phase: id, items, names: None, decide_status: true };
         let value = change(&mut steps)?;
         set_field(phase, PHASE.fields, "steps", json::array(&steps.items));
         if steps.decide_status {
@@ -186,23 +192,42 @@ pub(crate) fn follow_steps(phase: &mut Object) {
     set_field(phase, PHASE.fields, "status", json::raw(status));
 }
 
-/// The id for a new phase or step, and whether it is new: one with the same title is the same one sent again.
-fn choose_id(noun: &'static str, siblings: &[Raw], id: Option<&str>, title: &str) -> Result<(String, bool)> {
-    let siblings: Vec<(String, String)> =
-        siblings.iter().map(|raw| (text_of(raw, "id"), text_of(raw, "title"))).collect();
-    let title_of = |id: &str| siblings.iter().find(|sibling| sibling.0 == id).map(|sibling| sibling.1.as_str());
-    if let Some(id) = id {
-        return match title_of(id) {
-            Some(existing) if existing != title => Err(Error::Taken { noun, id: id.to_owned() }),
-            existing => Ok((id.to_owned(), existing.is_none())),
-        };
+/// The ids and titles among the phases, or among one phase's steps.
+#[derive(Default)]
+struct Names {
+    title_by_id: HashMap<String, String>,
+    id_by_title: HashMap<String, String>,
+}
+
+impl Names {
+    fn of<'a>(siblings: impl Iterator<Item = &'a str>) -> Self {
+        let mut names = Self::default();
+        siblings.for_each(|raw| names.add(&text_of(raw, "id"), &text_of(raw, "title")));
+        names
     }
-    if let Some((id, _)) = siblings.iter().find(|sibling| sibling.1 == title) {
-        return Ok((id.clone(), false));
+
+    fn add(&mut self, id: &str, title: &str) {
+        self.title_by_id.entry(id.to_owned()).or_insert_with(|| title.to_owned());
+        self.id_by_title.entry(title.to_owned()).or_insert_with(|| id.to_owned());
     }
-    let slug = Some(slug::of(title, LONGEST_SLUG)).filter(|slug| !slug.is_empty()).unwrap_or_else(|| noun.to_owned());
-    let mut candidates = (1..=siblings.len() + 1).map(|n| if n == 1 { slug.clone() } else { format!("{slug}-{n}") });
-    Ok((candidates.find(|id| title_of(id).is_none()).expect("more candidates than siblings"), true))
+
+    /// The id for a new phase or step, and whether it is new: one with the same title is the same one sent again.
+    fn choose_id(&self, noun: &'static str, id: Option<&str>, title: &str) -> Result<(String, bool)> {
+        if let Some(id) = id {
+            return match self.title_by_id.get(id) {
+                Some(existing) if existing != title => Err(Error::Taken { noun, id: id.to_owned() }),
+                existing => Ok((id.to_owned(), existing.is_none())),
+            };
+        }
+        if let Some(id) = self.id_by_title.get(title) {
+            return Ok((id.clone(), false));
+        }
+        let slug =
+            Some(slug::of(title, LONGEST_SLUG)).filter(|slug| !slug.is_empty()).unwrap_or_else(|| noun.to_owned());
+        let mut candidates =
+            (1..=self.title_by_id.len() + 1).map(|n| if n == 1 { slug.clone() } else { format!("{slug}-{n}") });
+        Ok((candidates.find(|id| !self.title_by_id.contains_key(id)).expect("more candidates than siblings"), true))
+    }
 }
 
 pub(crate) fn text_of(raw: &str, key: &str) -> String {

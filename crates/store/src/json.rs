@@ -84,6 +84,11 @@ pub(crate) fn same_if_any(a: Option<&str>, b: Option<&str>) -> bool {
     a.zip(b).map_or(a == b, |(a, b)| same(a, b))
 }
 
+/// Whether the lists and objects in a text, which need not be valid, hold more than about `limit` items in all.
+pub fn has_more_items_than(text: &str, limit: usize) -> bool {
+    text.len() > limit && tokens(text).filter(|token| matches!(*token, "," | "[" | "{")).nth(limit).is_some()
+}
+
 pub(crate) fn deeper_than(raw: &str, limit: usize) -> bool {
     // Counting brackets is much faster than following them, and settles nearly every record.
     if memchr::memchr2_iter(b'{', b'[', raw.as_bytes()).nth(limit).is_none() {
