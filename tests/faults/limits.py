@@ -113,6 +113,12 @@ def agent_records(trial: Trial, count: int) -> str:
     return trial.call("forge_process_turn", text="We use tides.", records=records)
 
 
+def docs_search(trial: Trial, limit: int) -> str:
+    trial.write("docs/a.md", "# Tides\n")
+    trial.forge.require(trial.root, "docs", "attach", "docs")
+    return trial.call("search_concepts", query="tides", limit=limit)
+
+
 def page_size(trial: Trial, size: int) -> str:
     with trial.write("in/a.md", text(min(size, 17 * MIB), PROSE + "\n\n")).open("ab") as file:
         file.truncate(size)
@@ -165,6 +171,7 @@ LIMITS = [
     ),
     Limit("records with a turn", 20, 20_000, "20", agent_records),
     Limit("results of a recall", 100, 10**18, "100", lambda trial, n: trial.call("forge_recall", query="a", limit=n)),
+    Limit("results of a docs search", 50, 10**18, "50", docs_search),
     Limit("MCP message", 16 * MIB, FLOOD, "16 MiB", mcp_message),
     Limit("values in a message", 100_000, 8_000_000, "100,000", message_values),
     Limit("hook payload", 16 * MIB, FLOOD, "16 MiB|out of time", hook_payload),
