@@ -33,6 +33,7 @@ enum Action {
     },
     /// Approve sections, by id or title
     Approve {
+        /// The id or title of each
         #[arg(value_name = "SECTION", required = true, value_parser = not_blank)]
         sections: Vec<String>,
 
