@@ -69,7 +69,9 @@ fn place(directory: Option<&Path>) -> Result<Place, Problem> {
             .with_hint("change to a directory that exists")
     })?;
     let forge_home = std::env::var_os("FORGE_HOME").filter(|path| !path.is_empty()).map(PathBuf::from);
-    let home = Home::new(std::env::home_dir(), forge_home.map(|path| current.join(path)));
+    let okfy_home = std::env::var_os("OKFY_HOME").filter(|path| !path.to_string_lossy().trim().is_empty());
+    let home = Home::new(std::env::home_dir(), forge_home.map(|path| current.join(path)))
+        .with_okfy(okfy_home.map(|path| current.join(path)));
     let options = Options { program: std::env::current_exe().ok(), ..Options::default() };
     let provider = Provider::resolve(&|name| std::env::var(name).ok(), &home);
     Ok(Place { directory: current, home, options, provider }.enter(directory)?)

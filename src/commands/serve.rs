@@ -29,7 +29,7 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     let docs = is_offered(&Toolset::Docs).then(|| attached_docs(place, ui)).flatten();
     if docs.is_none() && args.toolsets.contains(&Toolset::Docs) {
         let problem = Problem::new("the `docs` toolset has nothing to serve: no docs are attached here");
-        return Err(problem.with_hint("attach a folder with `forge docs attach FOLDER`"));
+        return Err(problem.with_hint("attach a folder or a source with `forge docs attach TARGET`"));
     }
     let toolsets =
         Toolset::ALL.into_iter().filter(is_offered).filter(|toolset| *toolset != Toolset::Docs || docs.is_some());
@@ -40,7 +40,8 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
 fn attached_docs(place: &Place, ui: &Ui) -> Option<Workspace> {
     let store = place.store_if_any().ok()??;
     let config = forge_store::Config::read(store.project()).ok().filter(|config| !config.docs.is_empty())?;
-    let (workspace, warnings) = forge_recall::docs::attached(store.project(), &config, &place.home);
+    let serving = forge_crawl::Serving { network: Some(super::docs::network()), ..Default::default() };
+    let (workspace, warnings) = forge_recall::docs::attached(store.project(), &config, &place.home, &serving);
     ui.warn(&warnings);
     Some(workspace)
 }

@@ -236,7 +236,7 @@ impl ServerHandler for Server {
         if let Some(docs) = self.docs.as_ref().filter(is_for_docs).cloned() {
             let (meta, name) = (self.result_meta(&context), request.name.clone());
             let mut result =
-                self.in_turn(&name, context, move |place| docs.call(&request, (place.options.clock)())).await?;
+                self.in_turn(&name, context, move |place| docs.call(&request, &place.options)).await?;
             result.meta = meta;
             return Ok(result.into());
         }

@@ -1,5 +1,6 @@
 //! The one set-up of HTTP clients: TLS, trusted roots, proxies and the timeouts that every caller needs.
 
+mod guard;
 mod proxy;
 mod roots;
 
@@ -14,6 +15,7 @@ use ureq::http::Uri;
 use ureq::tls::TlsConfig;
 use ureq::typestate::AgentScope;
 
+pub use crate::guard::{Guard, Refusal, is_private};
 use crate::proxy::Proxies;
 use crate::roots::Roots;
 

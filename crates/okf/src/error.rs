@@ -13,7 +13,7 @@ pub enum Error {
     Unreadable { path: PathBuf, source: io::Error },
     #[error("`{0}` holds no Markdown page")]
     NoConcepts(PathBuf),
-    #[error("two folders would both be served as `{0}`")]
+    #[error("two sources would both be served as `{0}`")]
     DuplicateSource(String),
     #[error("`{input}` has no file to import{}", .reason.as_ref().map_or(String::new(), |why| format!(": {why}")))]
     NothingToImport { input: String, reason: Option<String> },
@@ -40,7 +40,7 @@ impl Hint for Error {
         let hint = match self {
             Self::Unreadable { .. } => "check the path and its permissions",
             Self::NoConcepts(_) => "`forge docs import` makes a bundle from HTML and text files",
-            Self::DuplicateSource(_) => "a source is named after its folder, so rename one of them",
+            Self::DuplicateSource(_) => "a source is named after its folder, so name it once or rename one of them",
             Self::NothingToImport { .. } => {
                 "import reads .md, .mdx, .html, .htm and .txt files that pass `--include` and `--exclude`"
             }

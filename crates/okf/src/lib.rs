@@ -23,10 +23,10 @@ mod wikilinks;
 mod workspace;
 
 pub use error::{Error, Result};
-pub use import::{Filter, Import, Imported, Input, Output, Progress, Remote, Timestamps};
+pub use import::{Content, Edition, Filter, Import, Imported, Input, Mirror, Output, Progress, Remote, Timestamps, WebPage, files_in_locale_order};
 pub use issue::{Code, Issue, Severity};
 pub use lifecycle::{Lifecycle, Trust};
 pub use page::Card;
 pub use search::{Hit, Results, Search};
 pub use survey::{Linked, Stats, Summary, inspect, validate};
-pub use workspace::{DEFAULT_RESULT_CHARS, Part, Read, Source, ToolError, Workspace};
+pub use workspace::{DEFAULT_RESULT_CHARS, Freshness, Origin, Part, Read, Source, ToolError, Wait, Workspace};

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use forge_crawl::{Serving, Sources};
 use forge_okf::{Card, Search, Source, Trust, Workspace};
 use forge_store::{Config, Home, Problem, Project};
 use jiff::Timestamp;
@@ -12,11 +13,11 @@ use crate::Found;
 /// The kind that a page has among the results of a recall.
 pub(crate) const KIND: &str = "doc";
 
-/// The attached folders that can be used, and a warning for each that cannot.
-pub fn attached(project: &Project, config: &Config, home: &Home) -> (Workspace, Vec<Problem>) {
+/// The attached docs that can be used, and a warning for each that cannot. Websites are served as `serving` says.
+pub fn attached(project: &Project, config: &Config, home: &Home, serving: &Serving) -> (Workspace, Vec<Problem>) {
     let (mut sources, mut warnings) = (Vec::<Source>::new(), Vec::new());
     for entry in &config.docs {
-        match source(project, entry) {
+        match source(project, entry, home, serving) {
             Ok(source) if sources.iter().all(|known| known.name != source.name) => sources.push(source),
             Ok(source) => warnings.push(unusable(entry, &format!("another is already called `{}`", source.name))),
             Err(problem) => warnings.push(problem),
@@ -26,9 +27,16 @@ pub fn attached(project: &Project, config: &Config, home: &Home) -> (Workspace, 
 }
 
 /// The source that an entry of the configuration names. The file comes with the repository, so it cannot name a folder
-/// outside it.
-pub fn source(project: &Project, entry: &str) -> Result<Source, Problem> {
+/// outside it, nor a host: only a website that the user has registered.
+pub fn source(project: &Project, entry: &str, home: &Home, serving: &Serving) -> Result<Source, Problem> {
+    if let Some(website) = Sources::of(home).ok().and_then(|sources| sources.find(entry)) {
+        return Ok(website.serve(serving));
+    }
     let folder = project.root().join(entry);
+    if !folder.is_dir() && forge_crawl::is_name(entry) {
+        let hint = format!("`forge docs add {entry} URL` registers it, and `forge docs detach` takes it off the list");
+        return Err(unusable(entry, "you have no source of that name").with_hint(hint));
+    }
     if !folder.is_dir() {
         return Err(unusable(entry, "there is no such folder"));
     }
@@ -77,6 +85,7 @@ fn found(source: &Source, root: &Path, card: &Card, section: Option<&str>, text:
     let fragment = section.map_or(String::new(), |section| format!("#{section}"));
     let folder =
         source.folder.strip_prefix(root).unwrap_or(&source.folder).iter().map(|part| format!("{}/", part.display()));
+    let address = card.resource.clone().filter(|_| source.origin.is_some());
     let lifecycle = &card.lifecycle;
     let fields = [
         ("status", (lifecycle.status != "stable").then(|| Value::from(lifecycle.status.as_str()))),
@@ -88,7 +97,7 @@ fn found(source: &Source, root: &Path, card: &Card, section: Option<&str>, text:
         id: source.reference(&card.id) + &fragment,
         kind: KIND,
         text,
-        source: folder.collect::<String>() + &card.path + &fragment,
+        source: address.unwrap_or_else(|| folder.collect::<String>() + &card.path) + &fragment,
         fields: Map::from_iter(fields.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?)))),
     }
 }

@@ -14,12 +14,18 @@ pub struct Home {
     pub user: Option<PathBuf>,
     /// `~/.forge`, unless the user chose another.
     pub forge: Option<PathBuf>,
+    /// Where documentation sources are kept: `~/.okfy`, unless the user chose another.
+    pub okfy: Option<PathBuf>,
 }
 
 impl Home {
     pub fn new(user: Option<PathBuf>, forge: Option<PathBuf>) -> Self {
         let forge = forge.or_else(|| Some(user.as_ref()?.join(FORGE_DIRECTORY)));
-        Self { user, forge }
+        Self { okfy: user.as_ref().map(|user| user.join(".okfy")), user, forge }
+    }
+
+    pub fn with_okfy(self, chosen: Option<PathBuf>) -> Self {
+        Self { okfy: chosen.or(self.okfy), ..self }
     }
 
     fn is(&self, directory: &Path) -> bool {

@@ -1,31 +1,35 @@
 use std::path::PathBuf;
 
+use forge_crawl::Serving;
 use forge_okf::{Search, Workspace};
 use forge_recall::{Place, docs};
 use forge_store::{Config, Problem};
 use serde_json::json;
 
-use super::{Outcome, plain, report, shell_word, targets};
+use super::targets::Target;
+use super::{Outcome, plain, report, shell_word};
 use crate::ui::{Ui, count};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// A bundle or a folder of Markdown
+    /// A bundle, a folder of Markdown, or the name of one of your sources
     #[arg(value_hint = clap::ValueHint::DirPath)]
     target: PathBuf,
 }
 
 pub(super) fn attach(args: Args, place: &Place, ui: &Ui) -> Outcome {
     let store = place.store()?;
-    let (project, given) = (store.project(), targets::source(&args.target, place)?);
-    let entry = docs::entry_for(project, &given.folder).ok_or_else(|| {
+    let (project, given) = (store.project(), Target::of(&args.target, place, &Serving::default())?);
+    let entry = given.website.map(|website| website.name).or_else(|| docs::entry_for(project, &given.source.folder));
+    let entry = entry.ok_or_else(|| {
         let command =
-            format!("forge docs import {} --out vendor/{}", shell_word(&args.target.to_string_lossy()), given.name);
+            format!("forge docs import {} --out vendor/{}", shell_word(&args.target.to_string_lossy()), given.source.name);
         Problem::new(format!("`{}` is outside the project, where a clone would not find it", args.target.display()))
             .with_hint(format!("bring it in with `{command}`, or serve it by itself with `forge docs serve`"))
     })?;
-    let (source, config) = (docs::source(project, &entry)?, Config::read(project)?);
-    let others = config.docs.iter().filter_map(|other| docs::source(project, other).ok());
+    let source_of = |entry: &str| docs::source(project, entry, &place.home, &Serving::default());
+    let (source, config) = (source_of(&entry)?, Config::read(project)?);
+    let others = config.docs.iter().filter_map(|other| source_of(other).ok());
     let (same, others): (Vec<_>, Vec<_>) = others.partition(|other| other.folder == source.folder);
 
     // This builds the index, so that an agent's first search need not.
@@ -63,7 +67,9 @@ pub(super) fn detach(args: Args, place: &Place, ui: &Ui) -> Outcome {
             || path == project.root().join(&args.target)
             || real.is_some() && path.canonicalize().ok() == real
     };
-    let entry = attached.iter().find(is_meant).ok_or_else(|| {
+    // A source and a folder can share a name, and then only the exact spelling tells them apart.
+    let as_typed = attached.iter().find(|entry| args.target.as_os_str() == entry.as_str());
+    let entry = as_typed.or_else(|| attached.iter().find(is_meant)).ok_or_else(|| {
         let hint = if attached.is_empty() {
             "no docs are".to_owned()
         } else {

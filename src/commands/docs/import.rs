@@ -122,13 +122,12 @@ fn input(args: &Args, place: &Place) -> Result<Input, Problem> {
 }
 
 /// What `--force` must not replace, besides the source and the working directory.
-fn protected(place: &Place) -> Vec<(&'static str, PathBuf)> {
-    let chosen = std::env::var_os("OKFY_HOME").filter(|path| !path.is_empty()).map(|path| place.directory.join(path));
+pub(super) fn protected(place: &Place) -> Vec<(&'static str, PathBuf)> {
     let memory = place.store_if_any().ok().flatten().map(|store| store.project().forge_directory());
     let places = [
         ("the home directory", place.home.user.clone()),
         ("Forge's own folder", place.home.forge.clone()),
-        ("the folder of documentation sources", chosen.or_else(|| Some(place.home.user.as_ref()?.join(".okfy")))),
+        ("the folder of documentation sources", place.home.okfy.clone()),
         ("the project's memory", memory.clone()),
         ("the project's records", memory.map(|folder| folder.join("model"))),
     ];

@@ -1,12 +1,19 @@
 //! `forge docs`. Its JSON, its exit codes and the lines that scripts read are OKFy's.
 
+mod add;
 mod attach;
+mod check;
+mod crawl;
 mod demo;
+mod flags;
 mod import;
 mod inspect;
+mod remove;
 mod search;
 mod serve;
+mod sources;
 mod targets;
+mod update;
 mod validate;
 
 use forge_recall::Place;
@@ -16,10 +23,10 @@ use serde_json::{Value, json};
 use super::Outcome;
 use crate::ui::Ui;
 
-/// Import, search and serve documentation
+/// Crawl, import, search and serve documentation
 ///
-/// Markdown folders, Obsidian vaults and Git repositories become bundles in the Open Knowledge Format, which an agent
-/// can search, read by section and cite. A plain Markdown folder can be searched, served and attached as it is.
+/// Websites, Markdown folders, Obsidian vaults and Git repositories become bundles in the Open Knowledge Format, which
+/// an agent can search, read by section and cite. A plain Markdown folder can be searched, served and attached as it is.
 #[derive(clap::Args)]
 pub(crate) struct Args {
     #[command(subcommand)]
@@ -29,13 +36,20 @@ pub(crate) struct Args {
 #[derive(clap::Subcommand)]
 enum Command {
     Search(search::Args),
-    /// Make a folder's docs part of this project's memory
+    /// Make a folder or a source part of this project's memory
     ///
-    /// `forge serve` then offers the docs tools, and `forge recall` finds the pages. The folder must be inside the
-    /// project. It may be a bundle or plain Markdown, and edits to it show without another step.
+    /// `forge serve` then offers the docs tools, and `forge recall` finds the pages. A folder must be inside the
+    /// project. It may be a bundle or plain Markdown, and edits to it show without another step. Of a source, the
+    /// project keeps only the name.
     Attach(attach::Args),
     /// Take attached docs out of this project's memory
     Detach(attach::Args),
+    Add(add::Args),
+    Sources(sources::Args),
+    Check(check::Args),
+    Update(update::Args),
+    Remove(remove::Args),
+    Crawl(crawl::Args),
     Import(import::Args),
     Serve(serve::Args),
     Validate(validate::Args),
@@ -48,6 +62,12 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         Command::Search(args) => search::run(args, place, ui),
         Command::Attach(args) => attach::attach(args, place, ui),
         Command::Detach(args) => attach::detach(args, place, ui),
+        Command::Add(args) => add::run(args, place, ui),
+        Command::Sources(args) => sources::run(args, place, ui),
+        Command::Check(args) => check::run(args, place, ui),
+        Command::Update(args) => update::run(args, place, ui),
+        Command::Remove(args) => remove::run(args, place, ui),
+        Command::Crawl(args) => crawl::run(args, place, ui),
         Command::Import(args) => import::run(args, place, ui),
         Command::Validate(args) => validate::run(args, place, ui),
         Command::Inspect(args) => inspect::run(args, place, ui),
@@ -75,6 +95,11 @@ pub(crate) fn fail(problem: &Problem, ui: &Ui) {
         ui.error(problem)
     }
     ui.fail();
+}
+
+/// The proxies and trusted roots that the environment names.
+pub(super) fn network() -> forge_net::Network {
+    forge_net::Network::from_environment(&|name| std::env::var(name).ok())
 }
 
 /// As [`Ui::report`], with indented JSON.

@@ -1,12 +1,14 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use forge_crawl::Serving;
 use forge_okf::{Hit, Search, Trust, Workspace};
 use forge_recall::Place;
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::{Outcome, plain, report, targets};
+use super::targets::Targets;
+use super::{Outcome, plain, report};
 use crate::commands::text_or_stdin;
 use crate::ui::{FAINT, STRONG, Ui};
 
@@ -18,9 +20,8 @@ pub(super) struct Args {
     /// A question, words or an identifier, as one argument; `-` reads it from stdin
     query: String,
 
-    /// Bundles or folders of Markdown [default: the project's attached docs]
-    #[arg(value_name = "TARGET", value_hint = clap::ValueHint::DirPath)]
-    targets: Vec<PathBuf>,
+    #[command(flatten)]
+    targets: Targets,
 
     /// Only concepts of this type
     #[arg(long = "type", value_name = "TYPE")]
@@ -37,7 +38,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     let is_stray_word = |target: &PathBuf| target.components().count() == 1 && !place.directory.join(target).exists();
-    let mut workspace = targets::workspace(&args.targets, place, ui).map_err(|problem| match args.targets.first() {
+    let mut workspace = args.targets.workspace(place, &Serving::default(), ui).map_err(|problem| match args.targets.named.first() {
         Some(first) if is_stray_word(first) => problem.with_hint("if it is part of the query, put the query in quotes"),
         _ => problem,
     })?;

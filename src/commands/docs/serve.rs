@@ -1,20 +1,22 @@
-use std::path::PathBuf;
+use std::time::Duration;
 
+use forge_crawl::{Mode, Serving};
 use forge_okf::DEFAULT_RESULT_CHARS;
 use forge_recall::Place;
 use forge_server::Toolset;
+use forge_store::Problem;
 
-use super::{Outcome, targets};
+use super::targets::Targets;
+use super::{Outcome, flags, network};
 use crate::ui::Ui;
 
 /// Serve docs to an agent as MCP tools on stdin and stdout
 ///
-/// The six tools are OKFy's. With several targets, each is a source named after its folder.
+/// The six tools are OKFy's. With several targets, results say which source they come from.
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// Bundles or folders of Markdown [default: the project's attached docs]
-    #[arg(value_name = "TARGET", value_hint = clap::ValueHint::DirPath)]
-    targets: Vec<PathBuf>,
+    #[command(flatten)]
+    targets: Targets,
 
     /// Speak the Model Context Protocol
     #[arg(long, required = true)]
@@ -32,12 +34,24 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", default_value_t = DEFAULT_RESULT_CHARS)]
     max_result_chars: usize,
 
-    /// Accepted as OKFy does, where it has no effect on folders
-    #[arg(long, hide = true)]
+    /// Refresh a stale source when a tool is called
+    #[arg(long)]
     auto_refresh: bool,
+
+    /// How to refresh, instead of each source's own mode
+    #[arg(long, value_name = "MODE", value_parser = flags::mode())]
+    refresh_mode: Option<Mode>,
+
+    /// When a source is stale, instead of its own maximum age
+    #[arg(long, value_name = "DURATION", value_parser = flags::duration)]
+    max_age: Option<Duration>,
 }
 
 pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let workspace = targets::workspace(&args.targets, place, ui)?.with_result_chars(args.max_result_chars);
+    if !args.auto_refresh && args.refresh_mode.is_some_and(|mode| mode != Mode::Off) {
+        ui.warn(&[Problem::new("`--refresh-mode` has no effect without `--auto-refresh`")]);
+    }
+    let serving = Serving { network: args.auto_refresh.then(network), mode: args.refresh_mode, max_age: args.max_age };
+    let workspace = args.targets.workspace(place, &serving, ui)?.with_result_chars(args.max_result_chars);
     crate::commands::serve::start(args.name, vec![Toolset::Docs], Some(workspace), place, ui)
 }

@@ -5,7 +5,7 @@ mod tools;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use forge_okf::Workspace;
-use jiff::Timestamp;
+use forge_store::Options;
 use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock, Tool, ToolAnnotations};
 use serde_json::{Map, json};
 
@@ -39,11 +39,11 @@ impl Docs {
         })
     }
 
-    pub(crate) fn call(&self, request: &CallToolRequestParams, now: Timestamp) -> CallToolResult {
+    pub(crate) fn call(&self, request: &CallToolRequestParams, options: &Options) -> CallToolResult {
         // A panic leaves nothing half done: an index changes only in a transaction.
         let mut workspace = self.workspace.lock().unwrap_or_else(PoisonError::into_inner);
         let outcome =
-            tools::call(&mut workspace, &request.name, request.arguments.as_ref().unwrap_or(&Map::new()), now);
+            tools::call(&mut workspace, &request.name, request.arguments.as_ref().unwrap_or(&Map::new()), options);
         let (value, wrap): (_, fn(_) -> _) = match outcome {
             Ok(value) => (value, CallToolResult::success),
             Err(error) => (error.to_json(), CallToolResult::error),

@@ -2,6 +2,7 @@
 
 use forge_okf::{Read, Search, ToolError, Workspace};
 use forge_schema::{Arguments, Field, Shape};
+use forge_store::Options;
 use jiff::Timestamp;
 use serde_json::{Map, Value};
 
@@ -109,7 +110,7 @@ pub(super) fn call(
     workspace: &mut Workspace,
     name: &str,
     given: &Map<String, Value>,
-    now: Timestamp,
+    options: &Options,
 ) -> Result<Value, ToolError> {
     let Some(tool) = TOOLS.iter().find(|tool| tool.name == name) else {
         return Err(ToolError::unknown_tool(name, &TOOLS.iter().map(|tool| tool.name).collect::<Vec<_>>()));
@@ -119,7 +120,11 @@ pub(super) fn call(
         let issue = |field: &Field| Some((field.name, Arguments::check(&[*field], given).err()?.0));
         ToolError::invalid_arguments(&fields.iter().filter_map(issue).collect::<Vec<_>>())
     })?;
-    (tool.run)(workspace, &arguments, now)
+    // A summary reports how fresh the docs are, and must not change that.
+    if tool.name != "bundle_summary" {
+        workspace.freshen(text(&arguments, "source"), &*options.give_up)?;
+    }
+    (tool.run)(workspace, &arguments, (options.clock)())
 }
 
 /// Models often send an empty string for an argument that they do not mean to use.

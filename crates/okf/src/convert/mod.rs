@@ -75,7 +75,7 @@ impl Draft {
         let declared = (format == Format::Html).then(|| html::declared_encoding(bytes)).flatten();
         let files::Decoded { text, warning } = files::decode(source, bytes, declared)?;
         let mut warnings = Vec::from_iter(warning);
-        let (mut fields, body, page_title) = match format {
+        let (fields, body, page_title) = match format {
             Format::Text if text.trim().is_empty() => (Fields::new(), String::new(), None),
             Format::Text => (Fields::new(), markdown::fenced("text", text.trim_end()), None),
             Format::Html => html::convert(&text).map(|page| (Fields::new(), page.markdown, page.title))?,
@@ -84,10 +84,19 @@ impl Draft {
                 (fields, if format == Format::Mdx { mdx::to_markdown(&body) } else { body }, None)
             }
         };
+        Ok(Self::of_body(source, format, fields, &body, page_title, warnings))
+    }
+
+    /// From an HTML page that is already converted.
+    pub(crate) fn of_html(source: &str, title: Option<String>, markdown: &str) -> Self {
+        Self::of_body(source, Format::Html, Fields::new(), markdown, title, Vec::new())
+    }
+
+    fn of_body(source: &str, format: Format, mut fields: Fields, body: &str, page_title: Option<String>, mut warnings: Vec<Issue>) -> Self {
         drop_misshapen(source, &mut fields, &mut warnings);
         let given = |key| frontmatter::text(&fields, key).map(str::to_owned);
 
-        let mut body = trim_blank_lines(&body).to_owned();
+        let mut body = trim_blank_lines(body).to_owned();
         let mut scan = Scan::of(&body);
         let first_heading = scan.headings.iter().find(|heading| heading.level == 1 && !heading.text.is_empty());
         let title = (given("title").or(first_heading.map(|heading| heading.text.clone())).or(page_title))
@@ -109,7 +118,7 @@ impl Draft {
         let aliases = frontmatter::texts(&fields, "aliases").unwrap_or_default();
         fields.retain(|key, _| !NOT_COPIED.contains(&key.as_str()));
         fields.sort_keys();
-        Ok(Self {
+        Self {
             source: source.to_owned(),
             kind,
             title,
@@ -121,7 +130,7 @@ impl Draft {
             scan,
             syntax,
             warnings,
-        })
+        }
     }
 
     /// The frontmatter, in the order in which it is written.

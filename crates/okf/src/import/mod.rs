@@ -3,9 +3,11 @@
 mod filter;
 mod git;
 mod indexes;
+mod mirror;
 mod names;
 mod output;
 mod rewrite;
+mod web_page;
 
 use std::path::{Path, PathBuf};
 
@@ -14,7 +16,9 @@ use jiff::Timestamp;
 
 pub use filter::Filter;
 pub use git::Remote;
+pub use mirror::{Edition, Mirror, files_in_locale_order};
 pub use output::Output;
+pub use web_page::{Content, WebPage};
 
 use crate::convert::{self, Draft};
 use crate::error::{Error, Result};
@@ -39,6 +43,14 @@ pub enum Timestamps {
     OfChange,
     /// The same for every concept, on every machine.
     Fixed,
+}
+
+impl Timestamps {
+    /// The concept with the timestamp that it had `before` if nothing else differs, and otherwise with `changed`.
+    fn stamp(self, before: Option<&str>, changed: &str, render: &dyn Fn(&str) -> String) -> String {
+        let kept = before.and_then(timestamp_of).filter(|_| self == Self::OfChange);
+        kept.map(render).filter(|text| Some(text.as_str()) == before).unwrap_or_else(|| render(changed))
+    }
 }
 
 pub struct Import {
@@ -109,18 +121,15 @@ impl Import {
             progress(Progress::Writing { done: number, total: drafts.len() });
             warnings.extend_from_slice(&draft.warnings);
             let body = rewriter.body(number, &mut warnings);
-            let render = |timestamp| format!("{}{body}\n", frontmatter::render(&draft.fields(Some(timestamp))));
-            let before = staging.current(&paths[number]);
-            let kept = before.as_deref().and_then(timestamp_of).filter(|_| self.timestamps == Timestamps::OfChange);
-            let text = kept
-                .map(render)
-                .filter(|text| Some(text) == before.as_ref())
-                .unwrap_or_else(|| render(&timestamps[number]));
+            let render = |timestamp: &str| format!("{}{body}\n", frontmatter::render(&draft.fields(Some(timestamp))));
+            let before = output::current(&target, &paths[number]);
+            let text = self.timestamps.stamp(before.as_deref(), &timestamps[number], &render);
             unchanged_count += usize::from(Some(&text) == before.as_ref());
             staging.write(&paths[number], &text, before.as_deref())?;
         }
-        for (path, text) in indexes::render(self.title.as_ref().unwrap_or(&sources.name), &drafts, &paths) {
-            staging.write(&path, &text, staging.current(&path).as_deref())?;
+        let entries = drafts.iter().map(|draft| (draft.title.as_str(), draft.description.as_str()));
+        for (path, text) in indexes::render(self.title.as_ref().unwrap_or(&sources.name), &paths, entries) {
+            staging.write(&path, &text, output::current(&target, &path).as_deref())?;
         }
         staging.swap()?;
 

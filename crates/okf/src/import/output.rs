@@ -90,6 +90,29 @@ fn is_empty(folder: &Path) -> Result<bool> {
     Ok(fs::read_dir(folder)?.next().is_none())
 }
 
+/// The file as the present bundle has it.
+pub(super) fn current(bundle: &Path, path: &str) -> Option<String> {
+    let location = bundle.join(path);
+    location.symlink_metadata().ok().filter(|metadata| metadata.is_file())?;
+    String::from_utf8(crate::files::read(&location).ok()?).ok()
+}
+
+fn work_folder(target: &Path) -> PathBuf {
+    target.with_file_name(format!(".{}.forge-tmp", name_of(target)))
+}
+
+/// Swaps two folders in one step, so that a reader always finds one. False where the file system cannot.
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+fn exchange(a: &Path, b: &Path) -> bool {
+    use rustix::fs::{CWD, RenameFlags, renameat_with};
+    renameat_with(CWD, a, CWD, b, RenameFlags::EXCHANGE).is_ok()
+}
+
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
+fn exchange(_: &Path, _: &Path) -> bool {
+    false
+}
+
 /// A hidden folder beside the target, with the new bundle in `new` and, during the swap, the previous one in `old`.
 ///
 /// Its name is fixed, so that the next run finds what a killed one left, and puts it right.
@@ -102,7 +125,7 @@ pub(super) struct Staging {
 
 impl Staging {
     pub(super) fn beside(target: &Path) -> Result<Self> {
-        let work = target.with_file_name(format!(".{}.forge-tmp", name_of(target)));
+        let work = work_folder(target);
         fs::create_dir_all(&work)?;
         let lock = fs::File::create(work.join("lock"))?.into_parts().0;
         // Where the file system has no locks, the import still runs.
@@ -115,11 +138,14 @@ impl Staging {
         Ok(staging)
     }
 
-    /// The file as the present bundle has it.
-    pub(super) fn current(&self, path: &str) -> Option<String> {
-        let location = self.target.join(path);
-        location.symlink_metadata().ok().filter(|metadata| metadata.is_file())?;
-        String::from_utf8(crate::files::read(&location).ok()?).ok()
+    /// Puts right what a killed run left, if anything.
+    pub(super) fn recover(target: &Path) -> Result<()> {
+        if work_folder(target).exists() { Self::beside(target).map(drop) } else { Ok(()) }
+    }
+
+    /// The new bundle, until the swap.
+    pub(super) fn folder(&self) -> PathBuf {
+        self.work.join("new")
     }
 
     /// A file that is as it was `before` is carried over, so that its time stays too.
@@ -144,6 +170,9 @@ impl Staging {
                     Ok(fs::rename(new.join(&name), self.target.join(&name))?)
                 });
             }
+            if exchange(&new, &self.target) {
+                return self.tidy();
+            }
             fs::rename(&self.target, self.work.join("old"))?;
         }
         fs::rename(new, &self.target)?;
@@ -157,8 +186,10 @@ impl Staging {
             fs::rename(&old, &self.target)?;
         }
         // A bundle that is a repository of its own keeps its history.
-        if old.join(".git").exists() && !self.target.join(".git").exists() {
-            fs::rename(old.join(".git"), self.target.join(".git"))?;
+        for history in [old.join(".git"), new.join(".git")] {
+            if history.exists() && !self.target.join(".git").exists() {
+                fs::rename(history, self.target.join(".git"))?;
+            }
         }
         [old, new].iter().filter(|folder| folder.exists()).try_for_each(|folder| Ok(fs::remove_dir_all(folder)?))
     }

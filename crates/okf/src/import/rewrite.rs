@@ -45,15 +45,7 @@ impl<'a> Rewriter<'a> {
         let anchors = self.block_ids[from].iter().map(|id| format!("<a id=\"{id}\"></a>"));
         edits.extend(draft.syntax.block_ids.iter().zip(anchors));
         edits.sort_by_key(|(span, _)| span.start);
-
-        let (mut body, mut position) = (String::with_capacity(draft.body.len()), 0);
-        for (span, text) in edits {
-            if span.start >= position {
-                body.extend([&draft.body[position..span.start], &text]);
-                position = span.end;
-            }
-        }
-        body + &draft.body[position..]
+        edited(&draft.body, edits)
     }
 
     fn destination(&self, from: usize, destination: &Destination, warnings: &mut Vec<Issue>) -> Option<String> {
@@ -93,11 +85,37 @@ impl<'a> Rewriter<'a> {
     }
 
     fn address(&self, from: usize, to: usize, fragment: Option<&str>) -> String {
-        let path = paths::relative(&self.paths[from], &self.paths[to]);
-        let Some(fragment) = fragment else { return path };
-        // These would end the address, in Markdown or in an attribute.
-        let encode =
-            |c: char| if " \t\n()<>\"'\\|".contains(c) { format!("%{:02X}", u32::from(c)) } else { c.to_string() };
-        format!("{}#{}", if from == to { "" } else { &path }, fragment.chars().map(encode).collect::<String>())
+        address(&self.paths[from], &self.paths[to], fragment)
     }
+}
+
+/// `body` with each span replaced. The spans are in order, and one that overlaps an earlier one is left.
+pub(super) fn edited<'a>(body: &str, edits: impl IntoIterator<Item = (&'a Range<usize>, String)>) -> String {
+    let (mut edited, mut position) = (String::with_capacity(body.len()), 0);
+    for (span, text) in edits {
+        if span.start >= position {
+            edited.extend([&body[position..span.start], &text]);
+            position = span.end;
+        }
+    }
+    edited + &body[position..]
+}
+
+/// The link from one concept to another, given their paths.
+pub(super) fn address(from: &str, to: &str, fragment: Option<&str>) -> String {
+    let path = paths::relative(from, to);
+    let Some(fragment) = fragment else { return path };
+    format!("{}#{}", if from == to { "" } else { &path }, enclosed(fragment))
+}
+
+/// Without the characters that would end an address, in Markdown or in an attribute.
+pub(super) fn enclosed(address: &str) -> String {
+    let mut enclosed = String::with_capacity(address.len());
+    for c in address.chars() {
+        match c {
+            ' ' | '\t' | '\n' | '(' | ')' | '<' | '>' | '"' | '\'' | '\\' | '|' => enclosed += &format!("%{:02X}", u32::from(c)),
+            c => enclosed.push(c),
+        }
+    }
+    enclosed
 }

@@ -58,6 +58,13 @@ impl ToolError {
         Self::new("unknown_source", problem, json!({"source": name}))
     }
 
+    pub(super) fn unserved_source(name: &str, sources: &[Source]) -> Self {
+        let served: Vec<&str> = sources.iter().map(|source| source.name.as_str()).collect();
+        let problem = Problem::new(format!("the source `{name}` is registered, but not served here"))
+            .with_hint(format!("the sources are {}", served.join(", ")));
+        Self::new("source_not_in_workspace", problem, json!({"source": name, "workspaceSources": served}))
+    }
+
     pub(super) fn unknown_concept(id: &str, source: Option<&str>, close: &[String]) -> Self {
         let hint = match close {
             [] => "search_concepts gives ids".to_owned(),
@@ -86,13 +93,18 @@ impl ToolError {
 
     pub(super) fn unavailable(failures: &[(Source, Error)]) -> Self {
         let describe = |(source, error): &(Source, Error)| {
-            let error = json!({"message": error.to_string()});
+            let error = source.freshness(Some(error)).last_refresh_error;
             json!({"sourceName": source.name, "seedUrl": source.seed_url(), "lastRefreshError": error})
         };
         let (problem, fields) = match failures {
             [] => (
                 Problem::new("no docs are attached").with_hint("`forge docs attach FOLDER` attaches some"),
                 json!({"sources": []}),
+            ),
+            [one @ (Source { name, origin: Some(_), folder }, _)] if !folder.exists() => (
+                Problem::new(format!("the source `{name}` has no bundle yet"))
+                    .with_hint(format!("`forge docs update {name}` fetches it")),
+                describe(one),
             ),
             [one] => (Problem { message: one.1.to_string(), hint: one.1.hint() }, describe(one)),
             all => {

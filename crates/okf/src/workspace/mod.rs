@@ -4,15 +4,18 @@ mod failure;
 mod fit;
 mod hits;
 mod neighbors;
+mod origin;
 mod read;
 mod summary;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Map, Value, json};
 
 pub use failure::ToolError;
+pub use origin::{Freshness, Origin, Wait};
 pub use read::{Part, Read};
 
 use crate::bundle::Bundle;
@@ -27,10 +30,12 @@ pub const DEFAULT_RESULT_CHARS: usize = 12_000;
 const MIN_RESULT_CHARS: usize = 1000;
 
 /// A bundle, or a folder of plain Markdown.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone)]
 pub struct Source {
     pub name: String,
     pub folder: PathBuf,
+    /// Set if the folder is the copy of a website.
+    pub origin: Option<Arc<dyn Origin>>,
 }
 
 impl Source {
@@ -45,7 +50,7 @@ impl Source {
         let words =
             name.split(|c: char| !c.is_alphanumeric() && !matches!(c, '.' | '_' | '-')).filter(|word| !word.is_empty());
         let name = words.collect::<Vec<_>>().join("-").trim_matches(['.', '_', '-']).to_owned();
-        Self { name: if name.is_empty() { "bundle".to_owned() } else { name }, folder }
+        Self { name: if name.is_empty() { "bundle".to_owned() } else { name }, folder, origin: None }
     }
 
     /// Refuses a folder that has nothing to serve.
@@ -58,7 +63,16 @@ impl Source {
         format!("{}:{id}", self.name)
     }
 
-    fn seed_url(&self) -> String {
+    /// `website` or `local`.
+    pub fn kind(&self) -> &'static str {
+        if self.origin.is_some() { "website" } else { "local" }
+    }
+
+    /// Where a website's crawl starts, or a folder's `file:` address.
+    pub fn seed_url(&self) -> String {
+        if let Some(origin) = &self.origin {
+            return origin.seed_url();
+        }
         const ESCAPED: &AsciiSet =
             &NON_ALPHANUMERIC.remove(b'/').remove(b':').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
         let path = self.folder.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
@@ -66,7 +80,7 @@ impl Source {
     }
 
     fn describe(&self) -> Map<String, Value> {
-        object(json!({"sourceName": self.name, "sourceKind": "local", "seedUrl": self.seed_url()}))
+        object(json!({"sourceName": self.name, "sourceKind": self.kind(), "seedUrl": self.seed_url()}))
     }
 }
 
@@ -76,6 +90,9 @@ pub struct Workspace {
     bundles: Vec<Option<Bundle>>,
     cache: Option<PathBuf>,
     result_chars: usize,
+    has_several: bool,
+    /// The names of the user's other sources.
+    unserved: Vec<String>,
 }
 
 /// A concept that an id was found to mean.
@@ -95,12 +112,23 @@ impl Workspace {
         }
         let (bundles, cache) =
             (sources.iter().map(|_| None).collect(), forge_home.map(|home| home.join("cache").join("docs")));
-        Ok(Self { sources, bundles, cache, result_chars: DEFAULT_RESULT_CHARS })
+        let has_several = sources.len() > 1;
+        Ok(Self { sources, bundles, cache, result_chars: DEFAULT_RESULT_CHARS, has_several, unserved: Vec::new() })
     }
 
     /// Sets the most characters that a tool's result takes, as indented JSON.
     pub fn with_result_chars(self, chars: usize) -> Self {
         Self { result_chars: chars.max(MIN_RESULT_CHARS), ..self }
+    }
+
+    /// Answers as for several sources even if there is one, so that results keep their shape when more are added.
+    pub fn as_several(self) -> Self {
+        Self { has_several: true, ..self }
+    }
+
+    /// Names the user's other sources, so that a call for one of them is told that it is not served here.
+    pub fn with_unserved(self, unserved: Vec<String>) -> Self {
+        Self { unserved, ..self }
     }
 
     pub fn sources(&self) -> &[Source] {
@@ -109,7 +137,7 @@ impl Workspace {
 
     /// With several sources, results say which one they come from.
     pub fn has_several(&self) -> bool {
-        self.sources.len() > 1
+        self.has_several
     }
 
     pub fn search(&mut self, search: &Search<'_>) -> Result<Results, ToolError> {
@@ -125,7 +153,10 @@ impl Workspace {
     fn chosen(&self, name: Option<&str>) -> Result<Vec<usize>, ToolError> {
         let Some(name) = name.filter(|_| self.has_several()) else { return Ok((0..self.sources.len()).collect()) };
         let number = self.sources.iter().position(|source| source.name == name);
-        number.map(|number| vec![number]).ok_or_else(|| ToolError::unknown_source(name, &self.sources))
+        number.map(|number| vec![number]).ok_or_else(|| match self.unserved.iter().any(|known| known == name) {
+            true => ToolError::unserved_source(name, &self.sources),
+            false => ToolError::unknown_source(name, &self.sources),
+        })
     }
 
     /// The chosen sources that can be read, brought up to date. It is an error only if none can.

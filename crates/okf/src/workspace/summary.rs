@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value, json};
 
 use super::{Source, ToolError, Workspace, fit, object};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::survey::{Stats, Summary};
 
 type Counts = BTreeMap<String, usize>;
@@ -51,7 +51,9 @@ impl Workspace {
         } else {
             let number = self.usable(None)?[0];
             let summary = self.summary(number)?;
-            object(json!(summary.stats)).into_iter().chain(verdict(&summary)).collect()
+            let source = &self.sources[number];
+            let freshness = source.origin.as_ref().map(|_| freshness_fields(source, None)).unwrap_or_default();
+            object(json!(summary.stats)).into_iter().chain(verdict(&summary)).chain(freshness).collect()
         };
         if fit::size(&result) > self.result_chars {
             result["more"] = "list_tags lists every tag, and the command `forge docs validate` every issue".into();
@@ -60,7 +62,7 @@ impl Workspace {
         if fit::size(&result) > self.result_chars && self.has_several() && source.is_none() {
             result["more"] = "call again with `source` for the figures of one source".into();
             for source in result["sources"].as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut) {
-                source.retain(|key, _| matches!(key.as_str(), "sourceName" | "conceptCount" | "validationStatus"));
+                source.retain(|key, _| matches!(key.as_str(), "sourceName" | "conceptCount" | "validationStatus" | "freshnessStatus"));
             }
         }
         Ok(result)
@@ -93,14 +95,8 @@ impl Workspace {
 }
 
 fn describe(source: &Source, summary: &Result<Summary>) -> Value {
-    let mut fields = Value::from(source.describe());
+    let mut fields = Value::from(freshness_fields(source, summary.as_ref().err()));
     fields["bundleDir"] = source.folder.to_string_lossy().into();
-    // A folder is never fetched, so it has no refresh to report.
-    fields["freshnessStatus"] = if summary.is_ok() { "fresh" } else { "failed" }.into();
-    fields["lastSuccessfulRefreshAt"] = Value::Null;
-    fields["refreshInProgress"] = false.into();
-    fields["lastRefreshError"] = summary.as_ref().err().map(|error| json!({"message": error.to_string()})).into();
-    fields["nextRefreshAllowedAt"] = Value::Null;
     let figures = match summary {
         Ok(summary) => object(json!(summary.stats)).into_iter().chain(verdict(summary)).collect(),
         Err(_) => object(json!({
@@ -112,6 +108,11 @@ fn describe(source: &Source, summary: &Result<Summary>) -> Value {
         fields[key] = value;
     }
     fields
+}
+
+fn freshness_fields(source: &Source, failure: Option<&Error>) -> Map<String, Value> {
+    let Value::Object(freshness) = json!(source.freshness(failure)) else { unreachable!("it is a struct") };
+    source.describe().into_iter().chain(freshness).collect()
 }
 
 fn verdict(summary: &Summary) -> Map<String, Value> {

@@ -1,0 +1,79 @@
+//! What a crawl tells of the pages that it did not get.
+
+use serde::Serialize;
+use url::Url;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MissKind {
+    /// Not wanted, or not allowed.
+    Skipped,
+    /// The site says that there is no such page.
+    Gone,
+    /// The site will not give it to this client.
+    Denied,
+    /// It may be there next time.
+    Failed,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Miss {
+    pub url: String,
+    #[serde(skip)]
+    pub kind: MissKind,
+    pub reason: String,
+    #[serde(skip)]
+    pub hint: Option<&'static str>,
+    /// The bundle has the page as an earlier crawl found it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub kept: bool,
+}
+
+impl Miss {
+    pub(super) fn new(kind: MissKind, url: &Url, reason: impl Into<String>) -> Self {
+        Self { url: url.to_string(), kind, reason: reason.into(), hint: None, kept: false }
+    }
+
+    pub(super) fn skipped(url: &Url, reason: impl Into<String>) -> Self {
+        Self::new(MissKind::Skipped, url, reason)
+    }
+
+    pub(super) fn failed(url: &Url, reason: impl Into<String>) -> Self {
+        Self::new(MissKind::Failed, url, reason)
+    }
+
+    pub(super) fn with_hint(self, hint: &'static str) -> Self {
+        Self { hint: Some(hint), ..self }
+    }
+
+    /// The same trouble, told of the address that led to it.
+    pub(super) fn about(self, url: &Url) -> Self {
+        Self { url: url.to_string(), ..self }
+    }
+}
+
+#[derive(Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    /// Pages that the site gave, or said were unchanged.
+    pub fetched: usize,
+    /// Those of them that needed no download.
+    pub not_modified: usize,
+    pub skipped: Vec<Miss>,
+    pub failed: Vec<Miss>,
+    /// Links were left because of `max_pages`.
+    pub reached_max_pages: bool,
+    pub reached_max_depth: bool,
+}
+
+impl Report {
+    pub(super) fn add(&mut self, miss: Miss) {
+        if miss.kind == MissKind::Skipped { &mut self.skipped } else { &mut self.failed }.push(miss);
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Progress {
+    pub done: usize,
+    /// It grows as links are found.
+    pub total: usize,
+}
