@@ -1,1 +1,73 @@
-//! HTML pages as clean Markdown.
+//! HTML pages as clean Markdown, with what a crawler needs to know about them.
+
+mod charset;
+mod links;
+mod parse;
+mod tree;
+
+use url::Url;
+
+pub use charset::{declared_encoding, decode, guess as guess_encoding, is_mostly_utf8};
+pub use parse::Limit;
+
+use links::Resolver;
+use tree::Node;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Page {
+    /// The first level-1 heading of the content, else `<title>`.
+    pub title: Option<String>,
+    /// The main content. With an address for the page, its links are absolute, or a bare `#fragment`.
+    pub markdown: String,
+    /// Where the whole page links to, navigation included: `http` and `https` only, without fragments, once each and
+    /// in document order.
+    pub links: Vec<Url>,
+    /// Where a `<meta http-equiv="refresh">` sends the reader.
+    pub refresh: Option<Url>,
+    pub canonical: Option<Url>,
+    pub description: Option<String>,
+    pub robots: Robots,
+    /// The page has next to no text, and scripts that would supply it.
+    pub needs_scripts: bool,
+    /// The limit at which reading stopped. The other fields describe what came before it.
+    pub cut_off: Option<Limit>,
+}
+
+/// What `<meta name="robots">` asks for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Robots {
+    pub noindex: bool,
+    pub nofollow: bool,
+}
+
+/// Reads a page as a browser without scripts would. `address` is the URL that answered; without one, links stay as
+/// they are written.
+pub fn convert(html: &str, address: Option<&Url>) -> Page {
+    let (tree, cut_off) = parse::parse(html);
+    let root = tree.root();
+    let resolver = Resolver::new(root, address);
+    let metas: Vec<Node<'_>> = root.descendants().filter(|node| node.name() == "meta").collect();
+    let meta = |key: &'static str, value: &'static str| {
+        let named = metas.iter().filter(move |meta| meta.attr(key).is_some_and(|it| it.eq_ignore_ascii_case(value)));
+        named.filter_map(|meta| meta.attr("content"))
+    };
+    let asks = |rule: &str| {
+        let mut rules = meta("name", "robots").flat_map(|content| content.split([',', ' ']));
+        rules.any(|given| given.eq_ignore_ascii_case(rule) || given.eq_ignore_ascii_case("none"))
+    };
+    let is_canonical = |node: &Node<'_>| {
+        node.name() == "link" && node.attr("rel").is_some_and(|rel| rel.trim().eq_ignore_ascii_case("canonical"))
+    };
+    let descriptions = meta("name", "description").chain(meta("property", "og:description"));
+    Page {
+        title: root.find(|node| node.name() == "title").map(Node::line),
+        markdown: htmd::convert(html).unwrap_or_default(),
+        links: resolver.links(root),
+        refresh: meta("http-equiv", "refresh").find_map(|content| resolver.web(links::refresh_target(content)?)),
+        canonical: root.descendants().find(is_canonical).and_then(|link| resolver.web(link.attr("href")?)),
+        description: descriptions.map(tree::one_line).find(|text| !text.is_empty()),
+        robots: Robots { noindex: asks("noindex"), nofollow: asks("nofollow") },
+        needs_scripts: false,
+        cut_off,
+    }
+}
