@@ -17,12 +17,13 @@ pub(crate) const FAINT: Style = Style::new().dimmed();
 
 pub(crate) struct Ui {
     json: bool,
-    failed: Cell<bool>,
+    /// The exit code.
+    code: Cell<u8>,
 }
 
 impl Ui {
     pub(crate) fn new(json: bool) -> Self {
-        Self { json, failed: Cell::new(false) }
+        Self { json, code: Cell::new(0) }
     }
 
     pub(crate) fn is_json(&self) -> bool {
@@ -45,7 +46,7 @@ impl Ui {
         let mut stdout = anstream::stdout().lock();
         match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
             // A closed pipe means that the reader has all it wants.
-            Err(error) if error.kind() != ErrorKind::BrokenPipe && !self.failed.replace(true) => {
+            Err(error) if error.kind() != ErrorKind::BrokenPipe && self.code.replace(1) == 0 => {
                 self.tell("error", AnsiColor::Red, &format!("cannot write the output: {error}"));
             }
             _ => {}
@@ -115,11 +116,16 @@ impl Ui {
 
     /// Makes the exit code 1, for a command whose report holds failures.
     pub(crate) fn fail(&self) {
-        self.failed.set(true);
+        self.fail_with(1);
+    }
+
+    /// Raises the exit code to `code`.
+    pub(crate) fn fail_with(&self, code: u8) {
+        self.code.set(self.code.get().max(code));
     }
 
     pub(crate) fn exit_code(&self) -> ExitCode {
-        if self.failed.get() { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+        ExitCode::from(self.code.get())
     }
 }
 

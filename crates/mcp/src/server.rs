@@ -235,8 +235,7 @@ impl ServerHandler for Server {
         let is_for_docs = |_: &&Docs| Docs::names().any(|name| name == request.name) || self.tools().next().is_none();
         if let Some(docs) = self.docs.as_ref().filter(is_for_docs).cloned() {
             let (meta, name) = (self.result_meta(&context), request.name.clone());
-            let mut result =
-                self.in_turn(&name, context, move |place| docs.call(&request, &place.options)).await?;
+            let mut result = self.in_turn(&name, context, move |place| docs.call(&request, &place.options)).await?;
             result.meta = meta;
             return Ok(result.into());
         }

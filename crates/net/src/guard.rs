@@ -128,17 +128,23 @@ impl<C: Connector> Connector for Pinned<C> {
 
 /// Whether an address belongs to this machine or to a local network, or is no single host's.
 pub fn is_private(address: IpAddr) -> bool {
-    let carries_private = |high: u16, low: u16| is_private(Ipv4Addr::from(u32::from(high) << 16 | u32::from(low)).into());
+    let carries_private =
+        |high: u16, low: u16| is_private(Ipv4Addr::from(u32::from(high) << 16 | u32::from(low)).into());
     match address {
         IpAddr::V4(address) => matches!(
             address.octets(),
-            [0 | 10 | 127 | 224.., ..] | [100, 64..=127, ..] | [169, 254, ..] | [172, 16..=31, ..] | [192, 168, ..] | [192, 0, 0, _]
+            [0 | 10 | 127 | 224.., ..]
+                | [100, 64..=127, ..]
+                | [169, 254, ..]
+                | [172, 16..=31, ..]
+                | [192, 168, ..]
+                | [192, 0, 0, _]
         ),
         IpAddr::V6(address) => match address.segments() {
             // These carry an IPv4 address: compatible and mapped ones, NAT64 and 6to4.
-            [0, 0, 0, 0, 0, 0 | 0xffff, high, low] | [0x64, 0xff9b, 0, 0, 0, 0, high, low] | [0x2002, high, low, ..] => {
-                carries_private(high, low)
-            }
+            [0, 0, 0, 0, 0, 0 | 0xffff, high, low]
+            | [0x64, 0xff9b, 0, 0, 0, 0, high, low]
+            | [0x2002, high, low, ..] => carries_private(high, low),
             [0x64, 0xff9b, 1, ..] | [0xfc00..=0xfdff | 0xfe80.., ..] => true,
             _ => false,
         },

@@ -23,7 +23,10 @@ mod wikilinks;
 mod workspace;
 
 pub use error::{Error, Result};
-pub use import::{Content, Edition, Filter, Import, Imported, Input, Mirror, Output, Progress, Remote, Timestamps, WebPage, files_in_locale_order};
+pub use import::{
+    Content, Edition, Filter, Import, Imported, Input, Mirror, Output, Progress, Remote, Timestamps, WebPage,
+    files_in_locale_order,
+};
 pub use issue::{Code, Issue, Severity};
 pub use lifecycle::{Lifecycle, Trust};
 pub use page::Card;

@@ -104,7 +104,8 @@ pub fn recall_with_docs(
     if memory.config.docs.is_empty() || !wants_docs {
         return recall(memory, query);
     }
-    let (mut workspace, warnings) = docs::attached(&memory.project, &memory.config, home, &forge_crawl::Serving::default());
+    let (mut workspace, warnings) =
+        docs::attached(&memory.project, &memory.config, home, &forge_crawl::Serving::default());
     memory.warnings.extend(warnings);
     let root = memory.project.root();
     if let Some(id) = query.id {

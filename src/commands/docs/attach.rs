@@ -22,8 +22,11 @@ pub(super) fn attach(args: Args, place: &Place, ui: &Ui) -> Outcome {
     let (project, given) = (store.project(), Target::of(&args.target, place, &Serving::default())?);
     let entry = given.website.map(|website| website.name).or_else(|| docs::entry_for(project, &given.source.folder));
     let entry = entry.ok_or_else(|| {
-        let command =
-            format!("forge docs import {} --out vendor/{}", shell_word(&args.target.to_string_lossy()), given.source.name);
+        let command = format!(
+            "forge docs import {} --out vendor/{}",
+            shell_word(&args.target.to_string_lossy()),
+            given.source.name
+        );
         Problem::new(format!("`{}` is outside the project, where a clone would not find it", args.target.display()))
             .with_hint(format!("bring it in with `{command}`, or serve it by itself with `forge docs serve`"))
     })?;

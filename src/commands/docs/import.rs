@@ -8,7 +8,7 @@ use forge_store::Problem;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::{Value, json};
 
-use super::{Outcome, plain, report, shell_word};
+use super::{Outcome, flags, plain, report, shell_word};
 use crate::ui::Ui;
 
 /// Of each kind. `--json` has them all.
@@ -71,11 +71,8 @@ pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         title: args.source_name,
         timestamps: if args.stable_timestamps { Timestamps::Fixed } else { Timestamps::OfChange },
         output: Output {
-            folder: args.out.clone(),
-            working_directory: place.directory.clone(),
-            force: args.force,
             allow_unsafe: args.dangerously_allow_unsafe_output,
-            protected: protected(place),
+            ..flags::output(args.out.clone(), args.force, place)
         },
     };
     let imported = {
@@ -119,19 +116,6 @@ fn input(args: &Args, place: &Place) -> Result<Input, Problem> {
         }
         None => Ok(Input::Path(path)),
     }
-}
-
-/// What `--force` must not replace, besides the source and the working directory.
-pub(super) fn protected(place: &Place) -> Vec<(&'static str, PathBuf)> {
-    let memory = place.store_if_any().ok().flatten().map(|store| store.project().forge_directory());
-    let places = [
-        ("the home directory", place.home.user.clone()),
-        ("Forge's own folder", place.home.forge.clone()),
-        ("the folder of documentation sources", place.home.okfy.clone()),
-        ("the project's memory", memory.clone()),
-        ("the project's records", memory.map(|folder| folder.join("model"))),
-    ];
-    places.into_iter().filter_map(|(name, path)| Some((name, path?))).collect()
 }
 
 fn draw(bar: &ProgressBar, progress: Progress) {

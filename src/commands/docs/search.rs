@@ -38,10 +38,13 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     let is_stray_word = |target: &PathBuf| target.components().count() == 1 && !place.directory.join(target).exists();
-    let mut workspace = args.targets.workspace(place, &Serving::default(), ui).map_err(|problem| match args.targets.named.first() {
-        Some(first) if is_stray_word(first) => problem.with_hint("if it is part of the query, put the query in quotes"),
-        _ => problem,
-    })?;
+    let mut workspace =
+        args.targets.workspace(place, &Serving::default(), ui).map_err(|problem| match args.targets.named.first() {
+            Some(first) if is_stray_word(first) => {
+                problem.with_hint("if it is part of the query, put the query in quotes")
+            }
+            _ => problem,
+        })?;
     let (query, now) = (text_or_stdin(args.query)?, (place.options.clock)());
     let tags = args.tag.iter().map(String::as_str).collect();
     let search =

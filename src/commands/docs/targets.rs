@@ -2,37 +2,88 @@
 
 use std::path::{Path, PathBuf};
 
+use forge_crawl::{Serving, Sources, Website};
 use forge_okf::{Source, Workspace};
 use forge_recall::Place;
 use forge_store::{Config, Problem};
 
 use crate::ui::Ui;
 
-/// A folder that holds docs.
-pub(super) fn source(target: &Path, place: &Place) -> Result<Source, Problem> {
-    let folder = forge_store::resolve_directory(&place.directory, target).map_err(|_| {
-        let problem = Problem::new(format!("`{}` is not a folder", target.display()));
-        problem
-            .with_hint("name a bundle or a folder of Markdown; `forge docs import` makes a bundle from other sources")
-    })?;
-    let source = Source::local(folder);
-    source.check()?;
-    Ok(source)
+#[derive(clap::Args)]
+pub(super) struct Targets {
+    /// Names of sources, bundles or folders of Markdown [default: the project's attached docs]
+    #[arg(value_name = "TARGET", value_hint = clap::ValueHint::DirPath)]
+    pub(super) named: Vec<PathBuf>,
+
+    /// Every registered source
+    #[arg(long, conflicts_with = "named")]
+    pub(super) all: bool,
 }
 
-/// The named folders or, without any, the docs attached to this project.
-pub(super) fn workspace(targets: &[PathBuf], place: &Place, ui: &Ui) -> Result<Workspace, Problem> {
-    if !targets.is_empty() {
-        let sources = targets.iter().map(|target| source(target, place)).collect::<Result<_, _>>()?;
-        return Ok(Workspace::new(sources, place.home.forge.as_deref())?);
+pub(super) struct Target {
+    pub(super) source: Source,
+    /// Set for a registered source.
+    pub(super) website: Option<Website>,
+}
+
+impl Target {
+    /// The source of that name if there is one, and otherwise a folder that holds docs.
+    pub(super) fn of(word: &Path, place: &Place, serving: &Serving) -> Result<Self, Problem> {
+        let name = word.to_str().filter(|word| forge_crawl::is_name(word));
+        let registered = name.and_then(|name| Some(Sources::of(&place.home).ok()?.get(name)));
+        let missing = match registered {
+            Some(Ok(website)) => return Ok(Self::of_website(website, serving)),
+            Some(Err(unknown)) => {
+                Problem { message: format!("`{}` is neither a source nor a folder", word.display()), ..unknown.into() }
+            }
+            None => Problem::new(format!("`{}` is not a folder", word.display())).with_hint(
+                "name a bundle or a folder of Markdown; `forge docs import` makes a bundle from other sources",
+            ),
+        };
+        let source = Source::local(forge_store::resolve_directory(&place.directory, word).map_err(|_| missing)?);
+        source.check()?;
+        Ok(Self { source, website: None })
     }
-    let nothing = || {
-        Problem::new("no docs are named, and none are attached here")
-            .with_hint("name a folder, or attach one to the project with `forge docs attach FOLDER`")
-    };
-    let store = place.store_if_any()?.ok_or_else(nothing)?;
+
+    fn of_website(website: Website, serving: &Serving) -> Self {
+        Self { source: website.serve(serving), website: Some(website) }
+    }
+}
+
+impl Targets {
+    /// What is named or, if nothing is, the docs attached to this project. There is at least one.
+    pub(super) fn resolve(&self, place: &Place, serving: &Serving, ui: &Ui) -> Result<Vec<Target>, Problem> {
+        if !self.named.is_empty() {
+            return self.named.iter().map(|word| Target::of(word, place, serving)).collect();
+        }
+        let (targets, nothing): (Vec<Target>, _) = if self.all {
+            let all = Sources::of(&place.home)?.all()?.into_iter();
+            let nothing = Problem::new("no source is registered").with_hint("`forge docs add NAME URL` registers one");
+            (all.map(|website| Target::of_website(website, serving)).collect(), nothing)
+        } else {
+            let nothing = Problem::new("no docs are named, and none are attached here")
+                .with_hint("name a source or a folder, or attach one to the project with `forge docs attach TARGET`");
+            (attached(place, serving, ui)?, nothing)
+        };
+        if targets.is_empty() { Err(nothing) } else { Ok(targets) }
+    }
+
+    pub(super) fn workspace(&self, place: &Place, serving: &Serving, ui: &Ui) -> Result<Workspace, Problem> {
+        let sources = self.resolve(place, serving, ui)?.into_iter().map(|target| target.source).collect();
+        let workspace = Workspace::new(sources, place.home.forge.as_deref())?;
+        if !self.all && !workspace.has_several() {
+            return Ok(workspace);
+        }
+        let registered = Sources::of(&place.home).and_then(|sources| sources.all()).unwrap_or_default();
+        Ok(workspace.as_several().with_unserved(registered.into_iter().map(|website| website.name).collect()))
+    }
+}
+
+fn attached(place: &Place, serving: &Serving, ui: &Ui) -> Result<Vec<Target>, Problem> {
+    let Some(store) = place.store_if_any()? else { return Ok(Vec::new()) };
     let (workspace, warnings) =
-        forge_recall::docs::attached(store.project(), &Config::read(store.project())?, &place.home);
+        forge_recall::docs::attached(store.project(), &Config::read(store.project())?, &place.home, serving);
     ui.warn(&warnings);
-    if workspace.sources().is_empty() { Err(nothing()) } else { Ok(workspace) }
+    let website = |source: &Source| source.origin.as_ref().and(Sources::of(&place.home).ok())?.find(&source.name);
+    Ok(workspace.sources().iter().map(|source| Target { website: website(source), source: source.clone() }).collect())
 }

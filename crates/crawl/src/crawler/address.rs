@@ -65,7 +65,8 @@ pub(super) fn is_download(url: &Url) -> bool {
 
 pub(super) fn is_trap(url: &Url) -> bool {
     let segments = || url.path().split('/').filter(|segment| !segment.is_empty());
-    url.as_str().len() > MAX_BYTES || segments().any(|one| segments().filter(|other| *other == one).count() > MAX_REPEATS)
+    url.as_str().len() > MAX_BYTES
+        || segments().any(|one| segments().filter(|other| *other == one).count() > MAX_REPEATS)
 }
 
 fn is_web(url: &Url) -> bool {
@@ -83,7 +84,11 @@ mod tests {
     #[test]
     fn spellings_of_one_page_have_one_identity() {
         let identity = |text: &str| identity(&start_address(text).unwrap());
-        for same in ["HTTP://Docs.Test:80/é/a", "http://docs.test//%c3%a9///a/#b", "http://docs.test/é/a/index.html?utm_x=1&gclid=2"] {
+        for same in [
+            "HTTP://Docs.Test:80/é/a",
+            "http://docs.test//%c3%a9///a/#b",
+            "http://docs.test/é/a/index.html?utm_x=1&gclid=2",
+        ] {
             assert_eq!(identity(same), "http://docs.test/é/a");
         }
         assert_eq!(identity("http://docs.test/a/?mc_id=1&page=2"), "http://docs.test/a?page=2");

@@ -155,7 +155,8 @@ impl<'a> Client<'a> {
             200 | 203 => Ok(Reply::Document(read(url, response, request)?)),
             304 if request.validators.is_some() => Ok(Reply::NotModified),
             301..=303 | 307 | 308 => {
-                let target = header(&response, "location").and_then(|location| address::normal(url.join(&location).ok()?));
+                let target =
+                    header(&response, "location").and_then(|location| address::normal(url.join(&location).ok()?));
                 Ok(Reply::Redirect(target.ok_or_else(|| Miss::skipped(url, "it redirects to no web address"))?))
             }
             404 | 410 => Err(Miss::new(MissKind::Gone, url, answer()).with_hint("check the address").into()),
@@ -208,7 +209,8 @@ impl<'a> Client<'a> {
 
 impl Host {
     fn await_turn(&self) -> Result<(), &String> {
-        let delay = self.robots.get().and_then(|robots| robots.as_ref().ok()).map_or(Duration::ZERO, |robots| robots.delay);
+        let delay =
+            self.robots.get().and_then(|robots| robots.as_ref().ok()).map_or(Duration::ZERO, |robots| robots.delay);
         while self.closed.get().is_none() {
             let mut next = self.next.lock().unwrap_or_else(PoisonError::into_inner);
             let now = Instant::now();
@@ -255,7 +257,9 @@ fn read(url: &Url, response: Response<Body>, request: &Request<'_>) -> Result<Do
         _ if bytes.len() as u64 > limit => return Err(too_large().into()),
         "gzip" | "x-gzip" => bytes = inflate(url, &bytes, request.max_mib)?,
         "br" | "zstd" | "deflate" | "compress" => {
-            return Err(Miss::failed(url, format!("it came in the encoding `{encoding}`, which was not asked for")).into());
+            return Err(
+                Miss::failed(url, format!("it came in the encoding `{encoding}`, which was not asked for")).into()
+            );
         }
         _ => {}
     }
@@ -265,7 +269,9 @@ fn read(url: &Url, response: Response<Body>, request: &Request<'_>) -> Result<Do
 pub(super) fn inflate(url: &Url, packed: &[u8], max_mib: u64) -> Result<Vec<u8>, Miss> {
     let (limit, mut bytes) = (max_mib << 20, Vec::new());
     match MultiGzDecoder::new(packed).take(limit + 1).read_to_end(&mut bytes) {
-        Ok(length) if length as u64 > limit => Err(Miss::failed(url, format!("it unpacks to more than the limit of {max_mib} MiB"))),
+        Ok(length) if length as u64 > limit => {
+            Err(Miss::failed(url, format!("it unpacks to more than the limit of {max_mib} MiB")))
+        }
         Ok(_) => Ok(bytes),
         Err(_) => Err(Miss::failed(url, "its compressed body is damaged")),
     }

@@ -49,6 +49,9 @@ pub(super) struct Entry {
     pub(super) forward: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) lack: Option<Lack>,
+    /// The limit at which its conversion stopped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) cut_off: Option<String>,
     /// A digest of its text, which tells a page that only its query sets apart.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) text: Option<String>,
@@ -132,7 +135,8 @@ impl Earlier {
 
     /// The address of every page, in a fixed order.
     pub(super) fn addresses(&self) -> Vec<Url> {
-        let mut addresses: Vec<Url> = self.pages.values().filter_map(|page| address::normal(page.url().clone())).collect();
+        let mut addresses: Vec<Url> =
+            self.pages.values().filter_map(|page| address::normal(page.url().clone())).collect();
         addresses.sort_unstable();
         addresses
     }

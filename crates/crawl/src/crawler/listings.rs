@@ -28,7 +28,9 @@ pub(super) fn find(client: &Client<'_>, scope: &Scope, wanted: usize) -> Listed 
     let mut failures = Vec::new();
     let mut fetch = |url: &Url, max_mib: u64| {
         let may_ask = |url: &Url| scope.is_on_origin(url) && client.permit(url).is_ok();
-        let read = |bytes: Vec<u8>| if bytes.starts_with(&GZIP_MAGIC) { client::inflate(url, &bytes, max_mib) } else { Ok(bytes) };
+        let read = |bytes: Vec<u8>| {
+            if bytes.starts_with(&GZIP_MAGIC) { client::inflate(url, &bytes, max_mib) } else { Ok(bytes) }
+        };
         let fetched = may_ask(url).then(|| client.file(url, max_mib, &may_ask))?;
         // Many sites answer every address with a page.
         if fetched.as_ref().is_ok_and(|document| document.content_type.contains("html")) {
@@ -69,8 +71,8 @@ fn locations(xml: &str, mut found: impl FnMut(&str, bool)) {
     let (mut reader, mut is_index) = (quick_xml::Reader::from_str(xml), false);
     loop {
         match reader.read_event() {
-            Ok(Event::Start(tag)) if tag.name().as_ref() == b"sitemapindex" => is_index = true,
-            Ok(Event::Start(tag)) if tag.name().as_ref() == b"loc" => {
+            Ok(Event::Start(tag)) if tag.name().as_ref() == "sitemapindex" => is_index = true,
+            Ok(Event::Start(tag)) if tag.name().as_ref() == "loc" => {
                 let Ok(span) = reader.read_to_end(tag.name()) else { return };
                 let text = xml.get(span.start as usize..span.end as usize).unwrap_or_default().trim();
                 match text.strip_prefix("<![CDATA[").and_then(|rest| rest.strip_suffix("]]>")) {

@@ -60,6 +60,8 @@ pub struct Report {
     pub not_modified: usize,
     pub skipped: Vec<Miss>,
     pub failed: Vec<Miss>,
+    /// Pages of which only the start was read.
+    pub cut_short: Vec<Miss>,
     /// Links were left because of `max_pages`.
     pub reached_max_pages: bool,
     pub reached_max_depth: bool,

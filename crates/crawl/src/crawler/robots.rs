@@ -92,8 +92,16 @@ mod tests {
 
     #[test]
     fn the_longest_pattern_decides() {
-        check("User-agent: *\nDisallow: /a\nAllow: /a/open # why\nDisallow:", &["/", "/a/open/1"], &["/a", "/ab", "/%61"]);
-        check("user-agent:*\ndisallow: /*.md$\nDISALLOW: /*?*sort=\nDisallow: /é$", &["/a.md5", "/é/"], &["/b/a.md", "/a?x&sort=1", "/é"]);
+        check(
+            "User-agent: *\nDisallow: /a\nAllow: /a/open # why\nDisallow:",
+            &["/", "/a/open/1"],
+            &["/a", "/ab", "/%61"],
+        );
+        check(
+            "user-agent:*\ndisallow: /*.md$\nDISALLOW: /*?*sort=\nDisallow: /é$",
+            &["/a.md5", "/é/"],
+            &["/b/a.md", "/a?x&sort=1", "/é"],
+        );
         check("User-agent: *\nDisallow: /a\nAllow: /a", &["/a"], &[]);
         check("Disallow: /\n<html>", &["/"], &[]);
     }

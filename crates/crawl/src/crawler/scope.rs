@@ -28,7 +28,9 @@ impl Scope {
     }
 
     pub(super) fn contains(&self, url: &Url) -> bool {
-        (!self.same_origin || self.is_on_origin(url)) && (!self.same_path || self.is_near(url)) && self.filter.accepts(url.as_str())
+        (!self.same_origin || self.is_on_origin(url))
+            && (!self.same_path || self.is_near(url))
+            && self.filter.accepts(url.as_str())
     }
 
     pub(super) fn is_on_origin(&self, url: &Url) -> bool {
@@ -66,7 +68,8 @@ fn is_same_origin(a: &Url, b: &Url) -> bool {
 /// A last segment is a folder too, unless it has the extension of a page.
 fn folder_of(url: &Url) -> &str {
     let (folder, name) = url.path().rsplit_once('/').unwrap_or_default();
-    let is_file = name.rsplit_once('.').is_some_and(|(_, end)| ["html", "htm", "md", "mdx", "txt", "php", "aspx"].contains(&end));
+    let is_file =
+        name.rsplit_once('.').is_some_and(|(_, end)| ["html", "htm", "md", "mdx", "txt", "php", "aspx"].contains(&end));
     if name.is_empty() || is_file { folder } else { url.path() }
 }
 
@@ -88,7 +91,11 @@ mod tests {
             ("https://www.tides.test:8443/", false),
             ("https://othertides.test/", false),
         ] {
-            assert_eq!(is_same_site(&"https://www.tides.test/a".parse().unwrap(), &to.parse().unwrap()), expected, "{to}");
+            assert_eq!(
+                is_same_site(&"https://www.tides.test/a".parse().unwrap(), &to.parse().unwrap()),
+                expected,
+                "{to}"
+            );
         }
     }
 }

@@ -48,7 +48,14 @@ pub(super) struct BundlePlace {
 }
 
 impl Manifest {
-    pub(super) fn new(name: &str, seed: &str, crawl: Settings, refresh: Policy, bundle: PathBuf, now: Timestamp) -> Self {
+    pub(super) fn new(
+        name: &str,
+        seed: &str,
+        crawl: Settings,
+        refresh: Policy,
+        bundle: PathBuf,
+        now: Timestamp,
+    ) -> Self {
         Self {
             schema_version: SCHEMA_VERSION,
             okfy_version: OKFY_VERSION.to_owned(),

@@ -71,7 +71,8 @@ fn pause() -> bool {
 }
 
 fn is_held_by_okfy(marker: &Path) -> bool {
-    let owner: Value = std::fs::read(marker).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
+    let owner: Value =
+        std::fs::read(marker).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
     let age = owner["createdAt"].as_str().and_then(time::parse).map(|at| Timestamp::now().as_second() - at.as_second());
     owner["owner"] != OWNER
         && age.is_some_and(|age| age.abs() < OKFY_LOCK_SECONDS)

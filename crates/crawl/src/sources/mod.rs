@@ -56,7 +56,8 @@ impl Sources {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(Vec::new()),
             entries => entries?,
         };
-        let mut all: Vec<Website> = entries.flatten().filter_map(|entry| self.find(entry.file_name().to_str()?)).collect();
+        let mut all: Vec<Website> =
+            entries.flatten().filter_map(|entry| self.find(entry.file_name().to_str()?)).collect();
         // An interrupted `okfy add --force` leaves a copy of the source under such a name.
         all.retain(|website| !website.name.contains(".backup-") || website.manifest().is_ok());
         all.sort_by(|a, b| a.name.cmp(&b.name));
@@ -98,7 +99,8 @@ impl Website {
     pub fn manifest(&self) -> Result<Manifest> {
         let path = self.folder.join(files::MANIFEST);
         let manifest: Option<Manifest> = files::read(&path)?;
-        let checked = manifest.ok_or("it is missing").and_then(|manifest| manifest.check(&self.name).map(|()| manifest));
+        let checked =
+            manifest.ok_or("it is missing").and_then(|manifest| manifest.check(&self.name).map(|()| manifest));
         checked.map_err(|reason| Error::Unreadable { path, fault: Fault::Other(reason.to_owned()) })
     }
 

@@ -70,7 +70,8 @@ impl Sources {
     pub fn add(&self, new: Registration<'_>, refresh: &Refresh<'_>) -> Result<(Website, Result<Update>)> {
         let (website, url) = (self.place_for(new.name)?, start_address(new.url)?);
         let is_registered = || website.folder.join(files::MANIFEST).exists();
-        let refuse_existing = || if is_registered() && !refresh.force { Err(Error::Exists(website.name.clone())) } else { Ok(()) };
+        let refuse_existing =
+            || if is_registered() && !refresh.force { Err(Error::Exists(website.name.clone())) } else { Ok(()) };
         refuse_existing()?;
         let bundle = match &new.output {
             Some(output) => Mirror::at(output)?.folder().to_owned(),
@@ -217,7 +218,9 @@ impl Website {
     fn clear_leftovers(&self, manifest: &Manifest) -> Result<()> {
         let bundle = self.bundle_by(Some(manifest));
         for path in fs::read_dir(&self.folder)?.flatten().map(|entry| entry.path()).filter(|path| *path != bundle) {
-            let is = |prefix: &str| path.is_dir() && path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(prefix));
+            let is = |prefix: &str| {
+                path.is_dir() && path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(prefix))
+            };
             if is("bundle.backup-") && !bundle.exists() {
                 fs::rename(&path, &bundle)?;
             } else if is("bundle.backup-") || is("bundle.tmp-") {

@@ -88,7 +88,9 @@ impl Website {
         // A refresh that runs, or ran meanwhile, knows better. A home that cannot be written is still checked.
         let lock = (!Lock::is_held(self)).then(|| Lock::acquire(self).ok()).flatten();
         let mut state = self.state()?;
-        if !(lock.is_none() && Lock::is_held(self)) && state.last_refresh_completed_at == before.last_refresh_completed_at {
+        if !(lock.is_none() && Lock::is_held(self))
+            && state.last_refresh_completed_at == before.last_refresh_completed_at
+        {
             state.bundle = figures.transpose()?;
         }
         if let Some(_lock) = lock {

@@ -92,7 +92,14 @@ impl Draft {
         Self::of_body(source, Format::Html, Fields::new(), markdown, title, Vec::new())
     }
 
-    fn of_body(source: &str, format: Format, mut fields: Fields, body: &str, page_title: Option<String>, mut warnings: Vec<Issue>) -> Self {
+    fn of_body(
+        source: &str,
+        format: Format,
+        mut fields: Fields,
+        body: &str,
+        page_title: Option<String>,
+        mut warnings: Vec<Issue>,
+    ) -> Self {
         drop_misshapen(source, &mut fields, &mut warnings);
         let given = |key| frontmatter::text(&fields, key).map(str::to_owned);
 

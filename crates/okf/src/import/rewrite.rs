@@ -113,7 +113,9 @@ pub(super) fn enclosed(address: &str) -> String {
     let mut enclosed = String::with_capacity(address.len());
     for c in address.chars() {
         match c {
-            ' ' | '\t' | '\n' | '(' | ')' | '<' | '>' | '"' | '\'' | '\\' | '|' => enclosed += &format!("%{:02X}", u32::from(c)),
+            ' ' | '\t' | '\n' | '(' | ')' | '<' | '>' | '"' | '\'' | '\\' | '|' => {
+                enclosed += &format!("%{:02X}", u32::from(c))
+            }
             c => enclosed.push(c),
         }
     }

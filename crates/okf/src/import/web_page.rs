@@ -14,9 +14,18 @@ use crate::{files, paths};
 
 pub enum Content<'a> {
     /// An HTML page after its conversion.
-    Html { title: Option<String>, markdown: &'a str },
-    Markdown { bytes: &'a [u8], charset: Option<&'a str> },
-    Text { bytes: &'a [u8], charset: Option<&'a str> },
+    Html {
+        title: Option<String>,
+        markdown: &'a str,
+    },
+    Markdown {
+        bytes: &'a [u8],
+        charset: Option<&'a str>,
+    },
+    Text {
+        bytes: &'a [u8],
+        charset: Option<&'a str>,
+    },
 }
 
 #[derive(Clone)]

@@ -62,7 +62,9 @@ impl Workspace {
         if fit::size(&result) > self.result_chars && self.has_several() && source.is_none() {
             result["more"] = "call again with `source` for the figures of one source".into();
             for source in result["sources"].as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut) {
-                source.retain(|key, _| matches!(key.as_str(), "sourceName" | "conceptCount" | "validationStatus" | "freshnessStatus"));
+                source.retain(|key, _| {
+                    matches!(key.as_str(), "sourceName" | "conceptCount" | "validationStatus" | "freshnessStatus")
+                });
             }
         }
         Ok(result)

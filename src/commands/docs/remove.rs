@@ -1,0 +1,40 @@
+use forge_crawl::Sources;
+use forge_recall::Place;
+use forge_store::Problem;
+use serde_json::json;
+
+use super::{Outcome, plain, report, sources};
+use crate::ui::Ui;
+
+/// Delete a source and its bundle
+///
+/// A bundle that `add --out` put elsewhere stays.
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The name of a source
+    name: String,
+
+    /// Confirm the deletion; `--json` does too
+    #[arg(long, short)]
+    yes: bool,
+}
+
+pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
+    if !args.yes && !ui.is_json() {
+        return Err(Problem::new(format!("`{}` was not removed", plain(&args.name))).with_hint("confirm with `--yes`"));
+    }
+    match Sources::of(&place.home).and_then(|sources| sources.remove(&args.name)) {
+        Ok(existed) => {
+            let text = || {
+                if existed {
+                    format!("Removed `{}`\n", args.name)
+                } else {
+                    format!("There is no source `{}`\n", args.name)
+                }
+            };
+            report(ui, || json!({"removed": true, "name": args.name}), text);
+            Ok(())
+        }
+        Err(error) => sources::fail(json!({"removed": false, "name": args.name}), error.into(), ui),
+    }
+}

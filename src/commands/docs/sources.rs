@@ -1,0 +1,53 @@
+use forge_crawl::{Row, Sources};
+use forge_recall::Place;
+use forge_store::{Problem, time};
+use serde_json::json;
+
+use super::{Outcome, plain, report};
+use crate::ui::{FAINT, STRONG, Ui, count, local_time};
+
+/// List the registered sources
+#[derive(clap::Args)]
+pub(super) struct Args {}
+
+pub(super) fn run(_: Args, place: &Place, ui: &Ui) -> Outcome {
+    let all = match Sources::of(&place.home).and_then(|sources| sources.all()) {
+        Ok(all) => all,
+        Err(error) => return fail(json!({}), error.into(), ui),
+    };
+    let rows: Vec<Row> = all.iter().map(|website| website.row((place.options.clock)(), None)).collect();
+    report(ui, || json!(rows), || rows.iter().map(show).collect());
+    if rows.is_empty() {
+        ui.hint("no source is registered; `forge docs add NAME URL` registers one");
+    }
+    Ok(())
+}
+
+fn show(row: &Row) -> String {
+    let facts = [
+        Some(row.status.name().to_owned()),
+        row.concept_count.map(|concepts| count(concepts, "page")),
+        refreshed(row).map(|at| format!("refreshed {at}")),
+    ];
+    let details = row.seed_url.iter().chain(row.last_error.iter().map(|failure| &failure.message));
+    let details: String = details.map(|detail| format!("  {FAINT}{}{FAINT:#}\n", plain(detail))).collect();
+    format!("{STRONG}{}{STRONG:#}: {}\n{details}", row.name, facts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+}
+
+pub(super) fn refreshed(row: &Row) -> Option<String> {
+    row.last_successful_refresh_at.as_deref().and_then(time::parse).map(local_time)
+}
+
+/// A source's name as the last word of a command.
+pub(super) fn as_argument(name: &str) -> String {
+    if name.starts_with('-') { format!("-- {name}") } else { name.to_owned() }
+}
+
+/// Fails in a command's own form: its `fields`, and the `error`.
+pub(super) fn fail(mut fields: serde_json::Value, problem: Problem, ui: &Ui) -> Outcome {
+    fields["error"] = json!(problem);
+    report(ui, || fields, String::new);
+    ui.complain(&problem);
+    ui.fail();
+    Ok(())
+}

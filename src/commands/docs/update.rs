@@ -1,0 +1,93 @@
+use std::fmt::Write;
+
+use forge_crawl::{Error, Failure, Refresh, Sources, Status, Update};
+use forge_recall::Place;
+use serde_json::json;
+
+use super::{Outcome, crawl, report};
+use crate::ui::Ui;
+
+/// Of each kind. `--json` has them all.
+const SHOWN_CHANGES: usize = 20;
+
+/// Refresh a source now, and say what changed
+///
+/// Unchanged pages are not downloaded. A page that fails keeps its earlier copy, and a refresh that fails keeps the
+/// whole bundle.
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The name of a source
+    name: String,
+
+    /// Say what would change, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+
+    /// Replace the bundle even if the site has lost most of its pages
+    #[arg(long)]
+    force: bool,
+}
+
+pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
+    let (website, clock) = (Sources::of(&place.home)?.get(&args.name)?, &*place.options.clock);
+    let before = website.row(clock(), None);
+    let outcome = crawl::watched(ui, |access, progress| {
+        website.refresh(&Refresh { force: args.force, dry_run: args.dry_run, ..Refresh::new(access, clock, progress) })
+    });
+    let (row, update) = (website.row(clock(), None), outcome.as_ref().ok());
+    let status = match &outcome {
+        Ok(_) if args.dry_run => row.status,
+        Ok(_) => Status::Fresh,
+        Err(Error::Locked(_)) => Status::Refreshing,
+        Err(_) => Status::Failed,
+    };
+    let is_locked = matches!(outcome, Err(Error::Locked(_)));
+    let json = || {
+        let mut fields = json!({
+            "name": row.name,
+            "status": status,
+            "skipped": is_locked,
+            "reason": is_locked.then_some("locked"),
+            "dryRun": args.dry_run,
+            "oldConceptCount": update.map(|update| update.old_concept_count).or(before.concept_count),
+            "newConceptCount": update.map(|update| update.pages.len()).or(row.concept_count),
+            "warningCount": row.warning_count,
+            "bundlePath": row.bundle_path,
+            "error": outcome.as_ref().err().filter(|_| !is_locked).map(Failure::of),
+            "changes": update.map(|update| &update.changes),
+            "pages": update.map(|update| &update.report),
+        });
+        if let Some(update) = update.filter(|_| args.dry_run) {
+            fields["dryRunPages"] = json!(update.pages);
+        }
+        fields
+    };
+    update.iter().for_each(|update| crawl::warn(&update.report, ui));
+    report(ui, json, || {
+        let dry_run = if args.dry_run { "Dry run: nothing was written\n" } else { "" };
+        format!("Source: {}\nStatus: {}\n{}{dry_run}", row.name, status.name(), update.map(show).unwrap_or_default())
+    });
+    match outcome {
+        Ok(_) => {}
+        Err(locked @ Error::Locked(_)) => ui.hint(&locked.to_string()),
+        Err(error) => {
+            ui.complain(&error.into());
+            ui.fail();
+        }
+    }
+    Ok(())
+}
+
+fn show(Update { report, changes, old_concept_count, pages }: &Update) -> String {
+    let kinds = [("added", &changes.added), ("changed", &changes.changed), ("removed", &changes.removed)];
+    let counts = kinds.map(|(kind, urls)| format!("{} {kind}", urls.len())).join(", ");
+    let mut out =
+        format!("{}Concepts: {}, from {old_concept_count}\nChanges: {counts}\n", crawl::counts(report), pages.len());
+    for (kind, urls) in kinds {
+        let more = (urls.len() > SHOWN_CHANGES).then(|| format!("{} more", urls.len() - SHOWN_CHANGES));
+        for line in urls.iter().take(SHOWN_CHANGES).chain(&more) {
+            let _ = writeln!(out, "  {kind} {line}");
+        }
+    }
+    out
+}
