@@ -4,6 +4,7 @@ mod attach;
 mod import;
 mod output;
 mod search;
+mod sources;
 mod tools;
 mod validate;
 

@@ -64,9 +64,9 @@ pub(super) fn is_download(url: &Url) -> bool {
 }
 
 pub(super) fn is_trap(url: &Url) -> bool {
-    let segments = || url.path().split('/').filter(|segment| !segment.is_empty());
-    url.as_str().len() > MAX_BYTES
-        || segments().any(|one| segments().filter(|other| *other == one).count() > MAX_REPEATS)
+    let mut segments: Vec<&str> = url.path().split('/').collect();
+    segments.sort_unstable();
+    url.as_str().len() > MAX_BYTES || segments.chunk_by(|a, b| a == b).any(|same| same.len() > MAX_REPEATS)
 }
 
 fn is_web(url: &Url) -> bool {

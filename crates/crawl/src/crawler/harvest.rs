@@ -153,11 +153,18 @@ impl<'a> Harvest<'a> {
             self.frontier.release(&job.url);
         }
         let earlier = self.visitor.earlier;
-        let copy = earlier.page_behind(&job.url).filter(|_| matches!(miss.kind, MissKind::Failed | MissKind::Denied));
+        let may_return = matches!(miss.kind, MissKind::Failed | MissKind::Denied);
+        let copy = earlier.route(&job.url).find_map(|url| earlier.page(&url)).filter(|_| may_return);
         miss.kept = copy.is_some();
         self.report.add(miss);
 
         let (copy, next) = (copy?, self.pages.len());
+        // The way to it is needed again if the next crawl fails here too.
+        for url in earlier.route(&job.url) {
+            if let Some(forward) = earlier.entry(&url).and_then(|entry| entry.forward.clone()) {
+                self.ledger.pages.entry(url.into()).or_insert(Entry { forward: Some(forward), ..Entry::default() });
+            }
+        }
         let identity = address::identity(copy.url());
         let number = *self.numbers.entry(identity.clone()).or_insert(next);
         if number == next {
@@ -192,6 +199,7 @@ impl<'a> Harvest<'a> {
         if self.scope.contains(&url) && !address::is_download(&url) {
             // Asking now spares the limit on pages. The rules of other origins are left to the visits.
             let refusal = match address::is_trap(&url) {
+                _ if self.frontier.is_full() => None,
                 true => Some(Miss::skipped(&url, "its address is too long or repeats itself, like a link trap")),
                 false => self.scope.is_on_origin(&url).then(|| self.visitor.client.permit(&url).err()).flatten(),
             };

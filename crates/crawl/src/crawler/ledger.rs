@@ -127,10 +127,10 @@ impl Earlier {
         self.pages.get(&address::identity(url))
     }
 
-    /// The page that an address led to last time.
-    pub(super) fn page_behind(&self, url: &Url) -> Option<&WebPage> {
+    /// An address, and those that it redirected to last time.
+    pub(super) fn route(&self, url: &Url) -> impl Iterator<Item = Url> {
         let hops = std::iter::successors(Some(url.clone()), |url| self.entry(url)?.forward.as_ref()?.parse().ok());
-        hops.take(MAX_REDIRECTS + 1).find_map(|url| self.page(&url))
+        hops.take(MAX_REDIRECTS + 1)
     }
 
     /// The address of every page, in a fixed order.

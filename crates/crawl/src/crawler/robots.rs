@@ -7,6 +7,8 @@ use url::{Position, Url};
 
 /// The groups that apply, best first. A site's rules for the tool that Forge replaces hold for Forge too.
 const AGENTS: [&str; 3] = ["forge", "okfy", "*"];
+/// As much as the standard asks a crawler to read.
+const MAX_BYTES: usize = 500 << 10;
 const MAX_DELAY_SECONDS: f64 = 60.0;
 
 #[derive(Default)]
@@ -21,7 +23,7 @@ impl Robots {
     pub(super) fn parse(text: &str) -> Self {
         let mut groups: [Option<Self>; AGENTS.len()] = Default::default();
         let (mut addressed, mut has_rules, mut sitemaps) = ([false; AGENTS.len()], false, Vec::new());
-        for line in text.lines() {
+        for line in text[..text.floor_char_boundary(MAX_BYTES)].lines() {
             let Some((key, value)) = line.split('#').next().and_then(|line| line.split_once(':')) else { continue };
             let (key, value) = (key.trim().to_ascii_lowercase(), value.trim());
             match key.as_str() {
