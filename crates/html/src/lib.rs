@@ -1,21 +1,32 @@
 //! HTML pages as clean Markdown, with what a crawler needs to know about them.
 
 mod charset;
+mod code;
+mod content;
+mod hidden;
 mod links;
+mod markdown;
+mod maths;
+mod names;
 mod parse;
+mod render;
+mod survey;
+mod tabs;
 mod tree;
 
 use url::Url;
 
 pub use charset::{declared_encoding, decode, guess as guess_encoding, is_mostly_utf8};
+pub use markdown::fenced;
 pub use parse::Limit;
 
 use links::Resolver;
+use survey::Survey;
 use tree::Node;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Page {
-    /// The first level-1 heading of the content, else `<title>`.
+    /// The heading that names the page, else `<title>`.
     pub title: Option<String>,
     /// The main content. With an address for the page, its links are absolute, or a bare `#fragment`.
     pub markdown: String,
@@ -46,6 +57,12 @@ pub fn convert(html: &str, address: Option<&Url>) -> Page {
     let (tree, cut_off) = parse::parse(html);
     let root = tree.root();
     let resolver = Resolver::new(root, address);
+    let mut survey = Survey::of(root);
+    let tab_labels = tabs::pair(&mut survey);
+    hidden::drop_unseen(&mut survey, &tab_labels);
+    let content = content::select(&mut survey);
+    let (markdown, is_whole) = render::markdown(&survey, &content, &tab_labels, &resolver);
+
     let metas: Vec<Node<'_>> = root.descendants().filter(|node| node.name() == "meta").collect();
     let meta = |key: &'static str, value: &'static str| {
         let named = metas.iter().filter(move |meta| meta.attr(key).is_some_and(|it| it.eq_ignore_ascii_case(value)));
@@ -59,15 +76,16 @@ pub fn convert(html: &str, address: Option<&Url>) -> Page {
         node.name() == "link" && node.attr("rel").is_some_and(|rel| rel.trim().eq_ignore_ascii_case("canonical"))
     };
     let descriptions = meta("name", "description").chain(meta("property", "og:description"));
+    let refresh = meta("http-equiv", "refresh").find_map(|content| resolver.web(links::refresh_target(content)?));
     Page {
-        title: root.find(|node| node.name() == "title").map(Node::line),
-        markdown: htmd::convert(html).unwrap_or_default(),
+        needs_scripts: refresh.is_none() && content.is_shell,
+        title: content.title,
+        markdown,
         links: resolver.links(root),
-        refresh: meta("http-equiv", "refresh").find_map(|content| resolver.web(links::refresh_target(content)?)),
+        refresh,
         canonical: root.descendants().find(is_canonical).and_then(|link| resolver.web(link.attr("href")?)),
         description: descriptions.map(tree::one_line).find(|text| !text.is_empty()),
         robots: Robots { noindex: asks("noindex"), nofollow: asks("nofollow") },
-        needs_scripts: false,
-        cut_off,
+        cut_off: cut_off.or((!is_whole).then_some(Limit::Size)),
     }
 }

@@ -6,15 +6,19 @@ use url::Url;
 
 use crate::tree::Node;
 
-pub(crate) struct Resolver {
+/// A longer address is not a link. Every link repeats the base, so this also bounds the output.
+const MAX_ADDRESS_BYTES: usize = 4 << 10;
+
+pub(crate) struct Resolver<'a> {
+    address: Option<&'a Url>,
     base: Option<Url>,
 }
 
-impl Resolver {
-    pub(crate) fn new(root: Node<'_>, address: Option<&Url>) -> Self {
+impl<'a> Resolver<'a> {
+    pub(crate) fn new(root: Node<'_>, address: Option<&'a Url>) -> Self {
         let declared = root.find(|node| node.name() == "base" && node.attr("href").is_some());
         let declared = declared.and_then(|base| address?.join(base.attr("href")?).ok()).filter(is_web);
-        Self { base: declared.or(address.cloned()) }
+        Self { address, base: declared.or(address.cloned()) }
     }
 
     /// `target` as an `http` or `https` URL without a fragment.
@@ -22,8 +26,39 @@ impl Resolver {
         Url::options().base_url(self.base.as_ref()).parse(without_fragment(target)).ok().filter(is_web)
     }
 
+    /// `target` as the destination of a Markdown link. Scripts and inline data are none.
+    pub(crate) fn destination(&self, target: &str) -> Option<String> {
+        let target = target.trim();
+        if matches!(target, "" | "#") || target.len() > MAX_ADDRESS_BYTES {
+            return None;
+        }
+        let address = match Url::options().base_url(self.base.as_ref()).parse(target) {
+            Ok(url) if matches!(url.scheme(), "javascript" | "vbscript" | "data" | "blob" | "about") => return None,
+            Ok(url) => match self.address.and_then(|page| url.as_str().strip_prefix(without_fragment(page.as_str()))) {
+                Some(fragment) if fragment.len() > 1 && fragment.starts_with('#') => fragment.to_owned(),
+                _ => url.into(),
+            },
+            Err(_) if self.base.is_some() => return None,
+            Err(_) => target.to_owned(),
+        };
+        let is_balanced = || {
+            let depth = |depth: u8, c| if c == '(' { depth.checked_add(1).filter(|it| *it < 3) } else { depth.checked_sub(1) };
+            address.chars().filter(|c| matches!(c, '(' | ')')).try_fold(0, depth) == Some(0)
+        };
+        let ends_it = if is_balanced() { " <>\\|`\"" } else { " <>\\|`\"()" };
+        let mut encoded = String::with_capacity(address.len());
+        for c in address.chars().filter(|c| !c.is_control()) {
+            if !c.is_ascii_alphanumeric() && ends_it.contains(c) {
+                encoded.push_str(&format!("%{:02X}", u32::from(c)));
+            } else {
+                encoded.push(c);
+            }
+        }
+        Some(encoded)
+    }
+
     pub(crate) fn links(&self, root: Node<'_>) -> Vec<Url> {
-        let targets = root.descendants().filter_map(|node| match node.name() {
+        let targets = root.walk(|node| node.name() != "template").filter_map(|node| match node.name() {
             "a" | "area" => node.attr("href"),
             "frame" | "iframe" => node.attr("src"),
             _ => None,
@@ -42,7 +77,7 @@ fn without_fragment(target: &str) -> &str {
 }
 
 fn is_web(url: &Url) -> bool {
-    matches!(url.scheme(), "http" | "https")
+    matches!(url.scheme(), "http" | "https") && url.as_str().len() <= MAX_ADDRESS_BYTES
 }
 
 /// The address in a value such as `0; url='next.html'`.

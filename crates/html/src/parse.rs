@@ -9,7 +9,7 @@ use html5ever::{Attribute, ParseOpts, QualName, local_name, ns};
 
 use crate::tree::{Content, Entry, Tree};
 
-const MAX_BYTES: usize = 16 << 20;
+pub(crate) const MAX_BYTES: usize = 16 << 20;
 const MAX_DEPTH: usize = 200;
 const MAX_NODES: usize = 1_000_000;
 const MAX_ATTRIBUTES: usize = 500;
@@ -18,7 +18,7 @@ const PIECE_BYTES: usize = 2 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Limit {
-    #[error("it is larger than the limit of {} MiB", MAX_BYTES >> 20)]
+    #[error("it or its Markdown is larger than the limit of {} MiB", MAX_BYTES >> 20)]
     Size,
     #[error("its elements nest deeper than the limit of {MAX_DEPTH}")]
     Depth,
@@ -31,6 +31,9 @@ pub enum Limit {
 pub(crate) fn parse(html: &str) -> (Tree, Option<Limit>) {
     let mut rest = &html[..html.floor_char_boundary(MAX_BYTES)];
     let mut limit = (rest.len() < html.len()).then_some(Limit::Size);
+    if let Some(start) = crowded_tag(rest) {
+        (rest, limit) = (&rest[..start], Some(Limit::Attributes));
+    }
     // Without scripts, what is in `<noscript>` is part of the page.
     let tree_builder = TreeBuilderOpts { scripting_enabled: false, ..TreeBuilderOpts::default() };
     let mut parser = html5ever::parse_document(Builder::new(), ParseOpts { tree_builder, ..ParseOpts::default() });
@@ -45,6 +48,51 @@ pub(crate) fn parse(html: &str) -> (Tree, Option<Limit>) {
     }
     let (tree, too_deep) = parser.finish();
     (tree, limit.or(too_deep))
+}
+
+/// Where the first tag with too many attributes starts. The tokenizer compares each with all before it, and reports
+/// nothing until the tag ends, so it cannot be stopped from outside.
+fn crowded_tag(html: &str) -> Option<usize> {
+    let mut at = 0;
+    loop {
+        let start = at + html[at..].find('<')?;
+        let tag = &html[start + 1..];
+        let opens = |name: &str| tag.get(..name.len()).is_some_and(|given| given.eq_ignore_ascii_case(name));
+        at = start + 1;
+        if tag.starts_with("!--") {
+            at += tag.find("->")?;
+        } else if tag.strip_prefix('/').unwrap_or(tag).starts_with(|c: char| c.is_ascii_alphabetic()) {
+            let (length, attributes) = measure_tag(tag.as_bytes());
+            if attributes > MAX_ATTRIBUTES {
+                return Some(start);
+            }
+            at += length;
+            if opens("script") || opens("style") {
+                let ends = |(end, _): &(usize, &str)| html[at + end + 2..].starts_with(['s', 'S']);
+                at += html[at..].match_indices("</").find(ends)?.0;
+            }
+        }
+    }
+}
+
+/// The length of the tag that `text` starts with, and how many attributes it has at most.
+fn measure_tag(text: &[u8]) -> (usize, usize) {
+    let (mut at, mut attributes, mut previous, mut is_apart) = (0, 0, b'<', false);
+    while let Some(&byte) = text.get(at).filter(|byte| **byte != b'>') {
+        at += 1;
+        match byte {
+            b' ' | b'\t' | b'\n' | b'\r' | 0x0c => is_apart = true,
+            b'"' | b'\'' if previous == b'=' => {
+                at += text[at..].iter().position(|end| *end == byte).map_or(text.len() - at, |length| length + 1);
+                (previous, is_apart) = (byte, true);
+            }
+            _ => {
+                attributes += usize::from(is_apart);
+                (previous, is_apart) = (byte, byte == b'/');
+            }
+        }
+    }
+    (at, attributes)
 }
 
 /// A node while the parser can still move it. Index 0, the document, stands for no node.

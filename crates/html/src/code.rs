@@ -1,0 +1,114 @@
+//! Blocks of code: their text as the author typed it, and their language.
+
+use crate::names::Kinds;
+use crate::survey::Survey;
+use crate::tree::Node;
+
+/// Languages that highlighters name with a class and no prefix.
+const BARE_LANGUAGES: &str = "bash c clojure console cpp csharp css diff dockerfile elixir erlang go haskell html ini \
+    java javascript js json kotlin lisp lua makefile ocaml perl php powershell python r ruby rust scala scheme sh shell \
+    sql swift toml ts typescript xml yaml";
+const NO_LANGUAGE: &[&str] = &["auto", "default", "none", "nohighlight", "null", "undefined", "plain", "plaintext"];
+
+pub(crate) struct Listing {
+    pub(crate) language: String,
+    pub(crate) code: String,
+}
+
+pub(crate) fn is_listing(survey: &Survey<'_>, node: Node<'_>) -> bool {
+    let is_line = |child: Node<'_>| survey.is(child, Kinds::LINE);
+    match node.name() {
+        "pre" | "xmp" | "listing" | "plaintext" => true,
+        "div" if survey.is(node, Kinds::CODE) => {
+            let is_preformatted = node.has_style("white-space", "pre") && node.find(|it| it.name() == "pre").is_none();
+            is_preformatted || (node.child_elements().any(is_line) && node.find(|it| it.name() == "pre").is_none())
+        }
+        "code" => {
+            let stands_alone = node.parent().is_some_and(|parent| {
+                parent.is_block() && !matches!(parent.name(), "td" | "th" | "dt") && survey[parent].text == survey[node].text
+            });
+            let is_in_paragraph = node.parent().is_some_and(|parent| parent.name() != "div");
+            let is_broken = || node.child_elements().any(|child| child.name() == "br" || is_line(child));
+            stands_alone && (is_broken() || !is_in_paragraph) && has_several_lines(survey, node)
+        }
+        _ => false,
+    }
+}
+
+pub(crate) fn has_several_lines(survey: &Survey<'_>, listing: Node<'_>) -> bool {
+    text(survey, listing).contains('\n')
+}
+
+/// One listing, unless the element holds the same example in several languages.
+pub(crate) fn listings(survey: &Survey<'_>, block: Node<'_>) -> Vec<Listing> {
+    let parts: Vec<Node<'_>> = survey.parts(block).collect();
+    let languages = || parts.iter().map(|part| (part.name() == "code").then(|| language_of(*part)).flatten());
+    let are_variants = languages().all(|it| it.is_some()) && languages().zip(languages().skip(1)).any(|(one, next)| one != next);
+    let listing = |node: Node<'_>| Listing { language: language(survey, node), code: text(survey, node) };
+    if are_variants { parts.iter().copied().map(listing).collect() } else { vec![listing(block)] }
+}
+
+fn text(survey: &Survey<'_>, listing: Node<'_>) -> String {
+    let mut code = String::new();
+    push_children(survey, listing, listing.name() != "div", &mut code);
+    let start = code.len() - code.trim_start().len();
+    code[code[..start].rfind('\n').map_or(0, |end| end + 1)..].trim_end().to_owned()
+}
+
+fn push_children(survey: &Survey<'_>, parent: Node<'_>, keeps_gaps: bool, code: &mut String) {
+    let is_line = |node: Node<'_>| survey.is(node, Kinds::LINE) || (node.is_block() && node.name() != "td");
+    let has_gaps = !keeps_gaps && parent.child_elements().any(is_line);
+    for node in parent.children().filter(|child| survey.is_kept(*child)) {
+        match node.text() {
+            Some(_) if has_gaps && survey[node].text == 0 => {}
+            Some(text) => {
+                let shown = text.chars().filter(|c| !c.is_control() || matches!(c, '\n' | '\t'));
+                code.extend(shown.filter(|c| *c != '\u{200b}').map(|c| if c == '\u{a0}' { ' ' } else { c }));
+            }
+            None if node.name() == "br" => code.push('\n'),
+            None if is_line(node) => {
+                let start = code.len();
+                push_children(survey, node, keeps_gaps, code);
+                if !keeps_gaps && code[start..].trim_start_matches(' ').is_empty() {
+                    code.truncate(start);
+                }
+                let breaks = |next: Node<'_>| next.name() == "br" || (!has_gaps && next.text().is_some_and(|it| it.starts_with('\n')));
+                let is_ended = code[start..].ends_with('\n') || node.next_sibling().is_some_and(breaks);
+                if !is_ended && (code.len() > start || survey.is(node, Kinds::LINE) || node.name() == "tr") {
+                    code.push('\n');
+                }
+            }
+            None => push_children(survey, node, keeps_gaps, code),
+        }
+    }
+}
+
+fn language(survey: &Survey<'_>, listing: Node<'_>) -> String {
+    let inner = listing.child_elements().filter(|child| child.name() == "code").take(1);
+    let wrappers = listing.ancestors().take(8).take_while(|it| survey[*it].listings == 1 && !matches!(it.name(), "body" | "main" | "article"));
+    let named = inner.chain([listing]).chain(wrappers).find_map(language_of).unwrap_or_default().to_ascii_lowercase();
+    let name = named.split(|c: char| !c.is_ascii_alphanumeric() && !"+#-_.".contains(c)).next().unwrap_or_default();
+    if NO_LANGUAGE.contains(&name) || name.len() > 30 { String::new() } else { name.to_owned() }
+}
+
+fn language_of(node: Node<'_>) -> Option<&str> {
+    let is_code = matches!(node.name(), "pre" | "code");
+    let prefixes: &[&str] = match is_code {
+        true => &["language-", "lang-", "highlight-", "src-", "syntax-", "brush:"],
+        false => &["language-", "highlight-source-", "highlight-text-", "highlight-"],
+    };
+    let attribute = || {
+        let keys = ["data-language", "data-lang", "data-code-language", "language"];
+        keys.iter().find_map(|key| node.attr(key)).or(node.attr("lang").filter(|it| is_code && is_bare_language(it)))
+    };
+    let prefixed = || prefixes.iter().find_map(|prefix| node.classes().find_map(|class| class.strip_prefix(prefix)));
+    let after_marker = || node.classes().skip_while(|class| !matches!(*class, "brush:" | "sourceCode")).nth(1);
+    let is_highlighted = is_code || node.classes().any(|class| class == "highlight");
+    let bare = || node.classes().find(|class| is_highlighted && is_bare_language(class));
+    let is_given = |name: &&str| !name.is_empty();
+    attribute().filter(is_given).or_else(|| prefixed().filter(is_given)).or_else(after_marker).or_else(bare)
+}
+
+fn is_bare_language(name: &str) -> bool {
+    BARE_LANGUAGES.split(' ').any(|language| language == name)
+}
