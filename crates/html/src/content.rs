@@ -50,7 +50,8 @@ pub(crate) fn select<'a>(survey: &mut Survey<'a>) -> Content<'a> {
 }
 
 fn waits_for_script(root: Node<'_>) -> bool {
-    let is_program = |node: Node<'_>| node.name() == "script" && !node.attr("type").is_some_and(|it| it.contains("json"));
+    let is_program =
+        |node: Node<'_>| node.name() == "script" && !node.attr("type").is_some_and(|it| it.contains("json"));
     root.find(is_program).is_some() && root.find(|node| node.name() == "frameset").is_none()
 }
 
@@ -59,7 +60,10 @@ fn landmark<'a>(survey: &Survey<'a>) -> Option<Node<'a>> {
     let mut found = survey.root;
     while let Some(inner) = largest(survey, found, |node| survey.is_landmark(node)) {
         // A page may put only a banner there, or show the element in an example.
-        if survey[inner].prose < survey[found].prose / 4 && survey[found].prose > FEW_SENTENCES && survey[inner].top_headings == 0 {
+        if survey[inner].prose < survey[found].prose / 4
+            && survey[found].prose > FEW_SENTENCES
+            && survey[inner].top_headings == 0
+        {
             break;
         }
         found = inner;
@@ -87,25 +91,36 @@ fn is_furniture(survey: &Survey<'_>, node: Node<'_>, top: Node<'_>) -> bool {
         ("nav", _) if survey.is(node, Kinds::CONTENTS_LIST) && !survey.is(node, Kinds::NAVIGATION) => {
             return holds.local * 2 >= holds.linked || !node.ancestors().any(|it| it.name() == "article");
         }
-        ("nav" | "search", _) | (_, "navigation" | "search" | "menu" | "menubar" | "toolbar" | "dialog") => return true,
-        (_, "banner" | "contentinfo") => return holds.top_headings == 0 || survey[top].top_headings > holds.top_headings,
-        ("footer", _) => return !node.ancestors().any(|it| matches!(it.name(), "blockquote" | "figure")) && !has_notes(),
+        ("nav" | "search", _) | (_, "navigation" | "search" | "menu" | "menubar" | "toolbar" | "dialog") => {
+            return true;
+        }
+        (_, "banner" | "contentinfo") => {
+            return holds.top_headings == 0 || survey[top].top_headings > holds.top_headings;
+        }
+        ("footer", _) => {
+            return !node.ancestors().any(|it| matches!(it.name(), "blockquote" | "figure")) && !has_notes();
+        }
         ("aside", _) | (_, "complementary") if holds.is_mostly_links() && holds.prose < FEW_WORDS => {
             return !survey.is(node, Kinds::ADMONITION | Kinds::FOOTNOTE);
         }
         _ => {}
     }
-    let is_box = matches!(name, "div" | "section" | "aside" | "header" | "ul" | "ol" | "dl" | "table" | "form" | "details")
-        || name.contains('-')
-        || (name == "td" && holds.blocks > 1)
-        || (matches!(name, "p" | "address" | "a") && !node.parent().is_some_and(|parent| parent.name() == "p"));
-    if !is_box || survey.is(node, Kinds::ADMONITION) || (holds.top_headings > 0 && holds.top_headings == survey[top].top_headings && holds.prose > 0) {
+    let is_box =
+        matches!(name, "div" | "section" | "aside" | "header" | "ul" | "ol" | "dl" | "table" | "form" | "details")
+            || name.contains('-')
+            || (name == "td" && holds.blocks > 1)
+            || (matches!(name, "p" | "address" | "a") && !node.parent().is_some_and(|parent| parent.name() == "p"));
+    if !is_box
+        || survey.is(node, Kinds::ADMONITION)
+        || (holds.top_headings > 0 && holds.top_headings == survey[top].top_headings && holds.prose > 0)
+    {
         return false;
     }
     let is_slight = holds.prose < FEW_WORDS && holds.unlinked() < FEW_SENTENCES;
     let lists_this_page = holds.is_mostly_links() && holds.local * 2 > holds.linked && holds.prose < FEW_WORDS;
     let is_local_contents = node.classes().any(|class| class == "contents") && holds.headings == 0;
-    (survey.is(node, Kinds::NAVIGATION) && (holds.is_mostly_links() || (is_slight && (holds.linked > 0 || holds.prose == 0))))
+    (survey.is(node, Kinds::NAVIGATION)
+        && (holds.is_mostly_links() || (is_slight && (holds.linked > 0 || holds.prose == 0))))
         || (lists_this_page && (survey.is(node, Kinds::CONTENTS_LIST) || is_local_contents))
         || (survey.is(node, Kinds::CONTENTS_LIST) && holds.linked == 0 && is_slight && holds.headings == 0)
         || (survey.is(node, Kinds::FURNITURE) && holds.unlinked() < FEW_SENTENCES && !has_notes())
@@ -149,7 +164,9 @@ fn is_site_header(survey: &Survey<'_>, node: Node<'_>, stated: &str) -> bool {
 
 /// Whether no more than a banner comes before `node`.
 fn is_at_start(survey: &Survey<'_>, node: Node<'_>) -> bool {
-    let before = survey.root.walk(|it| survey.is_kept(it) && (it.contains(node) || it.parent().is_some_and(|parent| parent.contains(node))));
+    let before = survey.root.walk(|it| {
+        survey.is_kept(it) && (it.contains(node) || it.parent().is_some_and(|parent| parent.contains(node)))
+    });
     let mut text = 0;
     before.take_while(|it| *it != node).filter(|it| !it.contains(node)).take(100).all(|it| {
         text += survey[it].unlinked();
@@ -166,12 +183,15 @@ fn is_stated(survey: &Survey<'_>, node: Node<'_>, stated: &str) -> bool {
 /// Where one element is named as the content, drops what lies around it and has no substance.
 fn drop_surroundings<'a>(survey: &mut Survey<'a>, top: Node<'a>, stated: &str) {
     let is_named = |node: Node<'_>| {
-        node.name() == "article" || (node.is_block() && !matches!(node.name(), "pre" | "body") && survey.is(node, Kinds::CONTENT))
+        node.name() == "article"
+            || (node.is_block() && !matches!(node.name(), "pre" | "body") && survey.is(node, Kinds::CONTENT))
     };
     let Some(named) = largest(survey, top, is_named) else { return };
     let (inside, all) = (survey[named], survey[top]);
     let has_title = |node: Node<'a>| {
-        survey.kept(node).any(|it| survey.is(it, Kinds::TITLE) && survey[it].linked == 0 && is_stated(survey, it, stated))
+        survey
+            .kept(node)
+            .any(|it| survey.is(it, Kinds::TITLE) && survey[it].linked == 0 && is_stated(survey, it, stated))
     };
     let is_body = inside.unlinked() * 2 > all.unlinked() || inside.top_headings > 0 || has_title(named);
     // An element of that name in the middle of the text is the body of a note or a listing.
@@ -187,11 +207,15 @@ fn drop_surroundings<'a>(survey: &mut Survey<'a>, top: Node<'a>, stated: &str) {
             || holds.prose > 0
             || holds.unlinked() > FEW_SENTENCES
             || is_titled
-            || (is_text && (follows_title || node.name() == "article" || !holds.is_mostly_links()) && node.name() != "a")
+            || (is_text
+                && (follows_title || node.name() == "article" || !holds.is_mostly_links())
+                && node.name() != "a")
             || survey.is(node, Kinds::FOOTNOTE | Kinds::ADMONITION | Kinds::CONTENTS_LIST)
             || has_title(node)
     };
-    let is_column = |node: Node<'a>| node.name() == "aside" && inside.top_headings > 0 && !survey.is(node, Kinds::ADMONITION | Kinds::FOOTNOTE);
+    let is_column = |node: Node<'a>| {
+        node.name() == "aside" && inside.top_headings > 0 && !survey.is(node, Kinds::ADMONITION | Kinds::FOOTNOTE)
+    };
     let around = beside(top, named).filter(|node| is_column(*node) || !has_substance(*node));
     survey.drop_all(around.filter(|node| !survey[*node].is_empty()).collect());
 }
@@ -220,10 +244,14 @@ fn title_heading<'a>(survey: &Survey<'a>, top: Node<'a>, stated: &str) -> Option
     let mut stated = up_to_top.take(4).filter(|node| is_stated(survey, *node, stated));
     let leads = |heading: &Node<'a>| {
         let level = heading.heading_level();
-        level.is_some() && survey.kept(top).filter(|node| node.heading_level().is_some_and(|it| Some(it) <= level)).count() == 1
+        level.is_some()
+            && survey.kept(top).filter(|node| node.heading_level().is_some_and(|it| Some(it) <= level)).count() == 1
     };
     let only_top = || survey.kept(top).find(|node| node.name() == "h1" && survey[*node].text > 0);
-    (survey[top].top_headings == 1).then(only_top).flatten().filter(|only| Some(*only) == first_top && is_first(survey, top, *only))
+    (survey[top].top_headings == 1)
+        .then(only_top)
+        .flatten()
+        .filter(|only| Some(*only) == first_top && is_first(survey, top, *only))
         .or_else(|| stated.next())
         .or(first_top)
         .or_else(|| opening.first().copied().filter(leads))
@@ -237,7 +265,8 @@ fn is_first<'a>(survey: &Survey<'a>, top: Node<'a>, heading: Node<'a>) -> bool {
 /// Drops unnamed menus: the links above the title and, where the page marks no main part, the columns of links
 /// beside the element that holds the title and the text.
 fn drop_links_around<'a>(survey: &mut Survey<'a>, top: Node<'a>, heading: Node<'a>, is_marked: bool) {
-    let holds_text = |node: &Node<'_>| survey[*node].prose > FEW_WORDS && survey[*node].prose * 5 >= survey[top].prose * 4;
+    let holds_text =
+        |node: &Node<'_>| survey[*node].prose > FEW_WORDS && survey[*node].prose * 5 >= survey[top].prose * 4;
     let body = heading.ancestors().take_while(|node| !is_marked && top.contains(*node)).find(holds_text);
     let menus = beside(top, heading).filter(|node| {
         let holds = survey[*node];
@@ -245,7 +274,10 @@ fn drop_links_around<'a>(survey: &mut Survey<'a>, top: Node<'a>, heading: Node<'
             && body.is_some_and(|body| !body.contains(*node))
             && !survey.is(*node, Kinds::CONTENTS_LIST | Kinds::FOOTNOTE)
             && holds.headings == 0;
-        holds.is_mostly_links() && holds.listings == 0 && holds.prose < FEW_WORDS && (node.index < heading.index || is_column)
+        holds.is_mostly_links()
+            && holds.listings == 0
+            && holds.prose < FEW_WORDS
+            && (node.index < heading.index || is_column)
     });
     survey.drop_all(menus.collect());
 }

@@ -42,7 +42,8 @@ impl<'a> Resolver<'a> {
             Err(_) => target.to_owned(),
         };
         let is_balanced = || {
-            let depth = |depth: u8, c| if c == '(' { depth.checked_add(1).filter(|it| *it < 3) } else { depth.checked_sub(1) };
+            let depth =
+                |depth: u8, c| if c == '(' { depth.checked_add(1).filter(|it| *it < 3) } else { depth.checked_sub(1) };
             address.chars().filter(|c| matches!(c, '(' | ')')).try_fold(0, depth) == Some(0)
         };
         let ends_it = if is_balanced() { " <>\\|`\"" } else { " <>\\|`\"()" };

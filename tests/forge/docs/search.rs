@@ -75,7 +75,7 @@ fn the_command_names_the_heading_and_the_correction() {
     assert_snapshot!(world.show(&["docs", "search", "two", "words"]), @r#"
     exit 1
     -- stderr
-    error: `words` is not a folder
+    error: `words` is neither a source nor a folder
     hint: if it is part of the query, put the query in quotes
     "#);
 }

@@ -100,10 +100,11 @@ pub(crate) struct Earlier {
 impl Earlier {
     /// `stored` has each page of the bundle with the digest of its file.
     pub(crate) fn new(ledger: Ledger, stored: Vec<(WebPage, String)>) -> Self {
-        let files: HashMap<&str, &String> = stored.iter().map(|(page, digest)| (page.url().as_str(), digest)).collect();
+        let sound = stored.iter().filter(|(page, _)| !page.has_lost_links());
+        let files: HashMap<&str, &String> = sound.map(|(page, digest)| (page.url().as_str(), digest)).collect();
         let mut entries = ledger.pages;
         for (url, entry) in &mut entries {
-            // An edited or deleted file is mended by a download.
+            // An edited or deleted file is mended by a download, and so are the links to it.
             if entry.file.as_ref() != files.get(url.as_str()).copied() || ledger.forge_version != FORGE_VERSION {
                 entry.validators = Validators::default();
             }

@@ -18,7 +18,9 @@ impl<'a> Escaper<'a> {
             let rest = text[first..].trim_start_matches(sign);
             let closes = |(at, _): (usize, &str)| {
                 let is_in_word = sign == '_' && rest[at..].trim_start_matches('_').starts_with(char::is_alphanumeric);
-                !rest[..at].ends_with(sign) && (has_marks || !rest[..at].ends_with([' ', '\n'])) && (has_marks || !is_in_word)
+                !rest[..at].ends_with(sign)
+                    && (has_marks || !rest[..at].ends_with([' ', '\n']))
+                    && (has_marks || !is_in_word)
             };
             (sign == '*' && has_stars)
                 || (sign == '~' && has_tildes)
@@ -37,14 +39,21 @@ impl<'a> Escaper<'a> {
             let is_special = match byte {
                 b'`' => true,
                 b'\\' => after.chars().next().is_none_or(|next| next.is_ascii_punctuation() || next == '\n'),
-                b'*' | b'~' | b'$' => self.pairing.contains(&byte) && !(before.ends_with(' ') && after.starts_with(' ')),
+                b'*' | b'~' | b'$' => {
+                    self.pairing.contains(&byte) && !(before.ends_with(' ') && after.starts_with(' '))
+                }
                 b'_' => self.pairing.contains(&byte) && !is_inside_word(before, after),
                 b'[' => is_label || after.is_empty() || after.starts_with(['[', '^']),
                 b']' => is_label,
                 b'(' => out.ends_with(']') && !is_label,
                 b'<' => !after.starts_with([' ', '<', '>']) && !after.starts_with("= "),
                 b'&' => after.starts_with('#') || is_entity_name(&self.text[span.start + at + 1..]),
-                b'#' => self.place == Place::Heading && span.end == self.text.len() && after.is_empty() && !before.ends_with(char::is_alphanumeric),
+                b'#' => {
+                    self.place == Place::Heading
+                        && span.end == self.text.len()
+                        && after.is_empty()
+                        && !before.ends_with(char::is_alphanumeric)
+                }
                 _ => false,
             };
             if is_special || (self.place == Place::Paragraph && self.starts_block(span.start + at)) {

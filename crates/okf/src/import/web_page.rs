@@ -1,5 +1,6 @@
 //! A page of a website as a concept, with its links held as addresses until the other pages are known.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -34,6 +35,7 @@ pub struct WebPage {
     fields: Fields,
     body: String,
     links: Vec<Link>,
+    has_lost_links: bool,
 }
 
 #[derive(Clone)]
@@ -65,19 +67,22 @@ impl WebPage {
         let mut fields = draft.fields(Some(""));
         fields["resource"] = url.as_str().into();
         let links = links(&draft.scan, |target| url.join(target).ok());
-        Ok(Self { url, fields, body: draft.body, links })
+        Ok(Self { url, fields, body: draft.body, links, has_lost_links: false })
     }
 
     /// A concept that was written earlier. `addresses` has the resource of each concept of its bundle, by path.
     pub(super) fn stored(path: &str, fields: Fields, body: &str, addresses: &HashMap<String, Url>) -> Self {
         let (url, body) = (addresses[path].clone(), body.trim().to_owned());
+        let has_lost_links = Cell::new(false);
         let resolve = |target: &str| {
             let inside = paths::of_link(target)
                 .and_then(|link| paths::join(paths::split(path).0, &paths::percent_decoded(link)))
                 .and_then(|path| addresses.get(&path));
+            has_lost_links.set(has_lost_links.get() || inside.is_none() && !paths::is_external(target));
             inside.cloned().or_else(|| url.join(target).ok())
         };
-        Self { links: links(&Scan::of(&body), resolve), url, fields, body }
+        let links = links(&Scan::of(&body), resolve);
+        Self { url, fields, body, links, has_lost_links: has_lost_links.get() }
     }
 
     pub fn url(&self) -> &Url {
@@ -87,6 +92,11 @@ impl WebPage {
     /// Where its text links to.
     pub fn links(&self) -> impl Iterator<Item = &Url> {
         self.links.iter().map(|link| &link.url)
+    }
+
+    /// Whether it was read back from a bundle that lacks a file it links to, so that the link's address is unknown.
+    pub fn has_lost_links(&self) -> bool {
+        self.has_lost_links
     }
 
     /// The source path that its name in the bundle is made from.
