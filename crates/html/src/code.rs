@@ -25,7 +25,9 @@ pub(crate) fn is_listing(survey: &Survey<'_>, node: Node<'_>) -> bool {
         }
         "code" => {
             let stands_alone = node.parent().is_some_and(|parent| {
-                parent.is_block() && !matches!(parent.name(), "td" | "th" | "dt") && survey[parent].text == survey[node].text
+                parent.is_block()
+                    && !matches!(parent.name(), "td" | "th" | "dt")
+                    && survey[parent].text == survey[node].text
             });
             let is_in_paragraph = node.parent().is_some_and(|parent| parent.name() != "div");
             let is_broken = || node.child_elements().any(|child| child.name() == "br" || is_line(child));
@@ -43,7 +45,8 @@ pub(crate) fn has_several_lines(survey: &Survey<'_>, listing: Node<'_>) -> bool 
 pub(crate) fn listings(survey: &Survey<'_>, block: Node<'_>) -> Vec<Listing> {
     let parts: Vec<Node<'_>> = survey.parts(block).collect();
     let languages = || parts.iter().map(|part| (part.name() == "code").then(|| language_of(*part)).flatten());
-    let are_variants = languages().all(|it| it.is_some()) && languages().zip(languages().skip(1)).any(|(one, next)| one != next);
+    let are_variants =
+        languages().all(|it| it.is_some()) && languages().zip(languages().skip(1)).any(|(one, next)| one != next);
     let listing = |node: Node<'_>| Listing { language: language(survey, node), code: text(survey, node) };
     if are_variants { parts.iter().copied().map(listing).collect() } else { vec![listing(block)] }
 }
@@ -72,7 +75,9 @@ fn push_children(survey: &Survey<'_>, parent: Node<'_>, keeps_gaps: bool, code: 
                 if !keeps_gaps && code[start..].trim_start_matches(' ').is_empty() {
                     code.truncate(start);
                 }
-                let breaks = |next: Node<'_>| next.name() == "br" || (!has_gaps && next.text().is_some_and(|it| it.starts_with('\n')));
+                let breaks = |next: Node<'_>| {
+                    next.name() == "br" || (!has_gaps && next.text().is_some_and(|it| it.starts_with('\n')))
+                };
                 let is_ended = code[start..].ends_with('\n') || node.next_sibling().is_some_and(breaks);
                 if !is_ended && (code.len() > start || survey.is(node, Kinds::LINE) || node.name() == "tr") {
                     code.push('\n');
@@ -85,7 +90,10 @@ fn push_children(survey: &Survey<'_>, parent: Node<'_>, keeps_gaps: bool, code: 
 
 fn language(survey: &Survey<'_>, listing: Node<'_>) -> String {
     let inner = listing.child_elements().filter(|child| child.name() == "code").take(1);
-    let wrappers = listing.ancestors().take(8).take_while(|it| survey[*it].listings == 1 && !matches!(it.name(), "body" | "main" | "article"));
+    let wrappers = listing
+        .ancestors()
+        .take(8)
+        .take_while(|it| survey[*it].listings == 1 && !matches!(it.name(), "body" | "main" | "article"));
     let named = inner.chain([listing]).chain(wrappers).find_map(language_of).unwrap_or_default().to_ascii_lowercase();
     let name = named.split(|c: char| !c.is_ascii_alphanumeric() && !"+#-_.".contains(c)).next().unwrap_or_default();
     if NO_LANGUAGE.contains(&name) || name.len() > 30 { String::new() } else { name.to_owned() }

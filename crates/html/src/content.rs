@@ -22,7 +22,8 @@ pub(crate) struct Content<'a> {
 pub(crate) fn select<'a>(survey: &mut Survey<'a>) -> Content<'a> {
     let root = survey.root;
     let stated = root.walk(|node| node.name() != "svg").find(|node| node.name() == "title").map(Node::line);
-    let stated = stated.unwrap_or_default();
+    let mut stated = stated.unwrap_or_default();
+    stated.truncate(stated.floor_char_boundary(2 * MAX_TITLE_BYTES));
     let page = survey[root];
     let landmark = landmark(survey);
     let top = landmark.unwrap_or(root);
@@ -36,6 +37,9 @@ pub(crate) fn select<'a>(survey: &mut Survey<'a>) -> Content<'a> {
         survey.drop_where(top, |survey, node| is_site_header(survey, node, &stated));
     }
     drop_surroundings(survey, top, &stated);
+    if landmark.is_none() {
+        drop_imprint(survey, top);
+    }
     let heading = title_heading(survey, top, &stated);
     if let Some(heading) = heading {
         drop_links_around(survey, top, heading, landmark.is_some());
@@ -44,13 +48,15 @@ pub(crate) fn select<'a>(survey: &mut Survey<'a>) -> Content<'a> {
     let title = heading.map(|heading| survey.line(heading)).or(outer_heading).unwrap_or(stated);
     let title = title[..title.floor_char_boundary(MAX_TITLE_BYTES)].to_owned();
     let holds = survey[top];
-    let is_bare = holds.text < FEW_WORDS / 2 && holds.prose < FEW_WORDS / 4 && holds.listings + holds.linked == 0;
+    let is_bare =
+        holds.text < FEW_WORDS / 2 && holds.prose < FEW_WORDS / 4 && holds.listings + holds.linked + holds.images == 0;
     let is_shell = is_bare && (holds.text == 0 || (holds.headings == 0 && page.linked == 0)) && waits_for_script(root);
     Content { top, heading, title: Some(title).filter(|title| !title.is_empty()), is_shell }
 }
 
 fn waits_for_script(root: Node<'_>) -> bool {
-    let is_program = |node: Node<'_>| node.name() == "script" && !node.attr("type").is_some_and(|it| it.contains("json"));
+    let is_program =
+        |node: Node<'_>| node.name() == "script" && !node.attr("type").is_some_and(|it| it.contains("json"));
     root.find(is_program).is_some() && root.find(|node| node.name() == "frameset").is_none()
 }
 
@@ -59,7 +65,10 @@ fn landmark<'a>(survey: &Survey<'a>) -> Option<Node<'a>> {
     let mut found = survey.root;
     while let Some(inner) = largest(survey, found, |node| survey.is_landmark(node)) {
         // A page may put only a banner there, or show the element in an example.
-        if survey[inner].prose < survey[found].prose / 4 && survey[found].prose > FEW_SENTENCES && survey[inner].top_headings == 0 {
+        if survey[inner].prose < survey[found].prose / 4
+            && survey[found].prose > FEW_SENTENCES
+            && survey[inner].top_headings == 0
+        {
             break;
         }
         found = inner;
@@ -87,25 +96,37 @@ fn is_furniture(survey: &Survey<'_>, node: Node<'_>, top: Node<'_>) -> bool {
         ("nav", _) if survey.is(node, Kinds::CONTENTS_LIST) && !survey.is(node, Kinds::NAVIGATION) => {
             return holds.local * 2 >= holds.linked || !node.ancestors().any(|it| it.name() == "article");
         }
-        ("nav" | "search", _) | (_, "navigation" | "search" | "menu" | "menubar" | "toolbar" | "dialog") => return true,
-        (_, "banner" | "contentinfo") => return holds.top_headings == 0 || survey[top].top_headings > holds.top_headings,
-        ("footer", _) => return !node.ancestors().any(|it| matches!(it.name(), "blockquote" | "figure")) && !has_notes(),
+        ("nav" | "search", _) | (_, "navigation" | "search" | "menu" | "menubar" | "toolbar" | "dialog") => {
+            return true;
+        }
+        (_, "banner" | "contentinfo") => {
+            return holds.top_headings == 0 || survey[top].top_headings > holds.top_headings;
+        }
+        ("footer", _) => {
+            return !node.ancestors().any(|it| matches!(it.name(), "blockquote" | "figure")) && !has_notes();
+        }
         ("aside", _) | (_, "complementary") if holds.is_mostly_links() && holds.prose < FEW_WORDS => {
             return !survey.is(node, Kinds::ADMONITION | Kinds::FOOTNOTE);
         }
         _ => {}
     }
-    let is_box = matches!(name, "div" | "section" | "aside" | "header" | "ul" | "ol" | "dl" | "table" | "form" | "details")
-        || name.contains('-')
-        || (name == "td" && holds.blocks > 1)
-        || (matches!(name, "p" | "address" | "a") && !node.parent().is_some_and(|parent| parent.name() == "p"));
-    if !is_box || survey.is(node, Kinds::ADMONITION) || (holds.top_headings > 0 && holds.top_headings == survey[top].top_headings && holds.prose > 0) {
+    let is_box =
+        matches!(name, "div" | "section" | "aside" | "header" | "ul" | "ol" | "dl" | "table" | "form" | "details")
+            || name.contains('-')
+            || (name == "td" && holds.blocks > 1)
+            || matches!(name, "p" | "address")
+            || (name == "a" && node.parent().is_some_and(|parent| matches!(parent.name(), "div" | "body" | "main")));
+    if !is_box
+        || survey.is(node, Kinds::ADMONITION)
+        || (holds.top_headings > 0 && holds.top_headings == survey[top].top_headings && holds.prose > 0)
+    {
         return false;
     }
     let is_slight = holds.prose < FEW_WORDS && holds.unlinked() < FEW_SENTENCES;
     let lists_this_page = holds.is_mostly_links() && holds.local * 2 > holds.linked && holds.prose < FEW_WORDS;
     let is_local_contents = node.classes().any(|class| class == "contents") && holds.headings == 0;
-    (survey.is(node, Kinds::NAVIGATION) && (holds.is_mostly_links() || (is_slight && (holds.linked > 0 || holds.prose == 0))))
+    (survey.is(node, Kinds::NAVIGATION)
+        && (holds.is_mostly_links() || (is_slight && (holds.linked > 0 || holds.prose == 0))))
         || (lists_this_page && (survey.is(node, Kinds::CONTENTS_LIST) || is_local_contents))
         || (survey.is(node, Kinds::CONTENTS_LIST) && holds.linked == 0 && is_slight && holds.headings == 0)
         || (survey.is(node, Kinds::FURNITURE) && holds.unlinked() < FEW_SENTENCES && !has_notes())
@@ -137,63 +158,95 @@ fn is_site_header(survey: &Survey<'_>, node: Node<'_>, stated: &str) -> bool {
     let names_page = |heading: Node<'_>| {
         let is_titled = heading.heading_level().is_some() || survey.is(heading, Kinds::TITLE);
         let is_only_title = heading.name() == "h1" && survey[survey.root].top_headings == 1 && !holds.is_mostly_links();
-        is_titled && survey[heading].linked == 0 && (is_only_title || is_stated(survey, heading, stated))
+        is_titled
+            && survey[heading].linked == survey[heading].local
+            && (is_only_title || is_stated(survey, heading, stated))
     };
     (node.name() == "header" || (node.name() == "div" && survey.is(node, Kinds::HEADER)))
         && holds.listings == 0
         && holds.unlinked() < FEW_SENTENCES
         && !node.ancestors().any(|it| matches!(it.name(), "article" | "section"))
         && is_at_start(survey, node)
-        && (holds.is_mostly_links() || !survey.kept(node).any(names_page))
+        && !survey.kept(node).any(names_page)
 }
 
 /// Whether no more than a banner comes before `node`.
 fn is_at_start(survey: &Survey<'_>, node: Node<'_>) -> bool {
-    let before = survey.root.walk(|it| survey.is_kept(it) && (it.contains(node) || it.parent().is_some_and(|parent| parent.contains(node))));
+    let before = node.ancestors().flat_map(|wrapper| wrapper.children().take_while(|child| !child.contains(node)));
     let mut text = 0;
-    before.take_while(|it| *it != node).filter(|it| !it.contains(node)).take(100).all(|it| {
+    before.take(100).all(|it| {
         text += survey[it].unlinked();
         text < FEW_SENTENCES && survey[it].headings == 0
     })
 }
 
-/// Whether the element's text is in the page's `<title>`, which often adds the site's name.
+/// Whether the element's text is in the page's `<title>`, and is not the site's name at the end of that.
 fn is_stated(survey: &Survey<'_>, node: Node<'_>, stated: &str) -> bool {
     let is_short = (1..=MAX_TITLE_BYTES).contains(&(survey[node].text as usize));
-    is_short && stated[..stated.floor_char_boundary(2 * MAX_TITLE_BYTES)].contains(&survey.line(node))
+    let own = [" | ", " - ", " — ", " – ", " · "].iter().filter_map(|dash| stated.rfind(dash)).max();
+    is_short && stated.find(&survey.line(node)).is_some_and(|at| own.is_none_or(|end| at < end))
 }
 
 /// Where one element is named as the content, drops what lies around it and has no substance.
 fn drop_surroundings<'a>(survey: &mut Survey<'a>, top: Node<'a>, stated: &str) {
     let is_named = |node: Node<'_>| {
-        node.name() == "article" || (node.is_block() && !matches!(node.name(), "pre" | "body") && survey.is(node, Kinds::CONTENT))
+        node.name() == "article"
+            || (node.is_block() && !matches!(node.name(), "pre" | "body") && survey.is(node, Kinds::CONTENT))
     };
     let Some(named) = largest(survey, top, is_named) else { return };
     let (inside, all) = (survey[named], survey[top]);
     let has_title = |node: Node<'a>| {
-        survey.kept(node).any(|it| survey.is(it, Kinds::TITLE) && survey[it].linked == 0 && is_stated(survey, it, stated))
+        survey
+            .kept(node)
+            .any(|it| survey.is(it, Kinds::TITLE) && survey[it].linked == 0 && is_stated(survey, it, stated))
     };
     let is_body = inside.unlinked() * 2 > all.unlinked() || inside.top_headings > 0 || has_title(named);
     // An element of that name in the middle of the text is the body of a note or a listing.
     if !is_body || (inside.headings == 0 && all.headings > 1) {
         return;
     }
+    let first_heading = survey.kept(top).find(|node| node.name() == "h1").map_or(0, |heading| heading.index);
+    let is_introduced = inside.top_headings == 0 && all.top_headings > 0;
     let has_substance = |node: Node<'a>| {
         let holds = survey[node];
         let is_titled = holds.headings > 0 && !holds.is_mostly_links();
         let is_text = !node.is_block() || matches!(node.name(), "p" | "ul" | "ol" | "dl" | "table" | "article");
-        let follows_title = inside.top_headings == 0 && all.top_headings > 0 && node.name() != "div";
+        let follows_title = is_introduced && node.name() != "div";
         holds.listings > 0
             || holds.prose > 0
-            || holds.unlinked() > FEW_SENTENCES
+            || holds.unlinked() > if node.index < named.index { FEW_SENTENCES } else { FEW_WORDS }
+            || (is_introduced && (first_heading..named.index).contains(&node.index))
             || is_titled
-            || (is_text && (follows_title || node.name() == "article" || !holds.is_mostly_links()) && node.name() != "a")
+            || (is_text
+                && (follows_title || node.name() == "article" || !holds.is_mostly_links())
+                && node.name() != "a")
             || survey.is(node, Kinds::FOOTNOTE | Kinds::ADMONITION | Kinds::CONTENTS_LIST)
             || has_title(node)
     };
-    let is_column = |node: Node<'a>| node.name() == "aside" && inside.top_headings > 0 && !survey.is(node, Kinds::ADMONITION | Kinds::FOOTNOTE);
+    let is_column = |node: Node<'a>| {
+        node.name() == "aside" && inside.top_headings > 0 && !survey.is(node, Kinds::ADMONITION | Kinds::FOOTNOTE)
+    };
     let around = beside(top, named).filter(|node| is_column(*node) || !has_substance(*node));
     survey.drop_all(around.filter(|node| !survey[*node].is_empty()).collect());
+}
+
+/// Drops the line of small print that ends a page which has no footer.
+fn drop_imprint<'a>(survey: &mut Survey<'a>, top: Node<'a>) {
+    let last_parts = std::iter::successors(Some(top), |node| survey.parts(*node).last());
+    let mut short = last_parts
+        .take_while(|node| !survey.is(*node, Kinds::FOOTNOTE) && !matches!(node.name(), "li" | "td" | "dd" | "pre"));
+    let is_imprint = |node: &Node<'_>| {
+        let is_small =
+            matches!(node.name(), "address" | "small") || (node.name() == "font" && node.attr("size") == Some("-1"));
+        let is_line = || {
+            node.ancestors()
+                .find(|it| it.is_block())
+                .is_some_and(|it| it.name() != "p" || survey[it].text == survey[*node].text)
+        };
+        is_small && survey[*node].text < FEW_SENTENCES / 2 && survey[*node].text < survey[top].text && is_line()
+    };
+    let imprint = short.find(is_imprint);
+    survey.drop_all(Vec::from_iter(imprint));
 }
 
 /// The siblings of `inner`, and of its ancestors below `top`.
@@ -214,17 +267,24 @@ fn title_heading<'a>(survey: &Survey<'a>, top: Node<'a>, stated: &str) -> Option
             || (matches!(node.name(), "div" | "p") && survey.is(*node, Kinds::TITLE) && survey[*node].blocks == 1)
     };
     let is_in_note = |node: &Node<'_>| node.ancestors().take(2).any(|it| it != top && survey.is(it, Kinds::ADMONITION));
-    let opening: Vec<Node<'a>> = opening.filter(|node| is_titled(node) && !is_in_note(node)).collect();
+    let leads_away = |node: &Node<'_>| {
+        survey[*node].linked - survey[*node].local == survey[*node].text && !is_stated(survey, *node, stated)
+    };
+    let opening: Vec<Node<'a>> =
+        opening.filter(|node| is_titled(node) && !is_in_note(node) && !leads_away(node)).collect();
     let first_top = opening.iter().copied().find(|node| node.name() == "h1");
     let up_to_top = opening.iter().copied().filter(|node| first_top.is_none_or(|first| node.index <= first.index));
-    let mut stated = up_to_top.take(4).filter(|node| is_stated(survey, *node, stated));
+    let mut named = up_to_top.take(4).filter(|node| is_stated(survey, *node, stated));
     let leads = |heading: &Node<'a>| {
         let level = heading.heading_level();
-        level.is_some() && survey.kept(top).filter(|node| node.heading_level().is_some_and(|it| Some(it) <= level)).count() == 1
+        level.is_some()
+            && survey.kept(top).filter(|node| node.heading_level().is_some_and(|it| Some(it) <= level)).count() == 1
     };
-    let only_top = || survey.kept(top).find(|node| node.name() == "h1" && survey[*node].text > 0);
-    (survey[top].top_headings == 1).then(only_top).flatten().filter(|only| Some(*only) == first_top && is_first(survey, top, *only))
-        .or_else(|| stated.next())
+    first_top
+        .filter(|first| {
+            is_stated(survey, *first, stated) || (survey[top].top_headings == 1 && is_first(survey, top, *first))
+        })
+        .or_else(|| named.next())
         .or(first_top)
         .or_else(|| opening.first().copied().filter(leads))
 }
@@ -237,7 +297,8 @@ fn is_first<'a>(survey: &Survey<'a>, top: Node<'a>, heading: Node<'a>) -> bool {
 /// Drops unnamed menus: the links above the title and, where the page marks no main part, the columns of links
 /// beside the element that holds the title and the text.
 fn drop_links_around<'a>(survey: &mut Survey<'a>, top: Node<'a>, heading: Node<'a>, is_marked: bool) {
-    let holds_text = |node: &Node<'_>| survey[*node].prose > FEW_WORDS && survey[*node].prose * 5 >= survey[top].prose * 4;
+    let holds_text =
+        |node: &Node<'_>| survey[*node].prose > FEW_WORDS && survey[*node].prose * 5 >= survey[top].prose * 4;
     let body = heading.ancestors().take_while(|node| !is_marked && top.contains(*node)).find(holds_text);
     let menus = beside(top, heading).filter(|node| {
         let holds = survey[*node];
@@ -245,7 +306,10 @@ fn drop_links_around<'a>(survey: &mut Survey<'a>, top: Node<'a>, heading: Node<'
             && body.is_some_and(|body| !body.contains(*node))
             && !survey.is(*node, Kinds::CONTENTS_LIST | Kinds::FOOTNOTE)
             && holds.headings == 0;
-        holds.is_mostly_links() && holds.listings == 0 && holds.prose < FEW_WORDS && (node.index < heading.index || is_column)
+        holds.is_mostly_links()
+            && holds.listings == 0
+            && holds.prose < FEW_WORDS
+            && (node.index < heading.index || is_column)
     });
     survey.drop_all(menus.collect());
 }

@@ -12,7 +12,8 @@ const PLEA_BYTES: u32 = 300;
 
 pub(crate) fn drop_unseen(survey: &mut Survey<'_>, panels: &Labels) {
     survey.drop_where(survey.root, |survey, node| {
-        let is_hidden = || is_hidden(survey, node) && !panels.contains_key(&node.index) && !is_shown_later(survey, node);
+        let is_hidden =
+            || is_hidden(survey, node) && !panels.contains_key(&node.index) && !is_shown_later(survey, node);
         is_tooltip(survey, node) || is_control(survey, node) || is_gutter(survey, node) || is_hidden()
     });
 }
@@ -51,13 +52,18 @@ fn is_control(survey: &Survey<'_>, node: Node<'_>) -> bool {
         "label" => node.attr("for").is_some() && !node.parent().is_some_and(|set| survey.is(set, Kinds::TABS)),
         "noscript" => holds.text > 0 && holds.text < PLEA_BYTES && holds.listings == 0,
         "a" if is_permalink(survey, node) || node.attr("rel") == Some("edit") => true,
-        // A link to the source code, beside a signature.
-        "a" if survey.is(node, Kinds::SIGNATURE) => is_label,
+        "a" if is_label && is_source_link(survey, node) => true,
         _ if survey.is(node, Kinds::LANGUAGE_LABEL) => is_label && is_beside_code(),
         // A heading's whole text can be its own link.
         _ if survey.is(node, Kinds::CONTROL) => is_label && !fills_heading(survey, node),
         _ => false,
     }
+}
+
+/// A link to the source code, beside a signature.
+fn is_source_link(survey: &Survey<'_>, link: Node<'_>) -> bool {
+    let is_in_signature = link.parent().is_some_and(|parent| survey.is(parent, Kinds::SIGNATURE));
+    survey.is(link, Kinds::SIGNATURE) || (is_in_signature && link.attr("href").is_some_and(|it| it.contains("src/")))
 }
 
 /// A button that is a heading, the question of an accordion or a word of a sentence.
@@ -74,10 +80,17 @@ fn fills_heading(survey: &Survey<'_>, node: Node<'_>) -> bool {
 
 /// A sign that links to its own heading, or back from a footnote.
 pub(crate) fn is_permalink(survey: &Survey<'_>, link: Node<'_>) -> bool {
-    let is_sign = |c: char| c.is_whitespace() || "#¶§🔗◆⚓∞↩↑⤴\u{200b}\u{fe0e}\u{fe0f}".contains(c) || ('\u{e000}'..='\u{f8ff}').contains(&c);
+    let is_sign = |c: char| {
+        c.is_whitespace()
+            || "#¶§🔗◆⚓∞↩↑⤴\u{200b}\u{fe0e}\u{fe0f}".contains(c)
+            || ('\u{e000}'..='\u{f8ff}').contains(&c)
+    };
     link.attr("href").is_some_and(|target| target.contains('#'))
         && link.descendants().all(|node| !matches!(node.name(), "code" | "img"))
-        && link.walk(|node| node == link || survey.is_kept(node)).filter_map(Node::text).all(|text| text.chars().all(is_sign))
+        && link
+            .walk(|node| node == link || survey.is_kept(node))
+            .filter_map(Node::text)
+            .all(|text| text.chars().all(is_sign))
 }
 
 /// Line numbers, beside the code or at the start of each line.
@@ -86,12 +99,17 @@ fn is_gutter(survey: &Survey<'_>, node: Node<'_>) -> bool {
         let mut texts = survey.kept(node).filter_map(Node::text);
         survey[node].text > 0 && texts.all(|text| text.chars().all(|c| c.is_ascii_digit() || c.is_whitespace()))
     };
-    let is_marked =
-        survey.is(node, Kinds::GUTTER) || node.attr("data-nosnippet").is_some() || node.has_style("user-select", "none");
-    if is_marked {
+    let is_marked = survey.is(node, Kinds::GUTTER)
+        || node.attr("data-nosnippet").is_some()
+        || node.has_style("user-select", "none");
+    if is_marked && !survey.is(node, Kinds::LINE) {
         // The wrapper of a numbered listing has the same names, and its code may be a number too.
-        let is_with_code = |wrapper: Node<'_>| survey[wrapper].listings > survey[node].listings || survey.is_listing(wrapper);
-        let is_wrapper = survey[node].listings > 0 && node.name() != "td" && !node.ancestors().take(3).any(|it| it.name() == "td");
+        let is_with_code = |wrapper: Node<'_>| {
+            survey[wrapper].listings > survey[node].listings
+                || (survey.is_listing(wrapper) && survey[wrapper].text > survey[node].text)
+        };
+        let is_wrapper =
+            survey[node].listings > 0 && node.name() != "td" && !node.ancestors().take(3).any(|it| it.name() == "td");
         return !is_wrapper && node.ancestors().take(6).any(is_with_code) && is_numbers();
     }
     let counts_lines = || {

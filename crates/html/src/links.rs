@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use url::Url;
 
+use crate::parse::MAX_BYTES;
 use crate::tree::Node;
 
 /// A longer address is not a link. Every link repeats the base, so this also bounds the output.
@@ -42,7 +43,8 @@ impl<'a> Resolver<'a> {
             Err(_) => target.to_owned(),
         };
         let is_balanced = || {
-            let depth = |depth: u8, c| if c == '(' { depth.checked_add(1).filter(|it| *it < 3) } else { depth.checked_sub(1) };
+            let depth =
+                |depth: u8, c| if c == '(' { depth.checked_add(1).filter(|it| *it < 3) } else { depth.checked_sub(1) };
             address.chars().filter(|c| matches!(c, '(' | ')')).try_fold(0, depth) == Some(0)
         };
         let ends_it = if is_balanced() { " <>\\|`\"" } else { " <>\\|`\"()" };
@@ -64,10 +66,14 @@ impl<'a> Resolver<'a> {
             _ => None,
         });
         // Most links differ only in their fragments, and parsing one costs more than looking it up.
-        let (mut written, mut found) = (HashSet::new(), HashSet::new());
+        let (mut written, mut found, mut bytes) = (HashSet::new(), HashSet::new(), 0);
         (targets.map(without_fragment).filter(|target| !target.trim().is_empty() && written.insert(*target)))
             .filter_map(|target| self.web(target))
             .filter(|url| found.insert(url.clone()))
+            .take_while(|url| {
+                bytes += url.as_str().len();
+                bytes <= MAX_BYTES
+            })
             .collect()
     }
 }

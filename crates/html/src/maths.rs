@@ -22,7 +22,20 @@ impl Formula {
         // Where dollars mean nothing to the reader, this must still not be a tag.
         let is_tag = |rest: &str| rest.starts_with(|c: char| c.is_ascii_alphabetic() || "/!?".contains(c));
         let parts = tex.split('<').enumerate();
-        let tex: String = parts.flat_map(|(at, part)| [if at == 0 { "" } else if is_tag(part) { "< " } else { "<" }, part]).collect();
+        let tex: String = parts
+            .flat_map(|(at, part)| {
+                [
+                    if at == 0 {
+                        ""
+                    } else if is_tag(part) {
+                        "< "
+                    } else {
+                        "<"
+                    },
+                    part,
+                ]
+            })
+            .collect();
         (!tex.is_empty()).then_some(Self { tex, is_display })
     }
 
@@ -32,10 +45,15 @@ impl Formula {
             "math" => {
                 let is_tex = |it: Node<'_>| it.attr("encoding").is_some_and(|encoding| encoding.ends_with("tex"));
                 let source = node.find(is_tex).and_then(|it| it.children().next()?.text()).or(node.attr("alttext"));
-                Self::new(&source.map_or_else(|| from_mathml(node), str::to_owned), node.attr("display") == Some("block"))
+                Self::new(
+                    &source.map_or_else(|| from_mathml(node), str::to_owned),
+                    node.attr("display") == Some("block"),
+                )
             }
             _ if !survey.is(node, Kinds::MATHS) => None,
-            "img" => Self::delimited(node.attr("alt")?).or_else(|| Self::new(node.attr("alt")?.trim_matches('$'), false)),
+            "img" => {
+                Self::delimited(node.attr("alt")?).or_else(|| Self::new(node.attr("alt")?.trim_matches('$'), false))
+            }
             _ if node.child_elements().any(|child| survey[child].text > 0) => None,
             _ => {
                 let text: String = node.children().filter_map(Node::text).collect();
@@ -51,9 +69,9 @@ impl Formula {
 
     /// The first formula in a text that a script would have typeset, with what stands before and after it.
     pub(crate) fn split(text: &str) -> Option<(&str, Self, &str)> {
-        let (at, (opening, closing, is_display)) = text
-            .match_indices(['\\', '$'])
-            .find_map(|(at, _)| Some((at, DELIMITERS.into_iter().find(|(opening, ..)| text[at..].starts_with(opening))?)))?;
+        let (at, (opening, closing, is_display)) = text.match_indices(['\\', '$']).find_map(|(at, _)| {
+            Some((at, DELIMITERS.into_iter().find(|(opening, ..)| text[at..].starts_with(opening))?))
+        })?;
         let (tex, after) = text[at + opening.len()..].split_once(closing)?;
         Some((&text[..at], Self::new(tex, is_display)?, after))
     }
@@ -78,7 +96,9 @@ fn from_mathml(node: Node<'_>) -> String {
     if let Some(text) = node.text() {
         return text.trim().to_owned();
     }
-    let is_shown = |child: &Node<'_>| !child.name().starts_with("annotation") && child.text().is_none_or(|it| !it.trim().is_empty());
+    let is_shown = |child: &Node<'_>| {
+        !child.name().starts_with("annotation") && child.text().is_none_or(|it| !it.trim().is_empty())
+    };
     let parts: Vec<String> = node.children().filter(is_shown).map(from_mathml).collect();
     match (node.name(), &parts[..]) {
         ("msup" | "mover", [base, above]) => format!("{base}^{{{above}}}"),

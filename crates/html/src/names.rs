@@ -30,8 +30,14 @@ impl Kinds {
     pub(crate) const MATHS: Self = Self(1 << 17);
     pub(crate) const FOOTNOTE: Self = Self(1 << 18);
     /// What an `id` may say. Most ids come from the words of a heading, and say nothing.
-    pub(crate) const OF_LAYOUT: Self =
-        Self(Self::CONTENT.0 | Self::NAVIGATION.0 | Self::CONTENTS_LIST.0 | Self::FURNITURE.0 | Self::HEADER.0 | Self::FOOTNOTE.0);
+    pub(crate) const OF_LAYOUT: Self = Self(
+        Self::CONTENT.0
+            | Self::NAVIGATION.0
+            | Self::CONTENTS_LIST.0
+            | Self::FURNITURE.0
+            | Self::HEADER.0
+            | Self::FOOTNOTE.0,
+    );
 
     pub(crate) fn any(self, wanted: Self) -> bool {
         self.0 & wanted.0 != 0
@@ -48,8 +54,13 @@ impl Kinds {
     fn of_name(name: &str) -> Self {
         // Utility classes with a condition, such as `md:block`.
         if let Some((condition, utility)) = name.rsplit_once(':') {
-            let shows = matches!(utility, "block" | "flex" | "grid" | "inline" | "inline-block" | "inline-flex" | "table");
-            return if shows && condition.trim_start_matches(['2', '@']).len() == 2 { Self::REVEALED } else { Self::NONE };
+            let shows =
+                matches!(utility, "block" | "flex" | "grid" | "inline" | "inline-block" | "inline-flex" | "table");
+            return if shows && condition.trim_start_matches(['2', '@']).len() == 2 {
+                Self::REVEALED
+            } else {
+                Self::NONE
+            };
         }
         let spaced = words(name);
         let words: Vec<&str> = spaced.split_ascii_whitespace().collect();
@@ -80,7 +91,7 @@ impl Kinds {
             "content" | "contents" | "main" | "body" | "document" | "article" | "markdown" | "prose" | "bodycontent"
             | "maincontent" | "pagecontent" | "doccontent" | "docscontent" | "apicontent" | "markdownbody"
             | "articlebody" | "postcontent" | "entrycontent" | "contentarea" => Self::CONTENT,
-            "related" | "relatedpages" | "relbar" | "localtoc" => Self::NAVIGATION,
+            "related" | "relatedpages" | "relbar" | "localtoc" | "ingroups" => Self::NAVIGATION,
             "comments" | "ad" | "ads" | "titlearea" | "tagline" | "legalcopy" | "printfooter" => Self::FURNITURE,
             "headerlink" | "permalink" | "selflink" | "copy" | "copybutton" | "copybtn" | "viewcodelink" | "viewcodeback"
             | "srclink" | "hideme" | "hidewhenjsenabled" | "mweditsection" | "codeblockcontrols" => Self::CONTROL,
@@ -106,7 +117,7 @@ impl Kinds {
         match word {
             "nav" | "navbar" | "navigation" | "navheader" | "navfooter" | "navpath" | "navlinks" | "navrow" | "topnav"
             | "subnav" | "sidenav" | "leftnav" | "menu" | "menubar" | "sidebar" | "sphinxsidebar" | "breadcrumb"
-            | "breadcrumbs" | "pagination" | "pager" | "topbar" | "toolbar" | "dropdown" => Self::NAVIGATION,
+            | "breadcrumbs" | "pagination" | "pager" | "topbar" | "toolbar" => Self::NAVIGATION,
             "toc" | "toctree" | "minitoc" => Self::CONTENTS_LIST,
             "footer" | "masthead" | "cookie" | "cookies" | "consent" | "feedback" | "announcement" | "newsletter"
             | "social" | "share" | "sharing" | "search" | "searchbox" | "modal" | "copyright" | "logo" | "advert"
@@ -127,10 +138,11 @@ impl Kinds {
             ("prev" | "previous", "next") | ("next", "prev") | ("side" | "top", "bar") => Self::NAVIGATION,
             ("of", "contents") | ("this", "page") => Self::CONTENTS_LIST,
             ("last", "updated" | "modified") | ("source", "file") | ("version", "badge") => Self::FURNITURE,
-            ("edit", "this" | "link" | "page" | "on") | ("copy", "button" | "code" | "btn") | ("to", "top") => Self::CONTROL,
+            ("edit", "this" | "link" | "page" | "on") | ("copy", "button" | "code" | "btn") | ("to", "top") => {
+                Self::CONTROL
+            }
             ("tooltip" | "popup" | "popover", "text" | "content" | "container") => Self::TOOLTIP,
             ("line", "number" | "numbers" | "num" | "no") | ("ln" | "blob", "num" | "numbers") => Self::GUTTER,
-            ("code", "line") => Self::LINE,
             ("callout" | "alert" | "admonition", "header" | "label") => Self::TITLE,
             _ => Self::NONE,
         }

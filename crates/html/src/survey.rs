@@ -212,7 +212,8 @@ impl Index<Node<'_>> for Survey<'_> {
 impl Facts {
     fn of_element(node: Node<'_>, mut kinds: Kinds, ids: &HashSet<&str>) -> Self {
         let name = node.name();
-        if let Some(id) = node.attr("id").filter(|_| matches!(name, "div" | "ul" | "table" | "td" | "header" | "aside")) {
+        if let Some(id) = node.attr("id").filter(|_| matches!(name, "div" | "ul" | "table" | "td" | "header" | "aside"))
+        {
             kinds |= Kinds::of(id).only(if is_named_after_heading(node, id) { Kinds::NONE } else { Kinds::OF_LAYOUT });
         }
         if name.contains('-') {
@@ -245,7 +246,9 @@ fn is_named_after_heading(node: Node<'_>, id: &str) -> bool {
     let letters = |text: &str| text.to_ascii_lowercase().replace(|c: char| !c.is_ascii_alphabetic(), "");
     let heading = node.descendants().take(12).find(|node| node.heading_level().is_some());
     node.classes().any(|class| class.contains("sect") || class == "chapter")
-        || heading.is_some_and(|heading| !letters(id).contains("contents") && letters(&heading.line()).starts_with(&letters(id)))
+        || heading.is_some_and(|heading| {
+            !letters(id).contains("contents") && letters(&heading.line()).starts_with(&letters(id))
+        })
 }
 
 #[rustfmt::skip]

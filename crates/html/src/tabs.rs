@@ -39,7 +39,8 @@ pub(crate) fn pair(survey: &mut Survey<'_>) -> Labels {
 fn panels<'a>(survey: &Survey<'a>, strip: Node<'a>, count: usize) -> Vec<Node<'a>> {
     let is_panel = |node: &Node<'_>| node.role() == "tabpanel" || !survey[*node].is_empty();
     let wrappers = strip.ancestors().take_while(|wrapper| survey[*wrapper].text == survey[strip].text);
-    let mut found: Vec<Node<'a>> = wrappers.last().unwrap_or(strip).later_siblings().filter(is_panel).take(count + 1).collect();
+    let mut found: Vec<Node<'a>> =
+        wrappers.last().unwrap_or(strip).later_siblings().filter(is_panel).take(count + 1).collect();
     while let Some(&first) = found.first().filter(|first| first.role() != "tabpanel" && found.len() != count) {
         found = first.child_elements().filter(is_panel).take(count + 1).collect();
         if found.len() > 1 {

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
 use walkdir::{DirEntry, WalkDir};
 
@@ -100,12 +99,10 @@ pub(crate) fn decode(path: &str, bytes: &[u8], declared: Option<&'static Encodin
     if let Some(encoding) = declared {
         return Ok(Decoded { text: read_as(encoding).text, warning: None });
     }
-    if Encoding::for_bom(bytes).is_some() || is_mostly_utf8(bytes) {
+    if Encoding::for_bom(bytes).is_some() || forge_html::is_mostly_utf8(bytes) {
         return Ok(Decoded { text: unicode.text, warning: warning(format!("{fault}; save it as UTF-8")) });
     }
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(bytes, true);
-    let guess = detector.guess(None, Utf8Detection::Deny);
+    let guess = forge_html::guess_encoding(bytes);
     let message = format!("it is not UTF-8, and was read as {}; save it as UTF-8 if that is wrong", guess.name());
     Ok(Decoded { text: read_as(guess).text, warning: warning(message) })
 }
@@ -113,12 +110,6 @@ pub(crate) fn decode(path: &str, bytes: &[u8], declared: Option<&'static Encodin
 pub(crate) struct Decoded {
     pub(crate) text: String,
     pub(crate) warning: Option<Issue>,
-}
-
-/// Whether a few stray bytes were pasted into UTF-8, as opposed to the whole file being in another encoding.
-fn is_mostly_utf8(bytes: &[u8]) -> bool {
-    let valid: usize = bytes.utf8_chunks().map(|chunk| chunk.valid().chars().filter(|c| !c.is_ascii()).count()).sum();
-    valid >= bytes.utf8_chunks().filter(|chunk| !chunk.invalid().is_empty()).count()
 }
 
 #[cfg(test)]

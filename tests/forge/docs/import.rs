@@ -116,7 +116,7 @@ fn html_keeps_its_content_and_text_is_fenced() {
     [Notes](./notes.md)
 
     | A |
-    | - |
+    | --- |
     | 1 |
     # Notes
 

@@ -43,7 +43,8 @@ impl Document {
         let depth = self.containers.len();
         if self.begun > depth {
             let is_compact = !container.is_quote() && container.blank_lines == self.blank_lines && depth < MAX_NESTING;
-            (self.begun, self.after_compact_item, self.is_after_paragraph) = (depth, is_compact.then_some(depth), false);
+            (self.begun, self.after_compact_item, self.is_after_paragraph) =
+                (depth, is_compact.then_some(depth), false);
         }
     }
 

@@ -17,8 +17,11 @@ impl<'a> Escaper<'a> {
             let Some(first) = text.find(sign) else { return false };
             let rest = text[first..].trim_start_matches(sign);
             let closes = |(at, _): (usize, &str)| {
-                let is_in_word = sign == '_' && rest[at..].trim_start_matches('_').starts_with(char::is_alphanumeric);
-                !rest[..at].ends_with(sign) && (has_marks || !rest[..at].ends_with([' ', '\n'])) && (has_marks || !is_in_word)
+                let is_in_word =
+                    || sign == '_' && rest[at..].trim_start_matches('_').starts_with(char::is_alphanumeric);
+                !rest[..at].ends_with(sign)
+                    && (has_marks || !rest[..at].ends_with([' ', '\n']))
+                    && (has_marks || !is_in_word())
             };
             (sign == '*' && has_stars)
                 || (sign == '~' && has_tildes)
@@ -37,14 +40,21 @@ impl<'a> Escaper<'a> {
             let is_special = match byte {
                 b'`' => true,
                 b'\\' => after.chars().next().is_none_or(|next| next.is_ascii_punctuation() || next == '\n'),
-                b'*' | b'~' | b'$' => self.pairing.contains(&byte) && !(before.ends_with(' ') && after.starts_with(' ')),
+                b'*' | b'~' | b'$' => {
+                    self.pairing.contains(&byte) && !(before.ends_with(' ') && after.starts_with(' '))
+                }
                 b'_' => self.pairing.contains(&byte) && !is_inside_word(before, after),
                 b'[' => is_label || after.is_empty() || after.starts_with(['[', '^']),
                 b']' => is_label,
                 b'(' => out.ends_with(']') && !is_label,
                 b'<' => !after.starts_with([' ', '<', '>']) && !after.starts_with("= "),
                 b'&' => after.starts_with('#') || is_entity_name(&self.text[span.start + at + 1..]),
-                b'#' => self.place == Place::Heading && span.end == self.text.len() && after.is_empty() && !before.ends_with(char::is_alphanumeric),
+                b'#' => {
+                    self.place == Place::Heading
+                        && span.end == self.text.len()
+                        && after.is_empty()
+                        && !before.ends_with(char::is_alphanumeric)
+                }
                 _ => false,
             };
             if is_special || (self.place == Place::Paragraph && self.starts_block(span.start + at)) {
@@ -75,7 +85,7 @@ impl<'a> Escaper<'a> {
             b'-' | b'*' => is_apart(after) || is_rule(),
             b'=' | b'_' | b'|' | b':' => is_rule(),
             b'~' => after.starts_with("~~"),
-            b'[' => after.contains("]:") || matches!(line.get(..2), Some(" ]" | "x]" | "X]")),
+            b'[' => (at == 0 && after.contains("]:")) || matches!(line.get(..2), Some(" ]" | "x]" | "X]")),
             _ => false,
         }
     }

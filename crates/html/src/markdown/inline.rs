@@ -167,8 +167,11 @@ impl Inline {
         while let Some(first) = runs.first() {
             // The mark that reaches furthest goes outside.
             let reach = |mark: Mark| runs.iter().take_while(|run| run.shares(mark, first)).count();
-            let marks = [Mark::Strike, Mark::Emphasis, Mark::Strong, Mark::Link].into_iter().filter(|it| !open.contains(it));
-            let Some((mark, length)) = marks.map(|mark| (mark, reach(mark))).filter(|it| it.1 > 0).max_by_key(|it| it.1) else {
+            let marks =
+                [Mark::Strike, Mark::Emphasis, Mark::Strong, Mark::Link].into_iter().filter(|it| !open.contains(it));
+            let Some((mark, length)) =
+                marks.map(|mark| (mark, reach(mark))).filter(|it| it.1 > 0).max_by_key(|it| it.1)
+            else {
                 self.write_run(first, open.contains(&Mark::Link), escaper, out);
                 runs = &runs[1..];
                 continue;
@@ -191,7 +194,13 @@ impl Inline {
             let is_edge = |c: Option<char>| c.is_none_or(|c| !c.is_alphanumeric() && !matches!(c, '*' | '~'));
             let is_trimmed = out[start..].trim() == &out[start..];
             if is_edge(previous) && is_edge(next) && is_trimmed {
-                let signs = if mark == Mark::Strong { "**" } else if mark == Mark::Emphasis { "*" } else { "~~" };
+                let signs = if mark == Mark::Strong {
+                    "**"
+                } else if mark == Mark::Emphasis {
+                    "*"
+                } else {
+                    "~~"
+                };
                 out.insert_str(start, signs);
                 out.push_str(signs);
             }

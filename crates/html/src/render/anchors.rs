@@ -58,12 +58,14 @@ impl<'a> Anchors<'a> {
     /// In code, ids that end in a digit number its lines. The others mark definitions.
     pub(super) fn note_code(&mut self, survey: &Survey<'a>, listing: Node<'a>) {
         let is_numbered = |node: &Node<'_>| node.ids().any(|id| id.ends_with(|c: char| c.is_ascii_digit()));
-        let is_line = |node: &Node<'_>| is_numbered(node) && !node.attr("class").is_some_and(|it| it == "co" || it == "target");
+        let is_line =
+            |node: &Node<'_>| is_numbered(node) && !node.attr("class").is_some_and(|it| it == "co" || it == "target");
         survey.kept(listing).filter(|node| !is_line(node)).for_each(|node| self.note(survey, node));
     }
 
     pub(super) fn take(&mut self) -> String {
-        let escaped = |id: &str| id.replace('&', "&amp;").replace('"', "&quot;").replace('<', "&lt;").replace('|', "&#124;");
+        let escaped =
+            |id: &str| id.replace('&', "&amp;").replace('"', "&quot;").replace('<', "&lt;").replace('|', "&#124;");
         self.waiting.drain(..).flat_map(|id| ["<a id=\"".to_owned(), escaped(id), "\"></a>".to_owned()]).collect()
     }
 

@@ -8,6 +8,7 @@ mod tables;
 
 use std::mem;
 
+use crate::code;
 use crate::content::Content;
 use crate::links::Resolver;
 use crate::markdown::{self, Document, Inline, Place, Style};
@@ -17,11 +18,15 @@ use crate::parse::MAX_BYTES;
 use crate::survey::Survey;
 use crate::tabs::Labels;
 use crate::tree::Node;
-use crate::code;
 use anchors::Anchors;
 
 /// The Markdown, and whether all of it fitted the limit.
-pub(crate) fn markdown<'a>(survey: &Survey<'a>, content: &Content<'a>, tabs: &Labels, resolver: &Resolver<'_>) -> (String, bool) {
+pub(crate) fn markdown<'a>(
+    survey: &Survey<'a>,
+    content: &Content<'a>,
+    tabs: &Labels,
+    resolver: &Resolver<'_>,
+) -> (String, bool) {
     let other_top_headings = survey[content.top].top_headings - content.heading.map_or(0, |it| survey[it].top_headings);
     let mut renderer = Renderer {
         survey,
@@ -124,7 +129,9 @@ impl<'a> Renderer<'a, '_> {
         let has_room = self.place == Place::Paragraph;
         match node.name() {
             _ if survey.is_listing(node) => self.listing(node),
-            _ if has_room && let Some(level) = node.heading_level() => self.heading(node, (level + self.demotion).min(6)),
+            _ if has_room && let Some(level) = node.heading_level() => {
+                self.heading(node, (level + self.demotion).min(6))
+            }
             _ if self.is_signature(node) => self.code_span(node),
             _ if has_room && notes::is_admonition(survey, node) => self.admonition(node),
             "summary" | "caption" | "legend" if holds.headings == 0 => self.strong(node),
@@ -147,7 +154,9 @@ impl<'a> Renderer<'a, '_> {
 
     fn is_signature(&self, node: Node<'a>) -> bool {
         let holds = self.survey[node];
-        self.survey.is(node, Kinds::SIGNATURE) && holds.listings + holds.headings <= u32::from(node.heading_level().is_some())
+        self.survey.is(node, Kinds::SIGNATURE)
+            && holds.prose < 1000
+            && holds.listings + holds.headings <= u32::from(node.heading_level().is_some())
     }
 
     fn heading(&mut self, node: Node<'a>, level: usize) {
@@ -155,7 +164,11 @@ impl<'a> Renderer<'a, '_> {
         // The heading of a card is the label of the link around it.
         self.style.link.clone_from(&style.link);
         (self.place, self.is_term) = (Place::Heading, true);
-        if self.is_signature(node) { self.code_span(node) } else { self.children(node) }
+        if self.is_signature(node) {
+            self.code_span(node)
+        } else {
+            self.children(node)
+        }
         (self.place, self.is_term, self.style) = (Place::Paragraph, false, style);
         if !self.inline.is_empty() {
             let anchors = self.anchors.take_for_heading(self.inline.plain());

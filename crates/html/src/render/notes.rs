@@ -9,7 +9,9 @@ const MAX_LABEL_BYTES: u32 = 120;
 
 pub(super) fn is_admonition(survey: &Survey<'_>, node: Node<'_>) -> bool {
     let is_marked = |node: Node<'_>| {
-        survey.is(node, Kinds::ADMONITION) || node.name() == "aside" || matches!(node.role(), "note" | "doc-tip" | "doc-notice")
+        survey.is(node, Kinds::ADMONITION)
+            || node.name() == "aside"
+            || matches!(node.role(), "note" | "doc-tip" | "doc-notice")
     };
     let is_box = matches!(node.name(), "div" | "aside" | "section" | "blockquote" | "details" | "dl" | "p" | "table");
     let holds = survey[node];
@@ -24,18 +26,22 @@ pub(super) fn is_admonition(survey: &Survey<'_>, node: Node<'_>) -> bool {
 impl<'a> Renderer<'a, '_> {
     pub(super) fn admonition(&mut self, node: Node<'a>) {
         let survey = self.survey;
-        let hints = ["class", "data-callout", "data-callout-type", "data-type"].map(|key| node.attr(key).unwrap_or_default());
+        let hints =
+            ["class", "data-callout", "data-callout-type", "data-type"].map(|key| node.attr(key).unwrap_or_default());
         let kind = names::words(&hints.join(" ")).split(' ').find_map(names::admonition_label);
         let first = survey.first_text(node);
         let is_title = |it: &Node<'a>| {
-            let is_titled = it.heading_level().is_some() || matches!(it.name(), "summary" | "dt") || survey.is(*it, Kinds::TITLE);
+            let is_titled =
+                it.heading_level().is_some() || matches!(it.name(), "summary" | "dt") || survey.is(*it, Kinds::TITLE);
             is_titled && survey[*it].text <= MAX_LABEL_BYTES && survey[*it].text < survey[node].text
         };
         let title = first.and_then(|text| text.ancestors().take_while(|it| *it != node).filter(is_title).last());
         let says = |text: &str, kind: &str| text.to_ascii_lowercase().contains(&kind.to_ascii_lowercase());
         let label = match (title.map(|title| survey.line(title)), kind) {
             // One word is the kind, in the page's language.
-            (Some(title), Some(kind)) if title.contains(' ') && !says(&title, kind) && !matches!(kind, "Info" | "See also") => {
+            (Some(title), Some(kind))
+                if title.contains(' ') && !says(&title, kind) && !matches!(kind, "Info" | "See also") =>
+            {
                 Some(format!("{kind}: {title}"))
             }
             (Some(title), _) => Some(title),
@@ -48,7 +54,11 @@ impl<'a> Renderer<'a, '_> {
             title.into_iter().flat_map(Node::descendants).for_each(|part| this.anchors.note(survey, part));
             this.label(&label.unwrap_or_default());
             this.written.extend(title);
-            if node.name() == "table" { this.layout(node) } else { this.children(node) }
+            if node.name() == "table" {
+                this.layout(node)
+            } else {
+                this.children(node)
+            }
             this.written.retain(|written| Some(*written) != title);
         });
     }

@@ -27,7 +27,9 @@ impl<'a> Renderer<'a, '_> {
             "code" | "kbd" | "samp" | "tt" if holds.blocks == 0 => self.code_span(node),
             "span" if node.attr("class") == Some("code") && holds.blocks == 0 => self.code_span(node),
             "b" | "strong" => self.strong(node),
-            "i" | "em" | "var" | "dfn" | "cite" => self.styled(node, Style { is_emphasised: true, ..self.style.clone() }),
+            "i" | "em" | "var" | "dfn" | "cite" => {
+                self.styled(node, Style { is_emphasised: true, ..self.style.clone() })
+            }
             "s" | "del" | "strike" => self.styled(node, Style { is_struck: true, ..self.style.clone() }),
             "q" => self.enclosed(node, "“", "”"),
             "rt" => self.enclosed(node, "(", ")"),
@@ -74,7 +76,10 @@ impl<'a> Renderer<'a, '_> {
         let text = self.survey.line(node);
         let sign = if node.name() == "sup" { "^" } else { "_" };
         let is_linked = self.style.link.is_some() && self.inline.plain().ends_with(|c: char| !c.is_alphanumeric());
-        if is_linked || matches!(text.as_str(), "st" | "nd" | "rd" | "th") || !text.starts_with(|c: char| c.is_alphanumeric() || "-−+".contains(c)) {
+        if is_linked
+            || matches!(text.as_str(), "st" | "nd" | "rd" | "th")
+            || !text.starts_with(|c: char| c.is_alphanumeric() || "-−+".contains(c))
+        {
             self.children(node);
         } else if text.chars().skip(1).all(char::is_alphanumeric) {
             self.enclosed(node, sign, "");
@@ -91,7 +96,7 @@ impl<'a> Renderer<'a, '_> {
     fn linked(&mut self, link: Node<'a>) -> Style {
         let target = link.attr("href").filter(|_| !(self.is_term && self.survey.is_local_link(link)));
         let address = target.and_then(|target| self.resolver.destination(target));
-        self.spent += address.as_ref().map_or(0, String::len);
+        self.spent += address.as_ref().map_or(0, String::len) + self.style.link.as_deref().map_or(0, str::len);
         Style { link: address.map(Into::into).or_else(|| self.style.link.clone()), ..self.style.clone() }
     }
 
@@ -124,7 +129,8 @@ impl<'a> Renderer<'a, '_> {
         let is_small = |side| node.attr(side).and_then(|pixels| pixels.parse::<u32>().ok()).is_some_and(|it| it <= 24);
         let is_sign = node.classes().any(|class| class.ends_with("moji")) || (is_small("width") && is_small("height"));
         let sources = ["data-src", "src"].into_iter().filter_map(|key| node.attr(key));
-        let source = sources.filter(|_| !is_sign && self.place != Place::Heading).find_map(|it| self.resolver.destination(it));
+        let source =
+            sources.filter(|_| !is_sign && self.place != Place::Heading).find_map(|it| self.resolver.destination(it));
         let Some(source) = source else { return self.inline.text(alt.unwrap_or_default(), &self.style) };
         let mut label = Inline::default();
         label.text(&alt.unwrap_or_default().replace('[', "(").replace(']', ")"), &Style::default());

@@ -8,6 +8,7 @@ use crate::markdown::{Place, Style};
 use crate::tree::Node;
 
 const MAX_SPAN: usize = 100;
+const MAX_SPANNING_CELLS: usize = 16;
 /// A cell that spans rows is repeated in each, so that a row can be read alone, unless it is longer than this.
 const MAX_REPEATED_BYTES: usize = 200;
 
@@ -29,7 +30,8 @@ impl<'a> Renderer<'a, '_> {
         let header = rows.first().filter(is_header).filter(|_| rows.len() > 1);
         let width = rows.iter().map(filled).max().unwrap_or(0);
         let fits_grid = holds.long_listings + holds.headings == 0 && holds.tables == 1;
-        let is_layout = matches!(table.role(), "presentation" | "none") || (header.is_none() && (rows.len() < 2 || width < 2 || !fits_grid));
+        let is_layout = matches!(table.role(), "presentation" | "none")
+            || (header.is_none() && (rows.len() < 2 || width < 2 || !fits_grid));
         if is_layout || (width < 2 && rows.len() == 2 && holds.listings > 0) {
             return self.layout(table);
         }
@@ -59,7 +61,7 @@ impl<'a> Renderer<'a, '_> {
                     cells.push((start, taken));
                     column = column.max(start + span(taken, "colspan"));
                 }
-                if span(cell, "rowspan") > 1 && spanning.len() < MAX_SPAN {
+                if span(cell, "rowspan") > 1 && spanning.len() < MAX_SPANNING_CELLS {
                     spanning.push((column, number + span(cell, "rowspan"), cell));
                 }
                 cells.push((column, cell));
@@ -69,7 +71,10 @@ impl<'a> Renderer<'a, '_> {
                 node.descendants().for_each(|part| self.anchors.note(survey, part));
             } else {
                 cells.extend(above);
-                cells.retain(|(_, cell)| node.contains(*cell) || (survey[*cell].text as usize <= MAX_REPEATED_BYTES && cell.span().len() < 20));
+                cells.retain(|(_, cell)| {
+                    node.contains(*cell)
+                        || (survey[*cell].text as usize <= MAX_REPEATED_BYTES && cell.span().len() < 20)
+                });
                 rows.push(Row { node, cells });
             }
         }
@@ -87,7 +92,11 @@ impl<'a> Renderer<'a, '_> {
                 }
                 "td" | "th" if self.survey[part].blocks == 1 && !self.written.contains(&part) => {
                     self.anchors.note(self.survey, part);
-                    if part.name() == "th" { self.strong(part) } else { self.children(part) }
+                    if part.name() == "th" {
+                        self.strong(part)
+                    } else {
+                        self.children(part)
+                    }
                     self.inline.space();
                 }
                 _ => self.node(part),
@@ -134,7 +143,8 @@ impl<'a> Renderer<'a, '_> {
         self.node(cell);
         (self.place, self.style) = (Place::Paragraph, style);
         let text = self.inline.take(Place::Cell);
-        let unmarked = text.strip_prefix("**").and_then(|it| it.strip_suffix("**")).filter(|it| is_header && !it.contains('*'));
+        let unmarked =
+            text.strip_prefix("**").and_then(|it| it.strip_suffix("**")).filter(|it| is_header && !it.contains('*'));
         unmarked.map_or_else(|| text.clone(), str::to_owned)
     }
 
@@ -163,7 +173,11 @@ impl<'a> Renderer<'a, '_> {
                     this.end_paragraph();
                 }
             };
-            if rows.len() == 1 || survey[row.node].headings > 0 { write(self) } else { self.within("- ".to_owned(), write) }
+            if rows.len() == 1 || survey[row.node].headings > 0 {
+                write(self)
+            } else {
+                self.within("- ".to_owned(), write)
+            }
         }
     }
 }

@@ -6,6 +6,7 @@ pub(crate) mod tags;
 use std::collections::HashMap;
 use std::ops::Range;
 
+pub(crate) use forge_html::fenced;
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 use unicode_normalization::char::is_combining_mark;
 
@@ -188,7 +189,7 @@ impl Scanner<'_> {
                         target: tags::unescape(attribute.value),
                         span: start..start + attribute.value.len(),
                     }),
-                    "id" => self.scan.ids.push((attribute.value.to_owned(), start)),
+                    "id" => self.scan.ids.push((tags::unescape(attribute.value), start)),
                     _ => {}
                 }
             }
@@ -223,12 +224,6 @@ pub(crate) fn escape(text: &str) -> String {
         escaped.push(if c.is_control() { ' ' } else { c });
     }
     escaped
-}
-
-/// A code block that nothing in `code` can close.
-pub(crate) fn fenced(language: &str, code: &str) -> String {
-    let fence = "`".repeat(code.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
-    format!("{fence}{language}\n{}\n{fence}", code.trim_matches('\n'))
 }
 
 #[cfg(test)]

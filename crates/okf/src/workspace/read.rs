@@ -146,7 +146,7 @@ fn section<'a>(page: &'a Page, name: &str) -> Option<(Option<&'a Heading>, Range
     let number = match page.scan.heading(&name) {
         Some(number) => number,
         None => {
-            let (_, at) = page.scan.ids.iter().find(|(id, _)| *id == name)?;
+            let (_, at) = page.scan.ids.iter().find(|(id, _)| *id == name || paths::percent_decoded(id) == name)?;
             let Some(number) = headings.iter().rposition(|heading| heading.start <= *at) else {
                 return Some((None, 0..page.body.len()));
             };
