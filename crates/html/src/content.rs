@@ -114,7 +114,7 @@ fn is_furniture(survey: &Survey<'_>, node: Node<'_>, top: Node<'_>) -> bool {
         matches!(name, "div" | "section" | "aside" | "header" | "ul" | "ol" | "dl" | "table" | "form" | "details")
             || name.contains('-')
             || (name == "td" && holds.blocks > 1)
-            || matches!(name, "p" | "address")
+            || matches!(name, "p" | "address" | "img")
             || (name == "a" && node.parent().is_some_and(|parent| matches!(parent.name(), "div" | "body" | "main")));
     if !is_box
         || survey.is(node, Kinds::ADMONITION)
@@ -149,7 +149,18 @@ fn drop_pagers<'a>(survey: &mut Survey<'a>, top: Node<'a>) {
         let table = matches!(nearest.name(), "td" | "th").then(|| wrappers.find(|node| node.name() == "table"));
         Some(table.flatten().unwrap_or(nearest))
     });
-    survey.drop_all(bars.collect());
+    let mut bars: Vec<Node<'a>> = bars.collect();
+    // The copy at the foot of the page often lacks those attributes.
+    if let Some(&first) = bars.first().filter(|first| survey[**first].text > survey[**first].linked) {
+        let is_copy = |node: &Node<'a>| {
+            node.name() == first.name()
+                && survey[*node].text == survey[first].text
+                && survey[*node].linked == survey[first].linked
+        };
+        let last = survey.kept(top).filter(is_copy).last();
+        bars.extend(last.filter(|last| survey.line(*last) == survey.line(first)));
+    }
+    survey.drop_all(bars);
 }
 
 /// A header that belongs to the site, as opposed to an article's or one that holds the page's title.
@@ -158,9 +169,7 @@ fn is_site_header(survey: &Survey<'_>, node: Node<'_>, stated: &str) -> bool {
     let names_page = |heading: Node<'_>| {
         let is_titled = heading.heading_level().is_some() || survey.is(heading, Kinds::TITLE);
         let is_only_title = heading.name() == "h1" && survey[survey.root].top_headings == 1 && !holds.is_mostly_links();
-        is_titled
-            && survey[heading].linked == survey[heading].local
-            && (is_only_title || is_stated(survey, heading, stated))
+        is_titled && !leads_away(survey, heading) && (is_only_title || is_stated(survey, heading, stated))
     };
     (node.name() == "header" || (node.name() == "div" && survey.is(node, Kinds::HEADER)))
         && holds.listings == 0
@@ -168,6 +177,11 @@ fn is_site_header(survey: &Survey<'_>, node: Node<'_>, stated: &str) -> bool {
         && !node.ancestors().any(|it| matches!(it.name(), "article" | "section"))
         && is_at_start(survey, node)
         && !survey.kept(node).any(names_page)
+}
+
+/// Whether all its text is a link to another page.
+fn leads_away(survey: &Survey<'_>, node: Node<'_>) -> bool {
+    survey[node].linked - survey[node].local == survey[node].text
 }
 
 /// Whether no more than a banner comes before `node`.
@@ -267,31 +281,27 @@ fn title_heading<'a>(survey: &Survey<'a>, top: Node<'a>, stated: &str) -> Option
             || (matches!(node.name(), "div" | "p") && survey.is(*node, Kinds::TITLE) && survey[*node].blocks == 1)
     };
     let is_in_note = |node: &Node<'_>| node.ancestors().take(2).any(|it| it != top && survey.is(it, Kinds::ADMONITION));
-    let leads_away = |node: &Node<'_>| {
-        survey[*node].linked - survey[*node].local == survey[*node].text && !is_stated(survey, *node, stated)
-    };
+    let names_site = |node: &Node<'_>| leads_away(survey, *node) && !is_stated(survey, *node, stated);
     let opening: Vec<Node<'a>> =
-        opening.filter(|node| is_titled(node) && !is_in_note(node) && !leads_away(node)).collect();
+        opening.filter(|node| is_titled(node) && !is_in_note(node) && !names_site(node)).collect();
     let first_top = opening.iter().copied().find(|node| node.name() == "h1");
     let up_to_top = opening.iter().copied().filter(|node| first_top.is_none_or(|first| node.index <= first.index));
-    let mut named = up_to_top.take(4).filter(|node| is_stated(survey, *node, stated));
-    let leads = |heading: &Node<'a>| {
-        let level = heading.heading_level();
-        level.is_some()
-            && survey.kept(top).filter(|node| node.heading_level().is_some_and(|it| Some(it) <= level)).count() == 1
+    let is_whole = |node: &Node<'a>| {
+        let text = survey.line(*node);
+        node.heading_level().is_some()
+            || text.len() * 2 > stated.len()
+            || stated.starts_with(&text)
+            || stated.ends_with(&text)
     };
-    first_top
-        .filter(|first| {
-            is_stated(survey, *first, stated) || (survey[top].top_headings == 1 && is_first(survey, top, *first))
-        })
-        .or_else(|| named.next())
-        .or(first_top)
-        .or_else(|| opening.first().copied().filter(leads))
-}
-
-/// Whether no paragraph comes before `heading`.
-fn is_first<'a>(survey: &Survey<'a>, top: Node<'a>, heading: Node<'a>) -> bool {
-    beside(top, heading).filter(|node| node.index < heading.index).all(|node| survey[node].prose < FEW_WORDS)
+    let mut named = up_to_top.take(4).filter(|node| is_stated(survey, *node, stated) && is_whole(node));
+    let leads = |heading: &Node<'a>| {
+        let peers =
+            survey.kept(top).filter(|node| node.heading_level().is_some_and(|it| Some(it) <= heading.heading_level()));
+        let first_word = stated.split(' ').next().filter(|word| word.len() > 3);
+        first_word.is_some_and(|word| survey.line(*heading).contains(word)) || peers.count() == 1
+    };
+    (first_top.filter(|first| is_stated(survey, *first, stated)).or_else(|| named.next()).or(first_top))
+        .or_else(|| opening.iter().copied().find(|node| node.heading_level().is_some()).filter(leads))
 }
 
 /// Drops unnamed menus: the links above the title and, where the page marks no main part, the columns of links

@@ -63,7 +63,7 @@ fn is_control(survey: &Survey<'_>, node: Node<'_>) -> bool {
 /// A link to the source code, beside a signature.
 fn is_source_link(survey: &Survey<'_>, link: Node<'_>) -> bool {
     let is_in_signature = link.parent().is_some_and(|parent| survey.is(parent, Kinds::SIGNATURE));
-    survey.is(link, Kinds::SIGNATURE) || (is_in_signature && link.attr("href").is_some_and(|it| it.contains("src/")))
+    survey.is(link, Kinds::SIGNATURE) || (is_in_signature && link.attr("href").is_some_and(|it| it.contains("src")))
 }
 
 /// A button that is a heading, the question of an accordion or a word of a sentence.
@@ -111,6 +111,10 @@ fn is_gutter(survey: &Survey<'_>, node: Node<'_>) -> bool {
         let is_wrapper =
             survey[node].listings > 0 && node.name() != "td" && !node.ancestors().take(3).any(|it| it.name() == "td");
         return !is_wrapper && node.ancestors().take(6).any(is_with_code) && is_numbers();
+    }
+    // A notebook numbers its cells.
+    if survey[node].listings == 1 && survey[node].text < 12 && node.classes().any(|class| class == "prompt") {
+        return true;
     }
     let counts_lines = || {
         let numbers: Option<Vec<u64>> = survey.line(node).split(' ').map(|number| number.parse().ok()).collect();

@@ -216,6 +216,9 @@ impl Facts {
         {
             kinds |= Kinds::of(id).only(if is_named_after_heading(node, id) { Kinds::NONE } else { Kinds::OF_LAYOUT });
         }
+        if let Some(id) = node.attr("id").filter(|id| name == "section" && id.ends_with("contents")) {
+            kinds |= Kinds::of(id).only(Kinds::CONTENTS_LIST);
+        }
         if name.contains('-') {
             kinds |= Kinds::of(name);
         }

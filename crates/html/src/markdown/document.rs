@@ -10,8 +10,8 @@ pub(crate) struct Document {
     /// How many of the containers have had a line. One that gets none leaves no trace.
     begun: usize,
     blank_lines: usize,
-    /// The depth of the item that ended last, if it had no blank line and nothing has followed it.
-    after_compact_item: Option<usize>,
+    /// The depth and kind of the item that ended last, if it had no blank line and nothing has followed it.
+    after_compact_item: Option<(usize, bool)>,
     is_after_paragraph: bool,
 }
 
@@ -23,6 +23,10 @@ struct Container {
 }
 
 impl Container {
+    fn is_bullet(&self) -> bool {
+        self.marker == "- "
+    }
+
     fn is_quote(&self) -> bool {
         self.marker == "> "
     }
@@ -44,7 +48,7 @@ impl Document {
         if self.begun > depth {
             let is_compact = !container.is_quote() && container.blank_lines == self.blank_lines && depth < MAX_NESTING;
             (self.begun, self.after_compact_item, self.is_after_paragraph) =
-                (depth, is_compact.then_some(depth), false);
+                (depth, is_compact.then_some((depth, container.is_bullet())), false);
         }
     }
 
@@ -74,7 +78,7 @@ impl Document {
         };
         let is_in_compact_item =
             self.containers[..self.begun].last().is_some_and(|it| !it.is_quote() && it.blank_lines == self.blank_lines);
-        self.after_compact_item == Some(self.begun)
+        self.after_compact_item == Some((self.begun, item.is_bullet()))
             || (is_in_compact_item && self.is_after_paragraph && matches!(item.marker.as_str(), "- " | "1. "))
     }
 

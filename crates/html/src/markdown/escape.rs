@@ -44,7 +44,7 @@ impl<'a> Escaper<'a> {
                     self.pairing.contains(&byte) && !(before.ends_with(' ') && after.starts_with(' '))
                 }
                 b'_' => self.pairing.contains(&byte) && !is_inside_word(before, after),
-                b'[' => is_label || after.is_empty() || after.starts_with(['[', '^']),
+                b'[' => is_label || after.starts_with(['[', '^']),
                 b']' => is_label,
                 b'(' => out.ends_with(']') && !is_label,
                 b'<' => !after.starts_with([' ', '<', '>']) && !after.starts_with("= "),

@@ -123,8 +123,8 @@ impl Inline {
         if let (Some(gap), Some(Run { style: before, .. })) = (self.gap.take(), self.runs.last()) {
             let shared = Style {
                 link: style.link.clone().filter(|_| before.link == style.link),
-                is_strong: before.is_strong && style.is_strong,
-                is_emphasised: before.is_emphasised && style.is_emphasised,
+                is_strong: gap == ' ' && before.is_strong && style.is_strong,
+                is_emphasised: gap == ' ' && before.is_emphasised && style.is_emphasised,
                 is_struck: before.is_struck && style.is_struck,
             };
             self.begin(Form::Text, &shared);
@@ -179,7 +179,9 @@ impl Inline {
             let (inner, open) = (&runs[..length], [open, &[mark]].concat());
             runs = &runs[length..];
             if let (Mark::Link, Some(address)) = (mark, &first.style.link) {
-                if out.ends_with('!') {
+                // With these before it, it would be an image or a wikilink.
+                let backslashes = out.bytes().rev().skip(1).take_while(|byte| *byte == b'\\').count();
+                if out.ends_with(['!', '[']) && backslashes % 2 == 0 {
                     out.insert(out.len() - 1, '\\');
                 }
                 out.push('[');

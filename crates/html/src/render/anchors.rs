@@ -8,12 +8,15 @@ use crate::survey::Survey;
 use crate::tree::Node;
 
 const MAX_ID_BYTES: usize = 300;
+const BADGE_BYTES: u32 = 60;
 
 pub(super) struct Anchors<'a> {
     /// The fragments of the page's links to itself.
     linked: HashSet<&'a str>,
     seen: HashSet<&'a str>,
     waiting: Vec<&'a str>,
+    /// Those of a section that has a label or a badge above its heading.
+    for_heading: Vec<&'a str>,
     slugs: HashSet<String>,
 }
 
@@ -21,7 +24,7 @@ impl<'a> Anchors<'a> {
     pub(super) fn new(survey: &Survey<'a>) -> Self {
         let links = survey.root.descendants().filter(|node| survey.is_local_link(*node));
         let linked = links.filter_map(|link| Some(link.attr("href")?.split_once('#')?.1)).collect();
-        Self { linked, seen: HashSet::new(), waiting: Vec::new(), slugs: HashSet::new() }
+        Self { linked, seen: HashSet::new(), waiting: Vec::new(), for_heading: Vec::new(), slugs: HashSet::new() }
     }
 
     pub(super) fn note(&mut self, survey: &Survey<'a>, node: Node<'a>) {
@@ -31,10 +34,17 @@ impl<'a> Anchors<'a> {
                 || survey.is(node, Kinds::CONTENT | Kinds::HEADER | Kinds::TABS)
                 || node.role() == "tabpanel";
             let is_for_scripts = id.starts_with("__") || id.starts_with([':', '«']) || id.starts_with("radix-");
-            let is_index_mark = node.attr("class") == Some("indexterm") && !self.linked.contains(id);
+            let is_index_mark = node.attr("class") == Some("indexterm") && id.starts_with("id");
+            let is_husk =
+                node.is_block() && survey[node].is_empty() && (node.span().len() > 2 || node.attrs().count() > 2);
+            let is_unused = (is_index_mark || is_husk) && !self.linked.contains(id);
             let is_usable = (1..=MAX_ID_BYTES).contains(&id.len()) && !id.contains(char::is_control);
-            if is_usable && !is_frame && !is_for_scripts && !is_index_mark && self.seen.insert(id) {
-                self.waiting.push(id);
+            if is_usable && !is_frame && !is_for_scripts && !is_unused && self.seen.insert(id) {
+                let above =
+                    survey.parts(node).take_while(|part| survey[*part].headings == 0).map(|part| survey[part].text);
+                let opens_section =
+                    survey[node].headings > 0 && node.heading_level().is_none() && above.sum::<u32>() < BADGE_BYTES;
+                if opens_section { self.for_heading.push(id) } else { self.waiting.push(id) }
             }
         }
     }
@@ -49,9 +59,8 @@ impl<'a> Anchors<'a> {
     }
 
     /// The title moves to the top, with the ids of the sections that it opens.
-    pub(super) fn note_title(&mut self, survey: &Survey<'a>, heading: Node<'a>) {
-        let first = survey.first_text(heading);
-        let opened = heading.ancestors().take_while(|section| survey.first_text(*section) == first);
+    pub(super) fn note_title(&mut self, survey: &Survey<'a>, heading: Node<'a>, top: Node<'a>) {
+        let opened = heading.ancestors().take_while(|section| top.contains(*section));
         opened.chain([heading]).for_each(|node| self.note(survey, node));
     }
 
@@ -71,6 +80,7 @@ impl<'a> Anchors<'a> {
 
     /// Leaves out the id that any reader of Markdown gives this heading anyway.
     pub(super) fn take_for_heading(&mut self, text: &str) -> String {
+        self.waiting.append(&mut self.for_heading);
         let kept = text.chars().filter(|c| c.is_alphanumeric() || matches!(c, ' ' | '-' | '_'));
         let slug = kept.collect::<String>().to_lowercase().replace(' ', "-");
         if !self.slugs.contains(&slug) {

@@ -16,6 +16,10 @@ impl<'a> Renderer<'a, '_> {
         }
         let given = |node: Node<'_>, key| node.attr(key).and_then(|number| number.trim().parse::<u32>().ok());
         let mut number = given(list, "start").unwrap_or(1);
+        let survey = self.survey;
+        let is_only_list = |item: Node<'a>| {
+            !survey[item].is_empty() && survey.parts(item).all(|part| matches!(part.name(), "ul" | "ol"))
+        };
         let mut children = list.children().peekable();
         while let Some(item) = children.next() {
             if item.text().is_some() || self.survey[item].is_empty() {
@@ -28,7 +32,7 @@ impl<'a> Renderer<'a, '_> {
             self.item(marker, |this| {
                 this.node(item);
                 // A list directly inside a list belongs to the item before it.
-                while let Some(rest) = children.next_if(|next| next.name() != "li") {
+                while let Some(rest) = children.next_if(|next| next.name() != "li" || is_only_list(*next)) {
                     this.node(rest);
                 }
             });
@@ -40,8 +44,10 @@ impl<'a> Renderer<'a, '_> {
             return self.within(marker, write);
         }
         self.end_paragraph();
-        self.inline.text(&marker, &Style::default());
-        self.inline.hold_line();
+        if self.place == Place::Cell {
+            self.inline.text(&marker, &Style::default());
+            self.inline.hold_line();
+        }
         write(self);
     }
 

@@ -40,18 +40,18 @@ pub(crate) fn markdown<'a>(
         demotion: usize::from(other_top_headings > 0 && content.title.is_some()),
         has_formulas_in_text: maths::is_typeset_by_script(survey.root),
         is_rule_due: false,
+        is_at_start: true,
         is_term: false,
         written: Vec::new(),
         spent: 0,
     };
     if let Some(heading) = content.heading {
-        renderer.anchors.note_title(survey, heading);
+        renderer.anchors.note_title(survey, heading, content.top);
         renderer.heading(heading, 1);
         renderer.written.push(heading);
     }
     renderer.node(content.top);
     renderer.end_paragraph();
-    renderer.is_rule_due = false;
     if renderer.document.len() > 0 {
         renderer.place_anchors();
     }
@@ -74,6 +74,8 @@ struct Renderer<'a, 'r> {
     has_formulas_in_text: bool,
     /// A rule is written only once something follows it.
     is_rule_due: bool,
+    /// Nothing has been written yet in this section, quote or item.
+    is_at_start: bool,
     /// In a heading or a term, a link to this page is a link to itself.
     is_term: bool,
     /// The titles that have been written ahead of their place.
@@ -147,7 +149,7 @@ impl<'a> Renderer<'a, '_> {
             "dl" if has_room => self.definitions(node),
             "table" if has_room => self.table(node),
             "blockquote" if has_room => self.within("> ".to_owned(), |this| this.children(node)),
-            "hr" => self.is_rule_due = has_room && self.document.len() > 0,
+            "hr" => self.is_rule_due = has_room && !self.is_at_start,
             _ => self.children(node),
         }
     }
@@ -173,7 +175,7 @@ impl<'a> Renderer<'a, '_> {
         if !self.inline.is_empty() {
             let anchors = self.anchors.take_for_heading(self.inline.plain());
             let text = format!("{} {}{anchors}", "#".repeat(level), self.inline.take(Place::Heading));
-            self.is_rule_due = false;
+            (self.is_rule_due, self.is_at_start) = (false, true);
             self.document.block(&text, MAX_BYTES);
         }
     }
@@ -209,7 +211,7 @@ impl<'a> Renderer<'a, '_> {
     /// Writes inside a quote or a list item.
     fn within(&mut self, marker: String, write: impl FnOnce(&mut Self)) {
         self.end_paragraph();
-        self.is_rule_due = false;
+        (self.is_rule_due, self.is_at_start) = (false, true);
         self.document.open(marker);
         write(self);
         self.end_paragraph();
@@ -236,6 +238,7 @@ impl<'a> Renderer<'a, '_> {
     }
 
     fn place_rule(&mut self) {
+        self.is_at_start = false;
         if mem::take(&mut self.is_rule_due) {
             self.document.block("***", MAX_BYTES);
         }

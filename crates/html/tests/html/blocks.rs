@@ -66,6 +66,7 @@ fn ids_survive_unless_the_heading_has_that_anchor_anyway() {
         ),
         ("<h1>T</h1><h2>A</h2><h2>A<a id=a href=#a>#</a></h2>", "# T\n\n## A\n\n## A<a id=\"a\"></a>"),
         ("<p>One <span id='\"x'></span>sentence.", "One sentence.<a id=\"&quot;x\"></a>"),
+        ("<h1>T</h1><section id=m>New<h2>A</h2></section>", "# T\n\nNew\n\n## A<a id=\"m\"></a>"),
         ("<pre id=x>a</pre>", "<a id=\"x\"></a>\n\n```\na\n```"),
     ]);
 }

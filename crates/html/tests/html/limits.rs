@@ -9,9 +9,9 @@ fn what_comes_before_a_limit_is_kept() {
     let formats: String =
         (0..150).map(|number| format!("<b a b c d e f g h i j k l m n o p q r s t u v={number}>")).collect();
     for (rest, limit) in [
-        ("<div>".repeat(500_000), Limit::Depth),
+        ("<div>".repeat(100_000), Limit::Depth),
         ("<table><tr><td>".repeat(100_000), Limit::Depth),
-        ("<b><p><i>".repeat(100_000), Limit::Depth),
+        ("<b><div></b>".repeat(100_000), Limit::Depth),
         (format!("<p{attributes}>"), Limit::Attributes),
         (format!("<p>{formats}{}", format!("<p>x{:40}", "").repeat(10_000)), Limit::Nodes),
     ] {
