@@ -52,13 +52,18 @@ fn is_control(survey: &Survey<'_>, node: Node<'_>) -> bool {
         "label" => node.attr("for").is_some() && !node.parent().is_some_and(|set| survey.is(set, Kinds::TABS)),
         "noscript" => holds.text > 0 && holds.text < PLEA_BYTES && holds.listings == 0,
         "a" if is_permalink(survey, node) || node.attr("rel") == Some("edit") => true,
-        // A link to the source code, beside a signature.
-        "a" if survey.is(node, Kinds::SIGNATURE) => is_label,
+        "a" if is_label && is_source_link(survey, node) => true,
         _ if survey.is(node, Kinds::LANGUAGE_LABEL) => is_label && is_beside_code(),
         // A heading's whole text can be its own link.
         _ if survey.is(node, Kinds::CONTROL) => is_label && !fills_heading(survey, node),
         _ => false,
     }
+}
+
+/// A link to the source code, beside a signature.
+fn is_source_link(survey: &Survey<'_>, link: Node<'_>) -> bool {
+    let is_in_signature = link.parent().is_some_and(|parent| survey.is(parent, Kinds::SIGNATURE));
+    survey.is(link, Kinds::SIGNATURE) || (is_in_signature && link.attr("href").is_some_and(|it| it.contains("src")))
 }
 
 /// A button that is a heading, the question of an accordion or a word of a sentence.
@@ -97,13 +102,19 @@ fn is_gutter(survey: &Survey<'_>, node: Node<'_>) -> bool {
     let is_marked = survey.is(node, Kinds::GUTTER)
         || node.attr("data-nosnippet").is_some()
         || node.has_style("user-select", "none");
-    if is_marked {
+    if is_marked && !survey.is(node, Kinds::LINE) {
         // The wrapper of a numbered listing has the same names, and its code may be a number too.
-        let is_with_code =
-            |wrapper: Node<'_>| survey[wrapper].listings > survey[node].listings || survey.is_listing(wrapper);
+        let is_with_code = |wrapper: Node<'_>| {
+            survey[wrapper].listings > survey[node].listings
+                || (survey.is_listing(wrapper) && survey[wrapper].text > survey[node].text)
+        };
         let is_wrapper =
             survey[node].listings > 0 && node.name() != "td" && !node.ancestors().take(3).any(|it| it.name() == "td");
         return !is_wrapper && node.ancestors().take(6).any(is_with_code) && is_numbers();
+    }
+    // A notebook numbers its cells.
+    if survey[node].listings == 1 && survey[node].text < 12 && node.classes().any(|class| class == "prompt") {
+        return true;
     }
     let counts_lines = || {
         let numbers: Option<Vec<u64>> = survey.line(node).split(' ').map(|number| number.parse().ok()).collect();

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use url::Url;
 
+use crate::parse::MAX_BYTES;
 use crate::tree::Node;
 
 /// A longer address is not a link. Every link repeats the base, so this also bounds the output.
@@ -65,10 +66,14 @@ impl<'a> Resolver<'a> {
             _ => None,
         });
         // Most links differ only in their fragments, and parsing one costs more than looking it up.
-        let (mut written, mut found) = (HashSet::new(), HashSet::new());
+        let (mut written, mut found, mut bytes) = (HashSet::new(), HashSet::new(), 0);
         (targets.map(without_fragment).filter(|target| !target.trim().is_empty() && written.insert(*target)))
             .filter_map(|target| self.web(target))
             .filter(|url| found.insert(url.clone()))
+            .take_while(|url| {
+                bytes += url.as_str().len();
+                bytes <= MAX_BYTES
+            })
             .collect()
     }
 }

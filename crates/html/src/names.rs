@@ -91,7 +91,7 @@ impl Kinds {
             "content" | "contents" | "main" | "body" | "document" | "article" | "markdown" | "prose" | "bodycontent"
             | "maincontent" | "pagecontent" | "doccontent" | "docscontent" | "apicontent" | "markdownbody"
             | "articlebody" | "postcontent" | "entrycontent" | "contentarea" => Self::CONTENT,
-            "related" | "relatedpages" | "relbar" | "localtoc" => Self::NAVIGATION,
+            "related" | "relatedpages" | "relbar" | "localtoc" | "ingroups" => Self::NAVIGATION,
             "comments" | "ad" | "ads" | "titlearea" | "tagline" | "legalcopy" | "printfooter" => Self::FURNITURE,
             "headerlink" | "permalink" | "selflink" | "copy" | "copybutton" | "copybtn" | "viewcodelink" | "viewcodeback"
             | "srclink" | "hideme" | "hidewhenjsenabled" | "mweditsection" | "codeblockcontrols" => Self::CONTROL,
@@ -117,7 +117,7 @@ impl Kinds {
         match word {
             "nav" | "navbar" | "navigation" | "navheader" | "navfooter" | "navpath" | "navlinks" | "navrow" | "topnav"
             | "subnav" | "sidenav" | "leftnav" | "menu" | "menubar" | "sidebar" | "sphinxsidebar" | "breadcrumb"
-            | "breadcrumbs" | "pagination" | "pager" | "topbar" | "toolbar" | "dropdown" => Self::NAVIGATION,
+            | "breadcrumbs" | "pagination" | "pager" | "topbar" | "toolbar" => Self::NAVIGATION,
             "toc" | "toctree" | "minitoc" => Self::CONTENTS_LIST,
             "footer" | "masthead" | "cookie" | "cookies" | "consent" | "feedback" | "announcement" | "newsletter"
             | "social" | "share" | "sharing" | "search" | "searchbox" | "modal" | "copyright" | "logo" | "advert"
@@ -143,7 +143,6 @@ impl Kinds {
             }
             ("tooltip" | "popup" | "popover", "text" | "content" | "container") => Self::TOOLTIP,
             ("line", "number" | "numbers" | "num" | "no") | ("ln" | "blob", "num" | "numbers") => Self::GUTTER,
-            ("code", "line") => Self::LINE,
             ("callout" | "alert" | "admonition", "header" | "label") => Self::TITLE,
             _ => Self::NONE,
         }

@@ -96,7 +96,7 @@ impl<'a> Renderer<'a, '_> {
     fn linked(&mut self, link: Node<'a>) -> Style {
         let target = link.attr("href").filter(|_| !(self.is_term && self.survey.is_local_link(link)));
         let address = target.and_then(|target| self.resolver.destination(target));
-        self.spent += address.as_ref().map_or(0, String::len);
+        self.spent += address.as_ref().map_or(0, String::len) + self.style.link.as_deref().map_or(0, str::len);
         Style { link: address.map(Into::into).or_else(|| self.style.link.clone()), ..self.style.clone() }
     }
 

@@ -8,6 +8,7 @@ use crate::markdown::{Place, Style};
 use crate::tree::Node;
 
 const MAX_SPAN: usize = 100;
+const MAX_SPANNING_CELLS: usize = 16;
 /// A cell that spans rows is repeated in each, so that a row can be read alone, unless it is longer than this.
 const MAX_REPEATED_BYTES: usize = 200;
 
@@ -60,7 +61,7 @@ impl<'a> Renderer<'a, '_> {
                     cells.push((start, taken));
                     column = column.max(start + span(taken, "colspan"));
                 }
-                if span(cell, "rowspan") > 1 && spanning.len() < MAX_SPAN {
+                if span(cell, "rowspan") > 1 && spanning.len() < MAX_SPANNING_CELLS {
                     spanning.push((column, number + span(cell, "rowspan"), cell));
                 }
                 cells.push((column, cell));
