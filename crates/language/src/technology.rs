@@ -152,11 +152,6 @@ impl Technology {
     pub fn traits(self) -> impl Iterator<Item = &'static str> {
         items(self.field(3))
     }
-
-    /// `ecosystem:name`, with a trailing `*` for a prefix.
-    pub fn packages(self) -> impl Iterator<Item = &'static str> {
-        self.field(4).split_whitespace()
-    }
 }
 
 impl Kind {
@@ -208,10 +203,7 @@ mod tests {
                 "{}",
                 technology.name()
             );
-            assert!(
-                technology.packages().all(|package| package.contains(':'))
-                    && technology.kinds().all(|kind| kind.words().count() > 0)
-            );
+            assert!(technology.kinds().all(|kind| kind.words().count() > 0));
         }
     }
 }

@@ -1,1 +1,41 @@
-//! Imports and symbols of source files, by tree-sitter.
+//! What one file declares, imports and defines. A path and its text give facts with line numbers; nothing else is read.
+//!
+//! Of a dependency only the name is kept, and of an environment variable too, since versions and values hold secrets.
+
+mod dotenv;
+mod facts;
+mod format;
+mod lines;
+mod manifest;
+mod prisma;
+mod source;
+mod sql;
+
+pub use facts::{Dependency, Facts, Import, Named, Symbol, SymbolKind, Unparsable};
+pub use forge_language::packages::Ecosystem;
+pub use format::{Format, Language, Manifest, is_generated, is_migration};
+pub use manifest::{image_name, requirement};
+
+/// Changes whenever the same file would give other facts.
+pub const VERSION: u32 = 1;
+
+/// The facts of a file, or none if it has no known [`Format`]. `path` uses `/`, and `text` has LF line endings.
+///
+/// Source code with syntax errors gives what can be made out, so a fragment of a file can be read too.
+pub fn read(path: &str, text: &str) -> Result<Facts, Unparsable> {
+    let text = text.trim_start_matches('\u{feff}');
+    let mut facts = Facts::default();
+    match Format::of(path) {
+        Some(Format::Manifest(kind)) => manifest::read(kind, text, &mut facts)?,
+        Some(Format::Source(language)) => source::read(language, path, text, &mut facts)?,
+        Some(Format::Sql) => sql::read(text, 1, &mut facts),
+        Some(Format::Prisma) => prisma::read(text, &mut facts),
+        Some(Format::Dotenv) => dotenv::read(text, &mut facts),
+        None => {}
+    }
+    facts.drop_repeats();
+    Ok(facts)
+}
+
+#[cfg(test)]
+mod tests;
