@@ -50,6 +50,7 @@ commands! {
     "Read": Brief(brief), Recall(recall), Why(why), Log(log);
     "Record": Add(add), Turn(turn), Review(review), Approve(approve), Retire(retire), Resolve(resolve);
     "Start": Demo(demo), Init(init), Setup(setup), Doctor(doctor), Serve(serve), Hook(hook), Completions(completions);
+    "Act": Check(check), Actions(actions), Execute(execute);
     "Docs": Docs(docs);
     "Mend": Undo(undo), Restore(restore), Merge(merge), Purge(purge);
     "Bring in": Import(import), Embeddings(embeddings), HookCapture(hook_capture);

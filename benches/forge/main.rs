@@ -5,6 +5,7 @@
 mod agents;
 mod decisions;
 mod docs;
+mod guard;
 mod harness;
 mod shelf;
 
@@ -15,6 +16,7 @@ fn main() -> std::process::ExitCode {
         ("shelf", shelf::run as fn(&mut _)),
         ("decisions", decisions::run),
         ("agents", agents::run),
+        ("guard", guard::run),
         ("docs", docs::run),
     ] {
         if named.is_empty() || named.iter().any(|word| word == name) {

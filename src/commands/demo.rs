@@ -14,8 +14,8 @@ use crate::ui::{FAINT, STRONG, Ui};
 /// Watch one agent session hand its work to the next
 ///
 /// In a temporary Git repository, this starts `forge serve` twice through a real MCP client. It does some work in the
-/// first session, shows what the second is told, and has the second bring back something that the first ruled out.
-/// Your own projects and settings are not touched.
+/// first session, shows what the second is told, and has the second bring back something that the first ruled out,
+/// which the guard catches. Your own projects and settings are not touched.
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Keep the temporary repository, to look around in
@@ -102,7 +102,20 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
 
     let brief = output(demo.command(program, "second").arg("brief"))?;
     ui.say(format!("\n{STRONG}4. A person reads the same with `forge brief`{STRONG:#}\n"));
-    ui.report(|| json!({"calls": demo.calls, "brief": brief}), || brief.clone());
+    ui.say(&brief);
+
+    ui.say(format!(
+        "{STRONG}5. The person takes Firestore back. An agent adds it anyway, and the guard objects{STRONG:#}"
+    ));
+    output(demo.command(program, "second").arg("undo"))?;
+    let manifest = "{\n  \"dependencies\": {\n    \"firebase\": \"^11.0.0\"\n  }\n}\n";
+    std::fs::write(scratch.path().join("second/package.json"), manifest).map_err(Error::from)?;
+    // A finding is its exit code 1, and no failure of the demo.
+    let check =
+        demo.command(program, "second").arg("check").env_remove("GITHUB_ACTIONS").output().map_err(Error::from)?;
+    let check = String::from_utf8_lossy(&check.stdout);
+    ui.say("   forge undo\n   package.json gets the dependency \"firebase\"\n   forge check\n");
+    ui.report(|| json!({"calls": demo.calls, "brief": brief, "check": check}), || check.to_string());
     if args.keep {
         ui.hint(&format!("the two repositories are in `{}`", scratch.path().display()));
     }

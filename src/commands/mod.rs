@@ -1,10 +1,12 @@
 //! A module for each command: its arguments, and a `run` that calls the libraries and prints.
 
+pub(crate) mod actions;
 pub(crate) mod add;
 pub(crate) mod approve;
 pub(crate) mod artifacts;
 pub(crate) mod brief;
 mod changes;
+pub(crate) mod check;
 pub(crate) mod completions;
 pub(crate) mod demo;
 pub(crate) mod docs;
@@ -12,6 +14,7 @@ pub(crate) mod doctor;
 mod effects;
 pub(crate) mod embeddings;
 pub(crate) mod events;
+pub(crate) mod execute;
 pub(crate) mod hook;
 pub(crate) mod hook_capture;
 pub(crate) mod import;

@@ -38,6 +38,11 @@ fn help_groups_the_commands_by_task() {
       hook         Answer one event of an agent's client, from stdin
       completions  Print a completion script for a shell
 
+    Act:
+      check        Find what a change adds that the records rule out
+      actions      List what the records suggest doing on GitHub
+      execute      Run one of those actions, once
+
     Docs:
       docs         Import, search and serve documentation
 
@@ -148,6 +153,7 @@ fn the_demo_hands_work_from_one_process_to_another_and_leaves_nothing() {
     assert_eq!(load["result"]["workingView"]["session"]["nextStep"], checkpoint["arguments"]["session"]["nextStep"]);
     assert!(column(&call("forge_recall")["result"]["results"], "kind").contains(&"abandoned".to_owned()));
     assert!(!std::path::Path::new(load["result"]["projectRoot"].as_str().unwrap()).exists());
+    assert!(demo["check"].as_str().unwrap().starts_with("package.json:3: adds the dependency `firebase`"));
     assert_eq!(world.files_holding("Tide").len(), 0);
     assert!(world.ok(&["demo"]).contains("→ Next step: Sum the harmonic constituents"));
 }

@@ -1,5 +1,6 @@
 //! The real binary, in a temporary project and HOME, with real Git.
 
+mod actions;
 mod bad_files;
 mod brief;
 mod commands;
@@ -11,6 +12,7 @@ mod docs;
 mod doctor;
 mod embeddings;
 mod git;
+mod guard;
 mod gzoo;
 mod history;
 mod hooks;

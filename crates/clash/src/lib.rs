@@ -38,6 +38,11 @@ pub const VERSION: u32 = 4;
 /// A statement is a sentence or two; the rest of a longer text is not read.
 const MOST_BYTES: usize = 4096;
 
+/// The stem of an English or German word in lower case.
+pub fn stem(word: &str) -> &str {
+    stem::stem(word)
+}
+
 /// What a classifier took a statement for. It is a hint: the sentence's own negation or change wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stance {

@@ -46,7 +46,7 @@ pub use memos::{Channel, Extractor, Provenance, Said, Speaker, Step, new_id};
 pub use model::json::{Origins, project_id};
 pub use model::ladder::{Commitment, Evidence};
 pub use model::merge::resolve_conflicts;
-pub use model::record::{Key, Kind, Record, Severity, State};
+pub use model::record::{Key, Kind, Record, Severity, State, WITHDRAWN};
 pub use model::tally::Tally;
 pub use model::{FOLDER, Model, is_model_path};
 pub use second::{

@@ -9,7 +9,8 @@ use rusqlite::{Connection, params};
 /// Vectors of texts that are gone stay until there are this many more than are in use.
 const SPARE: usize = 500;
 
-pub(crate) fn open(cache: &Path) -> rusqlite::Result<Connection> {
+/// Waits only briefly for another process, since a cache is never worth a delay.
+pub fn open(cache: &Path) -> rusqlite::Result<Connection> {
     if cache.is_symlink() {
         return Err(rusqlite::Error::InvalidPath(cache.to_owned()));
     }

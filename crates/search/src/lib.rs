@@ -7,5 +7,5 @@ mod senses;
 mod tally;
 pub mod terms;
 
-pub use cache::Vectors;
+pub use cache::{Vectors, open as open_cache};
 pub use index::{Corpus, Entry, Hit, Matches, search};

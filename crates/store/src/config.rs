@@ -22,6 +22,18 @@ pub struct Config {
     pub is_private: bool,
     /// `attached` under `[docs]`.
     pub docs: Vec<String>,
+    /// `mode` under `[guard]`.
+    pub guard: GuardMode,
+}
+
+/// What the pre-tool hook does about a finding.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum GuardMode {
+    Off,
+    #[default]
+    Inform,
+    Ask,
+    Deny,
 }
 
 impl Config {
@@ -35,6 +47,7 @@ impl Config {
             brief_budget: number(&document, "budget", "brief")?,
             is_private,
             docs: texts(&document, "docs", "attached")?,
+            guard: guard_mode(&document)?,
         })
     }
 
@@ -74,6 +87,21 @@ fn texts(document: &DocumentMut, table: &str, key: &str) -> Result<Vec<String>> 
     let Some(item) = document.get(table).and_then(|table| table.get(key)) else { return Ok(Vec::new()) };
     let texts = item.as_array().and_then(|list| list.iter().map(|text| text.as_str().map(str::to_owned)).collect());
     texts.ok_or_else(|| not_texts(table, key))
+}
+
+fn guard_mode(document: &DocumentMut) -> Result<GuardMode> {
+    let Some(item) = document.get("guard") else { return Ok(GuardMode::default()) };
+    let mode = if item.is_table_like() { item.get("mode") } else { Some(item) };
+    match mode.map_or(Some("inform"), |mode| mode.as_str()).map(|mode| mode.trim().to_ascii_lowercase()).as_deref() {
+        Some("off") => Ok(GuardMode::Off),
+        Some("inform") => Ok(GuardMode::Inform),
+        Some("ask") => Ok(GuardMode::Ask),
+        Some("deny") => Ok(GuardMode::Deny),
+        _ => {
+            let fault = Fault::Other("`mode` under `[guard]` must be `inform`, `ask`, `deny` or `off`".to_owned());
+            Err(Error::Unreadable { path: Project::display(FILE), fault })
+        }
+    }
 }
 
 fn not_texts(table: &str, key: &str) -> Error {

@@ -34,11 +34,11 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-pub use config::Config;
+pub use config::{Config, GuardMode};
 pub use derived::ReadAhead;
 pub use document::{Change, Document, ROOT, Version, id_of};
 pub use error::{Error, Hint, Problem, Result};
-pub use git::{Repository, Stages};
+pub use git::{Blobs, Repository, Stages};
 pub use history::{Moment, Reverted};
 pub use journal::{Kind, Operation, State};
 pub use layout::{Fault, Format, JsonFile, Layout, MAX_DEPTH, MAX_FILE_BYTES, RecordFolder};

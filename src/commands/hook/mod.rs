@@ -1,5 +1,6 @@
 //! `forge hook`. Whatever happens, it prints one JSON object and exits with 0 within a second.
 
+mod guard;
 mod respond;
 
 use std::ffi::OsString;
@@ -91,7 +92,7 @@ fn finish(progress: &Shared, done: Result<Answer, Problem>) {
     let Some(Progress { event, project }) = progress.take() else { return };
     let at_start = project.is_some() && event.as_ref().is_some_and(|event| event.moment() == Moment::Start);
     let context = at_start.then(|| "Forge's brief is not ready; forge_load returns the same.".to_owned());
-    let excuse = Answer { context, notice: None };
+    let excuse = Answer { context, ..Answer::default() };
     let output = event.as_ref().map_or_else(|| json!({}), |event| event.render(done.as_ref().unwrap_or(&excuse)));
     let _ = writeln!(std::io::stdout(), "{output}");
     match (project.as_ref().map(HookLog::of), &event, done) {

@@ -6,6 +6,8 @@ use forge_recall::{Memory, Place, Reminding};
 use forge_search::budget::clip;
 use forge_store::{Problem, Store};
 
+use super::guard;
+
 /// Records get their vectors a few at a time, at the end of a turn, when nobody is waiting.
 const EMBEDDED_AT_TURN_END: usize = 8;
 
@@ -20,9 +22,12 @@ pub(super) fn to(event: &Event, store: &Store, place: &Place) -> Result<Answer, 
             forge_recall::subagent_brief(&Memory::read(store, home)?).map(|brief| brief.text)
         }
         Kind::Prompt(Some(text)) => return prompt(event, conversation, &clip(text, MAX_TURN_BYTES), store, place),
-        Kind::AfterTool(_) if event.defers_prompt_context() && event.subagent.is_none() => {
-            forge_decisions::take_undelivered(store, conversation)?
+        Kind::BeforeTool(call) => return guard::before(event, call, store, &place.directory),
+        Kind::AfterTool(call) if event.defers_prompt_context() && event.subagent.is_none() => {
+            let held = [forge_decisions::take_undelivered(store, conversation)?, guard::after(event, call, store)];
+            held.into_iter().flatten().reduce(|first, second| format!("{first}\n\n{second}"))
         }
+        Kind::AfterTool(call) => guard::after(event, call, store),
         Kind::TurnEnd(_) if event.subagent.is_none() => {
             if let Some(message) = event.last_assistant_message().filter(|message| !message.trim().is_empty()) {
                 forge_decisions::end_turn(store, conversation, &message)?;
@@ -34,7 +39,7 @@ pub(super) fn to(event: &Event, store: &Store, place: &Place) -> Result<Answer, 
         }
         _ => None,
     };
-    Ok(Answer { context, notice: None })
+    Ok(Answer { context, ..Answer::default() })
 }
 
 fn prompt(event: &Event, conversation: &str, text: &str, store: &Store, place: &Place) -> Result<Answer, Problem> {
@@ -56,7 +61,7 @@ fn prompt(event: &Event, conversation: &str, text: &str, store: &Store, place: &
         Err(Error::Empty | Error::Binary) => return Ok(Answer::default()),
         taken => taken?,
     };
-    Ok(Answer { notice: notice(&taken), context: taken.context })
+    Ok(Answer { notice: notice(&taken), context: taken.context, gate: None })
 }
 
 /// One line for the user, if something was recorded.

@@ -16,6 +16,15 @@ pub struct Answer {
     pub context: Option<String>,
     /// One line for the user.
     pub notice: Option<String>,
+    /// Holds a tool back, with the context as the reason.
+    pub gate: Option<Gate>,
+}
+
+/// There is no `Allow`: that would skip the user's own permission prompt.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gate {
+    Ask,
+    Deny,
 }
 
 impl Event {
@@ -35,6 +44,18 @@ impl Event {
         matches!(self.client, Client::Cursor | Client::VsCode)
     }
 
+    /// Whether this client takes context after a tool, but not before it.
+    pub fn defers_tool_context(&self) -> bool {
+        matches!(self.client, Client::Cursor | Client::Gemini)
+    }
+
+    /// Whether the client obeys this gate here. Windsurf stops a tool only for an exit code, which a hook never gives.
+    pub fn carries(&self, gate: Gate) -> bool {
+        use Client::{ClaudeCode, Codex, Cursor, Gemini, VsCode};
+        self.moment() == Moment::BeforeTool
+            && matches!((self.client, gate), (ClaudeCode | VsCode, _) | (Codex | Cursor | Gemini, Gate::Deny))
+    }
+
     /// Whether a notice in the answer reaches the user.
     pub fn carries_notice(&self) -> bool {
         match (self.client, self.moment()) {
@@ -44,8 +65,11 @@ impl Event {
         }
     }
 
-    /// The object to print, less what this event cannot carry. It never allows or blocks a tool.
+    /// The object to print, less what this event cannot carry. It never allows a tool.
     pub fn render(&self, answer: &Answer) -> Value {
+        if let Some((gate, reason)) = answer.gate.filter(|gate| self.carries(*gate)).zip(not_blank(&answer.context)) {
+            return self.render_gate(gate, &budget::clip(reason, MAX_CONTEXT_BYTES));
+        }
         let is_cursor = self.client == Client::Cursor;
         let mut output = json!({});
         if is_cursor && self.moment() == Moment::Prompt {
@@ -65,6 +89,22 @@ impl Event {
                 budget::line(notice, MAX_NOTICE_BYTES).into();
         }
         output
+    }
+
+    fn render_gate(&self, gate: Gate, reason: &str) -> Value {
+        let decision = if gate == Gate::Ask { "ask" } else { "deny" };
+        match self.client {
+            Client::Cursor => json!({"permission": decision, "agent_message": reason, "user_message": reason}),
+            Client::Gemini => json!({"decision": decision, "reason": reason}),
+            _ => {
+                let mut output = json!({"hookEventName": self.name, "permissionDecision": decision, "permissionDecisionReason": reason});
+                // The reason for asking goes to the user alone.
+                if gate == Gate::Ask {
+                    output["additionalContext"] = reason.into();
+                }
+                json!({"hookSpecificOutput": output})
+            }
+        }
     }
 }
 

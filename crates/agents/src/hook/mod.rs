@@ -5,7 +5,7 @@ mod dialect;
 mod event;
 mod log;
 
-pub use answer::{Answer, MAX_CONTEXT_BYTES};
+pub use answer::{Answer, Gate, MAX_CONTEXT_BYTES};
 pub use dialect::MAX_PAYLOAD_BYTES;
 pub use event::{Event, Kind, Moment, REDELIVERY_WINDOW, Source, ToolCall};
 pub use log::{Activity, Failure, HookLog};

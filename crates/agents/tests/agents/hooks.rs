@@ -42,7 +42,7 @@ fn events_keep_their_content() {
 
 #[test]
 fn an_answer_holds_only_what_its_event_can_carry() {
-    let answer = Answer { context: Some("Facts".into()), notice: Some("Recorded\none".into()) };
+    let answer = Answer { context: Some("Facts".into()), notice: Some("Recorded\none".into()), gate: None };
     let both = |event| json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": "Facts"}, "systemMessage": "Recorded one"});
     for (name, output) in [
         ("claude-code/session-start.json", both("SessionStart")),
@@ -62,8 +62,12 @@ fn an_answer_holds_only_what_its_event_can_carry() {
         assert_eq!(event(name).render(&answer), output, "{name}");
         assert_eq!(event(name).carries_context(), output.to_string().contains("Facts"), "{name}");
     }
-    assert_eq!(event("codex/prompt.json").render(&Answer { context: Some(" ".into()), notice: None }), json!({}));
-    let long = event("cursor/session-start.json").render(&Answer { context: Some("潮".repeat(9000)), notice: None });
+    assert_eq!(
+        event("codex/prompt.json").render(&Answer { context: Some(" ".into()), ..Answer::default() }),
+        json!({})
+    );
+    let long =
+        event("cursor/session-start.json").render(&Answer { context: Some("潮".repeat(9000)), ..Answer::default() });
     assert!(long["additional_context"].as_str().unwrap().len() <= MAX_CONTEXT_BYTES);
 }
 

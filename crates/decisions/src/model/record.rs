@@ -14,7 +14,7 @@ use super::ladder::{Commitment, Evidence};
 use crate::words::words;
 
 /// Before a decision's statement, this makes the rejection that it became.
-pub(crate) const WITHDRAWN: &str = "No longer: ";
+pub const WITHDRAWN: &str = "No longer: ";
 
 words! {
     pub enum Kind {
@@ -221,7 +221,7 @@ impl Record {
         forge_shelf::short_id(&self.id)
     }
 
-    pub(crate) fn read_statement(&self) -> Statement {
+    pub fn read_statement(&self) -> Statement {
         Statement::read(
             self.statement.strip_prefix(WITHDRAWN).unwrap_or(&self.statement),
             self.kind.stance().unwrap_or(Stance::Chosen),

@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 
 use crate::error::{Error, Result};
 
-pub use objects::Stages;
+pub use objects::{Blobs, Stages};
 
 #[derive(Clone, Debug)]
 pub struct Repository {

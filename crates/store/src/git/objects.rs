@@ -12,13 +12,13 @@ use crate::error::{Error, Result};
 pub type Stages = [Option<Vec<u8>>; 3];
 
 /// A running `git cat-file --batch`.
-pub(crate) struct Blobs {
+pub struct Blobs {
     child: Child,
     output: BufReader<ChildStdout>,
 }
 
 impl Repository {
-    pub(crate) fn blobs(&self) -> Result<Blobs> {
+    pub fn blobs(&self) -> Result<Blobs> {
         let mut command = self.command(&["cat-file", "--batch"]);
         let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
         let mut child =
@@ -64,7 +64,7 @@ impl Repository {
 }
 
 impl Blobs {
-    pub(crate) fn read(&mut self, name: &str) -> Option<Vec<u8>> {
+    pub fn read(&mut self, name: &str) -> Option<Vec<u8>> {
         if name.contains('\n') {
             return None;
         }

@@ -1,0 +1,125 @@
+use forge_guard::{Changes, Finding, Report, Rules};
+use forge_recall::{Memory, Place};
+use forge_search::budget::line;
+use forge_store::{Problem, Project};
+use serde_json::{Value, json};
+
+use super::{Outcome, not_blank};
+use crate::ui::{FAINT, STRONG, Ui, count};
+
+/// Find what a change adds that the records rule out
+///
+/// It looks for a new dependency, image or import of a rejected technology, and for a record's `--forbid` pattern. Alone,
+/// it compares the working tree with HEAD. It exits with 1 if it finds any.
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Check what is staged, as a pre-commit hook does
+    #[arg(long, group = "subject")]
+    staged: bool,
+
+    /// Check all that was changed since the branch left REV, as CI does
+    #[arg(long, group = "subject", value_name = "REV", value_parser = not_blank)]
+    base: Option<String>,
+
+    /// List what the records rule out, and check nothing
+    #[arg(long, group = "subject")]
+    rules: bool,
+
+    /// Print findings as GitHub annotations [default: in GitHub Actions]
+    #[arg(long)]
+    github: bool,
+}
+
+pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
+    let memory = Memory::read(&place.store()?, &place.home)?;
+    ui.warn(&memory.warnings[..memory.warnings.len().min(3)]);
+    let rules = Rules::of(&memory.model, memory.project.root());
+    if args.rules {
+        list(&rules, ui);
+        return Ok(());
+    }
+    let unbased = if args.staged { Changes::Staged } else { Changes::WorkingTree };
+    let report =
+        forge_guard::check_changes(&memory.project, &rules, args.base.as_deref().map_or(unbased, Changes::Since))?;
+    let Report { findings, disputed, checked, skipped, warnings } = &report;
+    let annotates = args.github || std::env::var("GITHUB_ACTIONS").is_ok_and(|value| value == "true");
+    ui.warn(warnings);
+    ui.report(
+        || json!({"findings": findings, "disputed": disputed, "checked": checked, "skipped": skipped}),
+        || {
+            let shown: String = match annotates {
+                true => findings.iter().chain(disputed).map(|finding| annotation(finding, &memory.project)).collect(),
+                false => findings.iter().map(show).collect(),
+            };
+            shown + &summary(&report)
+        },
+    );
+    for finding in disputed.iter().filter(|_| !annotates && !ui.is_json()) {
+        ui.warn(&[Problem::new(format!("{} {}", finding.place(), finding.predicate()))]);
+    }
+    match findings.first() {
+        Some(first) => {
+            ui.fail();
+            let id = &first.record.record_id;
+            ui.hint(&format!(
+                "if a record no longer holds, `forge add TEXT --supersedes {id}` or `forge retire {id}` ends it"
+            ));
+        }
+        None if rules.is_empty() => ui.hint("no record names a technology or a pattern that the guard could look for"),
+        None => {}
+    }
+    Ok(())
+}
+
+fn list(rules: &Rules, ui: &Ui) {
+    ui.report(
+        || {
+            let rule = |(record, what): (&forge_guard::Citation, String)| {
+                json!({"recordId": record.record_id, "statement": record.statement, "rulesOut": what})
+            };
+            json!({"rules": rules.describe().map(rule).collect::<Value>()})
+        },
+        || match rules.is_empty() {
+            true => "No rules\n".to_owned(),
+            false => (rules.describe())
+                .map(|(it, what)| format!("{STRONG}{what}{STRONG:#}  {FAINT}\"{}\" ({}){FAINT:#}\n", it.statement, it.record_id))
+                .collect(),
+        },
+    );
+}
+
+fn show(finding: &Finding) -> String {
+    let record = &finding.record;
+    let reason = record.reason.as_ref().map(|reason| format!("  {FAINT}Why:{FAINT:#} {reason}\n")).unwrap_or_default();
+    format!(
+        "{STRONG}{}:{STRONG:#} adds {}\n  Against the {} \"{}\" {FAINT}({}){FAINT:#}\n{reason}\n",
+        finding.place(),
+        finding.evidence,
+        record.kind,
+        record.statement,
+        record.record_id,
+    )
+}
+
+fn summary(report: &Report) -> String {
+    let found =
+        if report.findings.is_empty() { "No findings".to_owned() } else { count(report.findings.len(), "finding") };
+    let skipped: Vec<String> = report.skipped.iter().map(|(cause, files)| format!("{files} {cause}")).collect();
+    let skipped = if skipped.is_empty() { String::new() } else { format!("; skipped {}", skipped.join(", ")) };
+    format!("{found} in {} that a rule applies to{skipped}\n", count(report.checked, "changed file"))
+}
+
+/// A workflow command, whose path starts at the top of the repository.
+fn annotation(finding: &Finding, project: &Project) -> String {
+    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C").replace(char::is_control, "");
+    let folder = project.repository().map_or("", |git| git.folder());
+    format!(
+        "::{} file={},line={},title={}::{}\n",
+        if finding.disputed_by.is_some() { "warning" } else { "error" },
+        property(format!("{folder}/{}", finding.file).trim_start_matches('/')),
+        finding.line,
+        property(&format!("Forge: {}", line(&finding.record.statement, 100))),
+        data(&format!("{} {}", finding.place(), finding.predicate())),
+    )
+}
