@@ -1,5 +1,6 @@
 //! The rules that the live records lay down.
 
+use std::cell::OnceCell;
 use std::path::Path;
 
 use forge_decisions::{Evidence, Key, Kind, Model, Record, WITHDRAWN};
@@ -145,15 +146,15 @@ fn cite(record: &Record) -> Citation {
     }
 }
 
-/// The records that name technologies, each with those and their wholes.
-struct Choosers<'a>(Vec<(&'a Record, Vec<Technology>)>);
+/// Each record with the technologies that it names and their wholes and, once it matters, those that it chooses.
+struct Choosers<'a>(Vec<(&'a Record, Vec<Technology>, OnceCell<Vec<Technology>>)>);
 
 impl<'a> Choosers<'a> {
     fn among(records: &[&'a Record]) -> Self {
         let named = |record: &Record| {
             mentions(&tokenize(record.statement())).iter().flat_map(|it| it.value.with_wholes()).collect()
         };
-        Self(records.iter().map(|record| (*record, named(record))).collect())
+        Self(records.iter().map(|record| (*record, named(record), OnceCell::new())).collect())
     }
 
     fn allowances(
@@ -170,8 +171,9 @@ impl<'a> Choosers<'a> {
         let is_relevant = |named: &Technology| *named == banned || served.iter().any(|(_, by)| by == named);
         let names = |technology: Technology| technology.with_wholes().iter().map(|it| it.name().to_owned()).collect();
         let mut allowances = Vec::new();
-        for (chooser, _) in self.0.iter().filter(|(_, named)| named.iter().any(is_relevant)) {
-            for chosen in chooser.read_statement().chosen() {
+        let tensions: Vec<&Record> = model.tensions_of(&banner.id).collect();
+        for (chooser, _, choices) in self.0.iter().filter(|(_, named, _)| named.iter().any(is_relevant)) {
+            for &chosen in choices.get_or_init(|| chooser.read_statement().chosen()) {
                 let clients = served.iter().filter(|(_, by)| *by == chosen);
                 allowances.extend(clients.map(|(of, _)| Allowance {
                     technologies: names(*of),
@@ -182,8 +184,7 @@ impl<'a> Choosers<'a> {
                 if !chosen.with_wholes().contains(&banned) || is_own && chosen == banned {
                     continue;
                 }
-                let tension =
-                    model.tensions_of(&banner.id).find(|it| it.texts(Key::Between).any(|id| id == chooser.id));
+                let tension = tensions.iter().find(|it| it.texts(Key::Between).any(|id| id == chooser.id));
                 let disputed_by = match tension.map(|tension| model.is_live(tension)) {
                     _ if is_own => None,
                     // The user has looked at both, and kept both.
