@@ -12,6 +12,7 @@ use crate::ui::{FAINT, STRONG, Ui};
 /// It proposes a repository, an issue for each tension and open question, and a commit of the specification. This sends
 /// nothing; `forge execute` runs one.
 #[derive(clap::Args)]
+#[group(skip)]
 pub(crate) struct Args {
     /// The repository [default: the Git remote's]
     #[arg(long, value_name = "OWNER/NAME")]

@@ -23,11 +23,45 @@ fn an_action_is_shown_then_sent_once_even_from_another_clone() {
     let github = GitHub::start();
     let (world, id) = with_tension(&github);
     let show = |args: &[&str]| world.show(args).replace(&id, "ACTION").replace(&github.server.url(), "API");
-    assert_snapshot!(show(&["actions"]), @"");
+    assert_snapshot!(show(&["actions"]), @r#"
+    exit 0
+    ACTION  pending, create_issue
+      Open the issue [Tension] "We will use MongoDB for the catalogue" or "We will not use MongoDB"
+      A significant tension is open
+    -- stderr
+    hint: `forge execute ID` runs one; with `--dry-run` it only shows the request
+    "#);
     assert!(show(&["execute", &id, "--dry-run"]).ends_with("Nothing was sent\n"));
     assert_eq!(github.methods(), "");
 
-    assert_snapshot!(show(&["execute", &id[..8]]), @"");
+    assert_snapshot!(show(&["execute", &id[..8]]), @r#"
+    exit 0
+    POST /repos/acme/shop/issues at API
+      title: [Tension] "We will use MongoDB for the catalogue" or "We will not use MongoDB"
+      labels: ["forge-tension","significant"]
+      body:
+        **Severity:** significant
+        **Status:** active
+
+        MongoDB is ruled out
+
+        ### The decision `dec_ID`
+
+        We will use MongoDB for the catalogue
+
+        ### The rejection `rej_ID`
+
+        We will not use MongoDB
+
+        **Why:** Ask `@dba` about `#12` \<b\>first\</b\>
+
+        ---
+        From the Forge record `ten_ID`
+
+        <!-- forge:action ACTION -->
+
+    Done: https://github.test/acme/shop/issues/1
+    "#);
     assert_eq!(world.ok(&["execute", &id]), "Done already: https://github.test/acme/shop/issues/1\n");
     assert_eq!(github.methods(), "GET POST");
     assert!(world.files_holding(TOKEN).is_empty());
@@ -86,7 +120,20 @@ fn bad_input_names_its_cause_and_a_remote_chooses_no_host() {
         &format!("{}/acme/shop", elsewhere.url().replace("127.0.0.1", "localhost")),
     ]);
     refusals.push(refusal(&world, &id));
-    assert_snapshot!(refusals.concat(), @"");
+    assert_snapshot!(refusals.concat(), @r#"
+    error: no action has the id `act_none`
+    hint: `forge actions` lists them
+    error: there is no GitHub token
+    hint: set GITHUB_TOKEN or GH_TOKEN to a valid token, such as the one from `gh auth token`, and run this again
+    error: `GITHUB_TOKEN` holds characters that no token has
+    hint: set GITHUB_TOKEN or GH_TOKEN to a valid token, such as the one from `gh auth token`, and run this again
+    error: `GITHUB_API_URL` is not an `https` address without a user name or a query
+    hint: set it to an address such as `https://github.example.org/api/v3`, or unset it
+    error: GitHub answered 410 to POST /repos/acme/shop/issues: Issues are disabled for this repo
+    hint: turn on Issues in the repository's settings, and run this again
+    error: no Git remote names a repository on 127.0.0.1
+    hint: pass `--repo OWNER/NAME`; for GitHub Enterprise, set GITHUB_API_URL
+    "#);
 
     world.git(&["remote", "set-url", "origin", &format!("{}/acme/shop", elsewhere.url())]);
     assert_eq!(world.with([("GITHUB_TOKEN", ""), ("GH_TOKEN", TOKEN)]).json(&["execute", &id])["sent"], true);
@@ -100,7 +147,7 @@ fn a_repository_and_the_specification_are_proposed_from_firm_records_only() {
     world.add("Orders are stored in PostgreSQL", &["--kind", "decision"]);
     world.add("The site is built with Astro", &["--kind", "decision"]);
     let leaning = world.add("Mail goes through Postmark", &["--kind", "decision", "--leaning"]);
-    world.update(serde_json::json!({"action": "add_decision", "title": "Orders are stored in MySQL"}));
+    world.update(serde_json::json!({"action": "add_decision", "title": "Orders are stored in MySQL", "detail": "It is installed"}));
     assert_eq!(world.ok(&["actions"]), "No actions\n");
 
     world.ok(&["approve", &leaning]);

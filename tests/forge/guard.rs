@@ -30,7 +30,7 @@ fn the_tree_the_index_and_a_branch_are_each_compared_with_their_own_base() {
     world.write("dropped.py", "");
     world.commit();
     world.git(&["switch", "-q", "work"]);
-    world.write("committed.py", IMPORT);
+    world.write("committed.py", "from redis import Redis\n");
     world.git(&["mv", "old.py", "moved.py"]);
     world.commit();
     world.write("staged.py", IMPORT);
@@ -58,7 +58,13 @@ fn a_project_in_a_subfolder_is_annotated_before_its_first_commit() {
     top.write("outside.py", IMPORT);
     world.write("cache.py", IMPORT);
     top.git(&["add", "-A"]);
-    assert_snapshot!(world.with([("GITHUB_ACTIONS", "true")]).show(&["check", "--staged"]), @"");
+    assert_snapshot!(world.with([("GITHUB_ACTIONS", "true")]).show(&["check", "--staged"]), @r#"
+    exit 1
+    ::error file=apps/a%2Cb/cache.py,line=2,title=Forge%3A We will not use Redis::cache.py:2 adds an import of `redis` (Redis), against the rejection "We will not use Redis" (rej_ID), whose reason is "One store is enough, 100%25"
+    1 finding in 1 changed file that a rule applies to
+    -- stderr
+    hint: if a record no longer holds, `forge add TEXT --supersedes rej_ID` or `forge retire rej_ID` ends it
+    "#);
 }
 
 #[cfg(unix)]
@@ -106,7 +112,7 @@ fn files_are_read_however_they_were_saved_and_the_rest_is_counted() {
 fn a_later_choice_or_a_note_of_the_agent_stops_nothing() {
     let (world, _) = without_redis(World::repository());
     world.write(".forge/config.toml", "[guard]\nmode = 'deny'\n");
-    world.update(json!({"action": "add_tried_and_abandoned", "title": "No Kafka"}));
+    world.update(json!({"action": "add_tried_and_abandoned", "title": "No Kafka", "detail": "It was too heavy"}));
     let chooser = world.add("We will use Redis for the cache", &["--kind", "decision"]);
     world.write("requirements.txt", "kafka-python\nredis\n");
     assert_eq!(column(&world.json(&["check"])["disputed"], "disputedBy"), [chooser]);
@@ -148,6 +154,11 @@ fn the_hook_judges_what_a_tool_would_add() {
         ),
         ("Write", json!({"file_path": world.path("new/b.py"), "content": IMPORT}), "new/b.py:2"),
         ("Write", json!({"file_path": world.path("../b.py"), "content": IMPORT}), ""),
+        (
+            "apply_patch",
+            patch("*** Update File: b.py\n-import redis\n*** Update File: a.py\n import os\n+import redis"),
+            "",
+        ),
         ("create_file", json!({"filePath": world.path("b.py"), "content": IMPORT}), "b.py:2"),
         ("apply_patch", patch("*** Update File: Cargo.toml\n@@\n serde = \"1\"\n+redis = \"1\""), "Cargo.toml:6"),
         ("apply_patch", patch("*** Add File: c.go\n+package c\n+import \"github.com/redis/go-redis/v9\""), "c.go:2"),
@@ -194,7 +205,28 @@ fn each_client_is_informed_asked_or_denied_as_it_can_be() {
             );
         }
     }
-    assert_snapshot!(table, @"");
+    assert_snapshot!(table, @r#"
+    unknown claude: {hookSpecificOutput:{hookEventName:PreToolUse,additionalContext:…},systemMessage:…} then {}
+    unknown codex: {hookSpecificOutput:{hookEventName:PreToolUse,additionalContext:…},systemMessage:…} then {}
+    unknown vscode: {hookSpecificOutput:{hookEventName:PreToolUse,additionalContext:…},systemMessage:…} then {}
+    unknown cursor: {} then {additional_context:…}
+    unknown gemini: {systemMessage:…} then {hookSpecificOutput:{hookEventName:AfterTool,additionalContext:…}}
+    Ask claude: {hookSpecificOutput:{hookEventName:PreToolUse,permissionDecision:ask,permissionDecisionReason:…,additionalContext:…}} then {}
+    Ask codex: {hookSpecificOutput:{hookEventName:PreToolUse,additionalContext:…},systemMessage:…} then {}
+    Ask vscode: {hookSpecificOutput:{hookEventName:PreToolUse,permissionDecision:ask,permissionDecisionReason:…,additionalContext:…}} then {}
+    Ask cursor: {} then {additional_context:…}
+    Ask gemini: {systemMessage:…} then {hookSpecificOutput:{hookEventName:AfterTool,additionalContext:…}}
+    deny claude: {hookSpecificOutput:{hookEventName:PreToolUse,permissionDecision:deny,permissionDecisionReason:…}} then {}
+    deny codex: {hookSpecificOutput:{hookEventName:PreToolUse,permissionDecision:deny,permissionDecisionReason:…}} then {}
+    deny vscode: {hookSpecificOutput:{hookEventName:PreToolUse,permissionDecision:deny,permissionDecisionReason:…}} then {}
+    deny cursor: {permission:deny,agent_message:…,user_message:…} then {}
+    deny gemini: {decision:deny,reason:…} then {}
+    off claude: {} then {}
+    off codex: {} then {}
+    off vscode: {} then {}
+    off cursor: {} then {}
+    off gemini: {} then {}
+    "#);
 }
 
 #[test]

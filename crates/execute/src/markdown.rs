@@ -1,6 +1,6 @@
 //! Users' words as GitHub is to show them: as text, which formats nothing, links nothing and notifies nobody.
 
-use forge_search::budget::line;
+use forge_search::budget::{clip, line};
 use forge_store::secrets;
 
 /// One line of at most `bytes`. A file that was edited by hand may hold a secret.
@@ -18,8 +18,10 @@ pub(crate) fn inline(text: &str, bytes: usize) -> String {
 
 /// A title has no escapes, so an invisible word joiner parts `@` and `#` from what follows.
 pub(crate) fn title(text: &str, characters: usize) -> String {
-    let text: String = plain(text, characters * 4).chars().take(characters).collect();
-    text.trim_end().replace('@', "@\u{2060}").replace('#', "#\u{2060}")
+    let text = plain(text, characters * 4);
+    clip(&text, text.char_indices().nth(characters).map_or(text.len(), |(at, _)| at))
+        .replace('@', "@\u{2060}")
+        .replace('#', "#\u{2060}")
 }
 
 /// Mentions, references, links, emoji and formulas are found after escapes are resolved, so only code stops them.
@@ -33,7 +35,7 @@ fn is_active(word: &str) -> bool {
         || is_commit
 }
 
-fn code(word: &str) -> String {
+pub(crate) fn code(word: &str) -> String {
     let longest_run = word.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let (fence, space) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
     // Three backticks at the start of a line open no block while more follow on that line.
@@ -56,6 +58,6 @@ mod tests {
         check("Ask @ops/team about #12, GH-3 and a/b#4", "Ask `@ops/team` about `#12,` `GH-3` and `a/b#4`");
         check("`@a` ![x](https://a.test/x) :tada:", "`` `@a` `` `![x](https://a.test/x)` `:tada:`");
         check("1. *b*\n<!-- c --> &commat;d \\", "1\\. \\*b\\* \\<!-- c --\\> \\&commat;d \\\\");
-        assert_eq!(title("潮汐 @me #1 and more", 9), "潮汐 @\u{2060}me #\u{2060}1");
+        assert_eq!(title("潮汐 @me #1 and more", 14), "潮汐 @\u{2060}me #\u{2060}1…");
     }
 }

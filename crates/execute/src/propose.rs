@@ -7,7 +7,7 @@ use forge_store::{Project, Store, secrets, slug};
 use crate::action::{Action, Status, Task, marker};
 use crate::error::{Error, Result};
 use crate::ledger::{self, Entry, Stage};
-use crate::markdown::{inline, plain, title};
+use crate::markdown::{code, inline, plain, title};
 use crate::remote::{Remote, Repo};
 use crate::settings::Settings;
 
@@ -143,12 +143,18 @@ fn tension(model: &Model, record: &Record) -> Option<Action> {
     let mut body =
         format!("**Severity:** {severity}\n**Status:** active\n\n{}\n", inline(record.statement(), TEXT_BYTES));
     for side in &sides {
-        body +=
-            &format!("\n### The {} {}\n\n{}\n", side.kind, inline(&side.id, 80), inline(side.statement(), TEXT_BYTES));
+        body += &format!(
+            "\n### The {} {}\n\n{}\n",
+            side.kind,
+            code(&plain(&side.id, 80)),
+            inline(side.statement(), TEXT_BYTES)
+        );
         body += &paragraph("Why", Some(side.reason()));
     }
     let labels = vec!["forge-tension".to_owned(), severity.to_string()];
-    let heading = format!("[Tension] {}", title(&model.describe(record), TITLE_CHARACTERS));
+    let quoted = sides.iter().map(|side| format!("\"{}\"", title(side.statement(), TITLE_CHARACTERS / 2)));
+    let heading = Some(quoted.collect::<Vec<_>>().join(" or ")).filter(|both| !both.is_empty());
+    let heading = format!("[Tension] {}", heading.unwrap_or_else(|| title(record.statement(), TITLE_CHARACTERS)));
     let mut action = issue(record, heading, body, labels, format!("A {severity} tension is open"));
     action.sources.extend(sides.iter().map(|side| side.id.clone()));
     Some(action)
@@ -170,7 +176,7 @@ fn exploration(model: &Model, record: &Record) -> Option<Action> {
 }
 
 fn issue(record: &Record, title: String, body: String, labels: Vec<String>, reason: String) -> Action {
-    let (cited, since) = (inline(&record.id, 80), record.time(Key::Created));
+    let (cited, since) = (code(&plain(&record.id, 80)), record.time(Key::Created));
     let action = Action::new(&format!("issue {}", record.id), format!("Open the issue {title}"), reason, |id| {
         let body = format!("{body}\n---\nFrom the Forge record {cited}\n\n{}", marker(id));
         Task::CreateIssue { title, body, labels, since }

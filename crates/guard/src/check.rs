@@ -23,6 +23,8 @@ pub struct Change {
     pub path: String,
     pub before: Option<String>,
     pub after: Option<String>,
+    /// Where a file that is gone went.
+    pub renamed_to: Option<String>,
 }
 
 #[derive(Debug, Default)]
@@ -86,28 +88,29 @@ impl<'a> Check<'a> {
     }
 
     pub fn file(&mut self, change: &Change) {
-        self.compare(change, self.rules_for(&change.path));
+        self.compare(change, self.rules_for(&change.path), false);
     }
 
-    /// As [`Self::file`], but parses nothing unless a new line could break a rule. An agent is waiting.
-    pub(crate) fn edit(&mut self, change: &Change) {
-        let old: HashSet<&str> = change.before.as_deref().unwrap_or_default().lines().collect();
-        let new: Vec<&str> =
-            change.after.as_deref().unwrap_or_default().lines().filter(|line| !old.contains(line)).collect();
+    /// As [`Self::file`], but reads no more than it must, since an agent is waiting.
+    ///
+    /// Unless the edit `is_alone`, what it removes may have moved to another file.
+    pub(crate) fn edit(&mut self, change: &Change, is_alone: bool) {
+        let [old, new] = [&change.before, &change.after]
+            .map(|text| text.iter().flat_map(|text| text.lines()).collect::<HashSet<_>>());
+        let changed: Vec<&&str> = new.difference(&old).chain(old.difference(&new).filter(|_| !is_alone)).collect();
         let signs: &[&str] = match &*paths::extension(&change.path) {
             _ if matches!(Format::of(&change.path), Some(Format::Manifest(_))) => &[""],
             "rs" => &["use ", "extern ", "::"],
             "go" => &["/"],
             _ => &["import", "require", "from"],
         };
-        let may_use = new.iter().any(|line| signs.iter().any(|sign| line.contains(sign)));
+        let may_use = changed.iter().any(|line| signs.iter().any(|sign| line.contains(sign)));
         let mut rules = self.rules_for(&change.path);
         rules.retain(|at| match self.pattern(*at) {
-            _ if change.after.is_none() => true,
-            Some(pattern) => new.iter().any(|line| pattern.is_in_line(line)),
+            Some(pattern) => changed.iter().any(|line| pattern.is_in_line(line)),
             None => may_use,
         });
-        self.compare(change, rules);
+        self.compare(change, rules, is_alone);
     }
 
     /// Takes a package that a command would add to the manifest at `path`.
@@ -131,7 +134,7 @@ impl<'a> Check<'a> {
         self.patterns[rule].get_or_init(|| Pattern::new(source)).as_ref().ok()
     }
 
-    fn compare(&mut self, change: &Change, rules: Vec<usize>) {
+    fn compare(&mut self, change: &Change, rules: Vec<usize>, is_alone: bool) {
         let texts = || change.before.iter().chain(&change.after);
         if rules.is_empty() {
             return;
@@ -142,10 +145,11 @@ impl<'a> Check<'a> {
         } else if texts().last().is_some_and(|text| forge_syntax::is_generated(&change.path, text)) {
             return self.skip("generated");
         }
+        let after = self.hits(change, &change.after, &rules);
+        let is_clean = is_alone && after.as_ref().is_some_and(Vec::is_empty);
+        let before = if is_clean { Some(Vec::new()) } else { self.hits(change, &change.before, &rules) };
         // Without the old state, all that was there already would look new.
-        let Some((before, after)) =
-            self.hits(change, &change.before, &rules).zip(self.hits(change, &change.after, &rules))
-        else {
+        let Some((before, after)) = before.zip(after) else {
             return self.skip("unparsable");
         };
         self.before.extend(before);
@@ -172,7 +176,7 @@ impl<'a> Check<'a> {
             }));
             hits.extend(found.into_iter().map(|(line, breach)| Hit {
                 rule,
-                file: change.path.clone(),
+                file: change.renamed_to.as_ref().unwrap_or(&change.path).clone(),
                 is_transient,
                 line,
                 breach,

@@ -33,34 +33,37 @@ pub fn check_changes(project: &Project, rules: &Rules, changes: Changes<'_>) -> 
     let within = format!(":(literal){folder}");
     let cached = if is_staged { "--cached" } else { "--ignore-submodules" };
     let listed =
-        git.run(&["diff-index", "--raw", "-z", "--no-abbrev", "--no-renames", cached, &base, "--", &within])?;
+        git.run(&["diff-index", "--raw", "-z", "--no-abbrev", "--find-renames", cached, &base, "--", &within])?;
     let untracked = match is_staged {
         true => String::new(),
         false => git.run(&["ls-files", "-z", "--others", "--exclude-standard", "--", &within])?,
     };
 
-    let mut files: Vec<(&str, Side<'_>, Side<'_>)> = Vec::new();
+    let mut files: Vec<(&str, Side<'_>, Side<'_>, Option<&str>)> = Vec::new();
     let mut fields = listed.split('\0');
     while let Some((header, path)) = fields.next().zip(fields.next()) {
-        let [old_mode, new_mode, old, new, _] = header[1..].split(' ').collect::<Vec<_>>()[..] else { continue };
+        let [old_mode, new_mode, old, new, status] = header[1..].split(' ').collect::<Vec<_>>()[..] else { continue };
         // Links and submodules have other modes.
         let side = |mode: &str, side| if mode.starts_with("100") { side } else { Side::Absent };
-        files.push((
-            path,
-            side(old_mode, Side::Blob(old)),
-            side(new_mode, if is_staged { Side::Blob(new) } else { Side::Disk }),
-        ));
+        let before = side(old_mode, Side::Blob(old));
+        let after = side(new_mode, if is_staged { Side::Blob(new) } else { Side::Disk });
+        match status.starts_with('R').then(|| fields.next()).flatten() {
+            // Each name may have other rules.
+            Some(to) => files.extend([(path, before, Side::Absent, Some(to)), (to, Side::Absent, after, None)]),
+            None => files.push((path, before, after, None)),
+        }
     }
-    files.extend(untracked.split_terminator('\0').map(|path| (path, Side::Absent, Side::Disk)));
+    files.extend(untracked.split_terminator('\0').map(|path| (path, Side::Absent, Side::Disk, None)));
 
     let (mut check, mut blobs) = (Check::new(rules, project.root()), git.0.blobs()?);
-    for (path, before, after) in files {
+    for (path, before, after, renamed_to) in files {
+        let renamed_to = renamed_to.and_then(|to| to.strip_prefix(&folder)).map(str::to_owned);
         let Some(path) = path.strip_prefix(&folder).filter(|path| check.concerns(path)) else { continue };
         let file = project.root().join(path);
         let sides = read(&after, &file, &mut blobs).and_then(|after| Ok((read(&before, &file, &mut blobs)?, after)));
         match sides {
             Ok((before, after)) if before == after => {}
-            Ok((before, after)) => check.file(&Change { path: path.to_owned(), before, after }),
+            Ok((before, after)) => check.file(&Change { path: path.to_owned(), before, after, renamed_to }),
             Err(cause) => check.skip(cause),
         }
     }

@@ -51,7 +51,7 @@ impl ToolCall {
                 continue;
             };
             if let Ok((before, after)) = read_text(&root.join(&path)).map(|present| edit.apply(present)) {
-                check.edit(&Change { path, before, after });
+                check.edit(&Change { path, before, after, renamed_to: None }, self.edits.len() == 1);
             }
         }
         for Install { directory, dependency } in &self.installs {

@@ -20,7 +20,7 @@ macro_rules! cues {
 
 // A pause is a dash or a bracket.
 cues!(1; REFUSAL VERDICT INSTEAD OVER LEAVING TOWARD USE CHOICE WEIGHING SUBJECT NEUTRAL SCOPE JOINER REASON THEREFORE
-    PROVISO LEAVE PACKAGE COMMA COLON PAUSE STOP);
+    PROVISO LEAVE CONTRAST DUTY PACKAGE COMMA COLON PAUSE STOP);
 
 static WORDING: LazyLock<Lexicon> = LazyLock::new(|| {
     let source = include_str!("../../data/wording.txt");
@@ -70,6 +70,8 @@ pub(super) fn read(text: &str) -> Vec<Item> {
             (Some(name), _) => Some(listed(Name::Technology(name.value))),
             (None, Some(cue)) if cue.value & PACKAGE == 0 => Some(Item::Cue(cue.value)),
             _ if end == at + 1 && tokens[at].form == Form::Mark => mark(&tokens[at]),
+            // As all that a ban names, `electron` or `express` is no ordinary word.
+            _ if let Some(technology) = Technology::named(written) => Some(listed(Name::Technology(technology))),
             _ if cue.is_some() || is_package_name(&tokens, at, end, written) => {
                 Some(listed(Name::Package(written.to_lowercase())))
             }
@@ -102,10 +104,9 @@ fn chunk_end(tokens: &[Token<'_>], at: usize) -> usize {
 fn is_package_name(tokens: &[Token<'_>], at: usize, end: usize, written: &str) -> bool {
     let is_quoted = at > 0 && tokens[at - 1].is("`") && tokens.get(end).is_some_and(|next| next.is("`"));
     let is_labelled = tokens.get(end).is_some_and(|next| ["package", "crate"].contains(&&*next.text));
-    let is_proper = tokens[at].capitalised && at > 0 && !matches!(&*tokens[at - 1].text, "." | ":");
-    written.is_ascii()
-        && tokens[at].form != Form::Number
-        && (is_quoted || is_labelled || is_proper || end > at + 1 || Technology::named(written).is_some())
+    let is_capitalised = tokens[at].capitalised && written.contains(char::is_lowercase);
+    let is_proper = is_capitalised && at > 0 && !matches!(&*tokens[at - 1].text, "." | ":");
+    written.is_ascii() && tokens[at].form != Form::Number && (is_quoted || is_labelled || is_proper || end > at + 1)
 }
 
 fn mark(token: &Token<'_>) -> Option<Item> {

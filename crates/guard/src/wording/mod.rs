@@ -62,6 +62,11 @@ impl Clause {
         self.items.iter().all(|item| item.has(cues) || item.is_names())
     }
 
+    fn takes_back(&self) -> bool {
+        let gives_leave = self.has(LEAVE) && self.opener & THEREFORE == 0 || self.opener & CONTRAST != 0;
+        gives_leave && self.names().count() == 0 || self.opener & PROVISO != 0
+    }
+
     /// Whether `next` completes it: `Rejected: Kafka`, `We tried Kafka and dropped it`, `No Redis (in tests)`.
     fn takes(&self, next: &Self) -> bool {
         let is_verdict =
@@ -71,7 +76,7 @@ impl Clause {
             || is_verdict(next)
                 && has_bare_names(self)
                 && (self.has(WEIGHING) || next.opener & COLON != 0 && !self.has(USE))
-            || next.items[0].has(SCOPE | INSTEAD) && next.opener & STOP == 0
+            || next.items[0].has(SCOPE | INSTEAD) && next.opener & (STOP | CONTRAST) == 0
     }
 }
 
@@ -83,15 +88,16 @@ pub(crate) fn stems(text: &str) -> Vec<String> {
 
 pub(crate) fn bans(statement: &str, voice: Voice) -> Vec<Ban> {
     let clauses = if statement.len() <= MOST_BYTES { clauses(items::read(statement)) } else { Vec::new() };
-    let gives_leave =
-        |clause: &Clause| (clause.has(LEAVE) || clause.opener & LEAVE != 0) && clause.names().count() == 0;
-    if clauses.iter().any(|clause| clause.has(PROVISO) || gives_leave(clause)) {
+    if clauses.iter().any(Clause::takes_back) {
         return Vec::new();
     }
     let is_proposal = voice != Voice::Plain && !clauses.iter().any(|it| it.has(DENIAL | INSTEAD | OVER | LEAVING));
     let (mut bans, mut spared): (Vec<Ban>, Vec<&Name>) = (Vec::new(), Vec::new());
     for (at, clause) in clauses.iter().enumerate() {
+        let start = clauses[..=at].iter().rposition(|clause| clause.opener & (STOP | THEREFORE) != 0).unwrap_or(0);
+        let later = clauses[at + 1..].iter().take_while(|clause| clause.opener & STOP == 0);
         let read = match voice {
+            _ if clauses[start..=at].iter().chain(later).any(|clause| clause.has(PROVISO)) => None,
             _ if is_proposal && (clauses.len() > 1 || voice == Voice::Rejection && clause.has(SUBJECT)) => None,
             _ if is_proposal => sole_names(&clause.items),
             Voice::Withdrawn => None,
@@ -103,8 +109,7 @@ pub(crate) fn bans(statement: &str, voice: Voice) -> Vec<Ban> {
             continue;
         };
         // `Sessions are in Postgres, not Redis` speaks of sessions throughout.
-        let sentence = clauses[..=at].iter().rposition(|clause| clause.opener & (STOP | THEREFORE) != 0).unwrap_or(0);
-        scope.extend(clauses[sentence..at].iter().flat_map(|earlier| setting(&earlier.items)));
+        scope.extend(clauses[start..at].iter().flat_map(|earlier| setting(&earlier.items)));
         bans.extend(names.iter().map(|(name, _)| Ban::new(name, &scope)));
     }
     bans.retain(|ban| !spared.contains(&&ban.name));
@@ -126,23 +131,23 @@ fn clauses(items: Vec<Item>) -> Vec<Clause> {
     let mut parts = vec![Clause { opener: STOP, items: Vec::new() }];
     let mut is_reason = false;
     for item in items {
-        is_reason = item.has(REASON) || is_reason && !item.has(STOP | THEREFORE | PROVISO | LEAVE);
-        let is_break = item.has(COMMA | COLON | PAUSE | STOP | JOINER | THEREFORE);
+        is_reason = item.has(REASON) || is_reason && !item.has(STOP | THEREFORE | CONTRAST);
+        let is_break = item.has(COMMA | COLON | PAUSE | STOP | JOINER | THEREFORE | CONTRAST);
         match (&item, parts.last_mut()) {
             _ if is_reason => {}
-            (Item::Cue(cues), Some(last)) if (is_break || item.has(LEAVE)) && last.items.is_empty() => {
-                last.opener |= cues
-            }
-            (Item::Cue(cues), _) if is_break || item.has(LEAVE) => {
-                parts.push(Clause { opener: *cues, items: Vec::new() })
-            }
+            (Item::Cue(cues), Some(last)) if is_break && last.items.is_empty() => last.opener |= cues,
+            (Item::Cue(cues), _) if is_break => parts.push(Clause { opener: *cues, items: Vec::new() }),
             (_, last) => last.into_iter().for_each(|last| last.items.push(item.clone())),
         }
     }
     let mut clauses: Vec<Clause> = Vec::new();
-    for part in parts.into_iter().filter(|part| !part.items.is_empty() || part.opener & LEAVE != 0) {
+    for part in parts.into_iter().filter(|part| !part.items.is_empty()) {
         match clauses.last_mut() {
-            Some(last) if !part.items.is_empty() && last.takes(&part) => last.items.extend(part.items),
+            Some(last) if part.opener & PROVISO == 0 && last.takes(&part) => {
+                // After a colon, a bare `no` is a verdict.
+                last.items
+                    .extend((part.opener & COLON != 0).then_some(Item::Cue(WEIGHING)).into_iter().chain(part.items));
+            }
             _ => clauses.push(part),
         }
     }
@@ -158,6 +163,9 @@ fn refusal(items: &[Item]) -> Option<Reading<'_>> {
     // Two cancel out: `we will not drop X`.
     let at = denials.next().filter(|_| denials.next().is_none())?;
     let (before, after) = (&items[..at], &items[at + 1..]);
+    if before.iter().any(|item| item.has(LEAVE)) || after.first().is_some_and(|item| item.has(DUTY)) {
+        return None;
+    }
     let uses = |items: &[Item]| items.iter().any(|item| item.has(USE));
     match sole_names(after) {
         Some((names, scope)) if uses(before) && !uses(after) => Some((names, [scope, setting(before)].concat())),
@@ -282,6 +290,11 @@ mod tests {
                 ("No Kafka and no RabbitMQ", "Kafka, RabbitMQ"),
                 ("Never add @acme/legacy-ui or the request package", "`@acme/legacy-ui`, `request`"),
                 ("Postgres statt MySQL", "MySQL"),
+                ("Kafka: no", "Kafka"),
+                ("snowflake is definitely out for us", "Snowflake"),
+                ("No Redis, because we can cache in memory and only need one store", "Redis"),
+                ("No MongoDB; Postgres can do it", "MongoDB"),
+                ("No Kafka. We only have one consumer", "Kafka"),
             ],
         );
     }
@@ -309,6 +322,13 @@ mod tests {
             "No Redis; tests may",
             "No Redis. Keep Redis for the cache",
             "Not only Redis",
+            "No Redis because of the cost, except for Celery",
+            "No Redis, but in tests",
+            "If it can be helped, no Redis",
+            "We may drop Redis",
+            "Try out Redis",
+            "Never stop Redis",
+            "Don't forget Redis",
             "We use gRPC over Kafka",
             "Nothing runs without Docker",
             "Kafka is not Redis",
