@@ -41,7 +41,22 @@ fn the_tree_the_index_and_a_branch_are_each_compared_with_their_own_base() {
     assert_eq!(flagged(&world, &[]), ["nëw file.py"]);
     assert_eq!(flagged(&world, &["--staged"]), ["staged.py"]);
     assert_eq!(flagged(&world, &["--base", "main"]), ["committed.py", "nëw file.py"]);
-    assert_snapshot!(world.show(&["check", "--staged"]) + &world.show(&["check", "--base=--all"]) + &world.show(&["check", "--rules"]), @"");
+    assert_snapshot!(world.show(&["check", "--staged"]) + &world.show(&["check", "--base=--all"]) + &world.show(&["check", "--rules"]), @r#"
+    exit 1
+    staged.py:2: adds an import of `redis` (Redis)
+      Against the rejection "We will not use Redis" (rej_ID)
+      Why: One store is enough, 100%
+
+    1 finding in 1 changed file that a rule applies to
+    -- stderr
+    hint: if a record no longer holds, `forge add TEXT --supersedes rej_ID` or `forge retire rej_ID` ends it
+    exit 1
+    -- stderr
+    error: `--all` is not a commit of this repository
+    hint: check the name; in a shallow clone, fetch its history first (`fetch-depth: 0` in GitHub Actions)
+    exit 0
+    Redis  "We will not use Redis" (rej_ID)
+    "#);
 
     world.add("Redis holds the cache", &["--supersedes", &id]);
     assert!(flagged(&world, &["--base", "main"]).is_empty());
