@@ -28,7 +28,7 @@ pub(crate) struct Rule {
     pub(crate) target: Target,
     /// The files and folders that it is limited to, if any.
     pub(crate) places: Vec<String>,
-    /// Stems that a path must have, where no place is named.
+    /// Words that a path must have, where no place is named.
     scope: Vec<String>,
 }
 
@@ -47,7 +47,7 @@ pub(crate) enum Target {
 /// Packages of a banned technology that the project needs for something it chose.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Allowance {
-    /// A package is allowed if it stands for one of these, and for no part beyond them.
+    /// What is needed, and then its wholes.
     pub(crate) technologies: Vec<String>,
     /// An image of MySQL is MySQL, even where its driver serves MariaDB.
     pub(crate) covers_images: bool,
@@ -72,9 +72,8 @@ impl Rules {
                 scope: Vec::new(),
             }));
             for ban in read(record) {
-                // A decision's single files, and those that an agent names, are where it was met, not where it ends.
-                let files_limit =
-                    record.kind != Kind::Decision && (record.evidence() == Evidence::Command || !ban.scope.is_empty());
+                // The single files that an agent names are where a technology was met, not where its ban ends.
+                let files_limit = record.evidence() == Evidence::Command || !ban.scope.is_empty();
                 let places: Vec<String> = files().filter(|file| files_limit || root.join(file).is_dir()).collect();
                 let target = match &ban.name {
                     Name::Package(name) => Target::Package(name.clone()),
@@ -104,7 +103,7 @@ impl Rules {
             };
             let limit = match (&rule.places[..], &rule.scope[..]) {
                 ([], []) => String::new(),
-                ([], scope) => format!(" in paths that say {}", scope.join(" and ")),
+                ([], scope) => format!(" in paths with the words \"{}\"", scope.join(" ")),
                 (places, _) => format!(" in {}", places.join(", ")),
             };
             (&rule.record, line(&(what + &limit), 400))
@@ -116,7 +115,7 @@ impl Rule {
     /// `path_stems` are those of `path`.
     pub(crate) fn covers(&self, path: &str, path_stems: &[String]) -> bool {
         match self.places.is_empty() {
-            true => self.scope.iter().all(|stem| path_stems.contains(stem)),
+            true => self.scope.iter().flat_map(|word| stems(word)).all(|stem| path_stems.contains(&stem)),
             false => self.places.iter().any(|place| paths::is_within(path, place)),
         }
     }

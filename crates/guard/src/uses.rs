@@ -81,7 +81,7 @@ impl Use {
         // Choosing AWS allows each of its services, and choosing S3 allows that and the SDK that they share.
         let is_needed = |technology: &Technology| {
             allowance.technologies.iter().any(|name| name == technology.name())
-                || allowance.covers_images && wholes(technology).contains(&&*allowance.technologies[0])
+                || wholes(technology).contains(&&*allowance.technologies[0])
         };
         (allowance.covers_images || self.ecosystem != Ecosystem::Docker)
             && self.technologies.iter().filter(|it| wholes(it).contains(&banned)).all(is_needed)

@@ -104,7 +104,7 @@ fn chunk_end(tokens: &[Token<'_>], at: usize) -> usize {
 fn is_package_name(tokens: &[Token<'_>], at: usize, end: usize, written: &str) -> bool {
     let is_quoted = at > 0 && tokens[at - 1].is("`") && tokens.get(end).is_some_and(|next| next.is("`"));
     let is_labelled = tokens.get(end).is_some_and(|next| ["package", "crate"].contains(&&*next.text));
-    let is_capitalised = tokens[at].capitalised && written.contains(char::is_lowercase);
+    let is_capitalised = tokens[at].capitalised && written.trim_end_matches('s').contains(char::is_lowercase);
     let is_proper = is_capitalised && at > 0 && !matches!(&*tokens[at - 1].text, "." | ":");
     written.is_ascii() && tokens[at].form != Form::Number && (is_quoted || is_labelled || is_proper || end > at + 1)
 }

@@ -26,7 +26,7 @@ pub(crate) enum Name {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Ban {
     pub(crate) name: Name,
-    /// The stems of the words that limit it, as `session` for `not for sessions`.
+    /// The words that limit it, as `sessions` for `not for sessions`.
     pub(crate) scope: Vec<String>,
     /// It is banned only from the job that it is known for: `no Redis as the cache`.
     pub(crate) is_for_its_job: bool,
@@ -118,12 +118,11 @@ pub(crate) fn bans(statement: &str, voice: Voice) -> Vec<Ban> {
 
 impl Ban {
     fn new(name: &Name, scope: &[String]) -> Self {
-        let mut scope: Vec<String> = scope.iter().flat_map(|word| stems(word)).collect();
+        let purpose: Vec<String> = scope.iter().flat_map(|word| stems(word)).collect();
         let job = if let Name::Technology(technology) = name { technology.kinds().next() } else { None };
         let is_for_its_job =
-            !scope.is_empty() && job.is_some_and(|job| job.words().any(|noun| stems(noun).ends_with(&scope)));
-        scope.retain(|_| !is_for_its_job);
-        Self { name: name.clone(), scope, is_for_its_job }
+            !purpose.is_empty() && job.is_some_and(|job| job.words().any(|noun| stems(noun).ends_with(&purpose)));
+        Self { name: name.clone(), scope: if is_for_its_job { Vec::new() } else { scope.to_vec() }, is_for_its_job }
     }
 }
 
@@ -277,15 +276,15 @@ mod tests {
                 ("We looked at Kafka but decided against it", "Kafka"),
                 ("MongoDB must not be used", "MongoDB"),
                 ("No Redis cache", "Redis"),
-                ("No Redis as a queue", "Redis queu"),
-                ("No Redis (in tests)", "Redis test"),
-                ("In tests, never use Redis", "Redis test"),
+                ("No Redis as a queue", "Redis queue"),
+                ("No Redis (in tests)", "Redis tests"),
+                ("In tests, never use Redis", "Redis tests"),
                 ("The worker must not import Django", "Django worker"),
                 ("We need joins, so no MongoDB", "MongoDB"),
                 ("Use Postgres not Mongo", "MongoDB"),
                 ("Instead of Jest, use Vitest", "Jest"),
-                ("Use Postgres instead of Redis for sessions", "Redis session"),
-                ("Replace Redis with Postgres for sessions", "Redis session"),
+                ("Use Postgres instead of Redis for sessions", "Redis sessions"),
+                ("Replace Redis with Postgres for sessions", "Redis sessions"),
                 ("Avoid Mongo and use Postgres", "MongoDB"),
                 ("No Kafka and no RabbitMQ", "Kafka, RabbitMQ"),
                 ("Never add @acme/legacy-ui or the request package", "`@acme/legacy-ui`, `request`"),
@@ -327,6 +326,7 @@ mod tests {
             "If it can be helped, no Redis",
             "We may drop Redis",
             "Try out Redis",
+            "No ORMs",
             "Never stop Redis",
             "Don't forget Redis",
             "We use gRPC over Kafka",
