@@ -6,6 +6,7 @@ mod agents;
 mod crawl;
 mod decisions;
 mod docs;
+mod guard;
 mod harness;
 mod peers;
 mod report;
@@ -19,6 +20,7 @@ fn main() -> std::process::ExitCode {
         ("peers", peers::run),
         ("decisions", decisions::run),
         ("agents", agents::run),
+        ("guard", guard::run),
         ("docs", docs::run),
         ("crawl", crawl::run),
     ] {

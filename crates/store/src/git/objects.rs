@@ -20,13 +20,13 @@ pub(crate) struct Visits {
 }
 
 /// A running `git cat-file --batch`.
-pub(crate) struct Blobs {
+pub struct Blobs {
     child: Child,
     output: BufReader<ChildStdout>,
 }
 
 impl Repository {
-    pub(crate) fn blobs(&self) -> Result<Blobs> {
+    pub fn blobs(&self) -> Result<Blobs> {
         let mut command = self.command(&["cat-file", "--batch"]);
         let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
         let mut child =
@@ -76,7 +76,7 @@ impl Repository {
 }
 
 impl Blobs {
-    pub(crate) fn read(&mut self, name: &str) -> Option<Vec<u8>> {
+    pub fn read(&mut self, name: &str) -> Option<Vec<u8>> {
         if name.contains('\n') {
             return None;
         }
