@@ -130,8 +130,12 @@ def page_frontmatter_depth(trial: Trial, depth: int) -> str:
 
 
 def html_depth(trial: Trial, depth: int) -> str:
-    # `html` and `body` are levels too.
-    return trial.import_page("a.html", "<div>" * (depth - 2) + "Tide")
+    # `html`, `body` and the text are levels too.
+    return trial.import_page("a.html", "<div>" * (depth - 3) + "Tide")
+
+
+def html_attributes(trial: Trial, count: int) -> str:
+    return trial.import_page("a.html", f"<p {' '.join(numbered(count))}>Tide")
 
 
 @dataclass(frozen=True)
@@ -190,6 +194,7 @@ LIMITS = [
     Limit("page", 16 * MIB, 100 << 30, "16 MiB", page_size, memory=512 * MIB),
     Limit("page frontmatter depth", 100, 1_000_000, "frontmatter", page_frontmatter_depth),
     Limit("HTML depth", 200, 1_000_000, "200", html_depth),
+    Limit("HTML attributes", 500, 1_000_000, "500", html_attributes),
 ]
 
 

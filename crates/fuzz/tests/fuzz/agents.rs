@@ -26,7 +26,11 @@ fn client_samples(kind: &str, prefix: &str, extension: &str) -> Vec<Vec<u8>> {
 fn no_payload_makes_a_hook_block_the_agent() {
     fuzz(2000, &client_samples("hooks", "", "json"), |input| {
         let Ok(event) = Event::read(input) else { return false };
-        let answer = event.render(&Answer { context: Some("context".to_owned()), notice: Some("notice".to_owned()) });
+        let answer = event.render(&Answer {
+            context: Some("context".to_owned()),
+            notice: Some("notice".to_owned()),
+            ..Answer::default()
+        });
         assert!(answer.is_object() && answer["continue"] != false && answer.get("decision").is_none(), "{answer}");
         if let Kind::Prompt(Some(words)) = &event.kind {
             assert!(!words.is_empty() && words.trim() == words);

@@ -1,12 +1,14 @@
 //! Each test mutates sample input and checks what must hold for any input. docs/reliability.md says how to run more.
 
 mod agents;
+mod code;
 mod docs;
 mod engine;
 mod mutate;
 mod records;
 mod shelf;
 mod text;
+mod web;
 
 use std::path::Path;
 
