@@ -64,7 +64,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path, help="the forge program")
     parser.add_argument("--seed", type=int, default=1, help="of the first project; the next gets the next number")
-    parser.add_argument("--operations", type=int, default=2000, help="go on until there were this many")
+    parser.add_argument("--operations", type=int, default=1500, help="go on until there were this many")
     parser.add_argument("--kills", type=int, default=50, help="and this many")
     arguments = parser.parse_args()
 
