@@ -49,7 +49,9 @@ def build_docusaurus(source: Path, site: Path) -> None:
 
 def build_mdbook(source: Path, site: Path) -> None:
     if shutil.which("micromamba"):
-        run("micromamba", "create", "--yes", "--quiet", "--prefix", WORK / "mdbook", "-c", "conda-forge", "mdbook=0.5.2")
+        run(
+            "micromamba", "create", "--yes", "--quiet", "--prefix", WORK / "mdbook", "-c", "conda-forge", "mdbook=0.5.2"
+        )
     run(shutil.which("mdbook", path=WORK / "mdbook/bin") or "mdbook", "build", source, "--dest-dir", site)
 
 

@@ -6,8 +6,8 @@ use crate::tree::Node;
 
 /// Languages that highlighters name with a class and no prefix.
 const BARE_LANGUAGES: &str = "bash c clojure console cpp csharp css diff dockerfile elixir erlang go haskell html ini \
-    java javascript js json kotlin lisp lua makefile ocaml perl php powershell python r ruby rust scala scheme sh shell \
-    sql swift toml ts typescript xml yaml";
+    java javascript js json kotlin lisp lua makefile ocaml perl php powershell python r ruby rust scala scheme sh \
+    shell sql swift toml ts typescript xml yaml";
 const NO_LANGUAGE: &[&str] = &["auto", "default", "none", "nohighlight", "null", "undefined", "plain", "plaintext"];
 
 pub(crate) struct Listing {
@@ -53,9 +53,32 @@ pub(crate) fn listings(survey: &Survey<'_>, block: Node<'_>) -> Vec<Listing> {
 
 fn text(survey: &Survey<'_>, listing: Node<'_>) -> String {
     let mut code = String::new();
-    push_children(survey, listing, listing.name() != "div", &mut code);
+    if listing.name() == "code" && listing.find(|node| node.name() == "br").is_some() {
+        push_broken_lines(survey, listing, &mut code);
+    } else {
+        push_children(survey, listing, listing.name() != "div", &mut code);
+    }
+    let code = code
+        .replace('\u{a0}', " ")
+        .replace(|c: char| c == '\u{200b}' || (c.is_control() && !matches!(c, '\n' | '\t')), "");
     let start = code.len() - code.trim_start().len();
     code[code[..start].rfind('\n').map_or(0, |end| end + 1)..].trim_end().to_owned()
+}
+
+/// Outside `<pre>`, only `<br>` ends a line and only no-break spaces indent one.
+fn push_broken_lines(survey: &Survey<'_>, listing: Node<'_>, code: &mut String) {
+    for node in survey.kept(listing) {
+        if node.name() == "br" {
+            code.push('\n');
+        }
+        for c in node.text().unwrap_or_default().chars() {
+            if !c.is_ascii_whitespace() {
+                code.push(c);
+            } else if !code.is_empty() && !code.ends_with([' ', '\n']) {
+                code.push(' ');
+            }
+        }
+    }
 }
 
 fn push_children(survey: &Survey<'_>, parent: Node<'_>, keeps_gaps: bool, code: &mut String) {
@@ -64,15 +87,12 @@ fn push_children(survey: &Survey<'_>, parent: Node<'_>, keeps_gaps: bool, code: 
     for node in parent.children().filter(|child| survey.is_kept(*child)) {
         match node.text() {
             Some(_) if has_gaps && survey[node].text == 0 => {}
-            Some(text) => {
-                let shown = text.chars().filter(|c| !c.is_control() || matches!(c, '\n' | '\t'));
-                code.extend(shown.filter(|c| *c != '\u{200b}').map(|c| if c == '\u{a0}' { ' ' } else { c }));
-            }
+            Some(text) => code.push_str(text),
             None if node.name() == "br" => code.push('\n'),
             None if is_line(node) => {
                 let start = code.len();
                 push_children(survey, node, keeps_gaps, code);
-                if !keeps_gaps && code[start..].trim_start_matches(' ').is_empty() {
+                if !keeps_gaps && code[start..].trim_start_matches([' ', '\u{a0}']).is_empty() {
                     code.truncate(start);
                 }
                 let breaks = |next: Node<'_>| {

@@ -84,10 +84,14 @@ fn largest<'a>(survey: &Survey<'a>, top: Node<'a>, is_wanted: impl Fn(Node<'a>) 
 
 fn is_furniture(survey: &Survey<'_>, node: Node<'_>, top: Node<'_>) -> bool {
     let (holds, name) = (survey[node], node.name());
+    // The page of a frame that holds the menu.
+    if name == "body" {
+        return survey.is(node, Kinds::NAVIGATION) && holds.is_mostly_links() && holds.headings + holds.prose == 0;
+    }
     // Wrappers are often named after the sidebar or the bar that they leave room for.
     let is_bulk = holds.unlinked() > survey[top].unlinked() / 2
         && (holds.prose > FEW_SENTENCES || (holds.top_headings > 0 && holds.top_headings == survey[top].top_headings));
-    if is_bulk || holds.listings + holds.landmarks > 0 || matches!(name, "html" | "body") {
+    if is_bulk || holds.listings + holds.landmarks > 0 || name == "html" {
         return false;
     }
     let has_notes = || node.descendants().any(|node| survey.is(node, Kinds::FOOTNOTE));
@@ -109,6 +113,9 @@ fn is_furniture(survey: &Survey<'_>, node: Node<'_>, top: Node<'_>) -> bool {
             return !survey.is(node, Kinds::ADMONITION | Kinds::FOOTNOTE);
         }
         _ => {}
+    }
+    if node.heading_level() > Some(1) {
+        return survey.is(node, Kinds::FURNITURE);
     }
     let is_box =
         matches!(name, "div" | "section" | "aside" | "header" | "ul" | "ol" | "dl" | "table" | "form" | "details")
@@ -169,7 +176,9 @@ fn is_site_header(survey: &Survey<'_>, node: Node<'_>, stated: &str) -> bool {
     let names_page = |heading: Node<'_>| {
         let is_titled = heading.heading_level().is_some() || survey.is(heading, Kinds::TITLE);
         let is_only_title = heading.name() == "h1" && survey[survey.root].top_headings == 1 && !holds.is_mostly_links();
-        is_titled && !leads_away(survey, heading) && (is_only_title || is_stated(survey, heading, stated))
+        is_titled
+            && !leads_away(survey, heading)
+            && (is_only_title || is_stated(survey, heading, stated) || has_first_word(survey, heading, stated))
     };
     (node.name() == "header" || (node.name() == "div" && survey.is(node, Kinds::HEADER)))
         && holds.listings == 0
@@ -199,6 +208,12 @@ fn is_stated(survey: &Survey<'_>, node: Node<'_>, stated: &str) -> bool {
     let is_short = (1..=MAX_TITLE_BYTES).contains(&(survey[node].text as usize));
     let own = [" | ", " - ", " — ", " – ", " · "].iter().filter_map(|dash| stated.rfind(dash)).max();
     is_short && stated.find(&survey.line(node)).is_some_and(|at| own.is_none_or(|end| at < end))
+}
+
+/// Whether a heading holds the word that the page's `<title>` starts with, and more.
+fn has_first_word(survey: &Survey<'_>, heading: Node<'_>, stated: &str) -> bool {
+    let word = stated.split(' ').next().filter(|word| word.len() > 3 && survey[heading].text as usize > word.len());
+    heading.heading_level().is_some() && word.is_some_and(|word| survey.line(heading).contains(word))
 }
 
 /// Where one element is named as the content, drops what lies around it and has no substance.
@@ -297,8 +312,7 @@ fn title_heading<'a>(survey: &Survey<'a>, top: Node<'a>, stated: &str) -> Option
     let leads = |heading: &Node<'a>| {
         let peers =
             survey.kept(top).filter(|node| node.heading_level().is_some_and(|it| Some(it) <= heading.heading_level()));
-        let first_word = stated.split(' ').next().filter(|word| word.len() > 3);
-        first_word.is_some_and(|word| survey.line(*heading).contains(word)) || peers.count() == 1
+        has_first_word(survey, *heading, stated) || peers.count() == 1
     };
     (first_top.filter(|first| is_stated(survey, *first, stated)).or_else(|| named.next()).or(first_top))
         .or_else(|| opening.iter().copied().find(|node| node.heading_level().is_some()).filter(leads))

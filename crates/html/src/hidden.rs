@@ -34,9 +34,14 @@ fn is_hidden(survey: &Survey<'_>, node: Node<'_>) -> bool {
 fn is_shown_later(survey: &Survey<'_>, node: Node<'_>) -> bool {
     let holds = survey[node];
     let is_whole_page = holds.top_headings + holds.landmarks > 0 && holds.text > survey[survey.root].text / 2;
+    // Screen readers get it from the note's label instead.
+    let is_note_title = survey.is(node, Kinds::TITLE)
+        && node.attr("aria-hidden").is_some()
+        && node.parent().is_some_and(|it| survey.is(it, Kinds::ADMONITION));
     let is_panel = node.is_block() && survey.is(node, Kinds::TABS) && holds.prose > 0;
     is_whole_page
         || is_panel
+        || is_note_title
         || survey.is(node, Kinds::REVEALED)
         || matches!(node.name(), "html" | "body" | "math")
         || matches!(node.role(), "tabpanel" | "region")

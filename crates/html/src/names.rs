@@ -93,21 +93,26 @@ impl Kinds {
             | "articlebody" | "postcontent" | "entrycontent" | "contentarea" => Self::CONTENT,
             "related" | "relatedpages" | "relbar" | "localtoc" | "ingroups" => Self::NAVIGATION,
             "comments" | "ad" | "ads" | "titlearea" | "tagline" | "legalcopy" | "printfooter" => Self::FURNITURE,
-            "headerlink" | "permalink" | "selflink" | "copy" | "copybutton" | "copybtn" | "viewcodelink" | "viewcodeback"
-            | "srclink" | "hideme" | "hidewhenjsenabled" | "mweditsection" | "codeblockcontrols" => Self::CONTROL,
+            "headerlink" | "permalink" | "selflink" | "copy" | "copybutton" | "copybtn" | "viewcodelink"
+            | "viewcodeback" | "srclink" | "hideme" | "hidewhenjsenabled" | "mweditsection" => Self::CONTROL,
             "hidden" | "hide" | "ishidden" | "dnone" | "invisible" | "sronly" | "visuallyhidden" | "screenreadertext"
-            | "screenreaderonly" | "boring" | "materialicons" | "materialsymbolsoutlined" | "mathjaxpreview" => Self::HIDDEN,
+            | "screenreaderonly" | "boring" | "materialicons" | "materialsymbolsoutlined"
+            | "mathjaxpreview" => Self::HIDDEN,
             "ttc" | "tooltiptext" | "popover" => Self::TOOLTIP,
             "ln" | "lnt" | "gl" | "lno" => Self::GUTTER,
             "line" | "ecline" | "cmline" | "tokenline" | "codeline" => Self::LINE,
             "fragment" | "programlisting" | "sourcecode" | "codehilite" => Self::CODE,
             "lang" | "languagename" | "languagelabel" | "codelang" | "codelanguage" => Self::LANGUAGE_LABEL,
-            "sig" | "signature" | "membersignature" | "typesignature" | "codeheader" | "memproto" | "src" => Self::SIGNATURE,
-            "admonition" | "admonitionblock" | "callout" | "alert" | "notice" | "notecard" | "customblock" => Self::ADMONITION,
+            "sig" | "signature" | "membersignature" | "typesignature" | "codeheader" | "memproto"
+            | "src" => Self::SIGNATURE,
+            "admonition" | "admonitionblock" | "callout" | "alert" | "notice" | "notecard"
+            | "customblock" => Self::ADMONITION,
             "header" | "siteheader" | "pageheader" | "packageheader" => Self::HEADER,
             "math" | "arithmatex" | "formuladsp" | "formulainl" | "latex" | "tex" => Self::MATHS,
             "label" | "caption" | "rubric" => Self::TITLE,
-            _ if name != "info" && name != "error" && name != "success" && admonition_label(name).is_some() => Self::ADMONITION,
+            // Alone, these three are as often a state of something else.
+            "info" | "error" | "success" => Self::NONE,
+            _ if admonition_label(name).is_some() => Self::ADMONITION,
             _ => Self::NONE,
         }
     }
@@ -122,7 +127,7 @@ impl Kinds {
             "footer" | "masthead" | "cookie" | "cookies" | "consent" | "feedback" | "announcement" | "newsletter"
             | "social" | "share" | "sharing" | "search" | "searchbox" | "modal" | "copyright" | "logo" | "advert"
             | "advertisement" | "carbonads" | "promo" => Self::FURNITURE,
-            "skip" | "clipboard" => Self::CONTROL,
+            "skip" | "clipboard" | "edit" => Self::CONTROL,
             "collapse" | "collapsible" | "accordion" | "spoiler" => Self::REVEALED,
             "lineno" | "linenos" | "linenum" | "linenumber" | "linenodiv" | "gutter" | "lines" => Self::GUTTER,
             "code" | "codeblock" | "highlight" | "listing" => Self::CODE,
@@ -138,9 +143,7 @@ impl Kinds {
             ("prev" | "previous", "next") | ("next", "prev") | ("side" | "top", "bar") => Self::NAVIGATION,
             ("of", "contents") | ("this", "page") => Self::CONTENTS_LIST,
             ("last", "updated" | "modified") | ("source", "file") | ("version", "badge") => Self::FURNITURE,
-            ("edit", "this" | "link" | "page" | "on") | ("copy", "button" | "code" | "btn") | ("to", "top") => {
-                Self::CONTROL
-            }
+            ("copy", "button" | "code" | "btn") | ("to", "top") => Self::CONTROL,
             ("tooltip" | "popup" | "popover", "text" | "content" | "container") => Self::TOOLTIP,
             ("line", "number" | "numbers" | "num" | "no") | ("ln" | "blob", "num" | "numbers") => Self::GUTTER,
             ("callout" | "alert" | "admonition", "header" | "label") => Self::TITLE,

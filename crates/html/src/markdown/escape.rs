@@ -19,13 +19,12 @@ impl<'a> Escaper<'a> {
             let closes = |(at, _): (usize, &str)| {
                 let is_in_word =
                     || sign == '_' && rest[at..].trim_start_matches('_').starts_with(char::is_alphanumeric);
-                !rest[..at].ends_with(sign)
-                    && (has_marks || !rest[..at].ends_with([' ', '\n']))
-                    && (has_marks || !is_in_word())
+                !rest[..at].ends_with([sign, ' ']) && !is_in_word()
             };
             (sign == '*' && has_stars)
                 || (sign == '~' && has_tildes)
                 || (sign == '$' && text[first + 1..].starts_with('$'))
+                || (has_marks && text[first + 1..].contains(sign))
                 || rest.match_indices(sign).any(closes)
         };
         Self { text, place, pairing: b"*_~$".iter().copied().filter(|sign| pairs(char::from(*sign))).collect() }

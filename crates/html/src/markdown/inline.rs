@@ -165,6 +165,13 @@ impl Inline {
     /// Writes `runs`, which all have the marks in `open`, and which `after` follows.
     fn write(&self, mut runs: &[Run], open: &[Mark], after: Option<char>, escaper: &Escaper<'_>, out: &mut String) {
         while let Some(first) = runs.first() {
+            // With these before it, a link would be an image or a wikilink.
+            if first.style.link.is_some() && !open.contains(&Mark::Link) && out.ends_with(['!', '[']) {
+                let backslashes = out.bytes().rev().skip(1).take_while(|byte| *byte == b'\\').count();
+                if backslashes % 2 == 0 {
+                    out.insert(out.len() - 1, '\\');
+                }
+            }
             // The mark that reaches furthest goes outside.
             let reach = |mark: Mark| runs.iter().take_while(|run| run.shares(mark, first)).count();
             let marks =
@@ -179,11 +186,6 @@ impl Inline {
             let (inner, open) = (&runs[..length], [open, &[mark]].concat());
             runs = &runs[length..];
             if let (Mark::Link, Some(address)) = (mark, &first.style.link) {
-                // With these before it, it would be an image or a wikilink.
-                let backslashes = out.bytes().rev().skip(1).take_while(|byte| *byte == b'\\').count();
-                if out.ends_with(['!', '[']) && backslashes % 2 == 0 {
-                    out.insert(out.len() - 1, '\\');
-                }
                 out.push('[');
                 self.write(inner, &open, Some(']'), escaper, out);
                 out.extend(["](", address, ")"]);
@@ -218,7 +220,7 @@ impl Inline {
                 let ticks = "`".repeat(longest_backticks(text) + 1);
                 let padding = if text.starts_with('`') || text.ends_with('`') { " " } else { "" };
                 // Two spans with nothing between them would be read as one.
-                out.extend((out.ends_with('`') && !out.ends_with("\\`")).then_some(' '));
+                out.extend(out.ends_with('`').then_some(' '));
                 out.extend([&ticks, padding, text, padding, &ticks]);
             }
         }

@@ -28,7 +28,11 @@ impl<'a> Renderer<'a, '_> {
         let survey = self.survey;
         let hints =
             ["class", "data-callout", "data-callout-type", "data-type"].map(|key| node.attr(key).unwrap_or_default());
-        let kind = names::words(&hints.join(" ")).split(' ').find_map(names::admonition_label);
+        // Some themes call every such box a hint.
+        let kind = names::words(&hints.join(" "))
+            .split(' ')
+            .filter_map(names::admonition_label)
+            .min_by_key(|kind| *kind == "Hint");
         let first = survey.first_text(node);
         let is_title = |it: &Node<'a>| {
             let is_titled =

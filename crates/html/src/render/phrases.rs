@@ -77,6 +77,7 @@ impl<'a> Renderer<'a, '_> {
         let sign = if node.name() == "sup" { "^" } else { "_" };
         let is_linked = self.style.link.is_some() && self.inline.plain().ends_with(|c: char| !c.is_alphanumeric());
         if is_linked
+            || self.inline.is_empty()
             || matches!(text.as_str(), "st" | "nd" | "rd" | "th")
             || !text.starts_with(|c: char| c.is_alphanumeric() || "-−+".contains(c))
         {

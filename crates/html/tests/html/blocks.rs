@@ -23,6 +23,7 @@ fn admonitions_are_quotes_with_their_label() {
         ("<div class='admonition note'><p class=admonition-title>Hinweis<p>a</div>", "> **Hinweis**\n>\n> a"),
         ("<div class=warning><h3 class=title>Hot surface</h3>a</div>", "> **Warning: Hot surface**\n>\n> a"),
         ("<div class='alert alert--danger'>a</div>", "> **Danger**\n>\n> a"),
+        ("<aside class=aside--tip><p class=aside__title aria-hidden=true>Tipp</p>a</aside>", "> **Tipp**\n>\n> a"),
         ("<p class=note><b>Note:</b> a</p>", "> **Note:** a"),
         ("<dl class='section note'><dt>Note<dd>a</dl>", "> **Note**\n>\n> a"),
         (

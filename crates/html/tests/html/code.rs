@@ -13,6 +13,7 @@ fn every_way_of_marking_lines_gives_the_same_code() {
         "<pre><div class=token-line>if a:<br></div><div class=token-line><br></div><div class=token-line>    b &lt;1&gt;<br></div></pre>",
         "<pre><div class=ec-line><div>if a:</div></div><div class=ec-line><div>\n</div></div><div class=ec-line><div>    b &lt;1&gt;</div></div></pre>",
         "<div class=fragment><div class=line>if a:</div>\n<div class=line> </div>\n<div class=line>    b &lt;1&gt;</div>\n<div class=ttc>Tip</div></div>",
+        "<p><code>\n if a:<br>\n <br>\n &nbsp; &nbsp; b\n &lt;1&gt;\n</code></p>",
         "<div><code>if a:\n\n    b &lt;1&gt;</code></div>",
         "<pre><span class=boring>setup\n</span>if <span class=x>a<span class=twoslash-popup-container>int</span></span>:\n\n    b &lt;1&gt;</pre>",
     ];

@@ -29,6 +29,12 @@ fn furniture_is_dropped_with_and_without_a_main_part() {
 }
 
 #[test]
+fn a_page_that_is_only_a_menu_has_links_and_no_text() {
+    let menu = page("<body class=sidebar-frame><ol><li><a href=a.html>One</a></ol>");
+    assert_eq!((menu.markdown.as_str(), menu.links.len()), ("", 1));
+}
+
+#[test]
 fn content_that_looks_like_furniture_is_kept() {
     check(&[
         ("<article><header><h1>A</h1><p>Lead</header><aside>Note</aside></article>", "# A\n\nLead\n\n> Note"),

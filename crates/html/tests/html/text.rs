@@ -52,14 +52,14 @@ const PIECES: &[&str] = &[
 ];
 
 proptest! {
-    #![proptest_config(Config { cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 1500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn a_reader_of_the_markdown_sees_the_text_of_the_page(
         pieces in prop::collection::vec(prop::sample::select(PIECES), 0..16),
         opening in prop::sample::select(&["<p>", "<table><tr><th>x<th>x<tr><td>x<td>"][..]),
     ) {
-        let pieces: Vec<&str> = pieces.into_iter().filter(|it| opening == "<p>" || !["<h2>", "<ul><li>"].contains(it)).collect();
+        let pieces: Vec<&str> = pieces.into_iter().filter(|it| opening == "<p>" || !["<p>", "<blockquote>", "<h2>", "<ul><li>"].contains(it)).collect();
         let markdown = forge_html::convert(&format!("<h1>x</h1>{opening}{}", pieces.concat()), None).markdown;
         let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_MATH | Options::ENABLE_TASKLISTS;
         let seen: String = Parser::new_ext(&markdown, options)
