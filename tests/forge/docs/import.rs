@@ -106,7 +106,7 @@ fn html_keeps_its_content_and_text_is_fenced() {
     assert_snapshot!(world.body("out/prix.md") + &world.body("out/notes.md"), @r#"
     # Prix
 
-    5 €
+    > 5 €
 
     ```sh
     ls  -l
