@@ -4,6 +4,7 @@
 
 mod bundle;
 mod conformance;
+mod contents;
 mod convert;
 mod error;
 mod files;
@@ -22,10 +23,12 @@ mod survey;
 mod wikilinks;
 mod workspace;
 
+pub use contents::{Concept, Contents};
 pub use error::{Error, Result};
 pub use import::{Filter, Import, Imported, Input, Output, Progress, Remote, Timestamps};
 pub use issue::{Code, Issue, Severity};
 pub use lifecycle::{Lifecycle, Trust};
+pub use markdown::fenced;
 pub use page::Card;
 pub use search::{Hit, Results, Search};
 pub use survey::{Linked, Stats, Summary, inspect, validate};

@@ -206,7 +206,7 @@ impl<'a> Survey<'a> {
 }
 
 /// A wikilink was written beside its source, so a concept goes by that path where it has one.
-fn vault_of(cards: &[Card]) -> Vault {
+pub(crate) fn vault_of(cards: &[Card]) -> Vault {
     let mut vault = Vault::default();
     for card in cards {
         let source =

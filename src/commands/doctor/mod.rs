@@ -18,7 +18,7 @@ use serde_json::{Value, json};
 use super::{Outcome, setup};
 use crate::ui::Ui;
 
-pub(super) use server::probe_server;
+pub(super) use server::{probe_server, put_on_path, sibling};
 
 const CHECKS: &[fn(&Subject<'_>) -> Vec<Verdict>] =
     &[project::files, project::journal, server::check, clients::check, hooks::check, provider::check];
@@ -36,26 +36,26 @@ struct Subject<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Status {
+pub(super) enum Status {
     Ok,
     /// Worth knowing, but it may be meant.
     Warning,
     Failure,
 }
 
-struct Verdict {
-    check: String,
-    status: Status,
-    message: String,
-    fix: Option<String>,
+pub(super) struct Verdict {
+    pub(super) check: String,
+    pub(super) status: Status,
+    pub(super) message: String,
+    pub(super) fix: Option<String>,
 }
 
 impl Verdict {
-    fn ok(check: &str, message: impl Into<String>) -> Self {
+    pub(super) fn ok(check: &str, message: impl Into<String>) -> Self {
         Self::new(check, Status::Ok, Problem::new(message))
     }
 
-    fn warning(check: &str, problem: Problem) -> Self {
+    pub(super) fn warning(check: &str, problem: Problem) -> Self {
         Self::new(check, Status::Warning, problem)
     }
 
@@ -64,7 +64,7 @@ impl Verdict {
         Self::new(check, Status::Failure, problem.with_hint(fix))
     }
 
-    fn new(check: &str, status: Status, problem: Problem) -> Self {
+    pub(super) fn new(check: &str, status: Status, problem: Problem) -> Self {
         Self { check: check.to_owned(), status, message: problem.message, fix: problem.hint }
     }
 
@@ -97,7 +97,7 @@ pub(crate) fn run(_: Args, place: &Place, ui: &Ui) -> Outcome {
     Ok(())
 }
 
-fn describe(verdicts: &[Verdict]) -> String {
+pub(super) fn describe(verdicts: &[Verdict]) -> String {
     let width = verdicts.iter().map(|verdict| verdict.check.len()).max().unwrap_or(0);
     let mut text = String::new();
     for verdict in verdicts {

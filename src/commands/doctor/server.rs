@@ -1,7 +1,8 @@
 //! The program that clients start.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
 use forge_agents::{Machine, PROGRAM};
 use forge_server::Probe;
@@ -12,6 +13,8 @@ use crate::ui::count;
 
 const CHECK: &str = "server";
 const VERSION: &str = env!("CARGO_PKG_VERSION");
+/// What Codex allows a server for starting.
+const PATIENCE: Duration = Duration::from_secs(10);
 
 pub(super) fn check(subject: &Subject<'_>) -> Vec<Verdict> {
     vec![match probe_server(&subject.site.machine, &subject.place.directory) {
@@ -35,7 +38,7 @@ pub(in crate::commands) fn probe_server(machine: &Machine, directory: &Path) -> 
     let mut command = Command::new(&program);
     // It is killed in a moment, and must not start on a queued turn.
     command.current_dir(directory).env("FORGE_LLM_PROVIDER", "none");
-    match forge_server::probe(command) {
+    match forge_server::probe(command, PATIENCE) {
         // The older program of this name has no such tool.
         Ok(probe) if probe.tools.iter().any(|tool| tool == "forge_recall") => Ok(probe),
         Ok(_) => Err(failed(format!("`{}` is another program than this Forge", program.display()))),
@@ -43,11 +46,14 @@ pub(in crate::commands) fn probe_server(machine: &Machine, directory: &Path) -> 
     }
 }
 
-fn put_on_path() -> String {
-    let sibling = std::env::current_exe()
-        .ok()
-        .map(|program| program.with_file_name(PROGRAM).with_extension(std::env::consts::EXE_EXTENSION));
-    match sibling.as_deref().filter(|sibling| sibling.is_file()).and_then(Path::parent) {
+/// The `forge-mcp` that was installed with this program.
+pub(in crate::commands) fn sibling() -> Option<PathBuf> {
+    let program = std::env::current_exe().ok()?;
+    Some(program.with_file_name(PROGRAM).with_extension(std::env::consts::EXE_EXTENSION)).filter(|file| file.is_file())
+}
+
+pub(in crate::commands) fn put_on_path() -> String {
+    match sibling().as_deref().and_then(Path::parent) {
         Some(folder) => format!("put `{}` first on PATH", folder.display()),
         None => format!("install Forge again: it comes as both `forge` and `{PROGRAM}`"),
     }

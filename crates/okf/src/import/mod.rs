@@ -3,6 +3,7 @@
 mod filter;
 mod git;
 mod indexes;
+mod loose_files;
 mod names;
 mod output;
 mod rewrite;

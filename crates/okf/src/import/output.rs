@@ -74,7 +74,7 @@ impl Output {
 }
 
 /// With links and `..` resolved, though the end of the path may not exist yet.
-fn real_path(path: &Path) -> PathBuf {
+pub(super) fn real_path(path: &Path) -> PathBuf {
     let mut real = PathBuf::new();
     for part in path.components() {
         match part {

@@ -226,7 +226,7 @@ pub(crate) fn escape(text: &str) -> String {
 }
 
 /// A code block that nothing in `code` can close.
-pub(crate) fn fenced(language: &str, code: &str) -> String {
+pub fn fenced(language: &str, code: &str) -> String {
     let fence = "`".repeat(code.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
     format!("{fence}{language}\n{}\n{fence}", code.trim_matches('\n'))
 }
