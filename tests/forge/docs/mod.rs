@@ -1,7 +1,10 @@
 //! `forge docs`.
 
 mod attach;
+#[cfg(unix)]
+mod doctor;
 mod import;
+mod inspector;
 mod output;
 mod search;
 mod tools;
