@@ -34,8 +34,9 @@ impl Packet {
         now: Timestamp,
     ) -> Result<Self, ToolError> {
         let proof = proof::of(workspace, &inspection.report, task, now)?;
-        let listed = [("Inspector", INSPECTOR_FILE), ("Setup", SETUP_FILE), ("Proof", PROOF_FILE)]
-            .map(|(label, name)| json!({"label": label, "fileName": name, "path": folder.join(name).to_string_lossy()}));
+        let listed = [("Inspector", INSPECTOR_FILE), ("Setup", SETUP_FILE), ("Proof", PROOF_FILE)].map(
+            |(label, name)| json!({"label": label, "fileName": name, "path": folder.join(name).to_string_lossy()}),
+        );
         inspection.report["activation"] = json!(setup);
         inspection.report["activation"]["files"] = json!(listed);
 
@@ -69,9 +70,10 @@ impl Packet {
 
 fn instructions(setup: &Setup, outcome: &str) -> String {
     let launch = setup.command.assignments("") + &setup.command.display;
-    let artifacts = setup.artifacts.iter().map(|artifact| {
-        format!("{}:\n\n{}", artifact.label, fenced(artifact.format, &artifact.body))
-    });
+    let artifacts = setup
+        .artifacts
+        .iter()
+        .map(|artifact| format!("{}:\n\n{}", artifact.label, fenced(artifact.format, &artifact.body)));
     format!(
         "# Set up {}\n\n## Connect the client\n\n{}\n\nThe client then starts the server with:\n\n{}\n\n\
          ## First prompt\n\n{}\n\n## Proof\n\n{}\n\n\

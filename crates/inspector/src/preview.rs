@@ -33,9 +33,7 @@ pub(crate) fn of(concepts: &[Value], has_several: bool) -> Value {
         ),
     ];
     let tools: Value = steps.iter().map(|(tool, purpose, _)| json!({"name": tool, "purpose": purpose})).collect();
-    let step = |(tool, purpose, arguments): (&str, &str, Value)| {
-        json!({"tool": tool, "name": tool, "purpose": purpose, "example": format!("{tool}({})", without_nulls(arguments))})
-    };
+    let step = |(tool, purpose, arguments): (&str, &str, Value)| json!({"tool": tool, "name": tool, "purpose": purpose, "example": format!("{tool}({})", without_nulls(arguments))});
     let question = |concept: &&Value| format!("What do the docs say about \"{}\"? Cite the pages.", name_of(concept));
     json!({
         "sequence": steps.map(step),

@@ -21,7 +21,8 @@ pub(crate) fn of(concept: &Concept, reference: &dyn Fn(usize) -> String) -> Valu
         | Options::ENABLE_MATH
         | Options::ENABLE_GFM;
     let open = vec![vec!["div".into(), json!({})]];
-    let mut tree = Builder { concept, reference, open, too_deep: 0, headings: 0, columns: Vec::new(), in_anchor: false };
+    let mut tree =
+        Builder { concept, reference, open, too_deep: 0, headings: 0, columns: Vec::new(), in_anchor: false };
     for (event, span) in Parser::new_ext(&concept.body, options).into_offset_iter() {
         tree.take(event, &concept.body[span]);
     }
@@ -99,7 +100,9 @@ impl Builder<'_> {
             Tag::Emphasis => plain("em"),
             Tag::Strong => plain("strong"),
             Tag::Strikethrough => plain("del"),
-            Tag::Link { link_type: LinkType::Email, dest_url, .. } => ("a", json!({"href": format!("mailto:{dest_url}")})),
+            Tag::Link { link_type: LinkType::Email, dest_url, .. } => {
+                ("a", json!({"href": format!("mailto:{dest_url}")}))
+            }
             Tag::Link { dest_url, .. } => self.link(&dest_url),
             Tag::Image { dest_url, .. } => ("span", json!({"class": "image", "title": shown(&dest_url)})),
             _ => plain("span"),

@@ -164,7 +164,8 @@ fn check_home(home: &Path) -> Verdict {
     match home.is_dir().then(|| tempfile::tempfile_in(home).err()).flatten() {
         None => Verdict::ok("source_home", format!("`{}`", home.display())),
         Some(error) => {
-            let problem = Problem::new(format!("`{}` cannot be written, so nothing is refreshed: {error}", home.display()));
+            let problem =
+                Problem::new(format!("`{}` cannot be written, so nothing is refreshed: {error}", home.display()));
             Verdict::warning("source_home", problem.with_hint("make it writable, or set OKFY_HOME to another folder"))
         }
     }
@@ -195,7 +196,7 @@ fn check_bundle(id: &str, website: &Website) -> Verdict {
 fn check_freshness(id: &str, website: &Website, max_age: Option<Duration>, place: &Place) -> Verdict {
     let row = website.row((place.options.clock)(), max_age);
     let mut message = row.status.name().to_owned();
-    message.extend(row.last_successful_refresh_at.as_ref().and(sources::refreshed(&row)).map(|at| format!("; refreshed {at}")));
+    message.extend(sources::refreshed(&row).map(|at| format!("; refreshed {at}")));
     message.extend(row.last_error.map(|failure| format!("; last error: {}", failure.message)));
     let problem = Problem::new(message);
     match row.status {

@@ -1,13 +1,17 @@
 //! `forge docs`. Its JSON, its exit codes and the lines that scripts read are OKFy's.
 
+mod activate;
 mod add;
 mod attach;
 mod check;
+mod client;
 mod crawl;
 mod demo;
+mod doctor;
 mod flags;
 mod import;
 mod inspect;
+mod map;
 mod remove;
 mod search;
 mod serve;
@@ -44,6 +48,7 @@ enum Command {
     Attach(attach::Args),
     /// Take attached docs out of this project's memory
     Detach(attach::Args),
+    Init(doctor::InitArgs),
     Add(add::Args),
     Sources(sources::Args),
     Check(check::Args),
@@ -52,6 +57,9 @@ enum Command {
     Crawl(crawl::Args),
     Import(import::Args),
     Serve(serve::Args),
+    Doctor(doctor::Args),
+    Map(map::Args),
+    Activate(activate::Args),
     Validate(validate::Args),
     Inspect(inspect::Args),
     Demo(demo::Args),
@@ -62,6 +70,7 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         Command::Search(args) => search::run(args, place, ui),
         Command::Attach(args) => attach::attach(args, place, ui),
         Command::Detach(args) => attach::detach(args, place, ui),
+        Command::Init(args) => doctor::init(args, place, ui),
         Command::Add(args) => add::run(args, place, ui),
         Command::Sources(args) => sources::run(args, place, ui),
         Command::Check(args) => check::run(args, place, ui),
@@ -69,6 +78,9 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         Command::Remove(args) => remove::run(args, place, ui),
         Command::Crawl(args) => crawl::run(args, place, ui),
         Command::Import(args) => import::run(args, place, ui),
+        Command::Doctor(args) => doctor::run(args, place, ui),
+        Command::Map(args) => map::run(args, place, ui),
+        Command::Activate(args) => activate::run(args, place, ui),
         Command::Validate(args) => validate::run(args, place, ui),
         Command::Inspect(args) => inspect::run(args, place, ui),
         Command::Demo(args) => demo::run(args, place, ui),

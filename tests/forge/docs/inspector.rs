@@ -77,7 +77,8 @@ fn a_packet_proves_a_task_and_holds_a_command_that_serves() {
     let world = manual();
     let activate = ["docs", "activate", "out", "--client", "codex", "--task", "prime the impeller"];
     let manifest = world.json(&activate);
-    let expected = json!({"query": "prime the impeller", "searchResultCount": 1, "readRef": "pump", "citation": "Pump.md"});
+    let expected =
+        json!({"query": "prime the impeller", "searchResultCount": 1, "readRef": "pump", "citation": "Pump.md"});
     assert_eq!(manifest["proof"], expected);
     let proof = world.read_json("okfy-activation/okfy-proof.json");
     assert!(proof["read"]["result"]["bodyPreview"].as_str().unwrap().contains("Prime the impeller"));
@@ -91,7 +92,8 @@ fn a_packet_proves_a_task_and_holds_a_command_that_serves() {
     let mut launch = world.at("in").command(env!("CARGO_BIN_EXE_forge-mcp"));
     assert_eq!(Server::start(launch.args(arguments)).initialised().find("shut"), ["valve"]);
 
-    let proof_of = |more: &[&str]| world.json(&[&["docs", "activate", "--force", "out"], more].concat())["proof"].take();
+    let proof_of =
+        |more: &[&str]| world.json(&[&["docs", "activate", "--force", "out"], more].concat())["proof"].take();
     assert_eq!(proof_of(&["in"])["readRef"], "out:gauge");
     assert_eq!(proof_of(&["--task", "zeppelin"])["readRef"], Value::Null);
     assert_eq!(world.read_json("okfy-activation/okfy-proof.json")["neighbors"], Value::Null);

@@ -19,6 +19,8 @@ import { bounds, layOut } from "./layout.js";
  */
 
 const COLOURS = 8;
+/** More lines than this would only be a fog. A node under the pointer still shows all of its own. */
+const MAX_LINES = 12_000;
 const LABEL_HEIGHT = 18;
 const LABEL_CHARACTERS = 34;
 /** Up to this many nodes, every label is tried and every line has an arrow. */
@@ -33,7 +35,7 @@ const GRAPH_KEYS =
 export class Graph {
   /** @type {Map<string, Dot>} The best linked first, which is the order in which they get labels. */
   #dots = new Map();
-  /** @type {[Dot, Dot][]} */
+  /** @type {[Dot, Dot][]} Those of hubs last. */
   #lines = [];
   /** @type {Map<string, number>} */
   #colours = new Map();
@@ -110,6 +112,7 @@ export class Graph {
       from.neighbours.add(to);
       to.neighbours.add(from);
     }
+    this.#lines.sort((a, b) => crowding(a) - crowding(b));
     dots.sort((a, b) => b.neighbours.size - a.neighbours.size);
     this.#dots = new Map(dots.map((dot) => [dot.node.id, dot]));
     this.#extent = bounds(dots.map((dot) => dot.home));
@@ -351,14 +354,13 @@ export class Graph {
     /** @type {(dot: Dot) => boolean} */
     const near = (dot) => dot === selected || dot === this.#active || Boolean(selected?.neighbours.has(dot));
 
-    const lines = this.#lines.filter(([from, to]) => from.matches && to.matches);
-    pen.globalAlpha = Math.max(0.07, Math.min(0.5, (6 * Math.sqrt(this.#camera.zoom)) / Math.sqrt(lines.length + 1)));
-    drawLines(pen, lines, token("muted"), small);
+    const lines = this.#lines.filter(([from, to]) => from.matches && to.matches).slice(0, MAX_LINES);
+    const opacity = Math.max(0.08, Math.min(0.5, (9 * Math.sqrt(this.#camera.zoom)) / Math.sqrt(lines.length + 1)));
+    drawLines(pen, lines, token("muted"), opacity, small);
     for (const dot of new Set([selected, this.#active])) {
       if (!dot) continue;
-      pen.globalAlpha = Math.max(0.2, Math.min(0.9, 4 / Math.sqrt(dot.neighbours.size)));
       const own = this.#lines.filter(([from, to]) => from === dot || to === dot);
-      drawLines(pen, own, token("accent"), dot.neighbours.size <= SMALL_GRAPH);
+      drawLines(pen, own, token("accent"), 0.8, dot.neighbours.size <= SMALL_GRAPH);
     }
 
     const visible = [...this.#dots.values()].filter((dot) => this.#inView(dot, width, height, -dot.radius));
@@ -383,7 +385,7 @@ export class Graph {
     const wanted = [...visible.filter((dot) => dot === selected), ...matching.filter((dot) => selected?.neighbours.has(dot))];
     if (!selected || small || this.#camera.zoom > 2 || matching.length <= SMALL_GRAPH) wanted.push(...matching.slice(0, 400));
     pen.font = `12px ${token("font")}`;
-    this.#placeLabels([...new Set(wanted)], width, height, small ? Infinity : (width * height) / 16_000);
+    this.#placeLabels([...new Set(wanted)], width, height, small ? Infinity : (width * height) / 20_000);
   }
 
   /**
@@ -396,6 +398,8 @@ export class Graph {
   #placeLabels(dots, width, height, most) {
     /** @type {Map<Dot, {x: number, y: number, width: number}>} */
     const placed = new Map();
+    // In a crowd, labels keep apart so that the dots show between them.
+    const space = dots.length > SMALL_GRAPH ? 20 : 2;
     /** @type {(dot: Dot) => {x: number, y: number, width: number}[]} Below, above, right and left of the dot. */
     const places = (dot) => {
       const size = this.#labelOf(dot).width;
@@ -412,9 +416,9 @@ export class Graph {
       if (placed.size >= most) break;
       const free = places(dot).find((box) => {
         for (const [owner, other] of placed) {
-          const overlaps = box.x < other.x + other.width + 4 && other.x < box.x + box.width + 4;
-          if (overlaps && Math.abs(box.y - other.y) < LABEL_HEIGHT + 2) return false;
-          if (owner.x > box.x && owner.x < box.x + box.width && owner.y > box.y && owner.y < box.y + LABEL_HEIGHT) return false;
+          const overlaps = box.x < other.x + other.width + space && other.x < box.x + box.width + space;
+          if (overlaps && Math.abs(box.y - other.y) < LABEL_HEIGHT + space) return false;
+          if (owner.x > box.x && owner.x < box.x + box.width && Math.abs(owner.y - box.y - LABEL_HEIGHT / 2) < LABEL_HEIGHT + space / 2) return false;
         }
         return true;
       });
@@ -476,6 +480,9 @@ export function swatch(colour) {
 /** @type {(a: {x: number, y: number}, b: {x: number, y: number}) => number} */
 const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 
+/** @type {(line: [Dot, Dot]) => number} */
+const crowding = ([from, to]) => Math.max(from.neighbours.size, to.neighbours.size);
+
 /**
  * The nearest dot in a direction, where a step aside counts double.
  * @param {Dot} from
@@ -508,12 +515,15 @@ function circle(pen, { x, y }, radius) {
  * @param {CanvasRenderingContext2D} pen
  * @param {[Dot, Dot][]} lines
  * @param {string} colour
+ * @param {number} opacity The lines of hubs get less.
  * @param {boolean} arrows
  */
-function drawLines(pen, lines, colour, arrows) {
+function drawLines(pen, lines, colour, opacity, arrows) {
   pen.strokeStyle = colour;
   // One path for all lines would be filled as a single shape, which is far slower once they cross.
-  for (const [from, to] of lines) {
+  for (const line of lines) {
+    const [from, to] = line;
+    pen.globalAlpha = opacity * Math.min(1, Math.sqrt(30 / crowding(line)));
     pen.beginPath();
     pen.moveTo(from.x, from.y);
     pen.lineTo(to.x, to.y);

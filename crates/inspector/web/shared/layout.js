@@ -5,6 +5,7 @@
 /** @typedef {Point & {mass: number, size: number, parts: Cell[]}} Cell */
 
 const LINK_LENGTH = 30;
+const HUB_DEGREE = 60;
 const REPULSION = 60;
 const GRAVITY = 0.04;
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
@@ -23,7 +24,7 @@ export function layOut(size, links) {
   for (const index of links.flat()) bodies[index].degree++;
 
   // Large graphs get fewer steps, which keeps the wait about level.
-  const steps = Math.max(30, Math.min(300, Math.round(200_000 / size)));
+  const steps = Math.max(30, Math.min(300, Math.round(250_000 / (size + links.length / 20))));
   for (let step = 0; step < steps && size > 1; step++) {
     const heat = 0.005 ** (step / steps);
     for (const [from, to] of links) attract(bodies[from], bodies[to], heat);
@@ -40,7 +41,7 @@ export function layOut(size, links) {
 }
 
 /**
- * Pulls two linked bodies together. Links between busy nodes are weak, or they would pull the graph into a ball.
+ * Pulls two linked bodies together. The links of busy nodes and of indexes are weak, or they would pull the graph into a ball.
  * @param {Body} a
  * @param {Body} b
  * @param {number} heat
@@ -49,7 +50,8 @@ function attract(a, b, heat) {
   const dx = b.x + b.vx - a.x - a.vx;
   const dy = b.y + b.vy - a.y - a.vy;
   const distance = Math.sqrt(dx * dx + dy * dy) || 1;
-  const pull = (((distance - LINK_LENGTH) / distance) * heat) / Math.min(a.degree, b.degree);
+  const strength = Math.min(1, HUB_DEGREE / Math.max(a.degree, b.degree)) / Math.min(a.degree, b.degree);
+  const pull = ((distance - LINK_LENGTH) / distance) * heat * strength;
   const share = a.degree / (a.degree + b.degree);
   b.vx -= dx * pull * share;
   b.vy -= dy * pull * share;
