@@ -71,7 +71,7 @@ fn each_failure_names_its_fix() {
                        fix: mend the file; Forge will not write to it until then
     fail  journal      cannot use the journal `~/project/.git/forge/journal.db`: file is not a database
                        fix: the files are unharmed; move the journal away to start a new history
-    fail  server       `~/bin/forge-mcp` does not serve: it did not answer the MCP handshake
+    fail  server       `~/bin/forge-mcp` does not serve: it wrote a line that is not JSON-RPC on stdout: usage
                        fix: put `BUILD` first on PATH
     ok    claude-code  MCP server in `.mcp.json`, instructions in `.claude/rules/forge.md`
     fail  claude-code  `.claude/settings.local.json` lacks Forge's hooks

@@ -73,10 +73,10 @@ impl Setup {
         let command = Launch::new(program, targets, okfy_home);
         let artifact = |label, format, body| Artifact { client, label, format, body };
         let artifacts = match client {
-            Client::ClaudeCode => vec![artifact("Claude Code: run this", "shell", command.for_claude(&server_name))],
+            Client::ClaudeCode => vec![artifact("For Claude Code, run", "shell", command.for_claude(&server_name))],
             Client::Codex => vec![
-                artifact("Codex: add this to ~/.codex/config.toml", "toml", command.as_toml(&codex_server_name)),
-                artifact("Or run this", "shell", command.for_codex(&codex_server_name)),
+                artifact("For Codex, add this to ~/.codex/config.toml", "toml", command.as_toml(&codex_server_name)),
+                artifact("Or run", "shell", command.for_codex(&codex_server_name)),
             ],
             Client::McpJson => {
                 let label = "Add this to Claude Desktop's claude_desktop_config.json, or to Cursor's .cursor/mcp.json";

@@ -17,6 +17,7 @@ export class Explorer {
   #open;
   /** @type {Query | undefined} */
   #query;
+  #typed = "";
   #nodes = report.concepts.map((concept) => ({ id: concept.ref, label: nameOf(concept), group: groupOf(concept) }));
   #colours = groupColours(this.#nodes);
   #byName = sortedByName(report.concepts);
@@ -81,7 +82,12 @@ export class Explorer {
   }
 
   #update() {
-    const query = parseQuery(this.#field.value);
+    if (this.#field.value !== this.#typed) {
+      this.#typed = this.#field.value;
+      this.#query = parseQuery(this.#typed);
+      this.#reader.show(this.#open, undefined, this.#query);
+    }
+    const query = this.#query;
     const [source, type] = [this.#source.value, this.#type.value];
     const chosen = this.#byName.filter((concept) => (!source || concept.sourceName === source) && (!type || concept.type === type));
     const found = query ? search(chosen, query) : chosen;
@@ -94,8 +100,6 @@ export class Explorer {
     const kept = new Set(found);
     this.#graph.filter((node) => kept.has(/** @type {Concept} */ (conceptsByRef.get(node.id))));
     this.#graph.fit();
-    this.#query = query;
-    this.#reader.show(this.#open, undefined, query);
   }
 
   /**

@@ -36,7 +36,30 @@ fn verdicts(report: &Value) -> String {
 fn init_crawls_checks_and_prints_the_configuration() {
     let (world, site) = (Installed::new(), site());
     let shown = world.shown(&format!("{} --client codex", init("tide.gauge", &site)));
-    assert_snapshot!(shown, @"");
+    assert_snapshot!(shown, @r#"
+    exit 0
+    Setup status: ready
+    ok    source       registered: `tide.gauge`
+    ok    source_home  `~/.okfy`
+    ok    bundle       valid, with 2 concepts and 0 warnings
+    ok    freshness    fresh; refreshed TIME
+    ok    launcher     `forge-mcp` is `~/bin/forge-mcp`
+    ok    mcp_probe    the server answers, with 6 tools
+
+    For Codex, add this to ~/.codex/config.toml:
+    [mcp_servers.tide_gauge_okf]
+    command = "forge-mcp"
+    args = ["docs", "serve", "tide.gauge", "--mcp", "--auto-refresh"]
+    startup_timeout_sec = 20
+    tool_timeout_sec = 60
+    enabled = true
+
+    Or run:
+    codex mcp add tide_gauge_okf -- forge-mcp docs serve tide.gauge --mcp --auto-refresh
+
+    First prompt:
+    Answer from the docs on the tide_gauge_okf MCP server. Call bundle_summary to see what they cover, then search_concepts. Read only the pages or sections that you need with read_concept, follow links with get_neighbors, and cite the source_resource of each page that you use.
+    "#);
     assert!(!world.home.join(".codex").exists());
 
     let artifact = |client: &str| {
@@ -79,7 +102,18 @@ fn each_source_of_a_workspace_is_judged_without_fetching() {
     assert_eq!((&stale["serverName"], &stale["sourceName"]), (&json!("all-okf"), &json!("a, b")));
 
     fs::remove_dir_all(world.home.join(".okfy/sources/b/bundle")).unwrap();
-    assert_snapshot!(world.shown("docs doctor b"), @"");
+    assert_snapshot!(world.shown("docs doctor b"), @"
+    exit 1
+    Setup status: failed
+    ok    source       registered: `b`
+    ok    source_home  `~/.okfy`
+    fail  bundle       `~/.okfy/sources/b/bundle` holds no concept
+                       fix: run `forge docs update b`
+    fail  freshness    missing; refreshed TIME
+                       fix: run `forge docs update b`
+    ok    launcher     `forge-mcp` is `~/bin/forge-mcp`
+    warn  mcp_probe    skipped, since `bundle` failed
+    ");
     let map = world.report("docs map --all");
     assert_eq!(column(&map["sources"], "availabilityStatus"), ["available", "unavailable"]);
     assert_eq!(map["readiness"]["freshnessStatuses"], json!({"fresh": 1, "missing": 1}));

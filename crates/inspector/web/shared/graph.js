@@ -4,6 +4,7 @@ import { fill, h } from "./dom.js";
 import { bounds, layOut } from "./layout.js";
 
 /** @typedef {{id: string, label: string, group: string}} GraphNode */
+/** @typedef {{x: number, y: number, width: number}} Box Where a label is. */
 /** @typedef {{from: string, to: string}} GraphEdge */
 /**
  * A node as drawn. `home` is its place in the layout; `x`, `y` and `radius` are pixels.
@@ -172,13 +173,16 @@ export class Graph {
     return { x: Math.min(x, y * 1.8) * this.#camera.zoom, y: Math.min(y, x * 1.8) * this.#camera.zoom };
   }
 
-  /** @type {(dx: number, dy: number) => void} */
-  #pan = (dx, dy) => {
+  /**
+   * @param {number} dx
+   * @param {number} dy
+   */
+  #pan(dx, dy) {
     const scale = this.#scale();
     this.#camera.x -= dx / scale.x;
     this.#camera.y -= dy / scale.y;
     this.#redraw();
-  };
+  }
 
   /**
    * @param {number} factor
@@ -196,11 +200,8 @@ export class Graph {
   #reveal(dot) {
     if (this.#view.clientWidth === 0) return;
     this.#project();
-    if (!this.#inView(dot, this.#view.clientWidth, this.#view.clientHeight, 12)) Object.assign(this.#camera, dot.home);
+    if (!inView(dot, this.#view.clientWidth, this.#view.clientHeight, 12)) Object.assign(this.#camera, dot.home);
   }
-
-  /** @type {(dot: Dot, width: number, height: number, margin: number) => boolean} */
-  #inView = ({ x, y }, width, height, margin) => x >= margin && y >= margin && x <= width - margin && y <= height - margin;
 
   #listen() {
     const view = this.#view;
@@ -330,7 +331,7 @@ export class Graph {
   #project() {
     const scale = this.#scale();
     const [middleX, middleY] = [this.#view.clientWidth / 2, this.#view.clientHeight / 2];
-    const unit = Math.max(1.3, Math.min(5, 3.4 * Math.sqrt(Math.min(scale.x, scale.y))));
+    const unit = Math.max(1.3, Math.min(6, 3.4 * Math.sqrt(Math.min(scale.x, scale.y))));
     for (const dot of this.#dots.values()) {
       dot.x = middleX + (dot.home.x - this.#camera.x) * scale.x;
       dot.y = middleY + (dot.home.y - this.#camera.y) * scale.y;
@@ -355,15 +356,15 @@ export class Graph {
     const near = (dot) => dot === selected || dot === this.#active || Boolean(selected?.neighbours.has(dot));
 
     const lines = this.#lines.filter(([from, to]) => from.matches && to.matches).slice(0, MAX_LINES);
-    const opacity = Math.max(0.08, Math.min(0.5, (9 * Math.sqrt(this.#camera.zoom)) / Math.sqrt(lines.length + 1)));
-    drawLines(pen, lines, token("muted"), opacity, small);
+    const opacity = Math.max(0.05, Math.min(0.3, (5 * Math.sqrt(this.#camera.zoom)) / Math.sqrt(lines.length + 1)));
+    drawLines(pen, lines, token("graph-line"), selected && !small ? opacity / 3 : opacity, small);
     for (const dot of new Set([selected, this.#active])) {
       if (!dot) continue;
       const own = this.#lines.filter(([from, to]) => from === dot || to === dot);
       drawLines(pen, own, token("accent"), 0.8, dot.neighbours.size <= SMALL_GRAPH);
     }
 
-    const visible = [...this.#dots.values()].filter((dot) => this.#inView(dot, width, height, -dot.radius));
+    const visible = [...this.#dots.values()].filter((dot) => inView(dot, width, height, -dot.radius));
     const palette = Array.from({ length: COLOURS }, (_, colour) => token(`group-${colour}`));
     pen.strokeStyle = token("surface");
     for (const dot of visible.toReversed()) {
@@ -396,11 +397,11 @@ export class Graph {
    * @param {number} most
    */
   #placeLabels(dots, width, height, most) {
-    /** @type {Map<Dot, {x: number, y: number, width: number}>} */
+    /** @type {Map<Dot, Box>} */
     const placed = new Map();
     // In a crowd, labels keep apart so that the dots show between them.
     const space = dots.length > SMALL_GRAPH ? 20 : 2;
-    /** @type {(dot: Dot) => {x: number, y: number, width: number}[]} Below, above, right and left of the dot. */
+    /** @type {(dot: Dot) => Box[]} Below, above, right and left of the dot. */
     const places = (dot) => {
       const size = this.#labelOf(dot).width;
       const gap = dot.radius + 5;
@@ -414,15 +415,16 @@ export class Graph {
     };
     for (const dot of dots) {
       if (placed.size >= most) break;
-      const free = places(dot).find((box) => {
+      const free = places(dot).filter((box) => {
         for (const [owner, other] of placed) {
           const overlaps = box.x < other.x + other.width + space && other.x < box.x + box.width + space;
           if (overlaps && Math.abs(box.y - other.y) < LABEL_HEIGHT + space) return false;
-          if (owner.x > box.x && owner.x < box.x + box.width && Math.abs(owner.y - box.y - LABEL_HEIGHT / 2) < LABEL_HEIGHT + space / 2) return false;
+          if (covers(box, owner, owner.radius + space / 2)) return false;
         }
         return true;
       });
-      if (free) placed.set(dot, free);
+      const clear = dots.length <= SMALL_GRAPH ? free.find((box) => !dots.some((other) => covers(box, other, other.radius))) : undefined;
+      if (free.length > 0) placed.set(dot, clear ?? free[0]);
     }
     // The active dot comes last and may cover others, so that hovering moves no label.
     const extra = this.#active && !placed.has(this.#active) && places(this.#active).at(0);
@@ -479,6 +481,13 @@ export function swatch(colour) {
 
 /** @type {(a: {x: number, y: number}, b: {x: number, y: number}) => number} */
 const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
+
+/** @type {(dot: Dot, width: number, height: number, margin: number) => boolean} */
+const inView = ({ x, y }, width, height, margin) => x >= margin && y >= margin && x <= width - margin && y <= height - margin;
+
+/** @type {(label: Box, dot: Dot, margin: number) => boolean} */
+const covers = ({ x, y, width }, dot, margin) =>
+  dot.x > x - margin && dot.x < x + width + margin && dot.y > y - margin && dot.y < y + LABEL_HEIGHT + margin;
 
 /** @type {(line: [Dot, Dot]) => number} */
 const crowding = ([from, to]) => Math.max(from.neighbours.size, to.neighbours.size);

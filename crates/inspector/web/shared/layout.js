@@ -7,7 +7,8 @@
 const LINK_LENGTH = 30;
 const HUB_DEGREE = 60;
 const REPULSION = 60;
-const GRAVITY = 0.04;
+/** Nodes and links together. */
+const UNTANGLED_UP_TO = 120;
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 
 /**
@@ -17,12 +18,46 @@ const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
  * @returns {Point[]}
  */
 export function layOut(size, links) {
+  let best = settle(size, links, GOLDEN_ANGLE);
+  if (size + links.length > UNTANGLED_UP_TO) return best;
+  // A small graph can settle with a twist that the eye sees at once, so it gets further starts.
+  for (let start = 2; start <= 8 && crossings(best, links) > 0; start++) {
+    const other = settle(size, links, GOLDEN_ANGLE * start);
+    if (crossings(other, links) < crossings(best, links)) best = other;
+  }
+  return best;
+}
+
+/**
+ * @param {Point[]} points
+ * @param {[number, number][]} links
+ * @returns {number}
+ */
+function crossings(points, links) {
+  /** @type {(a: Point, b: Point, c: Point) => number} */
+  const side = (a, b, c) => (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
+  /** @type {(line: Point[], ends: Point[]) => boolean} */
+  const separates = ([a, b], [c, d]) => side(a, b, c) * side(a, b, d) < 0;
+  const lines = links.map(([from, to]) => [points[from], points[to]]);
+  return lines.flatMap((line) => lines.filter((other) => separates(line, other) && separates(other, line))).length / 2;
+}
+
+/**
+ * Runs the simulation from a spiral that turns by `turn` for each node.
+ * @param {number} size
+ * @param {[number, number][]} links
+ * @param {number} turn
+ * @returns {Point[]}
+ */
+function settle(size, links, turn) {
   const bodies = Array.from({ length: size }, (_, index) => {
-    const [radius, angle] = [10 * Math.sqrt(index + 0.5), index * GOLDEN_ANGLE];
+    const [radius, angle] = [10 * Math.sqrt(index + 0.5), index * turn];
     return { x: radius * Math.cos(angle), y: radius * Math.sin(angle), vx: 0, vy: 0, degree: 0 };
   });
   for (const index of links.flat()) bodies[index].degree++;
 
+  // In a small graph, the pull to the centre has to be stronger to keep unlinked parts close.
+  const gravity = size < 100 ? 0.14 : 0.04;
   // Large graphs get fewer steps, which keeps the wait about level.
   const steps = Math.max(30, Math.min(300, Math.round(250_000 / (size + links.length / 20))));
   for (let step = 0; step < steps && size > 1; step++) {
@@ -31,8 +66,8 @@ export function layOut(size, links) {
     const all = divide(bodies);
     for (const body of bodies) {
       repel(body, all, heat);
-      body.vx = (body.vx - body.x * GRAVITY * heat) * 0.6;
-      body.vy = (body.vy - body.y * GRAVITY * heat) * 0.6;
+      body.vx = (body.vx - body.x * gravity * heat) * 0.6;
+      body.vy = (body.vy - body.y * gravity * heat) * 0.6;
       body.x += body.vx;
       body.y += body.vy;
     }
