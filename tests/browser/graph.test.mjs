@@ -63,6 +63,13 @@ test("the pointer selects, pans and zooms, and Fit goes back", async () => {
   assert.deepEqual(await labels(), start);
 });
 
+test("a ring of four is drawn without a twist", async () => {
+  const edges = [["n0", "n1"], ["n1", "n3"], ["n3", "n2"], ["n2", "n0"]].map(([from, to]) => ({ from, to }));
+  const [a, b, c, d] = await (await open({ nodes: SMALL.nodes.slice(0, 4), edges })).labels();
+  const side = (label) => (d.x - a.x) * (label.y - a.y) - (d.y - a.y) * (label.x - a.x);
+  assert.ok(side(b) * side(c) < 0);
+});
+
 test("the keyboard reaches every node that passes the filter", async () => {
   const { page } = await open(SMALL);
   await page.evaluate(() => window.graph.filter((node) => node.group === "Part"));

@@ -401,14 +401,15 @@ export class Graph {
     const placed = new Map();
     // In a crowd, labels keep apart so that the dots show between them.
     const space = dots.length > SMALL_GRAPH ? 20 : 2;
-    /** @type {(dot: Dot) => Box[]} Below, above, right and left of the dot. */
+    /** @type {(dot: Dot) => Box[]} Around the dot, the side with fewer lines first. */
     const places = (dot) => {
       const size = this.#labelOf(dot).width;
       const gap = dot.radius + 5;
       const centred = Math.max(2, Math.min(width - size - 2, dot.x - size / 2));
+      const [below, above] = [dot.y + gap, dot.y - gap - LABEL_HEIGHT].map((y) => ({ x: centred, y, width: size }));
+      const linesGoDown = [...dot.neighbours].filter((other) => other.y > dot.y).length > dot.neighbours.size / 2;
       return [
-        { x: centred, y: dot.y + gap, width: size },
-        { x: centred, y: dot.y - gap - LABEL_HEIGHT, width: size },
+        ...(linesGoDown ? [above, below] : [below, above]),
         { x: dot.x + gap, y: dot.y - LABEL_HEIGHT / 2, width: size },
         { x: dot.x - gap - size, y: dot.y - LABEL_HEIGHT / 2, width: size },
       ].filter(({ x, y }) => x >= 0 && y >= 0 && x + size <= width && y + LABEL_HEIGHT <= height);

@@ -18,11 +18,11 @@ const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
  * @returns {Point[]}
  */
 export function layOut(size, links) {
-  let best = settle(size, links, GOLDEN_ANGLE);
+  let best = settle(size, links, 0);
   if (size + links.length > UNTANGLED_UP_TO) return best;
   // A small graph can settle with a twist that the eye sees at once, so it gets further starts.
-  for (let start = 2; start <= 8 && crossings(best, links) > 0; start++) {
-    const other = settle(size, links, GOLDEN_ANGLE * start);
+  for (let start = 1; start < 8 && crossings(best, links) > 0; start++) {
+    const other = settle(size, links, start);
     if (crossings(other, links) < crossings(best, links)) best = other;
   }
   return best;
@@ -43,15 +43,15 @@ function crossings(points, links) {
 }
 
 /**
- * Runs the simulation from a spiral that turns by `turn` for each node.
+ * Runs the simulation from a spiral. Each `start` has the nodes in another order around it.
  * @param {number} size
  * @param {[number, number][]} links
- * @param {number} turn
+ * @param {number} start
  * @returns {Point[]}
  */
-function settle(size, links, turn) {
+function settle(size, links, start) {
   const bodies = Array.from({ length: size }, (_, index) => {
-    const [radius, angle] = [10 * Math.sqrt(index + 0.5), index * turn];
+    const [radius, angle] = [10 * Math.sqrt(index + 0.5), index * GOLDEN_ANGLE + index * index * start];
     return { x: radius * Math.cos(angle), y: radius * Math.sin(angle), vx: 0, vy: 0, degree: 0 };
   });
   for (const index of links.flat()) bodies[index].degree++;
