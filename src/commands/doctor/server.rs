@@ -53,7 +53,11 @@ pub(in crate::commands) fn sibling() -> Option<PathBuf> {
 }
 
 pub(in crate::commands) fn put_on_path() -> String {
-    match sibling().as_deref().and_then(Path::parent) {
+    let sibling = sibling();
+    if sibling.as_deref().is_some_and(forge_agents::is_one_off) {
+        return "this copy lasts for one command; install it to stay, with `npm install --global`, `uv tool install` or `pipx install`".into();
+    }
+    match sibling.as_deref().and_then(Path::parent) {
         Some(folder) => format!("put `{}` first on PATH", folder.display()),
         None => format!("install Forge again: it comes as both `forge` and `{PROGRAM}`"),
     }

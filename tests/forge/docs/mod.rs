@@ -7,6 +7,7 @@ mod import;
 mod inspector;
 mod output;
 mod search;
+mod sources;
 mod tools;
 mod validate;
 
