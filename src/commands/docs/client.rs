@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use forge_agents::PROGRAM;
+use forge_agents::{PROGRAM, is_one_off};
 use forge_inspector::{Client, Served, Setup};
 use forge_recall::Place;
 use forge_store::Home;
@@ -41,7 +41,8 @@ pub(super) enum Launcher {
 impl Launcher {
     pub(super) fn find(place: &Place) -> Self {
         let on_path = setup::machine(place).find_program(PROGRAM).map(Self::OnPath);
-        on_path.or_else(|| doctor::sibling().map(Self::Beside)).unwrap_or(Self::Missing)
+        let lasting = || doctor::sibling().filter(|file| !is_one_off(file));
+        on_path.or_else(|| lasting().map(Self::Beside)).unwrap_or(Self::Missing)
     }
 }
 
