@@ -212,8 +212,12 @@ impl Index<Node<'_>> for Survey<'_> {
 impl Facts {
     fn of_element(node: Node<'_>, mut kinds: Kinds, ids: &HashSet<&str>) -> Self {
         let name = node.name();
-        if let Some(id) = node.attr("id").filter(|_| matches!(name, "div" | "ul" | "table" | "td" | "header" | "aside")) {
+        if let Some(id) = node.attr("id").filter(|_| matches!(name, "div" | "ul" | "table" | "td" | "header" | "aside"))
+        {
             kinds |= Kinds::of(id).only(if is_named_after_heading(node, id) { Kinds::NONE } else { Kinds::OF_LAYOUT });
+        }
+        if let Some(id) = node.attr("id").filter(|id| name == "section" && id.ends_with("contents")) {
+            kinds |= Kinds::of(id).only(Kinds::CONTENTS_LIST);
         }
         if name.contains('-') {
             kinds |= Kinds::of(name);
@@ -245,7 +249,9 @@ fn is_named_after_heading(node: Node<'_>, id: &str) -> bool {
     let letters = |text: &str| text.to_ascii_lowercase().replace(|c: char| !c.is_ascii_alphabetic(), "");
     let heading = node.descendants().take(12).find(|node| node.heading_level().is_some());
     node.classes().any(|class| class.contains("sect") || class == "chapter")
-        || heading.is_some_and(|heading| !letters(id).contains("contents") && letters(&heading.line()).starts_with(&letters(id)))
+        || heading.is_some_and(|heading| {
+            !letters(id).contains("contents") && letters(&heading.line()).starts_with(&letters(id))
+        })
 }
 
 #[rustfmt::skip]

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use forge_okf::{ToolError, Workspace, fenced};
+use forge_html::fenced;
+use forge_okf::{ToolError, Workspace};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 

@@ -31,7 +31,6 @@ pub use import::{
 };
 pub use issue::{Code, Issue, Severity};
 pub use lifecycle::{Lifecycle, Trust};
-pub use markdown::fenced;
 pub use page::Card;
 pub use search::{Hit, Results, Search};
 pub use survey::{Linked, Stats, Summary, inspect, validate};

@@ -123,8 +123,8 @@ impl Inline {
         if let (Some(gap), Some(Run { style: before, .. })) = (self.gap.take(), self.runs.last()) {
             let shared = Style {
                 link: style.link.clone().filter(|_| before.link == style.link),
-                is_strong: before.is_strong && style.is_strong,
-                is_emphasised: before.is_emphasised && style.is_emphasised,
+                is_strong: gap == ' ' && before.is_strong && style.is_strong,
+                is_emphasised: gap == ' ' && before.is_emphasised && style.is_emphasised,
                 is_struck: before.is_struck && style.is_struck,
             };
             self.begin(Form::Text, &shared);
@@ -167,8 +167,11 @@ impl Inline {
         while let Some(first) = runs.first() {
             // The mark that reaches furthest goes outside.
             let reach = |mark: Mark| runs.iter().take_while(|run| run.shares(mark, first)).count();
-            let marks = [Mark::Strike, Mark::Emphasis, Mark::Strong, Mark::Link].into_iter().filter(|it| !open.contains(it));
-            let Some((mark, length)) = marks.map(|mark| (mark, reach(mark))).filter(|it| it.1 > 0).max_by_key(|it| it.1) else {
+            let marks =
+                [Mark::Strike, Mark::Emphasis, Mark::Strong, Mark::Link].into_iter().filter(|it| !open.contains(it));
+            let Some((mark, length)) =
+                marks.map(|mark| (mark, reach(mark))).filter(|it| it.1 > 0).max_by_key(|it| it.1)
+            else {
                 self.write_run(first, open.contains(&Mark::Link), escaper, out);
                 runs = &runs[1..];
                 continue;
@@ -176,7 +179,9 @@ impl Inline {
             let (inner, open) = (&runs[..length], [open, &[mark]].concat());
             runs = &runs[length..];
             if let (Mark::Link, Some(address)) = (mark, &first.style.link) {
-                if out.ends_with('!') {
+                // With these before it, it would be an image or a wikilink.
+                let backslashes = out.bytes().rev().skip(1).take_while(|byte| *byte == b'\\').count();
+                if out.ends_with(['!', '[']) && backslashes % 2 == 0 {
                     out.insert(out.len() - 1, '\\');
                 }
                 out.push('[');
@@ -191,7 +196,13 @@ impl Inline {
             let is_edge = |c: Option<char>| c.is_none_or(|c| !c.is_alphanumeric() && !matches!(c, '*' | '~'));
             let is_trimmed = out[start..].trim() == &out[start..];
             if is_edge(previous) && is_edge(next) && is_trimmed {
-                let signs = if mark == Mark::Strong { "**" } else if mark == Mark::Emphasis { "*" } else { "~~" };
+                let signs = if mark == Mark::Strong {
+                    "**"
+                } else if mark == Mark::Emphasis {
+                    "*"
+                } else {
+                    "~~"
+                };
                 out.insert_str(start, signs);
                 out.push_str(signs);
             }

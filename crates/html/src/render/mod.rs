@@ -8,6 +8,7 @@ mod tables;
 
 use std::mem;
 
+use crate::code;
 use crate::content::Content;
 use crate::links::Resolver;
 use crate::markdown::{self, Document, Inline, Place, Style};
@@ -17,11 +18,15 @@ use crate::parse::MAX_BYTES;
 use crate::survey::Survey;
 use crate::tabs::Labels;
 use crate::tree::Node;
-use crate::code;
 use anchors::Anchors;
 
 /// The Markdown, and whether all of it fitted the limit.
-pub(crate) fn markdown<'a>(survey: &Survey<'a>, content: &Content<'a>, tabs: &Labels, resolver: &Resolver<'_>) -> (String, bool) {
+pub(crate) fn markdown<'a>(
+    survey: &Survey<'a>,
+    content: &Content<'a>,
+    tabs: &Labels,
+    resolver: &Resolver<'_>,
+) -> (String, bool) {
     let other_top_headings = survey[content.top].top_headings - content.heading.map_or(0, |it| survey[it].top_headings);
     let mut renderer = Renderer {
         survey,
@@ -35,18 +40,18 @@ pub(crate) fn markdown<'a>(survey: &Survey<'a>, content: &Content<'a>, tabs: &La
         demotion: usize::from(other_top_headings > 0 && content.title.is_some()),
         has_formulas_in_text: maths::is_typeset_by_script(survey.root),
         is_rule_due: false,
+        is_at_start: true,
         is_term: false,
         written: Vec::new(),
         spent: 0,
     };
     if let Some(heading) = content.heading {
-        renderer.anchors.note_title(survey, heading);
+        renderer.anchors.note_title(survey, heading, content.top);
         renderer.heading(heading, 1);
         renderer.written.push(heading);
     }
     renderer.node(content.top);
     renderer.end_paragraph();
-    renderer.is_rule_due = false;
     if renderer.document.len() > 0 {
         renderer.place_anchors();
     }
@@ -69,6 +74,8 @@ struct Renderer<'a, 'r> {
     has_formulas_in_text: bool,
     /// A rule is written only once something follows it.
     is_rule_due: bool,
+    /// Nothing has been written yet in this section, quote or item.
+    is_at_start: bool,
     /// In a heading or a term, a link to this page is a link to itself.
     is_term: bool,
     /// The titles that have been written ahead of their place.
@@ -124,7 +131,9 @@ impl<'a> Renderer<'a, '_> {
         let has_room = self.place == Place::Paragraph;
         match node.name() {
             _ if survey.is_listing(node) => self.listing(node),
-            _ if has_room && let Some(level) = node.heading_level() => self.heading(node, (level + self.demotion).min(6)),
+            _ if has_room && let Some(level) = node.heading_level() => {
+                self.heading(node, (level + self.demotion).min(6))
+            }
             _ if self.is_signature(node) => self.code_span(node),
             _ if has_room && notes::is_admonition(survey, node) => self.admonition(node),
             "summary" | "caption" | "legend" if holds.headings == 0 => self.strong(node),
@@ -140,14 +149,16 @@ impl<'a> Renderer<'a, '_> {
             "dl" if has_room => self.definitions(node),
             "table" if has_room => self.table(node),
             "blockquote" if has_room => self.within("> ".to_owned(), |this| this.children(node)),
-            "hr" => self.is_rule_due = has_room && self.document.len() > 0,
+            "hr" => self.is_rule_due = has_room && !self.is_at_start,
             _ => self.children(node),
         }
     }
 
     fn is_signature(&self, node: Node<'a>) -> bool {
         let holds = self.survey[node];
-        self.survey.is(node, Kinds::SIGNATURE) && holds.listings + holds.headings <= u32::from(node.heading_level().is_some())
+        self.survey.is(node, Kinds::SIGNATURE)
+            && holds.prose < 1000
+            && holds.listings + holds.headings <= u32::from(node.heading_level().is_some())
     }
 
     fn heading(&mut self, node: Node<'a>, level: usize) {
@@ -155,12 +166,16 @@ impl<'a> Renderer<'a, '_> {
         // The heading of a card is the label of the link around it.
         self.style.link.clone_from(&style.link);
         (self.place, self.is_term) = (Place::Heading, true);
-        if self.is_signature(node) { self.code_span(node) } else { self.children(node) }
+        if self.is_signature(node) {
+            self.code_span(node)
+        } else {
+            self.children(node)
+        }
         (self.place, self.is_term, self.style) = (Place::Paragraph, false, style);
         if !self.inline.is_empty() {
             let anchors = self.anchors.take_for_heading(self.inline.plain());
             let text = format!("{} {}{anchors}", "#".repeat(level), self.inline.take(Place::Heading));
-            self.is_rule_due = false;
+            (self.is_rule_due, self.is_at_start) = (false, true);
             self.document.block(&text, MAX_BYTES);
         }
     }
@@ -196,7 +211,7 @@ impl<'a> Renderer<'a, '_> {
     /// Writes inside a quote or a list item.
     fn within(&mut self, marker: String, write: impl FnOnce(&mut Self)) {
         self.end_paragraph();
-        self.is_rule_due = false;
+        (self.is_rule_due, self.is_at_start) = (false, true);
         self.document.open(marker);
         write(self);
         self.end_paragraph();
@@ -223,6 +238,7 @@ impl<'a> Renderer<'a, '_> {
     }
 
     fn place_rule(&mut self) {
+        self.is_at_start = false;
         if mem::take(&mut self.is_rule_due) {
             self.document.block("***", MAX_BYTES);
         }
