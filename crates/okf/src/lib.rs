@@ -4,6 +4,7 @@
 
 mod bundle;
 mod conformance;
+mod contents;
 mod convert;
 mod error;
 mod files;
@@ -22,6 +23,7 @@ mod survey;
 mod wikilinks;
 mod workspace;
 
+pub use contents::{Concept, Contents};
 pub use error::{Error, Result};
 pub use import::{
     Content, Edition, Filter, Import, Imported, Input, Mirror, Output, Progress, Remote, Timestamps, WebPage,

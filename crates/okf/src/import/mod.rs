@@ -3,6 +3,7 @@
 mod filter;
 mod git;
 mod indexes;
+mod loose_files;
 mod mirror;
 mod names;
 mod output;
