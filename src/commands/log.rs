@@ -1,4 +1,5 @@
 use forge_recall::Place;
+use forge_recall::changes::holder;
 use forge_store::{Operation, State};
 use serde_json::{Value, json};
 
@@ -43,14 +44,6 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         ui.hint("the journal holds nothing of that");
     }
     Ok(())
-}
-
-/// The stored record that holds what `forge recall` names: a step's phase, or the session.
-fn holder(id: &str) -> &str {
-    match id.split('/').next().unwrap_or(id) {
-        "handoff" => "session",
-        id => id,
-    }
 }
 
 fn heading(operation: &Operation) -> String {

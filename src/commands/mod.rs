@@ -32,6 +32,7 @@ pub(crate) mod setup;
 pub(crate) mod tensions;
 pub(crate) mod trust;
 pub(crate) mod turn;
+pub(crate) mod ui;
 pub(crate) mod undo;
 pub(crate) mod why;
 pub(crate) mod workspace;

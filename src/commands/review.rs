@@ -1,7 +1,7 @@
 use std::io::{IsTerminal, Read};
 
 use forge_consult::Occasion;
-use forge_decisions::{Approver, Candidate, Closing, Commitment, Key, Kind, Model, Record, noun};
+use forge_decisions::{Approver, Candidate, Closing, Key, Record, Waiting};
 use forge_recall::{Memory, Place};
 use forge_search::budget::line;
 use forge_store::Store;
@@ -19,23 +19,17 @@ use crate::ui::{FAINT, STRONG, Ui, count};
 #[derive(clap::Args)]
 pub(crate) struct Args {}
 
-enum Item<'a> {
-    Candidate(&'a Candidate),
-    Leaning(&'a Record),
-    Tension(&'a Record, [&'a Record; 2]),
-}
-
 pub(crate) fn run(Args {}: Args, place: &Place, ui: &Ui) -> Outcome {
     let store = place.store()?;
     let readings = provider::read_queue(place, &store, Occasion::Review, ui);
     let (memory, candidates) = Memory::read_with(&store, &place.home, Candidate::pending)?;
     ui.warn(&memory.warnings[..memory.warnings.len().min(3)]);
-    let items = items(&memory.model, &candidates);
+    let items = Waiting::all(&memory.model, &candidates);
     if ui.is_json() || items.is_empty() {
         ui.report(
             || {
                 provider::with_readings(
-                    json!({"items": items.iter().map(Item::to_json).collect::<Value>()}),
+                    json!({"items": items.iter().map(Waiting::to_json).collect::<Value>()}),
                     readings.as_ref(),
                 )
             },
@@ -45,12 +39,12 @@ pub(crate) fn run(Args {}: Args, place: &Place, ui: &Ui) -> Outcome {
     }
     let mut has_keys = true;
     for (at, item) in items.iter().enumerate() {
-        ui.say(format!("{}{FAINT}{}/{}{FAINT:#} {}", if at > 0 { "\n" } else { "" }, at + 1, items.len(), item.show()));
-        let Some(key) = has_keys.then(|| ask(ui, item.choices())).flatten() else {
+        ui.say(format!("{}{FAINT}{}/{}{FAINT:#} {}", if at > 0 { "\n" } else { "" }, at + 1, items.len(), show(item)));
+        let Some(key) = has_keys.then(|| ask(ui, choices(item))).flatten() else {
             has_keys = false;
             continue;
         };
-        match item.act(&store, key) {
+        match act(item, &store, key) {
             _ if key == 'q' => {
                 ui.say(format!("{} left", count(items.len() - at, "item")));
                 break;
@@ -65,17 +59,6 @@ pub(crate) fn run(Args {}: Args, place: &Place, ui: &Ui) -> Outcome {
         ui.hint("run this in a terminal to answer, or use `forge approve`, `retire` and `resolve`");
     }
     Ok(())
-}
-
-fn items<'a>(model: &'a Model, candidates: &'a [Candidate]) -> Vec<Item<'a>> {
-    let tensions = model.live(Kind::Tension).into_iter().filter_map(|tension| {
-        let [a, b] = model.sides(tension);
-        Some(Item::Tension(tension, [a?, b?]))
-    });
-    let records =
-        [Kind::Goal, Kind::Decision, Kind::Constraint, Kind::Rejection].into_iter().flat_map(|kind| model.live(kind));
-    let leanings = records.filter(|record| !record.is_firm()).map(Item::Leaning);
-    candidates.iter().map(Item::Candidate).chain(leanings).chain(tensions).collect()
 }
 
 /// One of the keys offered, `s` or `q`. `None` once there is no more input.
@@ -107,95 +90,53 @@ fn next_byte() -> Option<char> {
     std::io::stdin().read_exact(&mut byte).ok().map(|()| char::from(byte[0]))
 }
 
-impl Item<'_> {
-    fn choices(&self) -> &'static [(char, &'static str)] {
-        match self {
-            Self::Candidate(_) => &[('y', "record it"), ('n', "dismiss it")],
-            Self::Leaning(_) => &[('y', "it is decided"), ('n', "retire it")],
-            Self::Tension(..) => &[
-                ('1', "keep the first"),
-                ('2', "keep the second"),
-                ('r', "resolved, keep both"),
-                ('n', "not a conflict"),
-            ],
+fn choices(item: &Waiting<'_>) -> &'static [(char, &'static str)] {
+    match item {
+        Waiting::Candidate(_) => &[('y', "record it"), ('n', "dismiss it")],
+        Waiting::Leaning(_) => &[('y', "it is decided"), ('n', "retire it")],
+        Waiting::Tension(..) => {
+            &[('1', "keep the first"), ('2', "keep the second"), ('r', "resolved, keep both"), ('n', "not a conflict")]
         }
     }
+}
 
-    fn act(&self, store: &Store, key: char) -> Option<forge_decisions::Result<forge_decisions::Outcome>> {
-        let resolve = |tension: &Record, closing| forge_decisions::resolve(store, &tension.id, closing, "");
-        Some(match (self, key) {
-            (Self::Tension(tension, [first, _]), '1') => resolve(tension, Closing::Keep(&first.id)),
-            (Self::Tension(tension, [_, second]), '2') => resolve(tension, Closing::Keep(&second.id)),
-            (Self::Tension(tension, _), 'r') => resolve(tension, Closing::Resolve),
-            (Self::Tension(tension, _), 'n') => resolve(tension, Closing::Dismiss),
-            (_, 'y') => forge_decisions::approve(store, &self.record().id, Approver::User),
-            (_, 'n') => forge_decisions::retire(store, &self.record().id, None),
-            _ => return None,
-        })
-    }
+fn act(item: &Waiting<'_>, store: &Store, key: char) -> Option<forge_decisions::Result<forge_decisions::Outcome>> {
+    let resolve = |tension: &Record, closing| forge_decisions::resolve(store, &tension.id, closing, "");
+    Some(match (item, key) {
+        (Waiting::Tension(tension, [first, _]), '1') => resolve(tension, Closing::Keep(&first.id)),
+        (Waiting::Tension(tension, [_, second]), '2') => resolve(tension, Closing::Keep(&second.id)),
+        (Waiting::Tension(tension, _), 'r') => resolve(tension, Closing::Resolve),
+        (Waiting::Tension(tension, _), 'n') => resolve(tension, Closing::Dismiss),
+        (_, 'y') => forge_decisions::approve(store, &item.record().id, Approver::User),
+        (_, 'n') => forge_decisions::retire(store, &item.record().id, None),
+        _ => return None,
+    })
+}
 
-    fn record(&self) -> &Record {
-        match self {
-            Self::Candidate(candidate) => &candidate.record,
-            Self::Leaning(record) | Self::Tension(record, _) => record,
+fn show(item: &Waiting<'_>) -> String {
+    let record = item.record();
+    let day =
+        record.text(Key::Created).and_then(|time| time.get(..10)).map(|day| format!(", {day}")).unwrap_or_default();
+    let mut lines = vec![
+        format!("{FAINT}{}{day}, {}{FAINT:#}", item.label(), record.id),
+        format!("  {STRONG}{}{STRONG:#}", line(record.statement(), 1_000)),
+    ];
+    let mut add = |label: &str, text: &str| {
+        lines.extend((!text.is_empty()).then(|| format!("  {FAINT}{label}{FAINT:#} {}", line(text, 400))));
+    };
+    add("Reason:", record.reason());
+    match item {
+        Waiting::Candidate(candidate) => {
+            add("Said:", if candidate.quote == record.statement() { "" } else { &candidate.quote });
+            add("In doubt:", &candidate.doubt);
         }
-    }
-
-    fn label(&self) -> String {
-        match self {
-            Self::Candidate(Candidate { record, is_firm, .. }) => {
-                format!(
-                    "candidate {}",
-                    noun(record.kind, if *is_firm { Commitment::Decided } else { record.commitment() })
-                )
-            }
-            Self::Leaning(record) => format!("leaning {}", record.kind),
-            Self::Tension(tension, _) => format!("{} tension", tension.severity()),
+        Waiting::Tension(_, sides) => {
+            ["1", "2"]
+                .into_iter()
+                .zip(sides)
+                .for_each(|(key, side)| add(key, &format!("{} {}", side.kind, side.cited())));
         }
+        Waiting::Leaning(_) => {}
     }
-
-    fn show(&self) -> String {
-        let record = self.record();
-        let day =
-            record.text(Key::Created).and_then(|time| time.get(..10)).map(|day| format!(", {day}")).unwrap_or_default();
-        let mut lines = vec![
-            format!("{FAINT}{}{day}, {}{FAINT:#}", self.label(), record.id),
-            format!("  {STRONG}{}{STRONG:#}", line(record.statement(), 1_000)),
-        ];
-        let mut add = |label: &str, text: &str| {
-            lines.extend((!text.is_empty()).then(|| format!("  {FAINT}{label}{FAINT:#} {}", line(text, 400))));
-        };
-        add("Reason:", record.reason());
-        match self {
-            Self::Candidate(candidate) => {
-                add("Said:", if candidate.quote == record.statement() { "" } else { &candidate.quote });
-                add("In doubt:", &candidate.doubt);
-            }
-            Self::Tension(_, sides) => {
-                ["1", "2"]
-                    .into_iter()
-                    .zip(sides)
-                    .for_each(|(key, side)| add(key, &format!("{} {}", side.kind, side.cited())));
-            }
-            Self::Leaning(_) => {}
-        }
-        lines.join("\n")
-    }
-
-    fn to_json(&self) -> Value {
-        let record = self.record();
-        let mut json = json!({"id": record.id, "kind": record.kind, "statement": record.statement(), "created": record.text(Key::Created)});
-        match self {
-            Self::Candidate(candidate) => {
-                json["state"] = "candidate".into();
-                (json["quote"], json["doubt"]) = (candidate.quote.clone().into(), candidate.doubt.clone().into());
-            }
-            Self::Leaning(_) => json["state"] = "leaning".into(),
-            Self::Tension(_, [a, b]) => {
-                json["state"] = "open".into();
-                (json["nodeAId"], json["nodeBId"]) = (a.id.clone().into(), b.id.clone().into());
-            }
-        }
-        json
-    }
+    lines.join("\n")
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::extract::{Correction, Proposal, Standing};
 use crate::memos::{Extractor, LIFETIME};
 use crate::words::words;
-use crate::{Key, Kind, Record};
+use crate::{Commitment, Key, Kind, Record};
 
 words! {
     pub enum Fate {
@@ -89,6 +89,11 @@ impl Candidate {
         let mut candidates = Self::recent(memos, usize::MAX)?;
         candidates.retain(|candidate| candidate.fate == Fate::Pending);
         Ok(candidates)
+    }
+
+    /// What confirming it would make it.
+    pub fn level(&self) -> Commitment {
+        if self.is_firm { Commitment::Decided } else { self.record.commitment() }
     }
 
     pub(crate) fn memo(&self, fate: Fate) -> NewMemo {

@@ -143,10 +143,15 @@ pub(crate) fn apply(work: &mut Work<'_>, old: Record, proposal: &Proposal) -> Re
         record.set_reason(proposal.record.reason());
     }
     record.absorb(&proposal.record);
+    save(work, &old, record, Some(proposal))
+}
+
+/// Writes `record`, which is `old` with another statement.
+pub(crate) fn save(work: &mut Work<'_>, old: &Record, mut record: Record, cause: Option<&Proposal>) -> Result<()> {
     record.set(Key::Corrected, time::format(work.now()));
     work.update(&record)?;
-    work.trace(&record.id, Step::Corrected, Some(proposal));
-    trust::judge_capture(work, &old, Verdict::CaptureCorrected)?;
+    work.trace(&record.id, Step::Corrected, cause);
+    trust::judge_capture(work, old, Verdict::CaptureCorrected)?;
     work.report(What::Corrected, &record, format!("it said \"{}\"", forge_search::budget::line(old.statement(), 200)));
-    propagate::follow(work, &record, Some(&old), Some(proposal))
+    propagate::follow(work, &record, Some(old), cause)
 }

@@ -27,6 +27,10 @@ pub(crate) fn by_hint<'a>(
     wanted: &'static str,
     text: impl Fn(&Record) -> String,
 ) -> Result<&'a Record> {
+    // The id of a file written by hand need not look like one.
+    if let Some(record) = choices.iter().find(|record| record.id == hint) {
+        return Ok(record);
+    }
     let ids = hint.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).filter(|word| word.contains('_'));
     for id in ids {
         if let Some(record) = by_id(choices.iter().copied(), id)? {

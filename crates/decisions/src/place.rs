@@ -11,7 +11,7 @@ use crate::gist::Gist;
 use crate::memos::{Extractor, Provenance, Step, new_id};
 use crate::surface::trust;
 use crate::work::Work;
-use crate::{Commitment, Evidence, Key, Kind, Record, correct, goal, propagate};
+use crate::{Evidence, Key, Kind, Record, correct, goal, propagate};
 
 /// How far back to look for a candidate or a capture that a proposal repeats.
 const RECENT_MEMOS: usize = 100;
@@ -192,8 +192,7 @@ fn hold(work: &mut Work<'_>, proposal: Proposal) -> Result<()> {
             candidate
         }
     };
-    let level = if candidate.is_firm { Commitment::Decided } else { candidate.record.commitment() };
-    work.effects.push(Effect { what: What::Held, record: candidate.record, level, note: doubt });
+    work.effects.push(Effect { what: What::Held, level: candidate.level(), record: candidate.record, note: doubt });
     Ok(())
 }
 

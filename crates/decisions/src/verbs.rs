@@ -4,7 +4,7 @@ use forge_store::Store;
 
 use crate::candidates::{Candidate, Fate};
 use crate::conversation::{Conversation, captured_prompts};
-use crate::effect::{Outcome, What};
+use crate::effect::{Effect, Outcome, What};
 use crate::error::{Error, Result};
 use crate::extract::{Proposal, Standing, validate};
 use crate::memos::{Extractor, Speaker};
@@ -23,13 +23,18 @@ pub enum Approver {
 }
 
 /// A record, or a candidate for one.
-enum Target {
+pub(crate) enum Target {
     Record(Record),
     Candidate(Box<Candidate>),
 }
 
 /// What `hint` names by id or, among the records that are `eligible` and the pending candidates, in words.
-fn target(work: &Work<'_>, hint: &str, wanted: &'static str, eligible: impl Fn(&Record) -> bool) -> Result<Target> {
+pub(crate) fn target(
+    work: &Work<'_>,
+    hint: &str,
+    wanted: &'static str,
+    eligible: impl Fn(&Record) -> bool,
+) -> Result<Target> {
     let mut candidates = Candidate::recent(work.memos, usize::MAX)?;
     candidates.retain(|candidate| candidate.fate != Fate::Confirmed && work.model.get(&candidate.record.id).is_none());
     let everything = || work.model.all().chain(candidates.iter().map(|candidate| &candidate.record));
@@ -73,21 +78,27 @@ pub fn approve(store: &Store, hint: &str, approver: Approver) -> Result<Outcome>
             |record: &Record| is_open(record) && (record.path.is_empty() || record.kind != Kind::Exploration);
         match target(work, hint, "leaning or candidate", is_leaning)? {
             Target::Candidate(candidate) => {
-                work.source.turn.clone_from(&candidate.turn);
-                let warrant = warrant(work, &candidate.record, approver)?;
-                work.remember(candidate.memo(Fate::Confirmed));
+                confirm(work, &candidate, approver)?;
                 trust::judge_candidate(work, &candidate, true);
-                let hedged = Standing::Leaning(if candidate.record.kind == Kind::Exploration {
-                    ""
-                } else {
-                    "it was not worded as a commitment"
-                });
-                place::place(work, candidate.proposal(if candidate.is_firm { Standing::Firm(warrant) } else { hedged }))
+                Ok(())
             }
             Target::Record(record) => approve_record(work, record, approver),
         }
     })?;
     Ok(outcome)
+}
+
+/// Records a candidate at the level of its wording.
+pub(crate) fn confirm(work: &mut Work<'_>, candidate: &Candidate, approver: Approver) -> Result<()> {
+    work.source.turn.clone_from(&candidate.turn);
+    let warrant = warrant(work, &candidate.record, approver)?;
+    work.remember(candidate.memo(Fate::Confirmed));
+    let hedged = Standing::Leaning(if candidate.record.kind == Kind::Exploration {
+        ""
+    } else {
+        "it was not worded as a commitment"
+    });
+    place::place(work, candidate.proposal(if candidate.is_firm { Standing::Firm(warrant) } else { hedged }))
 }
 
 fn approve_record(work: &mut Work<'_>, record: Record, approver: Approver) -> Result<()> {
@@ -161,6 +172,27 @@ pub fn retire(store: &Store, hint: &str, reason: Option<&str>) -> Result<Outcome
                 Ok(())
             }
         }
+    })?;
+    Ok(outcome)
+}
+
+/// Takes back a verdict on a candidate that changed no file, and so left no operation to undo.
+pub fn reopen(store: &Store, id: &str) -> Result<Outcome> {
+    let ((), outcome) = work::run(store, "reopen", |work| {
+        let candidates = Candidate::recent(work.memos, usize::MAX)?;
+        let is_wanted = |candidate: &Candidate| candidate.record.id == id && work.model.get(id).is_none();
+        let candidate = candidates.into_iter().find(is_wanted).ok_or_else(|| Error::no_id(id))?;
+        if candidate.fate != Fate::Pending {
+            work.remember(candidate.memo(Fate::Pending));
+            trust::withdraw(work, id)?;
+        }
+        work.effects.push(Effect {
+            what: What::Held,
+            level: candidate.level(),
+            record: candidate.record,
+            note: String::new(),
+        });
+        Ok(())
     })?;
     Ok(outcome)
 }

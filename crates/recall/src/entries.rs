@@ -70,7 +70,7 @@ impl<'a> Entry<'a> {
         }
     }
 
-    fn of_model(record: &'a forge_decisions::Record, model: &'a Model) -> Self {
+    pub(crate) fn of_model(record: &'a forge_decisions::Record, model: &'a Model) -> Self {
         let lists = [
             Key::RevivalCondition,
             Key::OpenQuestions,

@@ -1,6 +1,7 @@
 //! What a reader is told about a project: the brief, the load, the shape and search, each within its budget.
 
 mod brief;
+pub mod changes;
 pub mod docs;
 mod entries;
 mod fit;
@@ -27,7 +28,7 @@ pub use meaning::embed_records;
 pub use recall::{Found, Query, RECALL_BYTES, Recalled, recall, recall_with_docs};
 pub use remind::Reminding;
 pub use shape::{SHAPE_BYTES, shape};
-pub use why::{Why, why};
+pub use why::{Why, quotes, relations, why};
 pub use workspace::{Precedent, Preference, Workspace};
 
 /// Every file that Forge tracks in `.forge/`.
@@ -118,12 +119,17 @@ impl Memory {
 
     /// For the brief and the load, which count as having told the user of records that vanished.
     pub fn read_for_brief(store: &Store, home: &Home) -> Result<Self> {
+        Ok(Self::read_for_brief_with(store, home, |_| ())?.0)
+    }
+
+    /// As [`Self::read_for_brief`], with what `read` takes from the journal's memos at the same moment.
+    pub fn read_for_brief_with<T>(store: &Store, home: &Home, read: impl FnOnce(Memos<'_>) -> T) -> Result<(Self, T)> {
         // The files are enough for a brief, so trouble with the memos only leaves something out.
-        let (snapshot, recent) = store.read_for_brief(|memos| Recent {
-            conversation: Conversation::latest(memos).unwrap_or_default(),
-            exchange: LastExchange::read(memos).unwrap_or_default(),
+        let (snapshot, (recent, value)) = store.read_for_brief(|memos| {
+            let conversation = Conversation::latest(memos).unwrap_or_default();
+            (Recent { conversation, exchange: LastExchange::read(memos).unwrap_or_default() }, read(memos))
         })?;
-        Ok(Self { recent, ..Self::of(store, home, snapshot) })
+        Ok((Self { recent, ..Self::of(store, home, snapshot) }, value))
     }
 
     /// With what `read` takes from the journal's memos at the same moment.
@@ -165,7 +171,7 @@ impl Memory {
     }
 
     /// The last exchange that hooks saw, unless a checkpoint came with it or after it.
-    fn automatic_handoff(&self) -> Option<&LastExchange> {
+    pub fn automatic_handoff(&self) -> Option<&LastExchange> {
         let checkpoint = forge_store::time::parse(self.shelf.session.text("updatedAt"));
         let has_words = ["summary", "nextStep"].iter().any(|key| !self.shelf.session.text(key).is_empty());
         self.recent.exchange.as_ref().filter(|last| !has_words || checkpoint.is_none_or(|time| time < last.time))

@@ -210,6 +210,13 @@ fn found(memory: &Memory, entry: &Entry<'_>, whole: bool) -> Found {
     Found { id: entry.id.clone(), kind: entry.kind, text: entry.text(), source: entry.source(), fields }
 }
 
+impl Found {
+    /// One of the model's records, as a search by its id gives it.
+    pub fn of_record(memory: &Memory, record: &forge_decisions::Record) -> Self {
+        found(memory, &Entry::of_model(record, &memory.model), true)
+    }
+}
+
 impl Recalled {
     /// The results as `--json` prints them or, with a budget, as a model gets them.
     pub fn to_json(&self, budget: Option<usize>, warnings: &[Problem]) -> Value {

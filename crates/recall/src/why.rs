@@ -2,7 +2,7 @@
 
 use forge_decisions::{Key, Provenance};
 use forge_search::budget::line;
-use forge_store::{Home, Memo, Operation, Problem, Store};
+use forge_store::{Home, Memo, Memos, Operation, Problem, Store};
 
 use crate::{Found, Memory, Query, recall};
 
@@ -42,9 +42,7 @@ pub fn why(store: &Store, home: &Home, wanted: &str) -> Result<Why, Problem> {
 
     let relations =
         relations(&memory, &id).into_iter().filter_map(|(how, id)| Some((how, by_id(id).ok()?.pop()?))).collect();
-    let (_, mut quotes) = store.read_with(|_, memos| memos.with_key::<Provenance>(&id))?;
-    quotes.retain(|memo| !memo.undone && !memo.body.quote.is_empty());
-    quotes.reverse();
+    let (_, quotes) = store.read_with(|_, memos| quotes(memos, Some(&id)))?;
     // Without a journal there is no history, and the record still has its reason.
     let mut operations = store.log(Some(&id), OPERATIONS_SHOWN).unwrap_or_default();
     operations.reverse();
@@ -58,7 +56,16 @@ pub fn why(store: &Store, home: &Home, wanted: &str) -> Result<Why, Problem> {
     })
 }
 
-fn relations<'a>(memory: &'a Memory, id: &'a str) -> Vec<(&'static str, &'a str)> {
+/// The user's words behind one record, or behind all of them, oldest first.
+pub fn quotes(memos: Memos<'_>, id: Option<&str>) -> forge_store::Result<Vec<Memo<Provenance>>> {
+    let mut steps: Vec<Memo<Provenance>> = id.map_or_else(|| memos.newest(usize::MAX), |id| memos.with_key(id))?;
+    steps.retain(|memo| !memo.undone && !memo.body.quote.is_empty());
+    steps.reverse();
+    Ok(steps)
+}
+
+/// The id of each related record, after the words for how this one relates to it.
+pub fn relations<'a>(memory: &'a Memory, id: &'a str) -> Vec<(&'static str, &'a str)> {
     let (model, mut relations) = (&memory.model, Vec::new());
     let Some(record) = model.get(id) else { return relations };
     for (how, key) in [("Replaces", Key::Supersedes), ("Depends on", Key::DependsOn), ("Between", Key::Between)] {

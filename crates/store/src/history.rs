@@ -41,6 +41,13 @@ impl Store {
         operations.collect()
     }
 
+    /// The `limit` operations before `number`, or the newest ones, newest first.
+    pub fn log_before(&self, number: Option<u64>, limit: usize) -> Result<Vec<Operation>> {
+        let session = Session::open(self, Access::Read)?;
+        let journal = session.require_journal()?;
+        journal.operations_before(number, limit)?.iter().map(|operation| journal.operation(operation.number)).collect()
+    }
+
     /// The newest `limit` operations that changed a file under `folder`, with those changes alone.
     pub fn log_under(&self, folder: &str, limit: usize) -> Result<Vec<Operation>> {
         let session = Session::open(self, Access::Read)?;

@@ -19,6 +19,7 @@ pub mod merge;
 mod project;
 mod purge;
 mod registry;
+mod revision;
 pub mod secrets;
 mod session;
 mod share;

@@ -1,1 +1,12 @@
-//! The local web page.
+//! The local web page: a loopback server for the files in `web/`, and the JSON that they show.
+//!
+//! It holds no state but its secrets. Each call reads the store afresh, through the functions of the command line.
+
+mod access;
+mod api;
+mod assets;
+mod server;
+mod verdicts;
+mod views;
+
+pub use server::Server;

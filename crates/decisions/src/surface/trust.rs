@@ -35,6 +35,9 @@ words! {
 #[derive(Serialize, Deserialize)]
 struct Judged {
     verdict: Verdict,
+    /// It cancels the verdict before it on the same record.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    withdrawn: bool,
 }
 
 impl MemoBody for Judged {
@@ -49,8 +52,15 @@ pub struct Trust {
 
 impl Trust {
     pub fn read(memos: Memos<'_>) -> forge_store::Result<Self> {
-        let standing = memos.newest::<Judged>(VERDICTS_COUNTED)?.into_iter().filter(|memo| !memo.undone);
-        Ok(Self { verdicts: standing.map(|memo| (memo.key, memo.body.verdict)).collect() })
+        let mut verdicts: Vec<(String, Verdict)> = Vec::new();
+        for memo in memos.newest::<Judged>(VERDICTS_COUNTED)?.into_iter().rev().filter(|memo| !memo.undone) {
+            if !memo.body.withdrawn {
+                verdicts.insert(0, (memo.key, memo.body.verdict));
+            } else if let Some(at) = verdicts.iter().position(|(id, _)| *id == memo.key) {
+                verdicts.remove(at);
+            }
+        }
+        Ok(Self { verdicts })
     }
 
     pub fn count(&self, verdict: Verdict) -> usize {
@@ -93,7 +103,15 @@ fn accuracy(right: usize, wrong: usize) -> f32 {
 }
 
 pub(crate) fn judge(work: &mut Work<'_>, id: &str, verdict: Verdict) {
-    work.remember(NewMemo::new(id, &Judged { verdict }));
+    work.remember(NewMemo::new(id, &Judged { verdict, withdrawn: false }));
+}
+
+/// Takes back the last verdict on a record, if there is one.
+pub(crate) fn withdraw(work: &mut Work<'_>, id: &str) -> Result<()> {
+    if let Some(last) = work.memos.last_with_key::<Judged>(id)?.filter(|last| !last.body.withdrawn && !last.undone) {
+        work.remember(NewMemo::new(id, &Judged { withdrawn: true, ..last.body }));
+    }
+    Ok(())
 }
 
 /// The thresholds are the classifier's, so only its own captures move them.

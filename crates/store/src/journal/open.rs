@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::project::Project;
 use crate::staging::replace_file;
 
-const FILE: &str = "journal.db";
+pub(crate) const FILE: &str = "journal.db";
 /// Each call reads the whole write-ahead log, so a longer one is folded into the file.
 const LOG_BYTES_KEPT: u64 = 512 << 10;
 const TOKEN_FILE: &str = "history";

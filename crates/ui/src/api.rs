@@ -1,0 +1,67 @@
+//! The table of calls, and their arguments.
+
+use forge_recall::Place;
+use forge_store::{Problem, Store};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::{verdicts, views};
+
+pub(crate) type Answer = Result<Value, Problem>;
+pub(crate) type Handler = fn(&Call<'_>) -> Answer;
+
+pub(crate) struct Call<'a> {
+    pub(crate) place: &'a Place,
+    pub(crate) store: Store,
+    pub(crate) arguments: Arguments,
+}
+
+/// Each call takes the few of these that it needs.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Arguments {
+    id: String,
+    pub(crate) words: String,
+    pub(crate) group: Option<String>,
+    pub(crate) offset: usize,
+    pub(crate) operation: Option<u64>,
+    pub(crate) before: Option<u64>,
+    pub(crate) statement: String,
+    pub(crate) reason: String,
+    pub(crate) keep: Option<String>,
+    pub(crate) dismiss: bool,
+}
+
+impl Arguments {
+    /// A blank id is the start of every id.
+    pub(crate) fn id(&self) -> Result<&str, Problem> {
+        if self.id.trim().is_empty() { Err(Problem::new("`id` is missing")) } else { Ok(&self.id) }
+    }
+}
+
+pub(crate) fn find(name: &str) -> Option<Handler> {
+    Some(match name {
+        "revision" => |call| Ok(json!({"revision": call.store.revision().to_string()})),
+        "now" => views::now::show,
+        "decisions" => views::decisions::show,
+        "review" => views::review::show,
+        "history" => views::history::list,
+        "operation" => views::history::one,
+        "shape" => views::shape::show,
+        "search" => views::search::show,
+        "record" => views::record::show,
+        "approve" => verdicts::approve,
+        "edit" => verdicts::edit,
+        "retire" => verdicts::retire,
+        "resolve" => verdicts::resolve,
+        "reopen" => verdicts::reopen,
+        "undo" => verdicts::undo,
+        _ => return None,
+    })
+}
+
+pub(crate) fn run(handler: Handler, place: &Place, body: &[u8]) -> Answer {
+    let arguments =
+        serde_json::from_slice(body).map_err(|error| Problem::new(format!("cannot read the arguments: {error}")))?;
+    handler(&Call { place, store: place.store()?, arguments })
+}

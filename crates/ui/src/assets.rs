@@ -1,0 +1,3 @@
+pub(crate) fn find(_: &str) -> Option<(&'static str, &'static str)> {
+    None
+}

@@ -1,0 +1,58 @@
+//! History: the operations, and one of them with the brief that it left.
+
+use forge_recall::Memory;
+use forge_recall::changes::{Difference, Headline, differences, notable};
+use forge_search::budget::clip;
+use forge_store::{Change, Moment, Operation, Problem, time};
+use serde_json::{Value, json};
+
+use super::{PAGE_LENGTH, Reading, TITLE_BYTES, now, page};
+use crate::api::{Answer, Call};
+
+const HEADLINES_SHOWN: usize = 3;
+const CHANGES_SHOWN: usize = 10;
+const VALUE_BYTES: usize = 2_000;
+
+pub(crate) fn list(call: &Call<'_>) -> Answer {
+    let reading = Reading::of(call)?;
+    let mut operations = call.store.log_before(call.arguments.before, PAGE_LENGTH + 1)?;
+    let has_older = operations.len() > PAGE_LENGTH;
+    operations.truncate(PAGE_LENGTH);
+    reading.answer(json!({"operations": operations.iter().map(summary).collect::<Value>(), "hasOlder": has_older}))
+}
+
+pub(crate) fn one(call: &Call<'_>) -> Answer {
+    let number = call.arguments.operation.ok_or_else(|| Problem::new("`operation` is missing"))?;
+    let (reading, operation) = (Reading::of(call)?, call.store.operation(number)?);
+    let then = Memory::read_at(&call.store, &call.place.home, Moment::Operation(number))?;
+    let changes: Vec<&Change> = notable(&operation.changes).collect();
+    reading.answer(json!({
+        "operation": summary(&operation),
+        "changes": page(&changes, call.arguments.offset, CHANGES_SHOWN, |change| details(change)),
+        "brief": now::brief(&then),
+    }))
+}
+
+pub(super) fn summary(operation: &Operation) -> Value {
+    let headlines =
+        notable(&operation.changes).take(HEADLINES_SHOWN).map(|change| Headline::of(change, TITLE_BYTES).text);
+    json!({
+        "number": operation.number,
+        "time": time::format(operation.time),
+        "kind": operation.kind.as_str(),
+        "action": operation.action,
+        "target": operation.target,
+        "state": operation.state.as_str(),
+        "headlines": headlines.collect::<Value>(),
+        "changes": notable(&operation.changes).count(),
+    })
+}
+
+fn details(change: &Change) -> Value {
+    let Headline { text, id } = Headline::of(change, TITLE_BYTES);
+    let fields = differences(change).into_iter().take(PAGE_LENGTH).map(|Difference { field, before, after }| {
+        let [before, after] = [before, after].map(|text| text.map(|text| clip(&text, VALUE_BYTES).into_owned()));
+        json!({"field": field, "before": before, "after": after})
+    });
+    json!({"headline": text, "id": id, "fields": fields.collect::<Value>()})
+}

@@ -1,0 +1,40 @@
+use forge_recall::Place;
+use forge_store::Problem;
+use forge_ui::Server;
+use serde_json::json;
+
+use super::Outcome;
+use crate::ui::Ui;
+
+/// See and mend the memory in a browser
+///
+/// This serves a page on 127.0.0.1 until Ctrl-C. The link that it prints holds a token: whoever has it on this machine
+/// can read and change the project's memory.
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Only print the link
+    #[arg(long)]
+    no_open: bool,
+
+    /// The port to listen on [default: any free one]
+    #[arg(long, value_name = "PORT")]
+    port: Option<u16>,
+}
+
+pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
+    place.store()?;
+    let server = Server::bind(place, args.port.unwrap_or(0))?;
+    let url = server.url();
+    ui.report(|| json!({"url": url}), || format!("{url}\n"));
+    ui.hint("the page works until you stop this with Ctrl-C");
+    if !args.no_open {
+        let (url, is_json) = (server.single_use_url(), ui.is_json());
+        // Some launchers return only when the browser closes.
+        std::thread::spawn(move || {
+            if open::that(url).is_err() {
+                Ui::new(is_json).warn(&[Problem::new("cannot start a browser").with_hint("open the link yourself")]);
+            }
+        });
+    }
+    server.run()
+}
