@@ -7,6 +7,7 @@ mod decisions;
 mod docs;
 mod harness;
 mod shelf;
+mod ui;
 
 fn main() -> std::process::ExitCode {
     let mut report = harness::Report::default();
@@ -16,6 +17,7 @@ fn main() -> std::process::ExitCode {
         ("decisions", decisions::run),
         ("agents", agents::run),
         ("docs", docs::run),
+        ("ui", ui::run),
     ] {
         if named.is_empty() || named.iter().any(|word| word == name) {
             run(&mut report);

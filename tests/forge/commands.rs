@@ -20,6 +20,7 @@ fn help_groups_the_commands_by_task() {
       recall       Find records by words, id or file
       why          Show why a record is there: its reason, your words, its relations and its history
       log          List the changes to this project's memory, newest first
+      ui           See and mend the memory in a browser
 
     Record:
       add          Record a decision, constraint, rejection, open question, goal or note

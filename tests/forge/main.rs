@@ -27,5 +27,6 @@ mod shelf;
 mod specs;
 mod transcripts;
 mod trust;
+mod ui;
 mod workspace;
 mod world;

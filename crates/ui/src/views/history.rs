@@ -3,7 +3,7 @@
 use forge_recall::Memory;
 use forge_recall::changes::{Difference, Headline, differences, notable};
 use forge_search::budget::clip;
-use forge_store::{Change, Moment, Operation, Problem, time};
+use forge_store::{Change, Moment, Operation, time};
 use serde_json::{Value, json};
 
 use super::{PAGE_LENGTH, Reading, TITLE_BYTES, now, page};
@@ -13,21 +13,23 @@ const HEADLINES_SHOWN: usize = 3;
 const CHANGES_SHOWN: usize = 10;
 const VALUE_BYTES: usize = 2_000;
 
-pub(crate) fn list(call: &Call<'_>) -> Answer {
+/// A page of the timeline, and the operation that is named, or else the first on the page.
+pub(crate) fn show(call: &Call<'_>) -> Answer {
     let reading = Reading::of(call)?;
     let mut operations = call.store.log_before(call.arguments.before, PAGE_LENGTH + 1)?;
     let has_older = operations.len() > PAGE_LENGTH;
     operations.truncate(PAGE_LENGTH);
-    reading.answer(json!({"operations": operations.iter().map(summary).collect::<Value>(), "hasOlder": has_older}))
+    let named = call.arguments.operation.map(|number| call.store.operation(number)).transpose()?;
+    let chosen = named.as_ref().or(operations.first()).map(|operation| chosen(call, operation)).transpose()?;
+    let operations: Value = operations.iter().map(summary).collect();
+    reading.answer(json!({"operations": operations, "length": PAGE_LENGTH, "hasOlder": has_older, "chosen": chosen}))
 }
 
-pub(crate) fn one(call: &Call<'_>) -> Answer {
-    let number = call.arguments.operation.ok_or_else(|| Problem::new("`operation` is missing"))?;
-    let (reading, operation) = (Reading::of(call)?, call.store.operation(number)?);
-    let then = Memory::read_at(&call.store, &call.place.home, Moment::Operation(number))?;
+fn chosen(call: &Call<'_>, operation: &Operation) -> Answer {
+    let then = Memory::read_at(&call.store, &call.place.home, Moment::Operation(operation.number))?;
     let changes: Vec<&Change> = notable(&operation.changes).collect();
-    reading.answer(json!({
-        "operation": summary(&operation),
+    Ok(json!({
+        "operation": summary(operation),
         "changes": page(&changes, call.arguments.offset, CHANGES_SHOWN, |change| details(change)),
         "brief": now::brief(&then),
     }))

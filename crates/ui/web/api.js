@@ -1,0 +1,51 @@
+// Calls to the server, and the token that they need.
+
+const TOKEN = "forge-token";
+
+/** A refusal by the server or, with status 0, no answer at all. */
+export class Failure extends Error {
+  /**
+   * @param {number} status
+   * @param {import("./types.js").Problem} problem
+   */
+  constructor(status, { message, hint }) {
+    super(message);
+    this.status = status;
+    this.hint = hint;
+  }
+}
+
+let token = "";
+
+/**
+ * Takes the secret out of the address, and trades it for the token. Storage, unlike a cookie, belongs to one port.
+ * @returns {Promise<void>}
+ */
+export async function enter() {
+  const secret = /^#token=(\w+)$/.exec(location.hash)?.[1];
+  if (location.hash.startsWith("#token=")) history.replaceState(null, "", "#/now");
+  const entered = secret && (await call("enter", {}, secret).catch(() => undefined));
+  if (entered) token = entered.token;
+  try {
+    if (entered) localStorage.setItem(TOKEN, token);
+    token = localStorage.getItem(TOKEN) ?? "";
+  } catch {
+    // Where storage is blocked, the token lasts until a reload.
+  }
+}
+
+/**
+ * @param {string} name
+ * @param {Record<string, unknown>} [parameters]
+ * @param {string} [secret]
+ * @returns {Promise<any>}
+ */
+export async function call(name, parameters = {}, secret = token) {
+  const headers = { authorization: `Bearer ${secret}`, "content-type": "application/json" };
+  const response = await fetch(`/api/${name}`, { method: "POST", headers, body: JSON.stringify(parameters) }).catch(() => {
+    throw new Failure(0, { message: "Forge has stopped", hint: "run `forge ui` again, and open the link that it prints" });
+  });
+  const answer = await response.json();
+  if (!response.ok) throw new Failure(response.status, answer.error);
+  return answer;
+}

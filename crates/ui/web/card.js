@@ -1,0 +1,90 @@
+// One record: its words, its reason, where it came from and what it is tied to.
+
+import { count, h } from "../../inspector/web/shared/dom.js";
+import { badge, capitalised, when } from "./parts.js";
+import { href } from "./route.js";
+
+/** @import {Card, Leaf} from "./types.js" */
+
+/** @type {Record<string, string | undefined>} */
+const TONES = { locked: "good", decided: "good", done: "good", leaning: "warn", candidate: "accent", blocking: "bad", significant: "bad" };
+/** @type {Record<string, string | undefined>} */
+const KINDS = { exploration: "open question", abandoned: "abandoned attempt" };
+/** Fields that the card shows in another form, or that mean nothing to a reader. */
+const SHOWN_ELSEWHERE = new Set(
+  "status changedAt relatedFiles missingFiles supersedes supersededBy dependsOn between severity title reason commitment noteKind".split(" "),
+);
+/** Fields that are worth their room in a list. */
+const SHOWN_IN_LISTS = new Set(
+  "alternatives openQuestions successCriteria inScope outOfScope antiGoals revivalCondition resolution forbids".split(" "),
+);
+
+/**
+ * @param {Card} card
+ * @param {{isWhole?: boolean, footer?: Leaf, sideFooter?: (index: number) => Leaf}} [options]
+ * @returns {HTMLElement}
+ */
+export function recordCard(card, { isWhole = false, footer, sideFooter } = {}) {
+  const title = card.kind === "tension" ? capitalised(card.statement) : card.statement || "Scope";
+  const rows = facts(card, isWhole);
+  const sides = card.sides?.map((side, index) => recordCard(side, { footer: sideFooter?.(index) }));
+  return h(
+    "article",
+    { class: `record ${card.isLive === false ? "closed" : ""}` },
+    h(
+      "header",
+      {},
+      isWhole ? h("h2", {}, title) : h("h3", {}, h("a", { href: href("record", { id: card.id }) }, title)),
+      h("p", { class: "row muted small" }, labels(card), when(card.fields.changedAt)),
+    ),
+    card.reason && h("p", { class: "reason" }, card.reason),
+    sides && h("div", { class: "sides" }, sides),
+    rows.length > 0 && h("dl", { class: "facts" }, rows),
+    footer,
+  );
+}
+
+/** @param {Card} card */
+function labels({ kind, fields, isLive }) {
+  const status = kind === "tension" && isLive ? String(fields.severity ?? "significant") : fields.status;
+  const isTelling = status && !["active", "exploring"].includes(status);
+  return [badge(String(fields.noteKind ?? KINDS[kind] ?? kind).replaceAll("_", " ")), isTelling && badge(status.replaceAll("_", " "), TONES[status])];
+}
+
+/**
+ * @param {Card} card
+ * @param {boolean} isWhole
+ * @returns {HTMLElement[]}
+ */
+function facts({ id, source, fields, quotes = [], relations = [], moreRelations, doubt }, isWhole) {
+  /** @type {Map<string, Leaf[]>} */
+  const rows = new Map();
+  /** @type {(label: string, value: Leaf) => void} */
+  const add = (label, value) => void rows.set(label, [...(rows.get(label) ?? []), value]);
+
+  for (const quote of quotes) add("You said", h("q", {}, quote.text));
+  if (doubt) add("In doubt", capitalised(doubt));
+  for (const other of relations.filter(({ how, isLive }) => isWhole || isLive || how !== "Tension")) {
+    add(other.how, h("a", { href: href("record", { id: other.id }), class: !other.isLive && "gone" }, other.statement));
+  }
+  if (moreRelations) add("Also tied to", count(moreRelations, "more record"));
+  const files = fields.relatedFiles?.map((file) => h("span", {}, h("code", {}, file), fields.missingFiles?.includes(file) && badge("missing", "warn")));
+  if (files?.length) add("Related code", h("span", { class: "row files" }, files));
+  for (const [name, value] of Object.entries(fields)) {
+    if (isWhole ? SHOWN_ELSEWHERE.has(name) : !SHOWN_IN_LISTS.has(name)) continue;
+    const label = capitalised(name.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`));
+    for (const item of [value].flat()) add(label, plain(item));
+  }
+  if (isWhole) add("Id", h("code", {}, id));
+  if (isWhole && source) add("Stored in", h("code", {}, source));
+  return [...rows].flatMap(([label, values]) => [h("dt", {}, label), h("dd", {}, values.map((value) => h("div", {}, value)))]);
+}
+
+/** @param {any} value */
+function plain(value) {
+  if (typeof value === "string") return (/^\d{4}-\d\d-\d\dT[\d:.]+Z$/.test(value) && when(value)) || value;
+  return typeof value?.title === "string" ? value.title : JSON.stringify(value);
+}
+
+/** @type {(cards: Card[]) => HTMLElement} */
+export const cardList = (cards) => h("div", { class: "card list" }, cards.map((card) => recordCard(card)));

@@ -1,0 +1,14 @@
+// Writes docs/ui.png. Run it after a change to the page's looks: `node tests/browser/ui-screenshot.mjs`.
+
+import { fileURLToPath } from "node:url";
+import { launch, newPage } from "./launch.mjs";
+import { sampleProject } from "./ui-sample.mjs";
+import { startUi } from "./ui-server.mjs";
+
+const [server, browser] = await Promise.all([startUi(sampleProject()), launch()]);
+const { page } = await newPage(browser, { viewport: { width: 1200, height: 760 } });
+await page.goto(server.url);
+await page.getByRole("region", { name: "The brief" }).waitFor();
+await page.screenshot({ path: fileURLToPath(new URL("../../docs/ui.png", import.meta.url)) });
+await browser.close();
+server.stop();
