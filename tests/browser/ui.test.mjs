@@ -13,6 +13,9 @@ import { callTools, startUi } from "./ui-server.mjs";
 const browser = await launch();
 after(() => browser.close());
 
+// Each scratch project removes itself on exit.
+process.setMaxListeners(50);
+
 const VIEWS = ["Now", "Decisions", "Review", "History", "Shape"];
 const sample = sampleProject();
 
@@ -55,7 +58,7 @@ test("Decisions shows reasons, quotes, relations, files and both sides of a tens
   const { page, visit } = await open(t, sample);
   await visit("Decisions");
   const text = (name) => page.getByRole("region", { name, exact: true }).textContent();
-  assert.match(await text("Locked"), /ships inside the app.*You said.*We're going with SQLite.*Needed by.*FTS5 index/is);
+  assert.match(await text("Locked"), /ships inside the app.*Said.*We're going with SQLite.*Needed by.*FTS5 index/is);
   assert.match(await text("Decided"), /Replaces.*printed tables.*Related code.*src\/predict\.rs/s);
   assert.match(await page.locator(".sides").textContent(), /Firestore.*never use Firebase/s);
   await page.getByRole("link", { name: "No longer in force" }).click();

@@ -92,7 +92,7 @@ pub struct Memory {
     pub warnings: Vec<Problem>,
     /// Where the embedding model would be.
     models: Option<PathBuf>,
-    /// Known only to the brief and the load.
+    /// Known only where the memos were read.
     recent: Recent,
 }
 
@@ -100,6 +100,16 @@ pub struct Memory {
 struct Recent {
     conversation: Option<Conversation>,
     exchange: Option<LastExchange>,
+}
+
+impl Recent {
+    /// The files are enough for a brief, so trouble with the memos only leaves something out.
+    fn read(memos: Memos<'_>) -> Self {
+        Self {
+            conversation: Conversation::latest(memos).unwrap_or_default(),
+            exchange: LastExchange::read(memos).unwrap_or_default(),
+        }
+    }
 }
 
 /// The parts of a memory that a search needs.
@@ -119,23 +129,14 @@ impl Memory {
 
     /// For the brief and the load, which count as having told the user of records that vanished.
     pub fn read_for_brief(store: &Store, home: &Home) -> Result<Self> {
-        Ok(Self::read_for_brief_with(store, home, |_| ())?.0)
+        let (snapshot, recent) = store.read_for_brief(Recent::read)?;
+        Ok(Self { recent, ..Self::of(store, home, snapshot) })
     }
 
-    /// As [`Self::read_for_brief`], with what `read` takes from the journal's memos at the same moment.
-    pub fn read_for_brief_with<T>(store: &Store, home: &Home, read: impl FnOnce(Memos<'_>) -> T) -> Result<(Self, T)> {
-        // The files are enough for a brief, so trouble with the memos only leaves something out.
-        let (snapshot, (recent, value)) = store.read_for_brief(|memos| {
-            let conversation = Conversation::latest(memos).unwrap_or_default();
-            (Recent { conversation, exchange: LastExchange::read(memos).unwrap_or_default() }, read(memos))
-        })?;
-        Ok((Self { recent, ..Self::of(store, home, snapshot) }, value))
-    }
-
-    /// With what `read` takes from the journal's memos at the same moment.
+    /// With what `read` takes from the journal's memos at the same moment. Its brief is the one that an agent would get.
     pub fn read_with<T>(store: &Store, home: &Home, read: impl FnOnce(Memos<'_>) -> Result<T>) -> Result<(Self, T)> {
-        let (snapshot, value) = store.read_with(|_, memos| read(memos))?;
-        Ok((Self::of(store, home, snapshot), value))
+        let (snapshot, (recent, value)) = store.read_with(|_, memos| Ok((Recent::read(memos), read(memos)?)))?;
+        Ok((Self { recent, ..Self::of(store, home, snapshot) }, value))
     }
 
     pub fn read_at(store: &Store, home: &Home, moment: Moment) -> Result<Self> {

@@ -10,6 +10,8 @@ import { explained } from "./parts.js";
 /** @typedef {{key: string, label: string, style?: string, run: () => void}} Choice */
 
 const SENTENCES_SHOWN = 4;
+/** A terminal needs the id of a record, and this page does not. */
+const CITED_ID = / \([a-z]{3}_\w{10}\)/g;
 const toast = /** @type {HTMLElement} */ (document.getElementById("toast"));
 /** @type {Request[]} The calls that take back what was done in this tab, the newest last. */
 const undoable = [];
@@ -96,7 +98,7 @@ async function perform(request) {
     if (undo) undoable.push(undo);
     await redraw();
     const button = undo && h("button", { onclick: undoLast, "aria-keyshortcuts": "u" }, "Undo", keyCap("u"));
-    tell([h("div", {}, said.slice(0, SENTENCES_SHOWN).map((sentence) => h("p", {}, sentence))), button]);
+    tell([h("div", {}, said.slice(0, SENTENCES_SHOWN).map((sentence) => h("p", {}, sentence.replace(CITED_ID, "")))), button]);
   } finally {
     isBusy = false;
   }

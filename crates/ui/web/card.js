@@ -21,13 +21,19 @@ const SHOWN_IN_LISTS = new Set(
 
 /**
  * @param {Card} card
- * @param {{isWhole?: boolean, footer?: Leaf, sideFooter?: (index: number) => Leaf}} [options]
+ * @param {object} [options]
+ * @param {boolean} [options.isWhole]
+ * @param {string[]} [options.implied] Kinds and statuses that the heading above already gives.
+ * @param {Leaf} [options.footer]
+ * @param {(index: number) => Leaf} [options.sideFooter]
  * @returns {HTMLElement}
  */
-export function recordCard(card, { isWhole = false, footer, sideFooter } = {}) {
+export function recordCard(card, { isWhole = false, implied = [], footer, sideFooter } = {}) {
   const title = card.kind === "tension" ? capitalised(card.statement) : card.statement || "Scope";
   const rows = facts(card, isWhole);
-  const sides = card.sides?.map((side, index) => recordCard(side, { footer: sideFooter?.(index) }));
+  const sides = card.sides?.map((side, index) => {
+    return recordCard({ ...side, relations: side.relations?.filter(({ id }) => id !== card.id) }, { footer: sideFooter?.(index) });
+  });
   return h(
     "article",
     { class: `record ${card.isLive === false ? "closed" : ""}` },
@@ -35,20 +41,23 @@ export function recordCard(card, { isWhole = false, footer, sideFooter } = {}) {
       "header",
       {},
       isWhole ? h("h2", {}, title) : h("h3", {}, h("a", { href: href("record", { id: card.id }) }, title)),
-      h("p", { class: "row muted small" }, labels(card), when(card.fields.changedAt)),
+      h("p", { class: "row muted small" }, labels(card, implied), when(card.fields.changedAt)),
     ),
-    card.reason && h("p", { class: "reason" }, card.reason),
+    card.detail && h("p", { class: "prose muted" }, card.detail),
     sides && h("div", { class: "sides" }, sides),
     rows.length > 0 && h("dl", { class: "facts" }, rows),
     footer,
   );
 }
 
-/** @param {Card} card */
-function labels({ kind, fields, isLive }) {
-  const status = kind === "tension" && isLive ? String(fields.severity ?? "significant") : fields.status;
-  const isTelling = status && !["active", "exploring"].includes(status);
-  return [badge(String(fields.noteKind ?? KINDS[kind] ?? kind).replaceAll("_", " ")), isTelling && badge(status.replaceAll("_", " "), TONES[status])];
+/**
+ * @param {Card} card
+ * @param {string[]} implied
+ */
+function labels({ kind, fields, isLive }, implied) {
+  const status = kind === "tension" && isLive ? String(fields.severity ?? "significant") : (fields.status ?? "active");
+  const words = [String(fields.noteKind ?? kind), status].filter((word) => !["active", "exploring", ...implied].includes(word));
+  return words.map((word) => badge(KINDS[word] ?? word.replaceAll("_", " "), TONES[word]));
 }
 
 /**
@@ -56,13 +65,14 @@ function labels({ kind, fields, isLive }) {
  * @param {boolean} isWhole
  * @returns {HTMLElement[]}
  */
-function facts({ id, source, fields, quotes = [], relations = [], moreRelations, doubt }, isWhole) {
+function facts({ id, reason, source, fields, quotes = [], relations = [], moreRelations, doubt }, isWhole) {
   /** @type {Map<string, Leaf[]>} */
   const rows = new Map();
   /** @type {(label: string, value: Leaf) => void} */
   const add = (label, value) => void rows.set(label, [...(rows.get(label) ?? []), value]);
 
-  for (const quote of quotes) add("You said", h("q", {}, quote.text));
+  if (reason) add("Reason", reason);
+  for (const quote of quotes) add("Said", h("q", {}, quote.text));
   if (doubt) add("In doubt", capitalised(doubt));
   for (const other of relations.filter(({ how, isLive }) => isWhole || isLive || how !== "Tension")) {
     add(other.how, h("a", { href: href("record", { id: other.id }), class: !other.isLive && "gone" }, other.statement));
@@ -86,5 +96,5 @@ function plain(value) {
   return typeof value?.title === "string" ? value.title : JSON.stringify(value);
 }
 
-/** @type {(cards: Card[]) => HTMLElement} */
-export const cardList = (cards) => h("div", { class: "card list" }, cards.map((card) => recordCard(card)));
+/** @type {(cards: Card[], implied?: string[]) => HTMLElement} */
+export const cardList = (cards, implied) => h("div", { class: "card list" }, cards.map((card) => recordCard(card, { implied })));

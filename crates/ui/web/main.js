@@ -27,7 +27,7 @@ const [main, project, tabs, waiting, connection] = ["main", "project", "tabs", "
 const searchBox = /** @type {HTMLInputElement} */ (document.getElementById("search"));
 
 /** What is on the screen: its address, the store's revision, and its data as text. */
-let shown = { address: "", revision: "", data: "" };
+let shown = { address: "none", revision: "", data: "" };
 let newestLoad = 0;
 let loadsUnderWay = 0;
 
@@ -66,16 +66,21 @@ async function load() {
 }
 
 /**
- * Replaces the view, and keeps the reader's place: the focus, and the position of each pane that scrolls.
+ * Replaces the view, and keeps the reader's place: the focus, what is unfolded, and the position of each pane that scrolls.
  * @param {import("./types.js").Leaf[]} content
  * @param {boolean} isSameAddress
  */
 function draw(content, isSameAddress) {
   const focused = main.contains(document.activeElement) ? document.activeElement : null;
   const panes = [...main.querySelectorAll("[data-pane]")].map((pane) => ({ id: pane.id, top: pane.scrollTop }));
+  const folds = new Map([...main.querySelectorAll("details")].map(({ id, open }) => [id, open]));
   fill(main, content);
+  for (const fold of main.querySelectorAll("details")) fold.open = folds.get(fold.id) ?? fold.open;
   for (const { id, top } of panes) document.getElementById(id)?.scrollTo({ top });
-  if (!isSameAddress) scrollTo({ top: 0 });
+  if (!isSameAddress) {
+    main.querySelector("[data-pane] [aria-current]")?.scrollIntoView({ block: "nearest" });
+    scrollTo({ top: 0 });
+  }
   if (!focused) return;
   const twin = focused.isConnected ? focused : document.getElementById(focused.id);
   /** @type {HTMLElement} */ (twin ?? main.querySelector("[data-cursor]") ?? main).focus({ preventScroll: true });

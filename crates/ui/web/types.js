@@ -33,7 +33,8 @@
  * @property {string} id
  * @property {string} kind
  * @property {string} statement
- * @property {string} reason
+ * @property {string} [reason]
+ * @property {string} [detail] What follows the first line of a search result.
  * @property {string} [source]
  * @property {{status?: string, changedAt?: string, relatedFiles?: string[], missingFiles?: string[]} & Record<string, unknown>} fields
  * @property {boolean} [isLive] This and the rest are known only for the model's records and for candidates.

@@ -19,7 +19,7 @@ pub(super) fn of_found(found: Found, text_bytes: usize) -> Value {
         "id": found.id,
         "kind": found.kind,
         "statement": clip(title, text_bytes),
-        "reason": clip(rest.trim(), text_bytes),
+        "detail": clip(rest.trim(), text_bytes),
         "source": found.source,
         "fields": found.fields,
     })
@@ -40,11 +40,16 @@ fn without_sides(reading: &Reading, record: &Record) -> Value {
     if record.is_noted() && model.is_live(record) {
         found.fields.insert("status".to_owned(), "noted".into());
     }
-    let mut card = of_found(found, 0);
-    card["statement"] = record.statement().into();
-    card["reason"] = record.reason().into();
-    card["isLive"] = model.is_live(record).into();
-    card["isEditable"] = (model.is_live(record) && !record.is_noted() && record.kind != Kind::Tension).into();
+    let mut card = json!({
+        "id": record.id,
+        "kind": record.kind,
+        "statement": record.statement(),
+        "reason": record.reason(),
+        "source": found.source,
+        "fields": found.fields,
+        "isLive": model.is_live(record),
+        "isEditable": model.is_live(record) && !record.is_noted() && record.kind != Kind::Tension,
+    });
 
     let mut related = forge_recall::relations(memory, &record.id);
     related.retain(|(how, _)| *how != "Between");

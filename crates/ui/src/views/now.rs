@@ -1,6 +1,5 @@
 //! Now: the brief, the handoff and the phases.
 
-use forge_decisions::Candidate;
 use forge_recall::Memory;
 use forge_search::budget::{clip, line};
 use forge_shelf::Record;
@@ -15,9 +14,7 @@ const EXCHANGE_BYTES: usize = 600;
 const PHASES_SHOWN: usize = 20;
 
 pub(crate) fn show(call: &Call<'_>) -> Answer {
-    let revision = call.store.revision();
-    let (memory, candidates) = Memory::read_for_brief_with(&call.store, &call.place.home, Candidate::pending)?;
-    let reading = Reading { revision, memory, candidates: candidates.unwrap_or_default(), quotes: Vec::new() };
+    let reading = Reading::of(call)?;
     let (memory, session) = (&reading.memory, &reading.memory.shelf.session);
     let last_exchange = memory.automatic_handoff().map(|last| {
         let [prompt, reply] =

@@ -23,7 +23,8 @@ pub(crate) fn show(call: &Call<'_>) -> Answer {
     let matches = |candidate: &&Candidate| {
         let held =
             terms::of_text(&[candidate.record.statement(), candidate.record.reason(), &candidate.quote].join("\n"));
-        candidate.record.id == words || !wanted.is_empty() && wanted.iter().all(|term| held.contains(term))
+        candidate.record.id == words
+            || !wanted.is_empty() && wanted.iter().all(|term| held.iter().any(|known| known.starts_with(term)))
     };
     let candidates = reading.candidates.iter().filter(matches).take(if offset == 0 { CANDIDATES_SHOWN } else { 0 });
     reading.answer(json!({

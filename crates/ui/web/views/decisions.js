@@ -8,17 +8,17 @@ import { href } from "../route.js";
 /** @import {Card, Leaf, Page, Parameters} from "../types.js" */
 /** @typedef {{name: string, total: number, records: Page<Card> | null}} Group */
 
-/** @type {Record<string, [string, string]>} Each group's title, and what it means. */
+/** @type {Record<string, string[]>} Each group's title, what it means, and the labels that go without saying in it. */
 const GROUPS = {
-  goal: ["Goal", "What the project is for"],
-  tensions: ["Tensions", "Records that cannot both be followed"],
-  locked: ["Locked", "Decided, and other decisions rest on them"],
-  decided: ["Decided", "What you committed to"],
-  leaning: ["Leaning", "Likely, but not decided"],
-  open: ["Open questions", "Still being explored"],
-  constraints: ["Constraints", "What must hold"],
-  rejections: ["Rejections", "What was ruled out"],
-  noted: ["Noted by the agent", "Its own choices and failed attempts, which bind nobody"],
+  goal: ["Goal", "What the project is for", "goal", "decided"],
+  tensions: ["Tensions", "Records that cannot both be followed", "tension"],
+  locked: ["Locked", "Decided, and other decisions rest on them", "decision", "locked"],
+  decided: ["Decided", "What you committed to", "decision", "decided"],
+  leaning: ["Leaning", "Likely, but not decided", "leaning"],
+  open: ["Open questions", "Still being explored", "exploration"],
+  constraints: ["Constraints", "What must hold", "constraint", "decided"],
+  rejections: ["Rejections", "What was ruled out", "rejection", "decided"],
+  noted: ["Noted by the agent", "Its own choices and failed attempts, which bind nobody", "noted"],
   closed: ["No longer in force", "Replaced, retired or resolved"],
 };
 
@@ -56,7 +56,7 @@ export function render({ groups }, { group: chosen }) {
  */
 function section({ name, total, records }, isAlone) {
   if (!records) return null;
-  const [label, meaning] = GROUPS[name];
+  const [label, meaning, ...implied] = GROUPS[name];
   const more = total > records.items.length && h("a", { class: "small", href: href("decisions", { group: name }) }, `Show all ${figure(total)}`);
-  return h("section", { class: "stack", "aria-label": label }, heading(label, meaning), cardList(records.items), isAlone ? pager(records) : more);
+  return h("section", { class: "stack", "aria-label": label }, heading(label, meaning), cardList(records.items, implied), isAlone ? pager(records) : more);
 }

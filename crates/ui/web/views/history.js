@@ -19,7 +19,9 @@ export const title = "History";
  * @returns {Leaf[]}
  */
 export function render({ operations, length, hasOlder, chosen }, { before, operation }) {
-  if (!chosen) return [empty("No history yet", "Every change to the memory is listed here, and can be undone. Try `forge add`, or let your agent work.")];
+  if (!chosen || (!before && !operation && operations.every(({ action }) => action === "init"))) {
+    return [empty("No history yet", "Every change to the memory is listed here, and can be undone. Try `forge add`, or let your agent work.")];
+  }
   const [newest, oldest] = [operations.at(0)?.number ?? 0, operations.at(-1)?.number ?? 0];
   // A page that starts below its bound already holds the newest operation.
   const newer = before !== undefined && newest === before - 1 && href("history", { before: before + length });
@@ -61,9 +63,9 @@ function details({ operation, changes }) {
 
 /** @param {Change} change */
 function change({ headline, id, fields }) {
+  // The values of a new record replace nothing, and need no marking.
+  const isNew = fields.every(({ before }) => before === null);
   const rows = fields.flatMap(({ field, before, after }) => {
-    // The values of a new record replace nothing, and need no marking.
-    const isNew = fields.every((other) => other.before === null);
     return [h("dt", {}, field || "value"), h("dd", {}, before !== null && h("del", {}, before), after !== null && (isNew ? after : h("ins", {}, after)))];
   });
   const text = capitalised(headline);

@@ -63,7 +63,7 @@ function phase({ title: name, status, done, steps }) {
   const rest = steps.total - items.length;
   return h(
     "details",
-    { class: "phase", "data-status": status, open: status === "in_progress" },
+    { id: `phase-${status}-${name}`, class: "phase", "data-status": status, open: status === "in_progress" },
     h(
       "summary",
       {},
