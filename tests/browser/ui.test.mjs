@@ -116,6 +116,18 @@ test("the keyboard dismisses, edits, resolves a tension, and undoes each in turn
   assert.deepEqual(waitingIn(project), before);
 });
 
+test("the pointer keeps a side of a tension that is not the current item", async (t) => {
+  const project = newProject();
+  project.forge("add", "Use Vue for the front end", "--leaning");
+  project.forge("add", "No Firebase", "--kind", "rejection");
+  project.forge("add", "Use Firestore for the chat");
+  const { page, visit, told } = await open(t, project);
+  await visit("Review");
+  await page.locator(".sides article", { hasText: "Use Firestore" }).getByRole("button", { name: "Keep this one" }).click();
+  await told('Replaced the rejection "No Firebase"');
+  assert.deepEqual(waitingIn(project), ["leaning: Use Vue for the front end"]);
+});
+
 test("History shows the brief as it was, and undoes an operation", async (t) => {
   const project = newProject();
   project.forge("add", "Store orders in PostgreSQL");

@@ -10,6 +10,8 @@ import { href } from "./route.js";
 const TONES = { locked: "good", decided: "good", done: "good", leaning: "warn", candidate: "accent", blocking: "bad", significant: "bad" };
 /** @type {Record<string, string | undefined>} */
 const KINDS = { exploration: "open question", abandoned: "abandoned attempt" };
+/** A longer title, such as a whole note, is set as prose. */
+const LONGEST_HEADING = 160;
 /** Fields that the card shows in another form, or that mean nothing to a reader. */
 const SHOWN_ELSEWHERE = new Set(
   "status changedAt relatedFiles missingFiles supersedes supersededBy dependsOn between severity title reason commitment noteKind".split(" "),
@@ -36,7 +38,7 @@ export function recordCard(card, { isWhole = false, implied = [], footer, sideFo
   });
   return h(
     "article",
-    { class: `record ${card.isLive === false ? "closed" : ""}` },
+    { class: `record ${card.isLive === false ? "closed" : ""} ${title.length > LONGEST_HEADING ? "wordy" : ""}` },
     h(
       "header",
       {},

@@ -20,13 +20,18 @@ pub(crate) fn show(call: &Call<'_>) -> Answer {
     let has_older = operations.len() > PAGE_LENGTH;
     operations.truncate(PAGE_LENGTH);
     let named = call.arguments.operation.map(|number| call.store.operation(number)).transpose()?;
-    let chosen = named.as_ref().or(operations.first()).map(|operation| chosen(call, operation)).transpose()?;
+    let newest = operations.first().filter(|_| call.arguments.before.is_none()).map(|operation| operation.number);
+    let chosen = named.as_ref().or(operations.first()).map(|operation| chosen(call, operation, newest)).transpose()?;
     let operations: Value = operations.iter().map(summary).collect();
     reading.answer(json!({"operations": operations, "length": PAGE_LENGTH, "hasOlder": has_older, "chosen": chosen}))
 }
 
-fn chosen(call: &Call<'_>, operation: &Operation) -> Answer {
-    let then = Memory::read_at(&call.store, &call.place.home, Moment::Operation(operation.number))?;
+fn chosen(call: &Call<'_>, operation: &Operation, newest: Option<u64>) -> Answer {
+    // A replay holds the store's lock far longer than a read, and an open page asks again after every change.
+    let then = match newest == Some(operation.number) {
+        true => Memory::read(&call.store, &call.place.home)?,
+        false => Memory::read_at(&call.store, &call.place.home, Moment::Operation(operation.number))?,
+    };
     let changes: Vec<&Change> = notable(&operation.changes).collect();
     Ok(json!({
         "operation": summary(operation),

@@ -1,7 +1,7 @@
 //! One record of any kind, whole, with its history.
 
 use forge_recall::Query;
-use forge_recall::changes::holder;
+use forge_recall::changes::{holder, notable};
 use forge_search::budget::line;
 use forge_store::Problem;
 use serde_json::{Value, json};
@@ -23,7 +23,8 @@ pub(crate) fn show(call: &Call<'_>) -> Answer {
         recalled.results.into_iter().next().map_or(Value::Null, |found| card::of_found(found, TEXT_BYTES))
     };
     // Without a journal there is no history, and the record still has its reason.
-    let operations = call.store.log(Some(holder(id)), PAGE_LENGTH).unwrap_or_default();
+    let mut operations = call.store.log(Some(holder(id)), PAGE_LENGTH).unwrap_or_default();
+    operations.retain(|operation| notable(&operation.changes).next().is_some());
     if card.is_null() && operations.is_empty() {
         let problem = Problem::new(format!("no record has the id `{}`", line(id, 80)));
         return Err(problem.with_hint("search for its words instead"));

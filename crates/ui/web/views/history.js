@@ -1,6 +1,6 @@
 // History: the timeline, and one operation with the brief as it was just after it.
 
-import { h } from "../../../inspector/web/shared/dom.js";
+import { count, h } from "../../../inspector/web/shared/dom.js";
 import { act } from "../actions.js";
 import { briefPanel } from "../brief.js";
 import { capitalised, empty, pageLinks, pager } from "../parts.js";
@@ -46,7 +46,9 @@ export function render({ operations, length, hasOlder, chosen }, { before, opera
 function details({ operation, changes }) {
   const { number, time, state, kind } = operation;
   const canUndo = changes.total > 0 && state !== "dropped" && kind !== "purge";
-  const onclick = (/** @type {MouseEvent} */ event) => event.detail < 2 && act({ call: "undo", arguments: { operation: number } });
+  // Taking back a clone or a pull can remove every record.
+  const isSure = () => kind !== "external" || confirm(`Take back ${count(changes.total, "change")} that came from a hand edit, a pull or a checkout?`);
+  const onclick = (/** @type {MouseEvent} */ event) => event.detail < 2 && isSure() && act({ call: "undo", arguments: { operation: number } });
   return h(
     "section",
     { class: "card stack", "aria-label": "Changes" },
