@@ -41,7 +41,7 @@ export function render(page) {
     return elements.length > 0 && h("section", { class: "stack", "aria-label": label }, heading(label, meaning), h("ul", { class: "stack plain-list" }, elements));
   });
   const keys = h("p", { class: "keys muted small" }, h("kbd", {}, "j"), " ", h("kbd", {}, "k"), " move between items, and ", h("kbd", {}, "u"), " undoes an answer");
-  return [keys, h("div", { class: "sections" }, sections, pager(page))];
+  return [h("div", { class: "sections" }, sections, pager(page)), keys];
 }
 
 /**
