@@ -5,17 +5,20 @@ import { closeToast, onChange, undoLast } from "./actions.js";
 import { call, enter, Failure } from "./api.js";
 import { capitalised, empty, explained, figure, refreshTimes } from "./parts.js";
 import { href, route } from "./route.js";
-import * as decisions from "./views/decisions.js";
-import * as historyView from "./views/history.js";
 import * as now from "./views/now.js";
-import * as record from "./views/record.js";
-import * as review from "./views/review.js";
-import * as search from "./views/search.js";
-import * as shape from "./views/shape.js";
 
 /** @import {Answer, View} from "./types.js" */
 
-const VIEWS = new Map(/** @type {[string, View][]} */ (Object.entries({ now, decisions, review, history: historyView, shape, search, record })));
+/** @type {Record<string, () => Promise<View>>} Only the first view is loaded at once, so that it comes sooner. */
+const VIEWS = {
+  now: async () => now,
+  decisions: () => import("./views/decisions.js"),
+  review: () => import("./views/review.js"),
+  history: () => import("./views/history.js"),
+  shape: () => import("./views/shape.js"),
+  search: () => import("./views/search.js"),
+  record: () => import("./views/record.js"),
+};
 const POLL_MILLISECONDS = 1000;
 /** A large project is looked at less often, so that watching it takes a twentieth of the time at most. */
 const REST_PER_POLL = 20;
@@ -30,19 +33,19 @@ const searchBox = /** @type {HTMLInputElement} */ (document.getElementById("sear
 let shown = { address: "none", revision: "", data: "" };
 let newestLoad = 0;
 let loadsUnderWay = 0;
+/** @type {View["onKey"]} */
+let onKey;
 
-function current() {
-  const { name, parameters } = route();
-  const view = VIEWS.get(name);
-  return view ? { name, parameters, view } : { name: "now", parameters: {}, view: /** @type {View} */ (now) };
-}
+const current = () => (Object.hasOwn(VIEWS, route().name) ? route() : { name: "now", parameters: {} });
 
 async function load() {
-  const [{ name, parameters, view }, address, number] = [current(), location.hash, ++newestLoad];
+  const [{ name, parameters }, address, number] = [current(), location.hash, ++newestLoad];
   main.ariaBusy = String(address !== shown.address);
   loadsUnderWay++;
   const { revision, ...answer } = /** @type {Answer & {failure?: Failure}} */ (await call(name, parameters).catch((failure) => ({ failure })));
   loadsUnderWay--;
+  /** @type {View} */
+  const view = answer.failure ? now : await VIEWS[name]();
   if (number !== newestLoad) return;
   main.ariaBusy = "false";
 
@@ -53,6 +56,7 @@ async function load() {
   showConnection();
   for (const tab of tabs.querySelectorAll("a")) tab.ariaCurrent = tab.hash === href(name) ? "page" : null;
   main.dataset.view = name;
+  onKey = view.onKey;
   if (answer.failure) {
     const { message, hint } = answer.failure;
     fill(main, empty(capitalised(message.replaceAll("`", "")), hint ? `${capitalised(hint)}.` : ""));
@@ -151,7 +155,7 @@ addEventListener("keydown", (event) => {
   } else if (event.key === "u" && !event.repeat) undoLast();
   else if (event.key === "Escape") closeToast();
   // Until a view has arrived, its keys would act on what it showed last time.
-  else if (shown.address !== location.hash || !current().view.onKey?.(event)) return;
+  else if (shown.address !== location.hash || !onKey?.(event)) return;
   event.preventDefault();
 });
 addEventListener("hashchange", navigate);
