@@ -3,6 +3,7 @@
 //! `benches/run` installs the peers and starts this. A name runs one part, and `--write` updates the manual.
 
 mod agents;
+mod crawl;
 mod decisions;
 mod docs;
 mod harness;
@@ -21,6 +22,7 @@ fn main() -> std::process::ExitCode {
         ("agents", agents::run),
         ("docs", docs::run),
         ("ui", ui::run),
+        ("crawl", crawl::run),
     ] {
         if named.is_empty() || named.iter().any(|word| word == name) {
             run(&mut report);

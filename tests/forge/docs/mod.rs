@@ -1,9 +1,13 @@
 //! `forge docs`.
 
 mod attach;
+#[cfg(unix)]
+mod doctor;
 mod import;
+mod inspector;
 mod output;
 mod search;
+mod sources;
 mod tools;
 mod validate;
 

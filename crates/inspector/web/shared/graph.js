@@ -4,6 +4,7 @@ import { fill, h } from "./dom.js";
 import { bounds, layOut } from "./layout.js";
 
 /** @typedef {{id: string, label: string, group: string}} GraphNode */
+/** @typedef {{x: number, y: number, width: number}} Box Where a label is. */
 /** @typedef {{from: string, to: string}} GraphEdge */
 /**
  * A node as drawn. `home` is its place in the layout; `x`, `y` and `radius` are pixels.
@@ -19,6 +20,8 @@ import { bounds, layOut } from "./layout.js";
  */
 
 const COLOURS = 8;
+/** More lines than this would only be a fog. A node under the pointer still shows all of its own. */
+const MAX_LINES = 12_000;
 const LABEL_HEIGHT = 18;
 const LABEL_CHARACTERS = 34;
 /** Up to this many nodes, every label is tried and every line has an arrow. */
@@ -33,7 +36,7 @@ const GRAPH_KEYS =
 export class Graph {
   /** @type {Map<string, Dot>} The best linked first, which is the order in which they get labels. */
   #dots = new Map();
-  /** @type {[Dot, Dot][]} */
+  /** @type {[Dot, Dot][]} Those of hubs last. */
   #lines = [];
   /** @type {Map<string, number>} */
   #colours = new Map();
@@ -110,6 +113,7 @@ export class Graph {
       from.neighbours.add(to);
       to.neighbours.add(from);
     }
+    this.#lines.sort((a, b) => crowding(a) - crowding(b));
     dots.sort((a, b) => b.neighbours.size - a.neighbours.size);
     this.#dots = new Map(dots.map((dot) => [dot.node.id, dot]));
     this.#extent = bounds(dots.map((dot) => dot.home));
@@ -169,13 +173,16 @@ export class Graph {
     return { x: Math.min(x, y * 1.8) * this.#camera.zoom, y: Math.min(y, x * 1.8) * this.#camera.zoom };
   }
 
-  /** @type {(dx: number, dy: number) => void} */
-  #pan = (dx, dy) => {
+  /**
+   * @param {number} dx
+   * @param {number} dy
+   */
+  #pan(dx, dy) {
     const scale = this.#scale();
     this.#camera.x -= dx / scale.x;
     this.#camera.y -= dy / scale.y;
     this.#redraw();
-  };
+  }
 
   /**
    * @param {number} factor
@@ -193,11 +200,8 @@ export class Graph {
   #reveal(dot) {
     if (this.#view.clientWidth === 0) return;
     this.#project();
-    if (!this.#inView(dot, this.#view.clientWidth, this.#view.clientHeight, 12)) Object.assign(this.#camera, dot.home);
+    if (!inView(dot, this.#view.clientWidth, this.#view.clientHeight, 12)) Object.assign(this.#camera, dot.home);
   }
-
-  /** @type {(dot: Dot, width: number, height: number, margin: number) => boolean} */
-  #inView = ({ x, y }, width, height, margin) => x >= margin && y >= margin && x <= width - margin && y <= height - margin;
 
   #listen() {
     const view = this.#view;
@@ -327,7 +331,7 @@ export class Graph {
   #project() {
     const scale = this.#scale();
     const [middleX, middleY] = [this.#view.clientWidth / 2, this.#view.clientHeight / 2];
-    const unit = Math.max(1.3, Math.min(5, 3.4 * Math.sqrt(Math.min(scale.x, scale.y))));
+    const unit = Math.max(1.3, Math.min(6, 3.4 * Math.sqrt(Math.min(scale.x, scale.y))));
     for (const dot of this.#dots.values()) {
       dot.x = middleX + (dot.home.x - this.#camera.x) * scale.x;
       dot.y = middleY + (dot.home.y - this.#camera.y) * scale.y;
@@ -351,17 +355,16 @@ export class Graph {
     /** @type {(dot: Dot) => boolean} */
     const near = (dot) => dot === selected || dot === this.#active || Boolean(selected?.neighbours.has(dot));
 
-    const lines = this.#lines.filter(([from, to]) => from.matches && to.matches);
-    pen.globalAlpha = Math.max(0.07, Math.min(0.5, (6 * Math.sqrt(this.#camera.zoom)) / Math.sqrt(lines.length + 1)));
-    drawLines(pen, lines, token("muted"), small);
+    const lines = this.#lines.filter(([from, to]) => from.matches && to.matches).slice(0, MAX_LINES);
+    const opacity = Math.max(0.05, Math.min(0.3, (5 * Math.sqrt(this.#camera.zoom)) / Math.sqrt(lines.length + 1)));
+    drawLines(pen, lines, token("graph-line"), selected && !small ? opacity / 3 : opacity, small);
     for (const dot of new Set([selected, this.#active])) {
       if (!dot) continue;
-      pen.globalAlpha = Math.max(0.2, Math.min(0.9, 4 / Math.sqrt(dot.neighbours.size)));
       const own = this.#lines.filter(([from, to]) => from === dot || to === dot);
-      drawLines(pen, own, token("accent"), dot.neighbours.size <= SMALL_GRAPH);
+      drawLines(pen, own, token("accent"), 0.8, dot.neighbours.size <= SMALL_GRAPH);
     }
 
-    const visible = [...this.#dots.values()].filter((dot) => this.#inView(dot, width, height, -dot.radius));
+    const visible = [...this.#dots.values()].filter((dot) => inView(dot, width, height, -dot.radius));
     const palette = Array.from({ length: COLOURS }, (_, colour) => token(`group-${colour}`));
     pen.strokeStyle = token("surface");
     for (const dot of visible.toReversed()) {
@@ -383,7 +386,7 @@ export class Graph {
     const wanted = [...visible.filter((dot) => dot === selected), ...matching.filter((dot) => selected?.neighbours.has(dot))];
     if (!selected || small || this.#camera.zoom > 2 || matching.length <= SMALL_GRAPH) wanted.push(...matching.slice(0, 400));
     pen.font = `12px ${token("font")}`;
-    this.#placeLabels([...new Set(wanted)], width, height, small ? Infinity : (width * height) / 16_000);
+    this.#placeLabels([...new Set(wanted)], width, height, small ? Infinity : (width * height) / 20_000);
   }
 
   /**
@@ -394,31 +397,35 @@ export class Graph {
    * @param {number} most
    */
   #placeLabels(dots, width, height, most) {
-    /** @type {Map<Dot, {x: number, y: number, width: number}>} */
+    /** @type {Map<Dot, Box>} */
     const placed = new Map();
-    /** @type {(dot: Dot) => {x: number, y: number, width: number}[]} Below, above, right and left of the dot. */
+    // In a crowd, labels keep apart so that the dots show between them.
+    const space = dots.length > SMALL_GRAPH ? 20 : 2;
+    /** @type {(dot: Dot) => Box[]} Around the dot, the side with fewer lines first. */
     const places = (dot) => {
       const size = this.#labelOf(dot).width;
       const gap = dot.radius + 5;
       const centred = Math.max(2, Math.min(width - size - 2, dot.x - size / 2));
+      const [below, above] = [dot.y + gap, dot.y - gap - LABEL_HEIGHT].map((y) => ({ x: centred, y, width: size }));
+      const linesGoDown = [...dot.neighbours].filter((other) => other.y > dot.y).length > dot.neighbours.size / 2;
       return [
-        { x: centred, y: dot.y + gap, width: size },
-        { x: centred, y: dot.y - gap - LABEL_HEIGHT, width: size },
+        ...(linesGoDown ? [above, below] : [below, above]),
         { x: dot.x + gap, y: dot.y - LABEL_HEIGHT / 2, width: size },
         { x: dot.x - gap - size, y: dot.y - LABEL_HEIGHT / 2, width: size },
       ].filter(({ x, y }) => x >= 0 && y >= 0 && x + size <= width && y + LABEL_HEIGHT <= height);
     };
     for (const dot of dots) {
       if (placed.size >= most) break;
-      const free = places(dot).find((box) => {
+      const free = places(dot).filter((box) => {
         for (const [owner, other] of placed) {
-          const overlaps = box.x < other.x + other.width + 4 && other.x < box.x + box.width + 4;
-          if (overlaps && Math.abs(box.y - other.y) < LABEL_HEIGHT + 2) return false;
-          if (owner.x > box.x && owner.x < box.x + box.width && owner.y > box.y && owner.y < box.y + LABEL_HEIGHT) return false;
+          const overlaps = box.x < other.x + other.width + space && other.x < box.x + box.width + space;
+          if (overlaps && Math.abs(box.y - other.y) < LABEL_HEIGHT + space) return false;
+          if (covers(box, owner, owner.radius + space / 2)) return false;
         }
         return true;
       });
-      if (free) placed.set(dot, free);
+      const clear = dots.length <= SMALL_GRAPH ? free.find((box) => !dots.some((other) => covers(box, other, other.radius))) : undefined;
+      if (free.length > 0) placed.set(dot, clear ?? free[0]);
     }
     // The active dot comes last and may cover others, so that hovering moves no label.
     const extra = this.#active && !placed.has(this.#active) && places(this.#active).at(0);
@@ -476,6 +483,16 @@ export function swatch(colour) {
 /** @type {(a: {x: number, y: number}, b: {x: number, y: number}) => number} */
 const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 
+/** @type {(dot: Dot, width: number, height: number, margin: number) => boolean} */
+const inView = ({ x, y }, width, height, margin) => x >= margin && y >= margin && x <= width - margin && y <= height - margin;
+
+/** @type {(label: Box, dot: Dot, margin: number) => boolean} */
+const covers = ({ x, y, width }, dot, margin) =>
+  dot.x > x - margin && dot.x < x + width + margin && dot.y > y - margin && dot.y < y + LABEL_HEIGHT + margin;
+
+/** @type {(line: [Dot, Dot]) => number} */
+const crowding = ([from, to]) => Math.max(from.neighbours.size, to.neighbours.size);
+
 /**
  * The nearest dot in a direction, where a step aside counts double.
  * @param {Dot} from
@@ -508,12 +525,15 @@ function circle(pen, { x, y }, radius) {
  * @param {CanvasRenderingContext2D} pen
  * @param {[Dot, Dot][]} lines
  * @param {string} colour
+ * @param {number} opacity The lines of hubs get less.
  * @param {boolean} arrows
  */
-function drawLines(pen, lines, colour, arrows) {
+function drawLines(pen, lines, colour, opacity, arrows) {
   pen.strokeStyle = colour;
   // One path for all lines would be filled as a single shape, which is far slower once they cross.
-  for (const [from, to] of lines) {
+  for (const line of lines) {
+    const [from, to] = line;
+    pen.globalAlpha = opacity * Math.min(1, Math.sqrt(30 / crowding(line)));
     pen.beginPath();
     pen.moveTo(from.x, from.y);
     pen.lineTo(to.x, to.y);
