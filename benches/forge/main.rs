@@ -11,6 +11,7 @@ mod harness;
 mod peers;
 mod report;
 mod shelf;
+mod ui;
 
 fn main() -> std::process::ExitCode {
     let mut report = report::Report::new(std::env::args().any(|word| word == "--write"));
@@ -22,6 +23,7 @@ fn main() -> std::process::ExitCode {
         ("agents", agents::run),
         ("guard", guard::run),
         ("docs", docs::run),
+        ("ui", ui::run),
         ("crawl", crawl::run),
     ] {
         if named.is_empty() || named.iter().any(|word| word == name) {
