@@ -47,7 +47,7 @@ macro_rules! commands {
 }
 
 commands! {
-    "Read": Brief(brief), Recall(recall), Why(why), Log(log);
+    "Read": Brief(brief), Recall(recall), Why(why), Code(code), Log(log);
     "Record": Add(add), Turn(turn), Review(review), Approve(approve), Retire(retire), Resolve(resolve);
     "Start": Demo(demo), Init(init), Setup(setup), Doctor(doctor), Serve(serve), Hook(hook), Completions(completions);
     "Docs": Docs(docs);

@@ -144,18 +144,28 @@ impl Drop for Server {
 }
 
 /// The median milliseconds of `action`, and their ratio to an empty Node process, the two run in turn.
-pub(crate) fn against_node<T>(project: &Project, mut action: impl FnMut(usize) -> T) -> (f64, f64) {
+pub(crate) fn against_node<T>(project: &Project, action: impl FnMut(usize) -> T) -> (f64, f64) {
+    against(project, "node", &["-e", "0"], action)
+}
+
+/// As [`against_node`], for any program.
+pub(crate) fn against<T>(
+    project: &Project,
+    program: &str,
+    args: &[&str],
+    mut action: impl FnMut(usize) -> T,
+) -> (f64, f64) {
     fn time<T>(action: impl FnOnce() -> T) -> f64 {
         let start = Instant::now();
         let _result = action();
         start.elapsed().as_secs_f64() * 1000.0
     }
-    let pairs = (0..ROUNDS).map(|round| (time(|| action(round)), time(|| project.run("node", &["-e", "0"]))));
-    let [ours, node] = <[Vec<f64>; 2]>::from(pairs.unzip::<_, _, Vec<_>, Vec<_>>()).map(|mut times| {
+    let pairs = (0..ROUNDS).map(|round| (time(|| action(round)), time(|| project.run(program, args))));
+    let [ours, theirs] = <[Vec<f64>; 2]>::from(pairs.unzip::<_, _, Vec<_>, Vec<_>>()).map(|mut times| {
         times.sort_by(f64::total_cmp);
         times[ROUNDS / 2]
     });
-    (ours, ours / node)
+    (ours, ours / theirs)
 }
 
 #[derive(Default)]

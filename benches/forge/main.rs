@@ -3,6 +3,7 @@
 //! `cargo bench --bench forge -- docs` runs one part.
 
 mod agents;
+mod code;
 mod decisions;
 mod docs;
 mod harness;
@@ -16,6 +17,7 @@ fn main() -> std::process::ExitCode {
         ("decisions", decisions::run),
         ("agents", agents::run),
         ("docs", docs::run),
+        ("code", code::run),
     ] {
         if named.is_empty() || named.iter().any(|word| word == name) {
             run(&mut report);

@@ -4,7 +4,7 @@ use forge_search::budget::line;
 use forge_store::Problem;
 use serde_json::json;
 
-use super::{Outcome, effects, not_blank, text_or_stdin};
+use super::{Outcome, code, effects, not_blank, text_or_stdin};
 use crate::ui::Ui;
 
 /// Record a decision, constraint, rejection, open question, goal or note
@@ -89,11 +89,14 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         files: files.iter().map(String::as_str).collect(),
         forbids: args.forbid.iter().map(String::as_str).collect(),
     };
+    if matches!(kind, None | Some(AddAs::Record(Kind::Decision | Kind::Exploration))) {
+        code::refresh(&store, ui);
+    }
     let outcome = forge_decisions::add(&store, &addition)?;
     ui.warn(&outcome.warnings);
     ui.report(
         || outcome.to_json_with_class(outcome.effects.first().map(|effect| effect.class())),
-        || outcome.effects.iter().map(effects::sentence).collect(),
+        || outcome.effects.iter().map(effects::sentence).collect::<String>() + &code::related(&outcome.code),
     );
     effects::hint(ui, &outcome.effects);
     Ok(())

@@ -5,6 +5,7 @@ pub(crate) mod approve;
 pub(crate) mod artifacts;
 pub(crate) mod brief;
 mod changes;
+pub(crate) mod code;
 pub(crate) mod completions;
 pub(crate) mod demo;
 pub(crate) mod docs;

@@ -11,7 +11,7 @@ const EXCERPT_BYTES: usize = 400;
 /// Find records by words, id or file
 ///
 /// Words are stemmed, identifiers are split, and nothing in a query is syntax. Superseded and retired records are
-/// found too, below the live ones, and so are the pages of attached docs.
+/// found too, below the live ones, and so are the pages of attached docs and the code that surely bears on the words.
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("what").required(true).multiple(true))]
 pub(crate) struct Args {
@@ -50,7 +50,9 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         limit: Some(args.limit.get()),
         offset: 0,
     };
-    let recalled = forge_recall::recall_with_docs(&mut memory, &place.home, &query, (place.options.clock)())?;
+    // Cortex takes seconds to start, so only `forge code` and the server ask it.
+    let (now, cortex) = ((place.options.clock)(), forge_code::Cortex::default());
+    let recalled = forge_recall::recall_with_code(&mut memory, &place.home, &query, now, &cortex)?;
     ui.warn(&memory.warnings[..memory.warnings.len().min(3)]);
     let show = |found| show(found, args.id.is_some());
     ui.report(
@@ -70,12 +72,12 @@ pub(super) fn show(found: &Found, whole: bool) -> String {
     let status = field("status").filter(|status| *status != "active");
     let facts = [
         Some(found.kind),
-        field("noteKind"),
+        field("noteKind").or(field("entityType")),
         status,
         field("changedAt").and_then(|time| time.get(..10)),
-        Some(&found.source),
+        Some(found.source.as_str()).filter(|_| found.kind != "code"),
     ];
-    let id = line(if whole || found.kind == "doc" { &found.id } else { short_id(&found.id) }, 200);
+    let id = line(if whole || matches!(found.kind, "doc" | "code") { &found.id } else { short_id(&found.id) }, 200);
     let mut out = format!(
         "{STRONG}{id}{STRONG:#}  {FAINT}{}{FAINT:#}\n",
         facts.into_iter().flatten().collect::<Vec<_>>().join(", ")
@@ -89,7 +91,7 @@ pub(super) fn show(found: &Found, whole: bool) -> String {
             EXCERPT_BYTES,
         ));
     }
-    let in_heading = ["status", "noteKind", "changedAt"];
+    let in_heading = ["status", "noteKind", "changedAt", "entityType"];
     for (name, value) in found.fields.iter().filter(|(name, _)| !in_heading.contains(&name.as_str())) {
         let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         let text = value

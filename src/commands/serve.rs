@@ -51,6 +51,8 @@ pub(super) fn start(name: String, toolsets: Vec<Toolset>, docs: Option<Workspace
             "this is an MCP server, waiting for a client on stdin; Ctrl-C stops it, and `--help` lists the commands",
         );
     }
+    let draws_on_code = toolsets.contains(&Toolset::Decisions) || toolsets.contains(&Toolset::Recall);
+    let _keeper = draws_on_code.then(|| super::code::Keeper::start(place));
     let config = Config {
         name,
         directory: place.directory.clone(),

@@ -2,7 +2,7 @@ use forge_consult::Occasion;
 use forge_decisions::{Caller, Taken, Topic, Turn, What};
 use forge_recall::Place;
 
-use super::{Outcome, effects, provider, text_or_stdin};
+use super::{Outcome, code, effects, provider, text_or_stdin};
 use crate::ui::{FAINT, Ui, count};
 
 /// Keep whatever lasts in something that you said
@@ -31,6 +31,9 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         for_provider: place.provider.is_on(),
         ..Turn::new(&text, Caller::Command)
     };
+    if !args.dry_run {
+        code::refresh(&store, ui);
+    }
     let taken = forge_decisions::take_turn(&store, &turn)?;
     ui.warn(&taken.outcome.warnings);
     let mut told = taken.outcome.effects.clone();
@@ -59,6 +62,7 @@ fn show(taken: &Taken, sentences: String) -> String {
     if sentences.is_empty() {
         text += "Nothing to record\n";
     }
+    text += &code::related(&taken.outcome.code);
     let questions = taken.notices.iter().filter(|notice| notice.topic == Topic::Promotion);
     text.extend(questions.map(|notice| format!("{}\n", notice.message)));
     text

@@ -2,6 +2,7 @@
 
 mod bad_files;
 mod brief;
+mod code;
 mod commands;
 mod decision_files;
 mod decision_tools;

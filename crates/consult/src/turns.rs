@@ -77,7 +77,7 @@ fn work_off(meter: &Meter<'_>, occasion: Occasion, readings: &mut Readings) -> R
         let Some(mut lease) = forge_decisions::lease_turn(meter.store, pick)? else { break };
         tried.push(lease.turn.key.clone());
         match read(meter, &mut lease) {
-            Ok(Outcome { effects, operation, warnings }) => {
+            Ok(Outcome { effects, operation, warnings, .. }) => {
                 readings.turns += 1;
                 readings.outcome.effects.extend(effects);
                 readings.outcome.operation = operation.or(readings.outcome.operation);

@@ -1,6 +1,7 @@
 //! What a turn or a command did, record by record, and how to say it.
 
 use forge_classifier::Class;
+use forge_code::Match;
 use forge_store::Problem;
 use serde_json::{Value, json};
 
@@ -148,6 +149,8 @@ pub fn noun(kind: Kind, level: Commitment) -> String {
 #[derive(Clone, Debug, Default)]
 pub struct Outcome {
     pub effects: Vec<Effect>,
+    /// What the new decisions and open questions bear on.
+    pub code: Vec<Match>,
     /// `None` if no file changed.
     pub operation: Option<u64>,
     pub warnings: Vec<Problem>,
@@ -172,6 +175,7 @@ impl Outcome {
             "records": records.map(Effect::record_json).collect::<Value>(),
             "tensions": self.of(What::Raised).map(Effect::tension_json).collect::<Value>(),
             "changes": self.effects.iter().map(Effect::sentence).collect::<Value>(),
+            "code": self.code.iter().map(Match::to_json).collect::<Value>(),
             "operation": self.operation,
             "warnings": self.warnings,
         })

@@ -104,6 +104,12 @@ impl Prompt<'_> {
                 conversation.recalled.push(id);
             }
         }
+        let places: Vec<String> =
+            work.code.iter().map(|found| format!("{} ({})", found.place(), line(&found.name, 40))).collect();
+        let code = format!("Code that the new record bears on: {}\n", places.join(", "));
+        if !places.is_empty() && text.len() + code.len() <= CONTEXT_BYTES {
+            text += &code;
+        }
         conversation.recalled.drain(..conversation.recalled.len().saturating_sub(REMINDERS_REMEMBERED));
 
         let context = Some(text.trim_end().to_owned()).filter(|text| !text.is_empty());

@@ -7,6 +7,7 @@ mod accept;
 mod add;
 mod backfill;
 mod candidates;
+mod code;
 mod conversation;
 mod correct;
 mod effect;

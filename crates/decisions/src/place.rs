@@ -11,7 +11,7 @@ use crate::gist::Gist;
 use crate::memos::{Extractor, Provenance, Step, new_id};
 use crate::surface::trust;
 use crate::work::Work;
-use crate::{Commitment, Evidence, Key, Kind, Record, correct, goal, propagate};
+use crate::{Commitment, Evidence, Key, Kind, Record, code, correct, goal, propagate};
 
 /// How far back to look for a candidate or a capture that a proposal repeats.
 const RECENT_MEMOS: usize = 100;
@@ -209,6 +209,7 @@ pub(crate) fn born(proposal: &Proposal) -> Record {
 fn create(work: &mut Work<'_>, proposal: &Proposal) -> Result<()> {
     let mut record = born(proposal);
     propagate::link(&work.model, &mut record);
+    code::attach(work, &mut record);
     let record = work.create(record)?;
     work.trace(&record.id, Step::Created, Some(proposal));
     work.report(What::Recorded, &record, if let Standing::Leaning(cause) = proposal.standing { cause } else { "" });

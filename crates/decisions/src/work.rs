@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use forge_code::Match;
 use forge_store::{Draft, Memos, NewMemo, Problem, Project, ROOT, Snapshot, Store, time};
 use jiff::Timestamp;
 
@@ -28,6 +29,8 @@ pub(crate) struct Work<'a> {
     pub(crate) source: Source,
     pub(crate) effects: Vec<Effect>,
     pub(crate) warnings: Vec<Problem>,
+    pub(crate) code: Vec<Match>,
+    pub(crate) project: &'a Project,
     pub(crate) snapshot: &'a Snapshot,
     pub(crate) root: &'a Path,
     draft: Option<&'a Draft<'a>>,
@@ -42,16 +45,19 @@ pub(crate) fn run<T>(store: &Store, action: &str, change: impl Fn(&mut Work<'_>)
     let written = store.write(forge_store::Kind::Write, action, |draft| -> Result<_> {
         let mut work = Work::new(draft.snapshot(), draft.project(), draft.memos(), Some(draft), ahead.take());
         let value = change(&mut work)?;
-        let Work { model, files, new_memos, effects, warnings, .. } = work;
+        let Work { model, files, new_memos, effects, warnings, code, .. } = work;
         model.discard();
         for (path, (id, text)) in files {
             draft.put(&path, &id, &text)?;
         }
         new_memos.into_iter().for_each(|memo| draft.remember(memo));
-        Ok((value, effects, warnings))
+        Ok((value, effects, warnings, code))
     })?;
-    let (value, effects, warnings) = written.value;
-    Ok((value, Outcome { effects, operation: written.operation, warnings: [warnings, written.warnings].concat() }))
+    let (value, effects, warnings, code) = written.value;
+    Ok((
+        value,
+        Outcome { effects, code, operation: written.operation, warnings: [warnings, written.warnings].concat() },
+    ))
 }
 
 /// As [`run`], writing nothing. The records that it would make have no ids.
@@ -64,7 +70,7 @@ pub(crate) fn rehearse<T>(store: &Store, change: impl Fn(&mut Work<'_>) -> Resul
                 effect.record.id.clear();
             }
             let warnings = [work.warnings, snapshot.warnings()].concat();
-            (value, Outcome { effects: work.effects, operation: None, warnings })
+            (value, Outcome { effects: work.effects, code: work.code, operation: None, warnings })
         }))
     })?;
     rehearsed
@@ -84,6 +90,8 @@ impl<'a> Work<'a> {
             source: Source::default(),
             effects: Vec::new(),
             warnings: Vec::new(),
+            code: Vec::new(),
+            project,
             snapshot,
             root: project.root(),
             draft,

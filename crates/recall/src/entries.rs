@@ -33,6 +33,7 @@ pub const KINDS: &[&str] = &[
     "handoff",
     "global",
     crate::docs::KIND,
+    crate::code::KIND,
 ];
 
 pub(crate) fn is_kind(word: &str) -> bool {
@@ -141,6 +142,11 @@ impl<'a> Entry<'a> {
             .copied()
             .filter(|file| !file.contains(['*', '?']) && !matches!(self.kind, "step" | "phase"));
         checked.filter(|file| !project.root().join(file.replace('\\', "/")).exists()).collect()
+    }
+
+    /// The files that the code index found for it. Their names are no part of its words, and may go stale unremarked.
+    pub(crate) fn code(&self) -> impl Iterator<Item = &'a str> {
+        self.decided.into_iter().flat_map(|record| record.texts(Key::RelatedCode))
     }
 
     /// A note's own kind.

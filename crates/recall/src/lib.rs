@@ -1,6 +1,7 @@
 //! What a reader is told about a project: the brief, the load, the shape and search, each within its budget.
 
 mod brief;
+mod code;
 pub mod docs;
 mod entries;
 mod fit;
@@ -21,6 +22,7 @@ use forge_shelf::{Global, Shelf};
 use forge_store::{Config, Home, Layout, Memos, Moment, Options, Problem, Project, Result, Snapshot, Store};
 
 pub use brief::{Brief, DEFAULT_BRIEF_BYTES, MAX_BRIEF_BYTES, MIN_BRIEF_BYTES, brief, session_brief, subagent_brief};
+pub use code::recall_with_code;
 pub use entries::KINDS;
 pub use load::{LOAD_BYTES, Load, load};
 pub use meaning::embed_records;

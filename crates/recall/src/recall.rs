@@ -13,7 +13,7 @@ use crate::{Memory, docs, fit};
 
 /// The most that a result takes when it goes to a model.
 pub const RECALL_BYTES: usize = 10_000;
-const DEFAULT_LIMIT: usize = 10;
+pub(crate) const DEFAULT_LIMIT: usize = 10;
 const SHORTEST_TEXT: usize = 300;
 /// A query embeds at most this many records that have no vector yet, which takes about two seconds.
 const EMBEDDED_FOR_A_QUERY: usize = 200;
@@ -49,7 +49,7 @@ pub struct Recalled {
     pub results: Vec<Found>,
     /// How many records match, whatever the limit.
     pub total: usize,
-    offset: usize,
+    pub(crate) offset: usize,
     by_id: bool,
 }
 
@@ -165,7 +165,7 @@ fn by_words<'a, 'b>(memory: &Memory, entries: &'a [Entry<'b>], words: &str) -> V
 }
 
 /// A path relative to the project, with `/` between its parts.
-fn normalise(path: &str, root: &Path) -> String {
+pub(crate) fn normalise(path: &str, root: &Path) -> String {
     let relative = Path::new(path).strip_prefix(root).map_or(path.into(), Path::to_string_lossy);
     relative.split(['/', '\\']).filter(|part| !part.is_empty() && *part != ".").collect::<Vec<_>>().join("/")
 }
@@ -184,7 +184,7 @@ fn concerns(entry: &Entry<'_>, file: &str, memory: &Memory) -> bool {
         text.match_indices(file)
             .any(|(at, _)| !text[..at].ends_with(is_name) && !text[at + file.len()..].starts_with(is_name))
     };
-    entry.files.iter().any(related)
+    entry.files.iter().copied().chain(entry.code()).any(|path| related(&path))
         || file.contains(['/', '.']) && entry.details.iter().chain([&entry.title]).any(mentions)
 }
 
@@ -195,6 +195,7 @@ fn found(memory: &Memory, entry: &Entry<'_>, whole: bool) -> Found {
     add("status", (!entry.status.is_empty()).then(|| entry.status.into()));
     add("changedAt", entry.time().map(|time| time::format(time).into()));
     add("relatedFiles", (!entry.files.is_empty()).then(|| entry.files.clone().into()));
+    add("relatedCode", entry.code().next().map(|_| entry.code().collect()));
     add("missingFiles", Some(entry.missing_files(&memory.project)).filter(|files| !files.is_empty()).map(Value::from));
     add("supersededBy", memory.model.replacement(&entry.id).map(|record| record.id.clone().into()));
     if let Some(record) = entry.decided.filter(|_| whole) {

@@ -134,6 +134,21 @@ impl Project {
         self.private_directory().join("cache.db")
     }
 
+    /// Holds the code index of each worktree, which can be deleted at any time.
+    pub fn code_directory(&self) -> PathBuf {
+        self.private_directory().join("code")
+    }
+
+    /// That directory, created if need be.
+    pub fn prepare_code_directory(&self) -> Result<()> {
+        if self.repository.is_none() {
+            self.prepare_local_directory()?;
+        }
+        let directory = self.code_directory();
+        crate::journal::create_private_directory(&directory)?;
+        if directory.is_symlink() { Err(Error::InTheWay(directory)) } else { Ok(()) }
+    }
+
     /// The worktree and the folder within it, which tell this project from others that share its journal.
     pub fn scope(&self) -> (&str, &str) {
         self.repository.as_ref().map_or(("", ""), |git| (git.worktree(), git.folder()))

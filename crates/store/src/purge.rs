@@ -97,6 +97,9 @@ impl Store {
                 if rewritten || change.path != path { Verdict::Rewrite(change) } else { Verdict::Keep }
             })?;
             remove_database(&self.project.cache_file())?;
+            if self.project.code_directory().exists() {
+                fs_err::remove_dir_all(self.project.code_directory())?;
+            }
             for copy in std::fs::read_dir(self.project.file("local/damaged")).into_iter().flatten().flatten() {
                 if target.is_in(fs_err::read(copy.path())?) {
                     fs_err::remove_file(copy.path())?;

@@ -1,6 +1,7 @@
 //! `forge doctor`. To add a check, write a function from a [`Subject`] to its verdicts and list it in [`CHECKS`].
 
 mod clients;
+mod cortex;
 mod hooks;
 mod project;
 mod provider;
@@ -21,7 +22,7 @@ use crate::ui::Ui;
 pub(super) use server::probe_server;
 
 const CHECKS: &[fn(&Subject<'_>) -> Vec<Verdict>] =
-    &[project::files, project::journal, server::check, clients::check, hooks::check, provider::check];
+    &[project::files, project::journal, server::check, clients::check, hooks::check, provider::check, cortex::check];
 
 /// Check the project, the server, each client and its hooks, and any provider
 ///

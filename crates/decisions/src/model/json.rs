@@ -210,7 +210,7 @@ impl Model {
         }
         json["commitment"] = json!(self.level(record));
         json["evidence"] = json!(record.evidence());
-        for key in [Key::Supersedes, Key::RelatedFiles, Key::Forbids] {
+        for key in [Key::Supersedes, Key::RelatedFiles, Key::Forbids, Key::RelatedCode] {
             json[key.as_str()] = record.text(key).map(|_| list(record, key)).into();
         }
         json["file"] = forge_store::Project::display(&record.path).into();

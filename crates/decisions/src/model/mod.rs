@@ -28,7 +28,7 @@ pub const FOLDER: RecordFolder = RecordFolder {
 };
 
 /// Raised whenever parsing or [`Entry`] changes.
-const CACHE_VERSION: u64 = 2;
+const CACHE_VERSION: u64 = 3;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Entry {

@@ -105,6 +105,7 @@ words! {
         DependsOn = "dependsOn",
         RelatedFiles = "relatedFiles",
         Forbids = "forbids",
+        RelatedCode = "relatedCode",
     }
 }
 

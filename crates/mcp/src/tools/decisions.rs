@@ -1,10 +1,13 @@
 //! GZOO Forge's tools. Their results are text, in that tool's form, with a sentence for each change.
 
+use std::path::Path;
 use std::sync::LazyLock;
 
+use forge_code::{Cortex, Wait};
 use forge_consult::{Occasion, Readings};
 use forge_decisions::{
-    Approver, CLAIM_FIELDS, Caller, Claim, Closing, Kind, Outcome, Severity, Speaker, Taken, Topic, Turn, What, noun,
+    Approver, CLAIM_FIELDS, Caller, Claim, Closing, Kind, Outcome, Record, Severity, Speaker, Taken, Topic, Turn, What,
+    noun,
 };
 use forge_recall::{Memory, Place, Precedent, Workspace};
 use forge_schema::{Arguments, Field, Shape, json_schema};
@@ -17,6 +20,7 @@ use super::{Effect, Reply, Tool};
 /// The most that a result takes.
 const RESULT_BYTES: usize = 6_000;
 const LINE_BYTES: usize = 700;
+const CORTEX_SHOWN: usize = 3;
 
 const TURN: &[Field] = &[
     Field::required("text", Shape::Text).help("The user's message, word for word"),
@@ -131,11 +135,25 @@ fn process_turn(place: &Place, given: &Map<String, Value>) -> Result<Reply, Prob
     };
     let failed =
         |problem: Problem| Problem { message: format!("Error processing turn: {}", problem.message), ..problem };
+    let (cortex, (_, unfinished)) = (crate::code::cortex(), forge_code::refresh(store.project()));
     let mut taken = forge_decisions::take_turn(&store, &turn).map_err(|error| failed(error.into()))?;
+    join_code(&mut taken.outcome, &cortex, store.project().root(), unfinished);
     taken.outcome.warnings.extend(given.redacted().then(|| Problem::new("a secret was replaced by [REDACTED]")));
     let readings = place.provider.read_queue(&store, Occasion::Turn);
     let lines = turn_lines(&taken).into_iter().chain(readings.iter().flat_map(provider_lines)).collect();
     Ok(within_budget(lines, "The whole picture is in forge://brief.").into())
+}
+
+/// Adds Cortex's matches for the first decision or open question. They are shown, and never stored.
+fn join_code(outcome: &mut Outcome, cortex: &Cortex, root: &Path, unfinished: Option<Problem>) {
+    let is_asked_about = |record: &&Record| matches!(record.kind, Kind::Decision | Kind::Exploration);
+    let captured = outcome.effects.iter().filter(|effect| effect.is_capture() && effect.what != What::Held);
+    let Some(record) = captured.map(|effect| &effect.record).find(is_asked_about) else { return };
+    match cortex.search(root, record.statement(), Wait::Never) {
+        Ok(matches) => outcome.code.extend(matches.into_iter().take(CORTEX_SHOWN)),
+        Err(problem) => outcome.warnings.push(problem),
+    }
+    outcome.warnings.extend(unfinished);
 }
 
 fn turn_lines(taken: &Taken) -> Vec<String> {
@@ -187,6 +205,12 @@ fn turn_lines(taken: &Taken) -> Vec<String> {
                 .map(|record| format!("  {}: {}", noun(record.kind, record.commitment()), record.cited())),
         );
     }
+    let code = &taken.outcome.code;
+    lines.extend(code.first().map(|_| format!("Codebase context ({} matches):", code.len())));
+    lines.extend(
+        code.iter()
+            .map(|found| format!("  [{}] {} ({})", found.entity_type.to_uppercase(), found.summary(), found.place())),
+    );
     lines.extend(warnings(&taken.outcome));
     lines
 }

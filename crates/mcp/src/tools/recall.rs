@@ -23,7 +23,7 @@ pub(super) const TOOLS: &[Tool] = &[Tool {
     is_structured: true,
     describe: || {
         format!(
-            "Finds what a load or brief left out, retired and resolved records too, best first and with its source. Give \
+            "Finds what a load or brief left out, retired and resolved records too, and related code, best first and with its source. Give \
              query, id, file or kinds; they combine. Kinds: {}.",
             KINDS.join(", ")
         )
@@ -49,6 +49,7 @@ fn recall(place: &Place, raw: &Map<String, Value>) -> Result<Reply, Problem> {
         offset: given.number("offset").unwrap_or(0),
     };
     let mut memory = Memory::read(&place.store()?, &place.home)?;
-    let recalled = forge_recall::recall_with_docs(&mut memory, &place.home, &query, (place.options.clock)())?;
+    let (now, cortex) = ((place.options.clock)(), crate::code::cortex());
+    let recalled = forge_recall::recall_with_code(&mut memory, &place.home, &query, now, &cortex)?;
     Ok(recalled.to_json(Some(RECALL_BYTES), &memory.warnings).into())
 }

@@ -17,7 +17,7 @@ use crate::error::{Error, Result};
 
 pub(crate) use append::Entry;
 pub(crate) use erase::{MemoVerdict, Verdict};
-pub(crate) use open::remove_database;
+pub(crate) use open::{create_private_directory, remove_database};
 
 /// One project's view of a journal that its repository's worktrees and other projects may share.
 pub(crate) struct Journal {

@@ -1,0 +1,160 @@
+//! The index's SQLite file: a row for each file with its entities, and a full-text table from terms to files.
+//!
+//! It has a file of its own, apart from `cache.db`, so that a long update holds up no hook.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use forge_language::{hash, packages, technology};
+use forge_store::{Problem, Project};
+use rusqlite::{Connection, OpenFlags, OptionalExtension, Result, params};
+
+use crate::entity::{Entity, Term};
+use crate::update::Skip;
+
+const SCHEMA: &str = "
+    CREATE TABLE files (id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, stamp INTEGER, hash INTEGER NOT NULL,
+        lines INTEGER NOT NULL, skip INTEGER);
+    CREATE TABLE entities (file INTEGER PRIMARY KEY, list BLOB NOT NULL);
+    CREATE VIRTUAL TABLE terms USING fts5(list, content='', contentless_delete=1, detail=none, tokenize=ascii);";
+/// Raised whenever the same facts would give other entities or terms.
+const FORMAT: u64 = 1;
+/// An index of any other version, older or newer, is not read, and is built again.
+const VERSION: i32 = {
+    let tables = technology::DIGEST ^ packages::DIGEST ^ hash(0, include_str!("../data/words.txt"));
+    (hash(tables ^ FORMAT << 32 ^ forge_syntax::VERSION as u64, SCHEMA) >> 33) as i32 | 1
+};
+
+pub struct Index {
+    db: Connection,
+}
+
+/// How a file stood when it was last read.
+#[derive(Clone, Copy)]
+pub(crate) struct Known {
+    pub stamp: Option<i64>,
+    pub hash: i64,
+    pub lines: u32,
+    pub skip: Option<Skip>,
+}
+
+pub(crate) struct File {
+    pub path: String,
+    pub entities: Vec<Entity>,
+}
+
+/// Worktrees share a private directory, and each has its own index.
+pub(crate) fn path(project: &Project) -> PathBuf {
+    let (worktree, folder) = project.scope();
+    project.code_directory().join(format!("{:016x}.db", hash(hash(hash(0, worktree), "\0"), folder)))
+}
+
+pub(crate) fn remove(path: &Path) {
+    for extension in ["db", "db-wal", "db-shm"] {
+        let _ = std::fs::remove_file(path.with_extension(extension));
+    }
+}
+
+pub(crate) fn unusable(error: impl std::fmt::Display) -> Problem {
+    Problem::new(format!("the code index cannot be used: {error}")).with_hint("`forge code --rebuild` builds it again")
+}
+
+impl Index {
+    /// The index as it stands, if there is one. It neither waits nor looks at the project's files.
+    pub fn open(project: &Project) -> Option<Self> {
+        let path = path(project);
+        let is_own = |path: &Path| path.symlink_metadata().is_ok_and(|file| !file.is_symlink());
+        (is_own(&path) && is_own(&project.code_directory())).then_some(())?;
+        let db = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)
+            .ok()?;
+        db.busy_timeout(Duration::from_millis(20)).ok()?;
+        db.execute_batch("PRAGMA synchronous = OFF").ok()?;
+        (db.pragma_query_value(None, "user_version", |row| row.get(0)) == Ok(VERSION)).then_some(Self { db })
+    }
+
+    /// A new index in place of whatever is at `path`, or one in memory.
+    pub(crate) fn create(path: Option<&Path>) -> Result<Self> {
+        path.into_iter().for_each(remove);
+        let db = path.map_or_else(Connection::open_in_memory, Connection::open)?;
+        db.execute_batch(&format!(
+            "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; BEGIN; {SCHEMA} PRAGMA user_version = {VERSION}; COMMIT"
+        ))?;
+        Ok(Self { db })
+    }
+
+    pub(crate) fn known(&self) -> Result<HashMap<String, Known>> {
+        let mut files = self.db.prepare("SELECT path, stamp, hash, lines, skip FROM files")?;
+        let rows = files.query_map([], |row| {
+            let skip = row.get::<_, Option<u8>>(4)?.and_then(|number| Skip::ALL.get(usize::from(number)).copied());
+            Ok((row.get(0)?, Known { stamp: row.get(1)?, hash: row.get(2)?, lines: row.get(3)?, skip }))
+        })?;
+        rows.collect()
+    }
+
+    pub(crate) fn begin(&self) -> Result<()> {
+        self.db.busy_timeout(Duration::from_secs(2))?;
+        self.db.execute_batch("BEGIN IMMEDIATE")
+    }
+
+    pub(crate) fn commit(&self) -> Result<()> {
+        self.db.execute_batch("COMMIT")
+    }
+
+    pub(crate) fn forget(&self, path: &str) -> Result<()> {
+        let Some(id) = self.id(path)? else { return Ok(()) };
+        for table in ["files WHERE id", "entities WHERE file", "terms WHERE rowid"] {
+            self.db.prepare_cached(&format!("DELETE FROM {table} = ?"))?.execute([id])?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn restamp(&self, path: &str, stamp: Option<i64>) -> Result<()> {
+        self.db.prepare_cached("UPDATE files SET stamp = ? WHERE path = ?")?.execute(params![stamp, path]).map(drop)
+    }
+
+    /// `content` is the encoded entities and the terms; a skipped file has none.
+    pub(crate) fn put(&self, path: &str, known: Known, content: Option<&(Vec<u8>, String)>) -> Result<()> {
+        self.forget(path)?;
+        let row = params![path, known.stamp, known.hash, known.lines, known.skip.map(|skip| skip as u8)];
+        let id = self.db.prepare_cached("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?)")?.insert(row)?;
+        if let Some((entities, terms)) = content {
+            self.db.prepare_cached("INSERT INTO entities VALUES (?, ?)")?.execute(params![id, entities])?;
+            self.db.prepare_cached("INSERT INTO terms (rowid, list) VALUES (?, ?)")?.execute(params![id, terms])?;
+        }
+        Ok(())
+    }
+
+    /// Runs `read` on one state of the index, whatever an update commits meanwhile.
+    pub(crate) fn at_once<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<T, Problem> {
+        self.db.unchecked_transaction().and_then(|_state| read()).map_err(unusable)
+    }
+
+    pub(crate) fn id(&self, path: &str) -> Result<Option<i64>> {
+        self.db.prepare_cached("SELECT id FROM files WHERE path = ?")?.query_row([path], |row| row.get(0)).optional()
+    }
+
+    pub(crate) fn count(&self) -> Result<u32> {
+        self.db.query_row("SELECT count(*) FROM files", [], |row| row.get(0))
+    }
+
+    /// The files that have any of `terms`.
+    pub(crate) fn having<'a>(&self, terms: impl IntoIterator<Item = Term<'a>>) -> Result<Vec<i64>> {
+        let query = terms.into_iter().map(Term::token).collect::<Vec<_>>().join(" OR ");
+        if query.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.db.prepare_cached("SELECT rowid FROM terms(?)")?.query_map([query], |row| row.get(0))?.collect()
+    }
+
+    pub(crate) fn path_of(&self, id: i64) -> Result<String> {
+        self.db.prepare_cached("SELECT path FROM files WHERE id = ?")?.query_row([id], |row| row.get(0))
+    }
+
+    pub(crate) fn file(&self, id: i64) -> Result<File> {
+        let decode = |row: &rusqlite::Row<'_>| Ok(postcard::from_bytes(row.get_ref(0)?.as_blob()?).unwrap_or_default());
+        let entities =
+            self.db.prepare_cached("SELECT list FROM entities WHERE file = ?")?.query_row([id], decode).optional()?;
+        Ok(File { path: self.path_of(id)?, entities: entities.unwrap_or_default() })
+    }
+}

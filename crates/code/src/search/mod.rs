@@ -1,0 +1,114 @@
+//! From a statement to the code that it bears on.
+//!
+//! `query` reads the statement. If it names a technology, `stack` finds what does that job now; `subject` finds the
+//! names that share its words. `describe` makes matches of both.
+
+mod describe;
+mod jobs;
+mod query;
+mod stack;
+mod subject;
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use forge_store::Problem;
+use rusqlite::Result;
+
+use self::query::Query;
+pub(crate) use self::query::keywords;
+use crate::entity::{Entity, Kind, Term};
+use crate::index::File;
+use crate::{Index, Match};
+
+/// The most files that one step of a search decodes, which bounds a hook's time in a project of any size.
+const FILES_READ: usize = 120;
+const MATCHES_PER_FILE: usize = 3;
+
+/// An entity that was found.
+struct Hit {
+    file: Rc<File>,
+    at: usize,
+    /// Orders the hits.
+    score: f64,
+    confidence: f64,
+}
+
+impl Hit {
+    fn entity(&self) -> &Entity {
+        &self.file.entities[self.at]
+    }
+}
+
+struct Search<'a> {
+    index: &'a Index,
+    files: HashMap<i64, Rc<File>>,
+    tests: HashSet<i64>,
+}
+
+impl<'a> Search<'a> {
+    fn new(index: &'a Index) -> Result<Self> {
+        Ok(Self { index, files: HashMap::new(), tests: index.having([Term::Test])?.into_iter().collect() })
+    }
+
+    /// The first of these files, tests last.
+    fn load(&mut self, mut ids: Vec<i64>) -> Result<Vec<Rc<File>>> {
+        ids.sort_by_key(|id| self.tests.contains(id));
+        ids.truncate(FILES_READ);
+        ids.into_iter().map(|id| self.file(id)).collect()
+    }
+
+    fn file(&mut self, id: i64) -> Result<Rc<File>> {
+        if !self.files.contains_key(&id) {
+            self.files.insert(id, Rc::new(self.index.file(id)?));
+        }
+        Ok(self.files[&id].clone())
+    }
+
+    fn hits(&mut self, text: &str) -> Result<Vec<Hit>> {
+        let query = Query::read(text);
+        let mut hits = stack::find(self, &query)?;
+        let named = subject::find(self, &query, &hits)?;
+        hits.extend(named);
+        hits.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| (&a.file.path, a.at).cmp(&(&b.file.path, b.at))));
+        let mut taken: HashMap<String, Vec<usize>> = HashMap::new();
+        hits.retain(|hit| {
+            let taken = taken.entry(hit.file.path.clone()).or_default();
+            let is_new = taken.len() < MATCHES_PER_FILE && !taken.contains(&hit.at);
+            taken.extend(is_new.then_some(hit.at));
+            is_new
+        });
+        Ok(hits)
+    }
+
+    /// All that one file declares and defines.
+    fn outline(&mut self, id: i64) -> Result<Vec<Hit>> {
+        let file = self.file(id)?;
+        let shown = (0..file.entities.len()).filter(|at| file.entities[*at].kind != Kind::Column);
+        let mut hits: Vec<Hit> = shown.map(|at| Hit { file: file.clone(), at, score: 1.0, confidence: 1.0 }).collect();
+        hits.sort_by_key(|hit| hit.entity().line);
+        Ok(hits)
+    }
+}
+
+impl Index {
+    /// The best matches for a statement or a few words, and how many were found. A file's path gives its outline.
+    pub fn search(&self, query: &str, limit: usize) -> Result<(Vec<Match>, usize), Problem> {
+        self.at_once(|| {
+            let mut search = Search::new(self)?;
+            let hits = match self.id(query.trim().trim_start_matches("./"))? {
+                Some(id) => search.outline(id)?,
+                None => search.hits(query)?,
+            };
+            let matches = hits.iter().take(limit).map(|hit| describe::linked(&search, hit));
+            Ok((matches.collect::<Result<_>>()?, hits.len()))
+        })
+    }
+
+    /// The few matches that a record may keep: see [`related_files`](crate::related_files).
+    pub fn related(&self, statement: &str) -> Result<Vec<Match>, Problem> {
+        self.at_once(|| {
+            Ok(crate::related_files(Search::new(self)?.hits(statement)?.iter().map(describe::plain).collect()))
+        })
+    }
+}

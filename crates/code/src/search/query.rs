@@ -1,0 +1,185 @@
+//! What a statement is about: its technologies, the packages that it may name, and its subject among its other words.
+
+use forge_language::technology::{self, Technology};
+use forge_language::{Form, Token, tokenize};
+use forge_search::terms;
+
+use crate::entity::package_name;
+use crate::words::{self, Class};
+
+const READ_BYTES: usize = 1_000;
+const MOST_WORDS: usize = 16;
+/// What follows one of these may be a name, even if it is an ordinary word in lower case.
+const BEFORE_A_NAME: &[&str] = &[
+    "use",
+    "using",
+    "adopt",
+    "replace",
+    "replacing",
+    "swap",
+    "drop",
+    "dropping",
+    "remove",
+    "removing",
+    "ditch",
+    "upgrade",
+    "pin",
+    "keep",
+    "from",
+    "to",
+    "with",
+    "of",
+    "off",
+];
+/// What follows a name, as opposed to an ordinary word in the middle of a phrase.
+const AFTER_A_NAME: &[&str] = &["with", "for", "to", "in", "and", "instead", "as", "by", "everywhere", "from", "at"];
+/// The first word that counts after one of these is a verb.
+const BEFORE_A_VERB: &[&str] = &["we", "i", "lets", "well", "always", "never", "dont", "please"];
+
+pub(super) struct Word {
+    pub stem: String,
+    /// Its place in the statement's subject.
+    pub in_subject: Option<usize>,
+    /// It is part of a technology's name.
+    pub is_name: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Query {
+    pub technologies: Vec<Technology>,
+    /// They count only if the project has a package or a technology of that name.
+    pub possible_names: Vec<String>,
+    pub words: Vec<Word>,
+    /// It is what someone types into a search box, and no sentence.
+    pub is_keywords: bool,
+}
+
+impl Query {
+    pub(super) fn read(text: &str) -> Self {
+        let text = &text[..text.floor_char_boundary(READ_BYTES)];
+        let tokens = tokenize(text);
+        let mentions = technology::mentions(&tokens);
+        let chunks: Vec<&str> = text.split_whitespace().collect();
+        let is_function_word = |chunk: &&str| terms::of_query(chunk).is_empty();
+        let is_wording = |chunk: &&str| words::is(Class::Wording, &words::stem(&chunk.to_lowercase()));
+        let is_keywords = chunks.len() == 1
+            || chunks.len() <= 3
+                && !chunks.iter().any(is_function_word)
+                && (mentions.is_empty() || !chunks.iter().any(is_wording));
+        let mut query = Self { is_keywords, possible_names: possible_names(&chunks), ..Self::default() };
+        for found in &mentions {
+            query.technologies.extend(Some(found.value).filter(|technology| !query.technologies.contains(technology)));
+        }
+        query.technologies.extend(Technology::named(text.trim()).filter(|_| mentions.is_empty()));
+        query.read_words(text, &tokens, |at| mentions.iter().any(|found| found.tokens.contains(&at)));
+        query
+    }
+
+    /// The subject is the first run of words that count, up to a plural, which is taken for its head.
+    fn read_words(&mut self, text: &str, tokens: &[Token<'_>], is_name: impl Fn(usize) -> bool) {
+        let (mut length, mut has_ended, mut expects_verb) = (0, false, false);
+        for (at, token) in tokens.iter().enumerate() {
+            if token.form == Form::Han {
+                let pair = tokens.get(at + 1).filter(|next| next.form == Form::Han);
+                pair.into_iter().for_each(|next| self.add(format!("{}{}", token.text, next.text), Some(0), false));
+                continue;
+            }
+            let written = text[token.span.clone()].split(['\'', '’']).next().unwrap_or_default();
+            let stems = if token.form == Form::Word { words::stems(written) } else { Vec::new() };
+            let is_joined = |at: usize| tokens.get(at).is_some_and(|token| token.is("_"));
+            let is_identifier = stems.len() > 1 || is_joined(at + 1) || is_joined(at.wrapping_sub(1));
+            let is_stop_word = terms::is_stop_word(&written.to_lowercase()) || written.len() < 2;
+            let is_wording = !self.is_keywords && stems.first().is_some_and(|stem| words::is(Class::Wording, stem));
+            if stems.is_empty() || !is_identifier && (is_stop_word || is_wording) {
+                has_ended |= length > 0 && !token.is("-") && !token.is("_");
+                let is_auxiliary =
+                    ["will", "shall", "should", "must", "not", "only", "now", "to"].contains(&&*token.text);
+                expects_verb = BEFORE_A_VERB.contains(&&*token.text) || expects_verb && is_auxiliary;
+                continue;
+            }
+            let is_subject = !has_ended && !std::mem::take(&mut expects_verb) && !is_name(at);
+            for stem in stems {
+                self.add(stem, (self.is_keywords || is_subject).then_some(length), is_name(at));
+                length += usize::from(is_subject);
+            }
+            has_ended |= length >= 3 || is_subject && written.ends_with('s') && !written.ends_with("ss");
+        }
+    }
+
+    fn add(&mut self, stem: String, in_subject: Option<usize>, is_name: bool) {
+        if self.words.len() < MOST_WORDS && self.words.iter().all(|word| word.stem != stem) {
+            self.words.push(Word { stem, in_subject, is_name });
+        }
+    }
+
+    pub(super) fn has(&self, stem: &str) -> bool {
+        self.words.iter().any(|word| word.stem == stem)
+    }
+}
+
+fn possible_names(chunks: &[&str]) -> Vec<String> {
+    let bare = |chunk: &str| package_name(chunk.trim_matches(|c: char| !c.is_alphanumeric() && c != '@'));
+    let is_one_of =
+        |at: usize, words: &[&str]| chunks.get(at).is_some_and(|chunk| words.contains(&bare(chunk).as_str()));
+    let is_possible = |at: &usize| {
+        let (chunk, name) = (chunks[*at], bare(chunks[*at]));
+        let ends_phrase = at + 1 == chunks.len() || chunk.ends_with([',', '.', ';']) || is_one_of(at + 1, AFTER_A_NAME);
+        let is_ordinary = terms::is_stop_word(&name) || words::is(Class::Common, &words::stem(&name));
+        chunks.len() == 1
+            || chunk.starts_with('`')
+            || name.contains(['-', '/'])
+            || is_one_of(at.wrapping_sub(1), BEFORE_A_NAME) && ends_phrase && !is_ordinary
+    };
+    (0..chunks.len())
+        .filter(is_possible)
+        .map(|at| bare(chunks[at]))
+        .filter(|name| !name.is_empty())
+        .take(MOST_WORDS)
+        .collect()
+}
+
+/// Words for a search that knows no stems and no technologies: the statement's own, and the names of the rivals of its
+/// technologies. They hold only lower-case ASCII letters and digits.
+pub(crate) fn keywords(text: &str) -> Vec<String> {
+    let query = Query::read(text);
+    let rivals = query.technologies.iter().flat_map(|technology| technology.kinds().take(1)).flat_map(|kind| {
+        let members = Technology::all().filter(move |other| other.kinds().next() == Some(kind)).map(Technology::name);
+        kind.words().take(1).chain(members).filter(|name| !name.contains(' ')).take(12)
+    });
+    let own = text
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| words::stems(word).iter().any(|stem| query.has(stem)));
+    let mut keywords: Vec<String> = Vec::new();
+    for word in own.take(MOST_WORDS).map(str::to_ascii_lowercase).chain(rivals.map(str::to_ascii_lowercase)) {
+        let singular =
+            word.strip_suffix('s').filter(|singular| words::stem(singular) == words::stem(&word)).map(str::to_owned);
+        for word in [word].into_iter().chain(singular) {
+            if word.bytes().all(|byte| byte.is_ascii_alphanumeric()) && !keywords.contains(&word) {
+                keywords.push(word);
+            }
+        }
+    }
+    keywords
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_subject_is_told_from_the_other_words() {
+        for (text, subject, others) in [
+            ("Invoice totals are rounded half up", "invoic total", "round"),
+            ("Sessions expire after thirty minutes", "session", "expir minut"),
+            ("We will never delete customers", "custom", "delet"),
+            ("let's switch to PostgreSQL", "", "postgr sql"),
+            ("switchTheme", "switch theme", ""),
+            ("The user's max_retries is 3", "user max retri", ""),
+        ] {
+            let (inside, outside): (Vec<_>, Vec<_>) =
+                Query::read(text).words.into_iter().partition(|word| word.in_subject.is_some());
+            let joined = |words: Vec<Word>| words.into_iter().map(|word| word.stem).collect::<Vec<_>>().join(" ");
+            assert_eq!((joined(inside).as_str(), joined(outside).as_str()), (subject, others), "{text}");
+        }
+    }
+}

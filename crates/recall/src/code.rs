@@ -1,0 +1,73 @@
+//! Code among the results of a recall.
+
+use forge_code::{Cortex, Match, Wait};
+use forge_store::{Home, Problem};
+use jiff::Timestamp;
+use serde_json::Map;
+
+use crate::recall::{DEFAULT_LIMIT, normalise};
+use crate::{Found, Memory, Query, Recalled, recall_with_docs};
+
+pub(crate) const KIND: &str = "code";
+/// Scores of code and of the rest do not compare, so code takes every fourth place.
+const OTHERS_PER_MATCH: usize = 3;
+const MOST_MATCHES: usize = 200;
+
+/// As [`recall_with_docs`], over the code too. Unless code is asked for by its kind, only a few sure matches join in.
+pub fn recall_with_code(
+    memory: &mut Memory,
+    home: &Home,
+    query: &Query<'_>,
+    now: Timestamp,
+    cortex: &Cortex,
+) -> Result<Recalled, Problem> {
+    let end = query.offset.saturating_add(query.limit.unwrap_or(DEFAULT_LIMIT));
+    let matches = matches(memory, query, cortex).map_err(|problem| memory.warnings.push(problem)).unwrap_or_default();
+    if matches.is_empty() {
+        return recall_with_docs(memory, home, query, now);
+    }
+    let mut recalled = recall_with_docs(memory, home, &Query { offset: 0, limit: Some(end), ..query.clone() }, now)?;
+    recalled.total += matches.len();
+    for (number, found) in matches.into_iter().enumerate() {
+        let place = number * (OTHERS_PER_MATCH + 1) + OTHERS_PER_MATCH;
+        recalled.results.insert(place.min(recalled.results.len()), result(found));
+    }
+    recalled.results = recalled.results.into_iter().take(end).skip(query.offset).collect();
+    recalled.offset = query.offset;
+    Ok(recalled)
+}
+
+fn matches(memory: &mut Memory, query: &Query<'_>, cortex: &Cortex) -> Result<Vec<Match>, Problem> {
+    let (root, is_asked_for) = (memory.project.root(), query.kinds.contains(&KIND));
+    let file = query.file.map(|file| normalise(file, root));
+    // An id is `path:line`, and a path gives the file's outline.
+    let place = query.id.and_then(|id| id.rsplit_once(':')).filter(|(_, line)| line.parse::<u32>().is_ok());
+    let wanted = match (query.id, query.words) {
+        _ if !is_asked_for && !query.kinds.is_empty() => None,
+        (Some(_), _) => place.map(|(path, _)| path),
+        (None, None) => file.as_deref().filter(|_| is_asked_for),
+        (None, words) => words,
+    };
+    let Some(wanted) = wanted.filter(|wanted| !wanted.trim().is_empty()) else { return Ok(Vec::new()) };
+    let (index, warning) = forge_code::refresh(&memory.project);
+    memory.warnings.extend(warning);
+    let most = if place.is_some() { usize::MAX } else { MOST_MATCHES };
+    let mut matches = index.map(|index| index.search(wanted, most)).transpose()?.unwrap_or_default().0;
+    let is_within =
+        |found: &Match| file.as_ref().is_none_or(|file| std::path::Path::new(&found.file).starts_with(file));
+    matches.retain(|found| is_within(found) && query.id.is_none_or(|id| id == found.place()));
+    if !is_asked_for {
+        matches = forge_code::related_files(matches);
+    }
+    if let Some(words) = query.words.filter(|_| query.id.is_none()) {
+        let joined = cortex.search(root, words, Wait::Never).map_err(|problem| memory.warnings.push(problem));
+        matches.extend(joined.into_iter().flatten().filter(is_within));
+    }
+    Ok(matches)
+}
+
+fn result(found: Match) -> Found {
+    let text = [found.summary()].into_iter().chain(found.relationships.iter().cloned()).collect::<Vec<_>>().join("\n");
+    let fields = Map::from_iter([("entityType".to_owned(), found.entity_type.as_str().into())]);
+    Found { id: found.place(), kind: KIND, text, source: found.file, fields }
+}
