@@ -190,6 +190,9 @@ pub(crate) fn of_file(path: &str, facts: &Facts) -> (Vec<Entity>, String) {
     let mut imported = HashSet::new();
     for import in &facts.imports {
         let Some(package) = import.package() else { continue };
+        // A Java import ends in a class.
+        let class = package.find(char::is_uppercase).filter(|_| import.ecosystem == Ecosystem::Maven);
+        let package = class.map_or(package, |at| package[..at].trim_end_matches('.'));
         let technologies = import.technologies();
         if imported.insert((package, technologies.clone())) {
             entities.push(Entity::of_package(Kind::Import, package, technologies, import.line));

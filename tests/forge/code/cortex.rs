@@ -50,7 +50,7 @@ fn verdict(world: &World) -> String {
 #[test]
 fn its_matches_in_this_project_join_in_without_a_model_call() {
     let (world, graph) = with_cortex();
-    assert_snapshot!(json!(from_cortex(&world, &["We will switch to PostgreSQL AND (maybe) NOT"])), @"");
+    assert_snapshot!(json!(from_cortex(&world, &["We will switch to PostgreSQL AND (maybe) NOT"])), @r#"[{"entityType":"Pattern","name":"Connection pool","description":"One shared MySQL pool","filePath":"src/pool.ts","line":2,"confidence":0.8,"relationships":["uses Colours"],"source":"cortex"}]"#);
     let mut tools: Vec<String> = graph.lock().unwrap().calls.iter().map(|(tool, _)| tool.clone()).collect();
     tools.dedup();
     assert_eq!(tools, ["get_status", "list_projects", "search_entities", "find_entity"]);
@@ -95,6 +95,13 @@ fn doctor_says_why_it_is_not_connected_and_the_index_still_answers() {
     // A repository cannot bring its own.
     std::fs::copy(world.path("../bin/cortex"), world.path("cortex")).unwrap();
     verdicts.push(verdict(&world.with([("PATH", ".:bin:/usr/bin:/bin")])));
-    assert_snapshot!(verdicts.join("\n"), @"");
+    assert_snapshot!(verdicts.join("\n"), @r"
+    ok: connected to its project `shop` (entities: 3)
+    warn: not connected: Cortex marks `shop` as sensitive, so its text is kept from agents
+    warn: not connected: Cortex has no project that holds this folder
+    warn: not connected: Cortex's graph is empty
+    warn: not connected: Cortex exited: Error: the database is locked
+    ok: not on PATH, so code context comes from the built-in index alone
+    ");
     assert!(world.show(&["code", "PostgreSQL"]).contains("warning: Cortex exited: Error: the database is locked"));
 }

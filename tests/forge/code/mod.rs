@@ -48,11 +48,40 @@ fn a_technology_brings_back_what_does_its_job_and_no_value_is_kept() {
     let world = shop();
     world.write("src/broken/package.json", "{");
     world.commit();
-    assert_snapshot!(world.show(&["code", "let's switch to PostgreSQL"]), @"");
-    assert_snapshot!(world.at("src").show(&["code", "billing.ts"]), @"");
-    assert_snapshot!(world.show(&["code", "--update"]), @"");
-    assert_snapshot!(world.show(&["code", "tide tables"]), @"");
-    assert_snapshot!(world.json(&["code", "invoice", "total", "-n", "1"]), @"");
+    assert_snapshot!(world.show(&["code", "let's switch to PostgreSQL"]), @r"
+    exit 0
+    package.json:3  mysql2: dependency for MySQL
+        imported by src/pool.ts
+    src/pool.ts:1  mysql2: import for MySQL
+        its file is imported by src/billing.ts
+    migrations/001.sql:1  001.sql: migration of invoices
+    src/pool.ts:2  DATABASE_URL: environment variable
+        also in .env.example
+    src/billing.ts:3  invoices: use of the table
+    .env.example:1  DATABASE_URL: environment variable
+        also in src/pool.ts
+    -- stderr
+    hint: 1 file skipped: 1 unparsable; `forge code --update` lists them
+    ");
+    assert_snapshot!(world.at("src").show(&["code", "billing.ts"]), @r"
+    exit 0
+    src/billing.ts:1  billing.ts: file with invoiceTotal
+    src/billing.ts:2  invoiceTotal: function
+    src/billing.ts:3  invoices: use of the table
+    ");
+    assert_snapshot!(world.show(&["code", "--update"]), @r"
+    exit 0
+    The index holds 6 files with 13 lines; 0 changed
+    1 file skipped: 1 unparsable
+      unparsable src/broken/package.json
+    ");
+    assert_snapshot!(world.show(&["code", "tide tables"]), @r"
+    exit 0
+    -- stderr
+    hint: nothing matches in 6 indexed files
+    hint: 1 file skipped: 1 unparsable; `forge code --update` lists them
+    ");
+    assert_snapshot!(world.json(&["code", "invoice", "total", "-n", "1"]), @r#"{"matches":[{"entityType":"Component","name":"invoiceTotal","description":"function","filePath":"src/billing.ts","line":2,"confidence":0.85,"relationships":[],"source":"index"}],"total":3,"index":{"files":6,"lines":13,"changed":0,"skipped":{"binary":0,"generated":0,"huge":0,"unparsable":1,"unreadable":0}},"warnings":[]}"#);
     assert_eq!(world.files_holding("plaintiff-otter"), [world.path(".env.example")]);
     assert_eq!(world.git(&["status", "--porcelain"]), "");
     assert_eq!([&["code"][..], &["code", " "]].map(|args| world.forge(args).status.code()), [Some(2), Some(1)]);
@@ -70,6 +99,7 @@ fn each_worktree_has_its_own_index_and_a_purge_deletes_them() {
     assert_eq!((found(&other), found(&world)), (vec!["src/tides.py".to_owned()], vec![]));
 
     std::fs::remove_file(other.path("src/tides.py")).unwrap();
+    world.note("tide_height is going away");
     world.ok(&["purge", "--text", "tide_height"]);
     assert_eq!(world.files_holding("tide_height"), [] as [std::path::PathBuf; 0]);
 }
@@ -77,7 +107,15 @@ fn each_worktree_has_its_own_index_and_a_purge_deletes_them() {
 #[test]
 fn a_new_decision_keeps_its_code_apart_from_the_files_that_the_user_gave() {
     let world = shop();
-    assert_snapshot!(world.show(&["add", SWITCH, "--file", "src/pool.ts", "--forbid", "mysql"]), @"");
+    assert_snapshot!(world.show(&["add", SWITCH, "--file", "src/pool.ts", "--forbid", "mysql"]), @r#"
+    exit 0
+    Recorded a decision: "We will use PostgreSQL for storage." (dec_ID)
+    Related code:
+      package.json:3  mysql2: dependency for MySQL
+      src/pool.ts:1  mysql2: import for MySQL
+      migrations/001.sql:1  001.sql: migration of invoices
+      src/billing.ts:3  invoices: use of the table
+    "#);
     let record = &world.json(&["recall", "--file", "migrations"])["results"][0];
     assert_eq!(record["relatedFiles"], json!(["src/pool.ts"]));
     assert_eq!(record["relatedCode"], json!(["package.json", "migrations/001.sql", "src/billing.ts"]));
@@ -91,7 +129,18 @@ fn a_new_decision_keeps_its_code_apart_from_the_files_that_the_user_gave() {
 fn turns_show_their_code_by_command_and_by_tool() {
     assert!(shop().ok(&["turn", SWITCH]).contains("Related code:\n  package.json:3  mysql2"));
     let world = shop();
-    assert_snapshot!(world.mask(&world.serve().text("forge_process_turn", json!({"text": SWITCH}))), @"");
+    assert_snapshot!(world.mask(&world.serve().text("forge_process_turn", json!({"text": SWITCH}))), @r#"
+    Classification: decision (high)
+    Model updates: 1
+      insert → decisions
+    Recorded a decision: "We will use PostgreSQL for storage" (dec_ID)
+    Codebase context (4 matches):
+      [DEPENDENCY] mysql2: dependency for MySQL (package.json:3)
+      [DEPENDENCY] mysql2: import for MySQL (src/pool.ts:1)
+      [PATTERN] 001.sql: migration of invoices (migrations/001.sql:1)
+      [INTERFACE] invoices: use of the table (src/billing.ts:3)
+    The whole picture is in forge://brief.
+    "#);
 }
 
 #[test]
@@ -137,5 +186,5 @@ fn a_hook_takes_the_index_as_it_stands_and_the_server_keeps_it_current() {
 
     std::fs::remove_file(world.path("migrations/001.sql")).unwrap();
     let context = world.prompt("one", SWITCH)["hookSpecificOutput"]["additionalContext"].take();
-    assert_snapshot!(context.as_str().unwrap().lines().last().unwrap(), @"");
+    assert_snapshot!(context.as_str().unwrap().lines().last().unwrap(), @r"Code that the new record bears on: package.json:3 (mysql2), jobs/report.py:1 (pymysql), src/pool.ts:1 (mysql2), src/billing.ts:3 (invoices)");
 }

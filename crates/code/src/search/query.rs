@@ -40,7 +40,7 @@ pub(super) struct Word {
     pub stem: String,
     /// Its place in the statement's subject.
     pub in_subject: Option<usize>,
-    /// It is part of a technology's name.
+    /// It is part of a technology's name, or of its job's.
     pub is_name: bool,
 }
 
@@ -72,6 +72,11 @@ impl Query {
         }
         query.technologies.extend(Technology::named(text.trim()).filter(|_| mentions.is_empty()));
         query.read_words(text, &tokens, |at| mentions.iter().any(|found| found.tokens.contains(&at)));
+        // In "Zustand for client state", the last two words only name the technology's job.
+        let jobs = query.technologies.iter().flat_map(|it| it.kinds()).flat_map(technology::Kind::words);
+        let phrases = jobs.filter(|noun| noun.contains(' ')).map(words::stems);
+        let said: Vec<String> = phrases.filter(|stems| stems.iter().all(|stem| query.has(stem))).flatten().collect();
+        query.words.iter_mut().for_each(|word| word.is_name |= said.contains(&word.stem));
         query
     }
 

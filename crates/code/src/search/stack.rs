@@ -28,8 +28,7 @@ const HAS_SCHEMA: &[&str] = &["database", "database hosting", "orm", "migration 
 /// What to look for.
 #[derive(Default)]
 struct Wanted {
-    /// What the statement names itself.
-    named: Vec<u64>,
+    /// What the statement names comes first, then its rivals, then the rest of the job.
     technologies: Vec<u64>,
     packages: Vec<String>,
     /// Stems in the names of settings.
@@ -119,8 +118,7 @@ fn wanted(search: &Search<'_>, query: &Query) -> Result<Wanted> {
             wanted.packages.push(name.clone());
         }
     }
-    wanted.named = technologies.iter().copied().map(key).collect();
-    wanted.technologies = wanted.named.clone();
+    wanted.technologies = technologies.iter().copied().map(key).collect();
 
     let kinds = kinds(query, &technologies);
     for kind in &kinds {
@@ -172,7 +170,8 @@ fn group(
         // The driver comes before its type definitions and the tools around it.
         picked.sort_by_key(|at| {
             let entity = &file.entities[*at];
-            (!entity.technologies.iter().any(|key| wanted.named.contains(key)), entity.name.starts_with("@types/"))
+            let place = wanted.technologies.iter().position(|key| entity.technologies.contains(key));
+            (place.unwrap_or(usize::MAX), entity.name.starts_with("@types/"))
         });
         picked.truncate(
             if picked.first().is_some_and(|at| matches!(file.entities[*at].kind, Kind::Package | Kind::Image)) {

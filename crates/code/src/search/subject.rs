@@ -16,7 +16,7 @@ use crate::words::{self, Class};
 /// A hit with less than this share of the best one's score is left out.
 const LEAST_SHARE: f64 = 0.15;
 /// A word that more files than this have is not sure to mean any one of them.
-const FEW_FILES: usize = 12;
+const FEW_FILES: usize = 4;
 
 struct Weighed<'a> {
     word: &'a Word,
