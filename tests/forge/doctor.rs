@@ -47,6 +47,7 @@ fn it_leads_from_nothing_to_a_working_setup() {
                        fix: start a new session of Claude Code here
     warn  hooks        Codex: none has run yet
                        fix: start `codex` here, and trust Forge's hooks under `/hooks`
+    ok    cortex       not on PATH, so code context comes from the built-in index alone
     ");
     world.write("../.codex/config.toml", format!("[projects.{:?}]\ntrust_level = 'trusted'\n", world.directory));
     assert!(!doctor(&world).contains("does not trust"));
@@ -86,6 +87,7 @@ fn each_failure_names_its_fix() {
                        fix: set its `command` to `forge-mcp`
     warn  hooks        Cursor: none has run yet
                        fix: start a new session of Cursor here
+    ok    cortex       not on PATH, so code context comes from the built-in index alone
     ");
 
     let report = world.report("doctor");
