@@ -19,6 +19,7 @@ fn help_groups_the_commands_by_task() {
       brief        Show where the work stands
       recall       Find records by words, id or file
       why          Show why a record is there: its reason, your words, its relations and its history
+      code         Find the code that a statement or a few words bear on
       log          List the changes to this project's memory, newest first
 
     Record:
@@ -37,6 +38,7 @@ fn help_groups_the_commands_by_task() {
       serve        Serve the MCP tools on stdin and stdout
       hook         Answer one event of an agent's client, from stdin
       completions  Print a completion script for a shell
+      man          Write a man page for each command into a folder
 
     Docs:
       docs         Import, search and serve documentation

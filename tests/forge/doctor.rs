@@ -104,7 +104,9 @@ fn a_hook_that_failed_is_a_failure_until_it_runs_again() {
     let project = Project::require(&world.directory, &Home::default()).unwrap();
     let event = Event::read(json!({"hook_event_name": "UserPromptSubmit"}).to_string().as_bytes()).unwrap();
     let (log, at) = (HookLog::of(&project), |second| Timestamp::from_second(second).unwrap());
-    let verdict = || world.report("doctor")["checks"].as_array_mut().unwrap().pop().unwrap();
+    let verdict = || {
+        world.report("doctor")["checks"].as_array().unwrap().iter().rfind(|it| it["check"] == "hooks").unwrap().clone()
+    };
 
     log.failed(Some(&event), at(60), "the disk is full");
     assert_eq!(verdict()["message"], "Claude Code: prompt failed at 1970-01-01 00:01:00 UTC: the disk is full");
