@@ -87,7 +87,8 @@ pub(super) fn find(search: &mut Search<'_>, query: &Query) -> Result<Vec<Hit>> {
         add(search.load(migrations)?, 0.88, 0.85, &|entity| entity.kind == Kind::File);
         add(search.load(schemas)?, 0.8, 0.8, &|entity| entity.kind == Kind::Table);
         let tables: HashSet<String> = (search.files.values().flat_map(|file| &file.entities))
-            .filter_map(|entity| (entity.kind == Kind::Table).then(|| entity.name.to_lowercase()))
+            .filter(|entity| entity.kind == Kind::Table)
+            .map(|entity| entity.name.to_lowercase())
             .collect();
         let mut queries = search.load(search.index.having(tables.iter().map(|table| Term::UsesTable(table)))?)?;
         queries.retain(|file| !forge_syntax::is_migration(&file.path));

@@ -22,7 +22,8 @@ pub(super) fn pom(text: &str, facts: &mut Facts) -> Result<(), Unparsable> {
                 _ => {}
             },
             Event::End(_) => {
-                if open.pop().is_some_and(|element| is_dependency(&element)) && !name.is_empty() {
+                let closed = open.pop();
+                if closed.is_some_and(|element| is_dependency(&element)) && !name.is_empty() {
                     let name = format!("{}:{}", std::mem::take(&mut group), std::mem::take(&mut name));
                     facts.depend(Ecosystem::Maven, &name, Vec::new(), line);
                 }
