@@ -172,8 +172,18 @@ pub(crate) fn median(values: impl IntoIterator<Item = f64>) -> f64 {
 }
 
 /// The median milliseconds of `action`, and their ratio to an empty Node process, the two run in turn.
-pub(crate) fn against_node<T>(project: &Project, mut action: impl FnMut(usize) -> T) -> (f64, f64) {
-    let pairs = (0..ROUNDS).map(|round| (time(|| action(round)), time(|| project.run("node", &["-e", "0"]))));
-    let [ours, node] = <[Vec<f64>; 2]>::from(pairs.unzip::<_, _, Vec<_>, Vec<_>>()).map(median);
-    (ours, ours / node)
+pub(crate) fn against_node<T>(project: &Project, action: impl FnMut(usize) -> T) -> (f64, f64) {
+    against(project, "node", &["-e", "0"], action)
+}
+
+/// As [`against_node`], for any program.
+pub(crate) fn against<T>(
+    project: &Project,
+    program: &str,
+    args: &[&str],
+    mut action: impl FnMut(usize) -> T,
+) -> (f64, f64) {
+    let pairs = (0..ROUNDS).map(|round| (time(|| action(round)), time(|| project.run(program, args))));
+    let [ours, theirs] = <[Vec<f64>; 2]>::from(pairs.unzip::<_, _, Vec<_>, Vec<_>>()).map(median);
+    (ours, ours / theirs)
 }

@@ -4,6 +4,7 @@
 
 mod agents;
 mod crawl;
+mod code;
 mod decisions;
 mod docs;
 mod guard;
@@ -25,6 +26,7 @@ fn main() -> std::process::ExitCode {
         ("docs", docs::run),
         ("ui", ui::run),
         ("crawl", crawl::run),
+        ("code", code::run),
     ] {
         if named.is_empty() || named.iter().any(|word| word == name) {
             run(&mut report);

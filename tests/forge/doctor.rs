@@ -47,6 +47,7 @@ fn it_leads_from_nothing_to_a_working_setup() {
                        fix: start a new session of Claude Code here
     warn  hooks        Codex: none has run yet
                        fix: start `codex` here, and trust Forge's hooks under `/hooks`
+    ok    cortex       not on PATH, so code context comes from the built-in index alone
     ");
     world.write("../.codex/config.toml", format!("[projects.{:?}]\ntrust_level = 'trusted'\n", world.directory));
     assert!(!doctor(&world).contains("does not trust"));
@@ -86,6 +87,7 @@ fn each_failure_names_its_fix() {
                        fix: set its `command` to `forge-mcp`
     warn  hooks        Cursor: none has run yet
                        fix: start a new session of Cursor here
+    ok    cortex       not on PATH, so code context comes from the built-in index alone
     ");
 
     let report = world.report("doctor");
@@ -102,7 +104,9 @@ fn a_hook_that_failed_is_a_failure_until_it_runs_again() {
     let project = Project::require(&world.directory, &Home::default()).unwrap();
     let event = Event::read(json!({"hook_event_name": "UserPromptSubmit"}).to_string().as_bytes()).unwrap();
     let (log, at) = (HookLog::of(&project), |second| Timestamp::from_second(second).unwrap());
-    let verdict = || world.report("doctor")["checks"].as_array_mut().unwrap().pop().unwrap();
+    let verdict = || {
+        world.report("doctor")["checks"].as_array().unwrap().iter().rfind(|it| it["check"] == "hooks").unwrap().clone()
+    };
 
     log.failed(Some(&event), at(60), "the disk is full");
     assert_eq!(verdict()["message"], "Claude Code: prompt failed at 1970-01-01 00:01:00 UTC: the disk is full");

@@ -3,6 +3,7 @@
 mod actions;
 mod bad_files;
 mod brief;
+mod code;
 mod commands;
 mod decision_files;
 mod decision_tools;

@@ -18,7 +18,7 @@ use crate::error::{Error, Problem, Result};
 
 pub(crate) use append::Entry;
 pub(crate) use erase::{MemoVerdict, Verdict};
-pub(crate) use open::{FILE, remove_database};
+pub(crate) use open::{FILE, create_private_directory, remove_database};
 
 /// One project's view of a journal that its repository's worktrees and other projects may share.
 pub(crate) struct Journal {
