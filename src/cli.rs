@@ -51,6 +51,7 @@ commands! {
     "Record": Add(add), Turn(turn), Review(review), Approve(approve), Retire(retire), Resolve(resolve);
     "Start": Demo(demo), Init(init), Setup(setup), Doctor(doctor), Serve(serve), Hook(hook), Completions(completions);
     "Docs": Docs(docs);
+    "Hub": Hub(hub);
     "Mend": Undo(undo), Restore(restore), Merge(merge), Purge(purge);
     "Bring in": Import(import), Embeddings(embeddings), HookCapture(hook_capture);
     "Inspect": Model(model), Artifacts(artifacts), Tensions(tensions), Events(events), Trust(trust), Memory(memory),

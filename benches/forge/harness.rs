@@ -28,7 +28,7 @@ impl Project {
         self.0.path().join("project").join(path)
     }
 
-    fn command(&self, program: &str) -> Command {
+    pub(crate) fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command
             .current_dir(self.path(""))

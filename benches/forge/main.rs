@@ -6,6 +6,7 @@ mod agents;
 mod decisions;
 mod docs;
 mod harness;
+mod hub;
 mod shelf;
 
 fn main() -> std::process::ExitCode {
@@ -16,6 +17,7 @@ fn main() -> std::process::ExitCode {
         ("decisions", decisions::run),
         ("agents", agents::run),
         ("docs", docs::run),
+        ("hub", hub::run),
     ] {
         if named.is_empty() || named.iter().any(|word| word == name) {
             run(&mut report);

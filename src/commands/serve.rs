@@ -14,7 +14,7 @@ use crate::ui::Ui;
 /// An agent's client starts this; `forge-mcp` with no arguments does the same.
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The groups of tools to offer [default: all; `docs` only if some are attached]
+    /// The groups of tools to offer [default: all; `docs` if some are attached, `hub` if the project has joined]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = toolset())]
     toolsets: Vec<Toolset>,
 }
@@ -31,9 +31,15 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         let problem = Problem::new("the `docs` toolset has nothing to serve: no docs are attached here");
         return Err(problem.with_hint("attach a folder with `forge docs attach FOLDER`"));
     }
-    let toolsets =
-        Toolset::ALL.into_iter().filter(is_offered).filter(|toolset| *toolset != Toolset::Docs || docs.is_some());
-    start("forge".to_owned(), toolsets.collect(), docs, place, ui)
+    let member = is_offered(&Toolset::Hub).then(|| super::hub::member(place).map_err(|problem| ui.warn(&[problem])));
+    let workspace = member.and_then(Result::unwrap_or_default).map(|member| member.name);
+    let toolsets = Toolset::ALL.into_iter().filter(is_offered).filter(|toolset| match toolset {
+        Toolset::Docs => docs.is_some(),
+        Toolset::Hub => workspace.is_some() || !args.toolsets.is_empty(),
+        _ => true,
+    });
+    let config = config("forge".to_owned(), toolsets.collect(), place);
+    serve(Config { workspace, ..config }, docs, ui)
 }
 
 /// A project or a configuration that cannot be read is reported by the calls that need it.
@@ -46,18 +52,26 @@ fn attached_docs(place: &Place, ui: &Ui) -> Option<Workspace> {
 }
 
 pub(super) fn start(name: String, toolsets: Vec<Toolset>, docs: Option<Workspace>, place: &Place, ui: &Ui) -> Outcome {
+    serve(config(name, toolsets, place), docs, ui)
+}
+
+fn serve(config: Config, docs: Option<Workspace>, ui: &Ui) -> Outcome {
     if std::io::stdin().is_terminal() {
         ui.hint(
             "this is an MCP server, waiting for a client on stdin; Ctrl-C stops it, and `--help` lists the commands",
         );
     }
-    let config = Config {
+    forge_server::serve_stdio(config, docs).map_err(|error| Problem::new(format!("the server stopped: {error}")))
+}
+
+pub(super) fn config(name: String, toolsets: Vec<Toolset>, place: &Place) -> Config {
+    Config {
         name,
         directory: place.directory.clone(),
         home: place.home.clone(),
         program: place.options.program.clone(),
         provider: place.provider.clone(),
         toolsets,
-    };
-    forge_server::serve_stdio(config, docs).map_err(|error| Problem::new(format!("the server stopped: {error}")))
+        workspace: None,
+    }
 }

@@ -41,6 +41,9 @@ fn help_groups_the_commands_by_task() {
     Docs:
       docs         Import, search and serve documentation
 
+    Hub:
+      hub          Exchange notes and questions with other workspaces
+
     Mend:
       undo         Take back the last change that Forge made
       restore      Bring back the records that an operation wrote or took away

@@ -14,6 +14,7 @@ mod git;
 mod gzoo;
 mod history;
 mod hooks;
+mod hub;
 #[cfg(unix)]
 mod installed;
 mod parallel;

@@ -1,7 +1,7 @@
 //! Telling the user's words from what a client adds to a prompt, or sends in place of one.
 
-/// Tags of blocks that clients put around or beside the user's words.
-const INJECTED: [&str; 4] = ["system-reminder", "hook_context", "ide_opened_file", "ide_selection"];
+/// Tags of blocks that clients put around or beside the user's words, and of the hub's messages.
+const INJECTED: [&str; 5] = ["system-reminder", "hook_context", "ide_opened_file", "ide_selection", "forge-hub"];
 
 /// How messages start that nobody typed.
 const NOT_TYPED: [&str; 7] = [

@@ -2,6 +2,7 @@
 
 mod client;
 mod docs;
+mod hub;
 mod probe;
 mod resources;
 mod server;
@@ -10,5 +11,5 @@ mod tools;
 
 pub use client::Client;
 pub use probe::{Probe, probe};
-pub use server::{Config, serve_stdio};
+pub use server::{Config, HubServers, Server, serve_stdio};
 pub use tools::Toolset;

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use forge_consult::Provider;
+use forge_hub::{Access, Origin, Via};
 use forge_okf::Workspace;
 use forge_recall::Place;
 use forge_store::{Home, Options};
@@ -21,6 +22,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::Map;
 
 use crate::docs::Docs;
+use crate::hub::{Hub, Session};
 use crate::resources::{self, PROMPT_DESCRIPTION, PROMPT_NAME, RESOURCES};
 use crate::stdio::{Input, Stdio};
 use crate::tools::{Effect, Tool, Toolset};
@@ -35,10 +37,12 @@ pub struct Config {
     pub program: Option<PathBuf>,
     pub provider: Provider,
     pub toolsets: Vec<Toolset>,
+    /// The name under which the project has joined the hub.
+    pub workspace: Option<String>,
 }
 
 impl Config {
-    fn place(&self, options: Options) -> Place {
+    pub(crate) fn place(&self, options: Options) -> Place {
         Place { directory: self.directory.clone(), home: self.home.clone(), options, provider: self.provider.clone() }
     }
 }
@@ -54,7 +58,9 @@ pub fn serve_stdio(config: Config, docs: Option<Workspace>) -> io::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().max_blocking_threads(1).build()?;
     let served = runtime.block_on(async {
         let (transport, input) = Stdio::start();
-        let server = Server { config, docs: docs.map(Docs::new), input, turn: tokio::sync::Mutex::new(()) };
+        let origin = Origin { via: Via::Stdio, project: config.workspace.clone() };
+        let hub = config.toolsets.contains(&Toolset::Hub).then(|| Hub::new(config.clone(), origin).session());
+        let server = Server { config, docs: docs.map(Docs::new), hub, input, turn: tokio::sync::Mutex::new(()) };
         match server.serve(transport).await {
             Ok(running) => running.waiting().await.map(drop).map_err(io::Error::other),
             // A client may start the server only to ask what it is.
@@ -66,9 +72,33 @@ pub fn serve_stdio(config: Config, docs: Option<Workspace>) -> io::Result<()> {
     served
 }
 
-struct Server {
+/// Makes a server of the hub's tools for each HTTP session. They share one store, and can sample each other's clients.
+#[derive(Clone)]
+pub struct HubServers {
+    config: Arc<Config>,
+    hub: Arc<Hub>,
+}
+
+impl HubServers {
+    pub fn new(config: Config) -> Self {
+        let config = Arc::new(config);
+        Self { hub: Hub::new(config.clone(), Origin { via: Via::Http, project: None }), config }
+    }
+
+    pub fn server(&self) -> Server {
+        let (config, hub) = (self.config.clone(), Some(self.hub.session()));
+        Server { config, docs: None, hub, input: Input::default(), turn: tokio::sync::Mutex::new(()) }
+    }
+
+    pub async fn is_healthy(&self) -> bool {
+        self.hub.run(Access::Read, |_| Ok(())).await.is_ok()
+    }
+}
+
+pub struct Server {
     config: Arc<Config>,
     docs: Option<Docs>,
+    hub: Option<Session>,
     input: Input,
     /// A fair queue, so that calls sent without waiting take effect in order.
     turn: tokio::sync::Mutex<()>,
@@ -131,7 +161,9 @@ impl ServerHandler for Server {
             false => ServerCapabilities::builder().enable_tools().build(),
         };
         let info = ServerConfig::new(capabilities).with_server_info(self.identity());
-        let instructions: Vec<&str> = self.toolsets().filter_map(Toolset::instructions).collect();
+        let own = self.config.workspace.as_ref().map(|name| format!("In the hub, this project is {name:?}."));
+        let mut instructions: Vec<&str> = self.toolsets().filter_map(Toolset::instructions).collect();
+        instructions.extend(own.as_deref());
         if instructions.is_empty() { info } else { info.with_instructions(instructions.join("\n\n")) }
     }
 
@@ -208,6 +240,7 @@ impl ServerHandler for Server {
             self.tools()
                 .map(|tool| definition(tool, &self.config.provider))
                 .chain(self.docs.iter().flat_map(Docs::definitions))
+                .chain(self.hub.iter().flat_map(Session::definitions))
                 .collect(),
         );
         list.meta = self.result_meta(&context);
@@ -231,6 +264,13 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        if let Some((hub, tool)) = self.hub.as_ref().zip(Session::tool(&request.name)) {
+            let mut response = Box::pin(hub.call(tool, request, &context, &self.input)).await;
+            if let CallToolResponse::Complete(result) = &mut response {
+                result.meta = self.result_meta(&context);
+            }
+            return Ok(response);
+        }
         // Alone, the docs tools answer even a call of an unknown tool as OKFy does.
         let is_for_docs = |_: &&Docs| Docs::names().any(|name| name == request.name) || self.tools().next().is_none();
         if let Some(docs) = self.docs.as_ref().filter(is_for_docs).cloned() {
@@ -246,6 +286,7 @@ impl ServerHandler for Server {
                 self.tools()
                     .map(|tool| tool.name)
                     .chain(self.docs.iter().flat_map(|_| Docs::names()))
+                    .chain(self.hub.iter().flat_map(|_| Session::tool_names()))
                     .collect::<Vec<_>>(),
             );
             return Err(ErrorData::invalid_params(

@@ -30,6 +30,10 @@ impl Input {
         self.0.get_or_init(Instant::now);
     }
 
+    pub(crate) fn is_closed(&self) -> bool {
+        self.0.get().is_some()
+    }
+
     pub(crate) fn is_long_closed(&self) -> bool {
         self.0.get().is_some_and(|closed| closed.elapsed() > GRACE)
     }

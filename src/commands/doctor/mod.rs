@@ -2,6 +2,7 @@
 
 mod clients;
 mod hooks;
+mod hub;
 mod project;
 mod provider;
 mod server;
@@ -21,7 +22,7 @@ use crate::ui::Ui;
 pub(super) use server::probe_server;
 
 const CHECKS: &[fn(&Subject<'_>) -> Vec<Verdict>] =
-    &[project::files, project::journal, server::check, clients::check, hooks::check, provider::check];
+    &[project::files, project::journal, server::check, clients::check, hooks::check, provider::check, hub::check];
 
 /// Check the project, the server, each client and its hooks, and any provider
 ///

@@ -1,5 +1,6 @@
 //! `forge hook`. Whatever happens, it prints one JSON object and exits with 0 within a second.
 
+mod hub;
 mod respond;
 
 use std::ffi::OsString;

@@ -10,6 +10,10 @@ use forge_store::{Problem, Store};
 const EMBEDDED_AT_TURN_END: usize = 8;
 
 pub(super) fn to(event: &Event, store: &Store, place: &Place) -> Result<Answer, Problem> {
+    Ok(super::hub::deliver(event, store.project(), &place.home, from_memory(event, store, place)?))
+}
+
+fn from_memory(event: &Event, store: &Store, place: &Place) -> Result<Answer, Problem> {
     let home = &place.home;
     let conversation = if event.conversation.is_empty() { event.client.name() } else { &event.conversation };
     let context = match &event.kind {

@@ -122,9 +122,12 @@ fn process_turn(place: &Place, given: &Map<String, Value>) -> Result<Reply, Prob
         Claim::read(claim, store.project().root()).map_err(|error| placed(error.into()))
     };
     let claims: Vec<Claim> = given.objects("records").iter().enumerate().map(read).collect::<Result<_, _>>()?;
+    // A hub that cannot be read has delivered nothing.
+    let is_hearsay = forge_hub::is_hearsay(&place.home, store.project(), given.required("text")).unwrap_or(false);
+    let speaker = if is_hearsay { Some(Speaker::System) } else { given.text("speaker").and_then(Speaker::parse) };
     let turn = Turn {
         previous: given.text("previous"),
-        speaker: given.text("speaker").and_then(Speaker::parse).unwrap_or(Speaker::User),
+        speaker: speaker.unwrap_or(Speaker::User),
         claims: &claims,
         for_provider: place.provider.is_on(),
         ..Turn::new(given.required("text"), Caller::Tool(conversation()))
@@ -133,6 +136,7 @@ fn process_turn(place: &Place, given: &Map<String, Value>) -> Result<Reply, Prob
         |problem: Problem| Problem { message: format!("Error processing turn: {}", problem.message), ..problem };
     let mut taken = forge_decisions::take_turn(&store, &turn).map_err(|error| failed(error.into()))?;
     taken.outcome.warnings.extend(given.redacted().then(|| Problem::new("a secret was replaced by [REDACTED]")));
+    taken.outcome.warnings.extend(is_hearsay.then(|| Problem::new("another workspace sent these words, not the user")));
     let readings = place.provider.read_queue(&store, Occasion::Turn);
     let lines = turn_lines(&taken).into_iter().chain(readings.iter().flat_map(provider_lines)).collect();
     Ok(within_budget(lines, "The whole picture is in forge://brief.").into())

@@ -39,10 +39,11 @@ pub enum Toolset {
     Decisions,
     Recall,
     Docs,
+    Hub,
 }
 
 impl Toolset {
-    pub const ALL: [Self; 4] = [Self::Shelf, Self::Decisions, Self::Recall, Self::Docs];
+    pub const ALL: [Self; 5] = [Self::Shelf, Self::Decisions, Self::Recall, Self::Docs, Self::Hub];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -50,6 +51,7 @@ impl Toolset {
             Self::Decisions => "decisions",
             Self::Recall => "recall",
             Self::Docs => "docs",
+            Self::Hub => "hub",
         }
     }
 
@@ -58,8 +60,8 @@ impl Toolset {
             Self::Shelf => shelf::TOOLS,
             Self::Decisions => decisions::TOOLS,
             Self::Recall => recall::TOOLS,
-            // They hold open indexes and answer in forms of their own, so they have a table of their own.
-            Self::Docs => &[],
+            // They hold state and answer in forms of their own, so they have tables of their own.
+            Self::Docs | Self::Hub => &[],
         }
     }
 
@@ -69,6 +71,7 @@ impl Toolset {
             Self::Decisions => Some(DECISION_INSTRUCTIONS),
             Self::Recall => None,
             Self::Docs => Some(crate::docs::INSTRUCTIONS),
+            Self::Hub => Some(crate::hub::INSTRUCTIONS),
         }
     }
 }

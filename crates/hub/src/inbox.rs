@@ -1,0 +1,110 @@
+//! What a workspace has not read yet: questions and the ends of tasks first, then notes, each oldest first.
+
+use std::time::Duration;
+
+use serde::Serialize;
+
+use crate::page::{Item, fill};
+use crate::{Error, Note, Page, Result, Status, Task, Transaction};
+
+/// The TypeScript client gives up on a call after 60 s.
+pub const MAX_WAIT: Duration = Duration::from_secs(50);
+/// How often a waiter looks. A look is one indexed read, which no writer blocks.
+pub const POLL: Duration = Duration::from_millis(20);
+/// Counting stops here, so that a long backlog slows no call.
+pub const UNREAD_COUNTED: usize = 100;
+const PAGE_MESSAGES: u32 = 50;
+
+#[derive(Debug, Serialize)]
+pub struct Message {
+    #[serde(skip)]
+    row: i64,
+    #[serde(flatten)]
+    pub subject: Subject,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Subject {
+    Note(Note),
+    Question(Task),
+    /// An answer, or another end of a task.
+    Outcome(Task),
+}
+
+impl Item for Message {
+    fn bytes(&self) -> usize {
+        match &self.subject {
+            Subject::Note(note) => note.bytes(),
+            Subject::Question(task) | Subject::Outcome(task) => task.bytes(),
+        }
+    }
+}
+
+impl Transaction<'_> {
+    pub(crate) fn tell_of_note(&self, recipient: &str, id: i64) -> Result<()> {
+        self.execute("INSERT INTO unread (recipient, is_note, item) VALUES (?, 1, ?)", &[&recipient, &id]).map(drop)
+    }
+
+    pub(crate) fn tell_of_task(&self, recipient: &str, number: i64) -> Result<()> {
+        self.execute("INSERT INTO unread (recipient, is_note, item) VALUES (?, 0, ?)", &[&recipient, &number]).map(drop)
+    }
+
+    /// Takes a task out of every inbox, and returns whether nobody had seen any of it there.
+    pub fn mark_task_read(&self, task: &Task) -> Result<bool> {
+        let sql = "DELETE FROM unread WHERE is_note = 0 AND item = ? RETURNING is_announced";
+        Ok(self.rows(sql, &[&task.number], |row| row.get::<_, bool>(0))?.contains(&false))
+    }
+
+    /// Up to [`UNREAD_COUNTED`].
+    pub fn unread_count(&self, recipient: &str) -> Result<usize> {
+        let sql = "SELECT count(*) FROM (SELECT 1 FROM unread WHERE recipient = ? LIMIT ?)";
+        self.count(sql, &[&recipient, &(UNREAD_COUNTED as u32)])
+    }
+
+    /// The first unread messages, which then count as read unless this is a peek. Whoever has asked a question has an
+    /// inbox, registered or not.
+    pub fn inbox(&self, recipient: &str, peek: bool) -> Result<Page<Message>> {
+        let has_asked = || self.value::<bool>("SELECT EXISTS (SELECT 1 FROM tasks WHERE sender = ?)", &[&recipient]);
+        if self.find_workspace(recipient)?.is_none() && !has_asked()? {
+            return Err(Error::NoWorkspace(recipient.to_owned()));
+        }
+        let (items, _) = fill(self.unread(recipient, true)?)?;
+        let left_out = self.count("SELECT count(*) FROM unread WHERE recipient = ?", &[&recipient])? - items.len();
+        if !peek {
+            items.iter().try_for_each(|message| self.mark_read(message))?;
+        }
+        Ok(Page { items, left_out })
+    }
+
+    pub(crate) fn unread(
+        &self,
+        recipient: &str,
+        with_announced: bool,
+    ) -> Result<impl Iterator<Item = Result<Message>>> {
+        let sql = "SELECT id, is_note, item FROM unread WHERE recipient = ? AND (? OR NOT is_announced) \
+                   ORDER BY is_note, id LIMIT ?";
+        let rows: Vec<(i64, bool, i64)> =
+            self.rows(sql, &[&recipient, &with_announced, &PAGE_MESSAGES], |row| row.try_into())?;
+        Ok(rows.into_iter().map(|(row, is_note, item)| {
+            let of_task = |task: Task| match task.status {
+                Status::Pending => Subject::Question(task),
+                _ => Subject::Outcome(task),
+            };
+            let subject =
+                if is_note { self.note(item)?.map(Subject::Note) } else { self.task_numbered(item)?.map(of_task) };
+            Ok(Message {
+                row,
+                subject: subject.ok_or_else(|| Error::Damaged("an unread message is missing".to_owned()))?,
+            })
+        }))
+    }
+
+    pub(crate) fn mark_read(&self, message: &Message) -> Result<()> {
+        self.execute("DELETE FROM unread WHERE id = ?", &[&message.row]).map(drop)
+    }
+
+    pub(crate) fn mark_announced(&self, message: &Message) -> Result<()> {
+        self.execute("UPDATE unread SET is_announced = 1 WHERE id = ?", &[&message.row]).map(drop)
+    }
+}

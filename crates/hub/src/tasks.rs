@@ -1,0 +1,236 @@
+//! Questions to a workspace, and how each ends.
+
+use std::time::Duration;
+
+use forge_store::time;
+use rusqlite::Row;
+use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
+use serde::{Deserialize, Serialize};
+
+use crate::page::Item;
+use crate::store::{check_label, check_text, json_column, redacted, to_json};
+use crate::{Error, Origin, Page, Result, Transaction, Workspace};
+
+pub const MAX_DEADLINE: Duration = Duration::from_secs(366 * 24 * 3600);
+
+const SELECT: &str = "SELECT number, workspace, asker, tasks.id, name, sender, origin, question, status, response, \
+                      created_at, deadline, completed_at, method, closed_by \
+                      FROM tasks CROSS JOIN workspaces ON workspaces.id = workspace";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Pending,
+    Completed,
+    /// Only an imported task has it.
+    Failed,
+    Declined,
+    Cancelled,
+    Expired,
+}
+
+impl Status {
+    const ALL: [Self; 6] =
+        [Self::Pending, Self::Completed, Self::Failed, Self::Declined, Self::Cancelled, Self::Expired];
+    pub const NAMES: [&str; 6] = ["pending", "completed", "failed", "declined", "cancelled", "expired"];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize]
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|status| status.name() == name)
+    }
+}
+
+impl FromSql for Status {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        Self::named(value.as_str()?).ok_or(FromSqlError::InvalidType)
+    }
+}
+
+/// How an answer came about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Method {
+    Manual,
+    Sampled,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Task {
+    #[serde(skip)]
+    pub(crate) number: i64,
+    #[serde(skip)]
+    workspace: i64,
+    #[serde(skip)]
+    asker: String,
+    pub id: String,
+    pub target: String,
+    pub from: String,
+    pub origin: Origin,
+    pub question: String,
+    pub status: Status,
+    pub response: Option<String>,
+    pub created_at: String,
+    pub deadline: Option<String>,
+    pub completed_at: Option<String>,
+    pub method: Option<Method>,
+    pub closed_by: Option<Origin>,
+}
+
+impl Item for Task {
+    fn bytes(&self) -> usize {
+        [&self.id, &self.target, &self.from, &self.question].into_iter().chain(&self.response).map(String::len).sum()
+    }
+}
+
+pub struct NewTask<'a> {
+    pub question: &'a str,
+    pub from: &'a str,
+    pub origin: &'a Origin,
+    /// How long it stays open, up to [`MAX_DEADLINE`].
+    pub deadline: Option<Duration>,
+}
+
+pub struct Closing<'a> {
+    pub status: Status,
+    /// The answer, or the reason that there is none.
+    pub response: &'a str,
+    pub method: Method,
+    pub origin: &'a Origin,
+}
+
+impl<'a> Closing<'a> {
+    pub fn new(status: Status, response: &'a str, origin: &'a Origin) -> Self {
+        Self { status, response, method: Method::Manual, origin }
+    }
+}
+
+fn read(row: &Row<'_>) -> rusqlite::Result<Task> {
+    Ok(Task {
+        number: row.get(0)?,
+        workspace: row.get(1)?,
+        asker: row.get(2)?,
+        id: row.get(3)?,
+        target: row.get(4)?,
+        from: row.get(5)?,
+        origin: json_column(row, 6)?,
+        question: row.get(7)?,
+        status: row.get(8)?,
+        response: row.get(9)?,
+        created_at: row.get(10)?,
+        deadline: row.get(11)?,
+        completed_at: row.get(12)?,
+        method: json_column(row, 13)?,
+        closed_by: json_column(row, 14)?,
+    })
+}
+
+impl Transaction<'_> {
+    pub fn ask(&self, target: &str, task: &NewTask<'_>) -> Result<Task> {
+        check_text("question", task.question).and(check_label("sender", task.from))?;
+        let (workspace, id) = (self.recipient(target)?, uuid::Uuid::new_v4().to_string());
+        self.add_task(workspace, &id, task, &self.now)?;
+        self.touch(workspace)?;
+        let task = self.task(&id)?;
+        self.tell_of_task(target, task.number).map(|()| task)
+    }
+
+    pub(crate) fn add_task(&self, workspace: i64, id: &str, task: &NewTask<'_>, created: &str) -> Result<()> {
+        let deadline =
+            task.deadline.and_then(|open| self.time.checked_add(open.min(MAX_DEADLINE)).ok()).map(time::format);
+        let (asker, origin) = (task.origin.project.as_deref().unwrap_or(task.from), to_json(task.origin));
+        self.execute(
+            "INSERT INTO tasks (id, workspace, sender, asker, origin, question, status, created_at, deadline) \
+             VALUES (?, ?, ?, ?, ?, ?, 'pending', ?, ?)",
+            &[&id, &workspace, &task.from, &asker, &origin, &redacted(task.question), &created, &deadline],
+        )
+        .map(drop)
+    }
+
+    pub(crate) fn find_task(&self, id: &str) -> Result<Option<Task>> {
+        self.row(&format!("{SELECT} WHERE tasks.id = ?"), &[&id], read)
+    }
+
+    pub fn task(&self, id: &str) -> Result<Task> {
+        self.find_task(id)?.ok_or_else(|| Error::NoTask(id.to_owned()))
+    }
+
+    pub(crate) fn task_numbered(&self, number: i64) -> Result<Option<Task>> {
+        self.row(&format!("{SELECT} WHERE number = ?"), &[&number], read)
+    }
+
+    /// The one id that starts with `prefix`.
+    pub fn task_id(&self, prefix: &str) -> Result<String> {
+        let sql = "SELECT id FROM tasks WHERE id >= ? ORDER BY id LIMIT 2";
+        let mut ids: Vec<String> = self.rows(sql, &[&prefix], |row| row.get(0))?;
+        ids.retain(|id| id.starts_with(prefix));
+        match ids.as_slice() {
+            [] => Err(Error::NoTask(prefix.to_owned())),
+            [id, rest @ ..] if id == prefix || rest.is_empty() => Ok(id.clone()),
+            _ => Err(Error::AmbiguousTask(prefix.to_owned())),
+        }
+    }
+
+    /// Oldest first.
+    pub fn pending(&self, workspace: &Workspace, offset: usize) -> Result<Page<Task>> {
+        let sql = format!("{SELECT} WHERE workspace = ? AND status = 'pending' ORDER BY number");
+        self.page(&sql, &[&workspace.id], (offset, usize::MAX), read)
+    }
+
+    /// Each workspace that has pending tasks, with their number.
+    pub fn pending_counts(&self) -> Result<Vec<(String, u32)>> {
+        let sql = "SELECT name, count(*) FROM tasks CROSS JOIN workspaces ON workspaces.id = workspace \
+                   WHERE status = 'pending' GROUP BY workspace ORDER BY workspace";
+        self.rows(sql, &[], |row| row.try_into())
+    }
+
+    /// The newest tasks that `from` posted, ordered by target and then oldest first.
+    pub fn asked(&self, from: &str, status: Option<Status>, offset: usize) -> Result<Page<Task>> {
+        let sql = format!("{SELECT} WHERE sender = ?1 AND status = coalesce(?2, status) ORDER BY number DESC");
+        let mut page = self.page(&sql, &[&from, &status.map(Status::name)], (offset, usize::MAX), read)?;
+        page.items.sort_by_key(|task| (task.workspace, task.number));
+        Ok(page)
+    }
+
+    /// Ends a pending task, and tells the other side. The first closing wins.
+    pub fn close(&self, id: &str, closing: &Closing<'_>) -> Result<Task> {
+        check_text("response", closing.response)?;
+        let task = self.task(id)?;
+        if task.status != Status::Pending {
+            return Err(Error::Closed { id: task.id, status: task.status });
+        }
+        let (response, method, origin) =
+            (redacted(closing.response), to_json(&closing.method), to_json(closing.origin));
+        self.execute(
+            "UPDATE tasks SET status = ?, response = ?, completed_at = ?, method = ?, closed_by = ? WHERE id = ?",
+            &[&closing.status.name(), &response, &self.now, &method, &origin, &id],
+        )?;
+        if closing.method == Method::Manual {
+            self.touch(task.workspace)?;
+        }
+        let was_unread = self.mark_task_read(&task)?;
+        match closing.status {
+            Status::Cancelled if was_unread => {}
+            Status::Cancelled => self.tell_of_task(&task.target, task.number)?,
+            _ => self.tell_of_task(&task.asker, task.number)?,
+        }
+        self.task(id)
+    }
+
+    pub(crate) fn overdue(&self) -> Result<Vec<String>> {
+        let sql = "SELECT id FROM tasks WHERE status = 'pending' AND deadline <= ?";
+        self.rows(sql, &[&self.now], |row| row.get(0))
+    }
+
+    pub(crate) fn expire(&self) -> Result<()> {
+        for id in self.overdue()? {
+            self.execute("UPDATE tasks SET status = 'expired', completed_at = deadline WHERE id = ?", &[&id])?;
+            let task = self.task(&id)?;
+            self.mark_task_read(&task)?;
+            self.tell_of_task(&task.asker, task.number)?;
+        }
+        Ok(())
+    }
+}

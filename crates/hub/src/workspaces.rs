@@ -1,0 +1,125 @@
+//! Registering, listing and leaving.
+
+use indexmap::IndexMap;
+use rusqlite::Row;
+use serde::Serialize;
+
+use crate::page::Item;
+use crate::store::{check_label, check_text, json_column, redacted, to_json};
+use crate::{Closing, Error, Origin, Page, Result, Status, Transaction};
+
+const SELECT: &str = "SELECT id, name, description, tech_stack, metadata, registered_at, updated_at, note_count, \
+                      cleared_through FROM workspaces WHERE NOT has_left";
+
+/// What a workspace says of itself.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Profile {
+    pub description: String,
+    pub tech_stack: Vec<String>,
+    pub metadata: IndexMap<String, String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Workspace {
+    #[serde(skip)]
+    pub(crate) id: i64,
+    pub name: String,
+    #[serde(flatten)]
+    pub profile: Profile,
+    pub registered_at: String,
+    pub updated_at: String,
+    pub note_count: u32,
+    #[serde(skip)]
+    pub(crate) cleared_through: i64,
+}
+
+impl Item for Workspace {
+    fn bytes(&self) -> usize {
+        self.name.len()
+            + self.profile.description.len()
+            + self.profile.tech_stack.iter().map(String::len).sum::<usize>()
+    }
+}
+
+fn read(row: &Row<'_>) -> rusqlite::Result<Workspace> {
+    Ok(Workspace {
+        id: row.get(0)?,
+        name: row.get(1)?,
+        profile: Profile { description: row.get(2)?, tech_stack: json_column(row, 3)?, metadata: json_column(row, 4)? },
+        registered_at: row.get(5)?,
+        updated_at: row.get(6)?,
+        note_count: row.get(7)?,
+        cleared_through: row.get(8)?,
+    })
+}
+
+impl Transaction<'_> {
+    pub fn find_workspace(&self, name: &str) -> Result<Option<Workspace>> {
+        self.row(&format!("{SELECT} AND name = ?"), &[&name], read)
+    }
+
+    pub fn workspace(&self, name: &str) -> Result<Workspace> {
+        self.find_workspace(name)?.ok_or_else(|| Error::NoWorkspace(name.to_owned()))
+    }
+
+    /// In the order of their first registration.
+    pub fn workspaces(&self, offset: usize) -> Result<Page<Workspace>> {
+        self.page(&format!("{SELECT} ORDER BY id"), &[], (offset, usize::MAX), read)
+    }
+
+    pub fn all_workspaces(&self) -> Result<Vec<Workspace>> {
+        self.rows(&format!("{SELECT} ORDER BY id"), &[], read)
+    }
+
+    /// The id of a workspace that something is sent to.
+    pub(crate) fn recipient(&self, name: &str) -> Result<i64> {
+        self.row("SELECT id FROM workspaces WHERE name = ? AND NOT has_left", &[&name], |row| row.get(0))?
+            .ok_or_else(|| Error::NoRecipient(name.to_owned()))
+    }
+
+    /// Adds a workspace, or replaces its profile. One that had left comes back with its notes and tasks.
+    pub fn register(&self, name: &str, profile: &Profile) -> Result<()> {
+        if self.find_workspace(name)?.is_none() {
+            check_label("name", name)?;
+            if name.trim().is_empty() {
+                return Err(Error::BlankName);
+            }
+        }
+        check_text("registration", &to_json(profile))?;
+        self.put_workspace(name, profile, &self.now, &self.now)
+    }
+
+    pub(crate) fn put_workspace(&self, name: &str, profile: &Profile, registered: &str, updated: &str) -> Result<()> {
+        // Some secrets are told only by the name beside them.
+        let value = |key: &str, value: &str| {
+            let pair = redacted(&format!("{key}: {value}")).into_owned();
+            pair.strip_prefix(&format!("{key}: ")).map_or_else(|| redacted(value).into_owned(), str::to_owned)
+        };
+        let metadata: IndexMap<_, _> = profile.metadata.iter().map(|(key, text)| (key, value(key, text))).collect();
+        let (stack, description) = (to_json(&profile.tech_stack), redacted(&profile.description));
+        self.execute(
+            "INSERT INTO workspaces (name, description, tech_stack, metadata, registered_at, updated_at) \
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (name) DO UPDATE \
+             SET description = ?2, tech_stack = ?3, metadata = ?4, updated_at = ?6, has_left = 0",
+            &[&name, &description, &stack, &to_json(&metadata), &registered, &updated],
+        )
+        .map(drop)
+    }
+
+    pub(crate) fn touch(&self, workspace: i64) -> Result<()> {
+        self.execute("UPDATE workspaces SET updated_at = ? WHERE id = ?", &[&self.now, &workspace]).map(drop)
+    }
+
+    /// Hides a workspace, declines what it was asked and cancels what it asked. Returns how many tasks that closed.
+    pub fn leave(&self, name: &str, origin: &Origin) -> Result<usize> {
+        let workspace = self.workspace(name)?;
+        let sql = "SELECT id, workspace = ?1 FROM tasks WHERE status = 'pending' AND (workspace = ?1 OR asker = ?2)";
+        let open: Vec<(String, bool)> = self.rows(sql, &[&workspace.id, &name], |row| row.try_into())?;
+        for (id, was_asked) in &open {
+            let status = if *was_asked { Status::Declined } else { Status::Cancelled };
+            self.close(id, &Closing::new(status, "The workspace left the hub.", origin))?;
+        }
+        self.execute("UPDATE workspaces SET has_left = 1, updated_at = ? WHERE id = ?", &[&self.now, &workspace.id])?;
+        Ok(open.len())
+    }
+}

@@ -1,0 +1,33 @@
+//! The hub, if this user has one.
+
+use forge_hub::{Access, Hub, UNREAD_COUNTED};
+use forge_recall::Place;
+use forge_store::Problem;
+
+use super::{Subject, Verdict};
+use crate::commands::hub::member;
+
+const CHECK: &str = "hub";
+
+pub(super) fn check(subject: &Subject<'_>) -> Vec<Verdict> {
+    examine(subject.place).unwrap_or_else(|problem| Some(Verdict::failure(CHECK, problem))).into_iter().collect()
+}
+
+fn examine(place: &Place) -> Result<Option<Verdict>, Problem> {
+    let member = member(place)?;
+    let hub = Hub::path(&place.home).is_ok_and(|path| path.exists()).then(|| Hub::open(&place.home)).transpose()?;
+    hub.as_ref().map(Hub::verify).transpose()?;
+    let Some(member) = member else {
+        return Ok(hub.map(|_| Verdict::ok(CHECK, "its store is sound; this project has not joined")));
+    };
+    let name = &member.name;
+    let lost =
+        || Problem::new(format!("the hub's store has no workspace `{name}`")).with_hint("run `forge hub join` again");
+    let unread = hub
+        .ok_or_else(lost)?
+        .transact(Access::Read, |store| store.find_workspace(name)?.map(|_| store.unread_count(name)).transpose());
+    let unread = unread?.ok_or_else(lost)?;
+    let (more, not) =
+        (if unread == UNREAD_COUNTED { " or more" } else { "" }, if member.shares_memory { "" } else { "not " });
+    Ok(Some(Verdict::ok(CHECK, format!("joined as `{name}`, {not}sharing its memory; {unread}{more} unread"))))
+}

@@ -1,0 +1,51 @@
+use std::time::{Duration, Instant};
+
+use forge_hub::{Access, Hub, MAX_WAIT, POLL, texts};
+use forge_recall::Place;
+use serde_json::json;
+
+use super::{named_or_own, origin};
+use crate::commands::Outcome;
+use crate::ui::Ui;
+
+/// Show the unread questions, answers and notes
+///
+/// They then count as read, for the workspace's agent too, unless you pass `--peek`.
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// Whose inbox [default: this project's]
+    workspace: Option<String>,
+
+    /// Leave them unread
+    #[arg(long)]
+    peek: bool,
+
+    /// If nothing is unread, wait up to this long [default: 50]
+    #[arg(long, value_name = "SECONDS", num_args = 0..=1, require_equals = true,
+        value_parser = clap::value_parser!(u64).range(..=MAX_WAIT.as_secs()))]
+    wait: Option<Option<u64>>,
+}
+
+pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
+    let (name, hub) = (named_or_own(args.workspace, &origin(place)?)?, Hub::open(&place.home)?);
+    let end =
+        Instant::now() + args.wait.map_or(Duration::ZERO, |seconds| seconds.map_or(MAX_WAIT, Duration::from_secs));
+    let page = loop {
+        let mut page = hub.transact(Access::Read, |store| store.inbox(&name, true))?;
+        if !args.peek && !page.items.is_empty() {
+            page = hub.transact(Access::Write, |store| store.inbox(&name, false))?;
+        }
+        if !page.items.is_empty() || Instant::now() >= end {
+            break page;
+        }
+        std::thread::sleep(POLL);
+    };
+    let line = |message| format!("{}\n", texts::message(message, usize::MAX).trim_start_matches("> "));
+    ui.report(|| json!(page), || page.items.iter().map(line).collect());
+    match page.left_out {
+        _ if page.items.is_empty() => ui.hint("nothing is unread"),
+        0 => {}
+        more => ui.hint(&format!("{more} more; they follow once these are read")),
+    }
+    Ok(())
+}

@@ -1,0 +1,160 @@
+//! `forge hub post`, `ask`, `answer` and `cancel`.
+
+use std::time::Duration;
+
+use forge_hub::{Closing, MAX_DEADLINE, NewNote, NewTask, Origin, Status, texts};
+use forge_recall::Place;
+use forge_store::{Problem, secrets};
+use serde_json::json;
+
+use super::list::short_id;
+use super::{origin, plain, write};
+use crate::commands::{Outcome, not_blank, text_or_stdin};
+use crate::ui::Ui;
+
+#[derive(clap::Args)]
+struct Sender {
+    /// The name to sign with [default: this project's, or else `user`]
+    #[arg(long, value_name = "NAME", value_parser = not_blank)]
+    from: Option<String>,
+}
+
+impl Sender {
+    fn name<'a>(&'a self, origin: &'a Origin) -> &'a str {
+        self.from.as_deref().or(origin.project.as_deref()).unwrap_or("user")
+    }
+}
+
+/// Leave a note for a workspace, or for all
+#[derive(clap::Args)]
+#[command(allow_missing_positional = true)]
+pub(super) struct Post {
+    #[arg(required_unless_present = "all", conflicts_with = "all")]
+    workspace: Option<String>,
+
+    /// The note; `-` reads it from stdin
+    text: String,
+
+    /// Post it to every workspace
+    #[arg(long)]
+    all: bool,
+
+    /// Such as api-change, decision, todo or bug
+    #[arg(long)]
+    tag: Option<String>,
+
+    #[command(flatten)]
+    sender: Sender,
+}
+
+pub(super) fn post(args: Post, place: &Place, ui: &Ui) -> Outcome {
+    let (content, origin) = (message(args.text, ui)?, origin(place)?);
+    let tag = args.tag.as_deref().unwrap_or(if args.all { "broadcast" } else { "general" });
+    let note = NewNote { content: &content, tag, from: args.sender.name(&origin), origin: &origin };
+    let names = write(place, |hub| match &args.workspace {
+        Some(name) => hub.post(name, &note).map(|()| vec![name.clone()]),
+        None => hub.broadcast(&note, &[]),
+    })?;
+    if names.is_empty() {
+        return Err(Problem::new("there is no workspace to post to").with_hint("run `forge hub join` in a project"));
+    }
+    ui.report(|| json!({"posted_to": names}), || format!("Posted to {}\n", plain(&names.join(", "))));
+    Ok(())
+}
+
+/// Ask a workspace a question
+///
+/// A project that shares its memory replies at once with its records on the subject. The question stays open for its
+/// agent, whose answer comes to your inbox.
+#[derive(clap::Args)]
+pub(super) struct Ask {
+    workspace: String,
+
+    /// The question; `-` reads it from stdin
+    text: String,
+
+    /// Let it expire after this long, such as 30m, 2h or 7d
+    #[arg(long, value_name = "TIME", value_parser = deadline)]
+    deadline: Option<Duration>,
+
+    #[command(flatten)]
+    sender: Sender,
+}
+
+fn deadline(text: &str) -> Result<Duration, &'static str> {
+    let units = [('s', 1), ('m', 60), ('h', 3600), ('d', 24 * 3600)];
+    let seconds =
+        units.iter().find_map(|(unit, size)| text.strip_suffix(*unit)?.parse::<u64>().ok()?.checked_mul(*size));
+    let open = seconds.map(Duration::from_secs).filter(|open| !open.is_zero() && *open <= MAX_DEADLINE);
+    open.ok_or("give a whole number with s, m, h or d, from 1s to 366d")
+}
+
+pub(super) fn ask(args: Ask, place: &Place, ui: &Ui) -> Outcome {
+    let (question, origin) = (message(args.text, ui)?, origin(place)?);
+    let task =
+        NewTask { question: &question, from: args.sender.name(&origin), origin: &origin, deadline: args.deadline };
+    let task = write(place, |hub| hub.ask(&args.workspace, &task))?;
+    let records = forge_hub::consult(place, &task.target, &task.question).map_err(|problem| ui.warn(&[problem]));
+    let records = records.unwrap_or_default();
+    let text = || {
+        let memory = records.as_ref().map(|records| format!("\n{}\n", texts::from_memory(&task.target, records)));
+        format!("Asked {}, as question {}\n{}", plain(&task.target), short_id(&task), memory.unwrap_or_default())
+    };
+    ui.report(|| json!({"task": task, "from_memory": records}), text);
+    let inbox = if origin.project.is_some() { String::new() } else { format!(" {}", task.from) };
+    ui.hint(&format!("`forge hub inbox{inbox} --wait` waits for the agent's answer"));
+    Ok(())
+}
+
+/// Answer a question, or decline it
+#[derive(clap::Args)]
+pub(super) struct Answer {
+    /// The question's id, or its start
+    #[arg(value_parser = not_blank)]
+    id: String,
+
+    /// The answer, or the reason for declining; `-` reads it from stdin
+    #[arg(required_unless_present = "decline")]
+    text: Option<String>,
+
+    /// Close it without an answer
+    #[arg(long)]
+    decline: bool,
+}
+
+pub(super) fn answer(args: Answer, place: &Place, ui: &Ui) -> Outcome {
+    close(&args.id, if args.decline { Status::Declined } else { Status::Completed }, args.text, place, ui)
+}
+
+/// Withdraw a question
+#[derive(clap::Args)]
+pub(super) struct Cancel {
+    /// The question's id, or its start
+    #[arg(value_parser = not_blank)]
+    id: String,
+
+    reason: Option<String>,
+}
+
+pub(super) fn cancel(args: Cancel, place: &Place, ui: &Ui) -> Outcome {
+    close(&args.id, Status::Cancelled, args.reason, place, ui)
+}
+
+fn close(prefix: &str, status: Status, text: Option<String>, place: &Place, ui: &Ui) -> Outcome {
+    let (response, origin) = (text.map(|text| message(text, ui)).transpose()?.unwrap_or_default(), origin(place)?);
+    let task = write(place, |hub| hub.close(&hub.task_id(prefix)?, &Closing::new(status, &response, &origin)))?;
+    ui.report(
+        || json!({"task": task}),
+        || format!("Question {} from {} is {}\n", short_id(&task), plain(&task.from), status.name()),
+    );
+    Ok(())
+}
+
+fn message(argument: String, ui: &Ui) -> Result<String, Problem> {
+    let text = text_or_stdin(argument)?;
+    if text.trim().is_empty() {
+        return Err(Problem::new("the text is blank").with_hint("give it in quotes, or `-` to read it from stdin"));
+    }
+    ui.warn(secrets::redact(&text).map(|_| Problem::new("a secret is replaced by [REDACTED]")).as_slice());
+    Ok(text)
+}
