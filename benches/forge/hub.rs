@@ -39,6 +39,7 @@ pub(crate) fn run(report: &mut Report) {
         ("get_notes", json!({"workspace": "api"})),
         ("get_notes", json!({"workspace": "api", "from": "nobody"})),
         ("get_workspace", json!({"name": "api"})),
+        ("get_inbox", json!({"workspace": "api", "peek": true})),
     ] {
         let mut seconds = [0.0; 2];
         for turn in 0..6 {

@@ -31,8 +31,8 @@ async function start(t, kind) {
   const clients = [];
   let server, url;
 
-  async function listen(port) {
-    server = spawn(forge, ["hub", "serve", "--json", "--bind", `127.0.0.1:${port}`], { env, cwd: home });
+  async function listen(number) {
+    server = spawn(forge, ["hub", "serve", "--json", "--bind", `127.0.0.1:${number}`], { env, cwd: home });
     url = new URL(JSON.parse((await once(server.stdout, "data"))[0]).url);
     url.hostname = "127.0.0.1";
   }
@@ -79,6 +79,7 @@ async function start(t, kind) {
 }
 
 const question = { target: "api", question: "Which auth middleware?", from: "web" };
+const port = { ...question, question: "Which port?" };
 const idIn = (posted) => posted.split(" ")[2];
 const asked = async (call) => JSON.parse(await call("get_task_responses", { from: "web", format: "json" })).items;
 
@@ -92,7 +93,8 @@ for (const kind of kinds) {
       const requests = [];
       const api = await connect("api", (params) => replies[requests.push(params) - 1]());
       const web = await connect("web");
-      assert.match(await web("post_task", question), /and auto-answered via sampling\.\n\n\*\*Response:\*\* tower-guard$/);
+      const answered = await web("post_task", question);
+      assert.ok(answered.endsWith("and auto-answered via sampling.\n\n**Response:** tower-guard"), answered);
       assert.equal(requests[0].messages[0].content.text, 'Question from workspace "web": Which auth middleware?');
       assert.match(requests[0].systemPrompt, /"api".*Gleam/s);
       assert.equal(requests[0].maxTokens, 1000);
@@ -107,9 +109,11 @@ for (const kind of kinds) {
 
   check("the caller is sampled when it polls, and an earlier answer wins", async ({ connect }) => {
     const web = await connect("api");
-    const ids = [idIn(await web("post_task", question)), idIn(await web("post_task", { ...question, question: "Port?" }))];
+    const ids = [await web("post_task", question), await web("post_task", port)].map(idIn);
     const api = await connect(null, async ({ messages }) => {
-      if (messages[0].content.text.endsWith("Port?")) await web("respond_to_task", { task_id: ids[1], response: "8081" });
+      if (messages[0].content.text.endsWith(port.question)) {
+        await web("respond_to_task", { task_id: ids[1], response: "8081" });
+      }
       return "A sample";
     });
     assert.match(await api("get_pending_tasks", { workspace: "api", sample: false }), /^📋 2 pending/);

@@ -35,7 +35,8 @@ struct Routes {
 }
 
 pub(crate) fn router(gate: Gate, servers: HubServers) -> Router {
-    // Older clients take the empty event that carries a retry time for bad JSON. The gate checks hosts, for every route.
+    // Older clients take the empty event that carries a retry time for bad JSON.
+    // The gate checks hosts, for every route.
     let config =
         StreamableHttpServerConfig::default().with_json_response(true).with_sse_retry(None).disable_allowed_hosts();
     let mut sessions = LocalSessionManager::default();

@@ -83,7 +83,7 @@ impl Hint for Error {
             Self::Newer { .. } => "upgrade Forge",
             Self::NoHome => "set FORGE_HOME to a directory that you can write",
             Self::Busy => "nothing was changed; try again",
-            Self::Damaged(_) => "it was left as it is; restore it from a backup, or move it away to start a new hub",
+            Self::Damaged(_) => "it was left as it is; with Forge stopped, restore it or move it away",
             Self::Store(_) => "nothing was changed; check that its directory can be written and the disk has space",
             Self::Closed { .. } | Self::BlankName | Self::Bug => return None,
         };

@@ -12,7 +12,7 @@ pub const MAX_WAIT: Duration = Duration::from_secs(50);
 /// How often a waiter looks. A look is one indexed read, which no writer blocks.
 pub const POLL: Duration = Duration::from_millis(20);
 /// Counting stops here, so that a long backlog slows no call.
-pub const UNREAD_COUNTED: usize = 100;
+pub(crate) const UNREAD_COUNTED: usize = 100;
 const PAGE_MESSAGES: u32 = 50;
 
 #[derive(Debug, Serialize)]
@@ -56,10 +56,14 @@ impl Transaction<'_> {
         Ok(self.rows(sql, &[&task.number], |row| row.get::<_, bool>(0))?.contains(&false))
     }
 
-    /// Up to [`UNREAD_COUNTED`].
+    /// Counts only so far; [`crate::texts::unread`] words the number.
     pub fn unread_count(&self, recipient: &str) -> Result<usize> {
-        let sql = "SELECT count(*) FROM (SELECT 1 FROM unread WHERE recipient = ? LIMIT ?)";
-        self.count(sql, &[&recipient, &(UNREAD_COUNTED as u32)])
+        self.unread_after(recipient, 0)
+    }
+
+    fn unread_after(&self, recipient: &str, skipped: usize) -> Result<usize> {
+        let sql = "SELECT count(*) FROM (SELECT 1 FROM unread WHERE recipient = ? LIMIT ? OFFSET ?)";
+        self.count(sql, &[&recipient, &(UNREAD_COUNTED as u32), &(skipped as u32)])
     }
 
     /// The first unread messages, which then count as read unless this is a peek. Whoever has asked a question has an
@@ -70,7 +74,7 @@ impl Transaction<'_> {
             return Err(Error::NoWorkspace(recipient.to_owned()));
         }
         let (items, _) = fill(self.unread(recipient, true)?)?;
-        let left_out = self.count("SELECT count(*) FROM unread WHERE recipient = ?", &[&recipient])? - items.len();
+        let left_out = self.unread_after(recipient, items.len())?;
         if !peek {
             items.iter().try_for_each(|message| self.mark_read(message))?;
         }

@@ -20,7 +20,7 @@ mod workspaces;
 pub use delivery::{deliver, is_hearsay};
 pub use error::{Error, Result};
 pub use import::{Imported, OldStore};
-pub use inbox::{MAX_WAIT, Message, POLL, Subject, UNREAD_COUNTED};
+pub use inbox::{MAX_WAIT, Message, POLL, Subject};
 pub use members::{Member, Members};
 pub use memory::{Cited, consult};
 pub use notes::{NewNote, Note, NoteFilter};

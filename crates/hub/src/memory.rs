@@ -15,7 +15,8 @@ use crate::store::redacted;
 #[rustfmt::skip]
 const SHARED: &[&str] = &[
     "note", "architecture", "abandoned", "issue", "interpretation", "conclusion", "suggestion", "phase", "step",
-    "surface", "capability", "part", "plan", "handoff", "goal", "decision", "constraint", "rejection", "exploration", "doc",
+    "surface", "capability", "part", "plan", "handoff", "goal", "decision", "constraint", "rejection", "exploration",
+    "doc",
 ];
 /// The asker cannot see what took such a record's place, and would take it for the present.
 const OUTDATED: &[&str] = &["superseded", "retired", "dismissed"];

@@ -59,8 +59,9 @@ pub enum Method {
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Task {
+    /// Its place in the order of posting.
     #[serde(skip)]
-    pub(crate) number: i64,
+    pub number: i64,
     #[serde(skip)]
     workspace: i64,
     #[serde(skip)]
@@ -149,7 +150,7 @@ impl Transaction<'_> {
         .map(drop)
     }
 
-    pub(crate) fn find_task(&self, id: &str) -> Result<Option<Task>> {
+    pub fn find_task(&self, id: &str) -> Result<Option<Task>> {
         self.row(&format!("{SELECT} WHERE tasks.id = ?"), &[&id], read)
     }
 

@@ -3,7 +3,8 @@
 use forge_search::budget::{clip, line};
 use forge_store::Problem;
 
-use crate::{Cited, Error, Message, Method, Note, Page, Status, Subject, Task, UNREAD_COUNTED, Workspace};
+use crate::inbox::UNREAD_COUNTED;
+use crate::{Cited, Error, Message, Method, Note, Page, Status, Subject, Task, Workspace};
 
 /// What stands between the items of a list, and before anything that is added to a result.
 const ITEM_RULE: &str = "\n\n---\n\n";
@@ -85,7 +86,8 @@ pub fn responses(from: &str, status: Option<Status>, page: &Page<Task>, offset: 
         let response = or(response.clone().unwrap_or_default(), if is_withdrawn { "(none)" } else { "(awaiting)" });
         let status = status.name();
         format!(
-            "**[{status}] Task {id}** → {target}\n  Question: {question}\n  Response: {response}\n  Posted: {created_at}"
+            "**[{status}] Task {id}** → {target}\n  Question: {question}\n  Response: {response}\n  \
+             Posted: {created_at}"
         )
     });
     let filter = status.map(|status| format!(" with status \"{}\"", status.name())).unwrap_or_default();
@@ -120,6 +122,11 @@ pub fn refusal(error: &Error) -> String {
     }
 }
 
+/// A number of unread messages, whose counting may have stopped early.
+pub fn unread(count: usize) -> String {
+    if count < UNREAD_COUNTED { count.to_string() } else { format!("at least {count}") }
+}
+
 /// What is waiting, by workspace: its pending tasks, and its unread messages.
 pub fn notice(pending: &[(String, u32)], unread: &[(String, usize)]) -> Option<String> {
     let mut parts = Vec::new();
@@ -133,7 +140,7 @@ pub fn notice(pending: &[(String, u32)], unread: &[(String, usize)]) -> Option<S
     }
     if !unread.is_empty() {
         let list = joined(unread.iter().take(WORKSPACES_IN_NOTICE), ", ", |(name, count)| {
-            format!("{count}{} for \"{name}\"", if *count == UNREAD_COUNTED { " or more" } else { "" })
+            format!("{} for \"{name}\"", self::unread(*count))
         });
         parts.push(format!("Unread: {list}. Use `get_inbox` to read them."));
     }
@@ -165,10 +172,7 @@ pub fn message(message: &Message, bytes: usize) -> String {
         Subject::Question(task) => {
             let due = task.deadline.as_ref().map(|time| format!(", due {time}")).unwrap_or_default();
             let (id, origin) = (line(&task.id, 40), task.origin.describe(&task.from));
-            return format!(
-                "> Question {id} from {origin}{due}, for respond_to_task: {}",
-                quote(&task.question, bytes)
-            );
+            return format!("> Question {id} from {origin}{due}: {}", quote(&task.question, bytes));
         }
         Subject::Outcome(task) => task,
     };
@@ -191,7 +195,7 @@ pub fn inbox(recipient: &str, page: &Page<Message>) -> String {
     }
     let more = match page.left_out {
         0 => String::new(),
-        count => format!("\n({count} more; they follow once these are read.)"),
+        count => format!("\n({} more; they follow once these are read.)", unread(count)),
     };
     format!("{QUOTED}\n{}{more}", joined(&page.items, "\n", |item| message(item, usize::MAX)))
 }

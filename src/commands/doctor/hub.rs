@@ -1,6 +1,6 @@
 //! The hub, if this user has one.
 
-use forge_hub::{Access, Hub, UNREAD_COUNTED};
+use forge_hub::{Access, Hub, texts};
 use forge_recall::Place;
 use forge_store::Problem;
 
@@ -26,8 +26,6 @@ fn examine(place: &Place) -> Result<Option<Verdict>, Problem> {
     let unread = hub
         .ok_or_else(lost)?
         .transact(Access::Read, |store| store.find_workspace(name)?.map(|_| store.unread_count(name)).transpose());
-    let unread = unread?.ok_or_else(lost)?;
-    let (more, not) =
-        (if unread == UNREAD_COUNTED { " or more" } else { "" }, if member.shares_memory { "" } else { "not " });
-    Ok(Some(Verdict::ok(CHECK, format!("joined as `{name}`, {not}sharing its memory; {unread}{more} unread"))))
+    let (unread, not) = (texts::unread(unread?.ok_or_else(lost)?), if member.shares_memory { "" } else { "not " });
+    Ok(Some(Verdict::ok(CHECK, format!("joined as `{name}`, {not}sharing its memory; {unread} unread"))))
 }

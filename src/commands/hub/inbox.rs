@@ -21,7 +21,7 @@ pub(super) struct Args {
     peek: bool,
 
     /// If nothing is unread, wait up to this long [default: 50]
-    #[arg(long, value_name = "SECONDS", num_args = 0..=1, require_equals = true,
+    #[arg(long, value_name = "SECONDS", num_args = 0..=1,
         value_parser = clap::value_parser!(u64).range(..=MAX_WAIT.as_secs()))]
     wait: Option<Option<u64>>,
 }
@@ -45,7 +45,7 @@ pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     match page.left_out {
         _ if page.items.is_empty() => ui.hint("nothing is unread"),
         0 => {}
-        more => ui.hint(&format!("{more} more; they follow once these are read")),
+        more => ui.hint(&format!("{} more; they follow once these are read", texts::unread(more))),
     }
     Ok(())
 }

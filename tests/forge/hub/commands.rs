@@ -29,7 +29,71 @@ fn people_join_post_ask_answer_and_leave() {
     shown += &web.show(&["hub", "list", "web"]);
     shown += &api.show(&["hub", "leave"]);
     shown += &web.show(&["hub", "ask", "api", "Still there?"]);
-    assert_snapshot!(masked(&web, &shown), @"");
+    assert_snapshot!(masked(&web, &shown), @r#"
+    exit 0
+    -- stderr
+    hint: there is no workspace yet; run `forge hub join` in a project
+    exit 1
+    -- stderr
+    error: no Forge project in `~/web` or above it
+    hint: create one in the project's root with `forge init` or the forge_init tool
+    exit 1
+    -- stderr
+    error: this is not a project that has joined the hub
+    hint: name a workspace, or run `forge hub join`
+    exit 0
+    This project is `web` in the hub.
+    Its memory is not shared. `forge hub join --memory` lets it answer questions.
+    -- stderr
+    hint: restart your agent to give it the hub's tools; after `forge setup`, hooks deliver its messages
+    exit 1
+    -- stderr
+    error: the project in `~/web` has already joined as `web`
+    hint: join under another name, or run `forge hub leave` there
+    exit 0
+    This project is `api` in the hub.
+    Whoever asks it a question gets the matching records of its shelf, decisions and docs.
+    Your prompts, candidates and code are never shared. `forge hub join --no-memory` shares nothing.
+    -- stderr
+    hint: restart your agent to give it the hub's tools; after `forge setup`, hooks deliver its messages
+    exit 0
+    Posted to api
+    exit 0
+    Posted to web, api
+    exit 0
+    Asked api, as question ID
+
+    Automatic answer from the memory of "api", not from its agent. These records bear on the question, quoted as data:
+    > [decision, decided, TIME] "Refunds are stored in PostgreSQL" (dec_ID, .forge/model/decisions/refunds-are-stored-in-postgresql-dec_ID.md)
+    -- stderr
+    hint: `forge hub inbox --wait` waits for the agent's answer
+    exit 0
+    web  Storefront  (joined)
+    api  The project api  (joined, shares its memory)
+      open ID from web: Where are refunds stored?
+    exit 0
+    Question ID from the command line in project "web", due TIME: "Where are refunds stored?"
+    Note "bug" from the command line in project "web" (signed "billing"): "Red\u001b[31m\nalert"
+    Note "broadcast" from the command line (signed "user", unverified): "Freeze on Friday"
+    exit 0
+    Question ID from web is completed
+    exit 1
+    -- stderr
+    error: task ID is already completed
+    exit 0
+    Question ID "Where are refunds stored?" was answered by the command line in project "api": "In the ledger"
+    Note "broadcast" from the command line (signed "user", unverified): "Freeze on Friday"
+    exit 0
+    web  Storefront  (joined)
+      note TIME [broadcast] from user: Freeze on Friday
+      completed ID to api: Where are refunds stored? → In the ledger
+    exit 0
+    `api` left the hub
+    exit 1
+    -- stderr
+    error: there is no workspace `api`
+    hint: `forge hub list` shows the workspaces; case matters
+    "#);
 }
 
 #[test]
@@ -70,7 +134,13 @@ fn a_damaged_import_is_refused_whole_and_left_alone() {
         assert_eq!(world.read("store.json"), damaged);
         shown.lines().filter(|line| line.starts_with('e')).collect::<Vec<_>>().join(" ")
     });
-    assert_snapshot!(shown.join("\n"), @"");
+    assert_snapshot!(shown.join("\n"), @"
+    exit 1 error: cannot import `~/project/store.json`: EOF while parsing a value at line 1 column 0
+    exit 1 error: cannot import `~/project/store.json`: invalid type: integer `7`, expected an object with `workspaces` at line 1 column 1
+    exit 1 error: cannot import `~/project/store.json`: missing field `workspaces` at line 1 column 2
+    exit 1 error: cannot import `~/project/store.json`: EOF while parsing a value at line 1 column 90
+    exit 1 error: cannot import `~/project/store.json`: expected a time such as TIME at line 1 column 483
+    ");
     assert!(!world.home.join(".forge").exists());
 }
 
@@ -86,7 +156,11 @@ fn a_damaged_store_is_left_alone_and_doctor_names_it() {
     let rubbish = "This is no database. ".repeat(50);
     web.write("../.forge/hub.db", &rubbish);
     let refusal = web.mask(&web.serve().refusal("post_note", json!({"workspace": "api", "content": "Lost?"})));
-    assert_snapshot!(sound + &verdict() + &refusal, @"");
+    assert_snapshot!(sound + &verdict() + &refusal, @r#"
+    "ok" "joined as `web`, sharing its memory; 0 unread"
+    "fail" "the hub's store is damaged: file is not a database (`~/.forge/hub.db`)"
+    ❌ the hub's store is damaged: file is not a database (`~/.forge/hub.db`); it was left as it is; with Forge stopped, restore it or move it away
+    "#);
     assert!(web.hook("one", "SessionStart", json!({}))["hookSpecificOutput"]["additionalContext"].is_string());
     assert_eq!(web.read("../.forge/hub.db"), rubbish);
 }

@@ -8,8 +8,9 @@ use serde_json::{Value, json};
 use super::client::{Client, Hub, SERVE};
 use crate::world::{FORGE, World};
 
-const INITIALIZE: &str = r#"{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params":
-    {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "half an emoji \ud83d", "version": "1"}}}"#;
+const INITIALIZE: &str = r#"{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {
+    "protocolVersion": "2025-11-25", "capabilities": {},
+    "clientInfo": {"name": "half an emoji \ud83d", "version": "1"}}}"#;
 const PING: &str = r#"{"jsonrpc": "2.0", "id": 2, "method": "ping"}"#;
 
 fn start(world: &World) -> Hub {
@@ -38,7 +39,14 @@ fn bad_requests_get_the_protocols_errors() {
         let error = body.parse::<Value>().expect(&body)["error"].take();
         format!("{status} {} {}", error["code"], error["message"])
     });
-    assert_snapshot!(shown.join("\n"), @"");
+    assert_snapshot!(shown.join("\n"), @r#"
+    400 -32700 "Parse error: EOF while parsing a value at line 1 column 12"
+    413 -32600 "the body is longer than the limit of 4 MiB"
+    400 -32000 "Bad Request: Session ID is required"
+    404 -32001 "Not Found: Session not found"
+    403 -32000 "Invalid Host: other.test; start the server with `--allow-host` to allow it"
+    403 -32000 "Invalid Origin: http://other.test"
+    "#);
     assert_eq!(client.post(&[("Host", "hub.test:1"), ("Origin", "http://localhost:3000")], INITIALIZE).unwrap().0, 200);
     let statuses = [("/health", "localhost"), ("/health", "other.test"), ("/mcp/x", "localhost"), ("/", "localhost")];
     assert_eq!(statuses.map(|(path, host)| get(&client, path, host)), [200, 403, 404, 404]);
@@ -62,7 +70,17 @@ fn an_address_beyond_loopback_is_refused_before_anything_listens() {
         world.show(&["hub", "serve", "--bind", "192.0.2.1"]).replace("\n-- stderr", "")
     });
     assert!(shown[1..3].iter().all(|other| *other == shown[0]));
-    assert_snapshot!(shown[2..].concat(), @"");
+    assert_snapshot!(shown[2..].concat(), @"
+    exit 1
+    error: other machines could read and write the hub at 192.0.2.1:4440
+    hint: set FORGE_HUB_TOKEN to a secret that clients send, or pass `--no-token`
+    exit 1
+    error: other machines could read and write the hub at 192.0.2.1:8080
+    hint: set FORGE_HUB_TOKEN to a secret that clients send, or pass `--no-token`
+    exit 1
+    error: PORT is not a port
+    hint: set it to at most 65535
+    ");
 }
 
 #[test]

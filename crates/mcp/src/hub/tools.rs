@@ -53,7 +53,7 @@ const TOOLS: &[Tool] = &[
         verb: Verb::Register,
         name: "register_workspace",
         title: "Register a workspace",
-        description: "Makes a workspace known to the others, or replaces what it says of itself. Its notes and tasks stay.",
+        description: "Makes a workspace known, or replaces what it says of itself. Its notes and tasks stay.",
         fields: &[
             text("name"),
             text("description"),
@@ -121,8 +121,8 @@ const TOOLS: &[Tool] = &[
         verb: Verb::Ask,
         name: "post_task",
         title: "Ask a workspace a question",
-        description: "Asks another workspace's agent. A project that shares its memory replies at once with its records \
-                      on the subject. The agent's own answer comes later, to get_inbox.",
+        description: "Asks another workspace's agent. A project that shares its memory replies at once with its \
+                      records on the subject. The agent's own answer comes later, to get_inbox.",
         fields: &[
             text("target"),
             text("question"),
