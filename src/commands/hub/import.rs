@@ -12,6 +12,7 @@ use crate::ui::{Ui, count};
 /// The file is only read. Run again, the import adds only what is new in it.
 #[derive(clap::Args)]
 pub(super) struct Args {
+    /// Usually `data/store.json` in its folder
     #[arg(value_hint = clap::ValueHint::FilePath)]
     file: PathBuf,
 }

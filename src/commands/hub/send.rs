@@ -29,6 +29,7 @@ impl Sender {
 #[derive(clap::Args)]
 #[command(allow_missing_positional = true)]
 pub(super) struct Post {
+    /// The recipient, unless you pass `--all`
     #[arg(required_unless_present = "all", conflicts_with = "all")]
     workspace: Option<String>,
 
@@ -68,6 +69,7 @@ pub(super) fn post(args: Post, place: &Place, ui: &Ui) -> Outcome {
 /// agent, whose answer comes to your inbox.
 #[derive(clap::Args)]
 pub(super) struct Ask {
+    /// The workspace to ask
     workspace: String,
 
     /// The question; `-` reads it from stdin
@@ -133,6 +135,7 @@ pub(super) struct Cancel {
     #[arg(value_parser = not_blank)]
     id: String,
 
+    /// Why, for an agent that has already seen it
     reason: Option<String>,
 }
 
