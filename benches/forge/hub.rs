@@ -24,16 +24,16 @@ pub(crate) fn run(report: &mut Report) {
         Hub::start(project.command(FORGE).args(SERVE))
     });
     post(&small, 100);
-    report.note("hub: syncs of this disk", syncs_a_second(&projects[1]), "/s");
+    report.note("Syncs of this disk", syncs_a_second(&projects[1]), "/s");
 
     let started = Instant::now();
     let resident = [(); STAGES].map(|()| {
         post(&large, NOTES / STAGES);
         mebibytes(&large.child, "VmRSS").expect("Linux's /proc")
     });
-    report.floor("hub: durable writes", NOTES as f64 / started.elapsed().as_secs_f64(), 1000.0, "/s");
-    report.note("hub: memory after 100,000 writes", resident[STAGES - 1], "MiB");
-    report.limit("hub: that against 20,000 writes", resident[STAGES - 1] / resident[0], 1.15, "x");
+    report.floor("Durable writes", NOTES as f64 / started.elapsed().as_secs_f64(), 1000.0, "/s");
+    report.note("Memory after 100,000 writes", resident[STAGES - 1], "MiB");
+    report.limit("  against the memory after 20,000", resident[STAGES - 1] / resident[0], 1.15, "x");
 
     for (tool, arguments) in [
         ("get_notes", json!({"workspace": "api"})),
@@ -46,9 +46,14 @@ pub(crate) fn run(report: &mut Report) {
             seconds[turn % 2] += in_parallel([&small, &large][turn % 2], READS, &|_| (tool, arguments.clone()));
         }
         let filter = if arguments["from"].is_null() { "" } else { " by sender" };
-        report.limit(&format!("hub: {tool}{filter}, 100,000 against 100"), seconds[1] / seconds[0], 2.0, "x");
+        report.limit(&format!("`{tool}`{filter} at 100,000 notes, against 100"), seconds[1] / seconds[0], 2.0, "x");
     }
-    report.limit("hub: slowest wake of another process", slowest_wake(&projects[1], &large.client()), 100.0, "ms");
+    report.limit(
+        "Slowest wake of a waiter in another process",
+        slowest_wake(&projects[1], &large.client()),
+        100.0,
+        "ms",
+    );
 }
 
 /// The seconds that the clients take for `count` calls in all.

@@ -18,6 +18,7 @@ pub(crate) mod hub;
 pub(crate) mod import;
 pub(crate) mod init;
 pub(crate) mod log;
+pub(crate) mod man;
 pub(crate) mod memory;
 pub(crate) mod merge;
 pub(crate) mod model;
