@@ -37,6 +37,7 @@ fn help_groups_the_commands_by_task() {
       serve        Serve the MCP tools on stdin and stdout
       hook         Answer one event of an agent's client, from stdin
       completions  Print a completion script for a shell
+      man          Write a man page for each command into a folder
 
     Docs:
       docs         Import, search and serve documentation

@@ -19,9 +19,9 @@ fn the_tools_come_with_joining_or_by_name_and_listing_them_writes_nothing() {
     let tools = |mut server: Server| server.request("tools/list", json!({}))["result"]["tools"].take();
     let empty = World::empty();
     let listed = tools(serve(&empty));
-    assert_snapshot!(column(&listed, "name").join(" "), @"
-    register_workspace list_workspaces get_workspace post_note get_notes broadcast_note clear_notes post_task get_pending_tasks respond_to_task get_task_responses get_inbox
-    ");
+    let names = "register_workspace list_workspaces get_workspace post_note get_notes broadcast_note clear_notes \
+                 post_task get_pending_tasks respond_to_task get_task_responses get_inbox";
+    assert_eq!(column(&listed, "name").join(" "), names);
     assert!(!empty.home.join(".forge").exists());
     assert_eq!(listed[7]["inputSchema"]["required"], json!(["target", "question", "from"]));
 
