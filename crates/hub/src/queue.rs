@@ -3,12 +3,15 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{OnceLock, mpsc};
+use std::time::{Duration, Instant};
 
 use forge_store::Home;
 
 use crate::{Access, Error, Hub, Result, Transaction};
 
 const MAX_BATCH: usize = 256;
+/// A write waits for others as long as the last commit took, and at most this.
+const MAX_PATIENCE: Duration = Duration::from_millis(10);
 
 /// It starts its thread, and opens the store, with the first call.
 pub struct Queue {
@@ -65,17 +68,41 @@ impl<T: Send> Job for Call<T> {
     }
 }
 
+type Batch = Vec<Box<dyn Job>>;
+
 fn serve(home: &Home, jobs: &mpsc::Receiver<Box<dyn Job>>) {
-    let mut opened: Option<Hub> = None;
-    while let Ok(first) = jobs.recv() {
-        let mut batch: Vec<_> = [first].into_iter().chain(jobs.try_iter().take(MAX_BATCH)).collect();
+    let (mut opened, mut batch) = (None, Batch::new());
+    let (mut writers, mut patience_ends) = (0, Instant::now());
+    loop {
+        if batch.is_empty() {
+            let Ok(job) = jobs.recv() else { return };
+            batch.push(job);
+        }
+        // Writers that were just answered may be back at once. Left alone, they would split into two groups that take
+        // turns, and need twice the syncs. A lone writer never waits here.
+        while (1..writers).contains(&writes(&batch)) && batch.len() < MAX_BATCH {
+            let Ok(job) = jobs.recv_timeout(patience_ends.saturating_duration_since(Instant::now())) else { break };
+            batch.push(job);
+        }
+        batch.extend(jobs.try_iter().take(MAX_BATCH));
+
+        let started = Instant::now();
         let hub = opened.take().map_or_else(|| Hub::open(home), Ok);
         let committed = hub.and_then(|hub| run(opened.insert(hub), &mut batch));
-        batch.into_iter().for_each(|job| job.finish(&committed));
+        let done = std::mem::replace(&mut batch, jobs.try_iter().take(MAX_BATCH).collect());
+        if writes(&done) > 0 {
+            writers = writes(&done) + writes(&batch);
+            patience_ends = Instant::now() + started.elapsed().min(MAX_PATIENCE);
+        }
+        done.into_iter().for_each(|job| job.finish(&committed));
     }
 }
 
-fn run(hub: &Hub, batch: &mut [Box<dyn Job>]) -> Result<()> {
+fn writes(batch: &Batch) -> usize {
+    batch.iter().filter(|job| job.access() == Access::Write).count()
+}
+
+fn run(hub: &Hub, batch: &mut Batch) -> Result<()> {
     let access = batch.iter().map(|job| job.access()).max().unwrap_or(Access::Read);
     hub.transact(access, |store| {
         for job in batch {

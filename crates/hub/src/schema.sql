@@ -26,6 +26,7 @@ CREATE TABLE notes (
 CREATE INDEX notes_by_workspace ON notes (workspace);
 CREATE INDEX notes_by_tag ON notes (workspace, tag);
 CREATE INDEX notes_by_sender ON notes (workspace, sender);
+CREATE INDEX notes_by_tag_and_sender ON notes (workspace, tag, sender);
 
 CREATE TABLE tasks (
     number INTEGER PRIMARY KEY,
