@@ -52,6 +52,7 @@ commands! {
     "Start": Demo(demo), Init(init), Setup(setup), Doctor(doctor), Serve(serve), Hook(hook), Completions(completions), Man(man);
     "Act": Check(check), Actions(actions), Execute(execute);
     "Docs": Docs(docs);
+    "Hub": Hub(hub);
     "Mend": Undo(undo), Restore(restore), Merge(merge), Purge(purge);
     "Bring in": Import(import), Embeddings(embeddings), HookCapture(hook_capture);
     "Inspect": Model(model), Artifacts(artifacts), Tensions(tensions), Events(events), Trust(trust), Memory(memory),

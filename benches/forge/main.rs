@@ -9,6 +9,7 @@ mod decisions;
 mod docs;
 mod guard;
 mod harness;
+mod hub;
 mod peers;
 mod report;
 mod shelf;
@@ -27,6 +28,7 @@ fn main() -> std::process::ExitCode {
         ("ui", ui::run),
         ("crawl", crawl::run),
         ("code", code::run),
+        ("hub", hub::run),
     ] {
         if named.is_empty() || named.iter().any(|word| word == name) {
             run(&mut report);

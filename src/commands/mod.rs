@@ -18,6 +18,7 @@ pub(crate) mod events;
 pub(crate) mod execute;
 pub(crate) mod hook;
 pub(crate) mod hook_capture;
+pub(crate) mod hub;
 pub(crate) mod import;
 pub(crate) mod init;
 pub(crate) mod log;

@@ -17,6 +17,7 @@ mod guard;
 mod gzoo;
 mod history;
 mod hooks;
+mod hub;
 #[cfg(unix)]
 mod installed;
 mod parallel;

@@ -3,6 +3,7 @@
 mod client;
 mod code;
 mod docs;
+mod hub;
 mod probe;
 mod resources;
 mod server;
@@ -12,5 +13,5 @@ mod tools;
 pub use client::Client;
 pub use code::{take_wish_for_code, use_cortex};
 pub use probe::{Probe, probe};
-pub use server::{Config, serve_stdio};
+pub use server::{Config, HubServers, Server, serve_stdio};
 pub use tools::Toolset;

@@ -1,6 +1,7 @@
 //! `forge hook`. Whatever happens, it prints one JSON object and exits with 0 within a second.
 
 mod guard;
+mod hub;
 mod respond;
 
 use std::ffi::OsString;
