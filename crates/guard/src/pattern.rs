@@ -69,7 +69,8 @@ fn belongs_in_comment(matched: &str) -> bool {
 /// A query or an address does; a word of code in a sentence does not.
 fn belongs_in_string(matched: &str, string: &[u8]) -> bool {
     let is_plain_word = !matched.contains([' ', '/']) && matched.contains(char::is_lowercase);
-    !is_call(matched) && !(is_plain_word && string.iter().any(u8::is_ascii_whitespace))
+    let is_in_sentence = is_plain_word && string.iter().any(u8::is_ascii_whitespace);
+    !is_call(matched) && !is_in_sentence
 }
 
 fn is_call(matched: &str) -> bool {

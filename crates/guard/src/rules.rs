@@ -145,8 +145,10 @@ fn cite(record: &Record) -> Citation {
     }
 }
 
-/// Each record with the technologies that it names and their wholes and, once it matters, those that it chooses.
-struct Choosers<'a>(Vec<(&'a Record, Vec<Technology>, OnceCell<Vec<Technology>>)>);
+/// A record, the technologies that it names with their wholes and, once it matters, those that it chooses.
+type Chooser<'a> = (&'a Record, Vec<Technology>, OnceCell<Vec<Technology>>);
+
+struct Choosers<'a>(Vec<Chooser<'a>>);
 
 impl<'a> Choosers<'a> {
     fn among(records: &[&'a Record]) -> Self {
