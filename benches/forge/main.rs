@@ -3,8 +3,8 @@
 //! `benches/run` installs the peers and starts this. A name runs one part, and `--write` updates the manual.
 
 mod agents;
-mod crawl;
 mod code;
+mod crawl;
 mod decisions;
 mod docs;
 mod guard;

@@ -22,8 +22,16 @@ use crate::ui::Ui;
 
 pub(super) use server::{probe_server, put_on_path, sibling};
 
-const CHECKS: &[fn(&Subject<'_>) -> Vec<Verdict>] =
-    &[project::files, project::journal, server::check, clients::check, hooks::check, provider::check, cortex::check, hub::check];
+const CHECKS: &[fn(&Subject<'_>) -> Vec<Verdict>] = &[
+    project::files,
+    project::journal,
+    server::check,
+    clients::check,
+    hooks::check,
+    provider::check,
+    cortex::check,
+    hub::check,
+];
 
 /// Check the project, the server, each client and its hooks, and any provider
 ///
