@@ -28,32 +28,7 @@ pub(crate) fn run(report: &mut Report) {
     let project = Project::new();
     assert!(Command::new("cp").arg("-R").args(dependencies()).arg(project.path("")).status().unwrap().success());
     // Git looks at what the index does, and the copies of C sources and test data would only slow it.
-    project.run(
-        "find",
-        &[
-            ".",
-            "-name",
-            ".git",
-            "-prune",
-            "-o",
-            "-name",
-            ".forge",
-            "-prune",
-            "-o",
-            "-type",
-            "f",
-            "!",
-            "-name",
-            "*.rs",
-            "!",
-            "-name",
-            "Cargo.toml",
-            "-exec",
-            "rm",
-            "{}",
-            "+",
-        ],
-    );
+    project.run("sh", &["-c", "find * -type f ! -name '*.rs' ! -name Cargo.toml -delete"]);
     fs::write(project.path("edited.rs"), "").unwrap();
     // Neither Git nor Forge trusts the times of a file that has only just been written.
     std::thread::sleep(Duration::from_secs(3));

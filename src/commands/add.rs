@@ -120,8 +120,7 @@ fn note(args: &Args, text: &str, place: &Place, ui: &Ui) -> Outcome {
     let result = forge_shelf::update(&store, &arguments.into_iter().collect())?;
     let warnings = result["warnings"].as_array().into_iter().flatten().filter_map(|warning| warning.as_str());
     ui.warn(&warnings.map(Problem::new).collect::<Vec<_>>());
-    let (id, text) =
-        (result["entityId"].as_str().unwrap_or_default(), forge_store::secrets::redact(&text).unwrap_or(text));
+    let (id, text) = (result["entityId"].as_str().unwrap_or_default(), forge_store::secrets::redacted(&text));
     let record = json!({"id": id, "kind": "note", "statement": text, "commitment": null, "state": "recorded"});
     ui.report(
         || json!({"class": "noise", "records": [record], "tensions": [], "operation": result["operation"]}),

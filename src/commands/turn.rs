@@ -34,7 +34,8 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     if !args.dry_run {
         code::refresh(&store, ui);
     }
-    let taken = forge_decisions::take_turn(&store, &turn)?;
+    let mut taken = forge_decisions::take_turn(&store, &turn)?;
+    let precedents = forge_recall::precedents_of_turn(place, store.project(), &mut taken.outcome);
     ui.warn(&taken.outcome.warnings);
     let mut told = taken.outcome.effects.clone();
     told.retain(|effect| {
@@ -43,6 +44,7 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     });
     // The built-in result is on disk, and shows while the provider is still at work.
     ui.say(show(&taken, told.iter().map(effects::sentence).collect()).trim_end());
+    precedents.iter().for_each(|line| ui.say(line));
     let readings = (!args.dry_run).then(|| provider::read_queue(place, &store, Occasion::Turn, ui)).flatten();
     ui.report(|| provider::with_readings(taken.to_json(), readings.as_ref()), String::new);
     told.splice(..0, readings.into_iter().flat_map(|readings| readings.outcome.effects));

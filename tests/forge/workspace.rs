@@ -43,6 +43,20 @@ fn other_projects_are_searched_only_when_asked() {
 }
 
 #[test]
+fn only_the_users_own_settings_bring_other_projects_into_a_turn() {
+    let [here, ..] = projects();
+    let (turn, setting) = ("We are going with Firestore for the chat.", "[memory]\nin_turns = true\n");
+    here.write(".forge/config.toml", setting);
+    assert!(!here.ok(&["turn", turn, "--dry-run"]).contains("Shop"));
+
+    here.write("../.forge/config.toml", setting);
+    let shown = [here.ok(&["turn", turn, "--dry-run"]), here.serve().text("forge_process_turn", json!({"text": turn}))];
+    let expected = "Cross-project memory (1 matches):\n  [REJECTED] \"We will NOT use Firebase\" (rej_ID) (from Shop)\n  Rejected: Vendor lock-in\n";
+    assert!(shown.iter().all(|text| here.mask(text).contains(expected)), "{shown:?}");
+    assert!(here.files_holding("Firebase").iter().all(|path| !path.starts_with(&here.directory)));
+}
+
+#[test]
 fn the_workspace_shows_what_the_rejections_have_in_common() {
     let [here, ..] = projects();
     assert_snapshot!(here.show(&["workspace"]), @"

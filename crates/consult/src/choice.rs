@@ -49,8 +49,8 @@ impl Provider {
     }
 }
 
-/// Fails with whether the file seems to name a provider.
-fn user_config(home: &Home) -> Result<DocumentMut, (Problem, bool)> {
+/// The user's own `config.toml`. Fails with whether the file seems to name a provider.
+pub fn user_config(home: &Home) -> Result<DocumentMut, (Problem, bool)> {
     let Some(path) = home.forge.as_ref().map(|directory| directory.join(FILE)) else { return Ok(DocumentMut::new()) };
     let unreadable = |fault: Fault| {
         Problem::new(format!("cannot read `{}`: {fault}", path.display()))

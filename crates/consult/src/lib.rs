@@ -12,7 +12,7 @@ mod prose;
 mod turns;
 mod watch;
 
-pub use choice::Provider;
+pub use choice::{Provider, user_config};
 pub use error::Error;
 pub use forge_providers::Settings;
 pub use ledger::{DAYS_KEPT, Ledger, Spent, Trouble};

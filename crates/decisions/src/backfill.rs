@@ -58,12 +58,12 @@ impl Backfill {
 
     /// Reads one of the user's turns. It takes no lock.
     pub fn hear(&mut self, conversation: &str, said: Option<Timestamp>, text: &str, previous: Option<&str>) {
-        let redacted = |text: &str| secrets::redact(text).unwrap_or_else(|| text.to_owned());
-        let text = redacted(text);
+        let text = secrets::redacted(text);
         if turn::check_text(&text).is_err() || self.captured.contains(&digest(conversation, &turn::ends(&text))) {
             return;
         }
-        for finding in forge_classifier::read(&text, previous.map(redacted).as_deref(), self.caution).findings {
+        for finding in forge_classifier::read(&text, previous.map(secrets::redacted).as_deref(), self.caution).findings
+        {
             if self.known.insert(digest("", &finding.statement)) {
                 let mut proposal = built_in::proposal(&finding).doubted(DOUBT);
                 proposal.record.add(Key::Created, said.map(time::format));

@@ -114,8 +114,7 @@ impl Taken {
 pub fn take_turn(store: &Store, turn: &Turn<'_>) -> Result<Taken> {
     check_text(turn.text)?;
     load_tables_meanwhile();
-    let redacted = |text: &str| secrets::redact(text).unwrap_or_else(|| text.to_owned());
-    let (text, previous) = (redacted(turn.text), turn.previous.map(|text| redacted(&ends(text))));
+    let (text, previous) = (secrets::redacted(turn.text), turn.previous.map(|text| secrets::redacted(&ends(text))));
     let (key, is_journaled) = (new_id("turn"), Cell::new(false));
     let run = |work: &mut Work<'_>| {
         let turn = Turn { text: &text, previous: previous.as_deref(), ..*turn };

@@ -5,7 +5,7 @@ use forge_store::secrets;
 
 /// One line of at most `bytes`. A file that was edited by hand may hold a secret.
 pub(crate) fn plain(text: &str, bytes: usize) -> String {
-    line(secrets::redact(text).as_deref().unwrap_or(text), bytes)
+    line(&secrets::redacted(text), bytes)
 }
 
 /// For an issue's body. The result is at most four times `bytes` long.

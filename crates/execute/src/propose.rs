@@ -204,7 +204,7 @@ fn specification(project: &Project, spec: &Spec) -> Action {
     let path = folder.map_or("docs/spec.md".to_owned(), |folder| format!("{folder}/docs/spec.md"));
     let text =
         format!("<!-- Made from {}. Edit that file instead. -->\n\n{}", Project::display(SPEC_PATH), spec.text());
-    let content = secrets::redact(&text).unwrap_or(text);
+    let content = secrets::redacted(&text);
     let edition = digest(&content);
     let action = Action::new(
         &format!("file {path}"),

@@ -171,7 +171,7 @@ impl<'a> Check<'a> {
             }
             let lines = self.pattern(rule).map(|pattern| pattern.lines(&change.path, text)).unwrap_or_default();
             found.extend(lines.into_iter().map(|(number, text)| {
-                let evidence = format!("the line `{}`", line(secrets::redact(text).as_deref().unwrap_or(text), 160));
+                let evidence = format!("the line `{}`", line(&secrets::redacted(text), 160));
                 (number, Breach { key: text.to_owned(), evidence, disputed_by: None })
             }));
             hits.extend(found.into_iter().map(|(line, breach)| Hit {

@@ -136,7 +136,7 @@ fn read(record: &Record) -> Vec<Ban> {
 }
 
 fn cite(record: &Record) -> Citation {
-    let short = |text: &str, bytes| line(secrets::redact(text).as_deref().unwrap_or(text), bytes);
+    let short = |text: &str, bytes| line(&secrets::redacted(text), bytes);
     Citation {
         record_id: line(&record.id, 200),
         kind: record.kind.to_string(),

@@ -71,6 +71,9 @@ async fn mcp(routes: &Routes, request: Request) -> Response {
     let Some(body) = to_bytes(body, MAX_READ_BYTES).await.ok().filter(|body| body.len() <= MAX_BODY_BYTES) else {
         return refusal(StatusCode::PAYLOAD_TOO_LARGE, INVALID_REQUEST, "the body is longer than the limit of 4 MiB");
     };
+    if let Err(excess) = forge_server::check_values(&String::from_utf8_lossy(&body)) {
+        return refusal(StatusCode::PAYLOAD_TOO_LARGE, INVALID_REQUEST, excess);
+    }
     let is_delete = parts.method == Method::DELETE;
     let mut response = routes.mcp.handle(Request::from_parts(parts, Body::from(repaired(body)))).await.map(Body::new);
     let status = response.status();

@@ -15,3 +15,11 @@ pub use code::{take_wish_for_code, use_cortex};
 pub use probe::{Probe, probe};
 pub use server::{Config, HubServers, Server, serve_stdio};
 pub use tools::Toolset;
+
+/// Refuses a message of too many values: each takes hundreds of bytes once it is parsed, however short its text.
+pub fn check_values(message: &str) -> Result<(), &'static str> {
+    match forge_store::json::has_more_items_than(message, 100_000) {
+        true => Err("the message has more than the limit of 100,000 values"),
+        false => Ok(()),
+    }
+}

@@ -6,7 +6,7 @@ use std::io::{self, BufRead, Read, Write};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use forge_store::json::{has_more_items_than, repair_surrogates};
+use forge_store::json::repair_surrogates;
 use rmcp::RoleServer;
 use rmcp::model::{ClientJsonRpcMessage, ClientNotification, JsonRpcMessage, RequestId, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
@@ -14,8 +14,6 @@ use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
 const MAX_LINE_BYTES: usize = 16 << 20;
-/// Each takes hundreds of bytes once it is parsed, however short its text.
-const MAX_VALUES: usize = 100_000;
 /// How long a call may still wait for the lock once the client has gone.
 const GRACE: Duration = Duration::from_secs(1);
 const PARENT_CHECK: Duration = Duration::from_millis(400);
@@ -156,9 +154,7 @@ fn parse(line: &[u8]) -> Result<Option<ClientJsonRpcMessage>, Value> {
     if text.is_empty() {
         return Ok(None);
     }
-    if has_more_items_than(text, MAX_VALUES) {
-        return Err(refusal(id(), INVALID_REQUEST, "the message has more than the limit of 100,000 values"));
-    }
+    crate::check_values(text).map_err(|excess| refusal(id(), INVALID_REQUEST, excess))?;
     let text = repair_surrogates(text);
     if let Ok(message) = serde_json::from_str(&text) {
         return Ok(Some(message));

@@ -59,7 +59,7 @@ impl Client {
             let detail = format!("it has {bytes} bytes, and Forge sends at most {MAX_PROMPT_BYTES}");
             return Err(Failure::new(&self.settings, Cause::TooLarge.with(detail), 0));
         }
-        let [system, user] = [request.system, request.user].map(|text| secrets::redact(text).unwrap_or(text.into()));
+        let [system, user] = [request.system, request.user].map(secrets::redacted);
         let (response, attempts) = self.post(&Request { system: &system, user: &user, ..request }, may_retry)?;
         let (text, usage) = match self.settings.provider {
             Provider::Anthropic => (anthropic::text(&response), anthropic::usage(&response)),

@@ -87,7 +87,7 @@ impl Failure {
         if let Some(key) = settings.key.as_ref().filter(|key| key.len() >= SHORTEST_KEY) {
             detail = detail.replace(key, "[key]");
         }
-        let detail = secrets::redact(&detail).unwrap_or(detail);
+        let detail = secrets::redacted(&detail);
         let detail = detail.chars().take(LONGEST_DETAIL).map(|c| if c.is_control() { ' ' } else { c }).collect();
         Self { provider: settings.provider, cause, detail, retry_after, usage: Usage::default(), attempts }
     }

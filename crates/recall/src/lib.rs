@@ -31,7 +31,7 @@ pub use recall::{Found, Query, RECALL_BYTES, Recalled, recall, recall_with_docs}
 pub use remind::Reminding;
 pub use shape::{SHAPE_BYTES, shape};
 pub use why::{Why, quotes, relations, why};
-pub use workspace::{Precedent, Preference, Workspace};
+pub use workspace::{Precedent, Preference, Workspace, precedents_of_turn};
 
 /// Every file that Forge tracks in `.forge/`.
 pub static LAYOUT: Layout = Layout { files: forge_shelf::FILES, folders: &[forge_decisions::FOLDER] };

@@ -49,8 +49,7 @@ fn vectors(embedder: &Embedder, project: &Project, entries: &[Entry<'_>], most_n
         (0..keys.len()).filter(|at| most_new > 0 && !vectors.0.contains_key(&keys[*at])).collect();
     missing.sort_by_cached_key(|at| (entries[*at].closed, std::cmp::Reverse(entries[*at].time())));
     missing.truncate(most_new);
-    let redacted: Vec<String> =
-        missing.iter().map(|at| secrets::redact(&texts[*at]).unwrap_or_else(|| texts[*at].clone())).collect();
+    let redacted: Vec<String> = missing.iter().map(|at| secrets::redacted(&texts[*at])).collect();
     if !missing.is_empty()
         && let Ok(new) = embedder.embed(&redacted.iter().map(String::as_str).collect::<Vec<_>>())
     {

@@ -131,7 +131,7 @@ fn for_index(key: &str, entry: &Entry<'_>) -> forge_search::Entry {
     // A hand-edited file can hold a secret, which must not spread to the cache.
     let join = |texts: Vec<&str>| {
         let text = texts.join("\n");
-        secrets::redact(&text).unwrap_or(text)
+        secrets::redacted(&text)
     };
     forge_search::Entry {
         key: key.to_owned(),

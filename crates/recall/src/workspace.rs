@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
 
-use forge_decisions::{Key, Kind, Record, noun, project_id};
+use forge_decisions::{Key, Kind, Outcome, Record, What, noun, project_id};
 use forge_search::budget::line;
 use forge_store::{Config, Options, Problem, Project, Registry, Store};
 use serde_json::{Value, json};
@@ -16,6 +16,7 @@ const LOCK_WAIT: Duration = Duration::from_millis(200);
 /// Below this share of a query, a match is chance.
 const LEAST_COVERAGE: f64 = 0.3;
 const REJECTION_BONUS: f64 = 0.1;
+const SHOWN_IN_A_TURN: usize = 3;
 
 /// The projects that this user initialised, less those that are gone or have opted out.
 pub struct Workspace {
@@ -35,6 +36,21 @@ pub struct Precedent<'a> {
 pub struct Preference<'a> {
     pub statement: String,
     pub rejections: Vec<(&'a Memory, &'a Record)>,
+}
+
+/// What other projects hold on the first thing that a turn recorded, as lines of its result. It is shown, never stored,
+/// and only if the user's own `config.toml` asks for it.
+pub fn precedents_of_turn(place: &Place, project: &Project, outcome: &mut Outcome) -> Vec<String> {
+    let is_wanted = || forge_consult::user_config(&place.home).ok()?.get("memory")?.get("in_turns")?.as_bool();
+    let recorded = outcome.effects.iter().find(|effect| effect.is_capture() && effect.what != What::Held);
+    let Some(effect) = recorded.filter(|_| is_wanted() == Some(true)) else { return Vec::new() };
+    let mut workspace =
+        Workspace::read(place).unwrap_or_else(|problem| Workspace { projects: Vec::new(), warnings: vec![problem] });
+    outcome.warnings.append(&mut workspace.warnings);
+    workspace.projects.retain(|memory| memory.project.root() != project.root());
+    let found = workspace.search(effect.record.statement(), SHOWN_IN_A_TURN);
+    let heading = found.first().map(|_| format!("Cross-project memory ({} matches):", found.len()));
+    heading.into_iter().chain(found.iter().flat_map(Precedent::lines_in_turn)).collect()
 }
 
 impl Workspace {
@@ -194,6 +210,12 @@ impl Precedent<'_> {
             format!("  Outcome: {}", self.outcome()),
             format!("  {}", self.match_reason()),
         ]
+    }
+
+    fn lines_in_turn(&self) -> [String; 2] {
+        let label = if self.label() == "REJECTED" { "REJECTED" } else { "PRIOR" };
+        let project = line(&self.memory.name(), 100);
+        [format!("  [{label}] {} (from {project})", self.record.cited()), format!("  {}", self.outcome())]
     }
 
     pub fn to_json(&self) -> Value {

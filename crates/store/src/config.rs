@@ -54,7 +54,7 @@ impl Config {
     /// Sets the project's name, and keeps the rest of the file as it is.
     pub fn set_name(project: &Project, name: &str) -> Result<()> {
         edit(project, |document| {
-            document["name"] = toml_edit::value(secrets::redact(name).as_deref().unwrap_or(name));
+            document["name"] = toml_edit::value(secrets::redacted(name));
             Ok(())
         })
     }

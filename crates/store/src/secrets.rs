@@ -103,6 +103,11 @@ const RULES: [Rule; 5] = [
     },
 ];
 
+/// As [`redact`], for a caller that need not know whether there was a credential.
+pub fn redacted(text: &str) -> String {
+    redact(text).unwrap_or_else(|| text.to_owned())
+}
+
 /// Returns `text` with each credential replaced by [`PLACEHOLDER`], or `None` if it holds none.
 pub fn redact(text: &str) -> Option<String> {
     static KEYWORDS: LazyLock<(AhoCorasick, Vec<usize>)> = LazyLock::new(|| {

@@ -26,9 +26,11 @@ fn bad_requests_get_the_protocols_errors() {
     let world = World::empty();
     let hub = Hub::start(world.command(FORGE).args(SERVE).args(["--allow-host", "hub.test"]));
     let (client, huge) = (hub.client(), " ".repeat(4 << 20) + PING);
+    let crowded = format!("[{}0]", "0,".repeat(100_001));
     let refusals = [
         (&[][..], "{\"jsonrpc\": "),
         (&[], &huge),
+        (&[], &crowded),
         (&[], PING),
         (&[("Mcp-Session-Id", "gone")], PING),
         (&[("Host", "other.test")], INITIALIZE),
@@ -42,6 +44,7 @@ fn bad_requests_get_the_protocols_errors() {
     assert_snapshot!(shown.join("\n"), @r#"
     400 -32700 "Parse error: EOF while parsing a value at line 1 column 12"
     413 -32600 "the body is longer than the limit of 4 MiB"
+    413 -32600 "the message has more than the limit of 100,000 values"
     400 -32000 "Bad Request: Session ID is required"
     404 -32001 "Not Found: Session not found"
     403 -32000 "Invalid Host: other.test; start the server with `--allow-host` to allow it"

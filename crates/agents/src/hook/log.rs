@@ -63,7 +63,7 @@ impl<'a> HookLog<'a> {
     /// Notes that a hook could not. `event` is `None` if its input could not be read.
     pub fn failed(&self, event: Option<&Event>, now: Timestamp, reason: impl Display) {
         let reason = reason.to_string();
-        self.note(event, now, Some(budget::line(secrets::redact(&reason).as_deref().unwrap_or(&reason), REASON_BYTES)));
+        self.note(event, now, Some(budget::line(&secrets::redacted(&reason), REASON_BYTES)));
     }
 
     fn note(&self, event: Option<&Event>, now: Timestamp, failure: Option<String>) {

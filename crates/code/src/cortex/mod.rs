@@ -172,7 +172,7 @@ fn inside(root: &Path, file: &str) -> Option<String> {
 /// A model wrote it from the project's files, so it may quote a secret.
 fn text(value: &Value) -> String {
     let text = value.as_str().unwrap_or_default();
-    line(secrets::redact(text).as_deref().unwrap_or(text), 300)
+    line(&secrets::redacted(text), 300)
 }
 
 fn look_up(session: &mut Session, id: &Value, expand: bool) -> Result<Value, Problem> {

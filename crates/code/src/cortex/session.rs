@@ -31,7 +31,7 @@ pub(super) struct Session {
 
 fn failed(cause: impl std::fmt::Display) -> Problem {
     let cause = cause.to_string();
-    Problem::new(format!("Cortex {}", line(secrets::redact(&cause).as_deref().unwrap_or(&cause), 400)))
+    Problem::new(format!("Cortex {}", line(&secrets::redacted(&cause), 400)))
         .with_hint("see what `cortex mcp` says with CORTEX_LLM_MODE=local-only")
 }
 

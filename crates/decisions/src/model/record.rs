@@ -235,7 +235,7 @@ impl Record {
     }
 
     pub fn set_reason(&mut self, reason: &str) {
-        let reason = secrets::redact(reason).unwrap_or_else(|| reason.to_owned());
+        let reason = secrets::redacted(reason);
         // At the start of a line, this would make the file look like a merge conflict.
         let lines = reason.trim().lines().map(|text| text.replace("<<<<<<<", "<<<< <<<"));
         self.reason = lines.collect::<Vec<_>>().join("\n").replace(|c: char| c.is_control() && !"\n\t".contains(c), "");
@@ -294,7 +294,7 @@ impl Record {
 
 /// Secrets go here, before the text is quoted for YAML.
 fn one_line(text: &str) -> String {
-    line(secrets::redact(text).as_deref().unwrap_or(text), usize::MAX)
+    line(&secrets::redacted(text), usize::MAX)
 }
 
 fn portable(text: &str, root: &Path) -> String {

@@ -144,7 +144,9 @@ fn process_turn(place: &Place, given: &Map<String, Value>) -> Result<Reply, Prob
     taken.outcome.warnings.extend(given.redacted().then(|| Problem::new("a secret was replaced by [REDACTED]")));
     taken.outcome.warnings.extend(is_hearsay.then(|| Problem::new("another workspace sent these words, not the user")));
     let readings = place.provider.read_queue(&store, Occasion::Turn);
-    let lines = turn_lines(&taken).into_iter().chain(readings.iter().flat_map(provider_lines)).collect();
+    let precedents = forge_recall::precedents_of_turn(place, store.project(), &mut taken.outcome);
+    let lines =
+        turn_lines(&taken).into_iter().chain(precedents).chain(readings.iter().flat_map(provider_lines)).collect();
     Ok(within_budget(lines, "The whole picture is in forge://brief.").into())
 }
 
