@@ -58,6 +58,7 @@ class Project:
         self.main.actors[0].server.call("forge_update", {"action": "add_phase", "title": PHASE})
 
     def live(self, rounds: int) -> None:
+        faults: list[Callable[[], None]]
         faults = [self.work, self.full_disk, self.read_only, self.damaged_journal, self.damaged_cache]
         self._play(self.random.choice(faults))
         self._play(self.add_git)

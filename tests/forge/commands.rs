@@ -47,7 +47,7 @@ fn help_groups_the_commands_by_task() {
       execute      Run one of those actions, once
 
     Docs:
-      docs         Import, search and serve documentation
+      docs         Crawl, import, search and serve documentation
 
     Hub:
       hub          Exchange notes and questions with other workspaces

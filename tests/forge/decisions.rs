@@ -438,3 +438,12 @@ fn a_reason_is_kept_to_the_end_of_its_sentence() {
         .json(&["turn", "We're going with Fly for hosting because Heroku, which we used before, got too expensive."]);
     assert_eq!(turn["records"][0]["reason"], "Heroku, which we used before, got too expensive");
 }
+
+#[test]
+fn why_prefers_the_record_that_has_the_very_words() {
+    let world = World::project();
+    let rejection =
+        world.add("We will not use MongoDB", &["--reason", "We need joins across the orders and their refunds"]);
+    world.add("We will use MongoDB", &["--kind", "decision"]);
+    assert!(world.ok(&["why", "will NOT use mongodb"]).starts_with(&rejection));
+}

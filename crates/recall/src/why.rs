@@ -30,8 +30,10 @@ pub fn why(store: &Store, home: &Home, wanted: &str) -> Result<Why, Problem> {
     let mut results = if wanted.contains('_') { by_id(wanted.trim())? } else { Vec::new() };
     if results.is_empty() {
         results = recall(&memory, &Query { words: Some(wanted), ..Query::default() })?.results;
-        // A tension quotes both its sides, and so would outrank either.
-        results.sort_by_key(|found| found.kind == "tension");
+        // A tension quotes both its sides, and so would outrank either. Ranking passes over words such as "not".
+        let phrase = Some(wanted.trim().to_lowercase()).filter(|words| words.contains(' '));
+        let is_quoted = |found: &Found| phrase.as_ref().is_some_and(|words| found.text.to_lowercase().contains(words));
+        results.sort_by_key(|found| (found.kind == "tension", !is_quoted(found)));
     }
     let mut results = results.into_iter();
     let id = results.next().map(|found| found.id).ok_or_else(|| {

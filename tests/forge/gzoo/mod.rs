@@ -1,6 +1,6 @@
 //! `forge import gzoo`, and what else lets a GZOO Forge user move over.
 
-mod store;
+pub(crate) mod store;
 
 use insta::assert_snapshot;
 use serde_json::{Value, json};

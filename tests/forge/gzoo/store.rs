@@ -20,14 +20,14 @@ const SCHEMA: &str = "
 pub(super) const THEN: &str = "2019-03-04T05:06:07.089Z";
 
 /// While it lives, its latest rows are in the WAL alone.
-pub(super) struct GzooStore {
+pub(crate) struct GzooStore {
     pub(super) db: Connection,
     project: String,
     rows: Cell<u32>,
 }
 
 impl GzooStore {
-    pub(super) fn create(world: &World) -> Self {
+    pub(crate) fn create(world: &World) -> Self {
         let state = json!({"projectId": "proj_Bakery", "sessionId": "sess_A", "dbPath": "/gone/.forge/forge.db"});
         world.write(".forge/state.json", state.to_string());
         let db = Connection::open(world.path(".forge/forge.db")).unwrap();
@@ -39,7 +39,7 @@ impl GzooStore {
         store
     }
 
-    pub(super) fn start_project(&mut self, name: &str) {
+    pub(crate) fn start_project(&mut self, name: &str) {
         self.project = format!("proj_{}", name.replace(' ', ""));
         self.row("", 0, "PROJECT_CREATED", &json!({"projectId": self.project, "name": name}).to_string());
     }
@@ -70,7 +70,7 @@ impl GzooStore {
         self.event("NODE_CREATED", json!({"nodeType": kind, "node": fields}));
     }
 
-    pub(super) fn decision(&self, id: &str, statement: &str, level: &str) {
+    pub(crate) fn decision(&self, id: &str, statement: &str, level: &str) {
         self.node("decision", id, json!({"statement": statement, "commitment": level, "rationale": "Not stated"}));
     }
 

@@ -3,7 +3,12 @@
 //! `FORGE_UPDATE=1 cargo test --test forge promises` writes the generated files again.
 
 mod interface;
+mod manual;
 mod reference;
+mod shapes;
+mod shop;
+mod stored;
+mod tour;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

@@ -25,7 +25,8 @@ fn in_code(words: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
 fn the_command_reference_is_current() {
     let mut page = format!("# Commands\n\n{GENERATED}\n\n");
     page += "Data goes to stdout, and the rest to stderr. Exit 0 is success, 1 a failure or findings, and 2 wrong usage; \
-             `forge docs` gives 1 for that too, and `forge hook` always 0. Every command takes the flags of `forge`.\n";
+             `forge docs` gives 1 for that too, and `forge hook` always 0. Every command takes the flags of `forge`. With \
+             `--json` a failure is `{\"error\": {\"message\", \"hint\"}}`.\n";
     for (name, mut command) in commands().into_iter().filter(|(_, command)| !command.is_hide_set()) {
         let level = if name.split(' ').count() > 2 { "###" } else { "##" };
         let about = command.get_long_about().or(command.get_about()).unwrap().to_string();
