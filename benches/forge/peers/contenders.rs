@@ -124,7 +124,9 @@ impl Contender {
             Self::ServerMemory => "search_nodes",
             Self::BasicMemory => "search_notes",
         };
-        try_call(server, tool, json!({"query": fact.word()})).is_some_and(|found| found.contains(&fact.text()))
+        // basic-memory gives a hit's address, and not its text.
+        let hit = if self == Self::BasicMemory { format!("/{}", fact.word()) } else { fact.text() };
+        try_call(server, tool, json!({"query": fact.word()})).is_some_and(|found| found.contains(&hit))
     }
 }
 
@@ -137,11 +139,10 @@ fn entity(fact: Fact) -> Value {
     json!({"name": fact.word(), "entityType": "fact", "observations": [fact.text()]})
 }
 
-/// With its embedding model, update check and analytics off: it then needs no network, and is faster and smaller.
+/// With its update checks and analytics off.
 fn basic_memory(project: &Project) -> Command {
     let mut command = project.command(&installed(BASIC_MEMORY));
     command.env("BASIC_MEMORY_HOME", project.path(NOTES)).stderr(Stdio::null()).envs([
-        ("BASIC_MEMORY_SEMANTIC_SEARCH_ENABLED", "false"),
         ("BASIC_MEMORY_AUTO_UPDATE", "false"),
         ("BASIC_MEMORY_NO_PROMOS", "1"),
         ("FASTMCP_CHECK_FOR_UPDATES", "off"),
