@@ -94,6 +94,8 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     }
     let outcome = forge_decisions::add(&store, &addition)?;
     ui.warn(&outcome.warnings);
+    let missing = args.file.iter().filter(|file| !place.directory.join(file).exists());
+    ui.warn(&missing.map(|file| Problem::new(format!("there is no `{}` yet", line(file, 200)))).collect::<Vec<_>>());
     ui.report(
         || outcome.to_json_with_class(outcome.effects.first().map(|effect| effect.class())),
         || outcome.effects.iter().map(effects::sentence).collect::<String>() + &code::related(&outcome.code),

@@ -31,5 +31,10 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     let closing = args.keep.as_deref().map_or(both_stay, Closing::Keep);
     let resolution = args.reason.as_deref().unwrap_or_default();
     effects::report(ui, &forge_decisions::resolve(&place.store()?, &args.id, closing, resolution)?);
+    if args.keep.is_none() && !args.dismiss {
+        ui.hint(
+            "both records stay, and the guard allows what either chooses; to drop one, `forge undo` and use `--keep`",
+        );
+    }
     Ok(())
 }

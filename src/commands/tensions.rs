@@ -1,10 +1,13 @@
 use forge_decisions::{Key, Kind, Model, Origins, Record};
 use forge_recall::{Memory, Place};
 use forge_search::budget::line;
+use forge_store::{Problem, Store};
 use serde_json::{Value, json};
 
 use super::Outcome;
-use crate::ui::{FAINT, STRONG, Ui};
+use crate::ui::{FAINT, STRONG, Ui, count};
+
+const MOST_COMPARED_UNASKED: usize = 1_000;
 
 /// List the clashes between records, the open ones first
 #[derive(clap::Args)]
@@ -31,10 +34,20 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
             false => tensions.iter().map(|tension| show(model, tension)).collect::<Vec<_>>().join("\n"),
         },
     );
+    if !args.scan && model.all().count() <= MOST_COMPARED_UNASKED {
+        ui.warn(unseen(&store).as_slice());
+    }
     if tensions.first().is_some_and(|tension| model.is_live(tension)) {
         ui.hint("`forge resolve ID` closes one, and `forge review` goes through them");
     }
     Ok(())
+}
+
+/// A merge or an edit by hand can bring records together that no turn compared.
+pub(super) fn unseen(store: &Store) -> Option<Problem> {
+    let clashes = forge_decisions::count_unseen_clashes(store).ok().filter(|clashes| *clashes > 0)?;
+    let problem = Problem::new(format!("{} of records that clash, with no tension yet", count(clashes, "pair")));
+    Some(problem.with_hint("`forge tensions --scan` raises them"))
 }
 
 fn show(model: &Model, tension: &Record) -> String {

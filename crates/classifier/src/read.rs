@@ -163,7 +163,8 @@ pub(crate) fn statement(model: Model<'_>, text: &str) -> Finding {
 fn evident_subject(scored: &Scored<'_>, clauses: &Range<usize>) -> Subject {
     let (odds, groups) = (scored.odds(clauses), scored.turn.cues_of(clauses));
     let is_open = groups & (cues::OPEN | cues::UNSETTLED) != 0 || tone::asks(scored, clauses.end - 1);
-    if is_open && odds.share(&[Label::Open, Label::BackToOpen]) >= 0.6 {
+    let is_one_question = scored.turn.sentences.len() == 1 && scored.turn.tokens.last().is_some_and(|it| it.is("?"));
+    if is_one_question || is_open && odds.share(&[Label::Open, Label::BackToOpen]) >= 0.6 {
         return Subject::OpenQuestion;
     }
     if groups & cues::GOAL != 0 && odds.share(&[Label::Goal]) >= 0.7 {
@@ -179,5 +180,15 @@ fn evident_subject(scored: &Scored<'_>, clauses: &Range<usize>) -> Subject {
     ];
     // Taking a choice for a rejection would turn its meaning round, so that needs a word of refusal.
     let denies = groups & (cues::NEGATION | cues::DISMISS) != 0 || odds.share(&[Label::Rejection]) >= 0.9;
-    likeliest(&odds, &choices[..if denies { 3 } else { 2 }])
+    likeliest(&odds, &choices[..if denies && !affirms_despite_negation(&scored.turn) { 3 } else { 2 }])
+}
+
+/// "We use tabs, not spaces" and "Don't forget to migrate".
+fn affirms_despite_negation(turn: &Turn<'_>) -> bool {
+    let has = |at: usize, groups| turn.notes[at].cues & groups != 0;
+    let Some(negation) = (0..turn.tokens.len()).find(|at| has(*at, cues::NEGATION)) else { return false };
+    let chooses = |at: &usize| has(*at, cues::CHOOSE) || turn.tokens[*at].is("use");
+    let choice = (0..negation).take_while(|at| chooses(at) || !turn.is_content(*at)).filter(chooses).last();
+    let is_contrast = turn.tokens[negation].is("not") && choice.is_some_and(|at| turn.substance(at + 1..negation) > 0);
+    is_contrast || turn.tokens[negation..].iter().take(3).skip(1).any(|token| token.is("forget"))
 }

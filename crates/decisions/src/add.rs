@@ -1,15 +1,16 @@
 //! `forge add`: a record in the user's own words, with no extraction.
 
-use forge_store::Store;
+use forge_classifier::Tone;
+use forge_store::{Problem, Store};
 
-use crate::effect::Outcome;
+use crate::effect::{Outcome, What};
 use crate::error::{Error, Result};
 use crate::extract::claims::{add_guards, check_lengths};
 use crate::extract::{Proposal, Standing, built_in};
 use crate::memos::Extractor;
 use crate::model::ladder::Warrant;
 use crate::turn::check_text;
-use crate::{Key, Kind, Record, find, place, work};
+use crate::{Key, Kind, Model, Record, find, place, work};
 
 /// What a text is added as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,17 +52,31 @@ pub fn add(store: &Store, addition: &Addition<'_>) -> Result<Outcome> {
     let is_open = addition.leaning || record.kind == Kind::Exploration;
     let standing = if is_open { Standing::Leaning("") } else { Standing::Firm(Warrant::COMMAND) };
 
-    let ((), outcome) = work::run(store, "add", |work| {
+    let ((), mut outcome) = work::run(store, "add", |work| {
         let mut record = record.clone();
         for (key, ids) in [(Key::Supersedes, &addition.supersedes), (Key::DependsOn, &addition.depends_on)] {
             for id in ids {
-                let other = find::by_id(work.model.all().filter(|other| other.kind != Kind::Tension), id)?;
-                let other = other.ok_or_else(|| Error::no_id(id))?;
-                crate::verbs::require_live(&work.model, other)?;
-                record.add(key, [&other.id]);
+                record.add(key, [&named(&work.model, id)?.id]);
             }
         }
         place::place(work, Proposal::new(record, standing.clone(), Extractor::Command))
     })?;
+    if !is_open && finding.tone == Tone::Hedged && outcome.of(What::Recorded).any(|it| it.record.kind != Kind::Goal) {
+        let warning = Problem::new("this sounds undecided, and is recorded as your commitment");
+        outcome.warnings.push(warning.with_hint("if it is not, run `forge undo` and add it with `--leaning`"));
+    }
     Ok(outcome)
+}
+
+/// The live record with this id, its start, or these words.
+fn named<'a>(model: &'a Model, hint: &str) -> Result<&'a Record> {
+    let records = || model.all().filter(|record| record.kind != Kind::Tension);
+    match find::by_id(records(), hint)? {
+        Some(record) => crate::verbs::require_live(model, record).map(|()| record),
+        None if hint.contains('_') => Err(Error::no_id(hint)),
+        None => {
+            let live: Vec<&Record> = records().filter(|record| model.is_live(record)).collect();
+            find::by_hint(&live, hint, "record", |record| record.statement().to_owned())
+        }
+    }
 }

@@ -63,5 +63,7 @@ pub use spec::{
 pub use surface::trust::{EXPECTED_ACCURACY, FULL_BUDGET, Trust, VERDICTS_COUNTED, Verdict};
 pub use surface::{Notice, Priority, Topic};
 pub use turn::{Caller, MAX_TURN_BYTES, Taken, Turn, check_text, take_turn};
-pub use verbs::{Approver, Closing, approve, end_conversation, reopen, resolve, resolve_all, retire, scan};
+pub use verbs::{
+    Approver, Closing, approve, count_unseen_clashes, end_conversation, reopen, resolve, resolve_all, retire, scan,
+};
 pub use waiting::Waiting;

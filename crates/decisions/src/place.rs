@@ -220,6 +220,10 @@ fn merge(work: &mut Work<'_>, old: Record, proposal: &Proposal) -> Result<()> {
     let mut details = proposal.record.clone();
     details.clear(Key::Created);
     record.absorb(&details);
+    // An extractor's second wording of a reason is no news, but one that the user typed is.
+    if proposal.extractor == Extractor::Command && !details.reason().is_empty() {
+        record.set_reason(details.reason());
+    }
     if let Some(warrant) = proposal.warrant().filter(|_| !old.is_firm()) {
         return commit(work, &old, record, warrant, Some(proposal));
     }
@@ -229,7 +233,9 @@ fn merge(work: &mut Work<'_>, old: Record, proposal: &Proposal) -> Result<()> {
         return Ok(());
     }
     work.update(&record)?;
-    work.report(if record == old { What::Repeated } else { What::Extended }, &record, "");
+    let lost = Some(old.reason()).filter(|reason| !reason.is_empty() && *reason != record.reason());
+    let note = lost.map(|reason| format!("its reason was \"{}\"", forge_search::budget::line(reason, 200)));
+    work.report(if record == old { What::Repeated } else { What::Extended }, &record, note.unwrap_or_default());
     propagate::follow(work, &record, Some(&old), Some(proposal))
 }
 

@@ -270,15 +270,21 @@ fn close(work: &mut Work<'_>, mut tension: Record, closing: Closing<'_>, resolut
 ///
 /// With `only`, just that record is compared with the others.
 pub fn scan(store: &Store, only: Option<&str>) -> Result<Outcome> {
-    let ((), outcome) = work::run(store, "scan", |work| {
-        let model = &work.model;
-        let wanted = |record: &&Record| only.map_or(record.is_firm(), |id| record.id == id) && model.is_live(record);
-        let mut records: Vec<Record> = model.all().filter(wanted).cloned().collect();
-        // The newer of two is the newcomer.
-        records.sort_by(|a, b| b.changed().cmp(a.changed()));
-        records.iter().try_for_each(|record| tensions::raise(work, record, None))
-    })?;
-    Ok(outcome)
+    Ok(work::run(store, "scan", |work| compare(work, only))?.1)
+}
+
+/// How many tensions a [`scan`] would raise. Nothing is written.
+pub fn count_unseen_clashes(store: &Store) -> Result<usize> {
+    Ok(work::rehearse(store, |work| compare(work, None))?.1.of(What::Raised).count())
+}
+
+fn compare(work: &mut Work<'_>, only: Option<&str>) -> Result<()> {
+    let model = &work.model;
+    let wanted = |record: &&Record| only.map_or(record.is_firm(), |id| record.id == id) && model.is_live(record);
+    let mut records: Vec<Record> = model.all().filter(wanted).cloned().collect();
+    // The newer of two is the newcomer.
+    records.sort_by(|a, b| b.changed().cmp(a.changed()));
+    records.iter().try_for_each(|record| tensions::raise(work, record, None))
 }
 
 /// Ends the conversation that a server's calls belong to, and returns its id.

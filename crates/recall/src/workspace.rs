@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
 
-use forge_decisions::{Key, Kind, Outcome, Record, What, noun, project_id};
+use forge_decisions::{Key, Kind, Outcome, Record, WITHDRAWN, What, noun, project_id};
 use forge_search::budget::line;
 use forge_store::{Config, Options, Problem, Project, Registry, Store};
 use serde_json::{Value, json};
@@ -131,6 +131,8 @@ impl Workspace {
                     continue;
                 }
                 (Some(preference), _) => preference.to_owned(),
+                // Its reason is that of its successor, if any.
+                _ if record.statement().starts_with(WITHDRAWN) => continue,
                 (None, "") => record.statement().to_owned(),
                 (None, reason) => format!("Rules things out because: {}", line(reason, 200)),
             };

@@ -2,7 +2,7 @@
 
 use crate::claim::Claim;
 use crate::concepts::Role;
-use crate::grammar::ABSENCE;
+use crate::grammar::{ABSENCE, CHANGE, FROM, LEAVING, TOWARD};
 use crate::id::id;
 use crate::rules::senses::has_other_sense;
 use crate::term::Term;
@@ -26,7 +26,14 @@ pub(super) fn broken(ban: &Claim, deed: &Claim, source: &Statement) -> Option<Cl
         .flat_map(|term| &term.values)
         .any(|value| names_technology && value.role == banned.role && value.id != banned.id);
     let is_switched_off = deed.names("disable") || deed.quantities.iter().any(|quantity| quantity.high == 0.0);
+    // `Don't upgrade React` takes React for granted.
+    let only_bans_change = names_technology
+        && !ban.aside
+        && ban.telling().count() == 1
+        && ban.has(CHANGE)
+        && !ban.has(FROM | TOWARD | LEAVING);
     let is_excused = is_made_safe
+        || only_bans_change && !deed.has(CHANGE)
         || ban.has(ABSENCE)
         || is_switched_off && !ban.names("disable")
         || is_overruled

@@ -142,6 +142,8 @@ fn details(excerpt: &Excerpt<'_>, class: Class, subject: Subject, tone: Tone) ->
         }
         Subject::Choice if changes => options::given_up(excerpt),
         Subject::Choice => options::passed_over(excerpt),
+        // "The limit is 25 MB, not 10" corrects a number, however much it sounds like a new rule.
+        Subject::Rule => options::passed_over(excerpt).filter(|words| words.starts_with(|c: char| c.is_ascii_digit())),
         _ => None,
     };
     let revival = excerpt.phrases(wording::REVIVAL).next().filter(|_| is_ruled_out);

@@ -147,7 +147,12 @@ fn reject_withdrawn(work: &mut Work<'_>, old: &Record, new: &Record, cause: Opti
     if !rejection.read_statement().is_negative() {
         // "We switch from A to B" cannot be turned round, so only its choice and its job are named.
         let names: Vec<&str> = earlier.iter().map(|name| name.name()).collect();
-        let job = Gist::of(old.statement()).words.join(" ");
+        let mut job = Gist::of(old.statement()).words;
+        // The verb of "Orders are stored in A" is no part of the job.
+        job.pop_if(|word| {
+            old.statement().contains(&format!("are {word} ")) || old.statement().contains(&format!("is {word} "))
+        });
+        let job = job.join(" ");
         rejection.set_statement(&format!(
             "{WITHDRAWN}{}{}{job}",
             names.join(", "),
