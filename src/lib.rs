@@ -31,11 +31,10 @@ pub fn main() -> ExitCode {
         commands::hook::answer(directory);
         return ExitCode::SUCCESS;
     }
-    let cli =
-        match cli::definition().try_get_matches_from(&arguments).and_then(|matches| Cli::from_arg_matches(&matches)) {
-            Ok(cli) => cli,
-            Err(error) => return usage(&error, &arguments),
-        };
+    let cli = match parse(&arguments) {
+        Ok(cli) => cli,
+        Err(error) => return usage(&error, &arguments),
+    };
     // The stdout of a server carries JSON-RPC only, errors included.
     let ui = Ui::new(cli.json && !matches!(cli.command, Command::Serve(_)));
     match place(cli.directory.as_deref()).and_then(|place| cli.command.run(&place, &ui)) {
@@ -44,6 +43,16 @@ pub fn main() -> ExitCode {
             ui.error(&problem);
             ExitCode::FAILURE
         }
+    }
+}
+
+fn parse(arguments: &[OsString]) -> Result<Cli, clap::Error> {
+    match arguments {
+        // Defining every command would be a tenth of a server's start.
+        [_, word] if word == "serve" => {
+            Ok(Cli { directory: None, json: false, command: Command::Serve(Default::default()) })
+        }
+        _ => Cli::from_arg_matches(&cli::definition().try_get_matches_from(arguments)?),
     }
 }
 

@@ -12,7 +12,7 @@ use crate::ui::Ui;
 /// Serve the MCP tools on stdin and stdout
 ///
 /// An agent's client starts this; `forge-mcp` with no arguments does the same.
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub(crate) struct Args {
     /// The groups of tools to offer [default: all; `docs` if some are attached, `hub` if the project has joined]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = toolset())]
@@ -39,8 +39,11 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         _ => true,
     });
     let config = config("forge".to_owned(), toolsets.collect(), place);
-    let draws_on_code = config.toolsets.contains(&Toolset::Decisions) || config.toolsets.contains(&Toolset::Recall);
-    let _keeper = draws_on_code.then(|| super::code::Keeper::start(place));
+    let searches = config.toolsets.contains(&Toolset::Decisions) || config.toolsets.contains(&Toolset::Recall);
+    if searches {
+        forge_decisions::load_tables_meanwhile();
+    }
+    let _keeper = searches.then(|| super::code::Keeper::start(place));
     serve(Config { workspace, ..config }, docs, ui)
 }
 

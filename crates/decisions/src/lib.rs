@@ -62,7 +62,7 @@ pub use spec::{
 };
 pub use surface::trust::{EXPECTED_ACCURACY, FULL_BUDGET, Trust, VERDICTS_COUNTED, Verdict};
 pub use surface::{Notice, Priority, Topic};
-pub use turn::{Caller, MAX_TURN_BYTES, Taken, Turn, check_text, take_turn};
+pub use turn::{Caller, MAX_TURN_BYTES, Taken, Turn, check_text, load_tables_meanwhile, take_turn};
 pub use verbs::{
     Approver, Closing, approve, count_unseen_clashes, end_conversation, reopen, resolve, resolve_all, retire, scan,
 };

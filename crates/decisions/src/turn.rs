@@ -141,8 +141,8 @@ pub fn take_turn(store: &Store, turn: &Turn<'_>) -> Result<Taken> {
     Ok(Taken { outcome, ..taken })
 }
 
-/// The first turn in a process has tables to load, and the other core can do that while this one looks at the files.
-fn load_tables_meanwhile() {
+/// The first turn or search in a process has tables to load, and another core can do that while this one reads files.
+pub fn load_tables_meanwhile() {
     static STARTED: Once = Once::new();
     STARTED.call_once(|| {
         drop(std::thread::Builder::new().spawn(|| Record::new(Kind::Decision, "Use Redis").read_statement()))

@@ -1,7 +1,10 @@
 //! Code among the results of a recall.
 
+use std::panic::resume_unwind;
+use std::path::Path;
+
 use forge_code::{Cortex, Match, Wait};
-use forge_store::{Home, Problem};
+use forge_store::{Home, Problem, Project};
 use jiff::Timestamp;
 use serde_json::Map;
 
@@ -21,12 +24,20 @@ pub fn recall_with_code(
     now: Timestamp,
     cortex: &Cortex,
 ) -> Result<Recalled, Problem> {
-    let end = query.offset.saturating_add(query.limit.unwrap_or(DEFAULT_LIMIT));
-    let matches = matches(memory, query, cortex).map_err(|problem| memory.warnings.push(problem)).unwrap_or_default();
-    if matches.is_empty() {
-        return recall_with_docs(memory, home, query, now);
-    }
-    let mut recalled = recall_with_docs(memory, home, &Query { offset: 0, limit: Some(end), ..query.clone() }, now)?;
+    let Some(wanted) = wanted(query, memory.project.root()) else { return recall_with_docs(memory, home, query, now) };
+    let (end, project) = (query.offset.saturating_add(query.limit.unwrap_or(DEFAULT_LIMIT)), memory.project.clone());
+    let mut warnings = Vec::new();
+    let (recalled, matches) = std::thread::scope(|scope| {
+        let code = scope.spawn(|| matches(&project, query, &wanted, cortex, &mut warnings));
+        (recall_with_docs(memory, home, query, now), code.join().unwrap_or_else(|panic| resume_unwind(panic)))
+    });
+    memory.warnings.append(&mut warnings);
+    let matches = matches.map_err(|problem| memory.warnings.push(problem)).unwrap_or_default();
+    let mut recalled = match query.offset {
+        _ if matches.is_empty() => return recalled,
+        0 => recalled?,
+        _ => recall_with_docs(memory, home, &Query { offset: 0, limit: Some(end), ..query.clone() }, now)?,
+    };
     recalled.total += matches.len();
     for (number, found) in matches.into_iter().enumerate() {
         let place = number * (OTHERS_PER_MATCH + 1) + OTHERS_PER_MATCH;
@@ -37,30 +48,40 @@ pub fn recall_with_code(
     Ok(recalled)
 }
 
-fn matches(memory: &mut Memory, query: &Query<'_>, cortex: &Cortex) -> Result<Vec<Match>, Problem> {
-    let (root, is_asked_for) = (memory.project.root(), query.kinds.contains(&KIND));
-    let file = query.file.map(|file| normalise(file, root));
-    // An id is `path:line`, and a path gives the file's outline.
-    let place = query.id.and_then(|id| id.rsplit_once(':')).filter(|(_, line)| line.parse::<u32>().is_ok());
+/// What to look for in the code, if anything. An id is `path:line`, and a path gives the file's outline.
+fn wanted(query: &Query<'_>, root: &Path) -> Option<String> {
+    let is_asked_for = query.kinds.contains(&KIND);
     let wanted = match (query.id, query.words) {
         _ if !is_asked_for && !query.kinds.is_empty() => None,
-        (Some(_), _) => place.map(|(path, _)| path),
-        (None, None) => file.as_deref().filter(|_| is_asked_for),
-        (None, words) => words,
+        (Some(id), _) => {
+            id.rsplit_once(':').filter(|(_, line)| line.parse::<u32>().is_ok()).map(|(path, _)| path.into())
+        }
+        (None, None) => query.file.filter(|_| is_asked_for).map(|file| normalise(file, root)),
+        (None, words) => words.map(str::to_owned),
     };
-    let Some(wanted) = wanted.filter(|wanted| !wanted.trim().is_empty()) else { return Ok(Vec::new()) };
-    let (index, warning) = forge_code::refresh(&memory.project);
-    memory.warnings.extend(warning);
-    let most = if place.is_some() { usize::MAX } else { MOST_MATCHES };
+    wanted.filter(|wanted| !wanted.trim().is_empty())
+}
+
+fn matches(
+    project: &Project,
+    query: &Query<'_>,
+    wanted: &str,
+    cortex: &Cortex,
+    warnings: &mut Vec<Problem>,
+) -> Result<Vec<Match>, Problem> {
+    let (root, is_asked_for) = (project.root(), query.kinds.contains(&KIND));
+    let file = query.file.map(|file| normalise(file, root));
+    let (index, warning) = forge_code::refresh(project);
+    warnings.extend(warning);
+    let most = if query.id.is_some() { usize::MAX } else { MOST_MATCHES };
     let mut matches = index.map(|index| index.search(wanted, most)).transpose()?.unwrap_or_default().0;
-    let is_within =
-        |found: &Match| file.as_ref().is_none_or(|file| std::path::Path::new(&found.file).starts_with(file));
+    let is_within = |found: &Match| file.as_ref().is_none_or(|file| Path::new(&found.file).starts_with(file));
     matches.retain(|found| is_within(found) && query.id.is_none_or(|id| id == found.place()));
     if !is_asked_for {
         matches = forge_code::related_files(matches);
     }
     if let Some(words) = query.words.filter(|_| query.id.is_none()) {
-        let joined = cortex.search(root, words, Wait::Never).map_err(|problem| memory.warnings.push(problem));
+        let joined = cortex.search(root, words, Wait::Never).map_err(|problem| warnings.push(problem));
         matches.extend(joined.into_iter().flatten().filter(is_within));
     }
     Ok(matches)

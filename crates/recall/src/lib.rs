@@ -126,33 +126,36 @@ struct Searched<'a> {
 
 impl Memory {
     pub fn read(store: &Store, home: &Home) -> Result<Self> {
-        Ok(Self::of(store, home, store.read()?))
+        let model = Model::prepare(store.project());
+        Ok(Self::of(store, home, store.read()?, model))
     }
 
     /// For the brief and the load, which count as having told the user of records that vanished.
     pub fn read_for_brief(store: &Store, home: &Home) -> Result<Self> {
+        let model = Model::prepare(store.project());
         let (snapshot, recent) = store.read_for_brief(Recent::read)?;
-        Ok(Self { recent, ..Self::of(store, home, snapshot) })
+        Ok(Self { recent, ..Self::of(store, home, snapshot, model) })
     }
 
     /// With what `read` takes from the journal's memos at the same moment. Its brief is the one that an agent would get.
     pub fn read_with<T>(store: &Store, home: &Home, read: impl FnOnce(Memos<'_>) -> Result<T>) -> Result<(Self, T)> {
+        let model = Model::prepare(store.project());
         let (snapshot, (recent, value)) = store.read_with(|_, memos| Ok((Recent::read(memos), read(memos)?)))?;
-        Ok((Self { recent, ..Self::of(store, home, snapshot) }, value))
+        Ok((Self { recent, ..Self::of(store, home, snapshot, model) }, value))
     }
 
     pub fn read_at(store: &Store, home: &Home, moment: Moment) -> Result<Self> {
-        Ok(Self::of(store, home, store.read_at(moment)?))
+        Ok(Self::of(store, home, store.read_at(moment)?, |snapshot| Model::read(snapshot, store.project())))
     }
 
-    fn of(store: &Store, home: &Home, snapshot: Snapshot) -> Self {
+    fn of(store: &Store, home: &Home, snapshot: Snapshot, model: impl FnOnce(&Snapshot) -> Model) -> Self {
         let (mut shelf, mut global) = (Shelf::read(&snapshot), Global::read(home));
         let mut warnings = snapshot.warnings();
         let config = Config::read(store.project()).map_err(|error| warnings.push(error.into())).unwrap_or_default();
         warnings.extend(forge_decisions::gzoo_offer(store.project()));
         warnings.append(&mut global.warnings);
         warnings.append(&mut shelf.warnings);
-        let mut model = Model::read(&snapshot, store.project());
+        let mut model = model(&snapshot);
         warnings.append(&mut model.warnings);
         let models = home.forge.as_deref().map(forge_embedder::models_directory);
         Self {

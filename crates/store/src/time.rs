@@ -11,6 +11,10 @@ pub fn format(time: Timestamp) -> String {
 
 /// Reads ISO 8601. A time without an offset, or a date alone, is taken as UTC.
 pub fn parse(text: &str) -> Option<Timestamp> {
+    // Nearly every time is one that Forge wrote, and a large file has thousands.
+    if let Ok(time) = text.parse() {
+        return Some(time);
+    }
     let text = text.trim().trim_end_matches(" UTC").replace(" +", "+").replace(" -", "-");
     text.parse().ok().or_else(|| Offset::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok())
 }

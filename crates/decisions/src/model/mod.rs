@@ -61,6 +61,12 @@ impl Model {
         Self::read_after(snapshot, project, None)
     }
 
+    /// Starts to load the parsed records on another thread, for a caller that is about to look at the files.
+    pub fn prepare(project: &Project) -> impl FnOnce(&Snapshot) -> Self {
+        let ahead = Ahead::start(project);
+        move |snapshot| Self::read_after(snapshot, project, ahead)
+    }
+
     pub(crate) fn read_after(snapshot: &Snapshot, project: &Project, ahead: Option<Ahead>) -> Self {
         let versions = CACHE_VERSION << 32 | u64::from(forge_clash::VERSION);
         let version = forge_language::hash(versions ^ technology::DIGEST, env!("CARGO_PKG_VERSION"));
