@@ -4,7 +4,7 @@ use forge_recall::{LAYOUT, Place};
 use forge_search::budget::line;
 use forge_shelf::{FILES, resolve_conflicts};
 use forge_store::merge::LostEdit;
-use forge_store::{Error, Problem, Project, read_file, replace_file};
+use forge_store::{Error, Problem, Project, read_file, replace_file, text};
 use serde_json::{Value, json};
 
 use super::Outcome;
@@ -13,7 +13,8 @@ use crate::ui::Ui;
 /// Resolve Git conflicts in Forge's files, record by record
 ///
 /// Git usually does this by itself, through the merge driver that Forge sets up. Run this where it did not, as in a
-/// fresh clone. An edit beats a delete, and an edit that loses to another is kept as a note.
+/// fresh clone, or where both sides changed one value of a decision. An edit beats a delete. An edit that loses to
+/// another is kept as a note or, for a decision, shown.
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Act as Git's merge driver: merge three files into OURS
@@ -49,6 +50,9 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
 /// Touches neither the store nor its lock: Git is in the middle of changing the worktree.
 fn drive(sides: [PathBuf; 3], path: &Path, place: &Place, ui: &Ui) -> Outcome {
     let shown = path.display().to_string();
+    if let Some((_, record)) = shown.rsplit_once(&Project::display("")).filter(|(_, rest)| rest.contains('/')) {
+        return drive_record(&sides, record, ui);
+    }
     let file = FILES.iter().find(|file| path.ends_with(file.name)).ok_or_else(|| Error::Untracked(shown.clone()))?;
     let format = LAYOUT.format_of(file.name).ok_or_else(|| Error::Untracked(shown.clone()))?;
     let read = |side: usize| {
@@ -61,6 +65,22 @@ fn drive(sides: [PathBuf; 3], path: &Path, place: &Place, ui: &Ui) -> Outcome {
     let merged = forge_shelf::merge(file.name, &base, &ours, &theirs, (place.options.clock)());
     replace_file(&sides[1], format.render(&merged.document, crlf).as_bytes()).map_err(Error::from)?;
     warn_of(ui, &shown, &merged.lost);
+    Ok(())
+}
+
+/// A record has no place for an edit that lost. So this fails quietly instead, and Git merges the file by lines.
+fn drive_record(sides: &[PathBuf; 3], path: &str, ui: &Ui) -> Outcome {
+    let read = |side: usize| Some(text::decode(read_file(&sides[side]).ok()??)).filter(|side| side.guessed.is_none());
+    let merge = || {
+        let (base, ours, theirs) = (read(0)?.text, read(1)?, read(2)?.text);
+        let base = Some(base.as_str()).filter(|base| !base.is_empty());
+        let merged = forge_decisions::merge_without_loss(path, base, &ours.text, &theirs)?;
+        Some(if ours.crlf { merged.replace('\n', "\r\n") } else { merged })
+    };
+    match merge() {
+        Some(merged) => replace_file(&sides[1], merged.as_bytes()).map_err(Error::from)?,
+        None => ui.fail(),
+    }
     Ok(())
 }
 

@@ -219,6 +219,7 @@ fn forge_merge_joins_two_changes_to_one_record() {
         world.ok(&[verb, &id]);
         world.commit();
     }
+    std::fs::remove_file(world.path(".git/info/attributes")).unwrap();
     assert!(!world.try_git(&["merge", "left"]).status.success());
     world.ok(&["merge"]);
     world.git(&["commit", "-q", "--no-edit"]);

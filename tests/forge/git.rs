@@ -111,11 +111,43 @@ fn without_the_binary_git_leaves_markers_and_forge_merge_resolves_them() {
     assert_snapshot!(world.show(&["merge"]), @"
     exit 0
     Merged `.forge/memory.json`
-    -- stderr
-    warning: the old `.forge/memory.json`, which could not be read, is kept as `.forge/local/damaged/HASH-memory.json`
     ");
     world.git(&["commit", "-q", "--no-edit"]);
     assert_eq!(world.notes(), ["Ours", "Theirs"]);
+}
+
+#[test]
+fn git_merges_record_files_in_a_project_that_was_set_up_for_the_shelf_alone() {
+    let world = World::repository().at("web");
+    world.ok(&["init"]);
+    world.write("../.git/info/attributes", "**/.forge/memory.json merge=forge\n");
+    let id = world.add("Use Vue", &["--leaning"]);
+    let work = |criterion: &str, verb: &str| {
+        world.add(criterion, &["--kind", "success"]);
+        world.ok(&[verb, &id]);
+    };
+    diverge(&world, || work("Loads in a second", "approve"), || work("Works offline", "retire"));
+    world.git(&["merge", "-q", "--no-edit", "theirs"]);
+    assert!(world.ok(&["brief"]).contains("Loads in a second; Works offline"));
+    let decision = &world.json(&["model"])["decisions"][0];
+    assert_eq!([&decision["commitment"], &decision["status"]], ["decided", "retired"]);
+}
+
+#[test]
+fn the_driver_drops_no_edit_of_a_record() {
+    for (theirs, merges) in
+        [("title: Use Solid", false), ("title: Use Vue\nowner: Ada", false), ("title: Use Vue", true)]
+    {
+        let world = World::repository();
+        let file = world.file_of(&world.add("Use Vue", &[]));
+        let edit =
+            |title: &str, more: &str| world.write(&file, world.read(&file).replace("title: Use Vue", title) + more);
+        diverge(&world, || edit("title: Use Svelte", ""), || edit(theirs, "It is small.\n"));
+        assert_eq!(world.try_git(&["merge", "--no-edit", "theirs"]).status.success(), merges, "{theirs}");
+        let text = world.read(&file);
+        assert!(text.contains("Use Svelte") && text.contains("It is small.") && (merges || text.contains(theirs)));
+        assert!(!world.show(&["merge"]).contains("could not be read"));
+    }
 }
 
 #[test]

@@ -49,7 +49,7 @@ pub use import::{
 pub use memos::{Channel, Extractor, Provenance, Said, Speaker, Step, new_id};
 pub use model::json::{Origins, project_id};
 pub use model::ladder::{Commitment, Evidence};
-pub use model::merge::resolve_conflicts;
+pub use model::merge::{merge_without_loss, resolve_conflicts};
 pub use model::record::{Key, Kind, Record, Severity, State, WITHDRAWN};
 pub use model::tally::Tally;
 pub use model::{FOLDER, Model, is_model_path};

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use crate::document::{Change, Document, ROOT};
 use crate::error::{Error, Problem, Result};
 use crate::journal::{Entry, Kind, State};
-use crate::layout::MAX_FILE_BYTES;
+use crate::layout::{Fault, MAX_FILE_BYTES};
 use crate::memos::{Memos, NewMemo};
 use crate::project::Project;
 use crate::session::{Access, Session, redacted_diff};
@@ -182,7 +182,7 @@ impl Session<'_> {
         let mut warnings = Vec::new();
         let (mut writes, mut changes) = (Vec::new(), Vec::new());
         let staged = draft.edited.into_iter().try_for_each(|(path, document)| {
-            writes.extend(self.stage(path, document, &mut changes, &mut warnings)?);
+            writes.extend(self.stage(intent.kind, path, document, &mut changes, &mut warnings)?);
             Ok(())
         });
         let &Intent { kind, action, target } = intent;
@@ -205,6 +205,7 @@ impl Session<'_> {
     /// Writes one document to a temporary file, unless no record changed.
     fn stage(
         &self,
+        kind: Kind,
         path: String,
         mut document: Document,
         changes: &mut Vec<Change>,
@@ -221,10 +222,13 @@ impl Session<'_> {
             Some(fault) => {
                 let refusal = || Error::Unreadable { path: Project::display(&path), fault: fault.clone() };
                 let copy = self.keep_copy(&path)?.ok_or_else(refusal)?;
-                warnings.push(Problem::new(format!(
-                    "the old `{}`, which could not be read, is kept as `{copy}`",
-                    Project::display(&path)
-                )));
+                // Only a merge writes over conflict markers, and it has read both sides.
+                if !matches!((kind, fault), (Kind::Write, Fault::Conflict { .. })) {
+                    warnings.push(Problem::new(format!(
+                        "the old `{}`, which could not be read, is kept as `{copy}`",
+                        Project::display(&path)
+                    )));
+                }
             }
         }
         changes.extend(found);

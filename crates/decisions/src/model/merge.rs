@@ -40,6 +40,22 @@ pub fn resolve_conflicts(store: &Store) -> Result<Written<Vec<String>>, Error> {
     Ok(written)
 }
 
+/// Joins two versions of a record's file, or gives `None` if that would drop an edit of either.
+pub fn merge_without_loss(path: &str, base: Option<&str>, ours: &str, theirs: &str) -> Option<String> {
+    let mut lost = Vec::new();
+    let (_, text) = merge_file(path, &[base, Some(ours), Some(theirs)].map(|side| side.map(str::to_owned)), &mut lost)?;
+    let merged = parse::parse(path, &text).ok()??;
+    // The merge does not take their type, comments or unknown keys, so those must be unchanged.
+    let rest = |side: &str| {
+        let mut lines: Vec<String> = render::edit(side, &merged)?.lines().map(str::to_owned).collect();
+        // Two branches that each start the goal give it different ids.
+        lines.retain(|line| base.is_some() || !line.starts_with("id: "));
+        lines.sort();
+        Some((parse::parse(path, side).ok()??.kind, lines))
+    };
+    (lost.is_empty() && rest(theirs)? == rest(base.unwrap_or(ours))?).then_some(text)
+}
+
 fn merge_file(
     path: &str,
     [base, ours, theirs]: &[Option<String>; 3],

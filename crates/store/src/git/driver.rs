@@ -22,7 +22,9 @@ impl Repository {
 
         let attributes = self.common_directory.join("info/attributes");
         let present = read(&attributes);
-        let patterns = layout.files.iter().map(|file| format!("**/{} ", Project::display(file.name)));
+        let records = layout.folders.iter().map(|folder| format!("{}/**/*.{}", folder.name, folder.extension));
+        let paths = layout.files.iter().map(|file| file.name.to_owned()).chain(records);
+        let patterns = paths.map(|path| format!("**/{} ", Project::display(&path)));
         let missing: String =
             patterns.filter(|pattern| !present.contains(pattern)).map(|pattern| pattern + "merge=forge\n").collect();
         if !missing.is_empty() {
