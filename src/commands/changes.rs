@@ -76,6 +76,8 @@ pub(super) fn report(ui: &Ui, verb: &str, done: &Reverted) {
         },
     );
     if let Some(number) = done.operation {
-        ui.hint(&format!("`forge undo {number}` takes this back"));
+        let has_removed = notable(&done.changes).any(|change| change.after().is_none());
+        let effect = if has_removed { "brings back what this removed" } else { "takes this back" };
+        ui.hint(&format!("`forge undo {number}` {effect}"));
     }
 }

@@ -15,7 +15,7 @@ pub(crate) struct Args {
     #[arg(value_name = "OP", conflicts_with_all = ["id", "limit"])]
     operation: Option<u64>,
 
-    /// Show the history of the record whose id starts so; `handoff` gives every past one
+    /// Show the history of the record whose id starts so, or that these words find; `handoff` gives every past one
     #[arg(long, value_parser = not_blank)]
     id: Option<String>,
 
@@ -30,6 +30,10 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         Some(number) => vec![store.operation(number)?],
         None => store.log(args.id.as_deref().map(holder), limit.saturating_add(1))?,
     };
+    if let Some(words) = args.id.as_deref().filter(|id| operations.is_empty() && holder(id) != holder("handoff")) {
+        let found = forge_recall::why(&store, &place.home, words)?.found;
+        operations = store.log(Some(holder(&found.id)), limit.saturating_add(1))?;
+    }
     let more = operations.len() > limit;
     operations.truncate(limit);
 

@@ -1,3 +1,4 @@
+use forge_decisions::{Effect, What};
 use forge_recall::Place;
 
 use super::{Outcome, effects, not_blank};
@@ -18,6 +19,15 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    effects::report(ui, &forge_decisions::retire(&place.store()?, &args.id, args.reason.as_deref())?);
+    let outcome = forge_decisions::retire(&place.store()?, &args.id, args.reason.as_deref())?;
+    effects::report(ui, &outcome);
+    hint_at_dismissal(ui, &outcome.effects);
     Ok(())
+}
+
+/// A dismissal is no operation, so `forge undo` would take back something else.
+pub(super) fn hint_at_dismissal(ui: &Ui, effects: &[Effect]) {
+    for Effect { record, .. } in effects.iter().filter(|effect| effect.what == What::Dismissed) {
+        ui.hint(&format!("`forge approve {}` records it after all; `forge undo` does not cover candidates", record.id));
+    }
 }

@@ -50,7 +50,10 @@ pub(crate) fn run(Args {}: Args, place: &Place, ui: &Ui) -> Outcome {
                 break;
             }
             None => ui.say("Skipped"),
-            Some(Ok(outcome)) => ui.print(&outcome.effects.iter().map(effects::sentence).collect::<String>()),
+            Some(Ok(outcome)) => {
+                ui.print(&outcome.effects.iter().map(effects::sentence).collect::<String>());
+                super::retire::hint_at_dismissal(ui, &outcome.effects);
+            }
             // An earlier answer may have settled this one.
             Some(Err(error)) => ui.warn(&[error.into()]),
         }

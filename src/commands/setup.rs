@@ -97,8 +97,12 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         || describe_project(project.as_ref(), &args) + &describe(&report, &clients, &args),
     );
     ui.warn(&warnings);
+    let is_smooth = warnings.is_empty() && report.problems.is_empty();
     if args.remove && !report.changes.is_empty() && place.store_if_any()?.is_some() {
         ui.hint("the project's memory stays in `.forge/`");
+    } else if !args.remove && !args.dry_run && !report.changes.is_empty() && is_smooth {
+        let user = if args.user { " --user" } else { "" };
+        ui.hint(&format!("`forge setup --remove{user}` disconnects the agents; `forge undo` does not"));
     }
     if !report.problems.is_empty() {
         report.problems.iter().for_each(|problem| ui.complain(problem));

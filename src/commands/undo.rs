@@ -3,7 +3,10 @@ use forge_recall::Place;
 use super::{Outcome, changes};
 use crate::ui::Ui;
 
-/// Take back the last change that Forge made
+/// Take back the last change that Forge made to the records
+///
+/// That is the newest operation of `forge log` that is not undone, which need not be your last command. Candidates,
+/// attached docs, sources, settings, `setup` and the hub are not in the log, and it leaves them alone.
 ///
 /// Repeat it to go further back. It refuses if the records have changed since, and skips hand edits, pulls and
 /// checkouts unless one is named.

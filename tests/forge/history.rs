@@ -90,7 +90,7 @@ fn undo_walks_back_past_outside_changes_and_can_itself_be_undone() {
     Undid operation 3 (checkpoint)
         removed note: Two [note_ID]
     -- stderr
-    hint: `forge undo 5` takes this back
+    hint: `forge undo 5` brings back what this removed
     ");
     world.ok(&["undo"]);
     assert_eq!(world.read(".forge/memory.json"), pristine);
@@ -107,10 +107,47 @@ fn undo_refuses_when_the_record_has_changed_since() {
     assert_snapshot!(world.show(&["undo"]), @"
     exit 1
     -- stderr
-    error: cannot undo operation 2 (checkpoint): `note_ID` has changed since
-    hint: undo the later change first; `forge log` lists the operations
+    error: cannot undo operation 2 (checkpoint): a checkout, a pull or a hand edit has changed `note_ID` since
+    hint: nothing was changed; `forge log 3` shows what happened. After a checkout, undo on the branch that you left
     ");
     assert_eq!(world.notes(), ["Edited by hand"]);
+}
+
+#[test]
+fn a_refused_undo_tells_a_checkout_from_a_later_change_of_forges() {
+    let world = World::repository();
+    world.git(&["checkout", "-qb", "a"]);
+    let id = world.add("Use Vite", &[]);
+    world.commit();
+    world.git(&["checkout", "-q", "main"]);
+    assert!(world.show(&["undo"]).contains("a checkout, a pull or a hand edit has changed"));
+    assert_eq!(world.git(&["status", "--porcelain"]), "");
+
+    world.git(&["checkout", "-q", "a"]);
+    world.ok(&["retire", &id]);
+    assert!(world.show(&["undo", "2"]).contains("undo the later change first; `forge log 5` shows it"));
+    (0..2).for_each(|_| drop(world.ok(&["undo"])));
+    assert_eq!(world.live("decisions").len(), 0);
+}
+
+#[test]
+fn a_dismissal_says_how_to_reverse_it() {
+    let world = World::project();
+    let claim = json!({"kind": "decision", "statement": "Use Redis", "quote": "not what was said"});
+    world.call("forge_process_turn", json!({"text": "Run the tests", "records": [claim]}));
+    let id = column(&world.json(&["review"])["items"], "id").remove(0);
+    assert!(world.show(&["retire", &id]).contains(&world.mask(&format!("hint: `forge approve {id}` records it"))));
+    world.ok(&["approve", &id]);
+    assert_eq!(world.live("decisions").len(), 1);
+}
+
+#[test]
+fn the_log_finds_a_record_by_words() {
+    let world = World::project();
+    let id = world.add("Use Redis for the cache", &[]);
+    world.add("Use Vite", &[]);
+    assert_eq!(world.ok(&["log", "--id", "redis"]), world.ok(&["log", "--id", &id]));
+    assert!(world.show(&["log", "--id", "zebra"]).starts_with("exit 1\n-- stderr\nerror: no record matches"));
 }
 
 #[test]

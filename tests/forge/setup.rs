@@ -66,6 +66,7 @@ fn it_finds_the_installed_clients_and_says_what_it_did() {
       Claude Code: start a new session, and approve the `forge` server when asked
       Codex: trust this project when asked, then trust Forge's hooks under `/hooks`
       Windsurf: run `forge setup --user --client windsurf`: it takes servers from a user file only
+    hint: `forge setup --remove` disconnects the agents; `forge undo` does not
     ?? .claude/rules/forge.md
     ?? .codex/config.toml
     ?? .forge/.gitignore

@@ -82,7 +82,11 @@ pub enum Error {
     #[error("there is nothing to undo")]
     NothingToUndo,
     #[error("cannot undo operation {number} ({action}): `{record}` has changed since")]
-    ChangedSince { number: u64, action: String, record: String },
+    ChangedSince { number: u64, action: String, record: String, later: Option<u64> },
+    #[error(
+        "cannot undo operation {number} ({action}): a checkout, a pull or a hand edit has changed `{record}` since"
+    )]
+    ChangedOutside { number: u64, action: String, record: String, later: u64 },
     #[error("nothing was journaled at or before {0}")]
     BeforeHistory(String),
     #[error("purging this text would damage `{0}`, where it is part of a record's structure")]
@@ -138,10 +142,20 @@ impl Hint for Error {
             }
             Self::Journal { .. } => "nothing was changed; check that the disk has space and try again",
             Self::NoJournal(_) => "run the command where that directory is writable, outside any sandbox",
-            Self::UnknownOperation(_) | Self::NothingToUndo | Self::EmptyOperation(_) | Self::BeforeHistory(_) => {
-                "`forge log` lists the operations"
+            Self::ChangedSince { later: None, .. }
+            | Self::UnknownOperation(_)
+            | Self::NothingToUndo
+            | Self::EmptyOperation(_)
+            | Self::BeforeHistory(_) => "`forge log` lists the operations",
+            Self::ChangedSince { later: Some(later), .. } => {
+                return Some(format!("undo the later change first; `forge log {later}` shows it"));
             }
-            Self::ChangedSince { .. } => "undo the later change first; `forge log` lists the operations",
+            // Undoing a checkout would copy one branch's records onto another.
+            Self::ChangedOutside { later, .. } => {
+                return Some(format!(
+                    "nothing was changed; `forge log {later}` shows what happened. After a checkout, undo on the branch that you left"
+                ));
+            }
             Self::PurgeWouldDamage(_) => "nothing was changed; give a longer text, or purge the record by its id",
             Self::PurgeIncomplete => "run the same purge again when no other Forge process is at work",
             Self::Unregistered(_) => "set FORGE_HOME to a directory that you can write, and run `forge init` again",

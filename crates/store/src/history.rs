@@ -86,7 +86,7 @@ impl Store {
 
     /// Reverses an operation, by default the newest of Forge's own that still stands.
     pub fn undo(&self, number: Option<u64>) -> Result<Reverted> {
-        self.revert(Kind::Undo, number, |draft, _, operation| {
+        self.revert(Kind::Undo, number, |draft, journal, operation| {
             let changes = with_changes(operation)?;
             let changed = changes
                 .iter()
@@ -94,7 +94,13 @@ impl Store {
                 .find(|change| !is_version(draft.document(&change.path).get(&change.list, &change.id), change.after()));
             if let Some(change) = changed {
                 let (number, action) = (operation.number, operation.action.clone());
-                return Err(Error::ChangedSince { number, action, record: id_of(&change.id).to_owned() });
+                let record = id_of(&change.id).to_owned();
+                return Err(match later_change(journal, number, change)? {
+                    Some(Operation { kind: Kind::External, number: later, .. }) => {
+                        Error::ChangedOutside { number, action, record, later }
+                    }
+                    later => Error::ChangedSince { number, action, record, later: later.map(|later| later.number) },
+                });
             }
             put_all(draft, changes.iter().map(|change| (change, change.before.clone())).collect())
         })
@@ -159,6 +165,22 @@ fn newest_standing(journal: &Journal) -> Result<u64> {
         }
     }
     Err(Error::NothingToUndo)
+}
+
+/// The newest operation after `number` that changed the same record and is not undone.
+fn later_change(journal: &Journal, number: u64, change: &Change) -> Result<Option<Operation>> {
+    let is_same = |other: &Change| (&other.path, &other.list, &other.id) == (&change.path, &change.list, &change.id);
+    let mut undone = HashSet::new();
+    for later in journal.operations_on(&change.id)?.into_iter().take_while(|later| *later > number) {
+        let operation = journal.operation(later)?;
+        match operation.kind {
+            _ if operation.state == State::Dropped || undone.contains(&later) => {}
+            Kind::Undo if operation.target > Some(number) => undone.extend(operation.target),
+            _ if operation.changes.iter().any(is_same) => return Ok(Some(operation)),
+            _ => {}
+        }
+    }
+    Ok(None)
 }
 
 fn with_changes(operation: &Operation) -> Result<&[Change]> {

@@ -99,7 +99,10 @@ fn happen(store: &Store, event: Event) {
         }
         Event::Delete { file } => drop(fs::remove_file(store.project().file(FILES[file]))),
         Event::Undo => {
-            assert!(matches!(store.undo(None), Ok(_) | Err(Error::NothingToUndo | Error::ChangedSince { .. })))
+            assert!(matches!(
+                store.undo(None),
+                Ok(_) | Err(Error::NothingToUndo | Error::ChangedSince { .. } | Error::ChangedOutside { .. })
+            ))
         }
         Event::Restore { back, all } => {
             let number = newest(store).saturating_sub(back);
