@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use forge_crawl::{Failure, Mode, Policy, Refresh, Registration, Sources, Status, Update, Website};
+use forge_crawl::{Error, Failure, Mode, Policy, Refresh, Registration, Sources, Status, Update, Website};
 use forge_recall::Place;
 use forge_store::Problem;
 use serde_json::json;
@@ -68,11 +68,19 @@ impl NewSource {
             output: self.out.clone().map(|out| flags::output(out, self.force, place)),
         };
         let sources = Sources::of(&place.home)?;
-        let (website, update) = crawl::watched(ui, |access, progress| {
+        let added = crawl::watched(ui, |access, progress| {
             sources.add(
                 registration,
                 &Refresh { force: self.force, ..Refresh::new(access, &*place.options.clock, progress) },
             )
+        });
+        let is_empty = |name: &str| sources.find(name).is_some_and(|website| !website.bundle().is_dir());
+        let (website, update) = added.map_err(|error| match &error {
+            // `update` would only repeat the crawl that failed.
+            Error::Exists(name) if is_empty(name) => {
+                Problem::from(error).with_hint("it has no pages; add `--force` to replace it")
+            }
+            _ => error.into(),
         })?;
         update.iter().for_each(|update| crawl::warn(&update.report, ui));
         Ok((website, update))
@@ -106,11 +114,9 @@ pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         return Ok(());
     };
     ui.complain(&error.into());
-    ui.hint(&match row.status {
-        Status::Missing => format!(
-            "the source is registered: `forge docs update {name}` tries again, and `add --force` takes other flags"
-        ),
-        _ => "the source is as it was".to_owned(),
+    ui.hint(match row.status {
+        Status::Missing => "the source is registered without pages, so add `--force` when you run this again",
+        _ => "the source is as it was",
     });
     ui.fail();
     Ok(())

@@ -7,7 +7,7 @@ use forge_store::{Config, Problem};
 use serde_json::json;
 
 use super::targets::Target;
-use super::{Outcome, plain, report, shell_word};
+use super::{Outcome, plain, report, shell_word, sources};
 use crate::ui::{Ui, count};
 
 #[derive(clap::Args)]
@@ -56,6 +56,9 @@ pub(super) fn attach(args: Args, place: &Place, ui: &Ui) -> Outcome {
     ui.hint(
         "`forge recall` and `forge docs search` find them now; `forge serve` offers the docs tools from its next start",
     );
+    if same.is_empty() {
+        hint_at_reversal(ui, "detach", &entry);
+    }
     Ok(())
 }
 
@@ -82,5 +85,12 @@ pub(super) fn detach(args: Args, place: &Place, ui: &Ui) -> Outcome {
     })?;
     Config::set_attached(&store, entry, false)?;
     report(ui, || json!({"detached": entry}), || format!("Detached `{}`; its files are as they were\n", plain(entry)));
+    hint_at_reversal(ui, "attach", &args.target.to_string_lossy());
     Ok(())
+}
+
+/// The list is a setting, so `forge undo` would take back something else.
+fn hint_at_reversal(ui: &Ui, verb: &str, target: &str) {
+    let target = sources::as_argument(&shell_word(target));
+    ui.hint(&format!("`forge docs {verb} {target}` reverses this; `forge undo` does not"));
 }

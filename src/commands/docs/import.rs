@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use forge_okf::{Filter, Import, Input, Issue, Output, Progress, Remote, Timestamps};
+use forge_okf::{Error, Filter, Import, Input, Issue, Output, Progress, Remote, Timestamps};
 use forge_recall::Place;
 use forge_store::Problem;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -78,7 +78,7 @@ pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     let imported = {
         let bar = if ui.is_json() { ProgressBar::hidden() } else { ProgressBar::no_length() };
         let bar = bar.with_finish(ProgressFinish::AndClear);
-        import.run(&|progress| draw(&bar, progress))?
+        import.run(&|progress| draw(&bar, progress)).map_err(explain)?
     };
 
     if !ui.is_json() {
@@ -104,6 +104,15 @@ pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     );
     ui.hint(&format!("try it with `forge docs search QUERY {}`", shell_word(&out)));
     Ok(())
+}
+
+/// A web address is taken for a Git repository, though it may be a page.
+fn explain(error: Error) -> Problem {
+    let is_web = matches!(&error, Error::Git { url, .. } if url.starts_with("http") && !url.ends_with(".git"));
+    let problem = Problem::from(error);
+    let hint = problem.hint.as_ref().filter(|_| is_web);
+    let hint = hint.map(|hint| format!("for a website, use `forge docs add NAME URL`; for a repository, {hint}"));
+    Problem { hint: hint.or(problem.hint), ..problem }
 }
 
 fn input(args: &Args, place: &Place) -> Result<Input, Problem> {

@@ -7,7 +7,7 @@ use forge_okf::Stats;
 use forge_recall::Place;
 use serde_json::json;
 
-use super::{Outcome, plain, report};
+use super::{Outcome, plain, report, targets};
 use crate::ui::Ui;
 
 const SHOWN_NAMES: usize = 10;
@@ -15,13 +15,13 @@ const SHOWN_NAMES: usize = 10;
 /// Show a bundle's figures: concepts, links, types and tags
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// A bundle or a folder of Markdown
+    /// A bundle or a folder of Markdown, or else the name of a source
     #[arg(value_hint = clap::ValueHint::DirPath)]
     bundle: PathBuf,
 }
 
 pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let summary = forge_okf::inspect(&place.directory.join(args.bundle))?;
+    let summary = forge_okf::inspect(&targets::folder_or_bundle(&args.bundle, place))?;
     report(ui, || json!(summary.stats), || show(&summary.stats));
     if !summary.is_valid() {
         ui.hint("the bundle has errors, which `forge docs validate` lists");

@@ -3,7 +3,7 @@ use forge_recall::Place;
 use forge_store::Problem;
 use serde_json::json;
 
-use super::{Outcome, plain, report, sources};
+use super::{Outcome, plain, report, sources, targets};
 use crate::ui::Ui;
 
 /// Delete a source and its bundle
@@ -20,8 +20,11 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
+    let is_attached = targets::attached_entries(place).contains(&args.name);
     if !args.yes && !ui.is_json() {
-        return Err(Problem::new(format!("`{}` was not removed", plain(&args.name))).with_hint("confirm with `--yes`"));
+        let attached = if is_attached { ", and this project has it attached" } else { "" };
+        return Err(Problem::new(format!("`{}` was not removed{attached}", plain(&args.name)))
+            .with_hint("confirm with `--yes`"));
     }
     match Sources::of(&place.home).and_then(|sources| sources.remove(&args.name)) {
         Ok(existed) => {
@@ -33,6 +36,10 @@ pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
                 }
             };
             report(ui, || json!({"removed": true, "name": args.name}), text);
+            if is_attached && existed {
+                let hint = format!("`forge docs detach {}` takes it off the list", sources::as_argument(&args.name));
+                ui.warn(&[Problem::new(format!("this project still has `{}` attached", args.name)).with_hint(hint)]);
+            }
             Ok(())
         }
         Err(error) => sources::fail(json!({"removed": false, "name": args.name}), error.into(), ui),

@@ -3,10 +3,10 @@ use forge_recall::Place;
 use forge_store::{Problem, time};
 use serde_json::json;
 
-use super::{Outcome, plain, report};
+use super::{Outcome, plain, report, targets};
 use crate::ui::{FAINT, STRONG, Ui, count, local_time};
 
-/// List the registered sources
+/// List the registered sources, and the docs that this project has attached
 #[derive(clap::Args)]
 pub(super) struct Args {}
 
@@ -16,11 +16,16 @@ pub(super) fn run(_: Args, place: &Place, ui: &Ui) -> Outcome {
         Err(error) => return fail(json!({}), error.into(), ui),
     };
     let rows: Vec<Row> = all.iter().map(|website| website.row((place.options.clock)(), None)).collect();
-    report(ui, || json!(rows), || rows.iter().map(show).collect());
+    report(ui, || json!(rows), || rows.iter().map(show).chain(show_attached(place)).collect());
     if rows.is_empty() {
         ui.hint("no source is registered; `forge docs add NAME URL` registers one");
     }
     Ok(())
+}
+
+fn show_attached(place: &Place) -> Option<String> {
+    let entries: Vec<String> = targets::attached_entries(place).iter().map(|entry| plain(entry)).collect();
+    (!entries.is_empty()).then(|| format!("Attached to this project: `{}`\n", entries.join("`, `")))
 }
 
 fn show(row: &Row) -> String {

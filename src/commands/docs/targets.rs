@@ -61,7 +61,12 @@ impl Targets {
             let nothing = Problem::new("no source is registered").with_hint("`forge docs add NAME URL` registers one");
             (all.map(|website| Target::of_website(website, serving)).collect(), nothing)
         } else {
-            let nothing = Problem::new("no docs are named, and none are attached here")
+            let reason = if attached_entries(place).is_empty() {
+                "none are attached here"
+            } else {
+                "none of the attached ones can be used"
+            };
+            let nothing = Problem::new(format!("no docs are named, and {reason}"))
                 .with_hint("name a source or a folder, or attach one to the project with `forge docs attach TARGET`");
             (attached(place, serving, ui)?, nothing)
         };
@@ -77,6 +82,18 @@ impl Targets {
         let registered = Sources::of(&place.home).and_then(|sources| sources.all()).unwrap_or_default();
         Ok(workspace.as_several().with_unserved(registered.into_iter().map(|website| website.name).collect()))
     }
+}
+
+/// The folder of that name if there is one, and otherwise the bundle of such a source.
+pub(super) fn folder_or_bundle(word: &Path, place: &Place) -> PathBuf {
+    let folder = place.directory.join(word);
+    let bundle = || Some(Sources::of(&place.home).ok()?.find(word.to_str()?)?.bundle());
+    if folder.is_dir() { folder } else { bundle().unwrap_or(folder) }
+}
+
+/// What this project lists as attached, usable or not. Empty without a project whose configuration can be read.
+pub(super) fn attached_entries(place: &Place) -> Vec<String> {
+    place.store().and_then(|store| Config::read(store.project())).unwrap_or_default().docs
 }
 
 fn attached(place: &Place, serving: &Serving, ui: &Ui) -> Result<Vec<Target>, Problem> {

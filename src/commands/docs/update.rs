@@ -72,6 +72,11 @@ pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         Err(locked @ Error::Locked(_)) => ui.hint(&locked.to_string()),
         Err(error) => {
             ui.complain(&error.into());
+            if row.status == Status::Missing {
+                ui.hint(
+                    "this repeats the source's own address and flags; `forge docs add NAME URL --force` takes others",
+                );
+            }
             ui.fail();
         }
     }

@@ -5,7 +5,7 @@ use forge_okf::{Code, Severity, Summary};
 use forge_recall::Place;
 use serde_json::json;
 
-use super::{Outcome, plain, report};
+use super::{Outcome, plain, report, targets};
 use crate::ui::Ui;
 
 /// Check a bundle against the Open Knowledge Format
@@ -13,13 +13,13 @@ use crate::ui::Ui;
 /// Versions 0.1 and 0.2 are accepted. Exits with 1 if there is an error; warnings leave a bundle valid.
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// The bundle's folder
+    /// The bundle's folder, or else the name of a source
     #[arg(value_hint = clap::ValueHint::DirPath)]
     bundle: PathBuf,
 }
 
 pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let summary = forge_okf::validate(&place.directory.join(args.bundle));
+    let summary = forge_okf::validate(&targets::folder_or_bundle(&args.bundle, place));
     let json = || {
         json!({
             "valid": summary.is_valid(),

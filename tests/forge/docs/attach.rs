@@ -28,6 +28,7 @@ fn an_attached_folder_is_served_and_recalled_without_an_import() {
     Attached `./docs`: 2 pages
     -- stderr
     hint: `forge recall` and `forge docs search` find them now; `forge serve` offers the docs tools from its next start
+    hint: `forge docs detach ./docs` reverses this; `forge undo` does not
     "#);
     assert!(world.ok(&["docs", "attach", "docs/"]).starts_with("Already"));
     assert_snapshot!(world.read(".forge/config.toml"), @r#"
@@ -93,4 +94,23 @@ fn folders_of_the_same_name_can_both_be_attached() {
     let mut refs = column(&world.call("search_concepts", json!({"query": "rollback"}))["results"], "ref");
     refs.sort();
     assert_eq!(refs, ["api-docs:errors", "docs:ops/Deploy"]);
+}
+
+#[test]
+fn attached_docs_are_shown_and_missed_when_they_move() {
+    let world = with_docs();
+    assert!(!world.ok(&["brief"]).contains("Attached"));
+    world.ok(&["docs", "attach", "docs"]);
+    assert_eq!(world.ok(&["docs", "sources"]), "Attached to this project: `./docs`\n");
+    assert!(
+        world.ok(&["brief"]).ends_with("\n\nAttached docs: ./docs. search_concepts or forge_recall searches them.\n")
+    );
+    assert!(world.show(&["doctor"]).contains("`docs` is attached, from `~/project/docs`"));
+    (0..9).for_each(|number| drop(world.note(&format!("A fact that takes room, number {number}"))));
+    assert!(world.ok(&["brief", "--budget", "200"]).len() <= 200);
+
+    std::fs::rename(world.path("docs"), world.path("docs2")).unwrap();
+    assert!(world.show(&["doctor"]).contains("the attached docs `./docs` are left out: there is no such folder"));
+    assert!(world.show(&["docs", "search", "rollback"]).contains("none of the attached ones can be used"));
+    assert!(world.show(&["docs", "detach", "docs"]).contains("`forge docs attach docs` reverses this"));
 }

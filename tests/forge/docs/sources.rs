@@ -194,6 +194,43 @@ fn a_failed_add_registers_a_new_name_and_leaves_an_old_one_as_it_was() {
 }
 
 #[test]
+fn the_hints_after_a_failed_add_lead_to_one_that_works() {
+    let (world, manual) = (World::empty(), Manual::start());
+    let url = manual.server.url();
+    let add = |more: &[&str]| manual.show(&world, &[&["docs", "add", "tides", &url], more].concat());
+    assert_snapshot!(add(&[]) + &add(&["--allow-private-network"]), @"
+    exit 1
+    -- stderr
+    error: cannot crawl `SITE/`: `127.0.0.1` is a private address
+    hint: if you trust the site, `--allow-private-network` permits it
+    hint: the source is registered without pages, so add `--force` when you run this again
+    exit 1
+    -- stderr
+    error: there is already a source `tides`
+    hint: it has no pages; add `--force` to replace it
+    ");
+    assert!(world.show(&["docs", "update", "tides"]).contains("`forge docs add NAME URL --force`"));
+    assert_eq!(manual.add(&world, "tides", &["--force"])["status"], "fresh");
+}
+
+#[test]
+fn validate_and_inspect_take_a_source_unless_a_folder_has_its_name() {
+    let (world, manual) = (World::empty(), Manual::start());
+    manual.add(&world, "tides", &[]);
+    let counts = || ["validate", "inspect"].map(|verb| world.json(&["docs", verb, "tides"])["conceptCount"].take());
+    assert_eq!(counts(), [2, 2]);
+    world.write("tides/a.md", "---\ntype: Note\n---\nOne.");
+    assert_eq!(counts(), [1, 1]);
+}
+
+#[test]
+fn importing_a_web_page_points_to_add() {
+    let (world, manual) = (World::empty(), Manual::start());
+    let page = format!("{}/index.html", manual.server.url());
+    assert!(world.show(&["docs", "import", &page, "--out", "out"]).contains("`forge docs add NAME URL`"));
+}
+
+#[test]
 fn a_folder_that_okfy_left_after_a_crash_is_served_and_refreshed() {
     let (world, manual) = (World::empty(), Manual::start());
     let (url, long_ago) = (manual.server.url(), "2026-06-14T00:00:00.000Z");
@@ -326,7 +363,8 @@ fn an_attached_source_is_a_name_that_only_the_users_own_list_gives_a_host() {
     assert_eq!(world.json(&["docs", "search", "pile"])["total"], 1);
     assert_eq!(world.serve().find("quay"), ["mounting"]);
 
-    world.ok(&["docs", "remove", "tides", "--yes"]);
+    assert!(world.show(&["docs", "remove", "tides"]).contains("this project has it attached"));
+    assert!(world.show(&["docs", "remove", "tides", "--yes"]).contains("hint: `forge docs detach tides`"));
     assert!(world.show(&["recall", "gauge"]).contains("`tides` are left out: you have no source of that name"));
     world.ok(&["docs", "detach", "tides"]);
     let asked = manual.server.requests().len();

@@ -18,6 +18,8 @@ const SUBAGENT_BYTES: usize = 1_500;
 
 /// What one item's text may take once not everything fits.
 const ITEM_BYTES: usize = 280;
+/// What the names of the attached docs may take.
+const DOCS_BYTES: usize = 120;
 
 #[derive(Debug)]
 pub struct Brief {
@@ -185,5 +187,17 @@ fn sections(memory: &Memory, budget: usize) -> Vec<Section<'_>> {
         Section::new("Shape", "shape entries", entries, record),
         Section::new("Global preferences", "preferences", memory.global.preferences.iter().collect(), plain)
             .per_round(2),
+        attached_docs(&memory.config.docs),
     ]
+}
+
+/// One line, from the configuration alone.
+fn attached_docs(entries: &[String]) -> Section<'static> {
+    let names = line(&entries.join(", "), DOCS_BYTES);
+    let text = format!("Attached docs: {names}. search_concepts or forge_recall searches them.");
+    Section {
+        heading: "\n".to_owned(),
+        count: usize::from(!entries.is_empty()),
+        ..Section::text("", "attached docs", text)
+    }
 }
