@@ -1,6 +1,7 @@
 //! `forge code`, and what other commands need of the index.
 
 mod keeper;
+mod path;
 
 use forge_code::{Cortex, Effort, Index, Match, Skip, Summary, Wait};
 use forge_recall::Place;
@@ -65,7 +66,8 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     let file = place.directory.join(query.trim()).canonicalize().ok().filter(|path| path.is_file());
     let file =
         file.and_then(|file| Some(file.strip_prefix(root.canonicalize().ok()?).ok()?.to_str()?.replace('\\', "/")));
-    let cortex = if args.no_cortex || file.is_some() { Cortex::default() } else { cortex(place) };
+    let is_path = file.is_some() || path::is_plain(query.trim());
+    let cortex = if args.no_cortex || is_path { Cortex::default() } else { cortex(place) };
     let query = file.unwrap_or(query);
 
     let search = |from_scratch| {
@@ -75,6 +77,14 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     };
     // Damage may show only when that part of the index is read.
     let ((mut matches, mut total), summary) = search(args.rebuild).or_else(|_| search(true))?;
+    // The index takes a path that it lacks for words, and so answers with other files.
+    if is_path && !matches.iter().any(|found| path::names(query.trim(), found)) {
+        if [root, &place.directory].iter().all(|folder| !folder.join(query.trim()).exists()) {
+            let problem = Problem::new(format!("there is no file `{}`", line(&query, 300)));
+            return Err(problem.with_hint("give a path from here or from the project's root, or words to search for"));
+        }
+        (matches, total) = (Vec::new(), 0);
+    }
     let waiting = cortex.program().map(|_| ui.spinner("Asking Cortex"));
     let joined = cortex.search(root, &query, Wait::ForStart);
     waiting.inspect(|spinner| spinner.finish_and_clear());
