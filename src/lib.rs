@@ -8,14 +8,15 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::FromArgMatches;
+use clap::error::{ContextKind, ErrorKind};
+use clap::{ArgMatches, FromArgMatches};
 use forge_consult::Provider;
 use forge_recall::Place;
 use forge_store::{Home, Options, Problem};
 
 pub use crate::cli::definition;
 use crate::cli::{Cli, Command};
-use crate::ui::Ui;
+use crate::ui::{Ui, for_a_person};
 
 const USAGE_ERROR: u8 = 2;
 
@@ -34,35 +35,65 @@ pub fn main() -> ExitCode {
     let cli =
         match cli::definition().try_get_matches_from(&arguments).and_then(|matches| Cli::from_arg_matches(&matches)) {
             Ok(cli) => cli,
-            Err(error) => return usage(&error, &arguments),
+            Err(error) => return usage(error, &arguments),
         };
     // The stdout of a server carries JSON-RPC only, errors included.
     let ui = Ui::new(cli.json && !matches!(cli.command, Command::Serve(_)));
     match place(cli.directory.as_deref()).and_then(|place| cli.command.run(&place, &ui)) {
         Ok(()) => ui.exit_code(),
         Err(problem) => {
-            ui.error(&problem);
+            ui.error(&for_a_person(problem));
             ExitCode::FAILURE
         }
     }
 }
 
-fn usage(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
-    let given = cli::definition().ignore_errors(true).try_get_matches_from(arguments);
-    let is_docs = given.is_ok_and(|given| given.subcommand_name() == Some("docs"));
+fn usage(mut error: clap::Error, arguments: &[OsString]) -> ExitCode {
+    let given = cli::definition().ignore_errors(true).try_get_matches_from(arguments).unwrap_or_default();
+    let is_docs = given.subcommand_name() == Some("docs");
+    let hint = usage_hint(&error, &given);
+    if hint.is_some() {
+        // Its guess goes by spelling alone.
+        error.remove(ContextKind::SuggestedSubcommand);
+    }
     if error.use_stderr() && arguments.iter().take_while(|word| *word != "--").any(|word| word == "--json") {
         let text = error.to_string();
         let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-        let problem = Problem::new(forge_search::budget::line(message, 500)).with_hint("see `forge --help`");
+        let problem =
+            Problem::new(forge_search::budget::line(message, 500)).with_hint(hint.unwrap_or("see `forge --help`"));
         if is_docs { commands::docs::fail(&problem, &Ui::new(true)) } else { Ui::new(true).error(&problem) }
     } else {
         let _ = error.print();
+        hint.inspect(|hint| Ui::new(false).hint(hint));
     }
     match error.use_stderr() {
         // `forge docs` exits as OKFy does.
         true if is_docs => ExitCode::FAILURE,
         true => ExitCode::from(USAGE_ERROR),
         false => ExitCode::SUCCESS,
+    }
+}
+
+fn usage_hint(error: &clap::Error, given: &ArgMatches) -> Option<&'static str> {
+    let word = error.get(ContextKind::InvalidSubcommand).or(error.get(ContextKind::InvalidArg))?.to_string();
+    match (error.kind(), given.subcommand_name(), word.as_str()) {
+        (ErrorKind::InvalidSubcommand, None, "status") => Some("`forge brief` shows where the work stands"),
+        (ErrorKind::InvalidSubcommand, Some("docs"), "list" | "ls" | "status") => {
+            Some("`forge docs sources` lists the sources and the attached docs")
+        }
+        (ErrorKind::UnknownArgument, ..) if !word.starts_with('-') && takes_text(&cli::definition(), given) => {
+            Some("put text of several words in quotes")
+        }
+        _ => None,
+    }
+}
+
+/// Whether the command that was given has an argument that may hold spaces.
+fn takes_text(command: &clap::Command, given: &ArgMatches) -> bool {
+    const TEXTS: [&str; 6] = ["text", "query", "reason", "description", "id", "name"];
+    match given.subcommand() {
+        Some((name, given)) => command.find_subcommand(name).is_some_and(|command| takes_text(command, given)),
+        None => command.get_arguments().any(|argument| TEXTS.contains(&argument.get_id().as_str())),
     }
 }
 

@@ -6,7 +6,7 @@ use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
-use forge_store::Problem;
+use forge_store::{Error, Hint, Problem};
 use indicatif::{ProgressBar, ProgressStyle};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -127,6 +127,16 @@ impl Ui {
     pub(crate) fn exit_code(&self) -> ExitCode {
         ExitCode::from(self.code.get())
     }
+}
+
+/// Outside a project, the libraries' hint is for an agent. A person's way in is `forge setup`.
+pub(crate) fn for_a_person(problem: Problem) -> Problem {
+    if problem.hint != Error::NoProject(Default::default()).hint() {
+        return problem;
+    }
+    problem.with_hint(
+        "in the project's root, `forge setup` creates one and connects your agents; `forge init` only creates it",
+    )
 }
 
 /// `1 record`, `2 records`.

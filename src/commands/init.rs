@@ -1,7 +1,7 @@
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use forge_recall::Place;
 use forge_shelf::Init;
-use forge_store::Share;
+use forge_store::{Problem, Project, Share};
 use serde_json::json;
 
 use super::{Outcome, not_blank};
@@ -39,6 +39,7 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     let done = forge_shelf::init(&store, Init { name: args.name.as_deref(), share: args.share, ..Init::default() })?;
     let (project, directory) = (store.project(), store.project().forge_directory());
     ui.warn(&done.warnings);
+    ui.warn(done.is_new.then(|| enclosing(project, place)).flatten().as_slice());
     ui.warn(place.register(&store).as_slice());
     ui.warn(&place.greet_gzoo(&store));
     ui.report(
@@ -66,4 +67,14 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         ui.hint("files that Git tracks already stay tracked until you `git rm --cached` them");
     }
     Ok(())
+}
+
+/// A project inside another may be meant, as in a monorepo, so it is only a warning.
+fn enclosing(project: &Project, place: &Place) -> Option<Problem> {
+    let outer = Project::discover(project.root().parent()?, &place.home).ok()??;
+    let problem = Problem::new(format!(
+        "this is inside the project `{}`, whose memory no longer applies here",
+        outer.root().display()
+    ));
+    Some(problem.with_hint("if you did not mean to make a second project, delete the new `.forge/`"))
 }

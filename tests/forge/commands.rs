@@ -53,7 +53,7 @@ fn help_groups_the_commands_by_task() {
       hub          Exchange notes and questions with other workspaces
 
     Mend:
-      undo         Take back the last change that Forge made
+      undo         Take back the last change that Forge made to the records
       restore      Bring back the records that an operation wrote or took away
       merge        Resolve Git conflicts in Forge's files, record by record
       purge        Delete a record or a text for good
@@ -87,7 +87,7 @@ fn init_says_what_it_did_and_can_be_repeated() {
     exit 1
     -- stderr
     error: no Forge project in `~/project` or above it
-    hint: create one in the project's root with `forge init` or the forge_init tool
+    hint: in the project's root, `forge setup` creates one and connects your agents; `forge init` only creates it
     exit 0
     Created `~/project/.forge`
     -- stderr
@@ -162,4 +162,56 @@ fn the_demo_hands_work_from_one_process_to_another_and_leaves_nothing() {
     assert!(demo["check"].as_str().unwrap().starts_with("package.json:3: adds the dependency `firebase`"));
     assert_eq!(world.files_holding("Tide").len(), 0);
     assert!(world.ok(&["demo"]).contains("→ Next step: Sum the harmonic constituents"));
+}
+
+#[test]
+fn outside_a_project_a_person_is_sent_to_setup_and_an_agent_to_its_tool() {
+    let world = World::empty();
+    for args in [&["log"][..], &["log", "--json"], &["docs", "attach", "."], &["docs", "attach", ".", "--json"]] {
+        assert!(world.show(args).contains("`forge setup`"), "{args:?}");
+    }
+    assert!(world.serve().refusal("forge_checkpoint", json!({"closeSession": true})).contains("the forge_init tool"));
+}
+
+#[test]
+fn init_inside_a_project_names_that_project() {
+    let inner = World::project().at("src/deep");
+    assert!(inner.show(&["init"]).contains("warning: this is inside the project `~/project`,"));
+    assert!(!inner.show(&["init"]).contains("warning"));
+}
+
+#[test]
+fn a_usage_error_says_what_was_probably_meant() {
+    let world = World::empty();
+    for (args, hint) in [
+        ("add No Firebase", "in quotes"),
+        ("add Redis --reason too slow", "in quotes"),
+        ("hub ask api Which TLS library", "in quotes"),
+        ("hub post api Freeze on Friday", "in quotes"),
+        ("--json turn We use Vite", "in quotes"),
+        ("status", "hint: `forge brief`"),
+        ("docs list", "hint: `forge docs sources`"),
+    ] {
+        let shown = world.show(&Vec::from_iter(args.split(' ')));
+        assert!(shown.contains(hint) && !shown.contains("similar") && !shown.starts_with("exit 0"), "{shown}");
+    }
+    for args in [&["brief", "now"][..], &["add", "Vite", "--nope"]] {
+        assert!(!world.show(args).contains("quotes"));
+    }
+}
+
+#[test]
+fn code_does_not_answer_a_path_with_another_file() {
+    let world = World::repository();
+    world.write("src/db/pool.rs", "pub fn nope_pool() {}\n");
+    world.write("docs/pool.txt", "Notes\n");
+    for path in ["src/nope.rs", "./src/db/pool.toml", "nope.rs"] {
+        assert!(
+            world.show(&["code", path]).starts_with(&format!("exit 1\n-- stderr\nerror: there is no file `{path}`"))
+        );
+    }
+    for query in ["src/db/pool.rs", "db/pool.rs", "pool.rs", "nope/pool"] {
+        assert_eq!(world.json(&["code", query])["matches"][0]["filePath"], "src/db/pool.rs", "{query}");
+    }
+    assert_eq!(world.json(&["code", "docs/pool.txt"])["matches"], json!([]));
 }

@@ -25,7 +25,7 @@ use forge_store::Problem;
 use serde_json::{Value, json};
 
 use super::Outcome;
-use crate::ui::Ui;
+use crate::ui::{Ui, for_a_person};
 
 /// Crawl, import, search and serve documentation
 ///
@@ -95,7 +95,7 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         }
     };
     outcome.or_else(|problem| {
-        fail(&problem, ui);
+        fail(&for_a_person(problem), ui);
         Ok(())
     })
 }
