@@ -25,7 +25,7 @@ fn it_leads_from_nothing_to_a_working_setup() {
     assert_snapshot!(before + &doctor(&world), @"
     exit 1
     fail  project      no Forge project in `~/project` or above it
-                       fix: create one in the project's root with `forge init` or the forge_init tool
+                       fix: in the project's root, `forge setup` creates one and connects your agents; `forge init` only creates it
     ok    server       `forge-mcp` answers, with N tools
     fail  claude-code  installed, but not connected
                        fix: run `forge setup --client claude-code`
@@ -116,4 +116,30 @@ fn a_hook_that_failed_is_a_failure_until_it_runs_again() {
         verdict()["message"].as_str().unwrap().starts_with("Claude Code: prompt last ran at 1970-01-01 00:02:00 UTC")
     );
     assert_eq!(world.run("doctor").status.code(), Some(0));
+}
+
+#[test]
+fn an_unknown_setting_is_named_with_the_nearest_known_one() {
+    let world = Installed::new();
+    world.must("init");
+    let warnings = |config: &str| {
+        world.write(".forge/config.toml", config);
+        let report = doctor(&world);
+        let lines = report.lines().filter(|line| line.contains("is unknown") || line.contains("known key"));
+        lines.map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ") + "\n").collect::<String>()
+    };
+    assert_eq!(
+        warnings(
+            "version = 1\nname = 'x'\ncross_project = true\nguard = 'deny'\nbudget.brief = 900\ndocs.attached = []"
+        ),
+        ""
+    );
+    assert_snapshot!(warnings("budget = 900\n[guard]\nmod = 'deny'\ncross_project = false"), @"
+    warn project `budget` at the top of `.forge/config.toml` is unknown, and has no effect
+    fix: the nearest known key is `brief` under `[budget]`
+    warn project `mod` under `[guard]` of `.forge/config.toml` is unknown, and has no effect
+    fix: the nearest known key is `mode` under `[guard]`
+    warn project `cross_project` under `[guard]` of `.forge/config.toml` is unknown, and has no effect
+    fix: the nearest known key is `cross_project` at the top
+    ");
 }

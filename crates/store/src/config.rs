@@ -2,7 +2,7 @@
 
 use toml_edit::DocumentMut;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Problem, Result};
 use crate::layout::Fault;
 use crate::lock::Lock;
 use crate::project::Project;
@@ -12,6 +12,7 @@ use crate::{Store, secrets, text};
 
 const FILE: &str = "config.toml";
 const VERSION: u64 = 1;
+const KEYS: [&str; 6] = ["version", "name", "cross_project", "budget.brief", "docs.attached", "guard.mode"];
 
 #[derive(Clone, Debug, Default)]
 pub struct Config {
@@ -51,6 +52,18 @@ impl Config {
         })
     }
 
+    /// A warning for each key that nothing reads. They are no error, since a newer Forge may know them.
+    pub fn unknown_keys(project: &Project) -> Result<Vec<Problem>> {
+        let (document, _) = parse(project)?;
+        let keys = document.iter().flat_map(|(name, item)| match item.as_table_like() {
+            Some(table) => table.iter().map(|(key, _)| format!("{name}.{key}")).collect(),
+            // Short for its `mode`.
+            None if name == "guard" => Vec::new(),
+            None => vec![name.to_owned()],
+        });
+        Ok(keys.filter(|key| !KEYS.contains(&key.as_str())).map(|key| unknown_key(&key)).collect())
+    }
+
     /// Sets the project's name, and keeps the rest of the file as it is.
     pub fn set_name(project: &Project, name: &str) -> Result<()> {
         edit(project, |document| {
@@ -73,6 +86,27 @@ impl Config {
             Ok(())
         })
     }
+}
+
+fn unknown_key(key: &str) -> Problem {
+    let shown = |key: &str| match key.split_once('.') {
+        Some((table, key)) => format!("`{key}` under `[{table}]`"),
+        None => format!("`{key}` at the top"),
+    };
+    // The last part counts most, so that a key under the wrong table finds its own.
+    let last = key.rsplit('.').next().unwrap_or(key);
+    let distance = |known: &&str| {
+        let of_last = known.split('.').map(|part| strsim::osa_distance(last, part)).min().unwrap_or_default();
+        2 * of_last + strsim::osa_distance(key, known)
+    };
+    let hint = match key.starts_with("provider") {
+        true => "a project cannot choose a provider; set it in `~/.forge/config.toml`".to_owned(),
+        false => {
+            format!("the nearest known key is {}", shown(KEYS.into_iter().min_by_key(distance).unwrap_or_default()))
+        }
+    };
+    Problem::new(format!("{} of `{}` is unknown, and has no effect", shown(key), Project::display(FILE)))
+        .with_hint(hint)
 }
 
 fn edit(project: &Project, change: impl FnOnce(&mut DocumentMut) -> Result<()>) -> Result<()> {

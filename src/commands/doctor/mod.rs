@@ -2,6 +2,7 @@
 
 mod clients;
 mod cortex;
+mod docs;
 mod hooks;
 mod hub;
 mod project;
@@ -18,13 +19,14 @@ use forge_store::{Problem, Store};
 use serde_json::{Value, json};
 
 use super::{Outcome, setup};
-use crate::ui::Ui;
+use crate::ui::{Ui, for_a_person};
 
 pub(super) use server::{probe_server, put_on_path, sibling};
 
 const CHECKS: &[fn(&Subject<'_>) -> Vec<Verdict>] = &[
     project::files,
     project::journal,
+    docs::check,
     server::check,
     clients::check,
     hooks::check,
@@ -92,7 +94,7 @@ impl Verdict {
 }
 
 pub(crate) fn run(_: Args, place: &Place, ui: &Ui) -> Outcome {
-    let store = place.store().map_err(Problem::from);
+    let store = place.store().map_err(|error| for_a_person(error.into()));
     let site = Site::new(setup::machine(place), &place.home, store.as_ref().ok().map(|store| store.project().root()));
     let subject = Subject { place, store, site };
     let verdicts: Vec<Verdict> = CHECKS.iter().flat_map(|check| check(&subject)).collect();

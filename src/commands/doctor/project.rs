@@ -26,6 +26,8 @@ pub(super) fn files(subject: &Subject<'_>) -> Vec<Verdict> {
         verdicts.push(Verdict::ok(CHECK, format!("`{}`", project.root().display())));
     }
     verdicts.extend(memory.warnings.iter().filter(is_news).map(|problem| Verdict::warning(CHECK, problem.clone())));
+    let unknown_keys = Config::unknown_keys(project).unwrap_or_default();
+    verdicts.extend(unknown_keys.into_iter().map(|problem| Verdict::warning(CHECK, problem)));
     if let Err(error) = Registry::read(home) {
         verdicts.push(Verdict::failure(CHECK, error.into()));
     } else if !hooks_may_act(project, home) {

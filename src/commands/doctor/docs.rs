@@ -1,0 +1,24 @@
+//! The docs that the project has attached.
+
+use forge_crawl::Serving;
+use forge_store::{Config, Problem};
+
+use super::{Subject, Verdict};
+
+const CHECK: &str = "docs";
+
+pub(super) fn check(subject: &Subject<'_>) -> Vec<Verdict> {
+    let Ok(store) = &subject.store else { return Vec::new() };
+    // The check of the project reports a configuration that cannot be read.
+    let config = Config::read(store.project()).unwrap_or_default();
+    let (workspace, warnings) =
+        forge_recall::docs::attached(store.project(), &config, &subject.place.home, &Serving::default());
+    let usable = workspace.sources().iter().map(|source| match source.folder.is_dir() {
+        true => Verdict::ok(CHECK, format!("`{}` is attached, from `{}`", source.name, source.folder.display())),
+        false => {
+            let problem = Problem::new(format!("`{}` is attached, but has no pages", source.name));
+            Verdict::warning(CHECK, problem.with_hint(format!("run `forge docs update {}`", source.name)))
+        }
+    });
+    usable.chain(warnings.into_iter().map(|problem| Verdict::warning(CHECK, problem))).collect()
+}
