@@ -15,9 +15,9 @@ pub enum Error {
     NoWorkspace(String),
     #[error("there is no workspace `{0}`")]
     NoRecipient(String),
-    #[error("there is no task `{0}`")]
+    #[error("there is no question `{0}`")]
     NoTask(String),
-    #[error("the ids of several tasks start with `{0}`")]
+    #[error("the ids of several questions start with `{0}`")]
     AmbiguousTask(String),
     #[error("task {id} is already {}", status.name())]
     Closed { id: String, status: Status },

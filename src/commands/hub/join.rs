@@ -53,6 +53,7 @@ pub(super) fn join(args: Join, place: &Place, ui: &Ui) -> Outcome {
     );
     if earlier.is_none() {
         ui.hint("restart your agent to give it the hub's tools; after `forge setup`, hooks deliver its messages");
+        ui.hint("`forge hub leave` reverses this; `forge undo` does not");
     }
     Ok(())
 }

@@ -145,7 +145,14 @@ pub(super) fn cancel(args: Cancel, place: &Place, ui: &Ui) -> Outcome {
 
 fn close(prefix: &str, status: Status, text: Option<String>, place: &Place, ui: &Ui) -> Outcome {
     let (response, origin) = (text.map(|text| message(text, ui)).transpose()?.unwrap_or_default(), origin(place)?);
-    let task = write(place, |hub| hub.close(&hub.task_id(prefix)?, &Closing::new(status, &response, &origin)))?;
+    let closed = write(place, |hub| match hub.task(&hub.task_id(prefix)?)? {
+        task if task.status != Status::Pending => Ok(Err(task)),
+        task => hub.close(&task.id, &Closing::new(status, &response, &origin)).map(Ok),
+    })?;
+    let task = closed.map_err(|task| {
+        Problem::new(format!("question {} is already {}", short_id(&task), task.status.name()))
+            .with_hint("`forge hub post` sends a follow-up note, and `forge hub list` shows the open questions")
+    })?;
     ui.report(
         || json!({"task": task}),
         || format!("Question {} from {} is {}\n", short_id(&task), plain(&task.from), status.name()),

@@ -16,13 +16,17 @@ const TOKEN: &str = "FORGE_HUB_TOKEN";
 
 /// Serve the hub's tools over HTTP, at /mcp
 ///
-/// The port is PORT, or 4440. If FORGE_HUB_TOKEN is set, every client must send it as a bearer token. An address that
-/// other machines can reach needs that token, or `--no-token`.
+/// If FORGE_HUB_TOKEN is set, every client must send it as a bearer token. An address that other machines can
+/// reach needs that token, or `--no-token`.
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// `localhost` or an IP address, with or without a port; port 0 takes a free one
     #[arg(long, value_name = "ADDR", default_value = "localhost", value_parser = address)]
     bind: Address,
+
+    /// The port to listen on [default: the one in `--bind`, or the variable PORT, or 4440]
+    #[arg(long, value_name = "PORT")]
+    port: Option<u16>,
 
     /// Let anyone who can reach that address read and write
     #[arg(long)]
@@ -62,7 +66,7 @@ fn port(variable: &str) -> Result<u16, Problem> {
 
 pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     let variable = |name| std::env::var(name).unwrap_or_default().trim().to_owned();
-    let port = args.bind.port.map_or_else(|| port(&variable("PORT")), Ok)?;
+    let port = args.port.or(args.bind.port).map_or_else(|| port(&variable("PORT")), Ok)?;
     let address = SocketAddr::new(args.bind.ip.unwrap_or(Ipv4Addr::LOCALHOST.into()), port);
     let (token, is_loopback) = (Some(variable(TOKEN)).filter(|token| !token.is_empty()), address.ip().is_loopback());
     match &token {
@@ -81,7 +85,7 @@ pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     Hub::open(&place.home)?;
     let cannot_listen = |error: std::io::Error| {
         let hint = match error.kind() {
-            ErrorKind::AddrInUse => "stop the program that has this port, or set PORT to another",
+            ErrorKind::AddrInUse => "stop the program that has this port, or choose another with `--port`",
             _ => "bind an address of this machine, and a port that you may use",
         };
         Problem::new(format!("cannot listen on {address}: {error}")).with_hint(hint)

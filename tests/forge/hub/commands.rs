@@ -36,7 +36,7 @@ fn people_join_post_ask_answer_and_leave() {
     exit 1
     -- stderr
     error: no Forge project in `~/web` or above it
-    hint: create one in the project's root with `forge init` or the forge_init tool
+    hint: in the project's root, `forge setup` creates one and connects your agents; `forge init` only creates it
     exit 1
     -- stderr
     error: this is not a project that has joined the hub
@@ -46,6 +46,7 @@ fn people_join_post_ask_answer_and_leave() {
     Its memory is not shared. `forge hub join --memory` lets it answer questions.
     -- stderr
     hint: restart your agent to give it the hub's tools; after `forge setup`, hooks deliver its messages
+    hint: `forge hub leave` reverses this; `forge undo` does not
     exit 1
     -- stderr
     error: the project in `~/web` has already joined as `web`
@@ -56,6 +57,7 @@ fn people_join_post_ask_answer_and_leave() {
     Your prompts, candidates and code are never shared. `forge hub join --no-memory` shares nothing.
     -- stderr
     hint: restart your agent to give it the hub's tools; after `forge setup`, hooks deliver its messages
+    hint: `forge hub leave` reverses this; `forge undo` does not
     exit 0
     Posted to api
     exit 0
@@ -79,7 +81,8 @@ fn people_join_post_ask_answer_and_leave() {
     Question ID from web is completed
     exit 1
     -- stderr
-    error: task ID is already completed
+    error: question ID is already completed
+    hint: `forge hub post` sends a follow-up note, and `forge hub list` shows the open questions
     exit 0
     Question ID "Where are refunds stored?" was answered by the command line in project "api": "In the ledger"
     Note "broadcast" from the command line (signed "user", unverified): "Freeze on Friday"

@@ -87,6 +87,17 @@ fn an_address_beyond_loopback_is_refused_before_anything_listens() {
 }
 
 #[test]
+fn the_port_flag_wins_and_a_busy_port_points_to_it() {
+    let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = taken.local_addr().unwrap().port().to_string();
+    let world = World::empty().with([("PORT", port.as_str())]);
+    let shown = world.show(&["hub", "serve", "--bind", "127.0.0.1", "--port", &port]);
+    assert!(shown.ends_with("or choose another with `--port`\n"), "{shown}");
+    let hub = Hub::start(world.command(FORGE).args(["hub", "serve", "--bind", "127.0.0.1", "--port", "0"]));
+    assert_eq!(get(&hub.client(), "/health", "localhost"), 200);
+}
+
+#[test]
 fn the_containers_command_serves_the_old_client_entry() {
     let words = |file: &str, key: &str| -> Vec<String> {
         let list = file.lines().filter_map(|line| line.trim().strip_prefix(key)).next_back().unwrap();
