@@ -34,8 +34,8 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
             false => tensions.iter().map(|tension| show(model, tension)).collect::<Vec<_>>().join("\n"),
         },
     );
-    if !args.scan && model.all().count() <= MOST_COMPARED_UNASKED {
-        ui.warn(unseen(&store).as_slice());
+    if !args.scan {
+        ui.warn(unseen(&store, model).as_slice());
     }
     if tensions.first().is_some_and(|tension| model.is_live(tension)) {
         ui.hint("`forge resolve ID` closes one, and `forge review` goes through them");
@@ -44,7 +44,10 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
 }
 
 /// A merge or an edit by hand can bring records together that no turn compared.
-pub(super) fn unseen(store: &Store) -> Option<Problem> {
+pub(super) fn unseen(store: &Store, model: &Model) -> Option<Problem> {
+    if model.all().count() > MOST_COMPARED_UNASKED {
+        return None;
+    }
     let clashes = forge_decisions::count_unseen_clashes(store).ok().filter(|clashes| *clashes > 0)?;
     let problem = Problem::new(format!("{} of records that clash, with no tension yet", count(clashes, "pair")));
     Some(problem.with_hint("`forge tensions --scan` raises them"))

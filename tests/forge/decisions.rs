@@ -505,7 +505,7 @@ fn a_clash_that_a_merge_brings_is_pointed_out() {
     world.add("Events go through Kafka", &[]);
     world.commit();
     world.git(&["merge", "-q", "--no-edit", "other"]);
-    assert!(world.show(&["tensions"]).contains("warning: 1 pair of records that clash"));
+    assert!(["tensions", "doctor"].iter().all(|name| world.show(&[name]).contains("1 pair of records that clash")));
     assert_eq!(world.git(&["status", "--porcelain"]), "");
     world.ok(&["tensions", "--scan"]);
     assert!(!world.show(&["tensions"]).contains("warning"));

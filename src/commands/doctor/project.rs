@@ -5,6 +5,7 @@ use forge_recall::Memory;
 use forge_store::{Config, Problem, Registry};
 
 use super::{Subject, Verdict};
+use crate::commands::tensions;
 use crate::ui::{count, local_time};
 
 pub(super) fn files(subject: &Subject<'_>) -> Vec<Verdict> {
@@ -26,6 +27,10 @@ pub(super) fn files(subject: &Subject<'_>) -> Vec<Verdict> {
         verdicts.push(Verdict::ok(CHECK, format!("`{}`", project.root().display())));
     }
     verdicts.extend(memory.warnings.iter().filter(is_news).map(|problem| Verdict::warning(CHECK, problem.clone())));
+    let unknown_keys = Config::unknown_keys(project).unwrap_or_default();
+    verdicts.extend(unknown_keys.into_iter().map(|problem| Verdict::warning(CHECK, problem)));
+    let clashes = subject.store.as_ref().ok().and_then(|store| tensions::unseen(store, &memory.model));
+    verdicts.extend(clashes.map(|problem| Verdict::warning(CHECK, problem)));
     if let Err(error) = Registry::read(home) {
         verdicts.push(Verdict::failure(CHECK, error.into()));
     } else if !hooks_may_act(project, home) {
