@@ -63,6 +63,7 @@ class Project:
         self._play(self.random.choice(faults))
         self._play(self.add_git)
         # Dealt from a deck, so that even a short run meets each.
+        deck: list[Callable[[], None]]
         deck = [*faults, self.work, self.work, self.stash, self.old_checkout, self.merge, self.merge]
         for _ in range(0, rounds, len(deck)):
             for event in self.random.sample(deck, len(deck)):
