@@ -31,7 +31,7 @@ pub(crate) fn select<'a>(survey: &mut Survey<'a>) -> Content<'a> {
         .map(|heading| survey.line(heading))
         .find(|text| !text.is_empty() && stated.starts_with(text));
 
-    survey.drop_where(top, |survey, node| is_furniture(survey, node, top));
+    survey.drop_where(top, |survey, node| is_furniture(survey, node, top) && !is_in_code(survey, node));
     drop_pagers(survey, top);
     if landmark.is_none() {
         survey.drop_where(top, |survey, node| is_site_header(survey, node, &stated));
@@ -82,6 +82,12 @@ fn largest<'a>(survey: &Survey<'a>, top: Node<'a>, is_wanted: impl Fn(Node<'a>) 
     wanted.min_by_key(|node| std::cmp::Reverse(survey[*node].text))
 }
 
+/// Inside code, a box with a name from the code is part of it. A bar of tools has buttons or links only.
+fn is_in_code(survey: &Survey<'_>, node: Node<'_>) -> bool {
+    node.ancestors().any(|it| survey.is_listing(it))
+        && survey.kept(node).filter_map(Node::text).any(|it| it.contains('\n'))
+}
+
 fn is_furniture(survey: &Survey<'_>, node: Node<'_>, top: Node<'_>) -> bool {
     let (holds, name) = (survey[node], node.name());
     // The page of a frame that holds the menu.
@@ -110,7 +116,8 @@ fn is_furniture(survey: &Survey<'_>, node: Node<'_>, top: Node<'_>) -> bool {
             return !node.ancestors().any(|it| matches!(it.name(), "blockquote" | "figure")) && !has_notes();
         }
         ("aside", _) | (_, "complementary") if holds.is_mostly_links() && holds.prose < FEW_WORDS => {
-            return !survey.is(node, Kinds::ADMONITION | Kinds::FOOTNOTE);
+            let is_sentence = holds.blocks == 2 && holds.prose > FEW_WORDS / 10;
+            return !is_sentence && !survey.is(node, Kinds::ADMONITION | Kinds::FOOTNOTE);
         }
         _ => {}
     }
@@ -123,7 +130,17 @@ fn is_furniture(survey: &Survey<'_>, node: Node<'_>, top: Node<'_>) -> bool {
             || (name == "td" && holds.blocks > 1)
             || matches!(name, "p" | "address" | "img")
             || (name == "a" && node.parent().is_some_and(|parent| matches!(parent.name(), "div" | "body" | "main")));
+    let has_columns =
+        || name == "table" && ["th", "ul"].iter().all(|part| node.find(|it| it.name() == *part).is_some());
+    // Below the page's own title, it is not the site's motto.
+    let is_subtitle = || {
+        node.classes().any(|class| class == "tagline")
+            && node.parent().is_some_and(|it| survey[it].top_headings == 1 && survey[it].linked < survey[it].text / 2)
+            && !node.ancestors().any(|it| it.name() == "header" || survey.is(it, Kinds::HEADER))
+    };
     if !is_box
+        || (node.attr("class") == Some("related") && has_columns())
+        || (survey.is(node, Kinds::FURNITURE) && is_subtitle())
         || survey.is(node, Kinds::ADMONITION)
         || (holds.top_headings > 0 && holds.top_headings == survey[top].top_headings && holds.prose > 0)
     {
@@ -330,7 +347,9 @@ fn drop_links_around<'a>(survey: &mut Survey<'a>, top: Node<'a>, heading: Node<'
             && body.is_some_and(|body| !body.contains(*node))
             && !survey.is(*node, Kinds::CONTENTS_LIST | Kinds::FOOTNOTE)
             && holds.headings == 0;
+        let is_subtitle = survey.is(*node, Kinds::TITLE) && holds.blocks == 1 && node.parent() == heading.parent();
         holds.is_mostly_links()
+            && !(is_subtitle && holds.unlinked() > 0)
             && holds.listings == 0
             && holds.prose < FEW_WORDS
             && (node.index < heading.index || is_column)

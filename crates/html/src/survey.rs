@@ -212,9 +212,15 @@ impl Index<Node<'_>> for Survey<'_> {
 impl Facts {
     fn of_element(node: Node<'_>, mut kinds: Kinds, ids: &HashSet<&str>) -> Self {
         let name = node.name();
+        if name == "span" && kinds != Kinds::NONE && is_named_after_token(node) {
+            kinds = Kinds::NONE;
+        }
         if let Some(id) = node.attr("id").filter(|_| matches!(name, "div" | "ul" | "table" | "td" | "header" | "aside"))
         {
-            kinds |= Kinds::of(id).only(if is_named_after_heading(node, id) { Kinds::NONE } else { Kinds::OF_LAYOUT });
+            let of_id = Kinds::of(id).only(Kinds::OF_LAYOUT);
+            if of_id != Kinds::NONE && !is_named_after_heading(node, id) && !is_named_after_symbol(node, id) {
+                kinds |= of_id;
+            }
         }
         if let Some(id) = node.attr("id").filter(|id| name == "section" && id.ends_with("contents")) {
             kinds |= Kinds::of(id).only(Kinds::CONTENTS_LIST);
@@ -252,6 +258,18 @@ fn is_named_after_heading(node: Node<'_>, id: &str) -> bool {
         || heading.is_some_and(|heading| {
             !letters(id).contains("contents") && letters(&heading.line()).starts_with(&letters(id))
         })
+}
+
+/// Whether the element documents something of that name, such as `Jar.cookies` or `method-i-search`.
+fn is_named_after_symbol(node: Node<'_>, id: &str) -> bool {
+    let opening = || node.descendants().take(12).filter_map(Node::text).map(str::trim).find(|text| !text.is_empty());
+    id.contains(['.', '(']) || id.rsplit_once('-').is_some_and(|(_, last)| opening() == Some(last))
+}
+
+/// Some highlighters put each identifier into its own class.
+fn is_named_after_token(span: Node<'_>) -> bool {
+    let token = span.children().next().and_then(Node::text);
+    token.is_some_and(|token| span.classes().any(|class| class.strip_suffix(token).is_some_and(|it| it.ends_with('_'))))
 }
 
 #[rustfmt::skip]

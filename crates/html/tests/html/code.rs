@@ -64,3 +64,14 @@ fn each_tab_is_kept_under_its_label() {
     ];
     check(&pages.map(|html| (html, "**One**\n\na\n\n**Two**\n\nb")));
 }
+
+#[test]
+fn names_from_the_code_do_not_make_it_furniture() {
+    check(&[
+        ("<pre>a\n<div class=cookie_jar>def jar():\n    pass</div></pre>", "```\na\ndef jar():\n    pass\n```"),
+        (
+            "<pre>a.<span class='id id_skip_all'>skip_all</span><span class=copy>Copy</span></pre>",
+            "```\na.skip_all\n```",
+        ),
+    ]);
+}

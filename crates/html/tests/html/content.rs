@@ -72,3 +72,21 @@ fn only_an_empty_shell_needs_scripts() {
     assert!(!page("<h1>Soon</h1><script src=a.js></script>").needs_scripts);
     assert!(!page("<div id=root></div>").needs_scripts);
 }
+
+#[test]
+fn names_of_symbols_and_links_in_sentences_are_content() {
+    check(&[
+        ("<p>A<div id=Kiln.share><p>Lends it.</div>", "A\n\nLends it.<a id=\"Kiln.share\"></a>"),
+        ("<p>A<div id=method-search><span>search</span></div>", "A\n\nsearch<a id=\"method-search\"></a>"),
+        ("<p>A<aside><p>Cones are <a href=a>PYROMETRIC</a>.</aside>", "A\n\n> Cones are [PYROMETRIC](a)."),
+        ("<div><h1>Kiln</h1><p class=tagline>Fires pots</div>", "# Kiln\n\nFires pots"),
+        (
+            "<main><div class=sub-title>In <a href=a>studio.tools</a></div><h1>Kiln</h1></main>",
+            "# Kiln\n\n**In [studio.tools](a)**",
+        ),
+        (
+            "<p>A<table class=related><tr><th>See<tr><td><ul><li><a href=a>Glazes</a></ul></table>",
+            "A\n\n| See |\n| --- |\n| - [Glazes](a) |",
+        ),
+    ]);
+}
