@@ -1,13 +1,14 @@
 //! Finds a page's own content and its title, and drops the furniture in and around them.
 
+use crate::bars;
 use crate::names::Kinds;
 use crate::survey::Survey;
 use crate::tree::Node;
 
 /// Less text than this, in bytes, is a label or two.
-const FEW_WORDS: u32 = 60;
+pub(crate) const FEW_WORDS: u32 = 60;
 /// More text than this is not a banner, a footer or what stands above a title.
-const FEW_SENTENCES: u32 = 400;
+pub(crate) const FEW_SENTENCES: u32 = 400;
 const MAX_TITLE_BYTES: usize = 300;
 
 pub(crate) struct Content<'a> {
@@ -32,13 +33,15 @@ pub(crate) fn select<'a>(survey: &mut Survey<'a>) -> Content<'a> {
         .find(|text| !text.is_empty() && stated.starts_with(text));
 
     survey.drop_where(top, |survey, node| is_furniture(survey, node, top) && !is_in_code(survey, node));
-    drop_pagers(survey, top);
+    drop_headings_of_menus(survey, top);
+    bars::drop(survey, top);
     if landmark.is_none() {
         survey.drop_where(top, |survey, node| is_site_header(survey, node, &stated));
     }
     drop_surroundings(survey, top, &stated);
     if landmark.is_none() {
-        drop_imprint(survey, top);
+        // The generator's line is often followed by the version's.
+        _ = drop_imprint(survey, top) && drop_imprint(survey, top);
     }
     let heading = title_heading(survey, top, &stated);
     if let Some(heading) = heading {
@@ -156,35 +159,15 @@ fn is_furniture(survey: &Survey<'_>, node: Node<'_>, top: Node<'_>) -> bool {
         || (survey.is(node, Kinds::FURNITURE) && holds.unlinked() < FEW_SENTENCES && !has_notes())
 }
 
-/// Drops the bars that hold the links to the next and the previous page.
-fn drop_pagers<'a>(survey: &mut Survey<'a>, top: Node<'a>) {
-    let turns_page = |node: &Node<'_>| {
-        node.name() == "a"
-            && (matches!(node.attr("rel"), Some("next" | "prev" | "previous" | "up"))
-                || matches!(node.attr("accesskey"), Some("n" | "p" | "u" | "N" | "P" | "U")))
+/// Drops each heading that had only a table of contents below it.
+fn drop_headings_of_menus<'a>(survey: &mut Survey<'a>, top: Node<'a>) {
+    let is_left_over = |heading: &Node<'a>| {
+        let mut below = heading.later_siblings().filter(|it| it.text().is_none() || survey[*it].text > 0);
+        below.next().is_some_and(|list| !survey.is_kept(list) && survey.is(list, Kinds::CONTENTS_LIST))
+            && below.next().is_some_and(|next| next.heading_level() == heading.heading_level())
     };
-    let is_bar = |node: &Node<'_>| {
-        let holds = survey[*node];
-        *node != top && holds.unlinked() < FEW_WORDS && holds.headings + holds.listings == 0
-    };
-    let bars = survey.kept(top).filter(turns_page).filter_map(|link| {
-        let mut wrappers = link.ancestors().take_while(is_bar).filter(|node| node.is_block());
-        let nearest = wrappers.next()?;
-        let table = matches!(nearest.name(), "td" | "th").then(|| wrappers.find(|node| node.name() == "table"));
-        Some(table.flatten().unwrap_or(nearest))
-    });
-    let mut bars: Vec<Node<'a>> = bars.collect();
-    // The copy at the foot of the page often lacks those attributes.
-    if let Some(&first) = bars.first().filter(|first| survey[**first].text > survey[**first].linked) {
-        let is_copy = |node: &Node<'a>| {
-            node.name() == first.name()
-                && survey[*node].text == survey[first].text
-                && survey[*node].linked == survey[first].linked
-        };
-        let last = survey.kept(top).filter(is_copy).last();
-        bars.extend(last.filter(|last| survey.line(*last) == survey.line(first)));
-    }
-    survey.drop_all(bars);
+    let headings = survey.kept(top).filter(|node| node.heading_level() > Some(1)).filter(is_left_over);
+    survey.drop_all(headings.collect());
 }
 
 /// A header that belongs to the site, as opposed to an article's or one that holds the page's title.
@@ -276,8 +259,8 @@ fn drop_surroundings<'a>(survey: &mut Survey<'a>, top: Node<'a>, stated: &str) {
     survey.drop_all(around.filter(|node| !survey[*node].is_empty()).collect());
 }
 
-/// Drops the line of small print that ends a page which has no footer.
-fn drop_imprint<'a>(survey: &mut Survey<'a>, top: Node<'a>) {
+/// Drops the line of small print that ends a page which has no footer, and says whether there was one.
+fn drop_imprint<'a>(survey: &mut Survey<'a>, top: Node<'a>) -> bool {
     let last_parts = std::iter::successors(Some(top), |node| survey.parts(*node).last());
     let mut short = last_parts
         .take_while(|node| !survey.is(*node, Kinds::FOOTNOTE) && !matches!(node.name(), "li" | "td" | "dd" | "pre"));
@@ -293,6 +276,7 @@ fn drop_imprint<'a>(survey: &mut Survey<'a>, top: Node<'a>) {
     };
     let imprint = short.find(is_imprint);
     survey.drop_all(Vec::from_iter(imprint));
+    imprint.is_some()
 }
 
 /// The siblings of `inner`, and of its ancestors below `top`.

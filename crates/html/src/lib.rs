@@ -1,5 +1,6 @@
 //! HTML pages as clean Markdown, with what a crawler needs to know about them.
 
+mod bars;
 mod charset;
 mod code;
 mod content;

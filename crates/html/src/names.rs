@@ -92,7 +92,7 @@ impl Kinds {
             | "maincontent" | "pagecontent" | "doccontent" | "docscontent" | "apicontent" | "markdownbody"
             | "articlebody" | "postcontent" | "entrycontent" | "contentarea" => Self::CONTENT,
             "related" | "relatedpages" | "relbar" | "localtoc" | "ingroups" => Self::NAVIGATION,
-            "comments" | "ad" | "ads" | "titlearea" | "tagline" | "legalcopy" | "printfooter" => Self::FURNITURE,
+            "foot" | "comments" | "ad" | "ads" | "titlearea" | "tagline" | "legalcopy" | "printfooter" => Self::FURNITURE,
             "headerlink" | "permalink" | "selflink" | "copy" | "copybutton" | "copybtn" | "viewcodelink"
             | "viewcodeback" | "srclink" | "hideme" | "hidewhenjsenabled" | "mweditsection" => Self::CONTROL,
             "hidden" | "hide" | "ishidden" | "dnone" | "invisible" | "sronly" | "visuallyhidden" | "screenreadertext"

@@ -90,3 +90,23 @@ fn names_of_symbols_and_links_in_sentences_are_content() {
         ),
     ]);
 }
+
+#[test]
+fn bars_without_a_name_are_dropped() {
+    let body = format!("<h1>Firing</h1><p>{TEXT}</p>");
+    let chapters = "<div>Chapter: <a href=a>1</a> <a href=b>2</a> <a href=c>3</a></div>";
+    let pages = [
+        format!("{chapters}{body}{chapters}<hr><p class=foot>Made by a tool"),
+        format!("{body}<div><a href=a>[Contents]</a> <a href=b>[Next Chapter]</a></div>"),
+        format!("{body}<table><td>[<a href=a title='Next part'> &gt;&gt; </a>]<td>[<a href=b>Index</a>]</table>"),
+        format!("{body}<p>Read in: <a href=a rel=alternate hreflang=fr>fr</a>"),
+        format!("{body}<p><font size=-1>Made by a tool</font></p><font size=-1>Version 2</font>"),
+    ];
+    let wanted = format!("# Firing\n\n{TEXT}");
+    check(&pages.iter().map(|html| (html.as_str(), wanted.as_str())).collect::<Vec<_>>());
+    check(&[
+        ("<p><a href=a>Next</a>, <a href=b>&gt;&gt;</a>", "[Next](a), [>>](b)"),
+        ("<p>See the <a href=a>Next chapter</a>", "See the [Next chapter](a)"),
+        ("<h1>A</h1><h2>Topics</h2><ul class=toc><li><a href=#b>B</a></ul><h2 id=b>B</h2>", "# A\n\n## B"),
+    ]);
+}
