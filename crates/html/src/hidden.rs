@@ -11,11 +11,21 @@ const LABEL_BYTES: u32 = 60;
 const PLEA_BYTES: u32 = 300;
 
 pub(crate) fn drop_unseen(survey: &mut Survey<'_>, panels: &Labels) {
-    survey.drop_where(survey.root, |survey, node| {
+    let mut unseen = survey.outermost(survey.root, |survey, node| {
         let is_hidden =
             || is_hidden(survey, node) && !panels.contains_key(&node.index) && !is_shown_later(survey, node);
         is_tooltip(survey, node) || is_control(survey, node) || is_gutter(survey, node) || is_hidden()
     });
+    let dots: Vec<Node<'_>> = unseen.iter().filter_map(|node| dot_before(*node)).collect();
+    unseen.extend(dots);
+    survey.drop_all(unseen);
+}
+
+/// The dot that sets a link apart from the others in its row.
+fn dot_before(link: Node<'_>) -> Option<Node<'_>> {
+    let before = link.at(link.index - 1);
+    (link.name() == "a" && before.parent() == link.parent() && matches!(before.text()?.trim(), "·" | "•"))
+        .then_some(before)
 }
 
 fn is_tooltip(survey: &Survey<'_>, node: Node<'_>) -> bool {
@@ -58,11 +68,40 @@ fn is_control(survey: &Survey<'_>, node: Node<'_>) -> bool {
         "noscript" => holds.text > 0 && holds.text < PLEA_BYTES && holds.listings == 0,
         "a" if is_permalink(survey, node) || node.attr("rel") == Some("edit") => true,
         "a" if is_label && is_source_link(survey, node) => true,
+        "a" if is_label && (is_switch(survey, node) || is_way_up(survey, node)) => true,
+        // Filters for the rows of a table.
+        "caption" if holds.linked > 0 && survey.parts(node).all(|part| survey.is(part, Kinds::TABS)) => true,
         _ if survey.is(node, Kinds::LANGUAGE_LABEL) => is_label && is_beside_code(),
         // A heading's whole text can be its own link.
         _ if survey.is(node, Kinds::CONTROL) => is_label && !fills_heading(survey, node),
         _ => false,
     }
+}
+
+/// A link that leads nowhere, and is there to make a script show or hide something.
+fn is_switch(survey: &Survey<'_>, link: Node<'_>) -> bool {
+    if !link.attr("href").is_some_and(|target| target == "#" || target.starts_with("javascript:")) {
+        return false;
+    }
+    let label = survey.line(link).to_lowercase();
+    let is_named = |word: &str| ["class", "id"].iter().any(|key| link.attr(key).is_some_and(|it| it.contains(word)));
+    let (verb, rest) = label.split_once(' ').unwrap_or((&label, ""));
+    let is_command =
+        matches!(verb, "show" | "hide" | "expand" | "collapse") && matches!(rest, "all" | "more" | "source");
+    let stands_for_parent = link.parent().is_some_and(|it| it.name() == "dt") || fills_heading(survey, link);
+    !stands_for_parent && (is_command || is_named("toggle") || (is_named("tooltip") && label.chars().count() == 1))
+}
+
+/// A link to the top of the page, on a line of its own.
+fn is_way_up(survey: &Survey<'_>, link: Node<'_>) -> bool {
+    let is_alone = |it: Node<'_>| matches!(it.name(), "div" | "p") && survey[it].text == survey[link].text;
+    if !link.attr("href").is_some_and(|target| target.starts_with('#')) || !link.parent().is_some_and(is_alone) {
+        return false;
+    }
+    let alt = link.child_elements().find_map(|image| image.attr("alt"));
+    let label = alt.map_or_else(|| survey.line(link), str::to_owned).to_lowercase();
+    let label = label.trim_matches(|c: char| !c.is_alphabetic());
+    label == "top" || label.ends_with(" to top") || label == "top of page"
 }
 
 /// A link to the source code, beside a signature.

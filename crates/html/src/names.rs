@@ -143,7 +143,7 @@ impl Kinds {
             ("prev" | "previous", "next") | ("next", "prev") | ("side" | "top", "bar") => Self::NAVIGATION,
             ("of", "contents") | ("this", "page") => Self::CONTENTS_LIST,
             ("last", "updated" | "modified") | ("source", "file") | ("version", "badge") => Self::FURNITURE,
-            ("copy", "button" | "code" | "btn") | ("to", "top") => Self::CONTROL,
+            ("copy", "button" | "code" | "btn") | ("to", "top") | ("click", "advice" | "hint") => Self::CONTROL,
             ("tooltip" | "popup" | "popover", "text" | "content" | "container") => Self::TOOLTIP,
             ("line", "number" | "numbers" | "num" | "no") | ("ln" | "blob", "num" | "numbers") => Self::GUTTER,
             ("callout" | "alert" | "admonition", "header" | "label") => Self::TITLE,

@@ -161,6 +161,11 @@ impl<'a> Survey<'a> {
 
     /// Leaves out the outermost nodes below `top` that `is_unwanted` picks.
     pub(crate) fn drop_where(&mut self, top: Node<'a>, is_unwanted: impl Fn(&Self, Node<'a>) -> bool) {
+        self.drop_all(self.outermost(top, is_unwanted));
+    }
+
+    /// The outermost elements below `top` that `is_unwanted` picks.
+    pub(crate) fn outermost(&self, top: Node<'a>, is_unwanted: impl Fn(&Self, Node<'a>) -> bool) -> Vec<Node<'a>> {
         let (mut unwanted, mut end) = (Vec::new(), 0);
         for node in self.kept(top).skip(1) {
             if node.index >= end && node.text().is_none() && is_unwanted(self, node) {
@@ -168,7 +173,7 @@ impl<'a> Survey<'a> {
                 unwanted.push(node);
             }
         }
-        self.drop_all(unwanted);
+        unwanted
     }
 
     /// `top` and what is kept below it, in document order.

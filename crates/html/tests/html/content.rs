@@ -110,3 +110,19 @@ fn bars_without_a_name_are_dropped() {
         ("<h1>A</h1><h2>Topics</h2><ul class=toc><li><a href=#b>B</a></ul><h2 id=b>B</h2>", "# A\n\n## B"),
     ]);
 }
+
+#[test]
+fn links_that_only_operate_the_page_are_dropped() {
+    check(&[
+        ("<h2>Vents <small><a href=# class=list_toggle>fold</a></small></h2>", "# Vents"),
+        ("<p>Kiln <a href=#>show all</a> <a href=# class=tooltip>ⓘ</a> <span class=click-hint>Click</span>", "Kiln"),
+        ("<p>Kiln <a href=# class=tooltip>cone</a> <a href=#>show</a>", "Kiln cone show"),
+        ("<p><span>1.2</span> · <a class=srclink href=a>source</a>", "1.2"),
+        ("<p>Kiln<div><a href=#start><img alt=Top src=up.gif></a></div><p><a href=#>Back to top</a>", "Kiln"),
+        (
+            "<table><caption><span class=tab>All</span><span class=tab><a href=javascript:f()>Some</a></span></caption>\
+             <tr><th>A<tr><td>b</table>",
+            "| A |\n| --- |\n| b |",
+        ),
+    ]);
+}
