@@ -31,7 +31,9 @@ pub(crate) fn is_listing(survey: &Survey<'_>, node: Node<'_>) -> bool {
             });
             let is_in_paragraph = node.parent().is_some_and(|parent| parent.name() != "div");
             let is_broken = || node.child_elements().any(|child| child.name() == "br" || is_line(child));
-            stands_alone && (is_broken() || !is_in_paragraph) && has_several_lines(survey, node)
+            // With links in it, it is a signature that the generator wrapped.
+            let is_plain = !is_in_paragraph && survey[node].linked == 0;
+            stands_alone && (is_broken() || is_plain) && has_several_lines(survey, node)
         }
         _ => false,
     }

@@ -1,6 +1,7 @@
 //! Walks the content once, and writes each element in its Markdown form.
 
 mod anchors;
+mod grids;
 mod lists;
 mod notes;
 mod phrases;
@@ -148,6 +149,7 @@ impl<'a> Renderer<'a, '_> {
             "ul" | "ol" | "menu" | "dir" => self.list(node),
             "dl" if has_room => self.definitions(node),
             "table" if has_room => self.table(node),
+            "div" if has_room && let Some(rows) = grids::rows(self.survey, node) => self.grid(&rows, true),
             "blockquote" if has_room => self.within("> ".to_owned(), |this| this.children(node)),
             "hr" => self.is_rule_due = has_room && !self.is_at_start,
             _ => self.children(node),

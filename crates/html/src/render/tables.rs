@@ -12,10 +12,10 @@ const MAX_SPANNING_CELLS: usize = 16;
 /// A cell that spans rows is repeated in each, so that a row can be read alone, unless it is longer than this.
 const MAX_REPEATED_BYTES: usize = 200;
 
-struct Row<'a> {
-    node: Node<'a>,
+pub(super) struct Row<'a> {
+    pub(super) node: Node<'a>,
     /// Each with its column.
-    cells: Vec<(usize, Node<'a>)>,
+    pub(super) cells: Vec<(usize, Node<'a>)>,
 }
 
 impl<'a> Renderer<'a, '_> {
@@ -30,8 +30,12 @@ impl<'a> Renderer<'a, '_> {
         let header = rows.first().filter(is_header).filter(|_| rows.len() > 1);
         let width = rows.iter().map(filled).max().unwrap_or(0);
         let fits_grid = holds.long_listings + holds.headings == 0 && holds.tables == 1;
+        // A table that declares its columns is meant as one, even with a single row.
+        let is_short = rows.len() < 2 && !(holds.listings == 0 && table.children().any(|it| it.name() == "colgroup"));
+        let unfolds =
+            |row: &Row<'_>| matches!(row.cells[..], [(_, cell)] if cell.children().any(|it| it.name() == "details"));
         let is_layout = matches!(table.role(), "presentation" | "none")
-            || (header.is_none() && (rows.len() < 2 || width < 2 || !fits_grid));
+            || (header.is_none() && (is_short || width < 2 || !fits_grid || rows.iter().any(unfolds)));
         if is_layout || (width < 2 && rows.len() == 2 && holds.listings > 0) {
             return self.layout(table);
         }
@@ -90,6 +94,7 @@ impl<'a> Renderer<'a, '_> {
                     self.layout(part);
                     self.end_paragraph();
                 }
+                "td" if self.is_signature(part) => self.node(part),
                 "td" | "th" if self.survey[part].blocks == 1 && !self.written.contains(&part) => {
                     self.anchors.note(self.survey, part);
                     if part.name() == "th" {
@@ -104,7 +109,7 @@ impl<'a> Renderer<'a, '_> {
         }
     }
 
-    fn grid(&mut self, rows: &[Row<'a>], has_header: bool) {
+    pub(super) fn grid(&mut self, rows: &[Row<'a>], has_header: bool) {
         let survey = self.survey;
         let filled = rows.iter().flat_map(|row| &row.cells).filter(|(_, cell)| !survey[*cell].is_empty());
         let mut columns: Vec<usize> = filled.map(|(column, _)| *column).collect();

@@ -71,3 +71,24 @@ fn ids_survive_unless_the_heading_has_that_anchor_anyway() {
         ("<pre id=x>a</pre>", "<a id=\"x\"></a>\n\n```\na\n```"),
     ]);
 }
+
+#[test]
+fn a_table_is_known_by_its_shape() {
+    let grid = "| Cone | Heat |\n| --- | --- |\n| [`fire(a, b)`](a) | Hot |";
+    let cells = "<div><code><a href=a>fire</a>(a,\n b)</code></div><div><div>Hot</div></div>";
+    let flat = format!("<div><div class=table-header>Cone</div><div class=table-header>Heat</div>{cells}</div>");
+    let with_roles = format!(
+        "<div role=table><div role=row><div role=columnheader>Cone</div><div role=columnheader>Heat</div></div>\
+         <div role=row>{cells}</div></div>"
+    );
+    check(&[
+        (&flat, grid),
+        (&with_roles, grid),
+        ("<div><div class=th>A</div><div class=th>B</div><p>c<p>d<p>e</div>", "A\n\nB\n\nc\n\nd\n\ne"),
+        ("<table><col><col><tr><td><p>cone<td><p>Its number</table>", "|  |  |\n| --- | --- |\n| cone | Its number |"),
+        (
+            "<table><tr><td class=src>Hot a<td>New<tr><td colspan=2><details><p>One<p>Two</details></table>",
+            "`Hot a`\n\nNew\n\nOne\n\nTwo",
+        ),
+    ]);
+}
