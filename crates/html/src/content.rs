@@ -315,7 +315,17 @@ fn title_heading<'a>(survey: &Survey<'a>, top: Node<'a>, stated: &str) -> Option
             survey.kept(top).filter(|node| node.heading_level().is_some_and(|it| Some(it) <= heading.heading_level()));
         has_first_word(survey, *heading, stated) || peers.count() == 1
     };
-    (first_top.filter(|first| is_stated(survey, *first, stated)).or_else(|| named.next()).or(first_top))
+    // In a manual page, the first of several such headings is that of the section which gives the name.
+    let is_section = |first: &Node<'a>| {
+        let name = stated.split(' ').next().unwrap_or_default();
+        let below = || first.later_siblings().find(|it| survey[*it].text > 0).map(|it| survey.line(it));
+        survey[top].top_headings > 1
+            && survey.line(*first).chars().all(char::is_uppercase)
+            && below().is_some_and(|text| text.split(' ').next() == Some(name) || text.contains(" - "))
+            && !name.is_empty()
+    };
+    let unnamed_top = first_top.filter(|first| !is_section(first));
+    (first_top.filter(|first| is_stated(survey, *first, stated)).or_else(|| named.next()).or(unnamed_top))
         .or_else(|| opening.iter().copied().find(|node| node.heading_level().is_some()).filter(leads))
 }
 

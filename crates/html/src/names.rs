@@ -30,6 +30,8 @@ impl Kinds {
     pub(crate) const MATHS: Self = Self(1 << 17);
     pub(crate) const FOOTNOTE: Self = Self(1 << 18);
     pub(crate) const COLUMN_HEADER: Self = Self(1 << 19);
+    /// Empty, and filled with a sign by a style sheet.
+    pub(crate) const SEPARATOR: Self = Self(1 << 20);
     /// What an `id` may say. Most ids come from the words of a heading, and say nothing.
     pub(crate) const OF_LAYOUT: Self = Self(
         Self::CONTENT.0
@@ -111,6 +113,7 @@ impl Kinds {
             "header" | "siteheader" | "pageheader" | "packageheader" => Self::HEADER,
             "math" | "arithmatex" | "formuladsp" | "formulainl" | "latex" | "tex" => Self::MATHS,
             "tableheader" | "columnheader" | "colheader" | "th" => Self::COLUMN_HEADER,
+            "sep" | "separator" => Self::SEPARATOR,
             "label" | "caption" | "rubric" => Self::TITLE,
             // Alone, these three are as often a state of something else.
             "info" | "error" | "success" => Self::NONE,

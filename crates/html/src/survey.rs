@@ -137,6 +137,10 @@ impl<'a> Survey<'a> {
         self.facts[node.index].own.listings > 0
     }
 
+    pub(crate) fn is_separator(&self, node: Node<'_>) -> bool {
+        self.is(node, Kinds::SEPARATOR) && node.span().len() == 1
+    }
+
     pub(crate) fn is_landmark(&self, node: Node<'_>) -> bool {
         self.facts[node.index].own.landmarks > 0
     }
@@ -198,7 +202,7 @@ impl<'a> Survey<'a> {
     }
 
     fn push_text(&self, node: Node<'a>, text: &mut String) {
-        let gap = (node.is_block() || node.name() == "br").then_some(' ');
+        let gap = (node.is_block() || node.name() == "br" || self.is_separator(node)).then_some(' ');
         text.extend(gap);
         text.extend(node.text());
         node.children().filter(|child| self.is_kept(*child)).for_each(|child| self.push_text(child, text));

@@ -35,8 +35,9 @@ impl<'a> Anchors<'a> {
                 || node.role() == "tabpanel";
             let is_for_scripts = id.starts_with("__") || id.starts_with([':', '«']) || id.starts_with("radix-");
             let is_index_mark = node.attr("class") == Some("indexterm") && id.starts_with("id");
-            let is_husk =
-                node.is_block() && survey[node].is_empty() && (node.span().len() > 2 || node.attrs().count() > 2);
+            let is_husk = node.is_block()
+                && survey[node].is_empty()
+                && (node.span().len() > 2 || node.attrs().count() > 2 || id == "footnotes");
             let is_unused = (is_index_mark || is_husk) && !self.linked.contains(id);
             let is_usable = (1..=MAX_ID_BYTES).contains(&id.len()) && !id.contains(char::is_control);
             if is_usable && !is_frame && !is_for_scripts && !is_unused && self.seen.insert(id) {

@@ -11,7 +11,7 @@ impl<'a> Renderer<'a, '_> {
     pub(super) fn list(&mut self, list: Node<'a>) {
         let is_ordered = list.name() == "ol";
         // Sections and cards are often marked up as items.
-        if !is_ordered && self.survey[list].headings > 0 {
+        if !is_ordered && (self.survey[list].headings > 0 || self.is_wrapper(list)) {
             return self.children(list);
         }
         let given = |node: Node<'_>, key| node.attr(key).and_then(|number| number.trim().parse::<u32>().ok());
@@ -37,6 +37,15 @@ impl<'a> Renderer<'a, '_> {
                 }
             });
         }
+    }
+
+    /// Whether its only item opens with a definition list or code, and so is no item of a list.
+    fn is_wrapper(&self, list: Node<'a>) -> bool {
+        let mut items = self.survey.parts(list);
+        let opening = items.next().filter(|_| items.next().is_none()).and_then(|item| self.survey.parts(item).next());
+        self.survey[list].listings > 0
+            && opening.is_some_and(|it| matches!(it.name(), "dl" | "pre"))
+            && !list.ancestors().any(|it| it.name() == "li" && self.survey[it].headings == 0)
     }
 
     fn item(&mut self, marker: String, write: impl FnOnce(&mut Self)) {

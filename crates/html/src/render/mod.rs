@@ -150,10 +150,23 @@ impl<'a> Renderer<'a, '_> {
             "dl" if has_room => self.definitions(node),
             "table" if has_room => self.table(node),
             "div" if has_room && let Some(rows) = grids::rows(self.survey, node) => self.grid(&rows, true),
+            // Around code alone, a quote only indents.
+            "blockquote" if self.survey.parts(node).all(|part| self.survey.is_listing(part)) => self.children(node),
+            "section" | "div" if has_room && let Some(heading) = self.heading_after_badge(node) => {
+                self.node(heading);
+                node.children().filter(|child| *child != heading).for_each(|child| self.node(child));
+            }
             "blockquote" if has_room => self.within("> ".to_owned(), |this| this.children(node)),
             "hr" => self.is_rule_due = has_room && !self.is_at_start,
             _ => self.children(node),
         }
+    }
+
+    /// A version that floats beside a signature comes first in the HTML, where it would end the section above.
+    fn heading_after_badge(&self, node: Node<'a>) -> Option<Node<'a>> {
+        let mut parts = self.survey.parts(node);
+        let (badge, heading) = (parts.next()?, parts.next()?);
+        (badge.name() == "span" && heading.heading_level().is_some() && parts.next().is_none()).then_some(heading)
     }
 
     fn is_signature(&self, node: Node<'a>) -> bool {

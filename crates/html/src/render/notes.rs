@@ -20,7 +20,18 @@ pub(super) fn is_admonition(survey: &Survey<'_>, node: Node<'_>) -> bool {
         && holds.text > 0
         && holds.top_headings == 0
         && !survey.is(node, Kinds::FOOTNOTE)
+        && !is_fact_box(survey, node)
         && !node.ancestors().take_while(|it| survey[*it].text == holds.text).any(|it| it.is_block() && is_marked(it))
+}
+
+/// An "info box" of fields and their values.
+fn is_fact_box(survey: &Survey<'_>, node: Node<'_>) -> bool {
+    node.attr("class").is_some_and(|class| class.contains("box") && class.contains("info"))
+        && survey.parts(node).all(|part| part.name() == "dl")
+}
+
+fn is_english(node: Node<'_>) -> bool {
+    node.ancestors().find_map(|it| it.attr("lang")).is_some_and(|language| language.starts_with("en"))
 }
 
 impl<'a> Renderer<'a, '_> {
@@ -41,10 +52,15 @@ impl<'a> Renderer<'a, '_> {
         };
         let title = first.and_then(|text| text.ancestors().take_while(|it| *it != node).filter(is_title).last());
         let says = |text: &str, kind: &str| text.to_ascii_lowercase().contains(&kind.to_ascii_lowercase());
+        // In another language, one word is taken to be the kind.
+        let is_own = |title: &str| {
+            title.contains(' ')
+                || (is_english(node)
+                    && names::admonition_label(title.to_ascii_lowercase().trim_end_matches([':', '!'])).is_none())
+        };
         let label = match (title.map(|title| survey.line(title)), kind) {
-            // One word is the kind, in the page's language.
             (Some(title), Some(kind))
-                if title.contains(' ') && !says(&title, kind) && !matches!(kind, "Info" | "See also") =>
+                if is_own(&title) && !says(&title, kind) && !matches!(kind, "Info" | "See also") =>
             {
                 Some(format!("{kind}: {title}"))
             }

@@ -27,6 +27,12 @@ impl<'a> Renderer<'a, '_> {
             "code" | "kbd" | "samp" | "tt" if holds.blocks == 0 => self.code_span(node),
             "span" if node.attr("class") == Some("code") && holds.blocks == 0 => self.code_span(node),
             "b" | "strong" => self.strong(node),
+            "i" if self.inline.is_empty()
+                && is_in_item(node)
+                && let Some(is_checked) = drawn_checkbox(node) =>
+            {
+                self.checkbox(is_checked);
+            }
             "i" | "em" | "var" | "dfn" | "cite" => {
                 self.styled(node, Style { is_emphasised: true, ..self.style.clone() })
             }
@@ -35,9 +41,9 @@ impl<'a> Renderer<'a, '_> {
             "rt" => self.enclosed(node, "(", ")"),
             "sup" | "sub" if holds.linked == 0 && holds.text > 0 => self.index(node),
             "input" if node.attr("type") == Some("checkbox") && self.inline.is_empty() && is_in_item(node) => {
-                self.inline.raw(if node.attr("checked").is_some() { "[x]" } else { "[ ]" }, &Style::default());
-                self.inline.space();
+                self.checkbox(node.attr("checked").is_some());
             }
+            "span" if self.survey.is_separator(node) => self.inline.space(),
             // The label of a tab that stands just before its panel.
             "label" if node.attr("for").is_some() => self.label(&self.survey.line(node)),
             // A line that only a style sheet makes one.
@@ -47,6 +53,11 @@ impl<'a> Renderer<'a, '_> {
             }
             _ => self.children(node),
         }
+    }
+
+    fn checkbox(&mut self, is_checked: bool) {
+        self.inline.raw(if is_checked { "[x]" } else { "[ ]" }, &Style::default());
+        self.inline.space();
     }
 
     fn line_break(&mut self) {
@@ -141,4 +152,10 @@ impl<'a> Renderer<'a, '_> {
 
 fn is_in_item(node: Node<'_>) -> bool {
     node.attr("id").is_none() && node.ancestors().take(3).any(|it| it.name() == "li")
+}
+
+/// Whether the box is ticked, if the element is the icon of one.
+fn drawn_checkbox(icon: Node<'_>) -> Option<bool> {
+    let class = icon.classes().find(|class| class.starts_with("fa-square") || class.starts_with("fa-check-square"))?;
+    (icon.span().len() == 1).then(|| class.contains("check"))
 }

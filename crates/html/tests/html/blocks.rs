@@ -92,3 +92,24 @@ fn a_table_is_known_by_its_shape() {
         ),
     ]);
 }
+
+#[test]
+fn markup_that_only_lays_out_leaves_no_trace() {
+    check(&[
+        ("<blockquote><pre>a</pre></blockquote>", "```\na\n```"),
+        ("<ul><li><pre>class A</pre><div>Its use.</div></ul>", "```\nclass A\n```\n\nIts use."),
+        ("<div class=info-box><dl><dt>File<dd>a.rb</dl></div>", "- **File**\n\n  a.rb"),
+        ("<h1>A</h1><p>B<section><span>1.2</span><h2>fire</h2></section>", "# A\n\nB\n\n## fire\n\n1.2"),
+        ("<p>A</p><div id=footnotes><hr></div>", "A"),
+    ]);
+}
+
+#[test]
+fn what_a_style_sheet_draws_is_written() {
+    check(&[
+        ("<h1>Kiln<span class=sep></span>fire</h1>", "# Kiln fire"),
+        ("<ul><li><i class='fa fa-check-square-o'></i> a<li><i class='fa fa-square-o'></i> b</ul>", "- [x] a\n- [ ] b"),
+        ("<html lang=en><div class=danger><p class=title>Hot<p>Wait.</div>", "> **Danger: Hot**\n>\n> Wait."),
+        ("<html lang=de><div class=danger><p class=title>Gefahr<p>Halt.</div>", "> **Gefahr**\n>\n> Halt."),
+    ]);
+}
