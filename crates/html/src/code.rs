@@ -5,7 +5,7 @@ use crate::survey::Survey;
 use crate::tree::Node;
 
 /// Languages that highlighters name with a class and no prefix.
-const BARE_LANGUAGES: &str = "bash c clojure console cpp csharp css diff dockerfile elixir erlang go haskell html ini \
+const BARE_LANGUAGES: &str = "bash c clojure console cpp csharp css diff dockerfile elixir erl erlang go haskell html ini \
     java javascript js json kotlin lisp lua makefile ocaml perl php powershell python r ruby rust scala scheme sh \
     shell sql swift toml ts typescript xml yaml";
 const NO_LANGUAGE: &[&str] = &["auto", "default", "none", "nohighlight", "null", "undefined", "plain", "plaintext"];
@@ -116,7 +116,8 @@ fn language(survey: &Survey<'_>, listing: Node<'_>) -> String {
         .ancestors()
         .take(8)
         .take_while(|it| survey[*it].listings == 1 && !matches!(it.name(), "body" | "main" | "article"));
-    let named = inner.chain([listing]).chain(wrappers).find_map(language_of).unwrap_or_default().to_ascii_lowercase();
+    let named = inner.chain([listing]).chain(wrappers).find_map(language_of);
+    let named = named.or_else(|| implied_language(listing)).unwrap_or_default().to_ascii_lowercase();
     let name = named.split(|c: char| !c.is_ascii_alphanumeric() && !"+#-_.".contains(c)).next().unwrap_or_default();
     if NO_LANGUAGE.contains(&name) || name.len() > 30 { String::new() } else { name.to_owned() }
 }
@@ -137,6 +138,21 @@ fn language_of(node: Node<'_>) -> Option<&str> {
     let bare = || node.classes().find(|class| is_highlighted && is_bare_language(class));
     let is_given = |name: &&str| !name.is_empty();
     attribute().filter(is_given).or_else(|| prefixed().filter(is_given)).or_else(after_marker).or_else(bare)
+}
+
+/// A known language in the class of the wrapper, as in `example-erl` or `c-decl`, or of the tokens, as in `ruby-keyword`.
+fn implied_language<'a>(listing: Node<'a>) -> Option<&'a str> {
+    let is_for_code = |word: &str| matches!(word, "example" | "code" | "user" | "decl");
+    let of_wrapper = listing.parent()?.classes().find_map(|class| match class.split_once('-')? {
+        (word, language) | (language, word) if is_for_code(word) && is_bare_language(language) => Some(language),
+        _ => None,
+    });
+    let of_token = |token: Node<'a>| {
+        let (language, kind) = token.classes().next()?.split_once('-')?;
+        (matches!(kind, "keyword" | "comment" | "identifier" | "constant") && is_bare_language(language))
+            .then_some(language)
+    };
+    of_wrapper.or_else(|| listing.child_elements().take(4).find_map(of_token))
 }
 
 fn is_bare_language(name: &str) -> bool {

@@ -75,3 +75,13 @@ fn names_from_the_code_do_not_make_it_furniture() {
         ),
     ]);
 }
+
+#[test]
+fn the_language_is_taken_from_other_names_when_none_is_stated() {
+    check(&[
+        ("<div class='example example-lua'><pre>a</pre></div>", "```lua\na\n```"),
+        ("<div class=c-decl><pre>a</pre></div>", "```c\na\n```"),
+        ("<pre><span class=ruby-keyword>end</span></pre>", "```ruby\nend\n```"),
+        ("<div class='example-wrap js-copy'><pre><span class=c-red>a</span></pre></div>", "```\na\n```"),
+    ]);
+}
