@@ -82,6 +82,9 @@ impl Kinds {
         if has(&["card", "panel", "blockquote", "table"]) {
             kinds.0 &= !Self::FURNITURE.0;
         }
+        if words.last() == Some(&"signature") {
+            kinds |= Self::SIGNATURE;
+        }
         if has(BOXES) && words.iter().any(|word| admonition_label(word).is_some()) {
             kinds |= Self::ADMONITION;
         }
@@ -106,8 +109,7 @@ impl Kinds {
             "line" | "ecline" | "cmline" | "tokenline" | "codeline" => Self::LINE,
             "fragment" | "programlisting" | "sourcecode" | "codehilite" => Self::CODE,
             "lang" | "languagename" | "languagelabel" | "codelang" | "codelanguage" => Self::LANGUAGE_LABEL,
-            "sig" | "signature" | "membersignature" | "typesignature" | "codeheader" | "memproto"
-            | "src" => Self::SIGNATURE,
+            "sig" | "membersignature" | "typesignature" | "codeheader" | "memproto" | "src" => Self::SIGNATURE,
             "admonition" | "admonitionblock" | "callout" | "alert" | "notice" | "notecard"
             | "customblock" => Self::ADMONITION,
             "header" | "siteheader" | "pageheader" | "packageheader" => Self::HEADER,

@@ -272,7 +272,7 @@ fn is_named_after_heading(node: Node<'_>, id: &str) -> bool {
 /// Whether the element documents something of that name, such as `Jar.cookies` or `method-i-search`.
 fn is_named_after_symbol(node: Node<'_>, id: &str) -> bool {
     let opening = || node.descendants().take(12).filter_map(Node::text).map(str::trim).find(|text| !text.is_empty());
-    id.contains(['.', '(']) || id.rsplit_once('-').is_some_and(|(_, last)| opening() == Some(last))
+    id.contains(['.', '(']) || opening().is_some_and(|symbol| id.split('-').any(|part| part == symbol))
 }
 
 /// Some highlighters put each identifier into its own class.

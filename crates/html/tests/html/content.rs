@@ -78,6 +78,7 @@ fn names_of_symbols_and_links_in_sentences_are_content() {
     check(&[
         ("<p>A<div id=Kiln.share><p>Lends it.</div>", "A\n\nLends it.<a id=\"Kiln.share\"></a>"),
         ("<p>A<div id=method-search><span>search</span></div>", "A\n\nsearch<a id=\"method-search\"></a>"),
+        ("<p>A<div class=api-signature id=menu-1><span>menu</span>()</div>", "A\n\n`menu()`<a id=\"menu-1\"></a>"),
         ("<p>A<aside><p>Cones are <a href=a>PYROMETRIC</a>.</aside>", "A\n\n> Cones are [PYROMETRIC](a)."),
         ("<div><h1>Kiln</h1><p class=tagline>Fires pots</div>", "# Kiln\n\nFires pots"),
         (
