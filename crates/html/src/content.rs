@@ -46,6 +46,8 @@ pub(crate) fn select<'a>(survey: &mut Survey<'a>) -> Content<'a> {
     let heading = title_heading(survey, top, &stated);
     if let Some(heading) = heading {
         drop_links_around(survey, top, heading, landmark.is_some());
+    } else {
+        drop_opening_contents(survey, top);
     }
 
     let title = heading.map(|heading| survey.line(heading)).or(outer_heading).unwrap_or(stated);
@@ -349,4 +351,13 @@ fn drop_links_around<'a>(survey: &mut Survey<'a>, top: Node<'a>, heading: Node<'
             && (node.index < heading.index || is_column)
     });
     survey.drop_all(menus.collect());
+}
+
+/// Drops the list of its own sections that opens a page which has no title to stand above.
+fn drop_opening_contents<'a>(survey: &mut Survey<'a>, top: Node<'a>) {
+    let is_contents = |node: &Node<'_>| {
+        matches!(node.name(), "ul" | "ol") && survey[*node].local == survey[*node].text && survey[top].top_headings > 1
+    };
+    let list = survey.first_text(top).and_then(|text| text.ancestors().filter(is_contents).last());
+    survey.drop_all(Vec::from_iter(list));
 }

@@ -130,7 +130,9 @@ fn links_that_only_operate_the_page_are_dropped() {
 
 #[test]
 fn a_manual_page_is_not_named_after_its_first_section() {
-    let page = page("<title>Kiln</title><h1>NAME</h1><p>Kiln - fires pots<h1>USAGE</h1><p>Wait.");
+    let page = page(
+        "<title>Kiln</title><ul><li><a href=#usage>USAGE</a></ul><h1>NAME</h1><p>Kiln - fires pots<h1 id=usage>USAGE</h1><p>Wait.",
+    );
     assert_eq!(page.title.as_deref(), Some("Kiln"));
     assert_eq!(page.markdown, "## NAME\n\nKiln - fires pots\n\n## USAGE\n\nWait.");
 }
