@@ -1,13 +1,14 @@
 //! Finds a page's own content and its title, and drops the furniture in and around them.
 
+use crate::bars;
 use crate::names::Kinds;
 use crate::survey::Survey;
 use crate::tree::Node;
 
 /// Less text than this, in bytes, is a label or two.
-const FEW_WORDS: u32 = 60;
+pub(crate) const FEW_WORDS: u32 = 60;
 /// More text than this is not a banner, a footer or what stands above a title.
-const FEW_SENTENCES: u32 = 400;
+pub(crate) const FEW_SENTENCES: u32 = 400;
 const MAX_TITLE_BYTES: usize = 300;
 
 pub(crate) struct Content<'a> {
@@ -31,18 +32,22 @@ pub(crate) fn select<'a>(survey: &mut Survey<'a>) -> Content<'a> {
         .map(|heading| survey.line(heading))
         .find(|text| !text.is_empty() && stated.starts_with(text));
 
-    survey.drop_where(top, |survey, node| is_furniture(survey, node, top));
-    drop_pagers(survey, top);
+    survey.drop_where(top, |survey, node| is_furniture(survey, node, top) && !is_in_code(survey, node));
+    drop_headings_of_menus(survey, top);
+    bars::drop(survey, top);
     if landmark.is_none() {
         survey.drop_where(top, |survey, node| is_site_header(survey, node, &stated));
     }
     drop_surroundings(survey, top, &stated);
     if landmark.is_none() {
-        drop_imprint(survey, top);
+        // The generator's line is often followed by the version's.
+        _ = drop_imprint(survey, top) && drop_imprint(survey, top);
     }
     let heading = title_heading(survey, top, &stated);
     if let Some(heading) = heading {
         drop_links_around(survey, top, heading, landmark.is_some());
+    } else {
+        drop_opening_contents(survey, top);
     }
 
     let title = heading.map(|heading| survey.line(heading)).or(outer_heading).unwrap_or(stated);
@@ -82,6 +87,12 @@ fn largest<'a>(survey: &Survey<'a>, top: Node<'a>, is_wanted: impl Fn(Node<'a>) 
     wanted.min_by_key(|node| std::cmp::Reverse(survey[*node].text))
 }
 
+/// Inside code, a box with a name from the code is part of it. A bar of tools has buttons or links only.
+fn is_in_code(survey: &Survey<'_>, node: Node<'_>) -> bool {
+    node.ancestors().any(|it| survey.is_listing(it))
+        && survey.kept(node).filter_map(Node::text).any(|it| it.contains('\n'))
+}
+
 fn is_furniture(survey: &Survey<'_>, node: Node<'_>, top: Node<'_>) -> bool {
     let (holds, name) = (survey[node], node.name());
     // The page of a frame that holds the menu.
@@ -110,7 +121,8 @@ fn is_furniture(survey: &Survey<'_>, node: Node<'_>, top: Node<'_>) -> bool {
             return !node.ancestors().any(|it| matches!(it.name(), "blockquote" | "figure")) && !has_notes();
         }
         ("aside", _) | (_, "complementary") if holds.is_mostly_links() && holds.prose < FEW_WORDS => {
-            return !survey.is(node, Kinds::ADMONITION | Kinds::FOOTNOTE);
+            let is_sentence = holds.blocks == 2 && holds.prose > FEW_WORDS / 10;
+            return !is_sentence && !survey.is(node, Kinds::ADMONITION | Kinds::FOOTNOTE);
         }
         _ => {}
     }
@@ -123,7 +135,17 @@ fn is_furniture(survey: &Survey<'_>, node: Node<'_>, top: Node<'_>) -> bool {
             || (name == "td" && holds.blocks > 1)
             || matches!(name, "p" | "address" | "img")
             || (name == "a" && node.parent().is_some_and(|parent| matches!(parent.name(), "div" | "body" | "main")));
+    let has_columns =
+        || name == "table" && ["th", "ul"].iter().all(|part| node.find(|it| it.name() == *part).is_some());
+    // Below the page's own title, it is not the site's motto.
+    let is_subtitle = || {
+        node.classes().any(|class| class == "tagline")
+            && node.parent().is_some_and(|it| survey[it].top_headings == 1 && survey[it].linked < survey[it].text / 2)
+            && !node.ancestors().any(|it| it.name() == "header" || survey.is(it, Kinds::HEADER))
+    };
     if !is_box
+        || (node.attr("class") == Some("related") && has_columns())
+        || (survey.is(node, Kinds::FURNITURE) && is_subtitle())
         || survey.is(node, Kinds::ADMONITION)
         || (holds.top_headings > 0 && holds.top_headings == survey[top].top_headings && holds.prose > 0)
     {
@@ -139,35 +161,15 @@ fn is_furniture(survey: &Survey<'_>, node: Node<'_>, top: Node<'_>) -> bool {
         || (survey.is(node, Kinds::FURNITURE) && holds.unlinked() < FEW_SENTENCES && !has_notes())
 }
 
-/// Drops the bars that hold the links to the next and the previous page.
-fn drop_pagers<'a>(survey: &mut Survey<'a>, top: Node<'a>) {
-    let turns_page = |node: &Node<'_>| {
-        node.name() == "a"
-            && (matches!(node.attr("rel"), Some("next" | "prev" | "previous" | "up"))
-                || matches!(node.attr("accesskey"), Some("n" | "p" | "u" | "N" | "P" | "U")))
+/// Drops each heading that had only a table of contents below it.
+fn drop_headings_of_menus<'a>(survey: &mut Survey<'a>, top: Node<'a>) {
+    let is_left_over = |heading: &Node<'a>| {
+        let mut below = heading.later_siblings().filter(|it| it.text().is_none() || survey[*it].text > 0);
+        below.next().is_some_and(|list| !survey.is_kept(list) && survey.is(list, Kinds::CONTENTS_LIST))
+            && below.next().is_some_and(|next| next.heading_level() == heading.heading_level())
     };
-    let is_bar = |node: &Node<'_>| {
-        let holds = survey[*node];
-        *node != top && holds.unlinked() < FEW_WORDS && holds.headings + holds.listings == 0
-    };
-    let bars = survey.kept(top).filter(turns_page).filter_map(|link| {
-        let mut wrappers = link.ancestors().take_while(is_bar).filter(|node| node.is_block());
-        let nearest = wrappers.next()?;
-        let table = matches!(nearest.name(), "td" | "th").then(|| wrappers.find(|node| node.name() == "table"));
-        Some(table.flatten().unwrap_or(nearest))
-    });
-    let mut bars: Vec<Node<'a>> = bars.collect();
-    // The copy at the foot of the page often lacks those attributes.
-    if let Some(&first) = bars.first().filter(|first| survey[**first].text > survey[**first].linked) {
-        let is_copy = |node: &Node<'a>| {
-            node.name() == first.name()
-                && survey[*node].text == survey[first].text
-                && survey[*node].linked == survey[first].linked
-        };
-        let last = survey.kept(top).filter(is_copy).last();
-        bars.extend(last.filter(|last| survey.line(*last) == survey.line(first)));
-    }
-    survey.drop_all(bars);
+    let headings = survey.kept(top).filter(|node| node.heading_level() > Some(1)).filter(is_left_over);
+    survey.drop_all(headings.collect());
 }
 
 /// A header that belongs to the site, as opposed to an article's or one that holds the page's title.
@@ -259,8 +261,8 @@ fn drop_surroundings<'a>(survey: &mut Survey<'a>, top: Node<'a>, stated: &str) {
     survey.drop_all(around.filter(|node| !survey[*node].is_empty()).collect());
 }
 
-/// Drops the line of small print that ends a page which has no footer.
-fn drop_imprint<'a>(survey: &mut Survey<'a>, top: Node<'a>) {
+/// Drops the line of small print that ends a page which has no footer, and says whether there was one.
+fn drop_imprint<'a>(survey: &mut Survey<'a>, top: Node<'a>) -> bool {
     let last_parts = std::iter::successors(Some(top), |node| survey.parts(*node).last());
     let mut short = last_parts
         .take_while(|node| !survey.is(*node, Kinds::FOOTNOTE) && !matches!(node.name(), "li" | "td" | "dd" | "pre"));
@@ -276,6 +278,7 @@ fn drop_imprint<'a>(survey: &mut Survey<'a>, top: Node<'a>) {
     };
     let imprint = short.find(is_imprint);
     survey.drop_all(Vec::from_iter(imprint));
+    imprint.is_some()
 }
 
 /// The siblings of `inner`, and of its ancestors below `top`.
@@ -314,7 +317,17 @@ fn title_heading<'a>(survey: &Survey<'a>, top: Node<'a>, stated: &str) -> Option
             survey.kept(top).filter(|node| node.heading_level().is_some_and(|it| Some(it) <= heading.heading_level()));
         has_first_word(survey, *heading, stated) || peers.count() == 1
     };
-    (first_top.filter(|first| is_stated(survey, *first, stated)).or_else(|| named.next()).or(first_top))
+    // In a manual page, the first of several such headings is that of the section which gives the name.
+    let is_section = |first: &Node<'a>| {
+        let name = stated.split(' ').next().unwrap_or_default();
+        let below = || first.later_siblings().find(|it| survey[*it].text > 0).map(|it| survey.line(it));
+        survey[top].top_headings > 1
+            && survey.line(*first).chars().all(char::is_uppercase)
+            && below().is_some_and(|text| text.split(' ').next() == Some(name) || text.contains(" - "))
+            && !name.is_empty()
+    };
+    let unnamed_top = first_top.filter(|first| !is_section(first));
+    (first_top.filter(|first| is_stated(survey, *first, stated)).or_else(|| named.next()).or(unnamed_top))
         .or_else(|| opening.iter().copied().find(|node| node.heading_level().is_some()).filter(leads))
 }
 
@@ -330,10 +343,21 @@ fn drop_links_around<'a>(survey: &mut Survey<'a>, top: Node<'a>, heading: Node<'
             && body.is_some_and(|body| !body.contains(*node))
             && !survey.is(*node, Kinds::CONTENTS_LIST | Kinds::FOOTNOTE)
             && holds.headings == 0;
+        let is_subtitle = survey.is(*node, Kinds::TITLE) && holds.blocks == 1 && node.parent() == heading.parent();
         holds.is_mostly_links()
+            && !(is_subtitle && holds.unlinked() > 0)
             && holds.listings == 0
             && holds.prose < FEW_WORDS
             && (node.index < heading.index || is_column)
     });
     survey.drop_all(menus.collect());
+}
+
+/// Drops the list of its own sections that opens a page which has no title to stand above.
+fn drop_opening_contents<'a>(survey: &mut Survey<'a>, top: Node<'a>) {
+    let is_contents = |node: &Node<'_>| {
+        matches!(node.name(), "ul" | "ol") && survey[*node].local == survey[*node].text && survey[top].top_headings > 1
+    };
+    let list = survey.first_text(top).and_then(|text| text.ancestors().filter(is_contents).last());
+    survey.drop_all(Vec::from_iter(list));
 }

@@ -29,6 +29,9 @@ impl Kinds {
     pub(crate) const TABS: Self = Self(1 << 16);
     pub(crate) const MATHS: Self = Self(1 << 17);
     pub(crate) const FOOTNOTE: Self = Self(1 << 18);
+    pub(crate) const COLUMN_HEADER: Self = Self(1 << 19);
+    /// Empty, and filled with a sign by a style sheet.
+    pub(crate) const SEPARATOR: Self = Self(1 << 20);
     /// What an `id` may say. Most ids come from the words of a heading, and say nothing.
     pub(crate) const OF_LAYOUT: Self = Self(
         Self::CONTENT.0
@@ -79,6 +82,9 @@ impl Kinds {
         if has(&["card", "panel", "blockquote", "table"]) {
             kinds.0 &= !Self::FURNITURE.0;
         }
+        if words.last() == Some(&"signature") {
+            kinds |= Self::SIGNATURE;
+        }
         if has(BOXES) && words.iter().any(|word| admonition_label(word).is_some()) {
             kinds |= Self::ADMONITION;
         }
@@ -92,7 +98,7 @@ impl Kinds {
             | "maincontent" | "pagecontent" | "doccontent" | "docscontent" | "apicontent" | "markdownbody"
             | "articlebody" | "postcontent" | "entrycontent" | "contentarea" => Self::CONTENT,
             "related" | "relatedpages" | "relbar" | "localtoc" | "ingroups" => Self::NAVIGATION,
-            "comments" | "ad" | "ads" | "titlearea" | "tagline" | "legalcopy" | "printfooter" => Self::FURNITURE,
+            "foot" | "comments" | "ad" | "ads" | "titlearea" | "tagline" | "legalcopy" | "printfooter" => Self::FURNITURE,
             "headerlink" | "permalink" | "selflink" | "copy" | "copybutton" | "copybtn" | "viewcodelink"
             | "viewcodeback" | "srclink" | "hideme" | "hidewhenjsenabled" | "mweditsection" => Self::CONTROL,
             "hidden" | "hide" | "ishidden" | "dnone" | "invisible" | "sronly" | "visuallyhidden" | "screenreadertext"
@@ -103,12 +109,13 @@ impl Kinds {
             "line" | "ecline" | "cmline" | "tokenline" | "codeline" => Self::LINE,
             "fragment" | "programlisting" | "sourcecode" | "codehilite" => Self::CODE,
             "lang" | "languagename" | "languagelabel" | "codelang" | "codelanguage" => Self::LANGUAGE_LABEL,
-            "sig" | "signature" | "membersignature" | "typesignature" | "codeheader" | "memproto"
-            | "src" => Self::SIGNATURE,
+            "sig" | "membersignature" | "typesignature" | "codeheader" | "memproto" | "src" => Self::SIGNATURE,
             "admonition" | "admonitionblock" | "callout" | "alert" | "notice" | "notecard"
             | "customblock" => Self::ADMONITION,
             "header" | "siteheader" | "pageheader" | "packageheader" => Self::HEADER,
             "math" | "arithmatex" | "formuladsp" | "formulainl" | "latex" | "tex" => Self::MATHS,
+            "tableheader" | "columnheader" | "colheader" | "th" => Self::COLUMN_HEADER,
+            "sep" | "separator" => Self::SEPARATOR,
             "label" | "caption" | "rubric" => Self::TITLE,
             // Alone, these three are as often a state of something else.
             "info" | "error" | "success" => Self::NONE,
@@ -143,7 +150,7 @@ impl Kinds {
             ("prev" | "previous", "next") | ("next", "prev") | ("side" | "top", "bar") => Self::NAVIGATION,
             ("of", "contents") | ("this", "page") => Self::CONTENTS_LIST,
             ("last", "updated" | "modified") | ("source", "file") | ("version", "badge") => Self::FURNITURE,
-            ("copy", "button" | "code" | "btn") | ("to", "top") => Self::CONTROL,
+            ("copy", "button" | "code" | "btn") | ("to", "top") | ("click", "advice" | "hint") => Self::CONTROL,
             ("tooltip" | "popup" | "popover", "text" | "content" | "container") => Self::TOOLTIP,
             ("line", "number" | "numbers" | "num" | "no") | ("ln" | "blob", "num" | "numbers") => Self::GUTTER,
             ("callout" | "alert" | "admonition", "header" | "label") => Self::TITLE,

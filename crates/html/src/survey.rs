@@ -137,6 +137,10 @@ impl<'a> Survey<'a> {
         self.facts[node.index].own.listings > 0
     }
 
+    pub(crate) fn is_separator(&self, node: Node<'_>) -> bool {
+        self.is(node, Kinds::SEPARATOR) && node.span().len() == 1
+    }
+
     pub(crate) fn is_landmark(&self, node: Node<'_>) -> bool {
         self.facts[node.index].own.landmarks > 0
     }
@@ -161,6 +165,11 @@ impl<'a> Survey<'a> {
 
     /// Leaves out the outermost nodes below `top` that `is_unwanted` picks.
     pub(crate) fn drop_where(&mut self, top: Node<'a>, is_unwanted: impl Fn(&Self, Node<'a>) -> bool) {
+        self.drop_all(self.outermost(top, is_unwanted));
+    }
+
+    /// The outermost elements below `top` that `is_unwanted` picks.
+    pub(crate) fn outermost(&self, top: Node<'a>, is_unwanted: impl Fn(&Self, Node<'a>) -> bool) -> Vec<Node<'a>> {
         let (mut unwanted, mut end) = (Vec::new(), 0);
         for node in self.kept(top).skip(1) {
             if node.index >= end && node.text().is_none() && is_unwanted(self, node) {
@@ -168,7 +177,7 @@ impl<'a> Survey<'a> {
                 unwanted.push(node);
             }
         }
-        self.drop_all(unwanted);
+        unwanted
     }
 
     /// `top` and what is kept below it, in document order.
@@ -193,7 +202,7 @@ impl<'a> Survey<'a> {
     }
 
     fn push_text(&self, node: Node<'a>, text: &mut String) {
-        let gap = (node.is_block() || node.name() == "br").then_some(' ');
+        let gap = (node.is_block() || node.name() == "br" || self.is_separator(node)).then_some(' ');
         text.extend(gap);
         text.extend(node.text());
         node.children().filter(|child| self.is_kept(*child)).for_each(|child| self.push_text(child, text));
@@ -212,9 +221,15 @@ impl Index<Node<'_>> for Survey<'_> {
 impl Facts {
     fn of_element(node: Node<'_>, mut kinds: Kinds, ids: &HashSet<&str>) -> Self {
         let name = node.name();
+        if name == "span" && kinds != Kinds::NONE && is_named_after_token(node) {
+            kinds = Kinds::NONE;
+        }
         if let Some(id) = node.attr("id").filter(|_| matches!(name, "div" | "ul" | "table" | "td" | "header" | "aside"))
         {
-            kinds |= Kinds::of(id).only(if is_named_after_heading(node, id) { Kinds::NONE } else { Kinds::OF_LAYOUT });
+            let of_id = Kinds::of(id).only(Kinds::OF_LAYOUT);
+            if of_id != Kinds::NONE && !is_named_after_heading(node, id) && !is_named_after_symbol(node, id) {
+                kinds |= of_id;
+            }
         }
         if let Some(id) = node.attr("id").filter(|id| name == "section" && id.ends_with("contents")) {
             kinds |= Kinds::of(id).only(Kinds::CONTENTS_LIST);
@@ -252,6 +267,18 @@ fn is_named_after_heading(node: Node<'_>, id: &str) -> bool {
         || heading.is_some_and(|heading| {
             !letters(id).contains("contents") && letters(&heading.line()).starts_with(&letters(id))
         })
+}
+
+/// Whether the element documents something of that name, such as `Jar.cookies` or `method-i-search`.
+fn is_named_after_symbol(node: Node<'_>, id: &str) -> bool {
+    let opening = || node.descendants().take(12).filter_map(Node::text).map(str::trim).find(|text| !text.is_empty());
+    id.contains(['.', '(']) || opening().is_some_and(|symbol| id.split('-').any(|part| part == symbol))
+}
+
+/// Some highlighters put each identifier into its own class.
+fn is_named_after_token(span: Node<'_>) -> bool {
+    let token = span.children().next().and_then(Node::text);
+    token.is_some_and(|token| span.classes().any(|class| class.strip_suffix(token).is_some_and(|it| it.ends_with('_'))))
 }
 
 #[rustfmt::skip]

@@ -71,3 +71,45 @@ fn ids_survive_unless_the_heading_has_that_anchor_anyway() {
         ("<pre id=x>a</pre>", "<a id=\"x\"></a>\n\n```\na\n```"),
     ]);
 }
+
+#[test]
+fn a_table_is_known_by_its_shape() {
+    let grid = "| Cone | Heat |\n| --- | --- |\n| [`fire(a, b)`](a) | Hot |";
+    let cells = "<div><code><a href=a>fire</a>(a,\n b)</code></div><div><div>Hot</div></div>";
+    let flat = format!("<div><div class=table-header>Cone</div><div class=table-header>Heat</div>{cells}</div>");
+    let with_roles = format!(
+        "<div role=table><div role=row><div role=columnheader>Cone</div><div role=columnheader>Heat</div></div>\
+         <div role=row>{cells}</div></div>"
+    );
+    check(&[
+        (&flat, grid),
+        (&with_roles, grid),
+        ("<div><div class=th>A</div><div class=th>B</div><p>c<p>d<p>e</div>", "A\n\nB\n\nc\n\nd\n\ne"),
+        ("<table><col><col><tr><td><p>cone<td><p>Its number</table>", "|  |  |\n| --- | --- |\n| cone | Its number |"),
+        (
+            "<table><tr><td class=src>Hot a<td>New<tr><td colspan=2><details><p>One<p>Two</details></table>",
+            "`Hot a`\n\nNew\n\nOne\n\nTwo",
+        ),
+    ]);
+}
+
+#[test]
+fn markup_that_only_lays_out_leaves_no_trace() {
+    check(&[
+        ("<blockquote><pre>a</pre></blockquote>", "```\na\n```"),
+        ("<ul><li><pre>class A</pre><div>Its use.</div></ul>", "```\nclass A\n```\n\nIts use."),
+        ("<div class=info-box><dl><dt>File<dd>a.rb</dl></div>", "- **File**\n\n  a.rb"),
+        ("<h1>A</h1><p>B<section><span>1.2</span><h2>fire</h2></section>", "# A\n\nB\n\n## fire\n\n1.2"),
+        ("<p>A</p><div id=footnotes><hr></div>", "A"),
+    ]);
+}
+
+#[test]
+fn what_a_style_sheet_draws_is_written() {
+    check(&[
+        ("<h1>Kiln<span class=sep></span>fire</h1>", "# Kiln fire"),
+        ("<ul><li><i class='fa fa-check-square-o'></i> a<li><i class='fa fa-square-o'></i> b</ul>", "- [x] a\n- [ ] b"),
+        ("<html lang=en><div class=danger><p class=title>Hot<p>Wait.</div>", "> **Danger: Hot**\n>\n> Wait."),
+        ("<html lang=de><div class=danger><p class=title>Gefahr<p>Halt.</div>", "> **Gefahr**\n>\n> Halt."),
+    ]);
+}

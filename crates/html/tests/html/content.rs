@@ -72,3 +72,67 @@ fn only_an_empty_shell_needs_scripts() {
     assert!(!page("<h1>Soon</h1><script src=a.js></script>").needs_scripts);
     assert!(!page("<div id=root></div>").needs_scripts);
 }
+
+#[test]
+fn names_of_symbols_and_links_in_sentences_are_content() {
+    check(&[
+        ("<p>A<div id=Kiln.share><p>Lends it.</div>", "A\n\nLends it.<a id=\"Kiln.share\"></a>"),
+        ("<p>A<div id=method-search><span>search</span></div>", "A\n\nsearch<a id=\"method-search\"></a>"),
+        ("<p>A<div class=api-signature id=menu-1><span>menu</span>()</div>", "A\n\n`menu()`<a id=\"menu-1\"></a>"),
+        ("<p>A<aside><p>Cones are <a href=a>PYROMETRIC</a>.</aside>", "A\n\n> Cones are [PYROMETRIC](a)."),
+        ("<div><h1>Kiln</h1><p class=tagline>Fires pots</div>", "# Kiln\n\nFires pots"),
+        (
+            "<main><div class=sub-title>In <a href=a>studio.tools</a></div><h1>Kiln</h1></main>",
+            "# Kiln\n\n**In [studio.tools](a)**",
+        ),
+        (
+            "<p>A<table class=related><tr><th>See<tr><td><ul><li><a href=a>Glazes</a></ul></table>",
+            "A\n\n| See |\n| --- |\n| - [Glazes](a) |",
+        ),
+    ]);
+}
+
+#[test]
+fn bars_without_a_name_are_dropped() {
+    let body = format!("<h1>Firing</h1><p>{TEXT}</p>");
+    let chapters = "<div>Chapter: <a href=a>1</a> <a href=b>2</a> <a href=c>3</a></div>";
+    let pages = [
+        format!("{chapters}{body}{chapters}<hr><p class=foot>Made by a tool"),
+        format!("{body}<div><a href=a>[Contents]</a> <a href=b>[Next Chapter]</a></div>"),
+        format!("{body}<table><td>[<a href=a title='Next part'> &gt;&gt; </a>]<td>[<a href=b>Index</a>]</table>"),
+        format!("{body}<p>Read in: <a href=a rel=alternate hreflang=fr>fr</a>"),
+        format!("{body}<p><font size=-1>Made by a tool</font></p><font size=-1>Version 2</font>"),
+    ];
+    let wanted = format!("# Firing\n\n{TEXT}");
+    check(&pages.iter().map(|html| (html.as_str(), wanted.as_str())).collect::<Vec<_>>());
+    check(&[
+        ("<p><a href=a>Next</a>, <a href=b>&gt;&gt;</a>", "[Next](a), [>>](b)"),
+        ("<p>See the <a href=a>Next chapter</a>", "See the [Next chapter](a)"),
+        ("<h1>A</h1><h2>Topics</h2><ul class=toc><li><a href=#b>B</a></ul><h2 id=b>B</h2>", "# A\n\n## B"),
+    ]);
+}
+
+#[test]
+fn links_that_only_operate_the_page_are_dropped() {
+    check(&[
+        ("<h2>Vents <small><a href=# class=list_toggle>fold</a></small></h2>", "# Vents"),
+        ("<p>Kiln <a href=#>show all</a> <a href=# class=tooltip>ⓘ</a> <span class=click-hint>Click</span>", "Kiln"),
+        ("<p>Kiln <a href=# class=tooltip>cone</a> <a href=#>show</a>", "Kiln cone show"),
+        ("<p><span>1.2</span> · <a class=srclink href=a>source</a>", "1.2"),
+        ("<p>Kiln<div><a href=#start><img alt=Top src=up.gif></a></div><p><a href=#>Back to top</a>", "Kiln"),
+        (
+            "<table><caption><span class=tab>All</span><span class=tab><a href=javascript:f()>Some</a></span></caption>\
+             <tr><th>A<tr><td>b</table>",
+            "| A |\n| --- |\n| b |",
+        ),
+    ]);
+}
+
+#[test]
+fn a_manual_page_is_not_named_after_its_first_section() {
+    let page = page(
+        "<title>Kiln</title><ul><li><a href=#usage>USAGE</a></ul><h1>NAME</h1><p>Kiln - fires pots<h1 id=usage>USAGE</h1><p>Wait.",
+    );
+    assert_eq!(page.title.as_deref(), Some("Kiln"));
+    assert_eq!(page.markdown, "## NAME\n\nKiln - fires pots\n\n## USAGE\n\nWait.");
+}
