@@ -12,7 +12,7 @@ use rusqlite::params;
 use crate::rules::{self, Rules};
 
 /// Raised whenever the same records would give other rules.
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 impl Rules {
     /// The rules of today's records. While no record's file has changed, this opens neither them nor the journal.

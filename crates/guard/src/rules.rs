@@ -5,19 +5,18 @@ use std::path::Path;
 
 use forge_decisions::{Evidence, Key, Kind, Model, Record, WITHDRAWN};
 use forge_language::technology::{Technology, mentions};
-use forge_language::tokenize;
+use forge_language::{hash, tokenize};
 use forge_search::budget::line;
 use forge_store::secrets;
 use serde::{Deserialize, Serialize};
 
 use crate::finding::Citation;
 use crate::paths;
-use crate::wording::{Ban, Name, Voice, bans, stems};
+use crate::wording::{Ban, Name, Voice, bans, categories, stems};
 
 const STAND_INS: &str = include_str!("../data/stand-ins.txt");
 /// Changes with the tables that rules are made from.
-pub(crate) const DIGEST: u64 =
-    forge_language::hash(forge_language::hash(0, STAND_INS), include_str!("../data/wording.txt"));
+pub(crate) const DIGEST: u64 = hash(hash(hash(0, STAND_INS), categories::SOURCE), include_str!("../data/wording.txt"));
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Rules(pub(crate) Vec<Rule>);
@@ -76,6 +75,7 @@ impl Rules {
                 let files_limit = record.evidence() == Evidence::Command || !ban.scope.is_empty();
                 let places: Vec<String> = files().filter(|file| files_limit || root.join(file).is_dir()).collect();
                 let target = match &ban.name {
+                    Name::Category(_) => continue,
                     Name::Package(name) => Target::Package(name.clone()),
                     Name::Technology(banned) => Target::Technology {
                         name: banned.name().to_owned(),
@@ -130,6 +130,9 @@ fn read(record: &Record) -> Vec<Ban> {
     match (record.kind, record.statement().strip_prefix(WITHDRAWN)) {
         _ if record.is_soft() => Vec::new(),
         (Kind::Rejection, Some(decision)) => bans(decision, Voice::Withdrawn),
+        (Kind::Rejection, None) if matches!(record.evidence(), Evidence::Command | Evidence::File) => {
+            bans(record.statement(), Voice::Deliberate)
+        }
         (Kind::Rejection, None) => bans(record.statement(), Voice::Rejection),
         _ => bans(record.statement(), Voice::Plain),
     }

@@ -87,7 +87,7 @@ impl Use {
             && self.technologies.iter().filter(|it| wholes(it).contains(&banned)).all(is_needed)
     }
 
-    /// Go modules, Maven artifacts and images also go by the last part of their name.
+    /// Go modules, Maven artifacts and images also go by the last part of their name, and npm's packages by their scope.
     fn is_named(&self, banned: &str) -> bool {
         let (own, banned) = (self.ecosystem.normalise(&self.name), self.ecosystem.normalise(banned));
         let is_version = |part: &&str| part.strip_prefix('v').is_some_and(|number| number.parse::<u8>().is_ok());
@@ -95,7 +95,7 @@ impl Use {
             Ecosystem::Go | Ecosystem::Maven | Ecosystem::Docker => !self.is_import,
             Ecosystem::Npm | Ecosystem::Pypi | Ecosystem::Cargo => false,
         };
-        crate::paths::is_within(&own, &banned)
+        crate::paths::is_within(own.trim_start_matches('@'), banned.trim_start_matches('@'))
             || has_short_name && own.rsplit('/').find(|part| !is_version(part)) == Some(&banned)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use forge_language::technology::{Technology, mentions};
 use forge_language::{Form, Lexicon, Token, tokenize};
 
-use super::Name;
+use super::{Name, categories};
 
 pub(super) type Cues = u64;
 
@@ -20,7 +20,18 @@ macro_rules! cues {
 
 // A pause is a dash or a bracket.
 cues!(1; REFUSAL VERDICT INSTEAD OVER LEAVING TOWARD USE CHOICE WEIGHING SUBJECT NEUTRAL SCOPE JOINER REASON THEREFORE
-    PROVISO LEAVE CONTRAST DUTY PACKAGE COMMA COLON PAUSE STOP);
+    PROVISO LEAVE CONTRAST DUTY PACKAGE WRAPPER ONLY HINDSIGHT EXAMPLE PRONOUN
+    LINK NEGATION NEITHER MERIT FAULT TOO EXCESS PRAISE THAN UPKEEP COMMA COLON PAUSE STOP);
+
+const OF_CRITICISM: Cues = LINK | NEGATION | NEITHER | MERIT | FAULT | TOO | EXCESS | PRAISE | THAN | UPKEEP;
+
+/// What is told from ordinary words. A statement is read with each, since `ORM` or `scale` may also be a scope.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Lens {
+    Plain,
+    Categories,
+    Criticism,
+}
 
 static WORDING: LazyLock<Lexicon> = LazyLock::new(|| {
     let source = include_str!("../../data/wording.txt");
@@ -47,10 +58,12 @@ impl Item {
     }
 }
 
-pub(super) fn read(text: &str) -> Vec<Item> {
+pub(super) fn read(text: &str, lens: Lens) -> Vec<Item> {
     let tokens = tokenize(text);
-    let (cues, named) = (WORDING.all(&tokens), mentions(&tokens));
-    let (mut items, mut at) = (Vec::new(), 0);
+    let (mut cues, named) = (WORDING.all(&tokens), mentions(&tokens));
+    cues.retain(|cue| lens == Lens::Criticism || cue.value & !OF_CRITICISM != 0);
+    let kinds = if lens == Lens::Categories { categories::mentions(&tokens) } else { Vec::new() };
+    let (mut items, mut at) = (Vec::<Item>::new(), 0);
     while at < tokens.len() {
         let chunk = chunk_end(&tokens, at);
         // `react-router` names no React, and `use-debounce` is no verb.
@@ -62,12 +75,24 @@ pub(super) fn read(text: &str) -> Vec<Item> {
         };
         let cue =
             cues.iter().rfind(|cue| cue.tokens.start == at && is_whole(cue.tokens.end) && !hides_name(cue.tokens.end));
-        let end =
-            [name.map(|it| it.tokens.end), cue.map(|it| it.tokens.end)].into_iter().flatten().max().unwrap_or(chunk);
+        let kind = kinds.iter().find(|kind| kind.tokens.start == at && is_whole(kind.tokens.end));
+        let ends = [name.map(|it| it.tokens.end), cue.map(|it| it.tokens.end), kind.map(|it| it.tokens.end)];
+        let end = ends.into_iter().flatten().max().unwrap_or(chunk);
+        let last = items.last();
+        let follows_kind = matches!(last, Some(Item::Names(names)) if matches!(names[0].0, Name::Category(_)));
         let written = &text[tokens[at].span.start..tokens[end - 1].span.end];
         let listed = |name: Name| Item::Names(vec![(name, written.to_owned())]);
         items.extend(match (name.filter(|name| name.tokens.end == end), cue) {
             (Some(name), _) => Some(listed(Name::Technology(name.value))),
+            _ if let Some(kind) = kind => Some(listed(Name::Category(kind.value))),
+            (None, Some(cue)) if cue.value == WRAPPER && last.is_some_and(Item::is_names) => Some(Item::Cue(NEUTRAL)),
+            (None, Some(cue)) if cue.value == EXAMPLE && follows_kind => Some(Item::Cue(JOINER)),
+            (None, Some(cue)) if cue.value == HINDSIGHT && last.is_some_and(|it| it.has(VERDICT | FAULT)) => {
+                Some(Item::Cue(REASON))
+            }
+            (None, Some(cue)) if cue.value & (WRAPPER | EXAMPLE | HINDSIGHT) != 0 => {
+                Some(Item::Word(written.to_lowercase()))
+            }
             (None, Some(cue)) if cue.value & PACKAGE == 0 => Some(Item::Cue(cue.value)),
             _ if end == at + 1 && tokens[at].form == Form::Mark => mark(&tokens[at]),
             // As all that a ban names, `electron` or `express` is no ordinary word.
@@ -105,7 +130,8 @@ fn is_package_name(tokens: &[Token<'_>], at: usize, end: usize, written: &str) -
     let is_quoted = at > 0 && tokens[at - 1].is("`") && tokens.get(end).is_some_and(|next| next.is("`"));
     let is_labelled = tokens.get(end).is_some_and(|next| ["package", "crate"].contains(&&*next.text));
     let is_capitalised = tokens[at].capitalised && written.trim_end_matches('s').contains(char::is_lowercase);
-    let is_proper = is_capitalised && at > 0 && !matches!(&*tokens[at - 1].text, "." | ":");
+    let opens_sentence = at == 0 || matches!(&*tokens[at - 1].text, "." | ":");
+    let is_proper = is_capitalised && (!opens_sentence || written.chars().skip(1).any(char::is_uppercase));
     written.is_ascii() && tokens[at].form != Form::Number && (is_quoted || is_labelled || is_proper || end > at + 1)
 }
 

@@ -3,10 +3,13 @@
 //! `forge_clash` asks whether two statements could conflict, and passes over words that it does not know. Here every
 //! word has to be accounted for: `Never store passwords in Redis` denies something of Redis, and bans nothing.
 
+pub(crate) mod categories;
+mod criticism;
 mod items;
 
 use forge_clash::stem;
-use forge_language::technology::Technology;
+use forge_language::technology::{Technology, mentions};
+use forge_language::tokenize;
 use forge_search::terms;
 
 use self::items::*;
@@ -21,6 +24,8 @@ pub(crate) enum Name {
     Technology(Technology),
     /// In lower case.
     Package(String),
+    /// Its members, as `categories.txt` lists them. No [`Ban`] that leaves this module has one.
+    Category(&'static str),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -39,6 +44,8 @@ pub(crate) enum Voice {
     Plain,
     /// It may also just name what was proposed.
     Rejection,
+    /// A rejection that someone wrote down as one, so that a criticism in it is no passing complaint.
+    Deliberate,
     /// It was a decision, and is now what was given up.
     Withdrawn,
 }
@@ -67,13 +74,31 @@ impl Clause {
         gives_leave && self.names().count() == 0 || self.opener & PROVISO != 0
     }
 
+    /// It refuses, and leaves it to another clause to say what.
+    fn is_verdict(&self) -> bool {
+        let denials = self.items.iter().filter(|item| item.has(DENIAL)).count();
+        denials == 1 && self.is_only(DENIAL | EMPTY) && self.names().count() == 0
+    }
+
+    /// `Run it in parallel`, after a complaint about it.
+    fn goes_on_with_it(&self) -> bool {
+        let names_another = self.names().any(|name| matches!(name, Name::Technology(_)));
+        !self.has(DENIAL) && !names_another && self.items[1..].iter().any(|item| item.has(PRONOUN))
+    }
+
+    /// `Postgres only`, as opposed to `only in tests`.
+    fn is_sole_choice(&self) -> bool {
+        self.has(ONLY)
+            && self.is_only(ONLY | USE | SUBJECT)
+            && self.names().all(|it| matches!(it, Name::Technology(_)))
+            && self.names().count() > 0
+    }
+
     /// Whether `next` completes it: `Rejected: Kafka`, `We tried Kafka and dropped it`, `No Redis (in tests)`.
     fn takes(&self, next: &Self) -> bool {
-        let is_verdict =
-            |clause: &Self| clause.has(DENIAL) && clause.is_only(DENIAL | EMPTY) && clause.names().count() == 0;
         let has_bare_names = |clause: &Self| clause.names().count() > 0 && clause.is_only(EMPTY);
-        next.opener & COLON != 0 && is_verdict(self) && self.has(VERDICT) && has_bare_names(next)
-            || is_verdict(next)
+        next.opener & COLON != 0 && self.is_verdict() && self.has(VERDICT) && has_bare_names(next)
+            || next.is_verdict()
                 && has_bare_names(self)
                 && (self.has(WEIGHING) || next.opener & COLON != 0 && !self.has(USE))
             || next.items[0].has(SCOPE | INSTEAD) && next.opener & (STOP | CONTRAST) == 0
@@ -87,17 +112,54 @@ pub(crate) fn stems(text: &str) -> Vec<String> {
 }
 
 pub(crate) fn bans(statement: &str, voice: Voice) -> Vec<Ban> {
-    let clauses = if statement.len() <= MOST_BYTES { clauses(items::read(statement)) } else { Vec::new() };
+    if statement.len() > MOST_BYTES {
+        return Vec::new();
+    }
+    let read = |lens| clauses(items::read(statement, lens));
+    let is_deliberate = voice == Voice::Deliberate;
+    let voice = if is_deliberate { Voice::Rejection } else { voice };
+    let mut bans = plain_bans(&read(Lens::Plain), voice);
+    if bans.is_empty() && voice != Voice::Withdrawn {
+        bans = criticism::bans(&read(Lens::Criticism), is_deliberate);
+    }
+    let tokens = tokenize(statement);
+    if categories::mentions(&tokens).is_empty() {
+        return bans;
+    }
+    bans.retain(|ban| !matches!(&ban.name, Name::Package(name) if categories::is_noun(name)));
+    // `No ORMs, because Drizzle is enough` does not count Drizzle as one.
+    let named: Vec<Name> =
+        mentions(&tokens).iter().flat_map(|it| it.value.with_wholes()).map(Name::Technology).collect();
+    for ban in plain_bans(&read(Lens::Categories), voice) {
+        match ban.name {
+            Name::Category(list) => {
+                let members = categories::members(list).filter(|name| !named.contains(name));
+                bans.extend(members.map(|name| Ban { name, scope: ban.scope.clone(), is_for_its_job: true }));
+            }
+            Name::Technology(_) if bans.iter().all(|known| known.name != ban.name) && ban.scope.is_empty() => {
+                bans.push(ban)
+            }
+            _ => {}
+        }
+    }
+    bans
+}
+
+fn plain_bans(clauses: &[Clause], voice: Voice) -> Vec<Ban> {
     if clauses.iter().any(Clause::takes_back) {
         return Vec::new();
     }
     let is_proposal = voice != Voice::Plain && !clauses.iter().any(|it| it.has(DENIAL | INSTEAD | OVER | LEAVING));
     let (mut bans, mut spared): (Vec<Ban>, Vec<&Name>) = (Vec::new(), Vec::new());
+    // `Node only: no axios` gives a scope.
+    let has_colon = clauses.iter().any(|clause| clause.opener & COLON != 0);
+    let has_proviso = |clause: &Clause| clause.has(PROVISO) && (has_colon || !clause.is_sole_choice());
     for (at, clause) in clauses.iter().enumerate() {
         let start = clauses[..=at].iter().rposition(|clause| clause.opener & (STOP | THEREFORE) != 0).unwrap_or(0);
         let later = clauses[at + 1..].iter().take_while(|clause| clause.opener & STOP == 0);
         let read = match voice {
-            _ if clauses[start..=at].iter().chain(later).any(|clause| clause.has(PROVISO)) => None,
+            _ if clauses[start..=at].iter().chain(later).any(has_proviso) => None,
+            _ if clause.has(FAULT) && clauses[at + 1..].iter().any(Clause::goes_on_with_it) => None,
             _ if is_proposal && (clauses.len() > 1 || voice == Voice::Rejection && clause.has(SUBJECT)) => None,
             _ if is_proposal => sole_names(&clause.items),
             Voice::Withdrawn => None,
@@ -230,6 +292,9 @@ fn setting(items: &[Item]) -> Vec<String> {
         };
         match item {
             Item::Word(word) if !is_choice => found.push(word.clone()),
+            Item::Names(names) if !is_choice && matches!(names[0].0, Name::Category(_)) => {
+                found.push(names[0].1.clone())
+            }
             Item::Names(_) if is_scope => found.extend(words(std::slice::from_ref(item))),
             _ => {}
         }
@@ -247,111 +312,4 @@ fn words(items: &[Item]) -> Vec<String> {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[track_caller]
-    fn check(voice: Voice, cases: &[(&str, &str)]) {
-        let show = |ban: Ban| {
-            let name = match ban.name {
-                Name::Technology(technology) => technology.name().to_owned(),
-                Name::Package(name) => format!("`{name}`"),
-            };
-            [vec![name], ban.scope].concat().join(" ")
-        };
-        let read = |statement| bans(statement, voice).into_iter().map(show).collect::<Vec<_>>().join(", ");
-        let wrong =
-            cases.iter().map(|(statement, wanted)| (statement, wanted, read(statement))).filter(|it| *it.1 != it.2);
-        assert_eq!(wrong.collect::<Vec<_>>(), []);
-    }
-
-    #[test]
-    fn a_plain_ban_is_read_with_its_scope() {
-        check(
-            Voice::Plain,
-            &[
-                ("No Go", "Go"),
-                ("Avoid Redis/Memcached", "Redis, Memcached"),
-                ("Rejected: Kafka", "Kafka"),
-                ("We looked at Kafka but decided against it", "Kafka"),
-                ("MongoDB must not be used", "MongoDB"),
-                ("No Redis cache", "Redis"),
-                ("No Redis as a queue", "Redis queue"),
-                ("No Redis (in tests)", "Redis tests"),
-                ("In tests, never use Redis", "Redis tests"),
-                ("The worker must not import Django", "Django worker"),
-                ("We need joins, so no MongoDB", "MongoDB"),
-                ("Use Postgres not Mongo", "MongoDB"),
-                ("Instead of Jest, use Vitest", "Jest"),
-                ("Use Postgres instead of Redis for sessions", "Redis sessions"),
-                ("Replace Redis with Postgres for sessions", "Redis sessions"),
-                ("Avoid Mongo and use Postgres", "MongoDB"),
-                ("No Kafka and no RabbitMQ", "Kafka, RabbitMQ"),
-                ("Never add @acme/legacy-ui or the request package", "`@acme/legacy-ui`, `request`"),
-                ("Postgres statt MySQL", "MySQL"),
-                ("Kafka: no", "Kafka"),
-                ("snowflake is definitely out for us", "Snowflake"),
-                ("No Redis, because we can cache in memory and only need one store", "Redis"),
-                ("No MongoDB; Postgres can do it", "MongoDB"),
-                ("No Kafka. We only have one consumer", "Kafka"),
-            ],
-        );
-    }
-
-    #[test]
-    fn what_only_denies_something_of_a_technology_bans_nothing() {
-        let statements = [
-            "No, use Redis",
-            "Redis is not banned",
-            "Redis is not optional",
-            "Redis is out of memory",
-            "Don't remove Redis",
-            "We do not want to drop Redis",
-            "We don't have to use Redis",
-            "Don't replace Jest with Vitest",
-            "Don't use Redis and Kafka together",
-            "Don't use Redis too much",
-            "Never import Redis directly",
-            "Never write to Redis",
-            "No Redis Cluster",
-            "No second Redis",
-            "No self-hosted Redis",
-            "No Redis?",
-            "No Redis, but the worker keeps it",
-            "No Redis; tests may",
-            "No Redis. Keep Redis for the cache",
-            "Not only Redis",
-            "No Redis because of the cost, except for Celery",
-            "No Redis, but in tests",
-            "If it can be helped, no Redis",
-            "We may drop Redis",
-            "Try out Redis",
-            "No ORMs",
-            "Never stop Redis",
-            "Don't forget Redis",
-            "We use gRPC over Kafka",
-            "Nothing runs without Docker",
-            "Kafka is not Redis",
-            "Redis has no password",
-            "Tests never skip Redis",
-            "Redis stays, because we can't use Valkey",
-        ];
-        check(Voice::Plain, &statements.map(|statement| (statement, "")));
-    }
-
-    #[test]
-    fn a_rejection_may_name_just_the_proposal() {
-        let cases = [
-            ("Using MongoDB", "MongoDB"),
-            ("We will use Postgres", ""),
-            ("Switch from Jest to Vitest", ""),
-            ("Vitest instead of Jest", ""),
-            ("We use Vitest instead of Jest", "Jest"),
-        ];
-        check(Voice::Rejection, &cases);
-        check(
-            Voice::Withdrawn,
-            &[("We will use MongoDB", "MongoDB"), ("Vitest instead of Jest", ""), ("No Redis", "")],
-        );
-    }
-}
+mod tests;

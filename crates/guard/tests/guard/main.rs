@@ -61,13 +61,12 @@ fn run(case: &str) -> [BTreeSet<String>; 2] {
 }
 
 #[test]
-fn no_finding_is_false_and_few_are_missed() {
+fn no_finding_is_false_and_none_is_missed() {
     let (mut false_ones, mut missed) = (Vec::new(), Vec::new());
     for case in include_str!("changes.txt").replace('\r', "").split("\n\n").filter(|case| !case.starts_with('#')) {
         let [wanted, found] = run(case);
         false_ones.extend(found.difference(&wanted).map(|_| case.to_owned()));
         missed.extend(wanted.difference(&found).map(|_| case.lines().next().unwrap().to_owned()));
     }
-    // A kind of technology is not read as a ban on each of that kind.
-    assert_eq!((false_ones, missed), (vec![], vec!["constraint: No ORMs".to_owned()]));
+    assert_eq!((false_ones, missed), (vec![], vec![]));
 }
