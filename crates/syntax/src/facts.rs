@@ -17,6 +17,8 @@ pub struct Facts {
     pub tables: Vec<Named>,
     /// The environment variables that it reads or sets.
     pub variables: Vec<Named>,
+    /// The technologies that it sets up, as `vite.config.ts` does Vite, each by its main name.
+    pub tools: Vec<Named>,
 }
 
 /// A package or container image that a manifest asks for directly.
@@ -131,6 +133,10 @@ impl Facts {
         }
     }
 
+    pub(crate) fn set_up(&mut self, technology: &str, line: u32) {
+        self.tools.extend(Technology::named(technology).map(|it| Named { name: it.name().to_owned(), line }));
+    }
+
     pub(crate) fn use_table(&mut self, name: &str, line: u32) {
         if is_name(name) {
             self.tables.push(Named { name: name.to_owned(), line });
@@ -148,6 +154,7 @@ impl Facts {
     pub(crate) fn drop_repeats(&mut self) {
         keep_first(&mut self.imports, |import| import.module.clone());
         keep_first(&mut self.symbols, |symbol| (symbol.kind, symbol.name.clone(), symbol.owner.clone()));
+        keep_first(&mut self.tools, |tool| tool.name.clone());
         keep_first(&mut self.tables, |table| table.name.to_lowercase());
         keep_first(&mut self.variables, |variable| variable.name.clone());
     }

@@ -7,6 +7,8 @@ pub enum Format {
     Sql,
     Prisma,
     Dotenv,
+    /// A tool's own file, Terraform or Java's properties.
+    Settings,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,6 +87,7 @@ impl Format {
             ("dockerfile" | "containerfile", _) | (_, "dockerfile") => manifest(Manifest::Dockerfile),
             (_, "env") | ("env", "example" | "sample") => Self::Dotenv,
             _ if name.starts_with(".env.") || stem.ends_with(".env") => Self::Dotenv,
+            _ if extension == "properties" || crate::tools::of_path(path).is_some() => Self::Settings,
             _ => return None,
         })
     }

@@ -10,6 +10,7 @@ mod manifest;
 mod prisma;
 mod source;
 mod sql;
+mod tools;
 
 pub use facts::{Dependency, Facts, Import, Named, Symbol, SymbolKind, Unparsable};
 pub use forge_language::packages::Ecosystem;
@@ -17,7 +18,7 @@ pub use format::{Format, Language, Manifest, is_generated, is_migration};
 pub use manifest::{image_name, requirement};
 
 /// Changes whenever the same file would give other facts.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = forge_language::hash(2, tools::SOURCE) as u32;
 
 /// The facts of a file, or none if it has no known [`Format`]. `path` uses `/`, and `text` has LF line endings.
 ///
@@ -25,12 +26,16 @@ pub const VERSION: u32 = 1;
 pub fn read(path: &str, text: &str) -> Result<Facts, Unparsable> {
     let text = text.trim_start_matches('\u{feff}');
     let mut facts = Facts::default();
+    if let Some(tool) = tools::of_path(path) {
+        facts.set_up(tool, 1);
+    }
     match Format::of(path) {
         Some(Format::Manifest(kind)) => manifest::read(kind, text, &mut facts)?,
         Some(Format::Source(language)) => source::read(language, path, text, &mut facts)?,
         Some(Format::Sql) => sql::read(text, 1, &mut facts),
         Some(Format::Prisma) => prisma::read(text, &mut facts),
         Some(Format::Dotenv) => dotenv::read(text, &mut facts),
+        Some(Format::Settings) => tools::settings(text, &mut facts),
         None => {}
     }
     facts.drop_repeats();

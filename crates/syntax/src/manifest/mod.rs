@@ -29,6 +29,7 @@ pub(crate) fn read(kind: Manifest, text: &str, facts: &mut Facts) -> Result<(), 
         Manifest::Compose => containers::yaml(text, facts)?,
         // Templates are named `.yaml` too, so what does not parse is no fault here.
         Manifest::Yaml if text.contains("image:") || text.contains("channels:") => _ = containers::yaml(text, facts),
+        Manifest::Yaml if text.contains("jdbc:") => crate::tools::settings(text, facts),
         Manifest::Yaml => {}
     }
     facts.dependencies.sort_by_key(|dependency| dependency.line);

@@ -25,6 +25,9 @@ pub(super) fn visit(walk: &mut Walk<'_>, node: Node<'_>) -> Next {
             walk.facts.use_variable(walk.field(node, "subscript").trim_matches(['"', '\'']), line(node));
         }
         "string" => {
+            if let Some(engine) = walk.literal(node).and_then(|text| text.strip_prefix("django.db.backends.")) {
+                crate::tools::database(engine, line(node), walk.facts);
+            }
             walk.string(node);
             return Next::Skip;
         }
