@@ -26,6 +26,8 @@ pub(crate) enum Kind {
     Column,
     TableUse,
     Variable,
+    /// A technology that the file sets up.
+    Tool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -53,6 +55,7 @@ pub(crate) enum Term<'a> {
     Declares(u64),
     Imports(u64),
     SetsUp(u64),
+    Configures(u64),
     DeclaresPackage(&'a str),
     ImportsPackage(&'a str),
     ImportsModule(&'a str),
@@ -74,6 +77,7 @@ impl Term<'_> {
             Self::Declares(key) => ('d', key),
             Self::Imports(key) => ('i', key),
             Self::SetsUp(key) => ('s', key),
+            Self::Configures(key) => ('c', key),
             Self::DeclaresPackage(name) => ('e', hash(0, name)),
             Self::ImportsPackage(name) => ('k', hash(0, name)),
             Self::ImportsModule(key) => ('m', hash(0, key)),
@@ -117,9 +121,14 @@ impl Entity {
         self.stems().filter(|stem| stem.len() > 1 && !words::is(words::Class::Plumbing, stem))
     }
 
-    /// The names by which someone may ask for a package: whole, and without its scope, group or host.
-    pub(crate) fn package_names(&self) -> [String; 2] {
-        [package_name(&self.name), short_name(&self.name)]
+    /// The names by which someone may ask for a package: whole, without its scope, group or host, and by the start of
+    /// a Java name, which an artifact shares with its imports.
+    pub(crate) fn package_names(&self) -> Vec<String> {
+        let group = self.name.split(':').next().filter(|group| !group.contains('/')).unwrap_or_default();
+        let starts = group.match_indices('.').map(|(at, _)| &group[..at]).chain([group]).take(4);
+        let mut names = vec![package_name(&self.name), short_name(&self.name)];
+        names.extend(starts.filter(|start| start.contains('.')).map(package_name));
+        names
     }
 
     fn add_terms(&self, add: &mut impl FnMut(Term<'_>)) {
@@ -134,6 +143,7 @@ impl Entity {
                 self.package_names().iter().for_each(|name| add(Term::ImportsPackage(name)));
                 return;
             }
+            Kind::Tool => return self.technologies.iter().for_each(|key| add(Term::Configures(*key))),
             Kind::Variable => {
                 add(Term::UsesVariable(&self.name));
                 self.technologies.iter().for_each(|key| add(Term::SetsUp(*key)));
@@ -208,6 +218,10 @@ pub(crate) fn of_file(path: &str, facts: &Facts) -> (Vec<Entity>, String) {
     for variable in &facts.variables {
         let technologies = variable.name.split('_').filter_map(Technology::named).map(key).collect();
         entities.push(Entity { technologies, ..Entity::new(Kind::Variable, &variable.name, variable.line) });
+    }
+    for tool in &facts.tools {
+        let technologies = Technology::named(&tool.name).into_iter().map(key).collect();
+        entities.push(Entity { technologies, ..Entity::new(Kind::Tool, &tool.name, tool.line) });
     }
     // A route is text, and a webhook's may hold its key.
     entities.retain(|entity| entity.kind != Kind::Route || secrets::redact(&entity.name).is_none());

@@ -28,6 +28,7 @@ pub(super) fn plain(hit: &Hit) -> Match {
         Kind::Package => ("Dependency", or("dependency for", technologies(entity), "dependency")),
         Kind::Image => ("Dependency", or("container image of", technologies(entity), "container image")),
         Kind::Import => ("Dependency", or("import for", technologies(entity), "import")),
+        Kind::Tool => ("Dependency", "set up here".to_owned()),
         Kind::Function => ("Component", if entity.owner.is_some() { "method" } else { "function" }.to_owned()),
         Kind::Type => ("Component", "type".to_owned()),
         Kind::Constant => ("Component", "constant".to_owned()),

@@ -1,16 +1,29 @@
 //! The table of what else does the job of a kind of technology.
 
-const SOURCE: &str = include_str!("../../data/jobs.txt");
+use std::sync::LazyLock;
 
-/// One list of a kind's entry: `with`, `else`, `packages` or `words`.
+/// Each kind with its lines.
+static ENTRIES: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
+    include_str!("../../data/jobs.txt").split("\n[").skip(1).filter_map(|entry| entry.split_once(']')).collect()
+});
+
+/// One list of a kind's entry: `with`, `else`, `packages`, `rivals`, `nouns` or `words`.
 pub(super) fn list(kind: &str, name: &str) -> Vec<&'static str> {
-    let entry = SOURCE.split("\n[").skip(1).find_map(|entry| entry.strip_prefix(kind)?.strip_prefix(']'));
-    let items = entry.into_iter().flat_map(str::lines).filter_map(|line| line.strip_prefix(name)?.strip_prefix(' '));
+    let entry = ENTRIES.iter().find(|entry| entry.0 == kind);
+    let items = entry
+        .into_iter()
+        .flat_map(|entry| entry.1.lines())
+        .filter_map(|line| line.strip_prefix(name)?.strip_prefix(' '));
     items.flat_map(|items| items.split(", ")).collect()
 }
 
+/// The packages of a job, as [`package_name`](crate::entity::package_name) writes them.
+pub(super) fn packages(kind: &str) -> impl Iterator<Item = &'static str> {
+    list(kind, "packages").into_iter().chain(list(kind, "rivals")).map(|name| name.trim_start_matches('^'))
+}
+
 pub(super) fn kinds() -> impl Iterator<Item = &'static str> {
-    SOURCE.lines().filter_map(|line| line.strip_prefix('[')?.strip_suffix(']'))
+    ENTRIES.iter().map(|entry| entry.0)
 }
 
 #[cfg(test)]
@@ -20,11 +33,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_kind_in_the_table_exists() {
+    fn every_kind_in_the_table_exists_or_has_its_own_nouns() {
         let known: Vec<&str> = Technology::all().flat_map(Technology::kinds).map(Kind::name).collect();
         assert_eq!(list("queue", "else"), ["job runner"]);
         for kind in kinds().flat_map(|kind| [vec![kind], list(kind, "with"), list(kind, "else")].concat()) {
-            assert!(known.contains(&kind), "{kind}");
+            assert!(known.contains(&kind) || !list(kind, "nouns").is_empty(), "{kind}");
         }
     }
 }

@@ -4,11 +4,14 @@ use forge_language::technology::{self, Technology};
 use forge_language::{Form, Token, tokenize};
 use forge_search::terms;
 
+use super::jobs;
 use crate::entity::package_name;
 use crate::words::{self, Class};
 
 const READ_BYTES: usize = 1_000;
 const MOST_WORDS: usize = 16;
+/// Kinds whose members a project writes itself, so that their words are in its names: `softDelete`, `MagicLink`.
+const APPROACHES: &[&str] = &["deletion", "pagination", "sign-in method", "tenancy", "pricing model", "billing period"];
 /// What follows one of these may be a name, even if it is an ordinary word in lower case.
 const BEFORE_A_NAME: &[&str] = &[
     "use",
@@ -33,6 +36,9 @@ const BEFORE_A_NAME: &[&str] = &[
 ];
 /// What follows a name, as opposed to an ordinary word in the middle of a phrase.
 const AFTER_A_NAME: &[&str] = &["with", "for", "to", "in", "and", "instead", "as", "by", "everywhere", "from", "at"];
+/// What follows one of these is chosen or given up.
+const BEFORE_A_CHOICE: &[&str] = &["use", "using", "adopt", "replace", "drop", "ditch", "with"];
+const BEFORE_A_JOB: &[&str] = &["for", "for the", "for all", "for our", "as the", "as our", "handles"];
 /// The first word that counts after one of these is a verb.
 const BEFORE_A_VERB: &[&str] = &["we", "i", "lets", "well", "always", "never", "dont", "please"];
 
@@ -49,6 +55,10 @@ pub(super) struct Query {
     pub technologies: Vec<Technology>,
     /// They count only if the project has a package or a technology of that name.
     pub possible_names: Vec<String>,
+    /// The jobs of the rivals that it names, which are in no table of technologies.
+    pub rival_jobs: Vec<&'static str>,
+    /// The jobs that it names by a noun.
+    pub noun_jobs: Vec<&'static str>,
     pub words: Vec<Word>,
     /// It is what someone types into a search box, and no sentence.
     pub is_keywords: bool,
@@ -71,13 +81,45 @@ impl Query {
             query.technologies.extend(Some(found.value).filter(|technology| !query.technologies.contains(technology)));
         }
         query.technologies.extend(Technology::named(text.trim()).filter(|_| mentions.is_empty()));
-        query.read_words(text, &tokens, |at| mentions.iter().any(|found| found.tokens.contains(&at)));
+        let is_approach = |it: Technology| it.kinds().any(|kind| APPROACHES.contains(&kind.name()));
+        let (approaches, products): (Vec<_>, Vec<_>) = mentions.iter().partition(|found| is_approach(found.value));
+        query.read_words(text, &tokens, |at| products.iter().any(|found| found.tokens.contains(&at)));
+        for token in approaches.iter().flat_map(|found| &tokens[found.tokens.clone()]) {
+            let stem = words::stem(&token.text);
+            query
+                .words
+                .iter_mut()
+                .filter(|word| word.stem == stem)
+                .for_each(|word| _ = word.in_subject.get_or_insert(1));
+        }
+        query.read_jobs(&chunks);
         // In "Zustand for client state", the last two words only name the technology's job.
         let jobs = query.technologies.iter().flat_map(|it| it.kinds()).flat_map(technology::Kind::words);
         let phrases = jobs.filter(|noun| noun.contains(' ')).map(words::stems);
         let said: Vec<String> = phrases.filter(|stems| stems.iter().all(|stem| query.has(stem))).flatten().collect();
         query.words.iter_mut().for_each(|word| word.is_name |= said.contains(&word.stem));
         query
+    }
+
+    fn read_jobs(&mut self, chunks: &[&str]) {
+        let names: Vec<String> = chunks.iter().map(|chunk| bare(chunk)).collect();
+        let follows = |at: usize, words: &[&str]| at > 0 && words.contains(&names[at - 1].as_str());
+        let is_proper =
+            |at: usize| at > 0 && chunks[at].starts_with(char::is_uppercase) && !chunks[at - 1].ends_with('.');
+        let is_chosen = |at: usize| follows(at, BEFORE_A_CHOICE) && self.possible_names.contains(&names[at]);
+        let is_rival = |rival: &&str| match rival.strip_prefix('^') {
+            Some(word) => (0..names.len()).any(|at| names[at] == word && (is_proper(at) || is_chosen(at))),
+            None => names.iter().any(|name| name == rival),
+        };
+        // One word, such as `logging`, names a job only as what a choice is for.
+        let has_choice = (0..names.len()).any(|at| is_proper(at) || is_chosen(at));
+        let said = format!(" {} ", names.join(" "));
+        let is_said = |noun: &&str| match noun.contains(' ') {
+            true => said.contains(&format!(" {noun} ")) || said.contains(&format!(" {noun}s ")),
+            false => has_choice && BEFORE_A_JOB.iter().any(|before| said.contains(&format!(" {before} {noun} "))),
+        };
+        self.rival_jobs = jobs::kinds().filter(|kind| jobs::list(kind, "rivals").iter().any(is_rival)).collect();
+        self.noun_jobs = jobs::kinds().filter(|kind| jobs::list(kind, "nouns").iter().any(is_said)).collect();
     }
 
     /// The subject is the first run of words that count, up to a plural, which is taken for its head.
@@ -122,8 +164,11 @@ impl Query {
     }
 }
 
+fn bare(chunk: &str) -> String {
+    package_name(chunk.trim_matches(|c: char| !c.is_alphanumeric() && c != '@'))
+}
+
 fn possible_names(chunks: &[&str]) -> Vec<String> {
-    let bare = |chunk: &str| package_name(chunk.trim_matches(|c: char| !c.is_alphanumeric() && c != '@'));
     let is_one_of =
         |at: usize, words: &[&str]| chunks.get(at).is_some_and(|chunk| words.contains(&bare(chunk).as_str()));
     let is_possible = |at: &usize| {

@@ -44,7 +44,7 @@ impl Wanted {
         let is_member =
             |other: &Technology| other.kinds().take(if all { usize::MAX } else { 1 }).any(|own| own.name() == kind);
         self.technologies.extend(Technology::all().filter(is_member).map(key));
-        self.packages.extend(jobs::list(kind, "packages").into_iter().map(str::to_owned));
+        self.packages.extend(jobs::packages(kind).map(str::to_owned));
         self.has_schema |= HAS_SCHEMA.contains(&kind);
     }
 
@@ -62,8 +62,12 @@ impl Wanted {
         )
     }
 
+    fn tools(&self) -> impl Iterator<Item = Term<'_>> {
+        self.technologies.iter().map(|key| Term::Configures(*key))
+    }
+
     fn is_present(&self, search: &Search<'_>) -> Result<bool> {
-        Ok(!search.index.having(self.terms(true).chain(self.terms(false)))?.is_empty())
+        Ok(!search.index.having(self.terms(true).chain(self.terms(false)).chain(self.tools()))?.is_empty())
     }
 }
 
@@ -79,6 +83,8 @@ pub(super) fn find(search: &mut Search<'_>, query: &Query) -> Result<Vec<Hit>> {
     add(manifests, 0.9, 0.9, &|entity| entity.kind == Kind::Image && wanted.covers(entity));
     let users = search.load(search.index.having(wanted.terms(false))?)?;
     add(users, 0.98, 0.9, &|entity| entity.kind == Kind::Import && wanted.covers(entity));
+    let set_ups = search.load(search.index.having(wanted.tools())?)?;
+    add(set_ups, 0.92, 0.85, &|entity| entity.kind == Kind::Tool && wanted.covers(entity));
 
     if wanted.has_schema {
         let migrations = search.index.having([Term::Migration])?;
@@ -121,7 +127,10 @@ fn wanted(search: &Search<'_>, query: &Query) -> Result<Wanted> {
     }
     wanted.technologies = technologies.iter().copied().map(key).collect();
 
-    let kinds = kinds(query, &technologies);
+    let mut kinds = kinds(query, &technologies);
+    if kinds.is_empty() && wanted.packages.is_empty() && !query.noun_jobs.is_empty() {
+        (kinds, wanted.is_guess) = (query.noun_jobs.clone(), true);
+    }
     for kind in &kinds {
         [*kind].into_iter().chain(jobs::list(kind, "with")).for_each(|kind| wanted.add_kind(kind, false));
         wanted.settings.extend(jobs::list(kind, "words").into_iter().map(words::stem));
@@ -130,7 +139,7 @@ fn wanted(search: &Search<'_>, query: &Query) -> Result<Wanted> {
         for kind in &kinds {
             [*kind].into_iter().chain(jobs::list(kind, "else")).for_each(|kind| wanted.add_kind(kind, true));
         }
-        wanted.is_guess = wanted.is_present(search)?;
+        wanted.is_guess |= wanted.is_present(search)?;
     }
     Ok(wanted)
 }
@@ -140,7 +149,7 @@ fn kinds(query: &Query, technologies: &[Technology]) -> Vec<&'static str> {
     let is_said = |kind: &technology::Kind| {
         kind.words().map(words::stems).any(|stems| !stems.is_empty() && stems.iter().all(|stem| query.has(stem)))
     };
-    let mut kinds: Vec<&str> = Vec::new();
+    let mut kinds = query.rival_jobs.clone();
     // "Redis for the queue" is not about the cache.
     kinds.extend(
         technologies.iter().filter_map(|it| it.kinds().find(is_said).or(it.kinds().next())).map(technology::Kind::name),
@@ -185,7 +194,9 @@ fn group(
         let shared = stems.iter().filter(|stem| query.has(stem) || wanted.settings.contains(stem)).count();
         for (number, at) in picked.into_iter().enumerate() {
             let is_migration = forge_syntax::is_migration(&file.path) && file.entities[at].kind != Kind::File;
-            let is_aside = entity::is_test(&file.path) || is_migration || file.path.starts_with('.');
+            let is_aside = entity::is_test(&file.path)
+                || is_migration
+                || file.path.starts_with('.') && file.entities[at].kind != Kind::Tool;
             ranked.push((
                 (is_aside, number, std::cmp::Reverse(shared), file.path.matches('/').count(), file.path.clone()),
                 file.clone(),

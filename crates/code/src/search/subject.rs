@@ -28,12 +28,14 @@ struct Weighed<'a> {
 /// `stack` is what was found for the statement's technologies, which names must then add to.
 pub(super) fn find(search: &mut Search<'_>, query: &Query, stack: &[Hit]) -> Result<Vec<Hit>> {
     let (words, candidates) = weigh(search, query)?;
+    // A job that is only guessed from a noun leaves the subject open.
+    let has_stack = stack.iter().any(|hit| hit.confidence >= SURE || !query.technologies.is_empty());
     let mut hits = Vec::new();
     for file in search.load(candidates)? {
         let (in_path, is_test) = (words::stems(&file.path), entity::is_test(&file.path));
         let first = hits.len();
         for (at, entity) in file.entities.iter().enumerate() {
-            let Some((score, confidence)) = judge(entity, &in_path, &words, query, !stack.is_empty()) else { continue };
+            let Some((score, confidence)) = judge(entity, &in_path, &words, query, has_stack) else { continue };
             let weight = if is_test { 0.6 } else { 1.0 };
             hits.push(Hit { file: file.clone(), at, score: score * weight, confidence: confidence * weight });
         }
@@ -93,7 +95,7 @@ fn judge(
     has_stack: bool,
 ) -> Option<(f64, f64)> {
     let weight = match entity.kind {
-        Kind::Package | Kind::Image | Kind::Import => return None,
+        Kind::Package | Kind::Image | Kind::Import | Kind::Tool => return None,
         Kind::Table => 1.2,
         Kind::Type | Kind::Interface => 1.1,
         Kind::Function | Kind::File => 1.0,
