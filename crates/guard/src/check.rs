@@ -6,7 +6,7 @@ use std::hash::Hash;
 use std::path::Path;
 
 use forge_search::budget::line;
-use forge_store::{Problem, secrets};
+use forge_store::{Problem, parallel, secrets};
 use forge_syntax::Format;
 
 use crate::finding::Finding;
@@ -145,9 +145,18 @@ impl<'a> Check<'a> {
         } else if texts().last().is_some_and(|text| forge_syntax::is_generated(&change.path, text)) {
             return self.skip("generated");
         }
-        let after = self.hits(change, &change.after, &rules);
-        let is_clean = is_alone && after.as_ref().is_some_and(Vec::is_empty);
-        let before = if is_clean { Some(Vec::new()) } else { self.hits(change, &change.before, &rules) };
+        let needs_uses = rules.iter().any(|rule| !matches!(self.rules[*rule].target, Target::Pattern(_)));
+        let root = self.root;
+        let uses = |text: &Option<String>| match text.as_deref().filter(|text| needs_uses && !text.trim().is_empty()) {
+            Some(text) => Use::all_in(root, &change.path, text).ok(),
+            None => Some(Vec::new()),
+        };
+        let (after, before) = parallel::both(|| uses(&change.after), || uses(&change.before));
+        let after = after.map(|uses| self.hits(change, &change.after, &uses, &rules));
+        let before = match is_alone && after.as_ref().is_some_and(Vec::is_empty) {
+            true => Some(Vec::new()),
+            false => before.map(|uses| self.hits(change, &change.before, &uses, &rules)),
+        };
         // Without the old state, all that was there already would look new.
         let Some((before, after)) = before.zip(after) else {
             return self.skip("unparsable");
@@ -157,10 +166,8 @@ impl<'a> Check<'a> {
         self.report.checked += 1;
     }
 
-    fn hits(&self, change: &Change, text: &Option<String>, rules: &[usize]) -> Option<Vec<Hit>> {
-        let Some(text) = text.as_deref().filter(|text| !text.trim().is_empty()) else { return Some(Vec::new()) };
-        let needs_uses = rules.iter().any(|rule| !matches!(self.rules[*rule].target, Target::Pattern(_)));
-        let uses = if needs_uses { Use::all_in(self.root, &change.path, text).ok()? } else { Vec::new() };
+    fn hits(&self, change: &Change, text: &Option<String>, uses: &[Use], rules: &[usize]) -> Vec<Hit> {
+        let Some(text) = text.as_deref().filter(|text| !text.trim().is_empty()) else { return Vec::new() };
         let (mut hits, is_transient) = (Vec::new(), change.before.is_none() || change.after.is_none());
         for &rule in rules {
             let mut found: Vec<(u32, Breach)> = Vec::new();
@@ -182,7 +189,7 @@ impl<'a> Check<'a> {
                 breach,
             }));
         }
-        Some(hits)
+        hits
     }
 
     pub fn finish(mut self) -> Report {

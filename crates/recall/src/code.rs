@@ -1,10 +1,9 @@
 //! Code among the results of a recall.
 
-use std::panic::resume_unwind;
 use std::path::Path;
 
 use forge_code::{Cortex, Match, Wait};
-use forge_store::{Home, Problem, Project};
+use forge_store::{Home, Problem, Project, parallel};
 use jiff::Timestamp;
 use serde_json::Map;
 
@@ -26,11 +25,11 @@ pub fn recall_with_code(
 ) -> Result<Recalled, Problem> {
     let Some(wanted) = wanted(query, memory.project.root()) else { return recall_with_docs(memory, home, query, now) };
     let (end, project) = (query.offset.saturating_add(query.limit.unwrap_or(DEFAULT_LIMIT)), memory.project.clone());
-    let mut warnings = Vec::new();
-    let (recalled, matches) = std::thread::scope(|scope| {
-        let code = scope.spawn(|| matches(&project, query, &wanted, cortex, &mut warnings));
-        (recall_with_docs(memory, home, query, now), code.join().unwrap_or_else(|panic| resume_unwind(panic)))
-    });
+    let in_code = || {
+        let mut warnings = Vec::new();
+        (matches(&project, query, &wanted, cortex, &mut warnings), warnings)
+    };
+    let (recalled, (matches, mut warnings)) = parallel::both(|| recall_with_docs(memory, home, query, now), in_code);
     memory.warnings.append(&mut warnings);
     let matches = matches.map_err(|problem| memory.warnings.push(problem)).unwrap_or_default();
     let mut recalled = match query.offset {

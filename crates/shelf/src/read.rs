@@ -4,13 +4,15 @@ use std::ops::Deref;
 
 use forge_schema::{Field, Stored};
 use forge_search::budget::line;
-use forge_store::{Document, Problem, Project, ROOT, Snapshot, id_of, json, time};
+use forge_store::{Document, Problem, Project, ROOT, Snapshot, id_of, json, parallel, time};
 use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 
 use crate::kinds::{self, Kind, NOTE, OUTLINE_FIELDS, SESSION_FIELDS, SHAPE_KINDS};
 use crate::plan::{PLAN_FIELDS, PLAN_LISTS};
 use crate::{FILES, MEMORY, PLAN, SHAPE, legacy};
+
+const WORTH_A_THREAD: usize = 400;
 
 #[derive(Clone, Debug)]
 pub struct Record {
@@ -193,18 +195,21 @@ impl Reader {
         file: &str,
         list: &str,
         kind: &'static Kind,
-        convert: impl Fn(&str) -> Option<json::Raw>,
+        convert: impl Fn(&str) -> Option<json::Raw> + Sync,
     ) -> Vec<Record> {
         if document.get(ROOT, list).is_some_and(|raw| raw != "[]" && raw != "null") {
             self.warn(file, format!("`{list}` is skipped: it must be a list"));
         }
-        let mut faults = Vec::new();
-        let mut records = Vec::with_capacity(document.list(list).size_hint().0);
-        for (index, (key, raw)) in document.list(list).enumerate() {
+        let stored = Vec::from_iter(document.list(list));
+        let parsed = parallel::map(&stored, WORTH_A_THREAD, |(_, raw)| {
+            let mut faults = Vec::new();
+            (Record::parse(kind, convert(raw).as_deref().unwrap_or(raw), &mut faults), faults)
+        });
+        let mut records = Vec::with_capacity(stored.len());
+        for (index, (&(key, raw), (record, faults))) in stored.iter().zip(parsed).enumerate() {
             if ![key, ""].contains(&id_of(key)) {
                 self.warn(file, format!("`{list}[{index}]` repeats the id `{}`", line(id_of(key), 80)));
             }
-            let record = Record::parse(kind, convert(raw).as_deref().unwrap_or(raw), &mut faults);
             if record.is_err() || !faults.is_empty() {
                 let id = json::Object::parse(raw).and_then(|object| object.get::<String>("id"));
                 let name = format!(
@@ -215,7 +220,6 @@ impl Reader {
                     Ok(_) => self.warn(file, format!("{name} is shown in part: {}", faults[0])),
                     Err(fault) => self.warn(file, format!("{name} is skipped: {fault}")),
                 }
-                faults.clear();
             }
             records.extend(record);
         }

@@ -16,6 +16,7 @@ mod lock;
 mod loss;
 mod memos;
 pub mod merge;
+pub mod parallel;
 mod project;
 mod purge;
 mod registry;

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, OnceCell};
 use std::collections::{BTreeMap, HashMap};
-use std::fs::Metadata;
+use std::fs::{DirEntry, Metadata};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -11,6 +11,7 @@ use crate::document::{Document, ROOT};
 use crate::error::{Error, Problem};
 use crate::journal::Seen;
 use crate::layout::{Fault, Format, Layout, MAX_FILE_BYTES, RecordFolder, is_plain};
+use crate::parallel;
 use crate::project::Project;
 use crate::{json, text};
 
@@ -67,15 +68,18 @@ struct Scan<'a> {
 
 impl Scan<'_> {
     fn folder(&mut self, tracked: &'static RecordFolder, directory: &Path, prefix: &str) {
-        for entry in std::fs::read_dir(directory).into_iter().flatten().flatten() {
+        const WORTH_A_THREAD: usize = 2_000;
+        let (entries, now) = (Vec::from_iter(std::fs::read_dir(directory).into_iter().flatten().flatten()), self.now);
+        let look = |entry: &DirEntry| entry.metadata().ok().map(|found| (found.is_dir(), stamp(&found, now)));
+        for (entry, found) in entries.iter().zip(parallel::map(&entries, WORTH_A_THREAD, look)) {
             let name = entry.file_name();
             let path = [prefix, "/", &name.to_str().map_or_else(|| name.to_string_lossy(), Into::into)].concat();
-            let Ok(metadata) = entry.metadata() else { continue };
+            let Some((is_folder, stamp)) = found else { continue };
             let name = &path[prefix.len() + 1..];
-            if metadata.is_dir() && is_plain(name) {
+            if is_folder && is_plain(name) {
                 self.folder(tracked, &entry.path(), &path);
-            } else if !metadata.is_dir() && tracked.holds(name) {
-                self.file(path, Format::Record(tracked), stamp(&metadata, self.now), || entry.path());
+            } else if !is_folder && tracked.holds(name) {
+                self.file(path, Format::Record(tracked), stamp, || entry.path());
             }
         }
     }

@@ -1,6 +1,7 @@
 //! Brings the index in line with its folder, file by file.
 
 use std::collections::HashMap;
+use std::sync::mpsc;
 
 use rusqlite::{Connection, Result, TransactionBehavior, params};
 
@@ -9,6 +10,8 @@ use super::{Analyser, Index, common, get_meta, passages, set_meta, to_json};
 use crate::files;
 use crate::folder::{Folder, Stamps};
 use crate::page::{Card, Page};
+
+const PAGES_AHEAD: usize = 4;
 
 struct Known {
     key: i64,
@@ -31,31 +34,43 @@ impl Index {
         let kind = format!("{:?}", folder.kind);
         let same_kind = get_meta(&db, "kind")?.as_ref() == Some(&kind);
 
-        let (mut writer, mut replaced, mut added) = (Writer::new(&db), Vec::new(), 0);
-        let mut previous_path = "";
+        let (mut suspects, mut previous_path) = (Vec::new(), "");
         for (file, stamp) in folder.markdown_files().zip(&stamps.files) {
             // Two names that are not Unicode can read the same.
             if std::mem::replace(&mut previous_path, &file.path) == file.path {
                 continue;
             }
             let known = gone.remove(&file.path);
-            if same_kind && stamp.is_some() && known.as_ref().is_some_and(|known| known.stamp == *stamp) {
-                continue;
-            }
-            let bytes = files::read(&file.location);
-            let digest = digest(bytes.as_ref().map_or_else(|reason| reason.as_bytes(), Vec::as_slice));
-            match known {
-                Some(known) if same_kind && known.digest == digest => {
-                    let sql = "UPDATE pages SET stamp = ?1 WHERE key = ?2 AND stamp IS NOT ?1";
-                    db.prepare_cached(sql)?.execute(params![stamp, known.key])?;
-                }
-                known => {
-                    replaced.extend(known.map(|known| known.key));
-                    writer.add(&file.path, *stamp, digest, &Page::of(folder.kind, &file.path, bytes))?;
-                    added += 1;
-                }
+            if !same_kind || stamp.is_none() || known.as_ref().is_none_or(|known| known.stamp != *stamp) {
+                suspects.push((file, *stamp, known));
             }
         }
+
+        let (mut writer, mut replaced, mut added) = (Writer::new(&db), Vec::new(), 0);
+        // Another thread reads and parses, a little ahead.
+        std::thread::scope(|scope| -> Result<()> {
+            let (sender, read) = mpsc::sync_channel(PAGES_AHEAD);
+            scope.spawn(move || {
+                suspects.into_iter().try_for_each(|(file, stamp, known)| {
+                    let bytes = files::read(&file.location);
+                    let digest = digest(bytes.as_ref().map_or_else(|reason| reason.as_bytes(), Vec::as_slice));
+                    let is_same = same_kind && known.as_ref().is_some_and(|known| known.digest == digest);
+                    let page = (!is_same).then(|| Page::of(folder.kind, &file.path, bytes));
+                    sender.send((&file.path, stamp, digest, known.map(|known| known.key), page)).ok()
+                })
+            });
+            for (path, stamp, digest, key, page) in read {
+                if let Some(page) = page {
+                    replaced.extend(key);
+                    writer.add(path, stamp, digest, &page)?;
+                    added += 1;
+                } else {
+                    let sql = "UPDATE pages SET stamp = ?1 WHERE key = ?2 AND stamp IS NOT ?1";
+                    db.prepare_cached(sql)?.execute(params![stamp, key])?;
+                }
+            }
+            Ok(())
+        })?;
         writer.save_words()?;
         // FTS5 writes a new segment whenever row ids go down, so the old rows go last, and in order.
         replaced.extend(gone.into_values().map(|known| known.key));
