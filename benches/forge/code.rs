@@ -48,7 +48,7 @@ pub(crate) fn run(report: &mut Report) {
     let result: Value = serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap();
     let [files, lines] = ["files", "lines"].map(|name| result["index"][name].as_f64().unwrap());
     let cores = std::thread::available_parallelism().unwrap().get() as f64;
-    report.floor("code: files indexed", files, 5_000.0, "");
+    report.floor("files indexed", files, 5_000.0, "");
     report.note("  thousands of lines", lines / 1000.0, "");
     report.floor("  thousands of lines a second", lines / 1000.0 / seconds, 100.0, "");
     report.note("  thousands of lines a CPU second", lines / 1000.0 / cpu_seconds, "");

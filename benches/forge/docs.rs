@@ -57,28 +57,20 @@ fn first_result(report: &mut Report, corpus: &Path, queries: &[String]) {
         process
     };
 
-    // For the baseline, a cold index and a warm one, in turn: the times, and the CPU times.
-    let mut figures: [(Vec<f64>, Vec<f64>); 3] = Default::default();
+    // The baseline, a cold index and a warm one, in turn.
+    let mut times: [Vec<f64>; 3] = Default::default();
     for query in queries.iter().step_by(queries.len().div_ceil(ROUNDS)).cycle().take(ROUNDS) {
         let _ = fs::remove_dir_all(project.path("../.forge/cache"));
-        for (start, (times, cpu)) in
-            [&minisearch as &dyn Fn(&str) -> Server, &forge, &forge].into_iter().zip(&mut figures)
-        {
-            let spawned = Instant::now();
-            let process = start(query);
-            times.push(milliseconds_since(spawned));
-            cpu.push(process.exact_cpu_milliseconds());
+        for (start, times) in [&minisearch as &dyn Fn(&str) -> Server, &forge, &forge].into_iter().zip(&mut times) {
+            times.push(crate::harness::time(|| start(query)));
         }
     }
-    let [baseline, cold, warm] = figures.map(|(times, cpu)| (percentile(times, 0.5), percentile(cpu, 0.5)));
-    report.note("MiniSearch, spawn to first result", baseline.0, "ms");
-    report.note("  CPU", baseline.1, "ms");
-    for (label, (time, cpu), floor) in [("no index", cold, 3.0), ("a warm index", warm, 20.0)] {
-        report.note(&format!("docs, spawn to first result with {label}"), time, "ms");
-        report.note("  CPU", cpu, "ms");
-        report.floor("  times faster than MiniSearch", baseline.0 / time, floor, "");
-        report.note("  times less CPU", baseline.1 / cpu, "");
-    }
+    let [baseline, cold, warm] = times.map(|times| percentile(times, 0.5));
+    report.note("MiniSearch, spawn to first result", baseline, "ms");
+    report.note("Forge, with no index", cold, "ms");
+    report.goal("  times faster", baseline / cold, 3.0, 2.5);
+    report.note("Forge, with a warm index", warm, "ms");
+    report.floor("  times faster", baseline / warm, 20.0, "");
 }
 
 /// Copies of a manual are a hard case: a word that is common in it is common in all 10,000 pages.

@@ -40,7 +40,8 @@ impl Report {
         self.missed |= is_missed || value.is_nan();
         let (value, verdict) = (figure(value), if is_missed { ": MISSED" } else { "" });
         print(&format!("{label:<64}{value:>9} {unit:<6}{target}{verdict}"));
-        let label = label.strip_prefix("  ").map_or(label.to_owned(), |rest| format!("&emsp;{rest}"));
+        let (first, rest) = label.split_at(1);
+        let label = (first.to_uppercase() + rest).replace("  ", "&emsp;");
         let _ = writeln!(self.rows, "| {label} | {} | {target}{verdict} |", format!("{value} {unit}").trim_end());
     }
 

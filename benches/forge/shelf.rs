@@ -64,6 +64,6 @@ pub(crate) fn run(report: &mut Report) {
         let before = server.cpu_milliseconds();
         (0..CALLS).for_each(|number| drop(server.call("forge_checkpoint", checkpoint(number))));
         let milliseconds = (server.cpu_milliseconds() - before) / CALLS as f64;
-        report.goal(&format!("CPU ms for a checkpoint, {label} notes"), milliseconds, 50.0, 70.0);
+        report.limit(&format!("CPU for a checkpoint, {label} notes"), milliseconds, 50.0, "ms");
     }
 }

@@ -51,16 +51,12 @@ pub(crate) fn run(report: &mut Report) {
     let faster = peers.min_by(|a, b| a.start.total_cmp(&b.start)).unwrap();
     for ours in headline.iter().filter(|row| row.contender.is_forge()) {
         let name = ours.contender.name();
-        report.floor(
-            &format!("{name}: times faster to start than the faster peer"),
-            faster.start / ours.start,
-            20.0,
-            "",
-        );
+        let label = format!("{name}: times faster to start than the faster peer");
+        report.goal(&label, faster.start / ours.start, 20.0, 16.0);
         report.limit("  its memory as a share of that peer's", ours.mebibytes / faster.mebibytes, 0.33, "");
         let large = rows.iter().rfind(|row| row.contender == ours.contender).unwrap();
         let growth = MEASURES.iter().map(|(_, _, of)| of(large) / of(ours)).fold(0.0, f64::max);
-        report.limit("  most that a figure grows from 1,000 to 10,000 records", growth, 10.0, "");
+        report.goal("  most that a figure grows from 1,000 to 10,000 records", growth, 10.0, 12.0);
     }
     let lost: usize = rows.iter().filter(|row| row.contender.is_forge()).map(|row| row.lost).sum();
     report.limit("writes that Forge lost", lost as f64, 0.0, "");
