@@ -54,12 +54,25 @@ pub(crate) fn run(report: &mut Report) {
         let label = format!("{name}: times faster to start than the faster peer");
         report.goal(&label, faster.start / ours.start, 20.0, 16.0);
         report.limit("  its memory as a share of that peer's", ours.mebibytes / faster.mebibytes, 0.33, "");
-        let large = rows.iter().rfind(|row| row.contender == ours.contender).unwrap();
-        let growth = MEASURES.iter().map(|(_, _, of)| of(large) / of(ours)).fold(0.0, f64::max);
-        report.goal("  most that a figure grows from 1,000 to 10,000 records", growth, 10.0, 12.0);
+        report.goal("  most that a figure grows from 1,000 to 10,000 records", growth(ours.contender), 10.0, 12.0);
     }
     let lost: usize = rows.iter().filter(|row| row.contender.is_forge()).map(|row| row.lost).sum();
     report.limit("writes that Forge lost", lost as f64, 0.0, "");
+}
+
+/// The two sizes take turns, since a machine's speed can drift by more than the margin within minutes.
+fn growth(contender: Contender) -> f64 {
+    let sizes = [HEADLINE_SIZE, 10 * HEADLINE_SIZE];
+    let projects = sizes.map(|size| contender.filled(size));
+    let mut servers = projects.each_ref().map(|project| contender.serve(project));
+    let ratio = |action: &mut dyn FnMut(usize, usize)| {
+        median((0..CALLS).map(|call| time(|| action(1, call)) / time(|| action(0, call))))
+    };
+    let start = ratio(&mut |at, call| assert!(contender.finds(&mut contender.serve(&projects[at]), Fact(call))));
+    let search = ratio(&mut |at, call| assert!(contender.finds(&mut servers[at], Fact(call))));
+    let write = ratio(&mut |at, call| assert!(contender.writes(&mut servers[at], Fact(sizes[at] + call))));
+    let memory = servers[1].mebibytes("VmHWM") / servers[0].mebibytes("VmHWM");
+    [start, search, write, memory].into_iter().fold(0.0, f64::max)
 }
 
 fn measure_all(size: usize) -> Vec<Row> {
