@@ -1,6 +1,7 @@
 //! The real binary, in a temporary project and HOME, with real Git.
 
 mod actions;
+mod add;
 mod bad_files;
 mod brief;
 mod code;
