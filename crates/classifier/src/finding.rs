@@ -65,8 +65,6 @@ pub struct Finding {
     pub reason: Option<String>,
     /// The part of the turn that it rests on, as typed.
     pub quote: String,
-    /// The turn accepts or refuses the previous message, and the statement comes from there.
-    pub is_reply: bool,
     /// `market`, `product`, `technical`, `business`, `operational` or `brand`; for a rule `technical`, `financial`,
     /// `market`, `timeline`, `operational`, `aesthetic`, `ethical`, `regulatory` or `strategic`.
     pub category: &'static str,
@@ -88,6 +86,8 @@ pub struct Reading {
     pub class: Class,
     /// In the order of the turn.
     pub findings: Vec<Finding>,
+    /// The turn may well hold something lasting, so the agent is worth a reminder. True if any finding is clear.
+    pub is_likely: bool,
 }
 
 /// The sentence of a turn that holds a quote.

@@ -54,3 +54,9 @@ pub fn passages(text: &str) -> Vec<Passage> {
 pub fn accepts(text: &str) -> bool {
     passages::accepts(&Scored::new(Model::BUILT_IN, text, None))
 }
+
+/// Whether a short text points at something said before and names no subject of its own: "forget that", "scrap it".
+pub fn refers_back(text: &str) -> bool {
+    let turn = turn::Turn::parse(text);
+    !turn.clauses.is_empty() && select::leans_back(&turn, &(0..turn.clauses.len()))
+}

@@ -1,7 +1,6 @@
 //! Finds the lines of a turn that the user wrote as prose.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use crate::pasted;
 
@@ -9,10 +8,6 @@ const MOST_PROSE: usize = 32 * 1024;
 const MOST_SCANNED: usize = 1024 * 1024;
 const MOST_LINES: usize = 30_000;
 const LONGEST_QUOTATION: usize = 4096;
-static TAGS: LazyLock<Vec<&str>> = LazyLock::new(|| include_str!("../words/injected.txt").lines().skip(1).collect());
-/// How clients open a turn that they wrote themselves.
-const GENERATED_OPENINGS: &[&str] =
-    &["This session is being continued from", "# AGENTS.md instructions", "Caveat: The messages below were generated"];
 
 #[derive(Default)]
 pub(crate) struct Prose {
@@ -41,41 +36,39 @@ enum Block {
 pub(crate) fn find(whole: &str) -> Prose {
     let text = &whole[..whole.floor_char_boundary(MOST_SCANNED)];
     let mut prose = Prose::default();
-    if text.contains('\0') || GENERATED_OPENINGS.iter().any(|opening| text.trim_start().starts_with(opening)) {
+    if text.contains('\0') {
         return prose;
     }
     let (mut block, mut room, mut lines) = (Block::None, MOST_PROSE, 0);
-    for own in outside_injected_tags(text) {
-        let mut at = own.start;
-        while at < own.end {
-            lines += 1;
-            if lines > MOST_LINES {
-                prose.is_cut = true;
-                return prose;
-            }
-            let rest = &text[at..own.end];
-            let line = rest.split('\n').next().unwrap_or_default();
-            if let Some(length) = quotation_over_lines(rest, line).filter(|_| block == Block::None) {
-                prose.has_paste = true;
-                at += length;
-                continue;
-            }
-            let start = at;
-            at += line.len() + 1;
-            let Some(kept) = own_part(line, &mut block) else {
-                prose.has_paste |= !line.trim().is_empty();
-                continue;
-            };
-            let body = without_marker(kept.trim());
-            let start = start + kept.trim_end().len() - body.len();
-            let length = body.floor_char_boundary(room);
-            prose.lines.push(Line { span: start..start + length, is_item: body.len() < kept.trim().len() });
-            // A line costs more than its bytes, since it is at least one sentence to score.
-            room = room.saturating_sub(length.max(32));
-            if length < body.len() || at > text.len() && text.len() < whole.len() {
-                prose.is_cut = true;
-                return prose;
-            }
+    let mut at = 0;
+    while at < text.len() {
+        lines += 1;
+        if lines > MOST_LINES {
+            prose.is_cut = true;
+            return prose;
+        }
+        let rest = &text[at..];
+        let line = rest.split('\n').next().unwrap_or_default();
+        if let Some(length) = quotation_over_lines(rest, line).filter(|_| block == Block::None) {
+            prose.has_paste = true;
+            at += length;
+            continue;
+        }
+        let start = at;
+        at += line.len() + 1;
+        let Some(kept) = own_part(line, &mut block) else {
+            prose.has_paste |= !line.trim().is_empty();
+            continue;
+        };
+        let body = without_marker(kept.trim());
+        let start = start + kept.trim_end().len() - body.len();
+        let length = body.floor_char_boundary(room);
+        prose.lines.push(Line { span: start..start + length, is_item: body.len() < kept.trim().len() });
+        // A line costs more than its bytes, since it is at least one sentence to score.
+        room = room.saturating_sub(length.max(32));
+        if length < body.len() || at > text.len() && text.len() < whole.len() {
+            prose.is_cut = true;
+            return prose;
         }
     }
     prose
@@ -129,31 +122,4 @@ fn quotation_over_lines(rest: &str, line: &str) -> Option<usize> {
     }
     let near = &rest[..rest.floor_char_boundary(LONGEST_QUOTATION)];
     Some(line.len() + near.get(line.len()..)?.find(close)? + close.len_utf8())
-}
-
-/// The parts of `text` outside the blocks that a client injected. A block that is never closed runs to the end.
-fn outside_injected_tags(text: &str) -> Vec<Range<usize>> {
-    let (mut parts, mut start, mut at) = (Vec::new(), 0, 0);
-    while let Some(open) = text[at..].bytes().position(|byte| byte == b'<').map(|offset| at + offset) {
-        at = open + 1;
-        let Some(name) = injected_name(&text[at..]).filter(|_| !text[..open].ends_with('`')) else { continue };
-        parts.push(start..open);
-        let closing = format!("</{name}>");
-        at = text[at..].find(&closing).map_or(text.len(), |offset| at + offset + closing.len());
-        start = at;
-    }
-    parts.push(start..text.len());
-    parts
-}
-
-fn injected_name(after_bracket: &str) -> Option<&str> {
-    let length = after_bracket.bytes().position(|byte| !byte.is_ascii_alphabetic() && !b"-_".contains(&byte))?;
-    let name = &after_bracket[..length];
-    let is_known = |tag: &str| match tag.ends_with(['-', '_']) {
-        true => name.starts_with(tag),
-        false => name.eq_ignore_ascii_case(tag),
-    };
-    // The length test spares most tags of a pasted HTML page the search.
-    (length > 6 && after_bracket[length..].starts_with(['>', ' ', '\n']) && TAGS.iter().copied().any(is_known))
-        .then_some(name)
 }

@@ -25,12 +25,13 @@ pub fn read_with(model: Model<'_>, text: &str, previous: Option<&str>, caution: 
     let thresholds = model.thresholds().shifted(caution);
     let mut findings: Vec<Finding> = Vec::new();
     for part in select::parts(&scored, thresholds.notice) {
-        let finding = finding(&scored, &part, previous.as_ref(), thresholds.record);
+        let finding = finding(&scored, &part, thresholds.record);
         findings.extend(finding.filter(|new| findings.iter().all(|old| old.statement != new.statement)));
     }
     // A turn that is part firm and part open has the class of its firm part.
     let rank = |finding: &&Finding| (finding.class != Class::Exploration, finding.confidence.to_bits());
-    Reading { class: findings.iter().max_by_key(rank).map_or(Class::Noise, |finding| finding.class), findings }
+    let class = findings.iter().max_by_key(rank).map_or(Class::Noise, |finding| finding.class);
+    Reading { class, is_likely: !findings.is_empty(), findings }
 }
 
 /// A long message proposes at its end. The cut falls outside any code block, so that fences still pair up.
@@ -56,7 +57,7 @@ impl Thresholds {
     }
 }
 
-fn finding(scored: &Scored<'_>, part: &Part, previous: Option<&Turn<'_>>, record: f32) -> Option<Finding> {
+fn finding(scored: &Scored<'_>, part: &Part, record: f32) -> Option<Finding> {
     let Part { clauses, odds } = part;
     let verdict = tone::judge(scored, clauses);
     let is_vetoed = matches!(verdict.tone, Tone::Hedged | Tone::Question) && odds.hedged() >= VETO_OVERRULES_FROM;
@@ -68,7 +69,7 @@ fn finding(scored: &Scored<'_>, part: &Part, previous: Option<&Turn<'_>>, record
         _ => verdict.tone,
     };
     let subject = subject(&scored.turn, clauses, odds, class, is_hedged);
-    let (mut finding, is_whole) = extract::finding(scored, clauses, previous, class, subject, tone)?;
+    let (mut finding, is_whole) = extract::finding(scored, clauses, class, subject, tone)?;
 
     let is_consistent = match class {
         Class::Exploration => tone != Tone::Reported && (tone != Tone::Question || subject == Subject::OpenQuestion),

@@ -4,7 +4,6 @@ mod category;
 mod options;
 mod presented;
 mod reason;
-mod reply;
 mod statement;
 mod wording;
 
@@ -25,15 +24,12 @@ const MOST_TOKENS: usize = 400;
 pub(crate) fn finding(
     scored: &Scored<'_>,
     clauses: &Range<usize>,
-    previous: Option<&Turn<'_>>,
     class: Class,
     subject: Subject,
     tone: Tone,
 ) -> Option<(Finding, bool)> {
     let turn = &scored.turn;
-    let answered = previous.filter(|_| class != Class::Correction && reply::is_reply(turn, clauses));
-    let needs_neighbour =
-        answered.is_none() && (leans_back(turn, clauses) || turn.substance(turn.tokens_of(clauses)) == 0);
+    let needs_neighbour = leans_back(turn, clauses) || turn.substance(turn.tokens_of(clauses)) == 0;
     let quoted = if needs_neighbour { with_neighbour(turn, clauses) } else { clauses.clone() };
     let clauses = &if class == Class::Correction { quoted.clone() } else { reason::without_merit(scored, &quoted) };
     let tokens = turn.tokens_of(clauses);
@@ -52,21 +48,11 @@ pub(crate) fn finding(
         finding.replaces = options::given_up(&Excerpt::new(turn, before..tokens.start));
     }
 
-    let has_subject = turn.substance(excerpt.tokens.clone()) > 0;
-    let answered = answered.or(previous.filter(|_| !has_subject));
-    let is_whole = match answered.and_then(|previous| reply::answer(&excerpt, previous, subject)) {
-        Some(answer) => {
-            finding.category = category::of(&answer.proposal, subject);
-            (finding.statement, finding.options, finding.is_reply) = (answer.statement, answer.options, true);
-            answer.is_evident
-        }
-        None if has_subject => {
-            finding.statement = own_statement(excerpt, subject, tone);
-            !needs_neighbour
-        }
-        None => return None,
-    };
-    let is_whole = is_whole && finding.statement.chars().count() <= 300;
+    if turn.substance(excerpt.tokens.clone()) == 0 {
+        return None;
+    }
+    finding.statement = own_statement(excerpt, subject, tone);
+    let is_whole = !needs_neighbour && finding.statement.chars().count() <= 300;
     finding.statement = statement::shortened(finding.statement);
     (!finding.statement.is_empty()).then_some((finding, is_whole))
 }
@@ -156,7 +142,6 @@ fn details(excerpt: &Excerpt<'_>, class: Class, subject: Subject, tone: Tone) ->
         statement: String::new(),
         reason: None,
         quote: String::new(),
-        is_reply: false,
         category: "technical",
         is_soft: subject == Subject::Rule && excerpt.has(wording::SOFT),
         is_deferred: is_ruled_out && excerpt.has(wording::DEFERRED | wording::REVIVAL),

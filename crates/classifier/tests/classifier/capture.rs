@@ -79,16 +79,6 @@ fn a_turn_can_hold_two_findings() {
 }
 
 #[test]
-fn a_reply_takes_its_scope_from_the_message_before() {
-    let rows = [
-        ("I recommend Valkey as the cache for the whole project. Shall I go ahead?", Class::Decision),
-        ("I could rename this helper to parse_row. Shall I go ahead?", Class::Noise),
-    ];
-    check(&rows, |(previous, class)| (read("yes, go with that", Some(previous), 0.0).class, class));
-    assert_eq!(read("yes, go with that", None, 0.0).class, Class::Noise);
-}
-
-#[test]
 fn caution_only_ever_takes_away() {
     let turns = include_str!("../../data/working-1.txt").lines().filter_map(|line| line.split(" ||| ").nth(1));
     let counts = [-1.0, 0.0, 1.0].map(|caution| {

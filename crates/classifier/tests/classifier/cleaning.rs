@@ -18,22 +18,14 @@ const NOT_THE_USERS: &[&str] = &[
     "diff --git a/x b/x\n@@ -1 +1 @@\n+%\n %",
     "Translate \"%\"",
     "\"First line.\n%\"",
-    "<system-reminder>%</system-reminder>",
-    "<task-notification>\n<summary>%</summary>\n</task-notification>",
-    "<command-args>%</command-args>",
-    "<local-command-stdout>%</local-command-stdout>",
-    "<bash-stdout>%</bash-stdout>",
-    "<ide_selection file=\"a.md\">%</ide_selection>",
-    "<environment_context>%</environment_context>",
-    "<user_instructions>\n%\n</user_instructions>",
     "- % (dec_7k2m9x)",
     "% (leaning, exp_7k2m9x4qpw)",
-    "# Project: Hive\n\n## Decisions\n- %\n  %\n\n## Handoff\n- %",
+    "# Project: Hive\n\nFor the agent: %\n\n## Decisions\n- %\n  %\n\n## Handoff\n- %",
 ];
 
 #[test]
-fn pasted_and_injected_text_is_not_the_users() {
-    let unclosed = ["```\n%", "<system-reminder>\n%", "This session is being continued from before.\n%", "\0%"];
+fn pasted_text_is_not_the_users() {
+    let unclosed = ["```\n%", "\0%"];
     check(&[NOT_THE_USERS, &unclosed].concat(), |wrapper| {
         let text = wrapper.replace('%', DECISION);
         ((read(&text, None, 0.0).class, find_quote(&text, "use Valkey")), (Class::Noise, None))

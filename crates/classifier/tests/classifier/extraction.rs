@@ -49,28 +49,6 @@ fn a_reason_is_taken_apart() {
 }
 
 #[test]
-fn a_reply_states_the_proposal() {
-    let either = "Should the project use MariaDB or CouchDB as its database?";
-    let list = "There are two ways to host the product:\n1. Managed containers\n2. Our own servers\nWhich do you want?";
-    let rows = [
-        (
-            "yes, go with that",
-            "I suggest we use Valkey as the project's cache. OK?",
-            "Use Valkey as the project's cache",
-        ),
-        ("let's go with the second", either, "Use CouchDB as its database"),
-        ("go with option 2", list, "Our own servers (to host the product)"),
-        ("no, not in this project", "Shall we add GraphQL to the product?", "Ruled out: Add GraphQL to the product"),
-        ("yes, always", "Do all our emails need a footer?", "Do all our emails need a footer? Yes, always"),
-        ("好，就这么定了", "我建议整个项目的缓存统一用 Valkey。", "整个项目的缓存统一用 Valkey"),
-    ];
-    check(&rows, |(text, previous, statement)| {
-        let finding = only(text, Some(previous));
-        ((finding.statement, finding.is_reply), (statement.to_owned(), true))
-    });
-}
-
-#[test]
 fn options_and_what_is_replaced_are_named() {
     let rows: [(&str, &[&str], Option<&str>); 5] = [
         ("Still undecided between Scaleway and Hetzner for hosting", &["Scaleway", "Hetzner"], None),
