@@ -1,4 +1,4 @@
-//! Reads JSON lines with `text` and perhaps `previous` from stdin, and prints what the classifier finds in each.
+//! Reads JSON lines with `text` and perhaps `previous` and `quote` from stdin, and prints what the classifier finds.
 #![expect(clippy::print_stdout, reason = "a command that reports")]
 
 use std::error::Error;
@@ -8,8 +8,9 @@ use serde_json::{Value, json};
 fn main() -> Result<(), Box<dyn Error>> {
     for line in std::io::stdin().lines() {
         let row: Value = serde_json::from_str(&line?)?;
+        let text = row["text"].as_str().unwrap_or_default();
         let start = std::time::Instant::now();
-        let reading = forge_classifier::read(row["text"].as_str().unwrap_or_default(), row["previous"].as_str(), 0.0);
+        let reading = forge_classifier::read(text, row["previous"].as_str(), 0.0);
         let microseconds = start.elapsed().as_micros() as u64;
         let findings = reading.findings.iter().map(|finding| {
             json!({
@@ -26,7 +27,15 @@ fn main() -> Result<(), Box<dyn Error>> {
             })
         });
         let findings: Vec<_> = findings.collect();
-        println!("{}", json!({"class": reading.class.as_str(), "findings": findings, "microseconds": microseconds}));
+        let passage = row["quote"].as_str().and_then(|quote| forge_classifier::find_quote(text, quote));
+        let result = json!({
+            "class": reading.class.as_str(),
+            "isLikely": reading.is_likely,
+            "findings": findings,
+            "quoteTone": passage.map(|passage| format!("{:?}", passage.tone)),
+            "microseconds": microseconds,
+        });
+        println!("{result}");
     }
     Ok(())
 }

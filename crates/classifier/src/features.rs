@@ -57,6 +57,11 @@ fn feature(space: Space, parts: &[u64]) -> u64 {
     })
 }
 
+/// The feature of one word on its own.
+pub fn word_feature(word: &str) -> u64 {
+    feature(Space::Word, &[hash(0, word)])
+}
+
 impl Features {
     pub(crate) fn of(turn: &Turn<'_>, previous: Option<&Turn<'_>>) -> Self {
         let count = turn.clauses.len();

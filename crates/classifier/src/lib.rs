@@ -1,31 +1,42 @@
 //! Finds what lasts in a turn.
 //!
 //! `prose` drops what the user did not write, `turn` splits the rest, `features` and `model` score it, `select`
-//! picks the parts that last, `tone` vetoes a commitment, and `extract` words the statement.
+//! picks the sentences that last, `tone` finds their hedges, `extract` cuts out the statement, and `clear` says whether
+//! it is safe to record. `quote` finds an agent's quote, whose tone `lenient` judges more mildly.
 
+mod clear;
 mod cues;
 mod extract;
 mod features;
 mod finding;
+mod language;
+mod lenient;
+mod likely;
 mod model;
 mod odds;
 mod passages;
 mod pasted;
 mod phrases;
+mod presented;
 mod prose;
+mod quote;
 mod read;
+mod reference;
 mod scored;
 mod select;
+mod subject;
 mod tone;
 #[doc(hidden)]
 pub mod training;
 mod turn;
+mod wording;
 mod words;
 
 pub use finding::{Class, Finding, Passage, Reading, Subject, Tone};
 use model::Model;
 pub use model::Thresholds;
 use scored::Scored;
+use turn::Turn;
 
 /// Finds the lasting statements in a turn. `previous` is the assistant's message just before.
 ///
@@ -39,24 +50,24 @@ pub fn read_statement(text: &str) -> Finding {
     read::statement(Model::BUILT_IN, text)
 }
 
-/// Finds `quote` in what the user wrote, ignoring case, spacing and the kind of quotation marks. Pasted code, logs,
-/// quotations and text that a client injected do not count.
+/// Finds `quote` in what the user wrote, in any language, ignoring case, spacing, punctuation and list markers. The
+/// quote may leave words out with "…". Words that stand only in code, logs, diffs, `>` quotations or a pasted brief
+/// do not count.
 pub fn find_quote(text: &str, quote: &str) -> Option<Passage> {
-    passages::find(&Scored::new(Model::BUILT_IN, text, None), quote)
+    quote::find(Model::BUILT_IN, text, quote)
 }
 
 /// The sentences that the user wrote, each with its tone.
 pub fn passages(text: &str) -> Vec<Passage> {
-    passages::all(&Scored::new(Model::BUILT_IN, text, None))
+    passages::all(Model::BUILT_IN, text)
 }
 
 /// Whether the text says yes to something, without a hedge: "yes, go with that", "approved", "Redis it is".
 pub fn accepts(text: &str) -> bool {
-    passages::accepts(&Scored::new(Model::BUILT_IN, text, None))
+    passages::accepts(&Scored::new(Model::BUILT_IN, Turn::parse(text), None))
 }
 
 /// Whether a short text points at something said before and names no subject of its own: "forget that", "scrap it".
 pub fn refers_back(text: &str) -> bool {
-    let turn = turn::Turn::parse(text);
-    !turn.clauses.is_empty() && select::leans_back(&turn, &(0..turn.clauses.len()))
+    reference::refers_back(&Turn::parse(text))
 }

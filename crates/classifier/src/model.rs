@@ -72,15 +72,21 @@ impl<'a> Model<'a> {
         features.windows.iter().map(|window| Odds::from_logits(logits(&window.parts))).collect()
     }
 
-    fn sum(self, bag: &[u64]) -> [i32; LABELS] {
+    pub(crate) fn knows(self, feature: u64) -> bool {
+        self.weights(feature).is_some()
+    }
+
+    fn weights(self, feature: u64) -> Option<&'a [u8]> {
         let (slots, _) = self.0[HEADER..].as_chunks::<SLOT>();
+        let (start, tag) = place(feature, slots.len());
+        let mut taken = slots[start..].iter().chain(slots).take_while(|slot| slot[..2] != [0, 0]);
+        taken.find(|slot| slot[..2] == tag).map(|slot| &slot[2..])
+    }
+
+    fn sum(self, bag: &[u64]) -> [i32; LABELS] {
         let mut sum = [0; LABELS];
-        for feature in bag {
-            let (start, tag) = place(*feature, slots.len());
-            let mut taken = slots[start..].iter().chain(slots).take_while(|slot| slot[..2] != [0, 0]);
-            if let Some(slot) = taken.find(|slot| slot[..2] == tag) {
-                sum.iter_mut().zip(&slot[2..]).for_each(|(sum, weight)| *sum += i32::from(weight.cast_signed()));
-            }
+        for weights in bag.iter().filter_map(|feature| self.weights(*feature)) {
+            sum.iter_mut().zip(weights).for_each(|(sum, weight)| *sum += i32::from(weight.cast_signed()));
         }
         sum
     }

@@ -47,6 +47,24 @@ impl Odds {
         self.share(&Label::HEDGED)
     }
 
+    /// The choice whose labels are the most probable, or the first of equals.
+    pub(crate) fn likeliest<T: Copy>(&self, choices: &[(T, &[Label])]) -> T {
+        let better =
+            |best: usize, at: usize| if self.share(choices[at].1) > self.share(choices[best].1) { at } else { best };
+        choices[(0..choices.len()).fold(0, better)].0
+    }
+
+    /// Whether options are weighed, rather than one favoured.
+    pub(crate) fn is_open(&self) -> bool {
+        let open = self.share(&[Label::Open, Label::BackToOpen]);
+        self.hedged() >= 0.5 && open > self.hedged() - open
+    }
+
+    /// The same kinds of statement, for a text that is known to last.
+    pub(crate) fn given_lasting(&self) -> Self {
+        Self(std::array::from_fn(|label| if label == 0 { 0.0 } else { self.0[label] / self.lasting() }))
+    }
+
     /// The geometric mean of two opinions.
     pub(crate) fn blend(&self, other: &Self) -> Self {
         Self::from_logits(std::array::from_fn(|label| (self.0[label].ln() + other.0[label].ln()) / 2.0))

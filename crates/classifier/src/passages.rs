@@ -1,4 +1,4 @@
-//! Checks what an agent claims against what the user wrote.
+//! The sentences that the user wrote, with the tone that an agent's quote of them gets.
 
 use std::ops::Range;
 
@@ -6,71 +6,70 @@ use forge_language::Form;
 
 use crate::cues;
 use crate::finding::{Passage, Tone};
+use crate::lenient;
+use crate::model::Model;
+use crate::prose::Prose;
+use crate::reference::leans_back;
 use crate::scored::{Scored, contains, overlap};
-use crate::select::leans_back;
 use crate::tone;
 use crate::turn::{Sentence, Turn};
 use crate::words::QUOTATION;
 
-/// How many places with the same words are compared.
-const MOST_PLACES: usize = 16;
+/// How many bytes on each side of a quote can bear on its tone.
+const CONTEXT: usize = 1024;
+/// How many bytes of a quote are judged.
+const LONGEST: usize = 8 * 1024;
 
-pub(crate) fn all(scored: &Scored<'_>) -> Vec<Passage> {
-    scored.turn.sentences.iter().map(|sentence| passage(scored, &sentence.clauses)).collect()
-}
-
-fn passage(scored: &Scored<'_>, clauses: &Range<usize>) -> Passage {
-    let turn = &scored.turn;
-    let sentences = turn.sentences_of(clauses);
-    let within = |sentence: usize| {
-        let whole = &turn.sentences[sentence].clauses;
-        tone::of(scored, &(whole.start.max(clauses.start)..whole.end.min(clauses.end)))
+pub(crate) fn all(model: Model<'_>, text: &str) -> Vec<Passage> {
+    let scored = relaxed(model, Turn::parse(text));
+    let passage = |sentence: &Sentence| Passage {
+        sentence: text[scored.turn.bytes_of(&sentence.clauses)].to_owned(),
+        tone: tone::judge(&scored, &sentence.clauses).tone,
     };
-    Passage {
-        sentence: turn.text[turn.bytes_of(&turn.clauses_of(&sentences))].to_owned(),
-        tone: sentences.map(within).find(|tone| *tone != Tone::Plain).unwrap_or(Tone::Plain),
-    }
+    scored.turn.sentences.iter().map(passage).collect()
 }
 
-pub(crate) fn find(scored: &Scored<'_>, quote: &str) -> Option<Passage> {
-    let turn = &scored.turn;
-    let wanted: String = folded(quote.trim().trim_end_matches(['.', '。', '!', ','])).collect();
-    if !wanted.contains(char::is_alphanumeric) {
-        return None;
-    }
-    // The user's words, folded, and for each byte of them the token that it came from.
-    let (mut own, mut sources) = (String::new(), Vec::new());
-    for at in turn.clauses.iter().flat_map(|clause| clause.tokens.clone()) {
-        own.extend(folded(&turn.text[turn.tokens[at].span.clone()]));
-        sources.resize(own.len(), at);
-    }
-    let is_word_edge = |at: usize| {
-        at == 0 || at == own.len() || sources[at - 1] != sources[at] || turn.tokens[sources[at]].text.starts_with('<')
-    };
-    let places = own.match_indices(&wanted).map(|(start, _)| start..start + wanted.len());
-    let found = places
-        .filter(|place| is_word_edge(place.start) && is_word_edge(place.end))
-        .map(|place| sources[place.start]..sources[place.end - 1] + 1)
-        .filter(|tokens| {
-            turn.tokens[tokens.clone()].iter().any(|token| !token.is(QUOTATION) && token.form != Form::Mark)
-        })
-        .filter_map(|tokens| clauses_holding(turn, &tokens))
-        .take(MOST_PLACES)
-        .map(|clauses| passage(scored, &clauses));
-    // Words that stand twice are plain only if they are plain in both places.
-    found.min_by_key(|passage| passage.tone == Tone::Plain)
+fn relaxed<'a>(model: Model<'a>, turn: Turn<'a>) -> Scored<'a> {
+    let mut scored = Scored::new(model, turn, None);
+    lenient::relax(&mut scored);
+    scored
 }
 
-/// The characters that count when texts are compared.
-fn folded(text: &str) -> impl Iterator<Item = char> {
-    let counts = |c: &char| !c.is_whitespace() && !"\"'`‘’“”„«»「」*".contains(*c);
-    text.chars().filter(counts).flat_map(char::to_lowercase)
+/// The passage that holds some pieces of `text`, which are in order.
+pub(crate) fn at(model: Model<'_>, text: &str, prose: &Prose, pieces: &[Range<usize>]) -> Option<Passage> {
+    let (mut tones, mut bytes) = (Vec::new(), None::<Range<usize>>);
+    // Pieces that lie close together are read once.
+    for near in pieces.chunk_by(|a, b| b.start < a.end + 2 * CONTEXT) {
+        let (start, end) = (near[0].start, near[near.len() - 1].end.min(near[0].start + LONGEST));
+        let around = text.floor_char_boundary(start.saturating_sub(CONTEXT))..text.floor_char_boundary(end + CONTEXT);
+        let scored = relaxed(model, Turn::of(text, prose.within(around)));
+        let turn = &scored.turn;
+        let is_quoted = |at: &usize| near.iter().any(|piece| overlap(piece, &turn.bytes_of(&(*at..at + 1))));
+        for sentence in &turn.sentences {
+            let mut clauses = sentence.clauses.clone();
+            let Some(first) = clauses.find(is_quoted) else { continue };
+            tones.push(tone::judge(&scored, &(first..clauses.rfind(is_quoted).unwrap_or(first) + 1)).tone);
+            let whole = turn.bytes_of(&sentence.clauses);
+            bytes = Some(bytes.map_or(whole.start, |bytes| bytes.start)..whole.end);
+        }
+        // The sentence hides what stands in quotation marks, and so any hedge there.
+        let quotation = turn.tokens.iter().find(|token| token.is(QUOTATION) && contains(&token.span, &(start..end)));
+        if let Some(quotation) = quotation {
+            let inside = text[quotation.span.clone()].trim_matches(|c: char| !c.is_alphanumeric());
+            tones.extend(all(model, inside).iter().map(|it| it.tone).filter(|tone| *tone != Tone::Plain));
+        }
+    }
+    Some(Passage { sentence: text[bytes?].to_owned(), tone: overall(&tones) })
 }
 
-fn clauses_holding(turn: &Turn<'_>, tokens: &Range<usize>) -> Option<Range<usize>> {
-    let start = turn.clauses.iter().position(|clause| overlap(&clause.tokens, tokens))?;
-    let length = (start + 1..=turn.clauses.len()).position(|end| contains(&turn.tokens_of(&(start..end)), tokens))?;
-    Some(start..start + length + 1)
+/// The tone of several sentences. A question is settled by a plain sentence after it.
+fn overall(tones: &[Tone]) -> Tone {
+    match tones {
+        _ if tones.iter().all(|tone| *tone == Tone::Reported) => Tone::Reported,
+        _ if tones.contains(&Tone::Hedged) || tones.contains(&Tone::Reported) => Tone::Hedged,
+        [.., Tone::Question] => Tone::Question,
+        _ => Tone::Plain,
+    }
 }
 
 pub(crate) fn accepts(scored: &Scored<'_>) -> bool {

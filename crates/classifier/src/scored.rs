@@ -8,17 +8,17 @@ use crate::odds::Odds;
 use crate::turn::Turn;
 
 pub(crate) struct Scored<'a> {
+    pub(crate) model: Model<'a>,
     pub(crate) turn: Turn<'a>,
     /// The clauses of each window with its odds, in the order of the turn.
     pub(crate) windows: Vec<(Range<usize>, Odds)>,
 }
 
 impl<'a> Scored<'a> {
-    pub(crate) fn new(model: Model<'_>, text: &'a str, previous: Option<&Turn<'_>>) -> Self {
-        let turn = Turn::parse(text);
+    pub(crate) fn new(model: Model<'a>, turn: Turn<'a>, previous: Option<&Turn<'_>>) -> Self {
         let features = Features::of(&turn, previous);
         let odds = model.score(&features);
-        Self { turn, windows: features.windows.into_iter().map(|window| window.clauses).zip(odds).collect() }
+        Self { model, turn, windows: features.windows.into_iter().map(|window| window.clauses).zip(odds).collect() }
     }
 
     /// The odds of the smallest window that holds `clauses`, or else of their first sentence.

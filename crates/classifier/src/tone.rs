@@ -7,10 +7,11 @@ use forge_language::{Form, technology};
 use crate::cues::{self, Cues};
 use crate::finding::Tone;
 use crate::odds::Odds;
+use crate::presented;
 use crate::scored::Scored;
 use crate::turn::Turn;
 
-const HEDGES: Cues = cues::HEDGE | cues::UNSETTLED | cues::CONDITION;
+pub(crate) const HEDGES: Cues = cues::HEDGE | cues::UNSETTLED | cues::CONDITION;
 /// The model's probability of a hedge at which plain words count as hedged, without and with a doubtful word.
 const HEDGED_FROM: f32 = 0.3;
 const DOUBTFUL_HEDGED_FROM: f32 = 0.15;
@@ -51,7 +52,7 @@ pub(crate) fn judge(scored: &Scored<'_>, clauses: &Range<usize>) -> Verdict {
     let whole = turn.clauses_of(&sentences);
     let own = turn.cues_of(clauses);
     let (mut governing, mut nearby) = (own, 0);
-    let mut is_question = clauses.clone().any(|at| asks(scored, at));
+    let mut is_question = turn.asks(clauses);
 
     // A hedge or a speaker carries on through a sentence until the sentence turns.
     let turns = |at: usize| {
@@ -68,7 +69,7 @@ pub(crate) fn judge(scored: &Scored<'_>, clauses: &Range<usize>) -> Verdict {
             true => nearby |= groups,
             false => governing |= groups,
         }
-        is_question |= !has_ended && asks(scored, at);
+        is_question |= !has_ended && turn.clauses[at].asks;
     }
     let task = (clauses.end..whole.end).find(|at| is_task(turn, *at)).unwrap_or(whole.end);
     // From a task on, conditions and questions concern the task.
@@ -77,7 +78,7 @@ pub(crate) fn judge(scored: &Scored<'_>, clauses: &Range<usize>) -> Verdict {
     for at in clauses.end..task {
         let is_apart = is_other_matter(scored, clauses, &(at..at + 1));
         *(if is_apart { &mut nearby } else { &mut governing }) |= turn.clauses[at].cues;
-        is_question |= !is_apart && asks(scored, at) && turn.clauses[at].opening & cues::ASKING == 0;
+        is_question |= !is_apart && turn.clauses[at].asks && turn.clauses[at].opening & cues::ASKING == 0;
     }
     governing |= before(turn, sentences.start);
     if own & (cues::FIRM | cues::RULE) == 0 && whole.start > 0 {
@@ -90,7 +91,7 @@ pub(crate) fn judge(scored: &Scored<'_>, clauses: &Range<usize>) -> Verdict {
             nearby |= groups & cues::UNSETTLED;
         } else if distance == 0 && takes_back(scored, clauses, &next.clauses) || is_bare(turn, &next.clauses) {
             governing |= groups & (HEDGES | cues::DOUBT);
-            nearby |= if asks(scored, next.clauses.end - 1) { cues::HEDGE } else { groups };
+            nearby |= if turn.clauses[next.clauses.end - 1].asks { cues::HEDGE } else { groups };
         } else if !is_other_matter(scored, clauses, &next.clauses) || own & (cues::FIRM | cues::RULE) == 0 {
             nearby |= groups & if distance == 0 { HEDGES } else { cues::UNSETTLED };
         }
@@ -99,8 +100,8 @@ pub(crate) fn judge(scored: &Scored<'_>, clauses: &Range<usize>) -> Verdict {
     let tone = match () {
         () if is_question => Tone::Question,
         () if governing & HEDGES != 0 => Tone::Hedged,
-        () if governing & cues::REPORTED != 0 || crate::extract::is_presented(turn, clauses) => Tone::Reported,
-        () => Tone::Plain,
+        () if governing & cues::REPORTED != 0 => Tone::Reported,
+        () => presented::tone(turn, clauses),
     };
     Verdict { tone, is_doubtful: governing & cues::DOUBT != 0 || nearby & (HEDGES | cues::REPORTED) != 0 }
 }
@@ -114,17 +115,6 @@ fn before(turn: &Turn<'_>, sentence: usize) -> Cues {
     introduction.into_iter().chain(bare).fold(0, |all, clauses| all | turn.cues_of(clauses)) & cues::VETOING
 }
 
-pub(crate) fn asks(scored: &Scored<'_>, at: usize) -> bool {
-    let turn = &scored.turn;
-    let clause = &turn.clauses[at];
-    let tokens = &turn.tokens[clause.tokens.clone()];
-    let sentence = &turn.sentences[clause.sentence].clauses;
-    let is_unmarked = at == sentence.start
-        && clause.opening & cues::ASKING != 0
-        && !matches!(&*turn.tokens[turn.tokens_of(sentence).end - 1].text, "." | "!");
-    is_unmarked || tokens.iter().any(|token| token.is("?") || token.is("吗"))
-}
-
 pub(crate) fn is_task(turn: &Turn<'_>, at: usize) -> bool {
     let clause = &turn.clauses[at];
     clause.opening & (cues::ORDER | cues::REQUEST) != 0
@@ -133,12 +123,12 @@ pub(crate) fn is_task(turn: &Turn<'_>, at: usize) -> bool {
 }
 
 /// Whether some clauses have no subject of their own, as in "Probably." or "Not sure yet."
-fn is_bare(turn: &Turn<'_>, clauses: &Range<usize>) -> bool {
+pub(crate) fn is_bare(turn: &Turn<'_>, clauses: &Range<usize>) -> bool {
     turn.substance(turn.tokens_of(clauses)) == 0
 }
 
 /// Whether a hedge in the sentence `next` would concern the statement before it.
-fn takes_back(scored: &Scored<'_>, statement: &Range<usize>, next: &Range<usize>) -> bool {
+pub(crate) fn takes_back(scored: &Scored<'_>, statement: &Range<usize>, next: &Range<usize>) -> bool {
     let turn = &scored.turn;
     let (first, tokens) = (&turn.clauses[next.start], turn.tokens_of(next));
     let links_back = first.opening & (cues::CONTRAST | cues::OR | cues::ANAPHOR | cues::CHANGE) != 0;

@@ -2,11 +2,10 @@
 
 use forge_language::hash;
 
-pub use crate::features::{Features, Window};
+pub use crate::features::{Features, Window, word_feature};
 pub use crate::model::{Model, Thresholds};
 pub use crate::odds::{LABELS, Label};
 pub use crate::read::read_with;
-use crate::scored::Scored;
 use crate::turn::Turn;
 use crate::{Passage, passages};
 
@@ -29,7 +28,7 @@ pub fn features(text: &str, previous: Option<&str>) -> Features {
 }
 
 pub fn passages_with(model: Model<'_>, text: &str) -> Vec<Passage> {
-    passages::all(&Scored::new(model, text, None))
+    passages::all(model, text)
 }
 
 /// Changes whenever the feature code or its word list does, and so tells when a model is out of date.

@@ -5,11 +5,12 @@ use std::ops::Range;
 use forge_language::{Form, Token};
 
 use crate::cues::{self, Cues};
-use crate::prose::{self, Line};
+use crate::prose::{self, Line, Prose};
 use crate::words::{self, Note};
 
 /// A clause has at least this many words, so that a list or an interjection stays with its sentence.
 const SHORTEST_CLAUSE: usize = 3;
+const MOST_PROSE: usize = 32 * 1024;
 /// Ordinary prose reaches its limit in bytes first.
 const MOST_CLAUSES: usize = 800;
 const ABBREVIATIONS: &[&str] = &["vs", "eg", "ie", "approx", "incl", "bzw", "ca", "evtl", "ggf", "dr", "mr", "inkl"];
@@ -36,18 +37,21 @@ pub(crate) struct Clause {
     pub(crate) cues: Cues,
     /// The groups of its first word, and of the first after any "and", "so" or "now".
     pub(crate) opening: Cues,
+    pub(crate) asks: bool,
 }
 
 pub(crate) struct Sentence {
     pub(crate) clauses: Range<usize>,
     /// The sentence, ending in a colon, that introduces the list or block which holds this one.
     pub(crate) introduction: Option<usize>,
-    pub(crate) starts_item: bool,
 }
 
 impl<'a> Turn<'a> {
     pub(crate) fn parse(text: &'a str) -> Self {
-        let prose = prose::find(text);
+        Self::of(text, prose::find(text).typed(text, MOST_PROSE))
+    }
+
+    pub(crate) fn of(text: &'a str, prose: Prose) -> Self {
         let mut turn = Self {
             text,
             tokens: Vec::new(),
@@ -68,7 +72,7 @@ impl<'a> Turn<'a> {
             }
             turn.tokens.extend(words::split(text, line.span));
             turn.notes.extend(words::annotate(&turn.tokens[start..]));
-            turn.add_sentences(start, introduction, line.is_item);
+            turn.add_sentences(start, introduction);
         }
         let too_many = turn.sentences.iter().position(|sentence| sentence.clauses.end > MOST_CLAUSES);
         if prose.is_cut || too_many.is_some() {
@@ -79,13 +83,13 @@ impl<'a> Turn<'a> {
         turn
     }
 
-    fn add_sentences(&mut self, mut start: usize, introduction: Option<usize>, mut starts_item: bool) {
+    fn add_sentences(&mut self, mut start: usize, introduction: Option<usize>) {
         for end in start + 1..=self.tokens.len() {
             if end == self.tokens.len() || self.ends_sentence(end - 1) {
                 let first = self.clauses.len();
                 self.add_clauses(start..end);
-                self.sentences.push(Sentence { clauses: first..self.clauses.len(), introduction, starts_item });
-                (start, starts_item) = (end, false);
+                self.sentences.push(Sentence { clauses: first..self.clauses.len(), introduction });
+                start = end;
             }
         }
     }
@@ -112,23 +116,27 @@ impl<'a> Turn<'a> {
         for end in sentence.start + 1..=sentence.end {
             if end == sentence.end || self.is_clause_boundary(start, end, sentence.end) {
                 let notes = &self.notes[start..end];
-                let is_filler = |at: &usize| {
-                    self.tokens[*at].form == Form::Mark
-                        || matches!(
-                            &*self.tokens[*at].text,
-                            "and" | "so" | "now" | "then" | "also" | "just" | "ok" | "und"
-                        )
-                };
-                let first_word = (start..end).find(|at| !is_filler(at)).unwrap_or(start);
+                let first_word = (start..end).find(|at| !self.is_filler(*at)).unwrap_or(start);
+                let opening = notes[0].opens | self.notes[first_word].opens;
+                let is_unmarked_question = start == sentence.start
+                    && opening & cues::ASKING != 0
+                    && !matches!(&*self.tokens[sentence.end - 1].text, "." | "!");
                 self.clauses.push(Clause {
                     tokens: start..end,
                     sentence: self.sentences.len(),
                     cues: notes.iter().fold(0, |all, note| all | note.cues),
-                    opening: notes[0].opens | self.notes[first_word].opens,
+                    opening,
+                    asks: is_unmarked_question
+                        || self.tokens[start..end].iter().any(|token| token.is("?") || token.is("吗")),
                 });
                 start = end;
             }
         }
+    }
+
+    pub(crate) fn is_filler(&self, at: usize) -> bool {
+        self.tokens[at].form == Form::Mark
+            || matches!(&*self.tokens[at].text, "and" | "so" | "now" | "then" | "also" | "just" | "ok" | "und")
     }
 
     fn is_clause_boundary(&self, start: usize, at: usize, end: usize) -> bool {
@@ -197,6 +205,28 @@ impl<'a> Turn<'a> {
         self.clauses[clauses.clone()].iter().fold(0, |all, clause| all | clause.cues)
     }
 
+    pub(crate) fn groups(&self, tokens: Range<usize>) -> Cues {
+        self.notes[tokens].iter().fold(0, |all, note| all | note.cues)
+    }
+
+    pub(crate) fn asks(&self, clauses: &Range<usize>) -> bool {
+        self.clauses[clauses.clone()].iter().any(|clause| clause.asks)
+    }
+
+    /// Takes `tokens` out of `groups`. They do not become content by that.
+    pub(crate) fn forget(&mut self, tokens: Range<usize>, groups: Cues) {
+        if self.groups(tokens.clone()) & groups == 0 {
+            return;
+        }
+        for note in self.notes[tokens.clone()].iter_mut().filter(|note| note.cues & groups != 0) {
+            note.cues = note.cues & !groups | cues::LITERAL;
+        }
+        let first = self.clauses.partition_point(|clause| clause.tokens.end <= tokens.start);
+        for at in first..self.clauses.partition_point(|clause| clause.tokens.start < tokens.end) {
+            self.clauses[at].cues = self.groups(self.clauses[at].tokens.clone());
+        }
+    }
+
     /// The indexes of the sentences that `clauses` touch.
     pub(crate) fn sentences_of(&self, clauses: &Range<usize>) -> Range<usize> {
         self.clauses[clauses.start].sentence..self.clauses[clauses.end - 1].sentence + 1
@@ -218,10 +248,6 @@ impl<'a> Turn<'a> {
         let is_doubled = |at: usize| is_bare_negation(at) && groups(at + 1) & cues::DISMISS != 0;
         let refuses = |at: usize| groups(at) & (cues::NEGATION | cues::DISMISS) != 0 && groups(at) & cues::VETOING == 0;
         tokens.clone().any(refuses) && !tokens.clone().any(is_doubled)
-    }
-
-    pub(crate) fn is_chinese(&self) -> bool {
-        self.tokens.iter().any(|token| token.form == Form::Han)
     }
 }
 

@@ -7,6 +7,7 @@ mod fit;
 mod lessons;
 mod validation;
 
+use std::collections::HashSet;
 use std::error::Error;
 use std::path::Path;
 
@@ -33,10 +34,12 @@ fn main() -> Result<(), Box<dyn Error>> {
         fold_of.resize(turns.len(), fold);
     }
     let (vocabulary, examples) = lessons::prepare(&turns);
+    let tokens = turns.iter().flat_map(|turn| forge_language::tokenize(&turn.text));
+    let words: HashSet<_> = tokens.map(|token| training::word_feature(&token.text)).collect();
     let train = |held_out: Option<usize>| {
         let seen: Vec<_> =
             (0..turns.len()).filter(|at| Some(fold_of[*at]) != held_out).map(|at| &examples[at]).collect();
-        strongest(&vocabulary, fit::weights(&seen, vocabulary.len()))
+        strongest(&vocabulary, &words, fit::weights(&seen, vocabulary.len()))
     };
     let folds: Vec<_> = (0..FOLDS).map(|fold| train(Some(fold))).collect();
     let validate = |thresholds| -> Option<Vec<_>> {
@@ -78,11 +81,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-/// The features whose weights differ most between labels, the strongest first.
-fn strongest(vocabulary: &[u64], weights: Vec<Row>) -> Vec<(u64, Row)> {
+/// All `words`, by which the reader knows its languages, then the features whose weights differ most between labels.
+fn strongest(vocabulary: &[u64], words: &HashSet<u64>, weights: Vec<Row>) -> Vec<(u64, Row)> {
     let strength = |row: &Row| row.iter().map(|weight| weight * weight).sum::<f32>();
     let mut rows: Vec<_> = vocabulary.iter().copied().zip(weights).filter(|(_, row)| strength(row) > 0.0).collect();
-    rows.sort_by(|a, b| strength(&b.1).total_cmp(&strength(&a.1)));
+    rows.sort_by(|a, b| {
+        words.contains(&b.0).cmp(&words.contains(&a.0)).then(strength(&b.1).total_cmp(&strength(&a.1)))
+    });
     rows.truncate(MOST_FEATURES);
     rows
 }

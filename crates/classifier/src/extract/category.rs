@@ -1,7 +1,7 @@
 //! Sorts a statement into a category by its words.
 
-use super::wording::{self, Excerpt};
 use crate::finding::Subject;
+use crate::wording::{self, Excerpt};
 
 /// The first category with a word in the statement wins.
 const OF_RULES: &[(u64, &str)] = &[

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use forge_language::Form;
 
-use super::wording::{self, Excerpt};
 use crate::cues;
+use crate::wording::{self, Excerpt};
 
 const LONGEST_NAME: usize = 6;
 const MOST_OPTIONS: usize = 8;

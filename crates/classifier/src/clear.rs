@@ -1,0 +1,127 @@
+//! Whether a finding is safe to record with nobody looking.
+//!
+//! The model learnt from written turns and is often sure of real ones that it misreads, so its word is not enough.
+
+use std::ops::Range;
+
+use forge_language::Form;
+
+use crate::cues::{self, Cues};
+use crate::finding::{Finding, Subject, Tone};
+use crate::odds::Label;
+use crate::reference::points_outside;
+use crate::scored::Scored;
+use crate::select::Part;
+use crate::turn::Turn;
+use crate::{subject, tone};
+
+/// A commitment is recorded only below this probability of a hedge.
+const MOST_HEDGED: f32 = 0.06;
+/// In words. A longer sentence tends to run several matters together.
+const LONGEST: usize = 30;
+/// In words. A longer turn is usually the specification of a task, whose rules end with it.
+const LONGEST_REMARK: usize = 60;
+
+pub(crate) fn is_clear(scored: &Scored<'_>, part: &Part, finding: &Finding, statement: Range<usize>) -> bool {
+    let (turn, clauses) = (&scored.turn, &part.clauses);
+    let is_firm = match finding.subject {
+        Subject::OpenQuestion => false,
+        Subject::Goal => part.odds.share(&[Label::Goal]) >= 0.8,
+        _ if part.is_requested => true,
+        _ => {
+            part.odds.hedged().max(scored.odds(clauses).hedged()) < MOST_HEDGED && part.odds.share(&Label::FIRM) >= 0.8
+        }
+    };
+    is_firm
+        && finding.tone == Tone::Plain
+        && !finding.statement.ends_with('…')
+        && !tone::judge(scored, clauses).is_doubtful
+        && is_whole(turn, clauses, statement.clone())
+        && !is_of_the_moment(turn, clauses, statement.clone())
+        && fits(turn, statement.clone(), finding.subject)
+        && (part.is_requested || says_that_it_lasts(turn, clauses, statement, finding.subject))
+}
+
+/// One sentence that needs no other.
+fn is_whole(turn: &Turn<'_>, clauses: &Range<usize>, statement: Range<usize>) -> bool {
+    let (sentences, tokens) = (turn.sentences_of(clauses), turn.tokens_of(clauses));
+    // "In the tests:" limits the items below it, while "Rules:" does not.
+    let is_limited = turn.sentences[sentences.start].introduction.is_some_and(|at| {
+        let words = turn.tokens_of(&turn.sentences[at].clauses);
+        turn.groups(words.clone()) & cues::LOCAL != 0 || turn.substance(words) > 1
+    });
+    let goes_on = turn.clauses.get(clauses.end).is_some_and(|next| {
+        next.opening & (cues::CONTRAST | cues::OR) != 0
+            || matches!(&*turn.tokens[next.tokens.start].text, "unless" | "only" | "nur")
+    });
+    let is_unfinished = matches!(&*turn.tokens[tokens.end - 1].text, ":" | "," | "...")
+        || turn.notes[statement.end - 1].cues & !cues::FUNCTION == cues::DEPENDENT;
+    sentences.len() == 1
+        && (2..=LONGEST).contains(&turn.length(statement.clone()))
+        && (turn.substance(statement.clone()) >= 2 || turn.names_technology(statement.clone()))
+        && turn.notes[statement.start].opens & (cues::REASON | cues::OR) == 0
+        && !(is_limited || goes_on || is_unfinished || points_outside(turn, statement))
+}
+
+/// Whether the sentence concerns the work in hand, or holds an order for it.
+fn is_of_the_moment(turn: &Turn<'_>, clauses: &Range<usize>, statement: Range<usize>) -> bool {
+    let groups = turn.groups(statement.clone());
+    let is_standing = |at: usize| turn.clauses[at].cues & cues::ALWAYS != 0;
+    // In "we use X here" the place is the project.
+    let is_ours = groups & cues::WE != 0 && turn.names_technology(statement.clone());
+    let is_local = |at: usize| {
+        turn.notes[at].cues & cues::LOCAL != 0
+            && turn.groups(at..statement.end.min(at + 3)) & cues::PROJECT == 0
+            && !(is_ours && turn.tokens[at].is("here"))
+    };
+    statement.clone().any(is_local)
+        || clauses.clone().any(|at| tone::is_task(turn, at) && !is_standing(at))
+        || groups & (cues::TROUBLE | cues::YOU | cues::ME | cues::CHATTER) != 0
+            && turn.cues_of(clauses) & (cues::ALWAYS | cues::FIRM) == 0
+}
+
+/// Whether the wording bears out the subject, so that nothing refused is recorded as chosen or the other way round.
+fn fits(turn: &Turn<'_>, statement: Range<usize>, subject: Subject) -> bool {
+    match subject {
+        Subject::RuledOut => turn.denies(statement),
+        Subject::Choice => !turn.denies(statement.clone()) || subject::chooses(turn, statement),
+        _ => true,
+    }
+}
+
+/// Whether some word of the sentence says that it outlasts the task.
+fn says_that_it_lasts(turn: &Turn<'_>, clauses: &Range<usize>, statement: Range<usize>, subject: Subject) -> bool {
+    const WIDE: Cues = cues::PROJECT | cues::SLOT | cues::MARKET;
+    let groups = turn.cues_of(clauses);
+    let has = |wanted: Cues| groups & wanted != 0;
+    // "Settled." in a sentence of its own speaks for the one beside it.
+    let neighbours = [clauses.start.wrapping_sub(1), clauses.end].into_iter().filter_map(|at| turn.clauses.get(at));
+    let is_confirmed = neighbours
+        .into_iter()
+        .any(|it| it.cues & (cues::FIRM | cues::RULE) != 0 && turn.substance(it.tokens.clone()) == 0);
+    let is_firm = is_confirmed
+        || turn
+            .tokens_of(clauses)
+            .any(|at| turn.notes[at].cues & (cues::FIRM | cues::CHOOSE | cues::ORDER | cues::YES) == cues::FIRM);
+    let names_tool = turn.names_technology(statement.clone());
+    let is_wide = names_tool || has(WIDE);
+    // "Never log tokens" is a rule, and "the spinner never stops" a bug report.
+    let is_standing = has(cues::ALWAYS)
+        && (turn.clauses[clauses.start].opening & cues::ALWAYS != 0
+            || turn.notes[statement.start].opens & cues::ALWAYS != 0
+            || has(cues::RULE | cues::WE)
+            || statement
+                .clone()
+                .any(|at| turn.notes[at].cues & cues::ALWAYS != 0 && turn.notes[at].opens & cues::ALWAYS == 0)
+            || turn.tokens[statement.start].form == Form::Han);
+    let is_remark = turn.length(0..turn.tokens.len()) <= LONGEST_REMARK;
+    match subject {
+        Subject::Goal => has(cues::GOAL) && has(cues::PROJECT | cues::MARKET) && is_remark,
+        _ if !is_remark => is_wide && (is_standing || is_firm && has(cues::WE)),
+        _ if is_standing || is_firm && (is_wide || has(cues::WE | cues::CHOOSE | cues::DISMISS)) => true,
+        _ if has(cues::DETAIL) && !names_tool => false,
+        _ if has(cues::RULE) => is_wide || has(cues::EVERY | cues::LIMIT),
+        _ if has(cues::CHOOSE | cues::DISMISS) => names_tool || has(cues::WE) && is_wide,
+        _ => names_tool && has(cues::WE) && has(cues::NEGATION | cues::CHANGE) || has(cues::LIMIT) && is_wide,
+    }
+}
