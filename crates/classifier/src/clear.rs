@@ -16,7 +16,9 @@ use crate::turn::Turn;
 use crate::{subject, tone};
 
 /// A commitment is recorded only below this probability of a hedge.
-const MOST_HEDGED: f32 = 0.06;
+const MOST_HEDGED: f32 = 0.15;
+/// From this confidence on, a weaker sign that the statement lasts will do.
+const SURE_FROM: f32 = 0.95;
 /// In words. A longer sentence tends to run several matters together.
 const LONGEST: usize = 30;
 /// In words. A longer turn is usually the specification of a task, whose rules end with it.
@@ -39,7 +41,7 @@ pub(crate) fn is_clear(scored: &Scored<'_>, part: &Part, finding: &Finding, stat
         && is_whole(turn, clauses, statement.clone())
         && !is_of_the_moment(turn, clauses, statement.clone())
         && fits(turn, statement.clone(), finding.subject)
-        && (part.is_requested || says_that_it_lasts(turn, clauses, statement, finding.subject))
+        && (part.is_requested || says_that_it_lasts(turn, clauses, statement, finding))
 }
 
 /// One sentence that needs no other.
@@ -54,8 +56,11 @@ fn is_whole(turn: &Turn<'_>, clauses: &Range<usize>, statement: Range<usize>) ->
         next.opening & (cues::CONTRAST | cues::OR) != 0
             || matches!(&*turn.tokens[next.tokens.start].text, "unless" | "only" | "nur")
     });
-    let is_unfinished = matches!(&*turn.tokens[tokens.end - 1].text, ":" | "," | "...")
-        || turn.notes[statement.end - 1].cues & !cues::FUNCTION == cues::DEPENDENT;
+    let last = &turn.tokens[tokens.end - 1];
+    let breaks_off = turn.notes[tokens.end - 1].cues & !cues::FUNCTION == cues::DEPENDENT
+        && !last.capitalised
+        && turn.text[..last.span.start].ends_with(' ');
+    let is_unfinished = matches!(&*last.text, ":" | "," | "...") || breaks_off;
     sentences.len() == 1
         && (2..=LONGEST).contains(&turn.length(statement.clone()))
         && (turn.substance(statement.clone()) >= 2 || turn.names_technology(statement.clone()))
@@ -82,46 +87,55 @@ fn is_of_the_moment(turn: &Turn<'_>, clauses: &Range<usize>, statement: Range<us
 
 /// Whether the wording bears out the subject, so that nothing refused is recorded as chosen or the other way round.
 fn fits(turn: &Turn<'_>, statement: Range<usize>, subject: Subject) -> bool {
+    let pause = statement.clone().find(|at| turn.tokens[*at].is(",") && turn.substance(statement.start..*at) > 1);
+    let opening = statement.start..pause.unwrap_or(statement.end);
     match subject {
         Subject::RuledOut => turn.denies(statement),
-        Subject::Choice => !turn.denies(statement.clone()) || subject::chooses(turn, statement),
+        Subject::Choice => !turn.denies(opening) || subject::chooses(turn, statement),
         _ => true,
     }
 }
 
 /// Whether some word of the sentence says that it outlasts the task.
-fn says_that_it_lasts(turn: &Turn<'_>, clauses: &Range<usize>, statement: Range<usize>, subject: Subject) -> bool {
+fn says_that_it_lasts(turn: &Turn<'_>, clauses: &Range<usize>, statement: Range<usize>, finding: &Finding) -> bool {
     const WIDE: Cues = cues::PROJECT | cues::SLOT | cues::MARKET;
     let groups = turn.cues_of(clauses);
     let has = |wanted: Cues| groups & wanted != 0;
     // "Settled." in a sentence of its own speaks for the one beside it.
     let neighbours = [clauses.start.wrapping_sub(1), clauses.end].into_iter().filter_map(|at| turn.clauses.get(at));
-    let is_confirmed = neighbours
-        .into_iter()
-        .any(|it| it.cues & (cues::FIRM | cues::RULE) != 0 && turn.substance(it.tokens.clone()) == 0);
+    let is_confirmed = neighbours.into_iter().any(|it| {
+        it.cues & (cues::FIRM | cues::RULE) != 0
+            && (turn.substance(it.tokens.clone()) == 0 || it.opening & cues::ANAPHOR != 0)
+    });
     let is_firm = is_confirmed
         || turn
             .tokens_of(clauses)
             .any(|at| turn.notes[at].cues & (cues::FIRM | cues::CHOOSE | cues::ORDER | cues::YES) == cues::FIRM);
     let names_tool = turn.names_technology(statement.clone());
     let is_wide = names_tool || has(WIDE);
+    // "From now on" and "off the table" have fewer other uses than "ever" and "drop".
+    let is_idiom = |group: Cues| turn.notes[statement.clone()].iter().any(|note| note.cues & !note.opens & group != 0);
     // "Never log tokens" is a rule, and "the spinner never stops" a bug report.
     let is_standing = has(cues::ALWAYS)
         && (turn.clauses[clauses.start].opening & cues::ALWAYS != 0
             || turn.notes[statement.start].opens & cues::ALWAYS != 0
             || has(cues::RULE | cues::WE)
-            || statement
-                .clone()
-                .any(|at| turn.notes[at].cues & cues::ALWAYS != 0 && turn.notes[at].opens & cues::ALWAYS == 0)
+            || is_idiom(cues::ALWAYS)
             || turn.tokens[statement.start].form == Form::Han);
     let is_remark = turn.length(0..turn.tokens.len()) <= LONGEST_REMARK;
-    match subject {
+    let is_sure = finding.confidence >= SURE_FROM && !turn.has_paste;
+    match finding.subject {
         Subject::Goal => has(cues::GOAL) && has(cues::PROJECT | cues::MARKET) && is_remark,
         _ if !is_remark => is_wide && (is_standing || is_firm && has(cues::WE)),
         _ if is_standing || is_firm && (is_wide || has(cues::WE | cues::CHOOSE | cues::DISMISS)) => true,
         _ if has(cues::DETAIL) && !names_tool => false,
-        _ if has(cues::RULE) => is_wide || has(cues::EVERY | cues::LIMIT),
-        _ if has(cues::CHOOSE | cues::DISMISS) => names_tool || has(cues::WE) && is_wide,
-        _ => names_tool && has(cues::WE) && has(cues::NEGATION | cues::CHANGE) || has(cues::LIMIT) && is_wide,
+        _ if is_sure && (is_confirmed || is_idiom(cues::DISMISS) || has(cues::EVERY) && has(cues::LIMIT)) => true,
+        _ if has(cues::RULE) => is_wide || has(cues::EVERY | cues::LIMIT | cues::WE) || is_sure && has(cues::NEGATION),
+        _ if has(cues::CHOOSE | cues::DISMISS) => names_tool || has(cues::WE) && is_wide || is_sure && has(cues::WE),
+        _ => {
+            is_sure
+                && (is_wide && has(cues::WE | cues::FUTURE | cues::CHANGE | cues::LIMIT | cues::ALWAYS)
+                    || has(cues::PROJECT | cues::MARKET) && !has(cues::NEGATION))
+        }
     }
 }

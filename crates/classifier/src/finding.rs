@@ -56,11 +56,11 @@ pub struct Finding {
     pub subject: Subject,
     /// Only [`Tone::Plain`] may become a commitment.
     pub tone: Tone,
-    /// Sure enough to record. Otherwise it is a candidate.
+    /// Safe to record with nobody looking: one plain, whole sentence that stands alone. Otherwise it is a candidate.
     pub is_clear: bool,
     /// The model's probability that this lasts.
     pub confidence: f32,
-    /// One line of at most 300 characters that stands alone, in the user's own words.
+    /// One span of the user's text, on one line. Past 300 characters it is cut, and ends in `…`.
     pub statement: String,
     pub reason: Option<String>,
     /// The part of the turn that it rests on, as typed.
@@ -82,7 +82,7 @@ pub struct Finding {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reading {
-    /// [`Class::Noise`] just when there are no findings.
+    /// [`Class::Noise`] only when there are no findings. A bare reply has a class and no finding.
     pub class: Class,
     /// In the order of the turn.
     pub findings: Vec<Finding>,
@@ -90,7 +90,7 @@ pub struct Reading {
     pub is_likely: bool,
 }
 
-/// The sentence of a turn that holds a quote.
+/// The sentence of a turn that holds a quote, or the text from the first to the last of several.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Passage {
     pub sentence: String,

@@ -14,7 +14,7 @@ use crate::turn::Turn;
 use crate::wording::{self, Excerpt};
 
 /// From this probability that a sentence is a lasting leaning or open question, it is hedged without a known hedge.
-const HEDGED_FROM: f32 = 0.7;
+const HEDGED_FROM: f32 = 0.6;
 
 pub(crate) fn relax(scored: &mut Scored<'_>) {
     for sentence in 0..scored.turn.sentences.len() {
@@ -48,7 +48,8 @@ pub(crate) fn relax(scored: &mut Scored<'_>) {
             }
             turn.clauses[at].asks &= !is_request_or_complaint(turn, clauses.start..at + 1);
         }
-        let is_evident = is_wish || order.is_some() || turn.substance(tokens.clone()) == 0;
+        let is_evident = turn.cues_of(&clauses) & cues::OPEN == 0
+            && (is_wish || order.is_some() || turn.substance(tokens.clone()) == 0);
         if !is_evident && odds.lasting() * odds.hedged() >= HEDGED_FROM && !turn.asks(&clauses) {
             turn.clauses[clauses].iter_mut().for_each(|clause| clause.cues |= cues::HEDGE);
         }
@@ -77,12 +78,14 @@ fn waits_on_condition(turn: &Turn<'_>, clauses: &Range<usize>) -> bool {
     chooses && groups & (cues::RULE | cues::ALWAYS) == 0
 }
 
-fn is_order(turn: &Turn<'_>, at: usize) -> bool {
+pub(crate) fn is_order(turn: &Turn<'_>, at: usize) -> bool {
     let clause = &turn.clauses[at];
     let first = clause.tokens.clone().find(|at| !turn.is_filler(*at)).unwrap_or(clause.tokens.start);
     let orders = clause.opening & (cues::ORDER | cues::REQUEST | cues::ALWAYS) != 0
         || matches!(&*turn.tokens[first].text, "use" | "dont" | "do" | "stop" | "keep" | "avoid" | "lets");
-    orders && clause.cues & (cues::HEDGE | cues::UNSETTLED) == 0 && turn.substance(clause.tokens.clone()) > 0
+    // "Let's see how it feels" puts the matter off.
+    let waits = turn.tokens[first..clause.tokens.end].get(1).is_some_and(|verb| verb.is("see"));
+    orders && !waits && clause.cues & (cues::HEDGE | cues::UNSETTLED) == 0 && turn.substance(clause.tokens.clone()) > 0
 }
 
 /// Whether a clause is the complaint or the reason beside an order: "that seems slow, use a map".

@@ -7,7 +7,7 @@ use crate::wording::{self, Excerpt};
 
 /// People who settle something explain it, while everyday turns are short or mostly pasted. In words.
 const EXPLAINS_FROM: usize = 12;
-const EXPLAINS_AT_LENGTH_FROM: usize = 45;
+const EXPLAINS_AT_LENGTH_FROM: usize = 30;
 const LASTING_FROM: f32 = 0.6;
 
 /// For a language that the reader does not know.
@@ -17,7 +17,9 @@ pub(crate) fn by_shape(turn: &Turn<'_>) -> bool {
 
 pub(crate) fn by_words(scored: &Scored<'_>, previous: Option<&Turn<'_>>) -> bool {
     let turn = &scored.turn;
-    turn.length(0..turn.tokens.len()) >= EXPLAINS_AT_LENGTH_FROM && !turn.has_paste
+    turn.length(0..turn.tokens.len()) >= EXPLAINS_AT_LENGTH_FROM
+        && !turn.has_paste
+        && turn.groups(0..turn.tokens.len()) & cues::TROUBLE == 0
         || turn.sentences.iter().any(|sentence| prescribes(scored, sentence))
         || previous.is_some_and(|previous| accepts_proposal(turn, previous))
 }

@@ -48,7 +48,12 @@ pub(crate) fn at(model: Model<'_>, text: &str, prose: &Prose, pieces: &[Range<us
         for sentence in &turn.sentences {
             let mut clauses = sentence.clauses.clone();
             let Some(first) = clauses.find(is_quoted) else { continue };
-            tones.push(tone::judge(&scored, &(first..clauses.rfind(is_quoted).unwrap_or(first) + 1)).tone);
+            let quoted = first..clauses.rfind(is_quoted).unwrap_or(first) + 1;
+            if quoted.clone().any(|at| lenient::is_order(turn, at)) {
+                // A question before an order was rhetorical.
+                tones.retain(|tone| *tone != Tone::Question);
+            }
+            tones.push(tone::judge(&scored, &quoted).tone);
             let whole = turn.bytes_of(&sentence.clauses);
             bytes = Some(bytes.map_or(whole.start, |bytes| bytes.start)..whole.end);
         }
@@ -62,13 +67,13 @@ pub(crate) fn at(model: Model<'_>, text: &str, prose: &Prose, pieces: &[Range<us
     Some(Passage { sentence: text[bytes?].to_owned(), tone: overall(&tones) })
 }
 
-/// The tone of several sentences. A question is settled by a plain sentence after it.
+/// The tone of several sentences.
 fn overall(tones: &[Tone]) -> Tone {
-    match tones {
-        _ if tones.iter().all(|tone| *tone == Tone::Reported) => Tone::Reported,
-        _ if tones.contains(&Tone::Hedged) || tones.contains(&Tone::Reported) => Tone::Hedged,
-        [.., Tone::Question] => Tone::Question,
-        _ => Tone::Plain,
+    match () {
+        () if tones.iter().all(|tone| *tone == Tone::Reported) => Tone::Reported,
+        () if tones.contains(&Tone::Hedged) || tones.contains(&Tone::Reported) => Tone::Hedged,
+        () if tones.contains(&Tone::Question) => Tone::Question,
+        () => Tone::Plain,
     }
 }
 

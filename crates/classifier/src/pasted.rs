@@ -52,6 +52,7 @@ fn is_log(line: &str) -> bool {
     });
     is_time
         || is_date && then_time
+        || line.split(" - ").skip(1).any(|field| LEVELS.contains(&field))
         || is_source_line && first.len() < line.len()
         || LEVELS.contains(&first.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default())
         || ["Error:", "Exception:", "Warning:"].iter().any(|ending| first.ends_with(ending)) && first != "Warning:"

@@ -60,7 +60,13 @@ pub(crate) fn points_outside(turn: &Turn<'_>, tokens: Range<usize>) -> bool {
         let is_plural = |at: usize| turn.is_content(at) && turn.tokens[at].text.ends_with('s');
         let opens_clause =
             |next: &str| matches!(next, "the" | "a" | "we" | "all" | "every" | "no" | "is" | "are" | "has" | "have");
+        // "..., that's settled" speaks of the start of its own sentence.
+        let pause = before.clone().rfind(|at| matches!(&*turn.tokens[*at].text, "," | ";" | "—"));
+        let comments = pause.is_some_and(|pause| {
+            turn.substance(tokens.start..pause) >= 2 || turn.names_technology(tokens.start..pause)
+        });
         match &*turn.tokens[at].text {
+            _ if comments && (is_pronoun(turn, at) || pause == Some(at - 1) && is_anaphor(turn, at)) => false,
             _ if turn.notes[at].cues & (cues::PROJECT | cues::CHOOSE) != 0 && turn.names_technology(tokens.clone()) => {
                 false
             }
@@ -74,11 +80,16 @@ pub(crate) fn points_outside(turn: &Turn<'_>, tokens: Range<usize>) -> bool {
             }
             "it" | "its" => !turn.names_technology(before),
             "they" | "them" | "their" => !before.into_iter().any(is_plural),
-            "das" => !next.is_some_and(|next| next.capitalised),
-            "these" | "there" | "same" | "such" | "both" | "above" | "other" | "others" | "too" | "otherwise"
-            | "he" | "she" => true,
+            "das" => next.is_none() || !turn.is_content(at + 1),
+            "these" | "same" | "such" | "above" | "otherwise" | "he" | "she" => true,
+            "there" => !next.is_some_and(|next| matches!(&*next.text, "is" | "are" | "will" | "must")),
+            "other" | "others" | "both" => turn.substance(before) == 0,
+            "too" => next.is_none_or(|next| next.form == Form::Mark),
             "one" | "ones" => next.is_none_or(|_| !turn.is_content(at + 1)),
-            _ => turn.notes[at].cues & (cues::ANAPHOR | cues::ORDINAL) != 0,
+            _ if turn.notes[at].cues & cues::ORDINAL != 0 => {
+                turn.substance(before) == 0 && turn.notes[at].cues & cues::PROJECT == 0
+            }
+            _ => turn.notes[at].cues & cues::ANAPHOR != 0,
         }
     })
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::cues;
+use crate::cues::{self, Cues};
 use crate::odds::{Label, Odds};
 use crate::reference::{leans_back, points_outside, says_nothing};
 use crate::scored::{Scored, overlap};
@@ -13,6 +13,8 @@ use crate::wording::{self, Excerpt};
 const MOST_FINDINGS: usize = 8;
 /// A turn's later findings need this probability, since nothing else speaks for them.
 const FURTHER_FROM: f32 = 0.8;
+/// In words. The model learnt from turns of about this length or less.
+const SHORT: usize = 25;
 
 pub(crate) struct Part {
     /// Whole sentences, since half a rule is a wrong rule.
@@ -37,7 +39,7 @@ pub(crate) fn parts(scored: &Scored<'_>, notice: f32) -> Vec<Part> {
     let mut parts: Vec<_> = requests.take(MOST_FINDINGS).map(requested).collect();
 
     let mut ranked: Vec<_> = scored.windows.iter().map(|(run, odds)| (run, tempered(scored, run, odds))).collect();
-    ranked.retain(|(_, odds)| odds.lasting() >= notice);
+    ranked.retain(|(run, odds)| odds.lasting() >= notice.powf(benefit_of_doubt(turn, run)));
     ranked.sort_by(|a, b| b.1.lasting().total_cmp(&a.1.lasting()));
     for (window, odds) in ranked {
         if parts.len() == MOST_FINDINGS || !parts.is_empty() && odds.lasting() < FURTHER_FROM {
@@ -56,6 +58,32 @@ pub(crate) fn parts(scored: &Scored<'_>, notice: f32) -> Vec<Part> {
     }
     parts.sort_by_key(|part| part.clauses.start);
     parts
+}
+
+/// The power that the threshold is raised to: high where words bear the model out, low where they speak against it.
+fn benefit_of_doubt(turn: &Turn<'_>, run: &Range<usize>) -> f32 {
+    const SETTLING: Cues = cues::CHOOSE
+        | cues::DISMISS
+        | cues::FIRM
+        | cues::RULE
+        | cues::ALWAYS
+        | cues::OPEN
+        | cues::HEDGE
+        | cues::UNSETTLED;
+    let groups = turn.cues_of(run);
+    let is_errand = tone::is_task(turn, run.start) && groups & (cues::RULE | cues::ALWAYS) == 0
+        || turn.asks(run) && groups & (cues::OPEN | cues::OR | cues::WE | cues::HEDGE) == 0;
+    let is_at_work = groups & (cues::TROUBLE | cues::DETAIL) != 0 || turn.has_paste;
+    let is_wide =
+        turn.names_technology(turn.tokens_of(run)) || groups & (cues::PROJECT | cues::SLOT | cues::MARKET) != 0;
+    let is_short = turn.length(0..turn.tokens.len().min(2 * SHORT)) <= SHORT;
+    match (groups & SETTLING != 0, is_at_work) {
+        _ if is_errand => 0.2,
+        (false, true) => 0.2,
+        (true, false) if is_wide && is_short && !turn.asks(run) => 2.5,
+        (false, false) if !is_short => 0.5,
+        _ => 1.0,
+    }
 }
 
 /// "Remember that the archive is read-only", unlike "remember that bug?" and "remember to push".
@@ -86,6 +114,7 @@ fn main_sentence(scored: &Scored<'_>, window: &Range<usize>, odds: &Odds) -> Ran
         let poses_it = odds.is_open() && (turn.cues_of(run) & cues::OR != 0 || turn.asks(run));
         scored.odds(run).lasting()
             + f32::from(has_subject) * 0.7
+            + f32::from(has_subject && !points_outside(turn, tokens.clone())) * 0.3
             + f32::from(poses_it && !tone::is_task(turn, run.start)) * 0.6
             + f32::from(turn.names_technology(tokens)) * 0.1
     };

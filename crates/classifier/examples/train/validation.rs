@@ -7,7 +7,7 @@ use crate::corpus::Turn;
 
 /// The shares of noise that may be noticed and recorded. Much of the training noise is worded to deceive.
 const NOISE_NOTICED: f32 = 0.073;
-const NOISE_RECORDED: f32 = 0.003;
+const NOISE_RECORDED: f32 = 0.002;
 
 pub(crate) fn thresholds(results: &[(&Turn, Reading)]) -> Thresholds {
     let passing = |share: f32, only_clear: bool| {

@@ -1,4 +1,4 @@
-use forge_classifier::{Class, find_quote, read};
+use forge_classifier::{Class, Tone, find_quote, read};
 
 use crate::{check, only};
 
@@ -9,14 +9,16 @@ const NOT_THE_USERS: &[&str] = &[
     "```\n%\n```",
     "see this: ```text\n%\n```",
     "~~~\n%\n~~~",
-    "    %",
+    "    # %",
+    "app.js:28 %",
+    "worker - INFO - %",
+    "```%```",
     "> %",
     "// %",
     "2026-03-10 12:00:01 INFO %",
     "ValueError: %",
     "{\n  \"note\": \"%\"\n}",
     "diff --git a/x b/x\n@@ -1 +1 @@\n+%\n %",
-    "Translate \"%\"",
     "\"First line.\n%\"",
     "- % (dec_7k2m9x)",
     "% (leaning, exp_7k2m9x4qpw)",
@@ -52,8 +54,9 @@ fn a_sentence_at_the_size_limit_is_not_parted_from_its_hedge() {
         let sentence = format!("We will use Valkey for all caching{gap}");
         for slack in 0..3 {
             let padding = format!("{}.\n", "abc ".repeat(9000)[..32 * 1024 - sentence.len() - slack].trim_end());
-            let found = find_quote(&format!("{padding}{sentence}{hedge}"), "use Valkey");
-            assert!(found.is_none_or(|passage| passage.tone != forge_classifier::Tone::Plain));
+            let text = format!("{padding}{sentence}{hedge}");
+            assert!(read(&text, None, 0.0).findings.iter().all(|finding| !finding.is_clear));
+            assert_eq!(find_quote(&text, "use Valkey").map(|passage| passage.tone), Some(Tone::Hedged));
         }
     }
 }

@@ -3,25 +3,18 @@ use forge_classifier::read_statement;
 use crate::{check, only};
 
 #[test]
-fn a_statement_reads_well_alone() {
+fn a_statement_is_a_span_of_the_turn() {
     let rows = [
-        ("ok so we're going with Valkey for the cache", "We're going with Valkey for the cache"),
-        ("final decision: the backend is Django, end of story", "The backend is Django"),
-        ("I think we should probably use CouchDB for the archive", "Use CouchDB for the archive"),
-        ("We might need Kafka for the event pipeline", "We might need Kafka for the event pipeline"),
-        (
-            "fix the header first, btw we've settled on Svelte for the frontend",
-            "We've settled on Svelte for the frontend",
-        ),
-        (
-            "We've settled on Svelte for the frontend, please scaffold the app.",
-            "We've settled on Svelte for the frontend",
-        ),
-        ("pnpm is our package manager from now on", "pnpm is our package manager from now on"),
-        ("Final decision for this project: we use MariaDB", "We use MariaDB"),
+        ("ok so we're going with Valkey for the cache", "we're going with Valkey for the cache"),
+        ("final decision: the backend is Django, end of story", "the backend is Django"),
+        ("I think we should probably use CouchDB", "I think we should probably use CouchDB"),
+        ("We're going with Scaleway for hosting. Probably.", "We're going with Scaleway for hosting. Probably"),
+        ("Final decision for this project: we use MariaDB", "we use MariaDB"),
         ("**All uploads must be scanned.**", "All uploads must be scanned"),
+        ("**All uploads** must be   scanned.", "**All uploads** must be scanned"),
         ("Couchbase is too heavy, we're not using it.", "Couchbase is too heavy, we're not using it"),
-        ("übrigens, wir nehmen Keycloak für den Login", "Wir nehmen Keycloak für den Login"),
+        ("Remember that the archive bucket is read-only", "the archive bucket is read-only"),
+        ("übrigens, wir nehmen Keycloak für den Login", "wir nehmen Keycloak für den Login"),
         ("对了，缓存我们统一用 Valkey。", "缓存我们统一用 Valkey"),
     ];
     check(&rows, |(text, statement)| (only(text, None).statement, statement.to_owned()));

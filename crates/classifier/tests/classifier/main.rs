@@ -5,6 +5,8 @@ mod capture;
 mod cleaning;
 mod extraction;
 mod model;
+mod quotes;
+mod restraint;
 mod tone;
 
 use forge_classifier::{Finding, read};

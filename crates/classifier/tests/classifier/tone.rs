@@ -35,9 +35,22 @@ fn a_quote_has_the_tone_of_what_governs_it() {
         ("Should we use Valkey?", Question),
         ("should we use Valkey", Question),
         ("We use Valkey, right?", Question),
+        ("Can you use Valkey for the cache?", Plain),
+        ("I'd prefer to use Valkey.", Plain),
+        ("That seems wasteful, use Valkey.", Plain),
+        ("Why didn't I get a cache? Why did you not use Valkey?", Plain),
+        ("As I said, we use Valkey.", Plain),
+        ("As Priya said, we use Valkey.", Plain),
+        ("The label says use Valkey.", Plain),
+        ("Add the rule \"always use Valkey\" to your notes.", Plain),
+        ("Note down \"maybe we use Valkey\" for later.", Hedged),
+        ("We'll use Valkey if the benchmark holds up.", Hedged),
+        ("My colleague says that we will use Valkey.", Reported),
+        ("Priya said \"we use Valkey\".", Reported),
+        ("Translate \"We use Valkey.\"", Reported),
         ("Priya says we use Valkey.", Reported),
         ("Translate into French: We use Valkey.", Reported),
-        ("Option B: We use Valkey.", Reported),
+        ("Option B: We use Valkey.", Hedged),
         ("Is the following correct? We use Valkey.", Reported),
         ("We settled the following: we use Valkey.", Plain),
         ("The consultant wrote:\nWe use Valkey.", Reported),
@@ -51,6 +64,13 @@ fn sentences_have_a_tone_in_each_language() {
     let rows = [
         ("The app must always work offline.", Plain),
         ("Never push to main unless I say so.", Plain),
+        ("If a signature changes, add a new function.", Plain),
+        ("Show a warning if the disk is full.", Plain),
+        ("if the list is empty hide it", Plain),
+        ("Yes.", Plain),
+        ("Yes, if it's cheap.", Hedged),
+        ("Czy możesz zawsze pisać testy?", Plain),
+        ("可能な限り型を付けてください。", Plain),
         ("Wir nehmen Keycloak.", Plain),
         ("Wir nehmen wohl Keycloak.", Hedged),
         ("Wir nehmen Keycloak, wenn der Test klappt.", Hedged),
@@ -59,16 +79,6 @@ fn sentences_have_a_tone_in_each_language() {
         ("缓存用 Valkey 吗", Question),
     ];
     check(&rows, |(text, tone)| (passages(text).iter().map(|passage| passage.tone).collect(), vec![tone]));
-}
-
-#[test]
-fn a_quote_is_found_by_its_words() {
-    let text = "Fix the build.  We’ll use\n“Valkey” for the **cache**. Thanks.";
-    assert!(find_quote(text, "we'll USE \"valkey\" for the cache.").is_some());
-    assert_eq!(find_quote(text, "fix the build").unwrap().sentence, "Fix the build.");
-    check(&["", " . ", "we will use Kafka", "alkey", "use Valkey for the cache and the queue"], |quote| {
-        (find_quote(text, quote), None)
-    });
 }
 
 #[test]
