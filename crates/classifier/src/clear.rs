@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use forge_language::Form;
+use forge_language::{Form, Token};
 
 use crate::cues::{self, Cues};
 use crate::finding::{Finding, Subject, Tone};
@@ -16,9 +16,9 @@ use crate::turn::Turn;
 use crate::{subject, tone};
 
 /// A commitment is recorded only below this probability of a hedge.
-const MOST_HEDGED: f32 = 0.15;
+const MOST_HEDGED: f32 = 0.1;
 /// From this confidence on, a weaker sign that the statement lasts will do.
-const SURE_FROM: f32 = 0.95;
+const SURE_FROM: f32 = 0.97;
 /// In words. A longer sentence tends to run several matters together.
 const LONGEST: usize = 30;
 /// In words. A longer turn is usually the specification of a task, whose rules end with it.
@@ -82,7 +82,8 @@ fn is_of_the_moment(turn: &Turn<'_>, clauses: &Range<usize>, statement: Range<us
     statement.clone().any(is_local)
         || clauses.clone().any(|at| tone::is_task(turn, at) && !is_standing(at))
         || groups & (cues::TROUBLE | cues::YOU | cues::ME | cues::CHATTER) != 0
-            && turn.cues_of(clauses) & (cues::ALWAYS | cues::FIRM) == 0
+            && groups & cues::ALWAYS == 0
+            && turn.cues_of(clauses) & cues::FIRM == 0
 }
 
 /// Whether the wording bears out the subject, so that nothing refused is recorded as chosen or the other way round.
@@ -99,6 +100,7 @@ fn fits(turn: &Turn<'_>, statement: Range<usize>, subject: Subject) -> bool {
 /// Whether some word of the sentence says that it outlasts the task.
 fn says_that_it_lasts(turn: &Turn<'_>, clauses: &Range<usize>, statement: Range<usize>, finding: &Finding) -> bool {
     const WIDE: Cues = cues::PROJECT | cues::SLOT | cues::MARKET;
+    const SETTLING: Cues = cues::WE | cues::RULE | cues::LIMIT | cues::CHOOSE;
     let groups = turn.cues_of(clauses);
     let has = |wanted: Cues| groups & wanted != 0;
     // "Settled." in a sentence of its own speaks for the one beside it.
@@ -123,19 +125,18 @@ fn says_that_it_lasts(turn: &Turn<'_>, clauses: &Range<usize>, statement: Range<
             || is_idiom(cues::ALWAYS)
             || turn.tokens[statement.start].form == Form::Han);
     let is_remark = turn.length(0..turn.tokens.len()) <= LONGEST_REMARK;
+    // "Redis is not up" and "Redis is running" tell how things stand.
+    let is_ongoing = |pair: &[Token<'_>]| matches!(&*pair[0].text, "is" | "are") && pair[1].text.ends_with("ing");
+    let tells_state =
+        has(cues::NEGATION) && !has(cues::ALWAYS) || turn.tokens[statement.clone()].windows(2).any(is_ongoing);
     let is_sure = finding.confidence >= SURE_FROM && !turn.has_paste;
     match finding.subject {
         Subject::Goal => has(cues::GOAL) && has(cues::PROJECT | cues::MARKET) && is_remark,
         _ if !is_remark => is_wide && (is_standing || is_firm && has(cues::WE)),
         _ if is_standing || is_firm && (is_wide || has(cues::WE | cues::CHOOSE | cues::DISMISS)) => true,
         _ if has(cues::DETAIL) && !names_tool => false,
-        _ if is_sure && (is_confirmed || is_idiom(cues::DISMISS) || has(cues::EVERY) && has(cues::LIMIT)) => true,
-        _ if has(cues::RULE) => is_wide || has(cues::EVERY | cues::LIMIT | cues::WE) || is_sure && has(cues::NEGATION),
-        _ if has(cues::CHOOSE | cues::DISMISS) => names_tool || has(cues::WE) && is_wide || is_sure && has(cues::WE),
-        _ => {
-            is_sure
-                && (is_wide && has(cues::WE | cues::FUTURE | cues::CHANGE | cues::LIMIT | cues::ALWAYS)
-                    || has(cues::PROJECT | cues::MARKET) && !has(cues::NEGATION))
-        }
+        _ if has(cues::RULE) && (is_wide || has(cues::EVERY | cues::LIMIT | cues::WE)) => true,
+        _ if has(cues::CHOOSE | cues::DISMISS) && (names_tool || has(cues::WE) && is_wide) => true,
+        _ => is_sure && (is_confirmed || is_idiom(cues::DISMISS) || has(SETTLING) || is_wide && !tells_state),
     }
 }

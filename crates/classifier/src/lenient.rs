@@ -14,7 +14,7 @@ use crate::turn::Turn;
 use crate::wording::{self, Excerpt};
 
 /// From this probability that a sentence is a lasting leaning or open question, it is hedged without a known hedge.
-const HEDGED_FROM: f32 = 0.6;
+const HEDGED_FROM: f32 = 0.5;
 
 pub(crate) fn relax(scored: &mut Scored<'_>) {
     for sentence in 0..scored.turn.sentences.len() {
@@ -48,9 +48,11 @@ pub(crate) fn relax(scored: &mut Scored<'_>) {
             }
             turn.clauses[at].asks &= !is_request_or_complaint(turn, clauses.start..at + 1);
         }
-        let is_evident = turn.cues_of(&clauses) & cues::OPEN == 0
-            && (is_wish || order.is_some() || turn.substance(tokens.clone()) == 0);
-        if !is_evident && odds.lasting() * odds.hedged() >= HEDGED_FROM && !turn.asks(&clauses) {
+        // The model takes every wish and many an order for a leaning, so there it needs a word on its side.
+        let is_qualified = turn.cues_of(&clauses) & (cues::OPEN | cues::CONTRAST) != 0;
+        let is_evident = !is_qualified && (is_wish || order.is_some()) || turn.substance(tokens.clone()) == 0;
+        let is_marked = turn.cues_of(&clauses) & (cues::HEDGE | cues::UNSETTLED) != 0 || turn.asks(&clauses);
+        if !is_evident && !is_marked && odds.lasting() * odds.hedged() >= HEDGED_FROM {
             turn.clauses[clauses].iter_mut().for_each(|clause| clause.cues |= cues::HEDGE);
         }
     }
@@ -67,7 +69,12 @@ fn waits_on_condition(turn: &Turn<'_>, clauses: &Range<usize>) -> bool {
         }
         Some(end) => end..tokens.end,
         // "Unless the benchmark is bad." belongs to the sentence before.
-        None if turn.length(tokens.clone()) <= 7 => return true,
+        None if turn.length(tokens.clone()) <= 7
+            && tokens.start > 0
+            && turn.notes[tokens.end - 1].cues & cues::ANAPHOR == 0 =>
+        {
+            return true;
+        }
         None => start..tokens.end,
     };
     let groups = turn.groups(main.clone());

@@ -61,7 +61,8 @@ pub(crate) fn points_outside(turn: &Turn<'_>, tokens: Range<usize>) -> bool {
         let opens_clause =
             |next: &str| matches!(next, "the" | "a" | "we" | "all" | "every" | "no" | "is" | "are" | "has" | "have");
         // "..., that's settled" speaks of the start of its own sentence.
-        let pause = before.clone().rfind(|at| matches!(&*turn.tokens[*at].text, "," | ";" | "—"));
+        let pause =
+            before.clone().rfind(|at| matches!(&*turn.tokens[*at].text, "," | ";" | "—" | "and" | "so" | "but"));
         let comments = pause.is_some_and(|pause| {
             turn.substance(tokens.start..pause) >= 2 || turn.names_technology(tokens.start..pause)
         });

@@ -39,16 +39,21 @@ fn checked(turn: &Turn<'_>, tokens: Range<usize>, subject: Subject) -> Subject {
         turn.substance(tokens.start..marker.start) > 0 && turn.groups(marker) & (cues::NEGATION | cues::DISMISS) == 0
     }) || turn.tokens[tokens.clone()]
         .iter()
-        .any(|token| matches!(&*token.text, "instead" | "stattdessen" | "sondern"));
+        .any(|token| matches!(&*token.text, "instead" | "favour" | "favor" | "stattdessen" | "sondern"));
     let names = tokens.clone().filter(|at| turn.notes[*at].is_technology && !turn.notes[*at].continues_name);
     // "No X or Y" rules out both, but "drop X for Y" only one, and a rule is right either way.
     let is_listed = |at: &usize| {
         turn.notes[at - 1].cues & (cues::OR | cues::NEGATION) != 0
             || matches!(&*turn.tokens[at - 1].text, "and" | "und" | "和" | "/")
     };
+    let is_taken_up = |at: usize| {
+        at > tokens.start + 1
+            && turn.is_content(at - 2)
+            && matches!(&*turn.tokens[at - 1].text, "for" | "to" | "with" | ",")
+    };
     match () {
-        () if exchanges || chooses(turn, tokens) => Subject::Choice,
-        () if names.skip(1).any(|at| !is_listed(&at)) => Subject::Rule,
+        () if exchanges || chooses(turn, tokens.clone()) => Subject::Choice,
+        () if names.clone().skip(1).any(|at| !is_listed(&at)) || names.clone().any(is_taken_up) => Subject::Rule,
         () => Subject::RuledOut,
     }
 }

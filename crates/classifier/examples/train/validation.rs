@@ -7,7 +7,9 @@ use crate::corpus::Turn;
 
 /// The shares of noise that may be noticed and recorded. Much of the training noise is worded to deceive.
 const NOISE_NOTICED: f32 = 0.073;
-const NOISE_RECORDED: f32 = 0.002;
+const NOISE_RECORDED: f32 = 0.003;
+/// So little noise is worded like a clear statement that the share alone would ask nothing of the model.
+const LEAST_RECORDED: f32 = 0.8;
 
 pub(crate) fn thresholds(results: &[(&Turn, Reading)]) -> Thresholds {
     let passing = |share: f32, only_clear: bool| {
@@ -20,7 +22,7 @@ pub(crate) fn thresholds(results: &[(&Turn, Reading)]) -> Thresholds {
         scores.sort_by(|a, b| b.total_cmp(a));
         scores[(scores.len() as f32 * share) as usize]
     };
-    Thresholds { notice: passing(NOISE_NOTICED, false), record: passing(NOISE_RECORDED, true) }
+    Thresholds { notice: passing(NOISE_NOTICED, false), record: passing(NOISE_RECORDED, true).max(LEAST_RECORDED) }
 }
 
 pub(crate) fn class(label: Label) -> Class {

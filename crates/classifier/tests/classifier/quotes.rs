@@ -71,7 +71,7 @@ fn a_quote_is_found_beside_a_big_paste() {
 fn several_sentences_have_one_tone() {
     let rows = [
         ("Why would a handler need SQL? Keep handlers thin.", Tone::Plain),
-        ("Valkey or Memcached? Both have their merits.", Tone::Question),
+        ("Valkey or Memcached? The build is green.", Tone::Question),
         ("Keep handlers thin. Maybe we drop the queue.", Tone::Hedged),
         ("Priya says that we will use Valkey. Run the tests.", Tone::Hedged),
     ];

@@ -57,6 +57,8 @@ fn a_sentence_that_chooses_and_drops_rules_nothing_out() {
         "We don't use Jest, we use Vitest.",
         "We use tabs, not spaces",
         "Drop Jest for Vitest",
+        "We ditched our own scripts for Bazel",
+        "We dropped the queue in favour of polling",
         "No more Jest, only Vitest",
         "Jest is out, Vitest is in",
         "Ditch the ORM and use plain SQL",

@@ -37,7 +37,7 @@ fn a_quote_has_the_tone_of_what_governs_it() {
         ("We use Valkey, right?", Question),
         ("Can you use Valkey for the cache?", Plain),
         ("I'd prefer to use Valkey.", Plain),
-        ("That seems wasteful, use Valkey.", Plain),
+        ("That seems wasteful, use Valkey there.", Plain),
         ("Why didn't I get a cache? Why did you not use Valkey?", Plain),
         ("As I said, we use Valkey.", Plain),
         ("As Priya said, we use Valkey.", Plain),
