@@ -48,7 +48,7 @@ macro_rules! commands {
 
 commands! {
     "Read": Brief(brief), Recall(recall), Why(why), Code(code), Log(log), Ui(ui);
-    "Record": Add(add), Turn(turn), Review(review), Approve(approve), Retire(retire), Resolve(resolve);
+    "Record": Add(add), Edit(edit), Turn(turn), Review(review), Approve(approve), Retire(retire), Resolve(resolve);
     "Start": Demo(demo), Init(init), Setup(setup), Doctor(doctor), Serve(serve), Hook(hook), Completions(completions), Man(man);
     "Act": Check(check), Actions(actions), Execute(execute);
     "Docs": Docs(docs);

@@ -22,7 +22,7 @@ pub(crate) struct Args {
 impl Args {
     pub(super) fn agenda(&self, place: &Place, ui: &Ui) -> Result<(Agenda, Store, Settings), Problem> {
         let (store, settings) = (place.store()?, Settings::from_environment(&|name| std::env::var(name).ok())?);
-        let memory = Memory::read(&store, &place.home)?;
+        let memory = Memory::read_shared(&store, &place.home)?;
         ui.warn(&memory.warnings[..memory.warnings.len().min(3)]);
         let agenda = Agenda::read(&Context {
             store: &store,

@@ -1,7 +1,7 @@
 use forge_decisions::{AddAs, Addition, Key, Kind};
 use forge_recall::Place;
 use forge_search::budget::line;
-use forge_store::Problem;
+use forge_store::{Problem, Scope};
 use serde_json::json;
 
 use super::{Outcome, code, effects, not_blank, text_or_stdin};
@@ -24,6 +24,10 @@ pub(crate) struct Args {
     /// What it is [default: inferred from the text]
     #[arg(long, value_enum, ignore_case = true)]
     kind: Option<KindName>,
+
+    /// Who it is for
+    #[arg(long, value_enum, ignore_case = true, default_value = "team")]
+    scope: ScopeName,
 
     /// Record it as favoured, and not yet decided
     #[arg(long)]
@@ -64,6 +68,26 @@ enum KindName {
     Note,
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub(super) enum ScopeName {
+    /// Whoever has the repository
+    Team,
+    /// You, in this project
+    Me,
+    /// You, in every project
+    Everywhere,
+}
+
+impl From<ScopeName> for Scope {
+    fn from(name: ScopeName) -> Self {
+        match name {
+            ScopeName::Team => Self::Team,
+            ScopeName::Me => Self::Me,
+            ScopeName::Everywhere => Self::Everywhere,
+        }
+    }
+}
+
 pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     let (store, text) = (place.store()?, text_or_stdin(args.text.clone())?);
     let kind = match args.kind {
@@ -78,10 +102,11 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         Some(KindName::OutOfScope) => Some(AddAs::GoalItem(Key::OutOfScope)),
         Some(KindName::Note) => return note(&args, &text, place, ui),
     };
-    let files = files(&args, place);
+    let files = in_project(&args.file, place);
     let addition = Addition {
         text: &text,
         kind,
+        scope: args.scope.into(),
         leaning: args.leaning,
         reason: args.reason.as_deref(),
         supersedes: args.supersedes.iter().map(String::as_str).collect(),
@@ -105,18 +130,23 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
 }
 
 /// A path typed in a subfolder means the file there.
-fn files(args: &Args, place: &Place) -> Vec<String> {
-    args.file.iter().map(|file| place.directory.join(file).to_string_lossy().into_owned()).collect()
+pub(super) fn in_project(files: &[String], place: &Place) -> Vec<String> {
+    files.iter().map(|file| place.directory.join(file).to_string_lossy().into_owned()).collect()
 }
 
 fn note(args: &Args, text: &str, place: &Place, ui: &Ui) -> Outcome {
-    if args.leaning || !(args.supersedes.is_empty() && args.depends_on.is_empty() && args.forbid.is_empty()) {
+    if args.leaning
+        || args.scope != ScopeName::Team
+        || !(args.supersedes.is_empty() && args.depends_on.is_empty() && args.forbid.is_empty())
+    {
         return Err(Problem::new("a note takes only `--reason` and `--file`").with_hint("give another `--kind`"));
     }
     forge_decisions::check_text(text)?;
     let store = place.store()?;
     let text = [Some(text), args.reason.as_deref()].into_iter().flatten().collect::<Vec<_>>().join("\n");
-    let files = files(args, place).into_iter().map(|file| forge_decisions::project_path(&file, store.project().root()));
+    let files = in_project(&args.file, place)
+        .into_iter()
+        .map(|file| forge_decisions::project_path(&file, store.project().root()));
     let note = json!({"kind": "fact", "text": text, "relatedFiles": files.collect::<Result<Vec<_>, _>>()?});
     let arguments = [("action".to_owned(), "add_note".into()), ("note".to_owned(), note)];
     let result = forge_shelf::update(&store, &arguments.into_iter().collect())?;

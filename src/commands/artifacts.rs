@@ -52,7 +52,7 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
 }
 
 fn show(place: &Place, ui: &Ui) -> Outcome {
-    let memory = Memory::read(&place.store()?, &place.home)?;
+    let memory = Memory::read_shared(&place.store()?, &place.home)?;
     let model = &memory.model;
     ui.warn(&memory.warnings[..memory.warnings.len().min(3)]);
     let Some(spec) = Spec::read(&memory.snapshot) else {
@@ -75,7 +75,7 @@ fn show(place: &Place, ui: &Ui) -> Outcome {
 
 fn draft(again: &[String], is_plain: bool, place: &Place, ui: &Ui) -> Outcome {
     let store = place.store()?;
-    let memory = Memory::read(&store, &place.home)?;
+    let memory = Memory::read_shared(&store, &place.home)?;
     let due = Spec::due(Spec::read(&memory.snapshot).as_ref(), &memory.model, again)?;
     let can_write = memory.snapshot.fault(SPEC_PATH).is_none();
     let spinner = ui.spinner("Drafting");
@@ -93,7 +93,7 @@ pub(super) fn approve(sections: &[String], as_is: bool, place: &Place, ui: &Ui) 
 }
 
 fn report(store: &Store, done: &Drafted, [verb, unchanged]: [&str; 2], ui: &Ui) -> Outcome {
-    let model = Model::read(&store.read()?, store.project());
+    let model = Model::read(&store.read()?, store.project()).into_shared();
     ui.warn(&done.warnings);
     let json = || -> Value {
         json!({

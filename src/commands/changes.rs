@@ -12,7 +12,7 @@ use crate::ui::{FAINT, Ui, count};
 const SUMMARY_LINES: usize = 5;
 const TITLE_BYTES: usize = 80;
 
-pub(super) fn operation_json(operation: &Operation) -> Value {
+pub(super) fn operation_json(operation: &Operation, project: &Project) -> Value {
     json!({
         "operation": operation.number,
         "time": time::format(operation.time),
@@ -20,15 +20,15 @@ pub(super) fn operation_json(operation: &Operation) -> Value {
         "action": operation.action,
         "target": operation.target,
         "state": operation.state.as_str(),
-        "changes": changes_json(&operation.changes),
+        "changes": changes_json(&operation.changes, project),
     })
 }
 
-fn changes_json(changes: &[Change]) -> Value {
+fn changes_json(changes: &[Change], project: &Project) -> Value {
     let change = |change: &Change| {
         let [before, after] = versions(change);
         let list = (change.list != ROOT).then_some(&change.list);
-        json!({"file": Project::display(&change.path), "list": list, "id": id_of(&change.id), "before": before, "after": after})
+        json!({"file": project.location(&change.path), "list": list, "id": id_of(&change.id), "before": before, "after": after})
     };
     notable(changes).map(change).collect()
 }
@@ -65,11 +65,11 @@ pub(super) fn headline(change: &Change) -> String {
 }
 
 /// Reports an undo or a restore. `verb` is what was done to the operation that it named.
-pub(super) fn report(ui: &Ui, verb: &str, done: &Reverted) {
+pub(super) fn report(ui: &Ui, verb: &str, done: &Reverted, project: &Project) {
     let target = &done.value;
     ui.warn(&done.warnings);
     ui.report(
-        || json!({"operation": done.operation, "target": target.number, "action": target.action, "changes": changes_json(&done.changes)}),
+        || json!({"operation": done.operation, "target": target.number, "action": target.action, "changes": changes_json(&done.changes, project)}),
         || match done.operation {
             Some(_) => format!("{verb} operation {} ({})\n{}", target.number, target.action, summary(&done.changes)),
             None => format!("Nothing changed: the files already agree with operation {} ({})\n", target.number, target.action),

@@ -1,3 +1,4 @@
+use std::io::{Seek, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
@@ -11,11 +12,12 @@ use serde_json::{Value, json};
 use super::Outcome;
 use crate::ui::{FAINT, STRONG, Ui};
 
-/// Watch one agent session hand its work to the next
+/// Watch a correction in one conversation become known in the next
 ///
-/// In a temporary Git repository, this starts `forge serve` twice through a real MCP client. It does some work in the
-/// first session, shows what the second is told, and has the second bring back something that the first ruled out,
-/// which the guard catches. Your own projects and settings are not touched.
+/// In a temporary Git repository, this plays two conversations through the real hooks and a real MCP client. In the
+/// first, the user corrects the agent, which records that and saves its work. The second, in a clone, starts knowing
+/// it all, and the guard catches what was ruled out. The agent's calls are scripted; every answer is Forge's own. Your
+/// own projects and settings are not touched.
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Keep the temporary repository, to look around in
@@ -23,42 +25,34 @@ pub(crate) struct Args {
     keep: bool,
 }
 
-/// What the first session's agent sends. Everything else that the demo prints is the server's answer.
-fn first_session() -> Vec<(&'static str, Value)> {
-    let steps =
-        ["Parse the harbour tables", "Predict heights", "Draw the week's curve"].map(|title| json!({"title": title}));
-    vec![
-        ("forge_init", json!({"projectName": "Tide table"})),
-        (
-            "forge_update",
-            json!({"action": "add_phase", "phaseId": "forecast", "title": "Seven-day forecast", "steps": steps}),
-        ),
-        (
-            "forge_process_turn",
-            json!({"text": "The app must always work offline, because harbours often have no signal."}),
-        ),
-        ("forge_process_turn", json!({"text": "We will never use Firebase, because of the vendor lock-in."})),
-        ("forge_process_turn", json!({"text": "I think we should probably use SQLite for the tide tables."})),
-        (
-            "forge_update",
-            json!({
-                "action": "add_tried_and_abandoned",
-                "title": "Linear interpolation between high and low water",
-                "detail": "It was off by 40 cm at mid-tide.",
-                "relatedFiles": ["src/predict.rs"],
-            }),
-        ),
-        ("forge_update", json!({"action": "upsert_issue", "title": "Station 0412 reports local time, not UTC"})),
-        (
-            "forge_checkpoint",
-            json!({
-                "summary": {"summary": "All 212 stations load"},
-                "completedSteps": [{"phaseId": "forecast", "stepId": "parse-the-harbour-tables"}],
-                "session": {"summary": "The tables parse. Prediction is half written.", "nextStep": "Sum the harmonic constituents in src/predict.rs."},
-                "closeSession": true,
-            }),
-        ),
-    ]
+/// What the user types, and what the agent makes of it.
+fn corrections() -> [(&'static str, Value); 2] {
+    let uv = json!({
+        "kind": "constraint",
+        "statement": "Python packages are installed with uv, not pip",
+        "quote": "we use uv here, stop using pip",
+    });
+    let firebase = json!({
+        "kind": "rejection",
+        "statement": "No Firebase",
+        "reason": "Vendor lock-in",
+        "quote": "never firebase, i dont want the vendor lock-in",
+    });
+    [("no, we use uv here, stop using pip", uv), ("and never firebase, i dont want the vendor lock-in", firebase)]
+}
+
+/// The first agent's notes on its own work.
+fn working_notes() -> [(&'static str, Value); 2] {
+    let attempt = json!({
+        "action": "add_tried_and_abandoned",
+        "title": "Linear interpolation between high and low water",
+        "detail": "It was off by 40 cm at mid-tide.",
+    });
+    let session = json!({
+        "summary": "The tables parse. Prediction is half written.",
+        "nextStep": "Sum the harmonic constituents in src/predict.py.",
+    });
+    [("forge_update", attempt), ("forge_checkpoint", json!({"session": session, "closeSession": true}))]
 }
 
 pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
@@ -68,82 +62,59 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         tempfile::Builder::new().prefix("forge-demo-").disable_cleanup(args.keep).tempdir().map_err(Error::from)?;
     let mut demo = Demo { program, scratch: scratch.path(), ui, calls: Vec::new() };
     demo.git(".", &["init", "--quiet", "first"])?;
+    output(demo.command(program, "first").args(["init", "Tide table"]))?;
 
-    let first = demo.start("1. An agent works, and saves where it stopped", "first")?;
-    for (tool, arguments) in first_session() {
-        let said = arguments["text"].as_str().map(|said| format!("\"{said}\""));
-        let label = said.unwrap_or_else(|| text(&arguments["action"]).to_owned());
+    let first = demo.start("1. In one conversation, you correct the agent", "first")?;
+    let reply = "I installed the Python packages with pip.";
+    ui.say(format!("   Agent: {reply}"));
+    demo.hook("first", json!({"hook_event_name": "Stop", "last_assistant_message": reply}))?;
+    for (said, item) in corrections() {
+        ui.say(format!("   {STRONG}You: {said}{STRONG:#}"));
+        demo.hook("first", json!({"hook_event_name": "UserPromptSubmit", "prompt": said}))?;
+        demo.call(&first, "forge_remember", "", json!({"records": [item]}))?;
+        let after =
+            demo.hook("first", json!({"hook_event_name": "PostToolUse", "tool_name": "mcp__forge__forge_remember"}))?;
+        text(&after["systemMessage"]).lines().for_each(|notice| demo.answer(notice));
+    }
+    for (tool, arguments) in working_notes() {
+        let label = text(&arguments["action"]).to_owned();
         let result = demo.call(&first, tool, &label, arguments)?;
-        result["message"].as_str().into_iter().chain(news(&result)).for_each(|answer| demo.answer(answer));
+        demo.answer(text(&result["message"]));
     }
     first.stop()?;
 
-    ui.say(format!("\n{STRONG}2. The work is committed, and cloned elsewhere{STRONG:#}"));
     demo.git("first", &["add", "--all"])?;
     demo.git(
         "first",
         &["-c", "user.name=Forge demo", "-c", "user.email=demo@example.org", "commit", "--quiet", "--message=Work"],
     )?;
     demo.git(".", &["clone", "--quiet", "first", "second"])?;
-    ui.say(format!("   {}\n", demo.git("second", &["ls-files"])?.split_whitespace().collect::<Vec<_>>().join("  ")));
+    output(demo.command(program, "second").arg("init"))?;
 
-    let second = demo.start("3. A new agent starts in the clone", "second")?;
-    let load = demo.call(&second, "forge_load", "", json!({}))?;
-    told(&load["workingView"]).iter().for_each(|fact| demo.answer(fact));
+    ui.say("");
+    let second = demo.start("2. The next conversation, in a teammate's clone, starts with this brief", "second")?;
+    let start = demo.hook("second", json!({"hook_event_name": "SessionStart", "source": "startup"}))?;
+    let brief = text(&start["hookSpecificOutput"]["additionalContext"]);
+    ui.say(brief.lines().map(|row| format!("\n   {row}").trim_end_matches(' ').to_owned()).collect::<String>() + "\n");
     let question = "should heights be interpolated?";
     let recalled = demo.call(&second, "forge_recall", &format!("\"{question}\""), json!({"query": question}))?;
     for found in recalled["results"].as_array().into_iter().flatten() {
         demo.answer(&format!("{}: {}", text(&found["kind"]), text(&found["text"]).replace('\n', " — ")));
     }
-    let said = "We will use Firestore to sync the saved harbours.";
-    let turn = demo.call(&second, "forge_process_turn", &format!("\"{said}\""), json!({"text": said}))?;
-    news(&turn).for_each(|answer| demo.answer(answer));
     second.stop()?;
 
-    let brief = output(demo.command(program, "second").arg("brief"))?;
-    ui.say(format!("\n{STRONG}4. A person reads the same with `forge brief`{STRONG:#}\n"));
-    ui.say(&brief);
-
-    ui.say(format!(
-        "{STRONG}5. The person takes Firestore back. An agent adds it anyway, and the guard objects{STRONG:#}"
-    ));
-    output(demo.command(program, "second").arg("undo"))?;
+    ui.say(format!("\n{STRONG}3. Someone adds Firebase anyway, and `forge check` objects{STRONG:#}\n"));
     let manifest = "{\n  \"dependencies\": {\n    \"firebase\": \"^11.0.0\"\n  }\n}\n";
     std::fs::write(scratch.path().join("second/package.json"), manifest).map_err(Error::from)?;
     // A finding is its exit code 1, and no failure of the demo.
     let check =
         demo.command(program, "second").arg("check").env_remove("GITHUB_ACTIONS").output().map_err(Error::from)?;
     let check = String::from_utf8_lossy(&check.stdout);
-    ui.say("   forge undo\n   package.json gets the dependency \"firebase\"\n   forge check\n");
     ui.report(|| json!({"calls": demo.calls, "brief": brief, "check": check}), || check.to_string());
     if args.keep {
         ui.hint(&format!("the two repositories are in `{}`", scratch.path().display()));
     }
     Ok(())
-}
-
-/// The main points of a load.
-fn told(view: &Value) -> Vec<String> {
-    let items = |list: &str| view["shelf"][list].as_array().into_iter().flatten();
-    let session = [("Where it stands", "summary"), ("Next step", "nextStep")];
-    let mut facts: Vec<String> =
-        session.iter().map(|(label, key)| format!("{label}: {}", text(&view["session"][key]))).collect();
-    let steps = items("phases").flat_map(|phase| phase["steps"].as_array().into_iter().flatten());
-    facts.extend(steps.map(|step| format!("Step, {}: {}", text(&step["status"]), text(&step["title"]))));
-    for (label, list) in [
-        ("Constraint", "projectConstraints"),
-        ("Ruled out", "rejections"),
-        ("Open issue", "issues"),
-        ("Abandoned", "triedAndAbandoned"),
-    ] {
-        facts.extend(items(list).map(|record| format!("{label}: {}", text(&record["title"]))));
-    }
-    facts
-}
-
-/// The lines of a turn's result that say what was recorded, and what it clashes with.
-fn news(result: &Value) -> impl Iterator<Item = &str> {
-    text(result).lines().filter(|line| ["Recorded", "Not recorded", "["].iter().any(|start| line.starts_with(start)))
 }
 
 fn text(value: &Value) -> &str {
@@ -174,6 +145,16 @@ impl Demo<'_> {
     fn git(&self, folder: &str, arguments: &[&str]) -> Result<String, Problem> {
         output(self.command(Path::new("git"), folder).args(arguments))
             .map_err(|problem| problem.with_hint("the demo needs Git"))
+    }
+
+    /// Sends an event as Claude Code does, and returns the hook's answer.
+    fn hook(&self, folder: &str, mut event: Value) -> Result<Value, Problem> {
+        event["session_id"] = folder.into();
+        let mut input = tempfile::tempfile().map_err(Error::from)?;
+        write!(input, "{event}").and_then(|()| input.rewind()).map_err(Error::from)?;
+        let answer = self.command(self.program, folder).arg("hook").stdin(input).output().map_err(Error::from)?;
+        serde_json::from_slice(&answer.stdout)
+            .map_err(|error| Problem::new(format!("the hook's answer is not JSON: {error}")))
     }
 
     fn start(&self, heading: &str, folder: &str) -> Result<Client, Problem> {

@@ -1,6 +1,7 @@
 //! What a command did to the model, in words.
 
 use forge_decisions::{Commitment, Effect, Kind, Outcome, What};
+use forge_store::Scope;
 
 use crate::ui::{STRONG, Ui};
 
@@ -31,5 +32,8 @@ pub(super) fn hint(ui: &Ui, effects: &[Effect]) {
         ui.hint(&format!("`forge approve {0}` records it, and `forge retire {0}` dismisses it", record.id));
     } else if let Some(Effect { record, .. }) = leaning {
         ui.hint(&format!("`forge approve {}` makes it decided", record.id));
+    } else if let Some(Effect { record, .. }) = first(What::Recorded).filter(|effect| effect.record.scope == Scope::Me)
+    {
+        ui.hint(&format!("only you have it; `forge edit {} --scope team` shares it", record.id));
     }
 }

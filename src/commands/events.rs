@@ -1,4 +1,4 @@
-use forge_decisions::{Archived, Event, FOLDER, GZOO_IMPORT, Table};
+use forge_decisions::{Archived, Event, GZOO_IMPORT, Table};
 use forge_recall::Place;
 use forge_search::budget::line;
 use forge_store::{Memo, Operation, time};
@@ -27,7 +27,7 @@ enum Entry<'a> {
 
 pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     let store = place.store()?;
-    let operations = store.log_under(FOLDER.name, args.limit.map_or(usize::MAX, usize::from))?;
+    let operations = store.log_of_records(args.limit.map_or(usize::MAX, usize::from))?;
     let (_, mut imported) = store.read_with(|_, memos| Archived::read(memos, None))?;
     imported.retain(|memo| {
         let is_listed = args.limit.is_none() || operations.iter().any(|listed| Some(listed.number) == memo.operation);

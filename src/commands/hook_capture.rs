@@ -1,6 +1,6 @@
 use forge_agents::hook::HookLog;
 use forge_agents::setup::hooks_may_act;
-use forge_decisions::{Caller, Error, Turn};
+use forge_app::turn::{Delivery, FrontEnd, Request};
 use forge_recall::Place;
 use forge_store::{Problem, Store};
 
@@ -35,9 +35,8 @@ pub(crate) fn run(args: Args, place: &Place, _: &Ui) -> Outcome {
 
 fn capture(args: Args, store: &Store, place: &Place) -> Result<(), Problem> {
     let text = text_or_stdin(if args.text.is_empty() { "-".to_owned() } else { args.text.join(" ") })?;
-    let turn = Turn { for_provider: place.provider.is_on(), ..Turn::new(&text, Caller::Hook(CONVERSATION)) };
-    match forge_decisions::take_turn(store, &turn) {
-        Ok(_) | Err(Error::Empty | Error::Binary) => Ok(()),
-        Err(error) => Err(error.into()),
-    }
+    let Some(text) = forge_agents::user_words(&text) else { return Ok(()) };
+    let delivery = Delivery { conversation: CONVERSATION, key: None, carries_context: false, carries_notice: false };
+    forge_app::turn::take(place, store, Request { text: &text, previous: None, from: FrontEnd::Hook(delivery) })
+        .map(drop)
 }

@@ -39,7 +39,7 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
 
     let describe = if args.operation.is_some() || args.id.is_some() { changes::details } else { changes::summary };
     ui.report(
-        || json!({"operations": operations.iter().map(changes::operation_json).collect::<Value>()}),
+        || json!({"operations": operations.iter().map(|operation| changes::operation_json(operation, store.project())).collect::<Value>()}),
         || operations.iter().map(|operation| heading(operation) + &describe(&operation.changes)).collect(),
     );
     if more {

@@ -12,6 +12,7 @@ pub(crate) mod completions;
 pub(crate) mod demo;
 pub(crate) mod docs;
 pub(crate) mod doctor;
+pub(crate) mod edit;
 mod effects;
 pub(crate) mod embeddings;
 pub(crate) mod events;

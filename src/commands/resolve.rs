@@ -1,4 +1,4 @@
-use forge_decisions::Closing;
+use forge_decisions::{Approver, Closing};
 use forge_recall::Place;
 
 use super::{Outcome, effects, not_blank};
@@ -30,7 +30,7 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     let both_stay = if args.dismiss { Closing::Dismiss } else { Closing::Resolve };
     let closing = args.keep.as_deref().map_or(both_stay, Closing::Keep);
     let resolution = args.reason.as_deref().unwrap_or_default();
-    effects::report(ui, &forge_decisions::resolve(&place.store()?, &args.id, closing, resolution)?);
+    effects::report(ui, &forge_decisions::resolve(&place.store()?, &args.id, closing, resolution, Approver::User)?);
     if args.keep.is_none() && !args.dismiss {
         ui.hint(
             "both records stay, and the guard allows what either chooses; to drop one, `forge undo` and use `--keep`",

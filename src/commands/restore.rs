@@ -22,8 +22,13 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     let store = place.store()?;
     match args.all {
-        true => changes::report(ui, "Went back to", &store.restore_all(args.operation)?),
-        false => changes::report(ui, "Restored the records of", &store.restore(args.operation, MERGE_RULES)?),
+        true => changes::report(ui, "Went back to", &store.restore_all(args.operation)?, store.project()),
+        false => changes::report(
+            ui,
+            "Restored the records of",
+            &store.restore(args.operation, MERGE_RULES)?,
+            store.project(),
+        ),
     }
     Ok(())
 }

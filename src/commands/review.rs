@@ -1,30 +1,33 @@
 use std::io::{IsTerminal, Read};
 
 use forge_consult::Occasion;
-use forge_decisions::{Approver, Candidate, Closing, Key, Record, Waiting};
+use forge_decisions::{Approver, Candidate, Closing, Edit, Key, Record, Waiting};
 use forge_recall::{Memory, Place};
 use forge_search::budget::line;
-use forge_store::Store;
+use forge_store::{Scope, Store};
 use serde_json::{Value, json};
 
 use super::{Outcome, effects, provider};
 use crate::ui::{FAINT, STRONG, Ui, count};
 
-/// Go through candidates, leanings and tensions, a key at a time
+/// Go through candidates, leanings, tensions and private records, a key at a time
 ///
 /// For a candidate or a leaning, `y` approves and `n` retires. For a tension, `1` or `2` keeps that side, `r` keeps both
-/// and `n` dismisses it. `s` skips and `q` quits. Each answer is saved at once. Keys can also come from a pipe; with
-/// none, this lists what is waiting. A provider
-/// that is turned on first reads the turns that are queued for it.
+/// and `n` dismisses it. For a record that only you have, `y` shares it with the team, `k` keeps it private for good and
+/// `n` retires it. `s` skips and `q` quits. Each answer is saved at once. Keys can also come from a pipe; with none, this
+/// lists what is waiting. A provider that is turned on first reads the turns that are queued for it.
 #[derive(clap::Args)]
 pub(crate) struct Args {}
 
 pub(crate) fn run(Args {}: Args, place: &Place, ui: &Ui) -> Outcome {
     let store = place.store()?;
     let readings = provider::read_queue(place, &store, Occasion::Review, ui);
-    let (memory, candidates) = Memory::read_with(&store, &place.home, Candidate::pending)?;
+    let (memory, (candidates, kept)) = Memory::read_with(&store, &place.home, |memos| {
+        Ok((Candidate::pending(memos)?, Waiting::kept_private(memos)?))
+    })?;
     ui.warn(&memory.warnings[..memory.warnings.len().min(3)]);
-    let items = Waiting::all(&memory.model, &candidates);
+    let mut items = Waiting::all(&memory.model, &candidates);
+    items.extend(Waiting::private(&memory.model, &kept));
     if ui.is_json() || items.is_empty() {
         ui.report(
             || {
@@ -59,7 +62,7 @@ pub(crate) fn run(Args {}: Args, place: &Place, ui: &Ui) -> Outcome {
         }
     }
     if !has_keys {
-        ui.hint("run this in a terminal to answer, or use `forge approve`, `retire` and `resolve`");
+        ui.hint("run this in a terminal to answer, or use `forge approve`, `edit`, `retire` and `resolve`");
     }
     Ok(())
 }
@@ -97,6 +100,7 @@ fn choices(item: &Waiting<'_>) -> &'static [(char, &'static str)] {
     match item {
         Waiting::Candidate(_) => &[('y', "record it"), ('n', "dismiss it")],
         Waiting::Leaning(_) => &[('y', "it is decided"), ('n', "retire it")],
+        Waiting::Private(_) => &[('y', "share it with the team"), ('k', "keep it private"), ('n', "retire it")],
         Waiting::Tension(..) => {
             &[('1', "keep the first"), ('2', "keep the second"), ('r', "resolved, keep both"), ('n', "not a conflict")]
         }
@@ -104,12 +108,18 @@ fn choices(item: &Waiting<'_>) -> &'static [(char, &'static str)] {
 }
 
 fn act(item: &Waiting<'_>, store: &Store, key: char) -> Option<forge_decisions::Result<forge_decisions::Outcome>> {
-    let resolve = |tension: &Record, closing| forge_decisions::resolve(store, &tension.id, closing, "");
+    let resolve = |tension: &Record, closing| forge_decisions::resolve(store, &tension.id, closing, "", Approver::User);
     Some(match (item, key) {
         (Waiting::Tension(tension, [first, _]), '1') => resolve(tension, Closing::Keep(&first.id)),
         (Waiting::Tension(tension, [_, second]), '2') => resolve(tension, Closing::Keep(&second.id)),
         (Waiting::Tension(tension, _), 'r') => resolve(tension, Closing::Resolve),
         (Waiting::Tension(tension, _), 'n') => resolve(tension, Closing::Dismiss),
+        (Waiting::Private(record), 'y') => {
+            let mut edit = Edit::default();
+            edit.scope = Some(Scope::Team);
+            forge_decisions::edit(store, &record.id, &edit)
+        }
+        (Waiting::Private(record), 'k') => forge_decisions::keep_private(store, &record.id),
         (_, 'y') => forge_decisions::approve(store, &item.record().id, Approver::User),
         (_, 'n') => forge_decisions::retire(store, &item.record().id, None),
         _ => return None,
@@ -138,6 +148,12 @@ fn show(item: &Waiting<'_>) -> String {
                 .into_iter()
                 .zip(sides)
                 .for_each(|(key, side)| add(key, &format!("{} {}", side.kind, side.cited())));
+        }
+        // All that sharing would give to Git.
+        Waiting::Private(_) => {
+            for key in [Key::RelatedFiles, Key::Cues, Key::Alternatives, Key::Forbids] {
+                add(&format!("{key}:"), &record.texts(key).collect::<Vec<_>>().join(", "));
+            }
         }
         Waiting::Leaning(_) => {}
     }

@@ -2,6 +2,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use forge_agents::hook::HookLog;
 use forge_agents::setup::{Action, Part, Report, Scope, Setup, Site};
 use forge_agents::{Client, Machine};
 use forge_recall::Place;
@@ -70,7 +71,11 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
 
     let mut warnings = Vec::new();
     let (project, report) = if args.remove {
-        (None, setup.remove(&clients)?)
+        let report = setup.remove(&clients)?;
+        if !args.dry_run {
+            forget_hooks(place, &clients)?;
+        }
+        (None, report)
     } else {
         let project = root.map(|root| prepare(root, &args, place, &site, &mut warnings)).transpose()?;
         let report = setup.connect(&clients, project.as_ref().is_some_and(|project| project.share == Share::None))?;
@@ -109,6 +114,12 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         ui.fail();
     }
     Ok(())
+}
+
+/// From now on these clients' agents are taken at their word, unless a hook of theirs fires again.
+fn forget_hooks(place: &Place, clients: &[Client]) -> Result<(), Error> {
+    let Some(store) = place.store_if_any()? else { return Ok(()) };
+    clients.iter().try_for_each(|client| HookLog::of(store.project()).forget(*client))
 }
 
 /// The project's root or, if there is none, the repository's top: clients look for their files there.

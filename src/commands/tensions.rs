@@ -1,7 +1,7 @@
 use forge_decisions::{Key, Kind, Model, Origins, Record};
 use forge_recall::{Memory, Place};
 use forge_search::budget::line;
-use forge_store::{Problem, Store};
+use forge_store::Problem;
 use serde_json::{Value, json};
 
 use super::Outcome;
@@ -12,7 +12,7 @@ const MOST_COMPARED_UNASKED: usize = 1_000;
 /// List the clashes between records, the open ones first
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// First look for clashes that no turn saw, as after a merge or an edit by hand
+    /// First compare every record with the others
     #[arg(long)]
     scan: bool,
 }
@@ -35,7 +35,7 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         },
     );
     if !args.scan {
-        ui.warn(unseen(&store, model).as_slice());
+        ui.warn(unseen(model).as_slice());
     }
     if tensions.first().is_some_and(|tension| model.is_live(tension)) {
         ui.hint("`forge resolve ID` closes one, and `forge review` goes through them");
@@ -43,12 +43,12 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     Ok(())
 }
 
-/// A merge or an edit by hand can bring records together that no turn compared.
-pub(super) fn unseen(store: &Store, model: &Model) -> Option<Problem> {
+/// Of many records that arrive at once, only the newest are compared unasked.
+pub(super) fn unseen(model: &Model) -> Option<Problem> {
     if model.all().count() > MOST_COMPARED_UNASKED {
         return None;
     }
-    let clashes = forge_decisions::count_unseen_clashes(store).ok().filter(|clashes| *clashes > 0)?;
+    let clashes = Some(forge_decisions::count_unseen_clashes(model)).filter(|clashes| *clashes > 0)?;
     let problem = Problem::new(format!("{} of records that clash, with no tension yet", count(clashes, "pair")));
     Some(problem.with_hint("`forge tensions --scan` raises them"))
 }

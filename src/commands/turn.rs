@@ -1,5 +1,6 @@
+use forge_app::turn::{FrontEnd, Report, Request};
 use forge_consult::Occasion;
-use forge_decisions::{Caller, Taken, Topic, Turn, What};
+use forge_decisions::{Taken, Topic, What};
 use forge_recall::Place;
 
 use super::{Outcome, code, effects, provider, text_or_stdin};
@@ -7,8 +8,8 @@ use crate::ui::{FAINT, Ui, count};
 
 /// Keep whatever lasts in something that you said
 ///
-/// This does to the text what Forge does to a prompt. A clear commitment is recorded as decided, a hedge as a leaning,
-/// and anything in doubt as a candidate for `forge review`. Most prompts hold nothing that lasts.
+/// A simple reader records a plain, clear sentence for you alone, in your own words. Whatever is hedged or in doubt
+/// becomes a candidate for `forge review`. To record something for the team, use `forge add`.
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Your words; `-` reads them from stdin
@@ -25,17 +26,12 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     let (store, text) = (place.store()?, text_or_stdin(args.text)?);
-    let turn = Turn {
-        previous: args.previous.as_deref(),
-        dry_run: args.dry_run,
-        for_provider: place.provider.is_on(),
-        ..Turn::new(&text, Caller::Command)
-    };
     if !args.dry_run {
         code::refresh(&store, ui);
     }
-    let mut taken = forge_decisions::take_turn(&store, &turn)?;
-    let precedents = forge_recall::precedents_of_turn(place, store.project(), &mut taken.outcome);
+    let request =
+        Request { text: &text, previous: args.previous.as_deref(), from: FrontEnd::Command { dry_run: args.dry_run } };
+    let Report { taken, precedents, .. } = forge_app::turn::take(place, &store, request)?;
     ui.warn(&taken.outcome.warnings);
     let mut told = taken.outcome.effects.clone();
     told.retain(|effect| {

@@ -18,6 +18,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    changes::report(ui, "Undid", &place.store()?.undo(args.operation)?);
+    let store = place.store()?;
+    changes::report(ui, "Undid", &store.undo(args.operation)?, store.project());
     Ok(())
 }

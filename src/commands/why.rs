@@ -2,7 +2,7 @@ use forge_decisions::{Archived, Event};
 use forge_recall::{Found, Place, Why};
 use forge_search::budget::line;
 use forge_shelf::short_id;
-use forge_store::{Memo, time};
+use forge_store::{Memo, Project, time};
 use serde_json::{Value, json};
 
 use super::{Outcome, changes, events, recall, text_or_stdin};
@@ -21,11 +21,11 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     let why = forge_recall::why(&store, &place.home, &text_or_stdin(args.wanted.join(" "))?)?;
     let (_, imported) = store.read_with(|_, memos| Archived::read(memos, Some(&why.found.id)))?;
     ui.warn(&why.warnings[..why.warnings.len().min(3)]);
-    ui.report(|| to_json(&why, &imported), || show(&why, &imported));
+    ui.report(|| to_json(&why, &imported, store.project()), || show(&why, &imported));
     Ok(())
 }
 
-fn to_json(why: &Why, imported: &[Memo<Archived>]) -> Value {
+fn to_json(why: &Why, imported: &[Memo<Archived>], project: &Project) -> Value {
     let record = |found: &Found| {
         let mut json = json!({"id": found.id, "kind": found.kind, "text": found.text, "source": found.source});
         found.fields.iter().for_each(|(name, value)| json[name] = value.clone());
@@ -41,7 +41,7 @@ fn to_json(why: &Why, imported: &[Memo<Archived>]) -> Value {
         "relations": relations.collect::<Value>(),
         "quotes": quotes.collect::<Value>(),
         "imported": imported.iter().map(events::archived_json).collect::<Value>(),
-        "history": why.operations.iter().map(changes::operation_json).collect::<Value>(),
+        "history": why.operations.iter().map(|operation| changes::operation_json(operation, project)).collect::<Value>(),
         "others": why.others.iter().map(record).collect::<Value>(),
     })
 }

@@ -33,6 +33,21 @@ impl Client {
             Self::VsCode => "vscode",
         }
     }
+
+    /// The client that gives this name in an MCP handshake.
+    pub fn of_mcp_name(name: &str) -> Option<Self> {
+        let name = name.to_ascii_lowercase();
+        let starts = [
+            ("claude-code", Self::ClaudeCode),
+            ("claude-ai", Self::ClaudeDesktop),
+            ("codex", Self::Codex),
+            ("cursor", Self::Cursor),
+            ("gemini", Self::Gemini),
+            ("windsurf", Self::Windsurf),
+            ("visual studio code", Self::VsCode),
+        ];
+        starts.into_iter().find(|(start, _)| name.starts_with(start)).map(|(_, client)| client)
+    }
 }
 
 impl fmt::Display for Client {

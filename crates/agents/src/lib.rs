@@ -12,7 +12,7 @@ pub mod transcript;
 pub use client::Client;
 pub use error::{Error, Result};
 pub use machine::{Machine, is_one_off};
-pub use prompt::user_words;
+pub use prompt::{Pick, user_words};
 
 /// The name that client configurations use, since Foundry also ships a `forge`.
 pub const PROGRAM: &str = "forge-mcp";

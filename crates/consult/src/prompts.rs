@@ -2,7 +2,7 @@
 //!
 //! Some servers never show the model its schema, so the instructions name each field.
 
-use forge_decisions::{CLAIM_FIELDS, Record, Said, noun};
+use forge_decisions::{ITEM_FIELDS, REQUIRED_FIELDS, Record, Said, noun};
 use forge_schema::{Field, Shape, json_schema};
 use forge_search::budget::{clip, line};
 use serde_json::{Value, json};
@@ -15,8 +15,9 @@ pub(crate) const NOISE: &str = "noise";
 /// The one field beyond the agent's.
 pub(crate) const CLASH: &str = "clash";
 const CLASSES: [&str; 7] = ["decision", "constraint", "rejection", "exploration", "goal", "correction", NOISE];
-/// A provider has not seen the code, and a wrong pattern would make the guard block good edits.
-const WITHHELD_FIELDS: [&str; 2] = ["relatedFiles", "forbids"];
+/// A provider has not seen the code, and a wrong pattern would make the guard block good edits. It changes a record
+/// only through `corrects` and `supersedes`.
+pub(crate) const WITHHELD_FIELDS: [&str; 4] = ["relatedFiles", "forbids", "id", "retire"];
 
 pub(crate) const CLASSIFY: &str = "\
 You sort the messages that a developer sends to a coding agent. The input is JSON: `turn` is the developer's message, \
@@ -49,6 +50,8 @@ open question
 
 Add these only where `turn` gives them, and never guess:
 - reason: why, if they say why
+- scope: me for the developer's own preference in this project, everywhere for one in all their projects
+- cues: a few words that a later request would hold when this matters
 - category: such as technical, product, business, operational, financial or regulatory
 - certainty: evidenced with a reason, uncertain with a doubt, else assumed
 - hardness, of a constraint: hard, or soft for a preference
@@ -69,10 +72,10 @@ pub(crate) fn class_schema() -> Value {
 }
 
 pub(crate) fn records_schema() -> Value {
-    let fields: Vec<Field> = CLAIM_FIELDS
+    let fields: Vec<Field> = ITEM_FIELDS
         .iter()
         .filter(|field| !WITHHELD_FIELDS.contains(&field.name))
-        .copied()
+        .map(|field| Field { required: REQUIRED_FIELDS.contains(&field.name), ..*field })
         .chain([Field::optional(CLASH, Shape::AnyText)])
         .collect();
     let records = json!({"type": "array", "items": json_schema(&fields), "maxItems": MOST_RECORDS});

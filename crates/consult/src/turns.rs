@@ -3,9 +3,8 @@
 use std::path::Path;
 use std::time::Duration;
 
-use forge_decisions::{Backlog, CLAIM_FIELDS, Claim, Lease, Outcome, Pick, Setback};
+use forge_decisions::{Backlog, Item, Lease, Outcome, Pick, Setback};
 use forge_providers::{Cause, Request, Tier, longest_call};
-use forge_schema::Arguments;
 use forge_store::{Problem, Store};
 use serde_json::{Value, json};
 
@@ -142,19 +141,26 @@ fn read(meter: &Meter<'_>, lease: &mut Lease) -> Result<Outcome, Error> {
         max_tokens: EXTRACT_TOKENS,
     })?;
     let items = answer["records"].as_array_mut().into_iter().flatten().take(prompts::MOST_RECORDS);
-    let claims: Vec<Claim> = items.map(|item| claim(item, store.project().root())).collect::<Result<_, _>>()?;
-    Ok(forge_decisions::apply_reading(store, lease, &claims, &related)?)
+    let items: Vec<Item> = items.map(|given| item(given, store.project().root())).collect();
+    // One bad item does not sink the others, but an answer with no good one is worth another try.
+    if let Some(fault) = items.first().and_then(Item::fault).filter(|_| items.iter().all(|item| item.fault().is_some()))
+    {
+        return Err(Error::Unusable(fault.to_owned()));
+    }
+    Ok(forge_decisions::apply_reading(store, lease, &items, &related)?)
 }
 
-fn claim(item: &mut Value, root: &Path) -> Result<Claim, Error> {
-    let fields = item.as_object_mut().ok_or_else(|| Error::Unusable("a record is not an object".to_owned()))?;
-    // Small models fill a list that they have nothing for with an empty text.
-    for list in fields.values_mut().filter_map(Value::as_array_mut) {
-        list.retain(|text| text.as_str().is_some_and(|text| !text.trim().is_empty()));
+fn item(given: &mut Value, root: &Path) -> Item {
+    if let Some(fields) = given.as_object_mut() {
+        fields.retain(|name, _| !prompts::WITHHELD_FIELDS.contains(&name.as_str()));
+        // Small models fill a list that they have nothing for with an empty text.
+        for list in fields.values_mut().filter_map(Value::as_array_mut) {
+            list.retain(|text| text.as_str().is_some_and(|text| !text.trim().is_empty()));
+        }
+        // An empty list would clear that of a record which the item corrects.
+        fields.retain(|_, value| !value.is_null() && value.as_array().is_none_or(|list| !list.is_empty()));
+        // From the agent, silence means a commitment. From a model that was told to say so, it does not.
+        fields.entry("commitment").or_insert_with(|| "leaning".into());
     }
-    // From the agent, silence means a commitment. From a model that was told to say so, it does not.
-    fields.entry("commitment").or_insert_with(|| "leaning".into());
-    let given = Arguments::check(CLAIM_FIELDS, fields).map_err(|invalid| Error::Unusable(invalid.to_string()))?;
-    let claim = Claim::read(&given, root).map_err(|error| Error::Unusable(error.to_string()))?;
-    Ok(claim.with_clash(item[prompts::CLASH].as_str().unwrap_or_default()))
+    Item::read(given, root).with_clash(given[prompts::CLASH].as_str().unwrap_or_default())
 }

@@ -1,28 +1,35 @@
 //! "Let's go with Redis": too short to record by itself, but plain enough where there is a leaning toward Redis.
 
+use forge_classifier::Tone;
+
 use crate::error::Result;
-use crate::extract::validate::acceptance;
 use crate::extract::{Proposal, Standing};
 use crate::gist::Gist;
 use crate::memos::{Extractor, Said};
+use crate::model::ladder::Warrant;
+use crate::remember::validate;
 use crate::work::Work;
-use crate::{Kind, Record, place};
+use crate::{Evidence, Kind, Record, place};
 
 const SHORT_BYTES: usize = 200;
 const NEWEST_LEANINGS: usize = 50;
 
 /// Commits to the one leaning that a short turn accepts, and drops the proposals that only say so.
-pub(crate) fn take_up_leaning(work: &mut Work<'_>, said: &Said, proposals: &mut Vec<Proposal>) -> Result<()> {
-    let is_sure_of_it =
-        proposals.iter().any(|proposal| proposal.extractor != Extractor::BuiltIn || proposal.warrant().is_some());
+pub(crate) fn take_up_leaning(
+    work: &mut Work<'_>,
+    said: &Said,
+    evidence: Evidence,
+    proposals: &mut Vec<Proposal>,
+) -> Result<()> {
+    let is_sure_of_it = proposals.iter().any(|proposal| proposal.warrant().is_some());
     if said.text.len() > SHORT_BYTES || is_sure_of_it || !forge_classifier::accepts(&said.text) {
         return Ok(());
     }
     let heard = Gist::of(&format!("{} {}", said.text, said.previous.as_deref().unwrap_or_default()));
     let leanings = work.model.live(Kind::Decision).into_iter().filter(|record| !record.is_firm()).take(NEWEST_LEANINGS);
     let named = leanings.filter(|leaning| Gist::of(leaning.statement()).touches(&heard));
-    let accepted: Vec<(&Record, _)> = named.filter_map(|leaning| Some((leaning, acceptance(leaning, said)?))).collect();
-    let [(leaning, warrant)] = accepted[..] else { return Ok(()) };
+    let accepted: Vec<&Record> = named.filter(|leaning| validate::accepts(said, leaning)).collect();
+    let (&[leaning], Some(warrant)) = (&accepted[..], Warrant::of_words(Tone::Plain, evidence)) else { return Ok(()) };
 
     let leaning = leaning.clone();
     let gist = Gist::of(leaning.statement());

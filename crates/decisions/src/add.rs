@@ -1,15 +1,14 @@
 //! `forge add`: a record in the user's own words, with no extraction.
 
 use forge_classifier::Tone;
-use forge_store::{Problem, Store};
+use forge_store::{Problem, Scope, Store};
 
+use crate::edit::{Edit, check_reason, check_statement};
 use crate::effect::{Outcome, What};
 use crate::error::{Error, Result};
-use crate::extract::claims::{add_guards, check_lengths};
 use crate::extract::{Proposal, Standing, built_in};
 use crate::memos::Extractor;
 use crate::model::ladder::Warrant;
-use crate::turn::check_text;
 use crate::{Key, Kind, Model, Record, find, place, work};
 
 /// What a text is added as.
@@ -25,6 +24,7 @@ pub struct Addition<'a> {
     pub text: &'a str,
     /// Inferred if absent.
     pub kind: Option<AddAs>,
+    pub scope: Scope,
     pub leaning: bool,
     pub reason: Option<&'a str>,
     pub supersedes: Vec<&'a str>,
@@ -34,10 +34,10 @@ pub struct Addition<'a> {
 }
 
 pub fn add(store: &Store, addition: &Addition<'_>) -> Result<Outcome> {
-    check_text(addition.text)?;
-    check_lengths(addition.text, addition.reason)?;
+    check_statement(addition.text)?;
+    check_reason(addition.reason.unwrap_or_default())?;
     let finding = forge_classifier::read_statement(addition.text);
-    let mut record = match addition.kind.unwrap_or(AddAs::Record(built_in::kind(&finding))) {
+    let record = match addition.kind.unwrap_or(AddAs::Record(built_in::kind(&finding))) {
         AddAs::Record(kind) => match addition.reason {
             Some(reason) => built_in::record(kind, addition.text, Some(reason), &finding),
             None => built_in::record(kind, &finding.statement, finding.reason.as_deref(), &finding),
@@ -48,9 +48,12 @@ pub fn add(store: &Store, addition: &Addition<'_>) -> Result<Outcome> {
             goal
         }
     };
-    add_guards(&mut record, addition.files.clone(), addition.forbids.clone(), store.project().root())?;
+    let (mut reach, root) = (Edit { scope: Some(addition.scope), ..Edit::default() }, store.project().root());
+    reach.set(Key::RelatedFiles, addition.files.clone(), root)?;
+    reach.set(Key::Forbids, addition.forbids.clone(), root)?;
+    let record = reach.applied_to(&record, root)?;
     let is_open = addition.leaning || record.kind == Kind::Exploration;
-    let standing = if is_open { Standing::Leaning("") } else { Standing::Firm(Warrant::COMMAND) };
+    let standing = if is_open { Standing::Leaning } else { Standing::Firm(Warrant::COMMAND) };
 
     let ((), mut outcome) = work::run(store, "add", |work| {
         let mut record = record.clone();

@@ -8,11 +8,11 @@ use jiff::Timestamp;
 use crate::candidates::Candidate;
 use crate::effect::What;
 use crate::error::Result;
-use crate::extract::validate::letters;
 use crate::extract::{Proposal, built_in};
 use crate::memos::{Channel, Said};
+use crate::remember::validate::letters;
 use crate::surface::trust::Trust;
-use crate::{Key, Model, place, turn, work};
+use crate::{Evidence, Key, Model, place, turn, work};
 
 /// More than this would not get reviewed. The clearest and newest come first, and another run brings the next.
 pub const MOST_BACKFILLED: usize = 500;
@@ -65,7 +65,7 @@ impl Backfill {
         for finding in forge_classifier::read(&text, previous.map(secrets::redacted).as_deref(), self.caution).findings
         {
             if self.known.insert(digest("", &finding.statement)) {
-                let mut proposal = built_in::proposal(&finding).doubted(DOUBT);
+                let mut proposal = built_in::proposal(&finding, Evidence::UserWords).doubted(DOUBT);
                 proposal.record.add(Key::Created, said.map(time::format));
                 // What it gave up back then says nothing of the records there are now.
                 proposal.correction = None;

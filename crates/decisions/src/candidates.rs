@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use forge_store::{MemoBody, Memos, NewMemo, Result, time};
+use forge_store::{Memo, MemoBody, Memos, NewMemo, Result, Scope, time};
 use serde::{Deserialize, Serialize};
 
 use crate::extract::{Correction, Proposal, Standing};
@@ -23,6 +23,8 @@ words! {
 struct Stored {
     fate: Fate,
     kind: Kind,
+    /// Absent in a candidate from before there were scopes.
+    scope: Option<Scope>,
     statement: String,
     reason: String,
     fields: Vec<(Key, String)>,
@@ -60,29 +62,29 @@ impl Candidate {
     pub(crate) fn recent(memos: Memos<'_>, limit: usize) -> Result<Vec<Self>> {
         let mut seen = HashSet::new();
         let standing = memos.newest::<Stored>(limit)?.into_iter().filter(|memo| !memo.undone);
-        let candidates =
-            standing.filter(|memo| seen.insert(memo.key.clone())).map(|memo| {
-                let Stored {
-                    fate,
-                    kind,
-                    statement,
-                    reason,
-                    fields,
-                    firm,
-                    doubt,
-                    quote,
-                    extractor,
-                    confidence,
-                    correction,
-                } = memo.body;
-                let mut record = Record::new(kind, &statement);
-                record.id = memo.key;
-                record.set_reason(&reason);
-                fields.iter().for_each(|(key, value)| record.add(*key, [value]));
-                record.add(Key::Created, [time::format(memo.time)]);
-                Self { record, fate, is_firm: firm, doubt, quote, extractor, confidence, correction, turn: memo.parent }
-            });
-        Ok(candidates.collect())
+        Ok(standing.filter(|memo| seen.insert(memo.key.clone())).map(Self::of).collect())
+    }
+
+    fn of(memo: Memo<Stored>) -> Self {
+        let stored = memo.body;
+        let mut record = Record::new(stored.kind, &stored.statement);
+        record.id = memo.key;
+        record.scope =
+            stored.scope.unwrap_or(if stored.extractor == Extractor::BuiltIn { Scope::Me } else { Scope::Team });
+        record.set_reason(&stored.reason);
+        stored.fields.iter().for_each(|(key, value)| record.add(*key, [value]));
+        record.add(Key::Created, [time::format(memo.time)]);
+        Self {
+            record,
+            fate: stored.fate,
+            is_firm: stored.firm,
+            doubt: stored.doubt,
+            quote: stored.quote,
+            extractor: stored.extractor,
+            confidence: stored.confidence,
+            correction: stored.correction,
+            turn: memo.parent,
+        }
     }
 
     pub fn pending(memos: Memos<'_>) -> Result<Vec<Self>> {
@@ -101,6 +103,7 @@ impl Candidate {
         let stored = Stored {
             fate,
             kind: record.kind,
+            scope: Some(record.scope),
             statement: record.statement().to_owned(),
             reason: record.reason().to_owned(),
             fields: (Key::ALL.iter())

@@ -1,6 +1,7 @@
 //! The code that a new decision or open question bears on.
 
 use forge_code::Index;
+use forge_store::Scope;
 
 use crate::work::Work;
 use crate::{Key, Kind, Record};
@@ -9,7 +10,7 @@ use crate::{Key, Kind, Record};
 ///
 /// The files are a guess, so they go under `relatedCode`. `relatedFiles` is the user's, and sets what a rule covers.
 pub(crate) fn attach(work: &mut Work<'_>, record: &mut Record) {
-    if !matches!(record.kind, Kind::Decision | Kind::Exploration) {
+    if !matches!(record.kind, Kind::Decision | Kind::Exploration) || record.scope == Scope::Everywhere {
         return;
     }
     let mut matches =

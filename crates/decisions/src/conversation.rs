@@ -4,11 +4,9 @@ use forge_store::{Memo, MemoBody, Memos, NewMemo, Result, time};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::memos::{Channel, LIFETIME, Said, new_id};
+use crate::memos::{LIFETIME, new_id};
 use crate::surface::Shown;
 
-/// Hooks count as running for this long after one captured a prompt.
-const HOOKS_RUN_FOR: SignedDuration = SignedDuration::from_mins(30);
 /// A conversation that is silent for this long is over.
 const SILENCE: SignedDuration = SignedDuration::from_hours(4);
 const RECENT_TURNS: usize = 40;
@@ -29,8 +27,6 @@ pub struct Conversation {
     pub suppressed: u32,
     /// The records that a hook has brought back.
     pub(crate) recalled: Vec<String>,
-    /// How many candidates a hook has told the agent of.
-    pub(crate) candidates_told: u32,
     /// The key and time of the last prompt event.
     pub(crate) delivery: Option<(String, String)>,
     /// Context for a client that takes none with a prompt.
@@ -77,11 +73,4 @@ impl Conversation {
 
 fn is_going_on(memo: &Memo<Conversation>, now: Timestamp) -> bool {
     memo.body.ended.is_none() && now.duration_since(memo.time) < SILENCE
-}
-
-/// The prompts that hooks captured lately, newest first. Where there are any, they alone are the user's words.
-pub(crate) fn captured_prompts(memos: Memos<'_>) -> Result<Vec<Memo<Said>>> {
-    let mut prompts = memos.newest::<Said>(RECENT_TURNS)?;
-    prompts.retain(|memo| memo.body.channel == Channel::Hook && memos.now().duration_since(memo.time) < HOOKS_RUN_FOR);
-    Ok(prompts)
 }

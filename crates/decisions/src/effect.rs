@@ -2,7 +2,7 @@
 
 use forge_classifier::Class;
 use forge_code::Match;
-use forge_store::Problem;
+use forge_store::{Problem, Scope};
 use serde_json::{Value, json};
 
 use crate::{Commitment, Key, Kind, Record};
@@ -17,7 +17,10 @@ pub enum What {
     /// It was there already, and gained a reason or other details.
     Extended,
     Committed,
+    /// It has another statement.
     Corrected,
+    /// Something else of it changed, which the note names.
+    Changed,
     Replaced,
     Retired,
     /// A candidate was turned down.
@@ -48,8 +51,8 @@ impl Effect {
 
     /// Whether its record is what the speaker said, as opposed to one that this touched.
     pub fn is_capture(&self) -> bool {
-        use What::{Committed, Corrected, Extended, Held, Recorded, Repeated};
-        matches!(self.what, Recorded | Held | Repeated | Extended | Committed | Corrected)
+        use What::{Changed, Committed, Corrected, Extended, Held, Recorded, Repeated};
+        matches!(self.what, Recorded | Held | Repeated | Extended | Committed | Corrected | Changed)
     }
 
     /// The class of a turn that did just this.
@@ -70,7 +73,7 @@ impl Effect {
             What::Recorded => "+",
             What::Held | What::WouldClash => "?",
             What::Repeated => "=",
-            What::Extended => "~",
+            What::Extended | What::Changed => "~",
             What::Committed | What::Locked => "^",
             What::Corrected => "↺",
             What::Replaced | What::Retired | What::Dismissed => "x",
@@ -80,19 +83,39 @@ impl Effect {
     }
 
     pub fn sentence(&self) -> String {
-        let (noun, cited) = (noun(self.record.kind, self.level), self.record.cited());
-        let a = if noun.starts_with('o') { "an" } else { "a" };
+        let scope = match self.record.scope {
+            Scope::Team => String::new(),
+            scope => format!(" [scope: {scope}]"),
+        };
+        self.told(&(self.record.cited() + &scope))
+    }
+
+    /// For the agent, where its new record became none of its own.
+    pub(crate) fn remark(&self) -> Option<String> {
+        match self.what {
+            What::Repeated => Some("it was recorded already".to_owned()),
+            What::Extended if self.record.kind == Kind::Goal => {
+                Some("the project has a goal, so this was added to it; send the goal's `id` to replace it".to_owned())
+            }
+            _ => None,
+        }
+    }
+
+    /// The sentence, with `cited` for the record.
+    pub(crate) fn told(&self, cited: &str) -> String {
+        let noun = noun(self.record.kind, self.level);
         let id = if self.record.id.is_empty() { String::new() } else { format!(" ({})", self.record.id) };
         let start = match self.what {
             What::Raised => return format!("Tension{id}: {}", self.note),
             What::Resolved => return format!("Closed a tension{id}: {}", self.note),
             What::Recorded if self.record.kind == Kind::Goal => format!("Recorded the goal: {cited}"),
-            What::Recorded => format!("Recorded {a} {noun}: {cited}"),
+            What::Recorded => format!("Recorded {}: {cited}", with_article(&noun)),
             What::Held => format!("Not recorded, but kept as a candidate {noun}: {cited}"),
-            What::Repeated => format!("Already recorded as {a} {noun}: {cited}"),
+            What::Repeated => format!("Already recorded as {}: {cited}", with_article(&noun)),
             What::Extended => format!("Added to the {noun} {cited}"),
             What::Committed => format!("Now decided: {cited}"),
             What::Corrected => format!("Corrected the {noun} to {cited}"),
+            What::Changed => format!("Changed the {noun} {cited}"),
             What::Replaced if self.record.kind == Kind::Exploration => format!("Settled the {noun} {cited}"),
             What::Replaced => format!("Replaced the {noun} {cited}"),
             What::Retired => format!("Retired the {noun} {cited}"),
@@ -110,6 +133,7 @@ impl Effect {
             "kind": record.kind,
             "statement": record.statement(),
             "commitment": self.level,
+            "scope": record.scope,
             "state": if self.what == What::Held { "candidate" } else { "recorded" },
         });
         let reason = Some(record.reason()).filter(|reason| !reason.is_empty());
@@ -137,6 +161,16 @@ fn id(id: &str) -> Value {
     Some(id).filter(|id| !id.is_empty()).into()
 }
 
+pub(crate) fn with_article(noun: &str) -> String {
+    format!("{} {noun}", if noun.starts_with('o') { "an" } else { "a" })
+}
+
+/// The ids of the records whose words the effects' sentences hold.
+pub(crate) fn quoted_ids(effects: &[Effect]) -> Vec<String> {
+    let ids = effects.iter().flat_map(|effect| effect.record.texts(Key::Between).chain([effect.record.id.as_str()]));
+    ids.map(str::to_owned).collect()
+}
+
 /// `decision`, `leaning constraint`, `open question`.
 pub fn noun(kind: Kind, level: Commitment) -> String {
     match kind {
@@ -161,6 +195,10 @@ impl Outcome {
         self.effects.iter().filter(move |effect| effect.what == what)
     }
 
+    pub fn tensions_json(&self) -> Value {
+        self.of(What::Raised).map(Effect::tension_json).collect()
+    }
+
     /// As `turn` and `add` print it. Without a class it is noise.
     pub fn to_json_with_class(&self, class: Option<Class>) -> Value {
         let mut json = self.to_json();
@@ -173,7 +211,7 @@ impl Outcome {
         let records = self.effects.iter().filter(|effect| effect.is_capture());
         json!({
             "records": records.map(Effect::record_json).collect::<Value>(),
-            "tensions": self.of(What::Raised).map(Effect::tension_json).collect::<Value>(),
+            "tensions": self.tensions_json(),
             "changes": self.effects.iter().map(Effect::sentence).collect::<Value>(),
             "code": self.code.iter().map(Match::to_json).collect::<Value>(),
             "operation": self.operation,

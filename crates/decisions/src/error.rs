@@ -30,6 +30,8 @@ pub enum Error {
     NotAccepted(String),
     #[error("cannot change `{0}` without rewriting its frontmatter")]
     Uneditable(String),
+    #[error("the edited text cannot be read: {0}")]
+    Form(forge_store::Fault),
     #[error("there is no specification yet")]
     NoSpec,
     #[error("nothing is decided, required, ruled out or open yet, so there is nothing to specify")]
@@ -47,6 +49,11 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether the other records of the same operation can still be written.
+    pub(crate) fn is_about_one_record(&self) -> bool {
+        !matches!(self, Self::Store(error) if !matches!(error, forge_store::Error::Unreadable { .. }))
+    }
+
     pub(crate) fn no_id(id: &str) -> Self {
         Self::NoMatch { wanted: "record's id", hint: forge_search::budget::line(id, 120), choices: Vec::new() }
     }
@@ -70,6 +77,7 @@ impl Hint for Error {
             Self::WrongKind { instead, .. } => instead,
             Self::NotAccepted(_) => "it stays as it is until the user says so plainly, or runs `forge approve`",
             Self::Uneditable(_) => "put each key on a line of its own, or make the change by hand",
+            Self::Form(_) => "keep the two `---` lines, with one `key: value` on each line between them",
             Self::NoSpec => "`forge artifacts draft` writes one",
             Self::NothingToSpecify => "`forge add` records something",
             Self::NoSection { known, .. } => return Some(format!("its sections are {}", known.join(", "))),

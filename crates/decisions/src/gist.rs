@@ -1,5 +1,7 @@
 //! What a short text is about, for telling whether another text speaks of the same thing.
 
+use std::collections::HashSet;
+
 use forge_language::technology::{self, Technology};
 use forge_language::tokenize;
 use forge_search::terms;
@@ -16,8 +18,8 @@ pub(crate) struct Gist {
     pub(crate) numbers: Vec<String>,
     /// The other words that carry meaning.
     pub(crate) words: Vec<String>,
-    /// Every term, names included: `stripe` names Stripe where the other text spells it with a capital.
-    terms: Vec<String>,
+    /// The stem of every term, names included: `stripe` names Stripe where the other text spells it with a capital.
+    stems: Vec<String>,
 }
 
 impl Gist {
@@ -28,14 +30,10 @@ impl Gist {
             rest.replace_range(tokens[mention.tokens.start].span.start..tokens[mention.tokens.end - 1].span.end, " ");
             technologies.insert(0, mention.value);
         }
-        let carries_meaning = |term: &String| {
-            let is_fragment = term.chars().count() < 2 || ["ll", "re", "ve"].contains(&term.as_str());
-            !is_fragment && !terms::is_stop_word(term) && FILLER.split(' ').all(|word| word != term)
-        };
         let (numbers, mut words): (Vec<_>, Vec<_>) = (terms::of_text(&without_digit_groups(&rest)).into_iter())
             .partition(|term| term.bytes().all(|byte| byte.is_ascii_digit()));
-        words.retain(carries_meaning);
-        Self { technologies, numbers, words, terms: terms::of_text(text) }
+        words.retain(|word| carries_meaning(word));
+        Self { technologies, numbers, words, stems: stems(text).collect() }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -49,18 +47,18 @@ impl Gist {
     }
 
     pub(crate) fn has_technology(&self, technology: Technology) -> bool {
-        let name = || terms::of_text(technology.name());
-        self.technologies.contains(&technology)
-            || name().first().is_some_and(|_| name().iter().all(|term| self.terms.contains(term)))
+        let name: Vec<String> = stems(technology.name()).collect();
+        self.technologies.contains(&technology) || !name.is_empty() && name.iter().all(|stem| self.stems.contains(stem))
     }
 
     fn has_word(&self, word: &str) -> bool {
-        self.terms.iter().any(|term| same_stem(term, word))
+        let stem = terms::stem(word);
+        self.stems.iter().any(|own| is_same_word(own, &stem))
     }
 
     /// The share of this text that `other` holds too. It is 0 if `other` lacks one of its technologies or numbers.
     pub(crate) fn share_in(&self, other: &Self) -> f32 {
-        let has_number = |number: &String| other.numbers.contains(number) || other.terms.contains(number);
+        let has_number = |number: &String| other.numbers.contains(number) || other.stems.contains(number);
         let names = self.technologies.len() + self.numbers.len();
         if !self.technologies.iter().all(|name| other.has_technology(*name)) || !self.numbers.iter().all(has_number) {
             return 0.0;
@@ -80,14 +78,37 @@ impl Gist {
     }
 }
 
-/// `cache` and `caching`, `payment` and `payments`.
-fn same_stem(a: &str, b: &str) -> bool {
-    let shared = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
-    a == b
-        || a.is_ascii()
-            && shared >= 3
-            && shared + 1 >= a.len().min(b.len()).max(4)
-            && shared + 4 >= a.len().max(b.len())
+fn stems(text: &str) -> impl Iterator<Item = String> {
+    terms::of_text(text).into_iter().map(|term| terms::stem(&term))
+}
+
+fn carries_meaning(term: &str) -> bool {
+    let is_fragment = term.chars().count() < 2 || ["ll", "re", "ve"].contains(&term);
+    // Japanese writes its endings and particles in hiragana.
+    let is_ending = term.chars().any(|c| ('\u{3041}'..='\u{309f}').contains(&c));
+    !is_fragment && !is_ending && !terms::is_stop_word(term) && FILLER.split_whitespace().all(|word| word != term)
+}
+
+/// For two stems. Only a long word may differ in its ending, as `catalog` and `catalogue` do.
+fn is_same_word(a: &str, b: &str) -> bool {
+    let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
+    a == b || short.len() >= 7 && long.len() <= short.len() + 2 && long.starts_with(short)
+}
+
+/// Whether `heard` holds enough of the statement's content words, apart from those that are `known` already.
+pub(crate) fn is_grounded(statement: &str, known: &str, heard: &str) -> bool {
+    const ENOUGH: f32 = 0.3;
+    // The stemmer knows only English. In other languages the forms of a word still start alike.
+    let root = |stem: String| stem.chars().take(6).collect::<String>();
+    let roots = |text: &str| stems(text).map(root).collect::<HashSet<String>>();
+    let (known, heard) = (roots(known), roots(heard));
+    let content = terms::of_text(statement).into_iter().filter(|term| carries_meaning(term));
+    let mut words: HashSet<String> = content.map(|term| root(terms::stem(&term))).collect();
+    if words.is_empty() {
+        words = roots(statement);
+    }
+    words.retain(|word| !known.contains(word));
+    words.intersection(&heard).count() as f32 >= ENOUGH * words.len() as f32
 }
 
 /// `10,000` as `10000`.
@@ -114,6 +135,10 @@ mod tests {
             ("100 rows", "At most 10,000 rows a page", false),
             ("缓存", "我们用 Redis 做缓存", true),
             ("the", "the end", false),
+            ("cached payment", "Payments need caching", true),
+            ("cart", "Card numbers are never stored", false),
+            ("logs", "Login goes through magic links", false),
+            ("port", "The portal is public", false),
         ] {
             assert_eq!(Gist::of(part).is_within(&Gist::of(whole)), expected, "{part} in {whole}");
         }

@@ -4,39 +4,49 @@ use forge_store::time;
 
 use crate::effect::What;
 use crate::error::Result;
-use crate::extract::{Proposal, Standing};
+use crate::extract::Proposal;
 use crate::gist::Gist;
 use crate::memos::{Extractor, Step};
-use crate::model::render::GOAL_PATH;
+use crate::model::render;
 use crate::place::born;
 use crate::work::Work;
 use crate::{Key, Kind, Model, Record};
 
 const SUCCESS_WORDS: &[&str] = &["success", "succeed", "erfolg", "成功"];
 
-/// Once there is a goal, a sentence about success adds to it, and another goal needs more than the classifier's word.
+/// Each scope has at most one goal.
+fn of_scope<'a>(model: &'a Model, new: &Record) -> Option<&'a Record> {
+    model.live(Kind::Goal).into_iter().find(|goal| goal.scope == new.scope)
+}
+
+/// Once there is a goal, another one adds to it. Only a command, or a change that names the goal, replaces it.
 pub(crate) fn aim(model: &Model, mut proposal: Proposal) -> Proposal {
-    let Some(goal) = model.goal().filter(|goal| !goal.statement().is_empty()) else { return proposal };
-    let said = proposal.record.statement().to_owned();
     let is_chosen = proposal.extractor == Extractor::Command || !proposal.record.id.is_empty();
-    if said.is_empty() || Gist::of(&said).is_within(&Gist::of(goal.statement())) && !is_chosen {
+    let is_built_in = proposal.extractor == Extractor::BuiltIn;
+    let goal = if is_built_in { model.goal() } else { of_scope(model, &proposal.record) };
+    let Some(goal) = goal.filter(|goal| !goal.statement().is_empty()) else { return proposal };
+    let said = proposal.record.statement().to_owned();
+    let replaces = proposal.record.texts(Key::Supersedes).any(|id| id == goal.id);
+    proposal.record.clear(Key::Supersedes);
+    if said.is_empty() || Gist::of(&said).is_within(&Gist::of(goal.statement())) && !is_chosen && !replaces {
         proposal.record.set_statement(goal.statement());
-    } else if proposal.extractor != Extractor::Command
-        && SUCCESS_WORDS.iter().any(|word| said.to_lowercase().contains(word))
-    {
-        if !matches!(proposal.standing, Standing::Doubtful { .. }) {
-            proposal.record.set_statement(goal.statement());
-            proposal.record.add(Key::SuccessCriteria, [said]);
-        }
-    } else if !is_chosen && (proposal.extractor == Extractor::BuiltIn || proposal.warrant().is_none()) {
+    } else if is_chosen || replaces {
+        return proposal;
+    } else if is_built_in || proposal.warrant().is_none() {
         return proposal.doubted(format!("it would replace the goal {}", goal.cited()));
+    } else {
+        let is_about_success = SUCCESS_WORDS.iter().any(|word| said.to_lowercase().contains(word));
+        proposal.record.set_statement(goal.statement());
+        proposal.record.set_reason("");
+        proposal.record.add(if is_about_success { Key::SuccessCriteria } else { Key::InScope }, [said]);
     }
     proposal
 }
 
 pub(crate) fn set(work: &mut Work<'_>, proposal: &Proposal) -> Result<()> {
-    let in_its_file = || work.model.all().find(|record| record.kind == Kind::Goal && record.path == GOAL_PATH);
-    let Some(old) = work.model.goal().or_else(in_its_file).cloned() else {
+    let path = render::path(&proposal.record);
+    let in_its_file = || work.model.all().find(|record| record.kind == Kind::Goal && record.path == path);
+    let Some(old) = of_scope(&work.model, &proposal.record).or_else(in_its_file).cloned() else {
         let goal = work.create(born(proposal))?;
         work.trace(&goal.id, Step::Created, Some(proposal));
         report(work, &Record::new(Kind::Goal, ""), &goal);

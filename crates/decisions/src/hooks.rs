@@ -3,25 +3,31 @@
 use std::time::Duration;
 
 use forge_search::budget::line;
-use forge_store::{MemoBody, Memos, NewMemo, Snapshot, Store, time};
+use forge_store::{Memo, MemoBody, Memos, NewMemo, Snapshot, Store, secrets, time};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::conversation::Conversation;
-use crate::effect::{What, noun};
 use crate::error::Result;
-use crate::memos::{Channel, LIFETIME, Said};
+use crate::memos::{Channel, LIFETIME, Said, Speaker, new_id};
+use crate::remember::validate::letters;
 use crate::surface::Notice;
-use crate::surface::trust::Trust;
 use crate::work::Work;
-use crate::{Model, turn};
+use crate::{Model, announce, turn};
 
 pub const CONTEXT_BYTES: usize = 1_000;
 const NOTICE_BYTES: usize = 450;
 const REMINDERS: usize = 3;
-const CANDIDATES_TOLD: usize = 3;
 const REMINDERS_REMEMBERED: usize = 300;
 const RECENT_TURNS: usize = 40;
+/// A client may cut a long scheduled prompt short when it lists it, so only this many letters are compared.
+const SCHEDULED_LETTERS: usize = 200;
+
+/// What the agent is told with a turn that may hold something lasting.
+pub const REMINDER: &str = "Forge: if the user has just stated or accepted something that should still hold next \
+    month, forge_remember records it for later conversations. An order for the task in hand needs nothing.";
+const PRIVATE_REMINDER: &str = "Forge kept a sentence of this prompt privately, as it was typed. forge_remember with \
+    the same quote replaces it with your wording, for the team.";
 
 /// A record that bears on a prompt, as one line.
 pub struct Reminder {
@@ -39,6 +45,8 @@ pub struct Prompt<'a> {
     pub redelivery: Duration,
     /// The client takes no context now, so it is kept for [`take_undelivered`].
     pub defers_context: bool,
+    /// The client shows the user a notice now.
+    pub announces: bool,
     /// The records that bear on it, best first.
     pub remind: Remind<'a>,
 }
@@ -56,13 +64,13 @@ impl Prompt<'_> {
         last.is_some_and(|last| now.duration_since(last).unsigned_abs() < self.redelivery)
     }
 
-    /// What the agent is told: notices, a candidate, and the records that the conversation has not been reminded of.
+    /// What the agent is told: notices, the reminder, and the records that the conversation has not been reminded of.
     pub(crate) fn context(
         &self,
         work: &Work<'_>,
         conversation: &mut Conversation,
         notices: &[Notice],
-        trust: &Trust,
+        is_likely: bool,
     ) -> Option<String> {
         conversation.delivery = Some((self.key.to_owned(), time::format(work.now())));
         let mut text: String =
@@ -72,14 +80,10 @@ impl Prompt<'_> {
             text +=
                 &format!("Forge: Tension ({}): {}\n", tension.id, line(&work.model.describe(tension), NOTICE_BYTES));
         }
-        let has_room = (conversation.candidates_told as usize) < CANDIDATES_TOLD.min(trust.candidates_worth_telling());
-        if let Some(held) = work.effects.iter().find(|effect| effect.what == What::Held).filter(|_| has_room) {
-            conversation.candidates_told += 1;
-            text += &format!(
-                "Forge kept \"{}\" as a candidate {}. It is recorded only if forge_process_turn gets it in `records`, with the user's words.\n",
-                line(held.record.statement(), 200),
-                noun(held.record.kind, held.level),
-            );
+        if work.effects.iter().any(|effect| effect.what == crate::What::Recorded) {
+            text += &format!("{PRIVATE_REMINDER}\n");
+        } else if is_likely {
+            text += &format!("{REMINDER}\n");
         }
 
         let told = notices
@@ -141,12 +145,88 @@ impl MemoBody for Reply {
     const KIND: &'static str = "reply";
 }
 
-/// Keeps the assistant's last message, for the next prompt and the next brief.
-pub fn end_turn(store: &Store, conversation: &str, message: &str) -> Result<()> {
-    let text = turn::ends(message);
+/// The prompts that a conversation's agent has set to come back to it later. Its key is the conversation's.
+#[derive(Serialize, Deserialize)]
+struct Scheduled {
+    digests: Vec<String>,
+}
+
+impl MemoBody for Scheduled {
+    const KIND: &'static str = "scheduled";
+}
+
+fn digest(prompt: &str) -> String {
+    let start: String = letters(prompt).chars().take(SCHEDULED_LETTERS).collect();
+    format!("{:x}", forge_language::hash(0, &start))
+}
+
+pub(crate) fn is_scheduled(memos: Memos<'_>, conversation: &str, prompt: &str) -> forge_store::Result<bool> {
+    let listed = memos.of_all_worktrees().last_with_key::<Scheduled>(conversation)?;
+    Ok(listed.is_some_and(|memo| memo.body.digests.contains(&digest(prompt))))
+}
+
+/// Keeps the assistant's last message, for the next prompt and the next brief, and the prompts that it `scheduled`.
+///
+/// With `announces`, returns the lines that the user has yet to see.
+pub fn end_turn(
+    store: &Store,
+    conversation: &str,
+    message: &str,
+    scheduled: &[String],
+    announces: bool,
+) -> Result<Vec<String>> {
+    let text = turn::ends(message.trim());
+    let scheduled: Vec<String> = scheduled.iter().map(|prompt| digest(&secrets::redacted(prompt))).collect();
+    let written = store.write(forge_store::Kind::Write, "hook", |draft| -> Result<_> {
+        let memos = draft.memos();
+        let after_turn = Conversation::resume(memos, conversation)?.turns;
+        // Cursor ends a turn twice, and the second time without its message.
+        let has_reply = |reply: Memo<Reply>| reply.body.after_turn == after_turn;
+        if !text.is_empty() || !memos.last_with_key(conversation)?.is_some_and(has_reply) {
+            draft.remember(NewMemo::new(conversation, &Reply { text: text.clone(), after_turn }).lasting(LIFETIME));
+        }
+        // A prompt that has fallen due may have left the list while it waits, so none is forgotten.
+        let earlier = memos.of_all_worktrees().last_with_key::<Scheduled>(conversation)?;
+        let mut digests = earlier.map(|memo| memo.body.digests).unwrap_or_default();
+        let new: Vec<String> = scheduled.iter().filter(|digest| !digests.contains(digest)).cloned().collect();
+        if !new.is_empty() {
+            digests.extend(new);
+            draft.remember(NewMemo::new(conversation, &Scheduled { digests }).lasting(LIFETIME));
+        }
+        let (lines, shown) = if announces { announce::waiting(memos)? } else { Default::default() };
+        shown.into_iter().for_each(|memo| draft.remember(memo));
+        Ok(lines)
+    })?;
+    Ok(written.value)
+}
+
+pub(crate) fn has_ended_since(memos: Memos<'_>, conversation: &str, time: Timestamp) -> forge_store::Result<bool> {
+    Ok(memos.last_with_key::<Reply>(conversation)?.is_some_and(|reply| reply.time > time))
+}
+
+/// What the user chose from a menu, or a plan that they approved.
+#[derive(Clone, Copy, Debug)]
+pub struct Picked<'a> {
+    pub answer: &'a str,
+    /// What was asked and offered.
+    pub question: &'a str,
+}
+
+/// Keeps picks as words that the agent may quote. The assistant wrote them, so the built-in reader takes none.
+pub fn hear_picks(store: &Store, conversation: &str, picks: &[Picked<'_>]) -> Result<()> {
     store.write(forge_store::Kind::Write, "hook", |draft| -> Result<()> {
-        let after_turn = Conversation::resume(draft.memos(), conversation)?.turns;
-        draft.remember(NewMemo::new(conversation, &Reply { text: text.clone(), after_turn }).lasting(LIFETIME));
+        let index = Conversation::resume(draft.memos(), conversation)?.turns;
+        for pick in picks {
+            let said = Said {
+                conversation: conversation.to_owned(),
+                index,
+                channel: Channel::Pick,
+                speaker: Speaker::User,
+                text: turn::ends(pick.answer),
+                previous: Some(turn::ends(pick.question)).filter(|question| !question.is_empty()),
+            };
+            draft.remember(NewMemo::new(&new_id("turn"), &said).lasting(LIFETIME));
+        }
         Ok(())
     })?;
     Ok(())
@@ -156,7 +236,8 @@ pub fn end_turn(store: &Store, conversation: &str, message: &str) -> Result<()> 
 pub(crate) fn last_reply(memos: Memos<'_>, conversation: &Conversation) -> forge_store::Result<Option<String>> {
     let reply = memos.last_with_key::<Reply>(&conversation.id)?.map(|memo| memo.body);
     // A conversation that starts afresh after a long pause still answers what was last said.
-    Ok(reply.filter(|reply| reply.after_turn == conversation.turns || conversation.turns == 0).map(|reply| reply.text))
+    let reply = reply.filter(|reply| reply.after_turn == conversation.turns || conversation.turns == 0);
+    Ok(reply.map(|reply| reply.text).filter(|text| !text.is_empty()))
 }
 
 /// Where the work stopped, as far as hooks saw it.
@@ -171,7 +252,7 @@ pub struct LastExchange {
 impl LastExchange {
     pub fn read(memos: Memos<'_>) -> forge_store::Result<Option<Self>> {
         let prompt = memos.newest::<Said>(RECENT_TURNS)?.into_iter().find(|memo| memo.body.channel == Channel::Hook);
-        let reply = memos.newest::<Reply>(1)?.pop();
+        let reply = memos.newest::<Reply>(1)?.pop().filter(|reply| !reply.body.text.is_empty());
         Ok(match (prompt, reply) {
             (Some(prompt), reply)
                 if reply

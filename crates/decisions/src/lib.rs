@@ -1,10 +1,11 @@
 //! What a project decided, required, ruled out and left open, and the pipeline that keeps it.
 //!
-//! A turn is classified, `extract` makes proposals of it, `place` puts each into the `model`, `propagate` follows its
+//! `remember` checks an agent's items and `extract` takes the built-in reader's findings. Both give proposals. `place` puts each into the `model`, `propagate` follows its
 //! consequences, and `surface` picks what is worth saying. All of a turn's changes are one operation of the store.
 
 mod accept;
 mod add;
+mod announce;
 mod backfill;
 mod candidates;
 mod code;
@@ -24,6 +25,7 @@ mod memos;
 mod model;
 mod place;
 mod propagate;
+mod remember;
 mod second;
 mod spec;
 mod surface;
@@ -34,15 +36,17 @@ mod words;
 mod work;
 
 pub use add::{AddAs, Addition, add};
+pub use announce::take_announcements;
 pub use backfill::{Backfill, Backfilled, MOST_BACKFILLED};
 pub use candidates::{Candidate, Fate};
 pub use conversation::Conversation;
-pub use edit::edit;
+pub use edit::{Edit, edit, find_editable, project_path};
 pub use effect::{Effect, Outcome, What, noun};
 pub use error::{Error, Result};
-pub use extract::claims::{CLAIM_FIELDS, Claim, project_path};
 pub use history::{Event, last_turn};
-pub use hooks::{CONTEXT_BYTES, LastExchange, Prompt, Remind, Reminder, end_turn, take_undelivered};
+pub use hooks::{
+    CONTEXT_BYTES, LastExchange, Picked, Prompt, REMINDER, Remind, Reminder, end_turn, hear_picks, take_undelivered,
+};
 pub use import::{
     Archived, GZOO_IMPORT, Imported, Rows, Table, gzoo_offer, hide_gzoo_store, import_gzoo, mark_gzoo_imported,
 };
@@ -52,7 +56,9 @@ pub use model::ladder::{Commitment, Evidence};
 pub use model::merge::{merge_without_loss, resolve_conflicts};
 pub use model::record::{Key, Kind, Record, Severity, State, WITHDRAWN};
 pub use model::tally::Tally;
-pub use model::{FOLDER, Model, is_model_path};
+pub use model::{FOLDERS, Model, is_model_path};
+pub use propagate::tensions::{compare_arrivals, count_unseen_clashes, scan};
+pub use remember::{Agent, ITEM_FIELDS, Item, ItemState, MAX_ITEMS, REQUIRED_FIELDS, Remembered, remember};
 pub use second::{
     Backlog, Lease, MAX_TRIES, Pick, Setback, apply_reading, lease_turn, may_have_queue, put_back, related_records,
 };
@@ -63,7 +69,5 @@ pub use spec::{
 pub use surface::trust::{EXPECTED_ACCURACY, FULL_BUDGET, Trust, VERDICTS_COUNTED, Verdict};
 pub use surface::{Notice, Priority, Topic};
 pub use turn::{Caller, MAX_TURN_BYTES, Taken, Turn, check_text, load_tables_meanwhile, take_turn};
-pub use verbs::{
-    Approver, Closing, approve, count_unseen_clashes, end_conversation, reopen, resolve, resolve_all, retire, scan,
-};
+pub use verbs::{Approver, Closing, approve, end_conversation, keep_private, reopen, resolve, resolve_all, retire};
 pub use waiting::Waiting;

@@ -16,6 +16,8 @@ words! {
         Command = "command",
         Tool = "tool",
         Hook = "hook",
+        /// A hook saw the user choose it from a menu, or approve it as a plan.
+        Pick = "pick",
     }
 }
 
@@ -79,6 +81,9 @@ words! {
         Corrected = "corrected",
         /// The user was asked whether it is decided.
         Asked = "asked",
+        Retired = "retired",
+        /// The user chose not to share it.
+        KeptPrivate = "kept-private",
     }
 }
 

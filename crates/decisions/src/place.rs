@@ -1,49 +1,49 @@
 //! Where a proposal goes: into a new record, into one that it repeats or corrects, or among the candidates.
 
-use forge_store::{Problem, time};
+use forge_store::{Problem, Scope, time};
 
 use crate::candidates::{Candidate, Fate};
 use crate::effect::{Effect, What};
 use crate::error::{Error, Result};
-use crate::extract::validate::overlap;
 use crate::extract::{Proposal, Standing};
 use crate::gist::Gist;
 use crate::memos::{Extractor, Provenance, Step, new_id};
+use crate::remember::validate::{self, Testimony, holds, overlap};
 use crate::surface::trust;
 use crate::work::Work;
-use crate::{Evidence, Key, Kind, Record, code, correct, goal, propagate};
+use crate::{Key, Kind, Record, code, correct, edit, goal, propagate};
 
 /// How far back to look for a candidate or a capture that a proposal repeats.
 const RECENT_MEMOS: usize = 100;
 
-pub(crate) fn place(work: &mut Work<'_>, proposal: Proposal) -> Result<()> {
-    let mut proposal = correct::aim(&work.model, proposal);
+pub(crate) fn place(work: &mut Work<'_>, mut proposal: Proposal) -> Result<()> {
     proposal.record.make_portable(work.root);
+    if proposal.testimony.is_some() {
+        replace_capture(work, &mut proposal)?;
+    }
+    let mut proposal = correct::aim(&work.model, proposal);
     if proposal.record.kind == Kind::Goal {
         proposal = goal::aim(&work.model, proposal);
     }
     let twin = twin(work, &proposal)?;
-    if twin.as_ref().is_some_and(|twin| !work.model.is_live(twin)) {
-        // These very words were recorded, and the user has taken that back since.
-        return Ok(());
-    }
-    if proposal.is_unconfirmed
-        && proposal.warrant().is_some()
-        && raises_a_leaning(work, &proposal.record, twin.as_ref())
-    {
-        proposal = proposal.doubted("its quote mentions the leaning, and does not clearly commit to it");
+    if twin.is_none() && raises_a_leaning(work, &proposal) {
+        proposal = proposal.doubted("its quote mentions a leaning, and does not plainly accept it");
     }
     if matches!(proposal.standing, Standing::Doubtful { .. }) {
         return match twin.filter(|twin| twin.is_firm() || !proposal.sounds_firm()) {
-            Some(twin) => {
+            Some(twin) if proposal.extractor == Extractor::BuiltIn => repeat(work, &twin, &proposal),
+            Some(twin) if proposal.record.text(Key::Supersedes).is_none() => {
                 work.report(What::Repeated, &twin, "");
                 Ok(())
             }
-            None => hold(work, proposal),
+            _ => hold(work, proposal),
         };
     }
     confirm_candidate(work, &mut proposal)?;
     match (correct::in_place(&work.model, &proposal), twin) {
+        (_, Some(twin)) if twin.kind == Kind::Goal && twin.scope != proposal.record.scope => {
+            merge(work, twin, &proposal)
+        }
         _ if proposal.record.kind == Kind::Goal => goal::set(work, &proposal),
         (Some(corrected), _) => correct::apply(work, corrected, &proposal),
         (None, Some(twin)) => merge(work, twin, &proposal),
@@ -51,16 +51,66 @@ pub(crate) fn place(work: &mut Work<'_>, proposal: Proposal) -> Result<()> {
     }
 }
 
-/// Whether a firm record would make a leaning decided, or stand for it.
-fn raises_a_leaning(work: &Work<'_>, record: &Record, twin: Option<&Record>) -> bool {
-    let statement = record.read_statement();
+fn repeat(work: &mut Work<'_>, record: &Record, proposal: &Proposal) -> Result<()> {
+    work.trace(&record.id, Step::Repeated, Some(proposal));
+    work.report(What::Repeated, record, "");
+    Ok(())
+}
+
+/// The built-in reader only stands in for the agent, whose record of the same words takes over the id.
+fn replace_capture(work: &mut Work<'_>, proposal: &mut Proposal) -> Result<()> {
+    let steps = work.memos.of_all_worktrees().newest::<Provenance>(horizon(proposal))?;
+    for step in steps.iter().filter(|step| step.body.step == Step::Created && step.body.extractor == Extractor::BuiltIn)
+    {
+        let Some(old) = work.model.get(&step.key).filter(|old| old.scope == Scope::Me && work.model.is_live(old))
+        else {
+            continue;
+        };
+        let is_same_words = step.parent == work.source.turn && overlap(old.statement(), &proposal.quote)
+            || old.statement().eq_ignore_ascii_case(proposal.record.statement());
+        let is_taken_over =
+            |other: &forge_store::Memo<Provenance>| other.key == old.id && other.body.extractor != Extractor::BuiltIn;
+        let is_untouched = || {
+            holds(&step.body.quote, old.statement())
+                && !steps.iter().any(is_taken_over)
+                && work.effects.iter().all(|effect| effect.record.id != old.id || !effect.is_capture())
+        };
+        if is_same_words && is_untouched() {
+            let old = old.clone();
+            let mut replaced: Vec<String> = proposal.record.texts(Key::Supersedes).map(str::to_owned).collect();
+            replaced.retain(|id| *id != old.id);
+            // The reader's guess stands where the agent, which no longer sees that record, is as sure.
+            replaced.extend(old.texts(Key::Supersedes).filter(|_| proposal.warrant().is_some()).map(str::to_owned));
+            proposal.record.set_list(Key::Supersedes, replaced);
+            proposal.conflicts_with.retain(|id| *id != old.id);
+            proposal.record.id.clone_from(&old.id);
+            return work.remove(&old);
+        }
+    }
+    Ok(())
+}
+
+/// Whether these words are the user's later acceptance of a leaning.
+pub(crate) fn is_accepted(testimony: &Testimony, leaning: &Record) -> bool {
+    testimony.heard.as_ref().is_none_or(|heard| {
+        leaning.time(Key::Created).is_none_or(|created| created < heard.turn.time)
+            && validate::accepts(&heard.turn.body, leaning)
+    })
+}
+
+/// Whether a firm proposal would stand for a leaning that the user has not accepted.
+fn raises_a_leaning(work: &Work<'_>, proposal: &Proposal) -> bool {
+    let Some(testimony) = proposal.testimony.as_ref().filter(|_| proposal.warrant().is_some()) else { return false };
+    let (record, statement) = (&proposal.record, proposal.record.read_statement());
     let named = record.texts(Key::Supersedes).filter_map(|id| work.model.get(id));
     let says_the_same = |old: &&Record| {
         let (gist, old_gist) = (Gist::of(record.statement()), Gist::of(old.statement()));
         gist.share_in(&old_gist).max(old_gist.share_in(&gist)) >= 0.6
     };
-    let alike = propagate::neighbours(&work.model, record, &statement).into_iter().chain(named).filter(says_the_same);
-    twin.into_iter().chain(alike).any(|old| !old.is_firm() && !old.is_noted() && old.kind.stance().is_some())
+    let near = propagate::neighbours(&work.model, record, &statement).into_iter().chain(named);
+    near.filter(|old| !old.is_firm() && !old.is_noted() && old.kind.stance().is_some())
+        .filter(says_the_same)
+        .any(|old| !is_accepted(testimony, old))
 }
 
 /// As [`place`], for a turn: what cannot be written to its file is kept as a candidate.
@@ -76,7 +126,9 @@ pub(crate) fn place_or_hold(work: &mut Work<'_>, proposal: Proposal) -> Result<(
 /// The live record that a proposal says again.
 fn twin(work: &Work<'_>, proposal: &Proposal) -> Result<Option<Record>> {
     let (model, new) = (&work.model, &proposal.record);
-    let is_other = |old: &&Record| !old.is_noted() && new.texts(Key::Supersedes).all(|id| id != old.id);
+    // The team does not have what applies everywhere, nor the other way round.
+    let reaches = |old: &Record| old.scope == new.scope || [old.scope, new.scope].contains(&Scope::Me);
+    let is_other = |old: &&Record| !old.is_noted() && reaches(old) && new.texts(Key::Supersedes).all(|id| id != old.id);
     let same_words = |old: &&Record| old.kind == new.kind && old.statement().eq_ignore_ascii_case(new.statement());
     if let Some(old) = model.all().filter(same_words).filter(is_other).find(|old| model.is_live(old)) {
         return Ok(Some(old.clone()));
@@ -87,7 +139,7 @@ fn twin(work: &Work<'_>, proposal: &Proposal) -> Result<Option<Record>> {
         return Ok(model
             .live(Kind::Exploration)
             .into_iter()
-            .find(|old| same_question(&Gist::of(old.statement())))
+            .find(|old| reaches(old) && same_question(&Gist::of(old.statement())))
             .cloned());
     }
 
@@ -110,16 +162,16 @@ fn twin(work: &Work<'_>, proposal: &Proposal) -> Result<Option<Record>> {
     captured_before(work, proposal)
 }
 
-/// The record that another extractor made of the same words in the same turn.
+/// The record that the agent made of the same words before a provider came to them.
 fn captured_before(work: &Work<'_>, proposal: &Proposal) -> Result<Option<Record>> {
-    if work.source.turn.is_none() || proposal.extractor == Extractor::BuiltIn {
+    if work.source.turn.is_none() || proposal.extractor != Extractor::Provider {
         return Ok(None);
     }
     let memos = work.memos.newest::<Provenance>(horizon(proposal))?;
     let same_words =
         memos.iter().filter(|memo| memo.parent == work.source.turn && overlap(&memo.body.quote, &proposal.quote));
     let mut records = same_words.filter_map(|memo| work.model.get(&memo.key));
-    Ok(records.find(|old| are_alike(old, &proposal.record)).cloned())
+    Ok(records.find(|old| work.model.is_live(old) && are_alike(old, &proposal.record)).cloned())
 }
 
 /// A provider may come to a turn only after many others.
@@ -167,6 +219,9 @@ fn confirm_candidate(work: &mut Work<'_>, proposal: &mut Proposal) -> Result<()>
 
 fn hold(work: &mut Work<'_>, proposal: Proposal) -> Result<()> {
     let Standing::Doubtful { sounds_firm, doubt } = proposal.standing.clone() else { return Ok(()) };
+    if work.drops_candidates {
+        return Ok(());
+    }
     let candidate = match candidate_like(work, &proposal)? {
         Some(known) if known.fate == Fate::Dismissed => return Ok(()),
         Some(known) if known.fate == Fate::Pending => known,
@@ -199,8 +254,7 @@ fn hold(work: &mut Work<'_>, proposal: Proposal) -> Result<()> {
 /// A proposal's record, at the level that its standing allows.
 pub(crate) fn born(proposal: &Proposal) -> Record {
     let mut record = proposal.record.clone();
-    let evidence = if proposal.extractor == Extractor::Command { Evidence::Command } else { Evidence::UserWords };
-    record.add(Key::Evidence, [evidence.as_str()]);
+    record.add(Key::Evidence, [proposal.evidence.as_str()]);
     proposal.warrant().into_iter().for_each(|warrant| record.commit(warrant));
     record
 }
@@ -211,20 +265,35 @@ fn create(work: &mut Work<'_>, proposal: &Proposal) -> Result<()> {
     code::attach(work, &mut record);
     let record = work.create(record)?;
     work.trace(&record.id, Step::Created, Some(proposal));
-    work.report(What::Recorded, &record, if let Standing::Leaning(cause) = proposal.standing { cause } else { "" });
+    work.report(What::Recorded, &record, "");
     propagate::follow(work, &record, None, Some(proposal))
 }
 
-fn merge(work: &mut Work<'_>, old: Record, proposal: &Proposal) -> Result<()> {
+fn merge(work: &mut Work<'_>, mut old: Record, proposal: &Proposal) -> Result<()> {
+    if old.scope == Scope::Me && proposal.record.scope != Scope::Me && proposal.extractor == Extractor::Command {
+        let mut moved = old.clone();
+        moved.scope = proposal.record.scope;
+        old = edit::save(work, &old, moved, None)?;
+    }
     let mut record = old.clone();
     let mut details = proposal.record.clone();
     details.clear(Key::Created);
-    record.absorb(&details);
+    let may_change = proposal.testimony.as_ref().map(|testimony| testimony.bar_to_changing(work, &old)).transpose()?;
+    if may_change.flatten().is_some() {
+        [Key::RelatedFiles, Key::Forbids].into_iter().for_each(|key| details.clear(key));
+    }
+    // Words that were meant for the user alone must not get into a file that others have.
+    if details.scope != Scope::Me || old.scope == Scope::Me {
+        record.absorb(&details);
+        let cues: Vec<String> = record.texts(Key::Cues).take(edit::MAX_CUES).map(str::to_owned).collect();
+        record.set_list(Key::Cues, cues);
+    }
     // An extractor's second wording of a reason is no news, but one that the user typed is.
-    if proposal.extractor == Extractor::Command && !details.reason().is_empty() {
+    if proposal.extractor == Extractor::Command && details.scope == old.scope && !details.reason().is_empty() {
         record.set_reason(details.reason());
     }
-    if let Some(warrant) = proposal.warrant().filter(|_| !old.is_firm()) {
+    let is_accepted = proposal.testimony.as_ref().is_none_or(|testimony| is_accepted(testimony, &old));
+    if let Some(warrant) = proposal.warrant().filter(|_| !old.is_firm() && is_accepted) {
         return commit(work, &old, record, warrant, Some(proposal));
     }
     work.trace(&old.id, Step::Repeated, Some(proposal));

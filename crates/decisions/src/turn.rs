@@ -4,34 +4,35 @@ use std::cell::Cell;
 use std::sync::Once;
 
 use forge_classifier::{Class, Reading};
-use forge_search::budget::{clip, line};
+use forge_search::budget::clip;
 use forge_store::{Memo, NewMemo, Problem, Store, secrets};
 use serde_json::Value;
 
-use crate::conversation::{Conversation, captured_prompts};
-use crate::effect::{Effect, Outcome, What};
+use crate::conversation::Conversation;
+use crate::effect::{Effect, Outcome, What, quoted_ids};
 use crate::error::{Error, Result};
-use crate::extract::claims::Claim;
-use crate::extract::validate::{self, NOT_THE_USERS};
-use crate::extract::{Correction, Proposal, built_in};
+use crate::extract::{Proposal, built_in};
 use crate::hooks::{self, Prompt};
 use crate::memos::{Channel, Extractor, LIFETIME, Said, Speaker, Summary, confidence_word, new_id};
+use crate::remember::validate::{self, NOT_THE_USERS};
+use crate::remember::witness::{Witness, users_turns};
+use crate::remember::{self, Agent, Item, Remembered};
 use crate::surface::trust::Trust;
 use crate::surface::{self, Notice};
 use crate::work::{self, Source, Work};
-use crate::{Key, Kind, Record, accept, find, place, propagate, second};
+use crate::{Evidence, Kind, Record, accept, announce, place, second};
 
 pub const MAX_TURN_BYTES: usize = 1 << 20;
 /// The journal keeps the start and the end of a longer text.
 const STORED_BYTES: usize = 64 << 10;
-const RELATED_SHOWN: usize = 5;
+/// How far back a tool's text is looked for among the captured prompts.
+const RECENT_TURNS: usize = 200;
 
 /// Who passes a turn on.
 #[derive(Clone, Copy, Debug)]
 pub enum Caller<'a> {
     Command,
-    /// With the id of the server process's own conversation.
-    Tool(&'a str),
+    Tool(Agent<'a>),
     /// With the client's session id.
     Hook(&'a str),
 }
@@ -43,7 +44,8 @@ pub struct Turn<'a> {
     pub previous: Option<&'a str>,
     pub speaker: Speaker,
     pub caller: Caller<'a>,
-    pub claims: &'a [Claim],
+    /// What the agent understood of it. With none, the built-in reader stands in.
+    pub items: &'a [Item],
     pub dry_run: bool,
     /// Whether a provider is on, so that the user's words are also queued for it.
     pub for_provider: bool,
@@ -58,7 +60,7 @@ impl<'a> Turn<'a> {
             previous: None,
             speaker: Speaker::User,
             caller,
-            claims: &[],
+            items: &[],
             dry_run: false,
             for_provider: false,
             prompt: None,
@@ -75,8 +77,10 @@ pub struct Taken {
     pub notices: Vec<Notice>,
     pub suppressed: usize,
     pub in_flow: bool,
-    /// Live records near those that were captured.
-    pub related: Vec<Record>,
+    /// One for each of the turn's items.
+    pub remembered: Vec<Remembered>,
+    /// What a prompt hook tells the user.
+    pub announcements: Vec<String>,
     /// What a hook made of the same words, if one captured them first.
     pub captured_earlier: Option<Vec<String>>,
     /// What a prompt hook tells the agent.
@@ -84,18 +88,18 @@ pub struct Taken {
 }
 
 impl Taken {
-    fn nothing() -> Self {
-        let (other_classes, outcome, notices, related) = Default::default();
-        let (class, confidence) = (Class::Noise, confidence_word(1.0));
+    /// For a turn that is passed over.
+    pub fn nothing() -> Self {
         Self {
-            class,
-            confidence,
-            other_classes,
-            outcome,
-            notices,
+            class: Class::Noise,
+            confidence: confidence_word(1.0),
+            other_classes: Vec::new(),
+            outcome: Outcome::default(),
+            notices: Vec::new(),
             suppressed: 0,
             in_flow: false,
-            related,
+            remembered: Vec::new(),
+            announcements: Vec::new(),
             captured_earlier: None,
             context: None,
         }
@@ -119,7 +123,10 @@ pub fn take_turn(store: &Store, turn: &Turn<'_>) -> Result<Taken> {
     let run = |work: &mut Work<'_>| {
         let turn = Turn { text: &text, previous: previous.as_deref(), ..*turn };
         let setting = Setting::find(work, &turn, &key)?;
-        if turn.prompt.is_some_and(|prompt| prompt.is_redelivered(&setting.conversation, work.now())) {
+        if let Some(prompt) = turn.prompt
+            && (prompt.is_redelivered(&setting.conversation, work.now())
+                || hooks::is_scheduled(work.memos, &setting.conversation.id, &text)?)
+        {
             return Ok(Taken::nothing());
         }
         // The closure runs again if another program edits a file meanwhile.
@@ -128,8 +135,7 @@ pub fn take_turn(store: &Store, turn: &Turn<'_>) -> Result<Taken> {
                 NewMemo::new(&key, &Said { text: ends(&text), ..setting.said.clone() }).lasting(LIFETIME),
             )?;
         }
-        let is_the_users = setting.said.speaker == Speaker::User && setting.prompts.is_none();
-        if turn.for_provider && !turn.dry_run && setting.is_new && is_the_users {
+        if turn.for_provider && !turn.dry_run && setting.is_new && setting.is_the_users {
             second::enqueue(work, &key, store.project());
         }
         stages(work, &turn, setting)
@@ -175,24 +181,25 @@ struct Setting {
     conversation: Conversation,
     /// False if a hook has captured it already.
     is_new: bool,
-    /// The prompts that stand in for a text which hooks did not see the user write.
-    prompts: Option<Vec<Memo<Said>>>,
+    /// False for what the agent says itself, and for a text that hooks did not see the user write.
+    is_the_users: bool,
 }
 
 impl Setting {
     fn find(work: &mut Work<'_>, turn: &Turn<'_>, key: &str) -> Result<Self> {
-        let prompts = if let Caller::Tool(_) = turn.caller { captured_prompts(work.memos)? } else { Vec::new() };
-        let holder = prompts.iter().find(|prompt| validate::holds(&prompt.body.text, turn.text));
-        if let Some(Memo { key, body: said, .. }) = holder.filter(|_| turn.speaker == Speaker::User).cloned() {
-            let conversation = Conversation::resume(work.memos, &said.conversation)?;
-            work.source = Source { turn: Some(key), conversation: conversation.id.clone(), index: said.index };
-            return Ok(Self { said, conversation, is_new: false, prompts: None });
+        let is_behind_hooks = matches!(turn.caller, Caller::Tool(agent) if agent.hooks_run);
+        let heard = if is_behind_hooks { users_turns(work.memos, RECENT_TURNS)? } else { Vec::new() };
+        let holder = heard.iter().map(|heard| &heard.turn).find(|prompt| validate::holds(&prompt.body.text, turn.text));
+        if let Some(prompt) = holder.filter(|_| turn.speaker == Speaker::User) {
+            let conversation = Conversation::resume(work.memos, &prompt.body.conversation)?;
+            work.source = Source::of(prompt);
+            return Ok(Self { said: prompt.body.clone(), conversation, is_new: false, is_the_users: true });
         }
         let (channel, mut conversation) = match turn.caller {
             Caller::Command => (Channel::Command, Conversation::of_commands(work.memos)?),
             Caller::Hook(id) => (Channel::Hook, Conversation::resume(work.memos, id)?),
-            Caller::Tool(own) => {
-                let id = prompts.first().map_or(own, |prompt| &prompt.body.conversation);
+            Caller::Tool(agent) => {
+                let id = heard.first().map_or(agent.conversation, |heard| &heard.turn.body.conversation);
                 (Channel::Tool, Conversation::resume(work.memos, id)?)
             }
         };
@@ -200,39 +207,25 @@ impl Setting {
             None if channel == Channel::Hook => hooks::last_reply(work.memos, &conversation)?,
             given => given.map(str::to_owned),
         };
-        conversation.turns += 1;
+        // A hook's next prompt finds the reply that it answers by this count.
+        if !is_behind_hooks || heard.is_empty() {
+            conversation.turns += 1;
+        }
         let (id, index) = (conversation.id.clone(), conversation.turns);
         work.source = Source { turn: Some(key.to_owned()), conversation: id.clone(), index };
         let text = turn.text.to_owned();
         let said = Said { conversation: id, index, channel, speaker: turn.speaker, text, previous };
-        Ok(Self { said, conversation, is_new: true, prompts: Some(prompts).filter(|prompts| !prompts.is_empty()) })
-    }
-
-    /// The turns that count as the user's own words.
-    fn users_words(&self) -> Vec<&Said> {
-        match &self.prompts {
-            _ if self.said.speaker != Speaker::User => Vec::new(),
-            Some(prompts) => prompts
-                .iter()
-                .map(|prompt| &prompt.body)
-                .filter(|said| said.conversation == self.conversation.id)
-                .collect(),
-            None => vec![&self.said],
-        }
+        Ok(Self { said, conversation, is_new: true, is_the_users: turn.speaker == Speaker::User && !is_behind_hooks })
     }
 }
 
 fn stages(work: &mut Work<'_>, turn: &Turn<'_>, mut setting: Setting) -> Result<Taken> {
     let trust = Trust::read(work.memos)?;
     let reading = forge_classifier::read(&setting.said.text, setting.said.previous.as_deref(), trust.caution());
-    let mut proposals = extract(work, turn, &setting, &reading);
-    if setting.is_new && setting.said.speaker == Speaker::User && setting.prompts.is_none() {
-        accept::take_up_leaning(work, &setting.said, &mut proposals)?;
-    }
-    let count = proposals.len();
-    for proposal in proposals {
-        place::place_or_hold(work, proposal)?;
-    }
+    work.tells_user = matches!(turn.caller, Caller::Tool(agent) if agent.hooks_run);
+    work.drops_candidates = matches!(turn.caller, Caller::Hook(_));
+    let remembered = remember_items(work, turn, &setting)?;
+    let count = if turn.items.is_empty() { take_findings(work, &setting, &reading)? } else { turn.items.len() };
 
     let class = class(&reading, &work.effects);
     let conversation = &mut setting.conversation;
@@ -242,8 +235,12 @@ fn stages(work: &mut Work<'_>, turn: &Turn<'_>, mut setting: Setting) -> Result<
         conversation.corrections += u32::from(class == Class::Correction);
     }
     let (notices, suppressed) = surface::notices(work, conversation, &trust)?;
-    let context = turn.prompt.and_then(|prompt| prompt.context(work, conversation, &notices, &trust));
+    let context = turn.prompt.and_then(|prompt| prompt.context(work, conversation, &notices, reading.is_likely));
     work.remember(conversation.memo());
+    let announcements = match turn.prompt {
+        Some(prompt) if prompt.announces => announcements(work)?,
+        _ => Vec::new(),
+    };
 
     let mut other_classes = Vec::new();
     for finding in &reading.findings {
@@ -263,7 +260,8 @@ fn stages(work: &mut Work<'_>, turn: &Turn<'_>, mut setting: Setting) -> Result<
         suppressed,
         context,
         in_flow: conversation.is_in_flow(),
-        related: if let Caller::Tool(_) = turn.caller { related(work) } else { Vec::new() },
+        remembered,
+        announcements,
         captured_earlier: earlier
             .as_ref()
             .map(|memo| memo.body.effects.iter().map(|effect| effect.1.clone()).collect()),
@@ -273,48 +271,47 @@ fn stages(work: &mut Work<'_>, turn: &Turn<'_>, mut setting: Setting) -> Result<
     Ok(taken)
 }
 
-/// The agent's claims as the validator leaves them, and the classifier's findings in the sentences that they pass over.
-fn extract(work: &mut Work<'_>, turn: &Turn<'_>, setting: &Setting, reading: &Reading) -> Vec<Proposal> {
-    let users_words = setting.users_words();
-    let (mut proposals, mut covered) = (Vec::new(), Vec::new());
-    for claim in turn.claims {
-        let (mut proposal, sentence) = validate::claim(claim, &users_words, Extractor::Agent);
-        resolve_ids(work, &mut proposal);
-        covered.extend(sentence.or_else(|| users_words.is_empty().then(|| claim.quote.clone())));
-        proposals.push(proposal);
+fn remember_items(work: &mut Work<'_>, turn: &Turn<'_>, setting: &Setting) -> Result<Vec<Remembered>> {
+    if turn.items.is_empty() {
+        return Ok(Vec::new());
     }
-    let is_the_users = setting.said.speaker == Speaker::User && setting.prompts.is_none();
-    for finding in reading.findings.iter().filter(|_| setting.is_new) {
-        if !covered.iter().any(|sentence| validate::overlap(sentence, &finding.quote)) {
-            let proposal = built_in::proposal(finding);
-            proposals.push(if is_the_users { proposal } else { proposal.doubted(NOT_THE_USERS) });
-        }
-    }
-    proposals
+    let key = work.source.turn.clone().unwrap_or_default();
+    let passed_on =
+        Memo { key, parent: None, time: work.now(), operation: None, undone: false, body: setting.said.clone() };
+    let witness = match turn.caller {
+        _ if turn.speaker != Speaker::User => Witness::Nobody,
+        Caller::Tool(agent) if agent.hooks_run => Witness::Hooks,
+        _ => Witness::Turn(&passed_on),
+    };
+    remember::apply(work, turn.items, witness, Extractor::Agent)
 }
 
-/// Expands the ids that a claim gives, and leaves out those that name no one record.
-pub(crate) fn resolve_ids(work: &mut Work<'_>, proposal: &mut Proposal) {
-    let mut resolve = |ids: Vec<&str>| -> Vec<String> {
-        let whole = ids.into_iter().filter_map(|id| {
-            let found = find::by_id(work.model.all().filter(|record| record.kind != Kind::Tension), id).ok().flatten();
-            if found.is_none() {
-                work.warnings
-                    .push(Problem::new(format!("no one record has the id `{}`, so it was left out", line(id, 80))));
-            }
-            found.map(|record| record.id.clone())
-        });
-        whole.collect()
+/// Places what the built-in reader found, and returns how much that was.
+fn take_findings(work: &mut Work<'_>, setting: &Setting, reading: &Reading) -> Result<usize> {
+    let evidence = match setting.said.channel {
+        Channel::Pick => return Ok(0),
+        Channel::Tool => Evidence::Agent,
+        Channel::Hook | Channel::Command => Evidence::UserWords,
     };
-    for key in [Key::Supersedes, Key::DependsOn] {
-        let ids = resolve(proposal.record.texts(key).collect());
-        proposal.record.clear(key);
-        proposal.record.add(key, ids);
+    // Of a prompt that a hook has read, only the candidates are left.
+    let findings = reading.findings.iter().filter(|finding| setting.is_new || !finding.is_clear);
+    let mut proposals: Vec<Proposal> = findings.map(|finding| built_in::proposal(finding, evidence)).collect();
+    if setting.is_new && setting.is_the_users {
+        accept::take_up_leaning(work, &setting.said, evidence, &mut proposals)?;
     }
-    proposal.conflicts_with = resolve(proposal.conflicts_with.iter().map(String::as_str).collect());
-    if let Some(Correction::Id(id)) = proposal.correction.take() {
-        proposal.correction = resolve(vec![&id]).pop().map(Correction::Id);
+    let count = proposals.len();
+    for proposal in proposals {
+        place::place_or_hold(work, if setting.is_the_users { proposal } else { proposal.doubted(NOT_THE_USERS) })?;
     }
+    Ok(count)
+}
+
+/// The lines that were waiting for a hook, and then this turn's own.
+fn announcements(work: &mut Work<'_>) -> Result<Vec<String>> {
+    let (mut lines, shown) = announce::waiting(work.memos)?;
+    shown.into_iter().for_each(|memo| work.remember(memo));
+    lines.extend(announce::lines(&work.effects));
+    Ok(lines)
 }
 
 /// The classifier's class or, where it saw only noise, that of what the agent got recorded.
@@ -323,26 +320,11 @@ fn class(reading: &Reading, effects: &[Effect]) -> Class {
     recorded.filter(|_| reading.class == Class::Noise).map_or(reading.class, Effect::class)
 }
 
-fn related(work: &Work<'_>) -> Vec<Record> {
-    let mut related: Vec<Record> = Vec::new();
-    for Effect { record, .. } in work.effects.iter().filter(|effect| effect.is_capture()) {
-        for near in propagate::neighbours(&work.model, record, &record.read_statement()).into_iter().take(3) {
-            if work.effects.iter().map(|effect| &effect.record).chain(&related).all(|known| known.id != near.id) {
-                related.push(near.clone());
-            }
-        }
-    }
-    related.truncate(RELATED_SHOWN);
-    related
-}
-
 fn summary(work: &Work<'_>, taken: &Taken, proposals: usize, earlier: Option<Summary>) -> Summary {
     let count = |wanted: fn(&Effect) -> bool| work.effects.iter().filter(|effect| wanted(effect)).count();
     let (mut effects, mut records) = earlier.map(|earlier| (earlier.effects, earlier.records)).unwrap_or_default();
     effects.extend(work.effects.iter().map(|effect| (effect.sign().to_owned(), effect.sentence())));
-    let quoted =
-        work.effects.iter().flat_map(|effect| effect.record.texts(Key::Between).chain([effect.record.id.as_str()]));
-    records.extend(quoted.map(str::to_owned));
+    records.extend(quoted_ids(&work.effects));
     Summary {
         classification: format!("{} ({})", taken.class.as_str(), taken.confidence),
         effects,

@@ -1,25 +1,37 @@
 //! The user's verdicts on what is there: approving, retiring and resolving.
 
-use forge_store::Store;
+use forge_classifier::Tone;
+use forge_store::{Scope, Store};
 
 use crate::candidates::{Candidate, Fate};
-use crate::conversation::{Conversation, captured_prompts};
+use crate::conversation::Conversation;
 use crate::effect::{Effect, Outcome, What};
 use crate::error::{Error, Result};
-use crate::extract::{Proposal, Standing, validate};
-use crate::memos::{Extractor, Speaker};
+use crate::extract::{Proposal, Standing};
+use crate::memos::{Extractor, Step};
 use crate::model::ladder::Warrant;
-use crate::propagate::{dependents_note, tensions};
+use crate::propagate::dependents_note;
+use crate::remember::witness::{MOST_TURNS, users_turns};
+use crate::remember::{Agent, validate};
 use crate::surface::trust::{self, Verdict};
 use crate::work::{self, Source, Work};
-use crate::{Key, Kind, Model, Record, Severity, State, find, place};
+use crate::{Evidence, Key, Kind, Model, Record, Severity, State, edit, find, place};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Approver {
-    /// The user, at the command line.
+/// How many of the user's latest turns may hold their acceptance.
+const ACCEPTING_TURNS: usize = 40;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Approver<'a> {
+    /// The user, at the command line or the page.
     User,
     /// The agent, which says that the user approved.
-    Agent,
+    Agent(Agent<'a>),
+}
+
+impl Approver<'_> {
+    fn is_behind_hooks(self) -> bool {
+        matches!(self, Self::Agent(agent) if agent.hooks_run)
+    }
 }
 
 /// A record, or a candidate for one.
@@ -71,8 +83,9 @@ pub(crate) fn require_live(model: &Model, record: &Record) -> Result<()> {
 }
 
 /// Makes a leaning `decided`, or a candidate a record at the level of its wording.
-pub fn approve(store: &Store, hint: &str, approver: Approver) -> Result<Outcome> {
+pub fn approve(store: &Store, hint: &str, approver: Approver<'_>) -> Result<Outcome> {
     let ((), outcome) = work::run(store, "approve", |work| {
+        work.tells_user = approver.is_behind_hooks();
         let is_open = |record: &Record| record.kind != Kind::Tension && !record.is_firm();
         let is_leaning =
             |record: &Record| is_open(record) && (record.path.is_empty() || record.kind != Kind::Exploration);
@@ -88,20 +101,17 @@ pub fn approve(store: &Store, hint: &str, approver: Approver) -> Result<Outcome>
     Ok(outcome)
 }
 
-/// Records a candidate at the level of its wording.
-pub(crate) fn confirm(work: &mut Work<'_>, candidate: &Candidate, approver: Approver) -> Result<()> {
+/// Records a candidate at the level of its wording. The agent approves only what the user has committed to since.
+pub(crate) fn confirm(work: &mut Work<'_>, candidate: &Candidate, approver: Approver<'_>) -> Result<()> {
     work.source.turn.clone_from(&candidate.turn);
     let warrant = warrant(work, &candidate.record, approver)?;
     work.remember(candidate.memo(Fate::Confirmed));
-    let hedged = Standing::Leaning(if candidate.record.kind == Kind::Exploration {
-        ""
-    } else {
-        "it was not worded as a commitment"
-    });
-    place::place(work, candidate.proposal(if candidate.is_firm { Standing::Firm(warrant) } else { hedged }))
+    let is_committed = matches!(approver, Approver::Agent(_)) && candidate.record.kind != Kind::Exploration;
+    let standing = if candidate.is_firm || is_committed { Standing::Firm(warrant) } else { Standing::Leaning };
+    place::place(work, candidate.proposal(standing))
 }
 
-fn approve_record(work: &mut Work<'_>, record: Record, approver: Approver) -> Result<()> {
+fn approve_record(work: &mut Work<'_>, record: Record, approver: Approver<'_>) -> Result<()> {
     require_live(&work.model, &record)?;
     let refuse = |instead| Err(Error::WrongKind { record: record.cited(), verb: "approved", instead });
     match record.kind {
@@ -125,19 +135,18 @@ fn approve_record(work: &mut Work<'_>, record: Record, approver: Approver) -> Re
 }
 
 /// Where hooks run, the agent's word is not enough: a captured prompt must accept the record.
-fn warrant(work: &mut Work<'_>, record: &Record, approver: Approver) -> Result<Warrant> {
-    if approver == Approver::User {
-        return Ok(Warrant::COMMAND);
-    }
-    let prompts = captured_prompts(work.memos)?;
-    if prompts.is_empty() {
-        return Ok(Warrant::REPORTED_APPROVAL);
+fn warrant(work: &mut Work<'_>, record: &Record, approver: Approver<'_>) -> Result<Warrant> {
+    match approver {
+        Approver::User => return Ok(Warrant::COMMAND),
+        Approver::Agent(agent) if !agent.hooks_run => return Ok(Warrant::REPORTED_APPROVAL),
+        Approver::Agent(_) => {}
     }
     let is_newer = |time| record.time(Key::Created).is_none_or(|created| time > created);
-    let mut later = prompts.into_iter().filter(|prompt| is_newer(prompt.time) && prompt.body.speaker == Speaker::User);
-    let accepted = later.find_map(|prompt| Some((validate::acceptance(record, &prompt.body)?, prompt)));
-    let (warrant, prompt) = accepted.ok_or_else(|| Error::NotAccepted(record.cited()))?;
-    work.source = Source { turn: Some(prompt.key), conversation: prompt.body.conversation, index: prompt.body.index };
+    let turns = users_turns(work.memos, MOST_TURNS)?.into_iter().take(ACCEPTING_TURNS).map(|heard| heard.turn);
+    let accepted = turns.take_while(|turn| is_newer(turn.time)).find(|turn| validate::accepts(&turn.body, record));
+    let (turn, warrant) = (accepted.zip(Warrant::of_words(Tone::Plain, Evidence::UserWords)))
+        .ok_or_else(|| Error::NotAccepted(record.cited()))?;
+    work.source = Source::of(&turn);
     Ok(warrant)
 }
 
@@ -157,21 +166,40 @@ pub fn retire(store: &Store, hint: &str, reason: Option<&str>) -> Result<Outcome
             Target::Record(record) if record.kind == Kind::Tension => {
                 close(work, record, Closing::Dismiss, reason.unwrap_or_default(), true)
             }
-            Target::Record(mut record) => {
-                require_live(&work.model, &record)?;
-                record.close(State::Retired, reason, work.now());
-                work.update(&record)?;
-                trust::judge_capture(work, &record, Verdict::CaptureDismissed)?;
-                let replaced =
-                    record.texts(Key::Supersedes).filter_map(|id| work.model.get(id)).find(|old| old.is_firm());
-                let gap = replaced.map(|old| {
-                    format!("{}, which it replaced, does not come back unless you add it again", old.cited())
-                });
-                let note = gap.unwrap_or_else(|| dependents_note(&work.model, &record));
-                work.report(What::Retired, &record, note);
-                Ok(())
-            }
+            Target::Record(record) => retire_record(work, record, reason, None).map(drop),
         }
+    })?;
+    Ok(outcome)
+}
+
+pub(crate) fn retire_record(
+    work: &mut Work<'_>,
+    mut record: Record,
+    reason: Option<&str>,
+    cause: Option<&Proposal>,
+) -> Result<Record> {
+    require_live(&work.model, &record)?;
+    record.close(State::Retired, reason, work.now());
+    work.update(&record)?;
+    if cause.is_some() {
+        work.trace(&record.id, Step::Retired, cause);
+    }
+    trust::judge_capture(work, &record, Verdict::CaptureDismissed)?;
+    let replaced = record.texts(Key::Supersedes).filter_map(|id| work.model.get(id)).find(|old| old.is_firm());
+    let gap =
+        replaced.map(|old| format!("{}, which it replaced, does not come back unless you add it again", old.cited()));
+    let note = gap.unwrap_or_else(|| dependents_note(&work.model, &record));
+    work.report(What::Retired, &record, note);
+    Ok(record)
+}
+
+/// Notes that a record of the scope `me` is to stay so, and `review` stops offering to share it.
+pub fn keep_private(store: &Store, id: &str) -> Result<Outcome> {
+    let ((), outcome) = work::run(store, "keep", |work| {
+        let record = work.model.get(id).cloned().ok_or_else(|| Error::no_id(id))?;
+        work.trace(id, Step::KeptPrivate, None);
+        work.report(What::Repeated, &record, "it stays private");
+        Ok(())
     })?;
     Ok(outcome)
 }
@@ -207,8 +235,9 @@ pub enum Closing<'a> {
     Keep(&'a str),
 }
 
-pub fn resolve(store: &Store, hint: &str, closing: Closing<'_>, resolution: &str) -> Result<Outcome> {
+pub fn resolve(store: &Store, hint: &str, closing: Closing<'_>, resolution: &str, by: Approver<'_>) -> Result<Outcome> {
     let ((), outcome) = work::run(store, "resolve", |work| {
+        work.tells_user = by.is_behind_hooks();
         let model = &work.model;
         let all = || model.all().filter(|record| record.kind == Kind::Tension);
         let by_id = if hint.contains('_') { find::by_id(all(), hint)? } else { None };
@@ -226,8 +255,10 @@ pub fn resolve_all(
     severity: Option<Severity>,
     closing: Closing<'_>,
     resolution: &str,
+    by: Approver<'_>,
 ) -> Result<Outcome> {
     let ((), outcome) = work::run(store, "resolve", |work| {
+        work.tells_user = by.is_behind_hooks();
         let mut open: Vec<Record> = work.model.live(Kind::Tension).into_iter().cloned().collect();
         open.retain(|tension| severity.is_none_or(|severity| tension.severity() == severity));
         open.into_iter().try_for_each(|tension| close(work, tension, closing, resolution, false))
@@ -237,14 +268,18 @@ pub fn resolve_all(
 
 fn close(work: &mut Work<'_>, mut tension: Record, closing: Closing<'_>, resolution: &str, counts: bool) -> Result<()> {
     require_live(&work.model, &tension)?;
-    crate::extract::claims::check_lengths(".", Some(resolution))?;
+    edit::check_reason(resolution)?;
     let description = work.model.describe(&tension);
     let (state, verdict) = match closing {
         Closing::Dismiss => (State::Dismissed, Verdict::TensionDismissed),
         Closing::Resolve | Closing::Keep(_) => (State::Resolved, Verdict::TensionResolved),
     };
     tension.close(state, Some(resolution), work.now());
-    work.update(&tension)?;
+    if let [Some(a), Some(b)] = work.model.sides(&tension) {
+        // The team should not have to close it again.
+        tension.scope = a.scope.common(b.scope);
+    }
+    let tension = work.update(&tension)?;
     work.report(What::Resolved, &tension, description);
     if counts {
         trust::judge(work, &tension.id, verdict);
@@ -254,7 +289,8 @@ fn close(work: &mut Work<'_>, mut tension: Record, closing: Closing<'_>, resolut
     let sides: Vec<&Record> = work.model.sides(&tension).into_iter().flatten().collect();
     let mut kept = find::by_hint(&sides, hint, "side of the tension", |side| side.statement().to_owned())?.clone();
     let mut other = (*sides.iter().find(|side| side.id != kept.id).unwrap_or(&sides[0])).clone();
-    if kept.is_noted() {
+    // A private record's id has no place in a file that others have.
+    if kept.is_noted() || kept.scope != other.scope && other.scope == Scope::Me {
         other.close(State::Retired, Some(resolution), work.now());
         work.update(&other)?;
     } else {
@@ -266,32 +302,11 @@ fn close(work: &mut Work<'_>, mut tension: Record, closing: Closing<'_>, resolut
     Ok(())
 }
 
-/// Looks for clashes that no turn saw: those between merged branches, or in files written by hand.
-///
-/// With `only`, just that record is compared with the others.
-pub fn scan(store: &Store, only: Option<&str>) -> Result<Outcome> {
-    Ok(work::run(store, "scan", |work| compare(work, only))?.1)
-}
-
-/// How many tensions a [`scan`] would raise. Nothing is written.
-pub fn count_unseen_clashes(store: &Store) -> Result<usize> {
-    Ok(work::rehearse(store, |work| compare(work, None))?.1.of(What::Raised).count())
-}
-
-fn compare(work: &mut Work<'_>, only: Option<&str>) -> Result<()> {
-    let model = &work.model;
-    let wanted = |record: &&Record| only.map_or(record.is_firm(), |id| record.id == id) && model.is_live(record);
-    let mut records: Vec<Record> = model.all().filter(wanted).cloned().collect();
-    // The newer of two is the newcomer.
-    records.sort_by(|a, b| b.changed().cmp(a.changed()));
-    records.iter().try_for_each(|record| tensions::raise(work, record, None))
-}
-
 /// Ends the conversation that a server's calls belong to, and returns its id.
-pub fn end_conversation(store: &Store, own: &str, reason: &str) -> Result<String> {
+pub fn end_conversation(store: &Store, agent: Agent<'_>, reason: &str) -> Result<String> {
     let written = store.write(forge_store::Kind::Write, "end session", |draft| -> Result<String> {
-        let prompts = captured_prompts(draft.memos())?;
-        let id = prompts.first().map_or(own, |prompt| &prompt.body.conversation);
+        let prompts = if agent.hooks_run { users_turns(draft.memos(), ACCEPTING_TURNS)? } else { Vec::new() };
+        let id = prompts.first().map_or(agent.conversation, |heard| &heard.turn.body.conversation);
         let mut conversation = Conversation::resume(draft.memos(), id)?;
         if conversation.turns > 0 {
             conversation.ended = Some(reason.to_owned());

@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use forge_code::Match;
-use forge_store::{Draft, Memos, NewMemo, Problem, Project, ROOT, Snapshot, Store, time};
+use forge_store::{Draft, Memo, Memos, NewMemo, Problem, Project, ROOT, Scope, Snapshot, Store, time};
 use jiff::Timestamp;
 
 use crate::effect::{Effect, Outcome, What};
 use crate::error::{Error, Result};
 use crate::extract::Proposal;
-use crate::memos::{Extractor, Provenance, Step, new_id};
+use crate::memos::{Extractor, Provenance, Said, Step, new_id};
 use crate::model::{Ahead, render};
-use crate::{Key, Model, Record};
+use crate::{Key, Kind, Model, Record, announce};
 
 /// The turn that a change comes from. A command has none.
 #[derive(Clone, Debug, Default)]
@@ -20,6 +20,12 @@ pub(crate) struct Source {
     pub(crate) turn: Option<String>,
     pub(crate) conversation: String,
     pub(crate) index: u32,
+}
+
+impl Source {
+    pub(crate) fn of(turn: &Memo<Said>) -> Self {
+        Self { turn: Some(turn.key.clone()), conversation: turn.body.conversation.clone(), index: turn.body.index }
+    }
 }
 
 pub(crate) struct Work<'a> {
@@ -33,22 +39,41 @@ pub(crate) struct Work<'a> {
     pub(crate) project: &'a Project,
     pub(crate) snapshot: &'a Snapshot,
     pub(crate) root: &'a Path,
+    /// The user does not see the caller's result, so the next hook tells them of the changes.
+    pub(crate) tells_user: bool,
+    /// Nobody asked for this turn to be read, so what is in doubt is dropped.
+    pub(crate) drops_candidates: bool,
     draft: Option<&'a Draft<'a>>,
-    /// Each changed file's path, with the record's id and the new text.
-    files: BTreeMap<String, (String, String)>,
+    /// Each changed file's path, with the record's id and the new text, or `None` if it goes.
+    files: BTreeMap<String, Option<(String, String)>>,
     new_memos: Vec<NewMemo>,
 }
 
 /// Runs `change` under the lock, and writes what it did as one operation.
 pub(crate) fn run<T>(store: &Store, action: &str, change: impl Fn(&mut Work<'_>) -> Result<T>) -> Result<(T, Outcome)> {
+    run_as(store, forge_store::Kind::Write, action, change)
+}
+
+pub(crate) fn run_as<T>(
+    store: &Store,
+    kind: forge_store::Kind,
+    action: &str,
+    change: impl Fn(&mut Work<'_>) -> Result<T>,
+) -> Result<(T, Outcome)> {
     let mut ahead = Ahead::start(store.project());
-    let written = store.write(forge_store::Kind::Write, action, |draft| -> Result<_> {
+    let written = store.write(kind, action, |draft| -> Result<_> {
         let mut work = Work::new(draft.snapshot(), draft.project(), draft.memos(), Some(draft), ahead.take());
         let value = change(&mut work)?;
+        if work.tells_user {
+            work.new_memos.extend(announce::memo(&work.effects));
+        }
         let Work { model, files, new_memos, effects, warnings, code, .. } = work;
         model.discard();
-        for (path, (id, text)) in files {
-            draft.put(&path, &id, &text)?;
+        for (path, file) in files {
+            match file {
+                Some((id, text)) => draft.put(&path, &id, &text)?,
+                None => draft.remove(&path)?,
+            }
         }
         new_memos.into_iter().for_each(|memo| draft.remember(memo));
         Ok((value, effects, warnings, code))
@@ -94,6 +119,8 @@ impl<'a> Work<'a> {
             project,
             snapshot,
             root: project.root(),
+            tells_user: false,
+            drops_candidates: false,
             draft,
             files: BTreeMap::new(),
             new_memos: Vec::new(),
@@ -112,12 +139,13 @@ impl<'a> Work<'a> {
         record.add(Key::Created, [time::format(self.now())]);
         record.path = render::path(&record);
         self.check_writable(&record.path)?;
-        self.files.insert(record.path.clone(), (record.id.clone(), render::render(&record)));
+        self.files.insert(record.path.clone(), Some((record.id.clone(), render::render(&record))));
         self.model.put(record.clone());
         Ok(record)
     }
 
-    pub(crate) fn update(&mut self, record: &Record) -> Result<()> {
+    /// Changes a record's file, and moves it if its scope or kind changed. Returns the record as it is stored.
+    pub(crate) fn update(&mut self, record: &Record) -> Result<Record> {
         if record.is_noted() {
             return Err(Error::OnShelf(record.cited()));
         }
@@ -126,16 +154,56 @@ impl<'a> Work<'a> {
             let (id, _) = self.snapshot.document(&record.path).list(ROOT).next()?;
             Some((id.to_owned(), self.snapshot.text(&record.path)?))
         };
-        let file = self.files.get(&record.path).cloned().or_else(on_disk);
-        let edited = file.and_then(|(id, text)| Some((id, render::edit(&text, record)?)));
-        self.files
-            .insert(record.path.clone(), edited.ok_or_else(|| Error::Uneditable(Project::display(&record.path)))?);
-        self.model.put(record.clone());
+        let uneditable = || Error::Uneditable(self.project.location(&record.path));
+        let (id, text) = self.files.get(&record.path).cloned().unwrap_or_else(on_disk).ok_or_else(uneditable)?;
+        let mut stored = record.clone();
+        let changes_scope = Scope::of(&record.path) != record.scope;
+        if changes_scope && record.scope == Scope::Everywhere {
+            stored.clear(Key::RelatedCode);
+        }
+        if changes_scope || self.model.get(&record.id).is_some_and(|old| old.kind != record.kind) {
+            stored.path = render::path(record);
+            self.check_writable(&stored.path)?;
+            if self.model.all().any(|other| other.path == stored.path && other.id != record.id) {
+                let instead = "that scope has a goal already; edit that one instead";
+                return Err(Error::WrongKind { record: record.cited(), verb: "moved", instead });
+            }
+        }
+        let text = render::edit(&text, &stored).ok_or_else(uneditable)?;
+        let id = if stored.path == record.path { id } else { record.id.clone() };
+        self.files.insert(record.path.clone(), None);
+        self.files.insert(stored.path.clone(), Some((id, text)));
+        self.model.put(stored.clone());
+        if changes_scope && record.kind != Kind::Tension {
+            self.move_tensions(&record.id)?;
+        }
+        Ok(stored)
+    }
+
+    /// A tension tells of both its sides, so it goes only where both do.
+    fn move_tensions(&mut self, id: &str) -> Result<()> {
+        for mut tension in self.model.tensions_of(id).cloned().collect::<Vec<_>>() {
+            if let [Some(a), Some(b)] = self.model.sides(&tension) {
+                tension.scope = a.scope.common(b.scope);
+                self.update(&tension)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Deletes a record's file, and those of its tensions.
+    pub(crate) fn remove(&mut self, record: &Record) -> Result<()> {
+        let gone: Vec<Record> = self.model.tensions_of(&record.id).chain([record]).cloned().collect();
+        gone.iter().try_for_each(|record| self.check_writable(&record.path))?;
+        for record in gone {
+            self.model.remove(&record.id);
+            self.files.insert(record.path, None);
+        }
         Ok(())
     }
 
     fn check_writable(&self, path: &str) -> Result<(), forge_store::Error> {
-        let refusal = |fault| forge_store::Error::Unreadable { path: Project::display(path), fault };
+        let refusal = |fault| forge_store::Error::Unreadable { path: self.project.location(path), fault };
         self.snapshot.fault(path).cloned().map(refusal).map_or(Ok(()), Err)
     }
 

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::Duration;
 
-use forge_decisions::{AddAs, Addition, FOLDER, Kind, Model, Spec};
+use forge_decisions::{AddAs, Addition, FOLDERS, Kind, Model, Spec};
 use forge_execute::{Action, Agenda, Context, Patience, Repo, Settings, Status, Wait};
 use forge_mocks::github::{GitHub, Trouble, error, invalid};
 use forge_mocks::http::{Response, Server};
@@ -12,7 +12,7 @@ use forge_store::{Home, Layout, Options, Problem, Project, Store};
 use jiff::Timestamp;
 use serde_json::json;
 
-static LAYOUT: Layout = Layout { files: forge_shelf::FILES, folders: &[FOLDER] };
+static LAYOUT: Layout = Layout { files: forge_shelf::FILES, folders: FOLDERS };
 const ISSUE: &str = "create_issue";
 const FILE: &str = "commit_file";
 const REPO: &str = "create_repo";

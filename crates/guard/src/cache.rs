@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::SystemTime;
 
-use forge_decisions::{FOLDER, Model};
+use forge_decisions::{FOLDERS, Model};
 use forge_language::{hash, technology};
 use forge_search::open_cache;
 use forge_store::{Project, Store, stamp};
@@ -20,7 +20,9 @@ impl Rules {
         let project = store.project();
         let seed = hash(VERSION ^ rules::DIGEST ^ technology::DIGEST, env!("CARGO_PKG_VERSION"));
         // Taken before the records are read, so that a change in between makes it stale.
-        let state = fingerprint(&project.file(FOLDER.name), SystemTime::now()).map(|state| state ^ seed);
+        let state = FOLDERS.iter().try_fold(seed, |state, folder| {
+            Some(hash(state ^ fingerprint(&project.file(folder.name), SystemTime::now())?, folder.name))
+        });
         let cached = get(project, "rules").and_then(|bytes| postcard::from_bytes::<(u64, Self)>(&bytes).ok());
         if let Some((_, rules)) = cached.filter(|(known, _)| Some(*known) == state) {
             return Ok(rules);

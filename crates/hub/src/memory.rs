@@ -45,7 +45,7 @@ pub fn consult(place: &Place, target: &str, question: &str) -> Result<Option<Vec
     };
     let mut place = place.enter(Some(&member.root))?;
     (place.options.lock_wait, place.options.program) = (LOCK_WAIT, None);
-    let mut memory = Memory::read(&place.store()?, &place.home)?;
+    let mut memory = Memory::read_shared(&place.store()?, &place.home)?;
     let words = clip(question, QUESTION_BYTES);
     let query = Query { words: Some(&words), kinds: SHARED.to_vec(), limit: Some(RECORDS * 3), ..Query::default() };
     let found = forge_recall::recall_with_docs(&mut memory, &place.home, &query, (place.options.clock)())?.results;

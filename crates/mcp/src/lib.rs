@@ -9,6 +9,7 @@ mod resources;
 mod server;
 mod stdio;
 mod tools;
+mod unknown;
 
 pub use client::Client;
 pub use code::{take_wish_for_code, use_cortex};

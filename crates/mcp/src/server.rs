@@ -26,6 +26,7 @@ use crate::hub::{Hub, Session};
 use crate::resources::{self, PROMPT_DESCRIPTION, PROMPT_NAME, RESOURCES};
 use crate::stdio::{Input, Stdio};
 use crate::tools::{Effect, Tool, Toolset};
+use crate::unknown;
 
 pub struct Config {
     /// What the server calls itself.
@@ -162,7 +163,9 @@ impl ServerHandler for Server {
         };
         let info = ServerConfig::new(capabilities).with_server_info(self.identity());
         let own = self.config.workspace.as_ref().map(|name| format!("In the hub, this project is {name:?}."));
-        let mut instructions: Vec<&str> = self.toolsets().filter_map(Toolset::instructions).collect();
+        let mut toolsets: Vec<Toolset> = self.toolsets().collect();
+        toolsets.sort_by_key(|set| *set != Toolset::Decisions);
+        let mut instructions: Vec<&str> = toolsets.into_iter().filter_map(Toolset::instructions).collect();
         instructions.extend(own.as_deref());
         if instructions.is_empty() { info } else { info.with_instructions(instructions.join("\n\n")) }
     }
@@ -264,6 +267,32 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        let unknown = self.unknown_arguments(&request);
+        let mut response = self.call(request, context).await?;
+        if let CallToolResponse::Complete(result) = &mut response {
+            unknown::name_in(result, &unknown);
+        }
+        Ok(response)
+    }
+}
+
+impl Server {
+    fn unknown_arguments(&self, request: &CallToolRequestParams) -> Vec<String> {
+        let Some(given) = request.arguments.as_ref().filter(|given| !given.is_empty()) else { return Vec::new() };
+        if let Some(tool) = self.tools().find(|tool| tool.name == request.name) {
+            return tool.unknown_arguments(given);
+        }
+        let mut others =
+            self.docs.iter().flat_map(Docs::definitions).chain(self.hub.iter().flat_map(Session::definitions));
+        let tool = others.find(|tool| tool.name == request.name);
+        tool.map(|tool| unknown::arguments(&tool.input_schema, given)).unwrap_or_default()
+    }
+
+    async fn call(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
         if let Some((hub, tool)) = self.hub.as_ref().zip(Session::tool(&request.name)) {
             let mut response = Box::pin(hub.call(tool, request, &context, &self.input)).await;
             if let CallToolResponse::Complete(result) = &mut response {
@@ -294,8 +323,9 @@ impl ServerHandler for Server {
             ));
         };
         let meta = self.result_meta(&context);
-        let outcome =
-            self.in_turn(tool.name, context, |place| tool.call(place, &request.arguments.unwrap_or_default()));
+        let client = context.client_info().map(|client| client.name.clone());
+        let call = move |place: &Place| tool.call(place, client.as_deref(), &request.arguments.unwrap_or_default());
+        let outcome = self.in_turn(tool.name, context, call);
         let mut result = match outcome.await? {
             Ok(reply) => {
                 let mut result = CallToolResult::success(vec![ContentBlock::text(reply.text)]);
@@ -325,9 +355,12 @@ fn definition(tool: &Tool, provider: &Provider) -> rmcp::model::Tool {
         .open_world(provider.is_on() && tool.name == "forge_process_turn");
     // Results are described in the docs: spelt out here, they would take most of the list's budget.
     let output = Map::from_iter([("type".to_owned(), "object".into())]);
-    let definition = rmcp::model::Tool::new(tool.name, (tool.describe)(), tool.input_schema())
+    let mut definition = rmcp::model::Tool::new(tool.name, (tool.describe)(), tool.input_schema())
         .with_title(tool.title)
         .with_annotations(annotations);
+    if tool.is_always_loaded() {
+        definition.meta = Some(Map::from_iter([("anthropic/alwaysLoad".to_owned(), true.into())]).into());
+    }
     if tool.is_structured { definition.with_raw_output_schema(Arc::new(output)) } else { definition }
 }
 

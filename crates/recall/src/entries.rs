@@ -49,7 +49,7 @@ pub(crate) struct Entry<'a> {
     pub(crate) files: Vec<&'a str>,
     pub(crate) status: &'a str,
     pub(crate) closed: bool,
-    /// The file inside `.forge/`; empty for the user's global file.
+    /// Its file's path in the store; empty for the user's global file.
     file: &'a str,
     pub(crate) record: Option<&'a Record>,
     pub(crate) decided: Option<&'a forge_decisions::Record>,
@@ -125,8 +125,8 @@ impl<'a> Entry<'a> {
         [self.title].iter().chain(&self.details).copied().collect::<Vec<_>>().join("\n")
     }
 
-    pub(crate) fn source(&self) -> String {
-        if self.file.is_empty() { "~/.forge/global.json".to_owned() } else { Project::display(self.file) }
+    pub(crate) fn source(&self, project: &Project) -> String {
+        if self.file.is_empty() { "~/.forge/global.json".to_owned() } else { project.location(self.file) }
     }
 
     pub(crate) fn time(&self) -> Option<Timestamp> {
@@ -156,7 +156,7 @@ impl<'a> Entry<'a> {
 
     pub(crate) fn keywords(&self) -> impl Iterator<Item = &'a str> {
         let named = |record: &'a forge_decisions::Record| {
-            [Key::Topic, Key::Choice, Key::Alternatives].into_iter().flat_map(|key| record.texts(key))
+            [Key::Topic, Key::Choice, Key::Alternatives, Key::Cues].into_iter().flat_map(|key| record.texts(key))
         };
         self.record
             .into_iter()

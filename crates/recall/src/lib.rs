@@ -8,6 +8,7 @@ mod entries;
 mod fit;
 mod load;
 mod meaning;
+mod nearest;
 mod rank;
 mod recall;
 mod remind;
@@ -20,21 +21,22 @@ use std::path::{Path, PathBuf};
 use forge_consult::Provider;
 use forge_decisions::{Conversation, LastExchange, Model, Origins, Spec};
 use forge_shelf::{Global, Shelf};
-use forge_store::{Config, Home, Layout, Memos, Moment, Options, Problem, Project, Result, Snapshot, Store};
+use forge_store::{Arrived, Config, Home, Layout, Memos, Moment, Options, Problem, Project, Result, Snapshot, Store};
 
 pub use brief::{Brief, DEFAULT_BRIEF_BYTES, MAX_BRIEF_BYTES, MIN_BRIEF_BYTES, brief, session_brief, subagent_brief};
 pub use code::recall_with_code;
 pub use entries::KINDS;
 pub use load::{LOAD_BYTES, Load, load};
 pub use meaning::embed_records;
+pub use nearest::nearest;
 pub use recall::{Found, Query, RECALL_BYTES, Recalled, recall, recall_with_docs};
 pub use remind::Reminding;
 pub use shape::{SHAPE_BYTES, shape};
 pub use why::{Why, quotes, relations, why};
 pub use workspace::{Precedent, Preference, Workspace, precedents_of_turn};
 
-/// Every file that Forge tracks in `.forge/`.
-pub static LAYOUT: Layout = Layout { files: forge_shelf::FILES, folders: &[forge_decisions::FOLDER] };
+/// Every file that Forge tracks.
+pub static LAYOUT: Layout = Layout { files: forge_shelf::FILES, folders: forge_decisions::FOLDERS };
 
 /// Where a call is made, and by whom. The binary fills it in; no library looks at the environment itself.
 #[derive(Clone)]
@@ -96,6 +98,8 @@ pub struct Memory {
     models: Option<PathBuf>,
     /// Known only where the memos were read.
     recent: Recent,
+    /// The user's own records are left out.
+    is_shared: bool,
 }
 
 #[derive(Default)]
@@ -114,6 +118,11 @@ impl Recent {
     }
 }
 
+fn arrivals(memos: Memos<'_>) -> Vec<String> {
+    let any = memos.are_kept() && Arrived::any(memos).unwrap_or(false);
+    if any { Arrived::unsettled(memos).unwrap_or_default() } else { Vec::new() }
+}
+
 /// The parts of a memory that a search needs.
 #[derive(Clone, Copy)]
 struct Searched<'a> {
@@ -122,26 +131,52 @@ struct Searched<'a> {
     shelf: &'a Shelf,
     model: &'a Model,
     global: &'a Global,
+    is_shared: bool,
 }
 
 impl Memory {
     pub fn read(store: &Store, home: &Home) -> Result<Self> {
+        let read = || store.read_with(|_, memos| Ok((arrivals(memos), (Recent::default(), ()))));
+        Ok(Self::settled(store, home, read)?.0)
+    }
+
+    /// Only what the team has, for the hub, other projects, GitHub and files that Git takes.
+    pub fn read_shared(store: &Store, home: &Home) -> Result<Self> {
         let model = Model::prepare(store.project());
-        Ok(Self::of(store, home, store.read()?, model))
+        let memory = Self::of(store, home, store.read()?, |snapshot| model(snapshot).into_shared());
+        Ok(Self { is_shared: true, global: Global::default(), ..memory })
     }
 
     /// For the brief and the load, which count as having told the user of records that vanished.
     pub fn read_for_brief(store: &Store, home: &Home) -> Result<Self> {
-        let model = Model::prepare(store.project());
-        let (snapshot, recent) = store.read_for_brief(Recent::read)?;
-        Ok(Self { recent, ..Self::of(store, home, snapshot, model) })
+        let read = || store.read_for_brief(|memos| (arrivals(memos), (Recent::read(memos), ())));
+        Ok(Self::settled(store, home, read)?.0)
     }
 
     /// With what `read` takes from the journal's memos at the same moment. Its brief is the one that an agent would get.
-    pub fn read_with<T>(store: &Store, home: &Home, read: impl FnOnce(Memos<'_>) -> Result<T>) -> Result<(Self, T)> {
-        let model = Model::prepare(store.project());
-        let (snapshot, (recent, value)) = store.read_with(|_, memos| Ok((Recent::read(memos), read(memos)?)))?;
-        Ok((Self { recent, ..Self::of(store, home, snapshot, model) }, value))
+    pub fn read_with<T>(store: &Store, home: &Home, read: impl Fn(Memos<'_>) -> Result<T>) -> Result<(Self, T)> {
+        Self::settled(store, home, || {
+            store.read_with(|_, memos| Ok((arrivals(memos), (Recent::read(memos), read(memos)?))))
+        })
+    }
+
+    /// Reads, and reads again if records that a merge brought turn out to clash.
+    fn settled<T>(
+        store: &Store,
+        home: &Home,
+        read: impl Fn() -> Result<(Snapshot, (Vec<String>, (Recent, T)))>,
+    ) -> Result<(Self, T)> {
+        let once = || -> Result<_> {
+            let model = Model::prepare(store.project());
+            let (snapshot, (arrived, (recent, value))) = read()?;
+            Ok((Self { recent, ..Self::of(store, home, snapshot, model) }, value, arrived))
+        };
+        let (memory, value, arrived) = once()?;
+        // If this fails, the next read tries again.
+        if !arrived.is_empty() && forge_decisions::compare_arrivals(store, &memory.model, &arrived).unwrap_or(false) {
+            return once().map(|(memory, value, _)| (memory, value));
+        }
+        Ok((memory, value))
     }
 
     pub fn read_at(store: &Store, home: &Home, moment: Moment) -> Result<Self> {
@@ -168,12 +203,13 @@ impl Memory {
             warnings,
             models,
             recent: Recent::default(),
+            is_shared: false,
         }
     }
 
     fn searched(&self) -> Searched<'_> {
         let Self { project, snapshot, shelf, model, global, .. } = self;
-        Searched { project, snapshot, shelf, model, global }
+        Searched { project, snapshot, shelf, model, global, is_shared: self.is_shared }
     }
 
     /// The last exchange that hooks saw, unless a checkpoint came with it or after it.

@@ -114,6 +114,9 @@ fn captured(model: &Model, record: &forge_decisions::Record) -> Map<String, Valu
         (record.kind != ModelKind::Tension).then(|| ("commitment".to_owned(), model.level(record).as_str().into())),
     );
     let shown = [Key::Hardness, Key::Severity, Key::OpenQuestions, Key::SuccessCriteria, Key::InScope, Key::OutOfScope];
+    if record.scope != forge_store::Scope::Team {
+        json.insert("scope".to_owned(), record.scope.as_str().into());
+    }
     json.extend(record.stored_fields().into_iter().filter(|(name, _)| shown.iter().any(|key| key.as_str() == name)));
     json
 }

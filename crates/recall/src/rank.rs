@@ -62,7 +62,7 @@ impl<'a> Ranking<'a> {
         let (worktree, folder) = memory.project.scope();
         let global = format!("{:?} {:?}", memory.global.constraints, memory.global.preferences);
         let fingerprint = format!("{} {}", memory.snapshot.fingerprint(), blake3::hash(global.as_bytes()));
-        let name = format!("memory {worktree}:{folder}");
+        let name = format!("{} {worktree}:{folder}", if memory.is_shared { "shared" } else { "memory" });
         let corpus = Corpus { name: &name, fingerprint: &fingerprint, entries: &index_entries };
 
         let matches = forge_search::search(&memory.project.cache_file(), &corpus, query);
@@ -102,9 +102,14 @@ impl<'a> Ranking<'a> {
             }
         };
         match self.words > 0 && (is_answered || is_small || any_hit(|hit| hit.kinship > 0.0)) {
-            true => self.scored().into_iter().map(|(at, ..)| at).collect(),
+            true => self.all(),
             false => Vec::new(),
         }
+    }
+
+    /// The indexes of all that have anything in common with the query, best first.
+    pub(crate) fn all(&self) -> Vec<usize> {
+        self.scored().into_iter().map(|(at, ..)| at).collect()
     }
 
     pub(crate) fn into_hits(self) -> Vec<(usize, Hit)> {

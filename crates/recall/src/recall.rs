@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use forge_store::{Home, Problem, time};
+use forge_store::{Home, Problem, Scope, time};
 use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 
@@ -194,6 +194,7 @@ fn found(memory: &Memory, entry: &Entry<'_>, whole: bool) -> Found {
     let mut add = |name: &str, value: Option<Value>| fields.extend(value.map(|value| (name.to_owned(), value)));
     add("noteKind", entry.note_kind().map(Value::from));
     add("status", (!entry.status.is_empty()).then(|| entry.status.into()));
+    add("scope", entry.decided.filter(|record| record.scope != Scope::Team).map(|record| json!(record.scope)));
     add("changedAt", entry.time().map(|time| time::format(time).into()));
     add("relatedFiles", (!entry.files.is_empty()).then(|| entry.files.clone().into()));
     add("relatedCode", entry.code().next().map(|_| entry.code().collect()));
@@ -209,7 +210,7 @@ fn found(memory: &Memory, entry: &Entry<'_>, whole: bool) -> Found {
         };
         fields.extend(record.to_json().into_iter().filter(|(name, value)| !in_text(name) && *value != json!([])));
     }
-    Found { id: entry.id.clone(), kind: entry.kind, text: entry.text(), source: entry.source(), fields }
+    Found { id: entry.id.clone(), kind: entry.kind, text: entry.text(), source: entry.source(&memory.project), fields }
 }
 
 impl Found {

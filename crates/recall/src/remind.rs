@@ -37,7 +37,8 @@ impl<'a> Reminding<'a> {
 
     pub fn reminders(&self, snapshot: &Snapshot, model: &Model) -> Vec<Reminder> {
         let shelf = Shelf::read(snapshot);
-        let memory = Searched { project: self.project, snapshot, shelf: &shelf, model, global: &self.global };
+        let memory =
+            Searched { project: self.project, snapshot, shelf: &shelf, model, global: &self.global, is_shared: false };
         let entries = entries::all(memory);
         let similarities = self.meaning.as_ref().map(|meaning| meaning.similarities(self.project, &entries, 0));
         let ranking = Ranking::new(memory, &entries, self.prompt, similarities);

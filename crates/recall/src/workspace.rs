@@ -72,11 +72,12 @@ impl Workspace {
                 else {
                     return Ok(None);
                 };
-                let is_hidden =
-                    here.as_ref().is_none_or(|here| here.root() != root) && Config::read(&project)?.is_private;
-                (!is_hidden)
-                    .then(|| Memory::read(&Store::new(project, &LAYOUT, options.clone()), &place.home))
-                    .transpose()
+                let is_here = here.as_ref().is_some_and(|here| here.root() == root);
+                if !is_here && Config::read(&project)?.is_private {
+                    return Ok(None);
+                }
+                let read = if is_here { Memory::read } else { Memory::read_shared };
+                read(&Store::new(project, &LAYOUT, options.clone()), &place.home).map(Some)
             };
             match read() {
                 Ok(memory) => projects.extend(memory),

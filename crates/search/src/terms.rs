@@ -1,5 +1,6 @@
 //! Turns text and queries into the same terms: folded, with identifiers split and unspaced scripts in pairs.
 
+use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
@@ -147,6 +148,14 @@ fn fold(word: &str) -> String {
     }
     let plain: String = word.to_lowercase().nfd().filter(|c| !('\u{300}'..='\u{36f}').contains(c)).collect();
     plain.replace('ß', "ss").replace('ς', "σ").replace('+', "plus").replace('#', "sharp")
+}
+
+/// The stem of a term, if it could be an English word.
+pub fn stem(term: &str) -> String {
+    match term.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        true => Stemmer::create(Algorithm::English).stem(term).into_owned(),
+        false => term.to_owned(),
+    }
 }
 
 /// Function words of English and German, which say nothing about a subject.

@@ -8,6 +8,7 @@ use crate::document::{Change, Document, LIST, Version, id_of};
 use crate::error::{Error, Result};
 use crate::journal::{Journal, Kind, Operation, State};
 use crate::merge::{self, Rules};
+use crate::scope::Scope;
 use crate::session::{Access, Session, is_version};
 use crate::snapshot::Snapshot;
 use crate::write::{Draft, Intent, Written};
@@ -48,13 +49,13 @@ impl Store {
         journal.operations_before(number, limit)?.iter().map(|operation| journal.operation(operation.number)).collect()
     }
 
-    /// The newest `limit` operations that changed a file under `folder`, with those changes alone.
-    pub fn log_under(&self, folder: &str, limit: usize) -> Result<Vec<Operation>> {
+    /// The newest `limit` operations that changed a record file, with those changes alone.
+    pub fn log_of_records(&self, limit: usize) -> Result<Vec<Operation>> {
         let session = Session::open(self, Access::Read)?;
         let journal = session.require_journal()?;
-        let operations = journal.operations_under(folder, limit)?.into_iter().map(|number| {
+        let operations = journal.operations_on_record_files(limit)?.into_iter().map(|number| {
             let mut operation = journal.operation(number)?;
-            operation.changes.retain(|change| change.path.split('/').next() == Some(folder));
+            operation.changes.retain(|change| change.path.contains('/'));
             Ok(operation)
         });
         operations.collect()
@@ -124,11 +125,12 @@ impl Store {
     /// Sets every file to what it held just after an operation.
     pub fn restore_all(&self, number: u64) -> Result<Reverted> {
         self.revert(Kind::Restore, Some(number), |draft, journal, _| {
-            for (path, _) in draft.snapshot().files() {
+            // What applies everywhere is also the other projects' present.
+            let is_own = |path: &str| self.layout.format_of(path).is_some() && Scope::of(path) != Scope::Everywhere;
+            for (path, _) in draft.snapshot().files().filter(|(path, _)| is_own(path)) {
                 draft.overwrite(path, Document::default());
             }
-            let tracked =
-                journal.replay_all(number)?.into_iter().filter(|(path, _)| self.layout.format_of(path).is_some());
+            let tracked = journal.replay_all(number)?.into_iter().filter(|(path, _)| is_own(path));
             tracked.for_each(|(path, document)| draft.overwrite(&path, document));
             Ok(())
         })

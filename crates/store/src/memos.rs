@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use crate::Store;
 use crate::error::Result;
@@ -59,10 +59,40 @@ impl NewMemo {
     }
 }
 
+/// The record files that another program added or changed, as a merge does. A memo with no ids settles those before it.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Arrived {
+    pub ids: Vec<String>,
+}
+
+impl MemoBody for Arrived {
+    const KIND: &'static str = "arrived";
+}
+
+impl Arrived {
+    const LIFETIME: Duration = Duration::from_secs(30 * 24 * 3600);
+    const MEMOS_READ: usize = 100;
+
+    pub fn memo(&self) -> NewMemo {
+        NewMemo::new(Self::KIND, self).lasting(Self::LIFETIME)
+    }
+
+    pub fn any(memos: Memos<'_>) -> Result<bool> {
+        Ok(memos.newest::<Self>(1)?.pop().is_some_and(|memo| !memo.body.ids.is_empty()))
+    }
+
+    /// All that nobody has settled yet.
+    pub fn unsettled(memos: Memos<'_>) -> Result<Vec<String>> {
+        let lists = memos.newest::<Self>(Self::MEMOS_READ)?.into_iter().map(|memo| memo.body.ids);
+        Ok(lists.take_while(|ids| !ids.is_empty()).flatten().collect())
+    }
+}
+
 pub(crate) struct Selection<'a> {
     pub(crate) kind: &'static str,
     pub(crate) key: Option<&'a str>,
     pub(crate) limit: usize,
+    pub(crate) all_worktrees: bool,
 }
 
 /// Reads this worktree's memos, newest first. Without a journal there are none.
@@ -70,9 +100,15 @@ pub(crate) struct Selection<'a> {
 pub struct Memos<'a> {
     journal: Option<&'a Journal>,
     now: Timestamp,
+    all_worktrees: bool,
 }
 
 impl Memos<'_> {
+    /// Reads the project's memos from every worktree instead.
+    pub fn of_all_worktrees(self) -> Self {
+        Self { all_worktrees: true, ..self }
+    }
+
     pub fn newest<T: MemoBody>(&self, limit: usize) -> Result<Vec<Memo<T>>> {
         self.select(None, limit)
     }
@@ -102,7 +138,8 @@ impl Memos<'_> {
 
     fn select<T: MemoBody>(&self, key: Option<&str>, limit: usize) -> Result<Vec<Memo<T>>> {
         let Some(journal) = self.journal else { return Ok(Vec::new()) };
-        let memos = journal.unless_damaged(journal.memos(&Selection { kind: T::KIND, key, limit }, self.now))?;
+        let selection = Selection { kind: T::KIND, key, limit, all_worktrees: self.all_worktrees };
+        let memos = journal.unless_damaged(journal.memos(&selection, self.now))?;
         let typed = memos.into_iter().filter_map(|Memo { key, parent, time, operation, undone, body }| {
             Some(Memo { key, parent, time, operation, undone, body: json::parse(&body)? })
         });
@@ -112,7 +149,7 @@ impl Memos<'_> {
 
 impl Session<'_> {
     pub(crate) fn memos(&self, now: Timestamp) -> Memos<'_> {
-        Memos { journal: self.journal.as_ref(), now }
+        Memos { journal: self.journal.as_ref(), now, all_worktrees: false }
     }
 }
 

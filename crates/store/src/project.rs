@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use crate::error::{Error, Result};
 use crate::git::Repository;
+use crate::scope::Scope;
 
 const FORGE_DIRECTORY: &str = ".forge";
 
@@ -55,6 +56,8 @@ pub fn resolve_directory(base: &Path, path: &Path) -> Result<PathBuf> {
 pub struct Project {
     root: PathBuf,
     repository: Option<Repository>,
+    /// The user's `~/.forge`.
+    home: Option<PathBuf>,
 }
 
 impl Project {
@@ -63,7 +66,7 @@ impl Project {
         for root in directory.ancestors().take_while(|root| !home.is(root)) {
             let forge = root.join(FORGE_DIRECTORY);
             if forge.is_dir() {
-                return Ok(Some(Self::at(root)));
+                return Ok(Some(Self::at(root, home)));
             }
             if forge.exists() {
                 return Err(Error::InTheWay(forge));
@@ -88,13 +91,13 @@ impl Project {
         let forge = root.join(FORGE_DIRECTORY);
         match fs_err::create_dir(&forge) {
             Err(error) if error.kind() != ErrorKind::AlreadyExists => Err(error.into()),
-            _ if forge.is_dir() => Ok(Self::at(root)),
+            _ if forge.is_dir() => Ok(Self::at(root, home)),
             _ => Err(Error::InTheWay(forge)),
         }
     }
 
-    fn at(root: &Path) -> Self {
-        Self { root: root.to_owned(), repository: Repository::containing(root) }
+    fn at(root: &Path, home: &Home) -> Self {
+        Self { root: root.to_owned(), repository: Repository::containing(root), home: home.forge.clone() }
     }
 
     pub fn root(&self) -> &Path {
@@ -109,14 +112,44 @@ impl Project {
         self.root.join(FORGE_DIRECTORY)
     }
 
-    /// A file inside `.forge/`.
+    /// Where a path of the store lies.
     pub fn file(&self, path: &str) -> PathBuf {
-        self.forge_directory().join(path)
+        match Scope::of(path) {
+            Scope::Team => self.forge_directory().join(path),
+            scope => {
+                let folder = self.directory_of(scope).join(Scope::Team.folder());
+                path.split_once('/').map_or_else(|| folder.clone(), |(_, rest)| folder.join(rest))
+            }
+        }
     }
 
-    /// That file as messages and Git name it, relative to the project's root.
+    /// The directory that holds a scope's `model` folder.
+    pub(crate) fn directory_of(&self, scope: Scope) -> PathBuf {
+        match (scope, &self.home) {
+            (Scope::Team, _) => self.forge_directory(),
+            (Scope::Me, _) => self.personal_directory(),
+            (Scope::Everywhere, Some(home)) => home.clone(),
+            (Scope::Everywhere, None) => self.personal_directory().join(scope.as_str()),
+        }
+    }
+
+    /// Whether records of the scope `everywhere` can reach the user's other projects.
+    pub fn has_home(&self) -> bool {
+        self.home.is_some()
+    }
+
+    /// A file inside `.forge/` as messages and Git name it, relative to the project's root.
     pub fn display(path: &str) -> String {
         format!("{FORGE_DIRECTORY}/{path}")
+    }
+
+    /// Any path of the store, for a message. Only one outside the project's root is absolute.
+    pub fn location(&self, path: &str) -> String {
+        if Scope::of(path) == Scope::Team {
+            return Self::display(path);
+        }
+        let file = self.file(path);
+        file.strip_prefix(&self.root).unwrap_or(&file).display().to_string()
     }
 
     /// Holds the lock and temporary files, and hides itself from Git.
@@ -133,6 +166,29 @@ impl Project {
     /// Holds the journal and the cache.
     pub fn private_directory(&self) -> PathBuf {
         self.repository.as_ref().map_or_else(|| self.local_directory(), |git| git.common_directory().join("forge"))
+    }
+
+    /// Holds what is this user's in this project, and the same in every worktree.
+    pub fn personal_directory(&self) -> PathBuf {
+        self.personal_directory_of(self.scope().1)
+    }
+
+    /// That directory, for the project in another folder of the repository.
+    pub(crate) fn personal_directory_of(&self, folder: &str) -> PathBuf {
+        match folder {
+            "" => self.private_directory(),
+            _ => self.private_directory().join("projects").join(folder.replace('%', "%25").replace('/', "%2F")),
+        }
+    }
+
+    /// That directory, created if need be.
+    pub fn prepare_personal_directory(&self) -> Result<PathBuf> {
+        if self.repository.is_none() {
+            self.prepare_local_directory()?;
+        }
+        let directory = self.personal_directory();
+        crate::journal::create_private_directory(&directory)?;
+        Ok(directory)
     }
 
     /// Indexes, which can be deleted at any time. Worktrees share the file; see [`Self::scope`].

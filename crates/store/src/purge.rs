@@ -5,7 +5,6 @@ use crate::error::{Error, Problem, Result};
 use crate::journal::{Kind, MemoVerdict, Verdict, remove_database};
 use crate::json::{self, Raw};
 use crate::layout::Format;
-use crate::project::Project;
 use crate::snapshot::read_file;
 use crate::write::{Attempt, Draft, Intent};
 use crate::{Store, slug, text};
@@ -149,7 +148,7 @@ impl Store {
             }
             let unreadable = matches!(format, Some(format @ Format::Record(_)) if !new.is_empty() && format.parse(path, &format.render(new, false)).is_err());
             if unreadable || damage(path, new) > damage(path, old) {
-                return Err(Error::PurgeWouldDamage(Project::display(path)));
+                return Err(Error::PurgeWouldDamage(self.project.location(path)));
             }
             if let Some(new_path) = new_path {
                 *draft.edit(&new_path)? = std::mem::take(draft.edit(path)?);

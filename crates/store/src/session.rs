@@ -2,10 +2,13 @@
 
 use std::collections::HashMap;
 
-use crate::document::{Change, Document};
+use crate::document::{Change, Document, ROOT};
 use crate::error::{Error, Problem, Result};
 use crate::journal::{Entry, Journal, Kind, Seen, State};
+use crate::layout::Format;
 use crate::lock::Lock;
+use crate::memos::{Arrived, NewMemo};
+use crate::scope::Scope;
 use crate::snapshot::{News, Snapshot};
 use crate::staging::{self, FileWrite, Manifest};
 use crate::{Store, json, loss, secrets};
@@ -147,6 +150,9 @@ impl<'a> Session<'a> {
             return Ok(());
         }
         writes.sort_by(|a, b| a.path.cmp(&b.path));
+        let arrived = self.arrived(&writes);
+        // Each project that looked would keep a copy of what the user changed in another.
+        writes.retain(|write| Scope::of(&write.path) != Scope::Everywhere);
 
         let mut changes = Vec::new();
         for FileWrite { path, .. } in &writes {
@@ -158,7 +164,9 @@ impl<'a> Session<'a> {
             let write = writes.binary_search_by(|write| write.path.as_str().cmp(path)).map(|at| &writes[at]);
             write.is_ok_and(|write| write.before.as_ref().is_some_and(|hash| !hash.is_empty()))
         };
-        let lost = loss::find(self.store, journal, &changes, was_in_file)?;
+        // Git takes away only the team's files.
+        let lost =
+            loss::find(self.store, journal, &changes, |path| Scope::of(path) == Scope::Team && was_in_file(path))?;
         let action = if journal.newest()?.is_some() { "outside change" } else { "first seen" };
         let entry = Entry {
             time: self.store.now(),
@@ -167,9 +175,17 @@ impl<'a> Session<'a> {
             target: None,
             writes: &writes,
             changes: &changes,
-            memos: &[],
+            memos: arrived.as_slice(),
         };
         journal.take_in(&entry, &lost, &updates)
+    }
+
+    fn arrived(&self, writes: &[FileWrite]) -> Option<NewMemo> {
+        let is_record =
+            |write: &&FileWrite| matches!(self.store.layout.format_of(&write.path), Some(Format::Record(_)));
+        let records = writes.iter().filter(is_record).flat_map(|write| self.snapshot.document(&write.path).list(ROOT));
+        let ids: Vec<String> = records.map(|(id, _)| id.to_owned()).collect();
+        (!ids.is_empty()).then(|| Arrived { ids }.memo())
     }
 }
 

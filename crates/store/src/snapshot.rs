@@ -20,8 +20,8 @@ const TOO_YOUNG: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 pub struct Snapshot {
-    /// `.forge/`; empty for a state that exists only in memory.
-    directory: PathBuf,
+    /// `None` for a state that exists only in memory.
+    project: Option<Project>,
     pub(crate) files: BTreeMap<String, File>,
     /// Operations whose records are missing, each with the command that restores them.
     pub(crate) offers: Vec<Problem>,
@@ -117,9 +117,9 @@ impl Snapshot {
             scan.folder(folder, &project.file(folder.name), folder.name);
         }
         let snapshot =
-            Self { directory: project.forge_directory(), files: scan.files.into_iter().collect(), ..Self::default() };
+            Self { project: Some(project.clone()), files: scan.files.into_iter().collect(), ..Self::default() };
         for (path, file) in snapshot.files.iter().filter(|(_, file)| matches!(file.news, News::Changed(_))) {
-            file.content(&snapshot.directory, path);
+            file.content(Some(project), path);
         }
         snapshot
     }
@@ -138,11 +138,11 @@ impl Snapshot {
 
     /// Whether this is a past state, which no file holds.
     pub fn is_past(&self) -> bool {
-        self.directory.as_os_str().is_empty()
+        self.project.is_none()
     }
 
     pub(crate) fn content(&self, path: &str) -> Option<&Content> {
-        Some(self.files.get(path)?.content(&self.directory, path))
+        Some(self.files.get(path)?.content(self.project.as_ref(), path))
     }
 
     /// The records of a file, by its path inside `.forge/`. A missing file has none.
@@ -153,6 +153,11 @@ impl Snapshot {
     /// The text of a record file.
     pub fn text(&self, path: &str) -> Option<String> {
         json::parse(self.document(path).list(ROOT).next()?.1)
+    }
+
+    /// See [`Project::location`].
+    pub fn location(&self, path: &str) -> String {
+        self.project.as_ref().map_or_else(|| Project::display(path), |project| project.location(path))
     }
 
     pub fn exists(&self, path: &str) -> bool {
@@ -187,7 +192,7 @@ impl Snapshot {
         self.files.iter().filter(move |(path, file)| file.is_broken() && wanted(path)).filter_map(|(path, file)| {
             let content = file.content.get()?;
             let mut problem =
-                Problem::from(Error::Unreadable { path: Project::display(path), fault: content.fault.clone()? });
+                Problem::from(Error::Unreadable { path: self.location(path), fault: content.fault.clone()? });
             if content.guess.is_none() && !content.document.is_empty() {
                 problem.message.push_str(" (reads give its last good state)");
             }
@@ -206,9 +211,9 @@ impl File {
         self.content.get().is_some_and(|content| content.fault.is_some())
     }
 
-    fn content(&self, directory: &Path, path: &str) -> &Content {
+    fn content(&self, project: Option<&Project>, path: &str) -> &Content {
         self.content.get_or_init(|| {
-            let bytes = self.bytes.take().map(|bytes| *bytes).or_else(|| read_file(&directory.join(path)).transpose());
+            let bytes = self.bytes.take().map(|bytes| *bytes).or_else(|| read_file(&project?.file(path)).transpose());
             Box::new(match bytes {
                 None => Content::default(),
                 Some(Err(fault)) => Content { fault: Some(fault), ..Content::default() },

@@ -1,12 +1,15 @@
 //! Replacing files so that a crash leaves each one whole, and an interrupted set of them can be completed.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::journal::create_private_directory;
 use crate::layout::Layout;
 use crate::project::Project;
+use crate::scope::Scope;
 use crate::snapshot::{hash, read_file};
 
 /// One file's hash before and after an operation; `None` where it does not exist.
@@ -21,12 +24,14 @@ impl FileWrite {
     /// Writes the new content to a temporary file, so that a full disk fails before anything has changed.
     pub(crate) fn stage(&self, project: &Project, bytes: &[u8]) -> io::Result<()> {
         let target = self.target(project);
-        fs_err::create_dir_all(parent(&target))?;
-        write_synced(&self.staged(project), bytes, &target)
-    }
-
-    pub(crate) fn sync_staged(&self, project: &Project) -> io::Result<()> {
-        sync_directory(parent(&self.staged(project)))
+        let staged = self.staged(project);
+        if Scope::of(&self.path) == Scope::Team {
+            fs_err::create_dir_all(parent(&target))?;
+        } else {
+            create_private_directory(parent(&target))?;
+            create_private_directory(parent(&staged))?;
+        }
+        write_synced(&staged, bytes, &target)
     }
 
     pub(crate) fn discard(&self, project: &Project) {
@@ -72,10 +77,24 @@ impl FileWrite {
     }
 }
 
-/// A rename cannot cross file systems, and a link may lead to another one.
+/// A rename cannot cross file systems, and a link or the user's own folder may be on another one.
 fn staging_directory(project: &Project, path: &str) -> PathBuf {
     let file = project.file(path);
-    if file.is_symlink() { parent(&real_file(&file)).to_owned() } else { project.local_directory() }
+    match Scope::of(path) {
+        _ if file.is_symlink() => parent(&real_file(&file)).to_owned(),
+        Scope::Team => project.local_directory(),
+        // Each project has a folder there, since it sweeps that under its own lock.
+        scope => {
+            let owner = hash(project.root().as_os_str().as_encoded_bytes());
+            project.directory_of(scope).join("staged").join(&owner[..16])
+        }
+    }
+}
+
+pub(crate) fn sync_staged(project: &Project, writes: &[FileWrite]) -> io::Result<()> {
+    let staged = writes.iter().filter(|write| write.after.is_some());
+    let directories: BTreeSet<PathBuf> = staged.map(|write| staging_directory(project, &write.path)).collect();
+    directories.iter().try_for_each(|directory| sync_directory(directory))
 }
 
 fn real_file(file: &Path) -> PathBuf {
@@ -100,7 +119,9 @@ pub(crate) fn sweep(project: &Project, layout: &Layout) {
             }
         }
     };
-    remove(&project.local_directory(), &[".".to_owned()]);
+    for scope in Scope::ALL {
+        remove(&staging_directory(project, &format!("{}/new", scope.folder())), &[".".to_owned()]);
+    }
     let prefixes: Vec<String> = layout.files.iter().map(|file| format!(".{}.", file.name)).collect();
     remove(&project.forge_directory(), &prefixes);
     for file in layout.files.iter().filter(|file| project.file(file.name).is_symlink()) {

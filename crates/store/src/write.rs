@@ -8,11 +8,13 @@ use crate::document::{Change, Document, ROOT};
 use crate::error::{Error, Problem, Result};
 use crate::journal::{Entry, Kind, State};
 use crate::layout::{Fault, MAX_FILE_BYTES};
+use crate::lock::Lock;
 use crate::memos::{Memos, NewMemo};
 use crate::project::Project;
+use crate::scope::Scope;
 use crate::session::{Access, Session, redacted_diff};
 use crate::snapshot::{Snapshot, hash, read_file};
-use crate::staging::{FileWrite, Manifest, replace_file};
+use crate::staging::{self, FileWrite, Manifest, replace_file};
 use crate::{Store, json};
 
 /// How often to start over when another program changes a file in mid-write.
@@ -63,7 +65,7 @@ impl<'a> Draft<'a> {
     /// A file's records, to change. Emptying them deletes the file. Fails if the file cannot be read.
     pub fn edit(&mut self, path: &str) -> Result<&mut Document> {
         if let Some(fault) = self.snapshot.fault(path) {
-            return Err(Error::Unreadable { path: Project::display(path), fault: fault.clone() });
+            return Err(Error::Unreadable { path: self.snapshot.location(path), fault: fault.clone() });
         }
         Ok(self.edited.entry(path.to_owned()).or_insert_with(|| self.snapshot.document(path).clone()))
     }
@@ -73,6 +75,12 @@ impl<'a> Draft<'a> {
         let document = self.edit(path)?;
         *document = Document::default();
         document.set(ROOT, id, json::raw(text));
+        Ok(())
+    }
+
+    /// Deletes a record file.
+    pub fn remove(&mut self, path: &str) -> Result<()> {
+        *self.edit(path)? = Document::default();
         Ok(())
     }
 
@@ -143,7 +151,7 @@ impl Store {
                 Attempt::Raced(path) => raced = path,
             }
         }
-        Err(Error::Raced(Project::display(&raced)).into())
+        Err(Error::Raced(self.project.location(&raced)).into())
     }
 }
 
@@ -220,13 +228,13 @@ impl Session<'_> {
             None if found.is_empty() => return Ok(None),
             None => {}
             Some(fault) => {
-                let refusal = || Error::Unreadable { path: Project::display(&path), fault: fault.clone() };
+                let refusal = || Error::Unreadable { path: self.snapshot.location(&path), fault: fault.clone() };
                 let copy = self.keep_copy(&path)?.ok_or_else(refusal)?;
                 // Only a merge writes over conflict markers, and it has read both sides.
                 if !matches!((kind, fault), (Kind::Write, Fault::Conflict { .. })) {
                     warnings.push(Problem::new(format!(
                         "the old `{}`, which could not be read, is kept as `{copy}`",
-                        Project::display(&path)
+                        self.snapshot.location(&path)
                     )));
                 }
             }
@@ -235,7 +243,7 @@ impl Session<'_> {
 
         let text = (!document.is_empty()).then(|| format.render(&document, old.crlf));
         if text.as_ref().is_some_and(|text| text.len() as u64 > MAX_FILE_BYTES) {
-            return Err(Error::TooLarge(Project::display(&path)));
+            return Err(Error::TooLarge(self.snapshot.location(&path)));
         }
         let before = file.and_then(|file| file.hash.clone());
         let write = FileWrite { path, before, after: text.as_deref().map(str::as_bytes).map(hash) };
@@ -267,11 +275,12 @@ impl Session<'_> {
             }
             return Ok(Attempt::Done(None));
         }
-        if let [first, _, ..] = writes {
+        if writes.len() > 1 {
             // After a power cut, one file's rename must not have outlived another's temporary file.
-            first.sync_staged(project)?;
+            staging::sync_staged(project, writes)?;
         }
         self.step(Step::Staged);
+        let _locks = self.lock_shared_folders(writes)?;
 
         let pending = match self.writable_journal() {
             Some(journal) => journal.unless_damaged(journal.begin(entry).map(|number| Some((journal, number))))?,
@@ -304,6 +313,13 @@ impl Session<'_> {
         finish(State::Applied);
         self.step(Step::Applied);
         Ok(Attempt::Done(pending.map(|(_, number)| number)))
+    }
+
+    /// Other projects and worktrees write to the user's own folders too, each under a lock of its own.
+    fn lock_shared_folders(&self, writes: &[FileWrite]) -> Result<Vec<Lock>> {
+        let is_written = |scope: &Scope| writes.iter().any(|write| Scope::of(&write.path) == *scope);
+        let lock = |scope| Lock::on(self.store.project.directory_of(scope).join("model.lock"), &self.store.options);
+        [Scope::Me, Scope::Everywhere].into_iter().filter(is_written).map(lock).collect()
     }
 
     /// What a reader would be warned of, less the files that were just replaced. Offers wait for a brief.

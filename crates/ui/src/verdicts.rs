@@ -1,6 +1,6 @@
 //! The calls that write. Each answers with what it did, and with the call that takes it back.
 
-use forge_decisions::{Approver, Closing, Effect, Outcome};
+use forge_decisions::{Approver, Closing, Edit, Effect, Outcome};
 use forge_recall::changes::{Headline, notable};
 use serde_json::{Value, json};
 
@@ -13,7 +13,10 @@ pub(crate) fn approve(call: &Call<'_>) -> Answer {
 
 pub(crate) fn edit(call: &Call<'_>) -> Answer {
     let given = &call.arguments;
-    judged(call, &forge_decisions::edit(&call.store, given.id()?, &given.statement, &given.reason)?)
+    let mut edit = Edit::default();
+    edit.set_statement(&given.statement)?;
+    edit.set_reason(&given.reason)?;
+    judged(call, &forge_decisions::edit(&call.store, given.id()?, &edit)?)
 }
 
 pub(crate) fn retire(call: &Call<'_>) -> Answer {
@@ -24,7 +27,7 @@ pub(crate) fn resolve(call: &Call<'_>) -> Answer {
     let given = &call.arguments;
     let both_stay = if given.dismiss { Closing::Dismiss } else { Closing::Resolve };
     let closing = given.keep.as_deref().map_or(both_stay, Closing::Keep);
-    judged(call, &forge_decisions::resolve(&call.store, given.id()?, closing, &given.reason)?)
+    judged(call, &forge_decisions::resolve(&call.store, given.id()?, closing, &given.reason, Approver::User)?)
 }
 
 pub(crate) fn reopen(call: &Call<'_>) -> Answer {

@@ -14,11 +14,11 @@ const KINDS = { exploration: "open question", abandoned: "abandoned attempt" };
 const LONGEST_HEADING = 160;
 /** Fields that the card shows in another form, or that mean nothing to a reader. */
 const SHOWN_ELSEWHERE = new Set(
-  "status changedAt relatedFiles missingFiles supersedes supersededBy dependsOn between severity title reason commitment noteKind".split(" "),
+  "status changedAt relatedFiles missingFiles supersedes supersededBy dependsOn between severity title reason commitment noteKind judged".split(" "),
 );
 /** Fields that are worth their room in a list. */
 const SHOWN_IN_LISTS = new Set(
-  "alternatives openQuestions successCriteria inScope outOfScope antiGoals revivalCondition resolution forbids".split(" "),
+  "scope alternatives openQuestions successCriteria inScope outOfScope antiGoals revivalCondition resolution forbids".split(" "),
 );
 
 /**

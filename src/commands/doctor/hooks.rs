@@ -40,9 +40,8 @@ fn judge(activity: &Activity, all: &[Activity]) -> Option<Verdict> {
         Some(run) => Verdict::ok(CHECK, format!("{hook} last ran at {}; earlier it {failed}", local_time(run))),
         None => Verdict::failure(
             CHECK,
-            Problem::new(format!("{hook} {failed}")).with_hint(
-                "remove that cause; the hook's next good run clears this, as does deleting `.forge/local/hooks`",
-            ),
+            Problem::new(format!("{hook} {failed}"))
+                .with_hint("remove that cause; the hook's next good run clears this"),
         ),
     })
 }

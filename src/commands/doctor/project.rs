@@ -29,7 +29,7 @@ pub(super) fn files(subject: &Subject<'_>) -> Vec<Verdict> {
     verdicts.extend(memory.warnings.iter().filter(is_news).map(|problem| Verdict::warning(CHECK, problem.clone())));
     let unknown_keys = Config::unknown_keys(project).unwrap_or_default();
     verdicts.extend(unknown_keys.into_iter().map(|problem| Verdict::warning(CHECK, problem)));
-    let clashes = subject.store.as_ref().ok().and_then(|store| tensions::unseen(store, &memory.model));
+    let clashes = tensions::unseen(&memory.model);
     verdicts.extend(clashes.map(|problem| Verdict::warning(CHECK, problem)));
     if let Err(error) = Registry::read(home) {
         verdicts.push(Verdict::failure(CHECK, error.into()));

@@ -26,7 +26,7 @@ pub(super) fn before(event: &Event, call: &ToolCall, store: &Store, directory: &
     if gate.is_none() && event.defers_tool_context() {
         forge_guard::hold_back(project, &key(event, call), &message);
     }
-    Ok(Answer { context: Some(message), notice: Some(format!("Forge: this {}", first.predicate())), gate })
+    Ok(Answer { context: Some(message), notices: vec![format!("Forge: this {}", first.predicate())], gate })
 }
 
 /// What [`before`] could not tell this client then.

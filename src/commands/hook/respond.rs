@@ -1,9 +1,9 @@
 //! What each event does.
 
-use forge_agents::hook::{Answer, Event, Kind, REDELIVERY_WINDOW};
-use forge_decisions::{Caller, Error, MAX_TURN_BYTES, Prompt, Taken, Turn, What};
-use forge_recall::{Memory, Place, Reminding};
-use forge_search::budget::clip;
+use forge_agents::hook::{Answer, Event, Kind, ToolCall};
+use forge_app::turn::{Delivery, FrontEnd, Request};
+use forge_decisions::Picked;
+use forge_recall::{Memory, Place};
 use forge_store::{Problem, Store};
 
 use super::guard;
@@ -19,65 +19,58 @@ fn from_memory(event: &Event, store: &Store, place: &Place) -> Result<Answer, Pr
     let home = &place.home;
     let conversation = if event.conversation.is_empty() { event.client.name() } else { &event.conversation };
     let context = match &event.kind {
+        _ if !event.picks.is_empty() => {
+            let picks = event.picks.iter().map(|pick| Picked { answer: &pick.answer, question: &pick.question });
+            forge_decisions::hear_picks(store, conversation, &picks.collect::<Vec<_>>())?;
+            Some(forge_decisions::REMINDER.to_owned())
+        }
         Kind::Start(_) if event.subagent.is_none() => {
             Some(forge_recall::brief(&Memory::read_for_brief(store, home)?, None).text)
         }
         Kind::Start(_) | Kind::SubagentStart => {
             forge_recall::subagent_brief(&Memory::read(store, home)?).map(|brief| brief.text)
         }
-        Kind::Prompt(Some(text)) => return prompt(event, conversation, &clip(text, MAX_TURN_BYTES), store, place),
+        Kind::Prompt(Some(text)) => return prompt(event, conversation, text, store, place),
         Kind::BeforeTool(call) => return guard::before(event, call, store, &place.directory),
-        Kind::AfterTool(call) if event.defers_prompt_context() && event.subagent.is_none() => {
-            let held = [forge_decisions::take_undelivered(store, conversation)?, guard::after(event, call, store)];
-            held.into_iter().flatten().reduce(|first, second| format!("{first}\n\n{second}"))
-        }
-        Kind::AfterTool(call) => guard::after(event, call, store),
-        Kind::TurnEnd(_) if event.subagent.is_none() => {
-            if let Some(message) = event.last_assistant_message().filter(|message| !message.trim().is_empty()) {
-                forge_decisions::end_turn(store, conversation, &message)?;
-            }
-            if home.forge.as_deref().is_some_and(|home| forge_embedder::models_directory(home).is_dir()) {
-                forge_recall::embed_records(&Memory::read(store, home)?, EMBEDDED_AT_TURN_END);
-            }
-            None
-        }
+        Kind::AfterTool(call) => return after_tool(event, conversation, call, store),
+        Kind::TurnEnd(_) if event.subagent.is_none() => return end_turn(event, conversation, store, place),
         _ => None,
     };
     Ok(Answer { context, ..Answer::default() })
 }
 
 fn prompt(event: &Event, conversation: &str, text: &str, store: &Store, place: &Place) -> Result<Answer, Problem> {
-    let reminding = Reminding::new(store.project(), &place.home, text);
-    let prompt = Prompt {
-        key: &event.key,
-        redelivery: REDELIVERY_WINDOW,
-        defers_context: !event.carries_context(),
-        remind: &|snapshot, model| reminding.reminders(snapshot, model),
+    let delivery = Delivery {
+        conversation,
+        key: Some(&event.key),
+        carries_context: event.carries_context(),
+        carries_notice: event.carries_notice(),
     };
-    let taken = match forge_decisions::take_turn(
-        store,
-        &Turn {
-            prompt: Some(prompt),
-            for_provider: place.provider.is_on(),
-            ..Turn::new(text, Caller::Hook(conversation))
-        },
-    ) {
-        Err(Error::Empty | Error::Binary) => return Ok(Answer::default()),
-        taken => taken?,
-    };
-    Ok(Answer { notice: notice(&taken), context: taken.context, gate: None })
+    let taken =
+        forge_app::turn::take(place, store, Request { text, previous: None, from: FrontEnd::Hook(delivery) })?.taken;
+    Ok(Answer { notices: taken.announcements, context: taken.context, gate: None })
 }
 
-/// One line for the user, if something was recorded.
-fn notice(taken: &Taken) -> Option<String> {
-    let mut recorded = taken.outcome.effects.iter().filter(|effect| effect.is_capture() && effect.changes_model());
-    let first = recorded.next()?.sentence();
-    let more = Some(recorded.count()).filter(|more| *more > 0).map(|more| format!(", and {more} more"));
-    let clashes =
-        taken.outcome.of(What::Raised).any(|tension| taken.notices.iter().any(|notice| notice.id == tension.record.id));
-    Some(format!(
-        "Forge: {first}{}{}",
-        more.unwrap_or_default(),
-        if clashes { "; it clashes with an earlier record" } else { "" }
-    ))
+fn after_tool(event: &Event, conversation: &str, call: &ToolCall, store: &Store) -> Result<Answer, Problem> {
+    let mut answer = Answer::default();
+    let mut held = Vec::new();
+    if event.defers_prompt_context() && event.subagent.is_none() {
+        held.extend(forge_decisions::take_undelivered(store, conversation)?);
+    }
+    held.extend(guard::after(event, call, store));
+    answer.context = (!held.is_empty()).then(|| held.join("\n\n"));
+    // Each client puts the server's name before the tool's, in a way of its own.
+    if call.name.contains("forge_") && event.carries_notice() {
+        answer.notices = forge_decisions::take_announcements(store)?;
+    }
+    Ok(answer)
+}
+
+fn end_turn(event: &Event, conversation: &str, store: &Store, place: &Place) -> Result<Answer, Problem> {
+    let message = event.last_assistant_message().unwrap_or_default();
+    let notices = forge_decisions::end_turn(store, conversation, &message, &event.scheduled, event.carries_notice())?;
+    if place.home.forge.as_deref().is_some_and(|home| forge_embedder::models_directory(home).is_dir()) {
+        forge_recall::embed_records(&Memory::read(store, &place.home)?, EMBEDDED_AT_TURN_END);
+    }
+    Ok(Answer { notices, ..Answer::default() })
 }

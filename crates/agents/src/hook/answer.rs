@@ -8,14 +8,14 @@ use crate::Client;
 
 /// Over a client's own cap, the model would get a preview and a file path instead.
 pub const MAX_CONTEXT_BYTES: usize = 9000;
-const MAX_NOTICE_BYTES: usize = 300;
+const MAX_NOTICE_BYTES: usize = 9000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Answer {
     /// For the model.
     pub context: Option<String>,
-    /// One line for the user.
-    pub notice: Option<String>,
+    /// Lines for the user.
+    pub notices: Vec<String>,
     /// Holds a tool back, with the context as the reason.
     pub gate: Option<Gate>,
 }
@@ -59,7 +59,7 @@ impl Event {
     /// Whether a notice in the answer reaches the user.
     pub fn carries_notice(&self) -> bool {
         match (self.client, self.moment()) {
-            (_, Moment::TurnEnd | Moment::SessionEnd | Moment::Other) | (Client::Windsurf, _) => false,
+            (_, Moment::SessionEnd | Moment::Other) | (Client::Windsurf, _) => false,
             (Client::Cursor, moment) => moment == Moment::Compaction,
             _ => true,
         }
@@ -84,9 +84,8 @@ impl Event {
                 }
             }
         }
-        if let Some(notice) = not_blank(&answer.notice).filter(|_| self.carries_notice()) {
-            output[if is_cursor { "user_message" } else { "systemMessage" }] =
-                budget::line(notice, MAX_NOTICE_BYTES).into();
+        if !answer.notices.is_empty() && self.carries_notice() {
+            output[if is_cursor { "user_message" } else { "systemMessage" }] = within_budget(&answer.notices).into();
         }
         output
     }
@@ -105,6 +104,16 @@ impl Event {
                 json!({"hookSpecificOutput": output})
             }
         }
+    }
+}
+
+/// Each line gets its share, so that a long one hides no other.
+fn within_budget(notices: &[String]) -> String {
+    const CUT: &str = "\nSome of this is cut short; `forge log` shows each change.";
+    let lines = |bytes| notices.iter().map(|notice| budget::line(notice, bytes)).collect::<Vec<_>>().join("\n");
+    match lines(usize::MAX) {
+        whole if whole.len() <= MAX_NOTICE_BYTES => whole,
+        _ => budget::clip(&lines((MAX_NOTICE_BYTES / notices.len()).max(100)), MAX_NOTICE_BYTES).into_owned() + CUT,
     }
 }
 

@@ -8,7 +8,7 @@ use forge_store::text;
 use super::event::{Event, Kind, Source, ToolCall};
 use crate::error::{Error, Result};
 use crate::fields::Fields;
-use crate::{Client, user_words};
+use crate::{Client, Pick, prompt, user_words};
 
 pub const MAX_PAYLOAD_BYTES: u64 = 16 << 20;
 
@@ -64,6 +64,8 @@ impl Event {
             cwd: cwd.map(local_path),
             subagent: first(&["agent_id", "subagent_id"]),
             transcript: first(&["transcript_path"]).map(local_path),
+            picks: picks(&kind, payload),
+            scheduled: payload.objects("session_crons").filter_map(|cron| cron.text("prompt")).collect(),
             kind,
             name,
         })
@@ -108,8 +110,7 @@ fn kind(event: &str, payload: &Fields<'_>) -> Kind {
         }),
         "subagentstart" => Kind::SubagentStart,
         "userpromptsubmit" | "beforesubmitprompt" | "beforeagent" | "pre_user_prompt" => {
-            let prompt = payload.text("prompt").or_else(|| payload.object("tool_info").text("user_prompt"));
-            Kind::Prompt(prompt.filter(|_| payload.text("agent_id").is_none()).as_deref().and_then(user_words))
+            Kind::Prompt(persons_prompt(payload).as_deref().and_then(user_words))
         }
         "pretooluse" | "beforetool" | "pre_run_command" | "pre_write_code" | "pre_mcp_tool_use" => {
             Kind::BeforeTool(tool())
@@ -125,6 +126,21 @@ fn kind(event: &str, payload: &Fields<'_>) -> Kind {
         "precompact" | "precompress" => Kind::Compaction,
         "sessionend" => Kind::SessionEnd,
         _ => Kind::Other,
+    }
+}
+
+/// The prompt, unless the payload says that a parent agent, a timer or a program sent it.
+fn persons_prompt(payload: &Fields<'_>) -> Option<String> {
+    let is_a_persons =
+        payload.text("agent_id").is_none() && payload.text("source").is_none_or(|it| it == "user" || it == "sdk");
+    is_a_persons.then(|| payload.text("prompt").or_else(|| payload.object("tool_info").text("user_prompt")))?
+}
+
+fn picks(kind: &Kind, payload: &Fields<'_>) -> Vec<Pick> {
+    match kind {
+        Kind::Prompt(None) => persons_prompt(payload).as_deref().map(prompt::picks).unwrap_or_default(),
+        Kind::AfterTool(call) => super::picks::of_tool(&call.name, payload),
+        _ => Vec::new(),
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Client, transcript};
+use crate::{Client, Pick, transcript};
 
 /// How long after an event another with the same [`Event::key`] is that event again.
 pub const REDELIVERY_WINDOW: Duration = Duration::from_secs(5);
@@ -25,6 +25,10 @@ pub struct Event {
     pub subagent: Option<String>,
     pub transcript: Option<PathBuf>,
     pub kind: Kind,
+    /// What the user chose or approved, by a prompt or in answer to a tool.
+    pub picks: Vec<Pick>,
+    /// The prompts that the agent has set to come back to it later.
+    pub scheduled: Vec<String>,
     /// The client's own name for the event.
     pub name: String,
 }
@@ -33,7 +37,7 @@ pub struct Event {
 pub enum Kind {
     Start(Source),
     SubagentStart,
-    /// The user's words, cleaned; `None` if the prompt is a notification, or a parent agent's.
+    /// The user's words, cleaned; `None` if nobody typed the prompt.
     Prompt(Option<String>),
     BeforeTool(ToolCall),
     AfterTool(ToolCall),

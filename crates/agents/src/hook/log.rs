@@ -1,12 +1,13 @@
 //! When each hook last ran and last failed, so that capture cannot stop unnoticed.
 //!
-//! Each client, moment and outcome has a file in `.forge/local/hooks/`, which one write of a fixed size overwrites. So
+//! Each client, moment and outcome has a file beside the journal, which one write of a fixed size overwrites. So
 //! parallel hooks need no lock, and nothing grows.
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::fs;
 use std::io::Write;
+use std::path::Path;
 
 use forge_search::budget;
 use forge_store::{Project, read_file, secrets, time};
@@ -69,11 +70,41 @@ impl<'a> HookLog<'a> {
     fn note(&self, event: Option<&Event>, now: Timestamp, failure: Option<String>) {
         let (client, moment) = (event.map(|event| event.client), event.map_or(Moment::Other, Event::moment));
         // A hook has nowhere else to report to.
-        let _ = self.write(&Entry { version: VERSION, client, moment, time: time::format(now), failure });
+        let entry = Entry { version: VERSION, client, moment, time: time::format(now), failure };
+        let _ = (self.0.prepare_personal_directory().and_then(|directory| Self::write(&directory, &entry)))
+            .or_else(|_| Self::write(&self.0.prepare_local_directory()?, &entry));
     }
 
-    fn write(&self, entry: &Entry) -> forge_store::Result<()> {
-        let folder = self.0.prepare_local_directory()?.join(FOLDER);
+    /// The second is for a repository that came after the project, or that a sandbox keeps hooks from writing to.
+    fn files(&self) -> impl Iterator<Item = fs::DirEntry> {
+        let mut folders = vec![self.0.local_directory().join(FOLDER), self.0.personal_directory().join(FOLDER)];
+        folders.dedup();
+        folders.into_iter().filter(|folder| !folder.is_symlink()).flat_map(fs::read_dir).flatten().flatten()
+    }
+
+    /// The files of a client, or with `None` of any that is known.
+    fn files_of(&self, client: Option<Client>) -> impl Iterator<Item = fs::DirEntry> {
+        self.files().filter(move |file| {
+            let name = file.file_name();
+            let owner = name.to_str().and_then(|name| name.split('.').next());
+            Client::ALL
+                .into_iter()
+                .any(|known| owner == Some(known.name()) && client.is_none_or(|client| client == known))
+        })
+    }
+
+    /// Whether a hook of this client has ever fired here. A client that Forge does not know could be any of them.
+    pub fn has_fired(&self, client: Option<Client>) -> bool {
+        self.files_of(client).next().is_some()
+    }
+
+    /// For a client that was disconnected.
+    pub fn forget(&self, client: Client) -> forge_store::Result<()> {
+        Ok(self.files_of(Some(client)).try_for_each(|file| fs_err::remove_file(file.path()))?)
+    }
+
+    fn write(directory: &Path, entry: &Entry) -> forge_store::Result<()> {
+        let folder = directory.join(FOLDER);
         let outcome = if entry.failure.is_some() { "failed" } else { "ran" };
         let file =
             folder.join(format!("{}.{}.{outcome}", entry.client.map_or("unknown", Client::name), entry.moment.name()));
@@ -89,8 +120,8 @@ impl<'a> HookLog<'a> {
 
     /// Everything noted, by client and moment. Entries that are damaged or of another version are left out.
     pub fn read(&self) -> Vec<Activity> {
-        let files = fs::read_dir(self.0.local_directory().join(FOLDER)).into_iter().flatten().flatten();
-        let entries = files.filter_map(|file| serde_json::from_slice::<Entry>(&read_file(&file.path()).ok()??).ok());
+        let entries =
+            self.files().filter_map(|file| serde_json::from_slice::<Entry>(&read_file(&file.path()).ok()??).ok());
         let mut activities = BTreeMap::new();
         for Entry { client, moment, time, failure, .. } in entries.filter(|entry| entry.version == VERSION) {
             let Some(time) = time::parse(&time) else { continue };
@@ -101,8 +132,9 @@ impl<'a> HookLog<'a> {
                 last_failure: None,
             });
             match failure {
+                Some(_) if activity.last_failure.as_ref().is_some_and(|later| later.time > time) => {}
                 Some(reason) => activity.last_failure = Some(Failure { time, reason }),
-                None => activity.last_run = Some(time),
+                None => activity.last_run = activity.last_run.max(Some(time)),
             }
         }
         activities.into_values().collect()

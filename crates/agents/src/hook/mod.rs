@@ -4,6 +4,7 @@ mod answer;
 mod dialect;
 mod event;
 mod log;
+mod picks;
 
 pub use answer::{Answer, Gate, MAX_CONTEXT_BYTES};
 pub use dialect::MAX_PAYLOAD_BYTES;

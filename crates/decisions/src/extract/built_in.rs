@@ -2,9 +2,13 @@
 
 use forge_classifier::{Class, Finding, Subject, Tone};
 
-use super::{Correction, Proposal, validate};
+use forge_store::Scope;
+
+use super::{Correction, Proposal, Standing};
 use crate::memos::Extractor;
-use crate::{Key, Kind, Record};
+use crate::model::ladder::Warrant;
+use crate::remember::validate::{self, NOT_THE_USERS};
+use crate::{Evidence, Key, Kind, Record};
 
 pub(crate) fn kind(finding: &Finding) -> Kind {
     match finding.subject {
@@ -42,15 +46,22 @@ pub(crate) fn record(kind: Kind, statement: &str, reason: Option<&str>, finding:
     record
 }
 
-pub(crate) fn proposal(finding: &Finding) -> Proposal {
-    let record = record(kind(finding), &finding.statement, finding.reason.as_deref(), finding);
-    let standing = validate::standing(finding.tone, record.kind != Kind::Exploration);
+/// Nobody worded it for the team, so it stays the user's own. Only a plain, clear sentence is more than a candidate.
+pub(crate) fn proposal(finding: &Finding, evidence: Evidence) -> Proposal {
+    let mut record = record(kind(finding), &finding.statement, finding.reason.as_deref(), finding);
+    record.scope = Scope::Me;
+    let warrant = Warrant::of_words(finding.tone, evidence).filter(|_| record.kind != Kind::Exploration);
     let unnamed = (finding.class == Class::Correction).then_some(Correction::Unnamed);
     let proposal = Proposal {
         quote: finding.quote.clone(),
         confidence: finding.confidence,
         correction: finding.replaces.clone().map(Correction::GivesUp).or(unnamed),
-        ..Proposal::new(record, standing, Extractor::BuiltIn)
+        evidence,
+        ..Proposal::new(record, warrant.map_or(Standing::Leaning, Standing::Firm), Extractor::BuiltIn)
     };
-    if finding.is_clear { proposal } else { proposal.doubted("it is not clear that this is meant to last") }
+    match finding.tone {
+        Tone::Reported => proposal.doubted(NOT_THE_USERS),
+        _ if finding.is_clear && warrant.is_some() => proposal,
+        tone => proposal.doubted(validate::hedge(tone).unwrap_or("it is not clear that this is meant to last")),
+    }
 }

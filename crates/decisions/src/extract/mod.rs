@@ -1,17 +1,13 @@
-//! Extractors turn words into proposals. Whoever extracted one, [`validate`] sets how far it may go.
+//! A proposal is a record on its way in, with how far its words allow it to go.
 
 pub(crate) mod built_in;
-pub(crate) mod claims;
-pub(crate) mod validate;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Record;
 use crate::memos::Extractor;
 use crate::model::ladder::Warrant;
-
-pub(crate) const MAX_STATEMENT_BYTES: usize = 1_000;
-pub(crate) const MAX_REASON_BYTES: usize = 16_000;
+use crate::remember::validate::Testimony;
+use crate::{Evidence, Record};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Proposal {
@@ -25,26 +21,24 @@ pub(crate) struct Proposal {
     pub(crate) conflicts_with: Vec<String>,
     /// How it clashes with them, in the extractor's words.
     pub(crate) clash: Option<String>,
-    /// Only the extractor sees a choice in the quote. That is enough for a new record, but not to raise a leaning.
-    pub(crate) is_unconfirmed: bool,
-    /// For a claim, the turn that holds its quote, and the message before that.
-    pub(crate) heard: Option<String>,
+    pub(crate) evidence: Evidence,
+    /// For an agent's or a provider's item, the words that bear it out.
+    pub(crate) testimony: Option<Testimony>,
 }
 
 impl Proposal {
     pub(crate) fn new(record: Record, standing: Standing, extractor: Extractor) -> Self {
-        let (quote, conflicts_with) = Default::default();
         Self {
             record,
             standing,
             extractor,
-            quote,
+            quote: String::new(),
             confidence: 1.0,
             correction: None,
-            conflicts_with,
+            conflicts_with: Vec::new(),
             clash: None,
-            is_unconfirmed: false,
-            heard: None,
+            evidence: if extractor == Extractor::Command { Evidence::Command } else { Evidence::UserWords },
+            testimony: None,
         }
     }
 
@@ -65,12 +59,8 @@ impl Proposal {
 #[derive(Clone, Debug)]
 pub(crate) enum Standing {
     Firm(Warrant),
-    /// With the cause, where more was asked for.
-    Leaning(&'static str),
-    Doubtful {
-        sounds_firm: bool,
-        doubt: String,
-    },
+    Leaning,
+    Doubtful { sounds_firm: bool, doubt: String },
 }
 
 /// How a proposal points to the record that it changes.

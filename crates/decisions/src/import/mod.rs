@@ -95,7 +95,7 @@ fn place_records(
     for (key, Converted { record, node, oddities }) in &theirs {
         let base = base.get(key).map(|converted| &converted.record);
         let ours = match record.kind {
-            Kind::Goal => model.all().find(|ours| ours.kind == Kind::Goal),
+            Kind::Goal => model.all().find(|ours| ours.kind == Kind::Goal && ours.scope == forge_store::Scope::Team),
             _ => model.get(&record.id),
         };
         if record.kind == Kind::Goal {

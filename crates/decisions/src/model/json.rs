@@ -122,6 +122,7 @@ impl Model {
                 "statement": goal.statement(),
                 "successCriteria": list(goal, Key::SuccessCriteria),
                 "commitment": goal.commitment(),
+                "scope": goal.scope,
                 "provenance": origins.provenance(goal),
             })
         });
@@ -171,7 +172,6 @@ impl Model {
                 "certainty": or(Key::Certainty, "assumed"),
                 "propagatesTo": self.dependents(&record.id),
                 "isRevealed": false,
-                "scope": "project",
             }),
             Kind::Rejection => {
                 let rejection_type =
@@ -210,12 +210,13 @@ impl Model {
         }
         json["commitment"] = json!(self.level(record));
         json["evidence"] = json!(record.evidence());
-        for key in [Key::Supersedes, Key::RelatedFiles, Key::Forbids, Key::RelatedCode] {
+        for key in [Key::Supersedes, Key::RelatedFiles, Key::Forbids, Key::Cues, Key::RelatedCode] {
             json[key.as_str()] = record.text(key).map(|_| list(record, key)).into();
         }
-        json["file"] = forge_store::Project::display(&record.path).into();
+        json["file"] = self.location(record).into();
         json["provenance"] = origins.provenance(record);
         origins.imported.get(&record.id).inspect(|remainder| remainder.restore(record, &mut json));
+        json["scope"] = json!(record.scope);
         without_nulls(json)
     }
 
@@ -224,6 +225,7 @@ impl Model {
         let mut ids = tension.texts(Key::Between);
         let resolution = match (tension.stored_state(), tension.text(Key::Resolution)) {
             (State::Dismissed, text) => Some(format!("Dismissed: {}", text.unwrap_or("not a conflict"))),
+            (_, None) if self.has_lapsed(tension) => Some("A side was reworded".to_owned()),
             (stored, None) if stored.is_live() && !state.is_live() => Some("One side no longer stands".to_owned()),
             (_, text) => text.map(str::to_owned),
         };
@@ -238,6 +240,7 @@ impl Model {
             "nodeBType": b.map(|side| side.kind),
             "nodeAStatement": a.map(Record::statement),
             "nodeBStatement": b.map(Record::statement),
+            "scope": tension.scope,
             "detectedAt": tension.text(Key::Created),
             "resolution": resolution,
             "resolvedAt": tension.text(Key::Closed),

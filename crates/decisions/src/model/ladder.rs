@@ -41,9 +41,9 @@ impl Warrant {
     /// GZOO Forge showed the user the record as committed.
     const IMPORT: Self = Self(Evidence::Import);
 
-    /// For a sentence that the user wrote, if it is plain.
-    pub(crate) fn user_words(tone: Tone) -> Option<Self> {
-        (tone == Tone::Plain).then_some(Self(Evidence::UserWords))
+    /// For a sentence of the user's, if it is plain. `evidence` says who saw them write it.
+    pub(crate) fn of_words(tone: Tone, evidence: Evidence) -> Option<Self> {
+        (tone == Tone::Plain).then_some(Self(evidence))
     }
 }
 

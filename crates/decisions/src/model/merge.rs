@@ -1,17 +1,19 @@
 //! Resolving a Git conflict in a record's file, key by key.
 
 use forge_store::merge::sides_of_conflict;
-use forge_store::{Document, Error, Fault, Problem, Project, ROOT, Store, Written, json, read_file, text};
+use forge_store::{Document, Error, Fault, Problem, Project, ROOT, Scope, Store, Written, json, read_file, text};
 
 use super::record::{Key, Record};
-use super::{is_model_path, parse, render};
+use super::{parse, render};
 
 /// Merges each record whose file holds conflict markers, and marks it as resolved in Git's index.
 ///
 /// The value is their paths. A file that cannot be merged is left as it is, and its warning stays.
 pub fn resolve_conflicts(store: &Store) -> Result<Written<Vec<String>>, Error> {
     let (project, snapshot) = (store.project(), store.read()?);
-    let in_conflict = |path: &&str| is_model_path(path) && matches!(snapshot.fault(path), Some(Fault::Conflict { .. }));
+    let in_conflict = |path: &&str| {
+        path.starts_with(Scope::Team.folder()) && matches!(snapshot.fault(path), Some(Fault::Conflict { .. }))
+    };
     let (mut merged, mut lost) = (Vec::new(), Vec::new());
     for path in snapshot.files().map(|(path, _)| path).filter(in_conflict) {
         let staged = project.repository().map_or(Ok(None), |git| git.stages(&Project::display(path)))?;

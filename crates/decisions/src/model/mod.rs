@@ -13,22 +13,26 @@ use std::collections::HashMap;
 
 use forge_language::technology;
 use forge_search::budget::line;
-use forge_store::{Problem, Project, ReadAhead, RecordFolder, Snapshot};
+use forge_store::{Problem, Project, ReadAhead, RecordFolder, Scope, Snapshot};
 use serde::{Deserialize, Serialize};
 
 use self::ladder::{Commitment, DEPENDENTS_TO_LOCK, Evidence};
 use self::record::{Key, Kind, Record, State};
 
 /// The model's part of the store's layout.
-pub const FOLDER: RecordFolder = RecordFolder {
-    name: "model",
-    extension: "md",
-    ignored: &["index.md", "log.md", "README.md"],
-    identify: parse::identify,
-};
+pub const FOLDERS: &[RecordFolder] = &[folder(Scope::Team), folder(Scope::Me), folder(Scope::Everywhere)];
+
+const fn folder(scope: Scope) -> RecordFolder {
+    RecordFolder {
+        name: scope.folder(),
+        extension: "md",
+        ignored: &["index.md", "log.md", "README.md"],
+        identify: parse::identify,
+    }
+}
 
 /// Raised whenever parsing or [`Entry`] changes.
-const CACHE_VERSION: u64 = 3;
+const CACHE_VERSION: u64 = 4;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Entry {
@@ -53,6 +57,9 @@ pub struct Model {
     entries: Vec<Entry>,
     replaced_by: HashMap<String, String>,
     dependents: HashMap<String, Vec<String>>,
+    /// For each open tension of which a side was reworded, the clash that is left, if any.
+    rejudged: HashMap<String, Option<String>>,
+    project: Option<Project>,
     pub warnings: Vec<Problem>,
 }
 
@@ -75,19 +82,32 @@ impl Model {
             snapshot.derived(project, version, is_model_path, read, ahead).into_iter().flatten().collect();
         files.extend(noted::read(snapshot).map(|record| Box::new(Entry { record, keys: Vec::new() })));
         files.sort_by(|a, b| a.record.id.cmp(&b.record.id));
-        let mut model = Self { entries: files.into_iter().map(|entry| *entry).collect(), ..Self::default() };
-        model.rename_copies();
+        let entries = files.into_iter().map(|entry| *entry).collect();
+        let mut model = Self { entries, project: Some(project.clone()), ..Self::default() };
+        model.rename_copies(project);
         model.link();
         model
     }
 
+    /// Only what the team has: all that may reach Git, GitHub, the hub or another project.
+    pub fn into_shared(mut self) -> Self {
+        self.entries.retain(|entry| entry.record.scope == Scope::Team);
+        self.link();
+        self
+    }
+
+    /// Where a record's file lies, for a message.
+    pub fn location(&self, record: &Record) -> String {
+        self.project.as_ref().map_or_else(|| Project::display(&record.path), |project| project.location(&record.path))
+    }
+
     /// A file that was copied as a template still has the first one's id. It goes by its name until it gets its own.
-    fn rename_copies(&mut self) {
+    fn rename_copies(&mut self, project: &Project) {
         for same in self.entries.chunk_by_mut(|a, b| a.record.id == b.record.id).filter(|same| same.len() > 1) {
             let id = same[0].record.id.clone();
             same.sort_by_key(|entry| !parse::stem(&entry.record.path).ends_with(&id.to_ascii_lowercase()));
             for Entry { record, .. } in same[1..].iter_mut().filter(|entry| !entry.record.is_noted()) {
-                let message = format!("`{}` repeats the id `{}`", Project::display(&record.path), line(&id, 80));
+                let message = format!("`{}` repeats the id `{}`", project.location(&record.path), line(&id, 80));
                 self.warnings
                     .push(Problem::new(message).with_hint("give it an id of its own, or remove its `id` line"));
                 record.id = parse::stem(&record.path).to_owned();
@@ -110,7 +130,22 @@ impl Model {
                 dependents.entry(id.to_owned()).or_default().push(record.id.clone());
             }
         }
-        (self.replaced_by, self.dependents) = (replaced_by, dependents);
+        self.replaced_by = replaced_by;
+        self.dependents = dependents;
+
+        let open = self.all().filter(|record| record.kind == Kind::Tension && record.state.is_live());
+        let rejudge = |tension: &Record| {
+            let [new, old] = self.sides(tension);
+            let (new, old) = new.zip(old).filter(|(new, old)| !tension.has_judged([new, old]))?;
+            let clash = new.read_statement().clash(&old.read_statement());
+            Some((tension.id.clone(), clash.map(|clash| clash.explanation)))
+        };
+        self.rejudged = open.filter_map(rejudge).collect();
+    }
+
+    /// Whether a tension has lapsed because a side was reworded.
+    pub(crate) fn has_lapsed(&self, tension: &Record) -> bool {
+        self.rejudged.get(&tension.id).is_some_and(Option::is_none)
     }
 
     /// Frees a large model on another thread, since that takes about as long as reading it did.
@@ -127,6 +162,11 @@ impl Model {
             Ok(at) => self.entries[at] = Entry::of(record),
             Err(at) => self.entries.insert(at, Entry::of(record)),
         }
+        self.link();
+    }
+
+    pub(crate) fn remove(&mut self, id: &str) {
+        self.entries.retain(|entry| entry.record.id != id);
         self.link();
     }
 
@@ -157,8 +197,9 @@ impl Model {
         live.into_iter().map(|(_, record)| record).collect()
     }
 
+    /// The team's goal or, without one, the user's own.
     pub fn goal(&self) -> Option<&Record> {
-        self.live(Kind::Goal).into_iter().next()
+        self.live(Kind::Goal).into_iter().min_by_key(|goal| goal.scope != Scope::Team)
     }
 
     pub fn is_live(&self, record: &Record) -> bool {
@@ -174,7 +215,7 @@ impl Model {
         };
         match record.kind {
             _ if !record.state.is_live() => record.state,
-            Kind::Tension if !both_sides_stand() => State::Resolved,
+            Kind::Tension if !both_sides_stand() || self.has_lapsed(record) => State::Resolved,
             Kind::Exploration if self.replaced_by.contains_key(&record.id) => State::Resolved,
             _ if self.replaced_by.contains_key(&record.id) => State::Superseded,
             _ => record.state,
@@ -215,7 +256,8 @@ impl Model {
         match self.sides(record) {
             [Some(new), Some(old)] => {
                 let side = |side: &Record| format!("the {} \"{}\"", side.kind, line(side.statement(), 160));
-                format!("T{} clashes with {}: {}", &side(new)[1..], side(old), record.statement())
+                let clash = self.rejudged.get(&record.id).and_then(Option::as_deref).unwrap_or(record.statement());
+                format!("T{} clashes with {}: {clash}", &side(new)[1..], side(old))
             }
             _ => record.statement().to_owned(),
         }
@@ -223,5 +265,5 @@ impl Model {
 }
 
 pub fn is_model_path(path: &str) -> bool {
-    path.starts_with("model/")
+    path.split_once('/').is_some_and(|(top, _)| FOLDERS.iter().any(|folder| folder.name == top))
 }

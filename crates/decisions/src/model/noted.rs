@@ -1,7 +1,7 @@
 //! The shelf's decisions and abandoned attempts as records. The agent wrote them, so they are never firm.
 
 use forge_shelf::kinds::{ABANDONED, ARCHITECTURE, DECISION};
-use forge_store::{Snapshot, time};
+use forge_store::{Scope, Snapshot, time};
 
 use super::ladder::{Commitment, Evidence};
 use super::record::{Key, Kind, Record, State};
@@ -16,6 +16,7 @@ pub(super) fn read(snapshot: &Snapshot) -> impl Iterator<Item = Record> {
             Record {
                 id: noted.id().to_owned(),
                 path: on_shelf.file.to_owned(),
+                scope: Scope::Team,
                 kind,
                 statement: noted.title().to_owned(),
                 reason: noted.details().collect::<Vec<_>>().join("\n"),

@@ -1,7 +1,7 @@
 //! Reading a record's Markdown file.
 
 use forge_search::budget::line;
-use forge_store::{Fault, time};
+use forge_store::{Fault, Scope, time};
 use serde_json::{Map, Value};
 
 use super::ladder::Commitment;
@@ -26,7 +26,7 @@ pub(crate) fn parse(path: &str, text: &str) -> Result<Option<Record>, Fault> {
     }
     let kind = front.text("type")?.ok_or_else(|| Fault::Other("its frontmatter has no `type`".to_owned()))?;
     let Some(kind) = Kind::parse(&kind) else {
-        let folder = Kind::ALL.iter().find(|known| path.starts_with(&format!("model/{}/", known.plural())));
+        let folder = Kind::ALL.iter().find(|known| path.split('/').nth(1) == Some(&known.plural()));
         return folder.map_or(Ok(None), |_| Err(not_one_of("type", Kind::WORDS)));
     };
 
@@ -68,6 +68,7 @@ pub(crate) fn parse(path: &str, text: &str) -> Result<Option<Record>, Fault> {
     Ok(Some(Record {
         id,
         path: path.to_owned(),
+        scope: Scope::of(path),
         kind,
         statement,
         reason: reason.to_owned(),
@@ -128,10 +129,10 @@ pub(super) fn fold(key: &str) -> String {
     key.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase()).collect()
 }
 
-struct Frontmatter(Map<String, Value>);
+pub(crate) struct Frontmatter(Map<String, Value>);
 
 impl Frontmatter {
-    fn parse(yaml: &str) -> Result<Self, Fault> {
+    pub(crate) fn parse(yaml: &str) -> Result<Self, Fault> {
         if yaml.len() > MAX_FRONTMATTER_BYTES {
             return Err(Fault::Other("its frontmatter is larger than the limit of 256 KiB".to_owned()));
         }
@@ -154,7 +155,12 @@ impl Frontmatter {
         self.0.keys().any(is_its_key) || self.0.contains_key("evidence") && self.0.contains_key("created")
     }
 
-    fn text(&self, key: &str) -> Result<Option<String>, Fault> {
+    /// A key that is none of these.
+    pub(crate) fn key_beyond<'a>(&self, known: impl Iterator<Item = &'a str> + Clone) -> Option<&str> {
+        self.0.keys().map(String::as_str).find(|key| known.clone().all(|known| fold(known) != *key))
+    }
+
+    pub(crate) fn text(&self, key: &str) -> Result<Option<String>, Fault> {
         let mut texts = self.texts(key)?;
         match texts.len() {
             0 | 1 => Ok(texts.pop()),
@@ -163,7 +169,7 @@ impl Frontmatter {
     }
 
     /// One value where a list belongs is a list of one.
-    fn texts(&self, key: &str) -> Result<Vec<String>, Fault> {
+    pub(crate) fn texts(&self, key: &str) -> Result<Vec<String>, Fault> {
         let items = match self.0.get(&fold(key)) {
             Some(Value::Array(items)) => items.as_slice(),
             single => single.map_or(&[][..], std::slice::from_ref),
@@ -177,7 +183,7 @@ impl Frontmatter {
         items.iter().map(text).filter(|text| text.as_deref() != Ok("")).collect()
     }
 
-    fn word<T>(&self, key: &str, parse: fn(&str) -> Option<T>, words: &[&str]) -> Result<Option<T>, Fault> {
+    pub(crate) fn word<T>(&self, key: &str, parse: fn(&str) -> Option<T>, words: &[&str]) -> Result<Option<T>, Fault> {
         self.text(key)?.map(|word| parse(&word).ok_or_else(|| not_one_of(key, words))).transpose()
     }
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use forge_clash::{Stance, Statement};
 use forge_search::budget::line;
-use forge_store::{secrets, time};
+use forge_store::{Scope, secrets, time};
 use jiff::Timestamp;
 use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
@@ -94,6 +94,8 @@ words! {
         Corrected = "corrected",
         Closed = "closed",
         Resolution = "resolution",
+        /// A tension's digest of the two statements in which the clash was found.
+        Judged = "judged",
         Between = "between",
         Alternatives = "alternatives",
         OpenQuestions = "openQuestions",
@@ -105,6 +107,7 @@ words! {
         DependsOn = "dependsOn",
         RelatedFiles = "relatedFiles",
         Forbids = "forbids",
+        Cues = "cues",
         RelatedCode = "relatedCode",
     }
 }
@@ -127,8 +130,9 @@ impl Key {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     pub id: String,
-    /// Its file, inside `.forge/`.
+    /// Its file's path in the store.
     pub path: String,
+    pub scope: Scope,
     pub kind: Kind,
     pub(super) statement: String,
     pub(super) reason: String,
@@ -145,6 +149,7 @@ impl Record {
         Self {
             id: String::new(),
             path: String::new(),
+            scope: Scope::Team,
             kind,
             statement: one_line(statement),
             reason: String::new(),
@@ -230,8 +235,41 @@ impl Record {
         .with_choice(self.text(Key::Topic), self.text(Key::Choice))
     }
 
+    /// Whether this tension was raised between these two as they are worded now.
+    pub(crate) fn has_judged(&self, sides: [&Self; 2]) -> bool {
+        match self.text(Key::Judged) {
+            Some(digest) => digest == Self::digest(sides),
+            None if self.text(Key::Created).is_none() => true,
+            None => sides.iter().all(|side| side.text(Key::Corrected) <= self.text(Key::Created)),
+        }
+    }
+
+    /// The same in either order.
+    pub(crate) fn digest(sides: [&Self; 2]) -> String {
+        let [a, b] = sides.map(|side| forge_language::hash(side.kind as u64, &side.statement));
+        format!("{:08x}", a.wrapping_add(b) >> 32)
+    }
+
     pub(crate) fn set_statement(&mut self, statement: &str) {
         self.statement = one_line(statement);
+    }
+
+    /// Drops what only the old kind had. An open question becomes no more than a leaning.
+    pub(crate) fn set_kind(&mut self, kind: Kind) {
+        if [self.kind, kind].contains(&Kind::Exploration) {
+            self.commitment = Self::new(kind, "").commitment;
+        }
+        if [self.kind, kind].contains(&Kind::Constraint) {
+            self.clear(Key::Category);
+        }
+        [Key::Hardness, Key::RejectionType].into_iter().for_each(|key| self.clear(key));
+        self.kind = kind;
+    }
+
+    /// Takes a commitment back to a leaning.
+    pub(crate) fn lower(&mut self) {
+        self.commitment = self.commitment.min(Commitment::Leaning);
+        self.clear(Key::Committed);
     }
 
     pub fn set_reason(&mut self, reason: &str) {
@@ -254,6 +292,11 @@ impl Record {
     pub(crate) fn set(&mut self, key: Key, value: impl AsRef<str>) {
         self.clear(key);
         self.add(key, [value]);
+    }
+
+    pub(crate) fn set_list(&mut self, key: Key, values: impl IntoIterator<Item = impl AsRef<str>>) {
+        self.clear(key);
+        self.add(key, values);
     }
 
     pub(crate) fn clear(&mut self, key: Key) {

@@ -7,26 +7,24 @@ use forge_store::slug;
 use super::parse::{fold, parse, split};
 use super::record::{Key, Kind, Record, State};
 
-pub(crate) const GOAL_PATH: &str = "model/goal.md";
 const MAX_NAME_BYTES: usize = 80;
 /// A longer list has a line for each item.
 const INLINE_LIST_BYTES: usize = 80;
 
 /// The path of a new record: a slug and the id.
 pub(crate) fn path(record: &Record) -> String {
+    let folder = record.scope.folder();
     if record.kind == Kind::Goal {
-        return GOAL_PATH.to_owned();
+        return format!("{folder}/goal.md");
     }
     let id = record.id.to_ascii_lowercase();
     let slug = slug::ascii(record.statement(), MAX_NAME_BYTES.saturating_sub(id.len() + "-.md".len()));
-    format!("model/{}/{slug}{}{id}.md", record.kind.plural(), if slug.is_empty() { "" } else { "-" })
+    format!("{folder}/{}/{slug}{}{id}.md", record.kind.plural(), if slug.is_empty() { "" } else { "-" })
 }
 
 pub(crate) fn render(record: &Record) -> String {
-    let (first, rest) = record.kind.as_str().split_at(1);
     let lines: String = entries(record).into_iter().map(|(_, entry)| entry).collect();
-    let head = format!("type: {}{rest}\nid: {}\n", first.to_uppercase(), scalar(&record.id, false));
-    format!("---\n{head}{lines}---\n{}", body(record))
+    format!("---\n{lines}---\n{}", body(record))
 }
 
 /// `text` changed so that it holds `record`. `None` if its layout does not allow that.
@@ -56,7 +54,10 @@ fn entries(record: &Record) -> Vec<(&'static str, String)> {
         (key, value.map(|value| format!("{key}: {}\n", scalar(value, false))).unwrap_or_default())
     };
     let on_the_ladder = !matches!(record.kind, Kind::Tension | Kind::Exploration);
+    let (first, rest) = record.kind.as_str().split_at(1);
     let mut entries = vec![
+        single("type", Some(&(first.to_uppercase() + rest))),
+        single("id", Some(&record.id)),
         single("title", Some(record.statement()).filter(|statement| !statement.is_empty())),
         single("commitment", on_the_ladder.then_some(record.commitment.as_str())),
         single("state", (record.state != State::Active).then_some(record.state.as_str())),
@@ -69,7 +70,7 @@ fn entries(record: &Record) -> Vec<(&'static str, String)> {
     entries
 }
 
-fn list(key: Key, record: &Record) -> String {
+pub(crate) fn list(key: Key, record: &Record) -> String {
     let inline = record.texts(key).map(|item| scalar(item, true)).collect::<Vec<_>>().join(", ");
     match inline.len() <= INLINE_LIST_BYTES {
         true => format!("{key}: [{inline}]\n"),

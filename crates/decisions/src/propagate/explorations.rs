@@ -58,6 +58,7 @@ pub(super) fn narrow(work: &mut Work<'_>, rejection: &Record) -> Result<()> {
         let [option] = &left[..] else { continue };
 
         let mut leaning = Record::new(Kind::Decision, &format!("{option}{}", job(&question)));
+        leaning.scope = question.scope.common(rejection.scope);
         leaning.set_reason("The other options were ruled out.");
         leaning.add(Key::Category, rejection.text(Key::Category));
         leaning.add(Key::Certainty, ["uncertain"]);

@@ -4,12 +4,14 @@ mod explorations;
 pub(crate) mod tensions;
 
 use forge_clash::{ClashKind, Statement};
+use forge_language::technology::Technology;
+use forge_store::Scope;
 
 use crate::effect::What;
 use crate::error::Result;
 use crate::extract::Proposal;
 use crate::gist::Gist;
-use crate::memos::Step;
+use crate::memos::{Extractor, Step};
 use crate::model::Entry;
 use crate::model::ladder::DEPENDENTS_TO_LOCK;
 use crate::model::record::WITHDRAWN;
@@ -81,6 +83,7 @@ fn foundations<'a>(model: &'a Model, record: &Record, statement: &Statement) -> 
             let earlier = old.read_statement();
             let is_replaced = record.texts(Key::Supersedes).any(|id| id == old.id) || old.id == record.id;
             old.kind == Kind::Decision
+                && (old.scope == record.scope || record.scope == Scope::Me)
                 && old.is_firm()
                 && !is_replaced
                 && earlier.chosen().contains(&name)
@@ -105,9 +108,17 @@ pub(crate) fn follow(
         new.filter_map(|id| work.model.get(id)).cloned().collect()
     };
     let (replaced, foundations) = (added(Key::Supersedes), added(Key::DependsOn));
+    // What the built-in reader found leads to no statement that the user did not write.
+    let may_word = cause.is_none_or(|cause| cause.extractor != Extractor::BuiltIn);
     for old in replaced {
-        work.report(What::Replaced, &old, dependents_note(&work.model, &old));
-        reject_withdrawn(work, &old, record, cause)?;
+        let mut note = dependents_note(&work.model, &old);
+        if old.scope == Scope::Team && record.scope != Scope::Team && note.is_empty() {
+            note = "the team still has it".to_owned();
+        }
+        work.report(What::Replaced, &old, note);
+        if may_word {
+            reject_withdrawn(work, &old, record, cause)?;
+        }
     }
     let newly_firm = before.is_some_and(|before| !before.is_firm()).then_some(record);
     for decision in foundations.iter().chain(newly_firm) {
@@ -119,7 +130,7 @@ pub(crate) fn follow(
         }
     }
     tensions::raise(work, record, cause)?;
-    if record.kind == Kind::Rejection && record.is_firm() {
+    if record.kind == Kind::Rejection && record.is_firm() && may_word {
         explorations::narrow(work, record)?;
     }
     Ok(())
@@ -135,30 +146,23 @@ pub(crate) fn dependents_note(model: &Model, record: &Record) -> String {
 
 /// A technology that was given up for another is ruled out for that job, so that it raises a tension if it returns.
 fn reject_withdrawn(work: &mut Work<'_>, old: &Record, new: &Record, cause: Option<&Proposal>) -> Result<()> {
-    let (earlier, later) = (old.read_statement().chosen(), new.read_statement().chosen());
-    let is_swap =
-        !earlier.is_empty() && earlier.iter().all(|name| later.iter().all(|kept| !kept.with_wholes().contains(name)));
-    let warrant = cause.and_then(Proposal::warrant);
-    let Some(warrant) = warrant.filter(|_| old.is_firm() && is_swap && [old.kind, new.kind] == [Kind::Decision; 2])
-    else {
+    let Some(warrant) = cause.and_then(Proposal::warrant) else { return Ok(()) };
+    if !old.is_firm() || [old.kind, new.kind] != [Kind::Decision; 2] {
         return Ok(());
-    };
-    let mut rejection = Record::new(Kind::Rejection, &format!("{WITHDRAWN}{}", old.statement()));
-    if !rejection.read_statement().is_negative() {
-        // "We switch from A to B" cannot be turned round, so only its choice and its job are named.
-        let names: Vec<&str> = earlier.iter().map(|name| name.name()).collect();
-        let mut job = Gist::of(old.statement()).words;
-        // The verb of "Orders are stored in A" is no part of the job.
-        job.pop_if(|word| {
-            old.statement().contains(&format!("are {word} ")) || old.statement().contains(&format!("is {word} "))
-        });
-        let job = job.join(" ");
-        rejection.set_statement(&format!(
-            "{WITHDRAWN}{}{}{job}",
-            names.join(", "),
-            if job.is_empty() { "" } else { " for " }
-        ));
     }
+    // The rejection repeats the old statement, so all that this names must have been given up.
+    let (named, later) = (Gist::of(old.statement()).technologies, new.read_statement());
+    let is_given_up = |name: &Technology| {
+        let is_rival = |other: &Technology| other.kinds().any(|kind| name.kinds().any(|own| own == kind));
+        let chosen = later.chosen();
+        let is_kept = chosen.iter().any(|kept| kept.with_wholes().contains(name));
+        !is_kept && (later.ruled_out().contains(name) || chosen.iter().any(is_rival))
+    };
+    if named.is_empty() || !named.iter().all(is_given_up) {
+        return Ok(());
+    }
+    let mut rejection = Record::new(Kind::Rejection, &format!("{WITHDRAWN}{}", old.statement()));
+    rejection.scope = old.scope.common(new.scope);
     rejection.set_reason(if new.reason().is_empty() { "Another choice replaced it." } else { new.reason() });
     rejection.add(Key::Category, old.text(Key::Category));
     rejection.add(Key::RejectionType, ["categorical"]);

@@ -1,4 +1,4 @@
-//! A provider's second reading of a turn: the queue, what the provider is shown, and what becomes of its claims.
+//! A provider's second reading of a turn: the queue, what the provider is shown, and what becomes of its items.
 //!
 //! The calls themselves are made elsewhere, between [`lease_turn`] and [`apply_reading`], with no lock held.
 

@@ -1,17 +1,17 @@
-//! What a provider sees of the model, and how its claims get into it. Time has passed since the turn was said.
+//! What a provider sees of the model, and how its items get into it. Time has passed since the turn was said.
 
 use forge_search::budget::clip;
 use forge_store::{Memo, NewMemo, Store, time};
 
 use super::Lease;
-use crate::candidates::{Candidate, Fate};
-use crate::effect::{Outcome, What};
+use crate::edit::MAX_STATEMENT_BYTES;
+use crate::effect::{Outcome, What, quoted_ids};
 use crate::error::Result;
-use crate::extract::claims::Claim;
-use crate::extract::{Correction, MAX_STATEMENT_BYTES, Proposal, validate};
-use crate::memos::{Channel, Extractor, LIFETIME, Provenance, Said, Summary};
+use crate::memos::{Channel, Extractor, LIFETIME, Said, Summary};
+use crate::remember::witness::Witness;
+use crate::remember::{self, Item};
 use crate::work::{self, Source, Work};
-use crate::{Conversation, Key, Kind, Model, Record, Topic, Trust, place, propagate, surface};
+use crate::{Conversation, Key, Kind, Model, Record, Topic, Trust, propagate, surface};
 
 /// However large the store, a provider sees this many records.
 const RELATED: usize = 8;
@@ -43,10 +43,10 @@ pub fn related_records(store: &Store, turn: &Memo<Said>) -> Result<Vec<Record>> 
     Ok(related)
 }
 
-/// Validates and places a provider's claims as one operation, and takes the turn off the queue.
+/// Validates and places a provider's items as one operation, and takes the turn off the queue.
 ///
 /// `shown` are the records that it saw: it may name no others.
-pub fn apply_reading(store: &Store, lease: &Lease, claims: &[Claim], shown: &[Record]) -> Result<Outcome> {
+pub fn apply_reading(store: &Store, lease: &Lease, items: &[Item], shown: &[Record]) -> Result<Outcome> {
     let Memo { key, body: said, .. } = &lease.turn;
     let ((), mut outcome) = work::run(store, "provider", |work| {
         if !lease.stands(work.memos)? {
@@ -58,24 +58,17 @@ pub fn apply_reading(store: &Store, lease: &Lease, claims: &[Claim], shown: &[Re
         if work.memos.last_with_key::<Said>(key)?.is_none_or(|now| now.body.text != said.text) {
             return Ok(());
         }
-        work.source = Source { turn: Some(key.clone()), conversation: said.conversation.clone(), index: said.index };
-        let overtaken = overtaken_quotes(work, &lease.turn, &summary)?;
-        for claim in claims {
-            let (mut proposal, sentence) = validate::claim(claim, &[said], Extractor::Provider);
-            let words = sentence.unwrap_or_else(|| claim.quote.clone());
-            if !overtaken.iter().any(|quote| validate::overlap(quote, &words)) {
-                confine(&mut proposal, &work.model, shown, &time::format(lease.turn.time));
-                place::place_or_hold(work, proposal)?;
-            }
-        }
+        work.source = Source::of(&lease.turn);
+        work.tells_user = said.channel == Channel::Hook;
+        let items: Vec<Item> = items.iter().map(|item| confined(item, shown)).collect();
+        remember::apply(work, &items, Witness::Turn(&lease.turn), Extractor::Provider)?;
         if said.channel == Channel::Hook {
             tell_with_next_prompt(work, &said.conversation)?;
         }
         let news = work.effects.iter().filter(|effect| effect.what != What::Repeated);
-        summary.effects.extend(news.clone().map(|effect| (effect.sign().to_owned(), effect.sentence())));
-        let quoted = news.flat_map(|effect| effect.record.texts(Key::Between).chain([effect.record.id.as_str()]));
-        summary.records.extend(quoted.map(str::to_owned));
-        summary.stages.push(format!("Provider: {} proposed", claims.len()));
+        summary.effects.extend(news.map(|effect| (effect.sign().to_owned(), effect.sentence())));
+        summary.records.extend(quoted_ids(&work.effects));
+        summary.stages.push(format!("Provider: {} proposed", items.len()));
         work.remember(NewMemo::new(key, &summary).lasting(LIFETIME));
         Ok(())
     })?;
@@ -96,35 +89,14 @@ fn tell_with_next_prompt(work: &mut Work<'_>, conversation: &str) -> Result<()> 
     Ok(())
 }
 
-/// The turn's words whose records have since been changed or given up. A late reading must not bring them back.
-fn overtaken_quotes(work: &Work<'_>, turn: &Memo<Said>, summary: &Summary) -> Result<Vec<String>> {
-    let (mut quotes, said) = (Vec::new(), time::format(turn.time));
-    let is_of_turn = |parent: &Option<String>| parent.as_ref() == Some(&turn.key);
-    for id in &summary.records {
-        let is_intact = |record: &Record| work.model.is_live(record) && record.text(Key::Corrected) <= Some(&said);
-        if !work.model.get(id).is_some_and(is_intact) {
-            let steps = work.memos.with_key::<Provenance>(id)?.into_iter();
-            quotes.extend(steps.filter(|step| is_of_turn(&step.parent)).map(|step| step.body.quote));
-        }
+/// An item less the ids that the provider was not shown.
+fn confined(item: &Item, shown: &[Record]) -> Item {
+    let was_shown = |id: &String| shown.iter().any(|record| record.id == *id);
+    let mut item = item.clone();
+    for (_, ids) in item.edit.fields.iter_mut().filter(|(key, _)| matches!(key, Key::Supersedes | Key::DependsOn)) {
+        ids.retain(was_shown);
     }
-    let candidates = Candidate::recent(work.memos, usize::MAX)?.into_iter();
-    let dismissed = candidates.filter(|candidate| candidate.fate == Fate::Dismissed && is_of_turn(&candidate.turn));
-    quotes.extend(dismissed.map(|candidate| candidate.quote));
-    Ok(quotes)
-}
-
-/// Drops the ids that the provider was not shown. It may replace only what has not changed since `said`.
-fn confine(proposal: &mut Proposal, model: &Model, shown: &[Record], said: &str) {
-    let standing = |id: &str| {
-        model.get(id).filter(|record| model.is_live(record) && shown.iter().any(|seen| seen.id == record.id))
-    };
-    let is_replaceable = |id: &str| standing(id).is_some_and(|record| record.changed() < said);
-    for key in [Key::Supersedes, Key::DependsOn] {
-        let is_allowed = |id: &&str| if key == Key::Supersedes { is_replaceable(id) } else { standing(id).is_some() };
-        let ids: Vec<String> = proposal.record.texts(key).filter(is_allowed).map(str::to_owned).collect();
-        proposal.record.clear(key);
-        proposal.record.add(key, ids);
-    }
-    proposal.conflicts_with.retain(|id| standing(id).is_some());
-    proposal.correction.take_if(|correction| !matches!(correction, Correction::Id(id) if is_replaceable(id)));
+    item.conflicts_with.retain(was_shown);
+    item.corrects.take_if(|id| !was_shown(id));
+    item
 }

@@ -135,7 +135,7 @@ fn change(
     let written = store.write(forge_store::Kind::Write, action, |draft| -> Result<_> {
         // Refuses a file that cannot be read, before its last good state passes for it.
         draft.edit(super::SPEC_PATH)?;
-        let (spec, changed, removed) = change(draft, &Model::read(draft.snapshot(), draft.project()))?;
+        let (spec, changed, removed) = change(draft, &Model::read(draft.snapshot(), draft.project()).into_shared())?;
         if !changed.is_empty() || !removed.is_empty() {
             spec.put(draft)?;
         }

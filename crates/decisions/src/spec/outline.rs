@@ -1,5 +1,7 @@
 //! Which records a specification holds, and under which headings.
 
+use forge_store::Scope;
+
 use std::collections::BTreeMap;
 
 use forge_store::slug;
@@ -26,7 +28,7 @@ pub(super) fn belongs(model: &Model, record: &Record) -> bool {
         Kind::Goal => record.is_firm() || record.statement().is_empty(),
         Kind::Decision | Kind::Constraint | Kind::Rejection => record.is_firm(),
     };
-    counts && !record.is_noted() && model.is_live(record)
+    counts && record.scope == Scope::Team && !record.is_noted() && model.is_live(record)
 }
 
 /// The subjects of the `wanted` records, in the document's order.

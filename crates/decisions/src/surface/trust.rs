@@ -86,11 +86,6 @@ impl Trust {
         ((FULL_BUDGET as f32 * self.tension_accuracy() / EXPECTED_ACCURACY).round() as usize).clamp(1, FULL_BUDGET)
     }
 
-    /// How many candidates a conversation hears of, where captures were often wrong.
-    pub(crate) fn candidates_worth_telling(&self) -> usize {
-        (self.capture_accuracy() * 5.0) as usize
-    }
-
     /// A tension's priority, a step or two lower where many were dismissed.
     pub fn priority(&self, severity: Severity) -> Priority {
         let steps_down = [0.6, 0.4].iter().filter(|floor| self.tension_accuracy() < **floor).count();

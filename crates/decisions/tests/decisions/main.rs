@@ -6,13 +6,13 @@ mod ladder;
 use std::cell::Cell;
 use std::rc::Rc;
 
-use forge_decisions::{CLAIM_FIELDS, Claim, FOLDER, Model};
+use forge_decisions::{CLAIM_FIELDS, Claim, FOLDERS, Model};
 use forge_schema::Arguments;
 use forge_store::{Home, Layout, Options, Project, Store};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
-static LAYOUT: Layout = Layout { files: forge_shelf::FILES, folders: &[FOLDER] };
+static LAYOUT: Layout = Layout { files: forge_shelf::FILES, folders: FOLDERS };
 
 struct Scratch {
     store: Store,

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use forge_decisions::{AddAs, Addition, FOLDER, Kind, Model};
+use forge_decisions::{AddAs, Addition, FOLDERS, Kind, Model};
 use forge_guard::{Change, Check, Rules};
 use forge_store::{Home, Layout, Options, Project, Store};
 
-static LAYOUT: Layout = Layout { files: forge_shelf::FILES, folders: &[FOLDER] };
+static LAYOUT: Layout = Layout { files: forge_shelf::FILES, folders: FOLDERS };
 
 fn record(store: &Store, ids: &mut Vec<String>, kind: &str, rest: &str) {
     let mut parts = rest.split(" | ");

@@ -3,19 +3,20 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
+use forge_app::turn::{FrontEnd, Report, Request};
 use forge_code::{Cortex, Wait};
 use forge_consult::{Occasion, Readings};
 use forge_decisions::{
-    Approver, CLAIM_FIELDS, Caller, Claim, Closing, Kind, Outcome, Record, Severity, Speaker, Taken, Topic, Turn, What,
+    Approver, Closing, ITEM_FIELDS, Kind, MAX_ITEMS, Outcome, REQUIRED_FIELDS, Record, Severity, Speaker, Topic, What,
     noun,
 };
-use forge_recall::{Memory, Place, Precedent, Workspace};
+use forge_recall::{Memory, Precedent, Workspace};
 use forge_schema::{Arguments, Field, Shape, json_schema};
 use forge_search::budget::line;
 use forge_store::Problem;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
-use super::{Effect, Reply, Tool};
+use super::{Call, Effect, Reply, Tool};
 
 /// The most that a result takes.
 const RESULT_BYTES: usize = 6_000;
@@ -26,7 +27,6 @@ const TURN: &[Field] = &[
     Field::required("text", Shape::Text).help("The user's message, word for word"),
     Field::optional("speaker", Shape::choice(&["user", "system"])).help("system for your own observations"),
     Field::optional("previous", Shape::AnyText).help("Your message just before, if the user is answering it"),
-    Field::optional("records", Shape::list(&Shape::Object(CLAIM_FIELDS), 20)),
 ];
 const APPROVE: &[Field] = &[Field::required("decisionHint", Shape::Text).help("Its id, or words from it")];
 const QUERY: &[Field] = &[Field::required("query", Shape::Text)];
@@ -42,19 +42,18 @@ const BULK: &[Field] = &[
 ];
 
 pub(super) const TOOLS: &[Tool] = &[
+    super::remember::TOOL,
     Tool {
         name: "forge_process_turn",
-        title: "Record what the user decided",
+        title: "Pass on a whole turn",
         effect: Effect::Writes,
         is_structured: false,
         describe: || {
-            "Call it when the user decides, requires, rules out, corrects or weighs something that a developer would need \
-             to know next month; not for orders about the task in hand. Add `records` for what you understood: each is \
-             checked against the user's own words, a hedge stays a leaning, and a bad quote makes only a candidate. The \
-             result says what was recorded, and names any clash with earlier records."
+            "For GZOO Forge's workflows; otherwise use forge_remember. Without `records`, a simple reader keeps what it \
+             is sure of, for this user only."
                 .to_owned()
         },
-        input: || json_schema(TURN),
+        input: turn_schema,
         run: process_turn,
     },
     Tool {
@@ -74,7 +73,7 @@ pub(super) const TOOLS: &[Tool] = &[
         effect: Effect::Writes,
         is_structured: false,
         describe: || {
-            "Closes one tension as the user says; both records stay. If they gave one up, call forge_process_turn with \
+            "Closes one tension as the user says; both records stay. If they gave one up, call forge_remember with \
              `supersedes` instead."
                 .to_owned()
         },
@@ -119,34 +118,36 @@ pub(super) fn conversation() -> &'static str {
     &ID
 }
 
-fn process_turn(place: &Place, given: &Map<String, Value>) -> Result<Reply, Problem> {
+/// The items' other fields are spelt out once, in forge_remember.
+fn turn_schema() -> Map<String, Value> {
+    let main: Vec<Field> =
+        ITEM_FIELDS.iter().filter(|field| REQUIRED_FIELDS.contains(&field.name)).map(|field| field.help("")).collect();
+    let mut items = json_schema(&main);
+    items.insert("additionalProperties".to_owned(), true.into());
+    let mut schema = json_schema(TURN);
+    schema["properties"]["records"] = json!({"type": "array", "items": items, "maxItems": MAX_ITEMS, "description": "With every field of forge_remember's"});
+    schema
+}
+
+fn process_turn(&Call { place, given, connection }: &Call<'_>) -> Result<Reply, Problem> {
+    let items = super::remember::items(given)?;
     let (given, store) = (Arguments::check(TURN, given)?, place.store()?);
-    let read = |(at, claim): (usize, &Arguments)| {
-        let placed = |problem: Problem| Problem { message: format!("`records[{at}]`: {}", problem.message), ..problem };
-        Claim::read(claim, store.project().root()).map_err(|error| placed(error.into()))
-    };
-    let claims: Vec<Claim> = given.objects("records").iter().enumerate().map(read).collect::<Result<_, _>>()?;
-    // A hub that cannot be read has delivered nothing.
-    let is_hearsay = forge_hub::is_hearsay(&place.home, store.project(), given.required("text")).unwrap_or(false);
-    let speaker = if is_hearsay { Some(Speaker::System) } else { given.text("speaker").and_then(Speaker::parse) };
-    let turn = Turn {
+    let speaker = given.text("speaker").and_then(Speaker::parse).unwrap_or(Speaker::User);
+    let request = Request {
+        text: given.required("text"),
         previous: given.text("previous"),
-        speaker: speaker.unwrap_or(Speaker::User),
-        claims: &claims,
-        for_provider: place.provider.is_on(),
-        ..Turn::new(given.required("text"), Caller::Tool(conversation()))
+        from: FrontEnd::Tool { connection, speaker, items: &items },
     };
     let failed =
         |problem: Problem| Problem { message: format!("Error processing turn: {}", problem.message), ..problem };
-    let (cortex, (_, unfinished)) = (crate::code::cortex(), forge_code::refresh(store.project()));
-    let mut taken = forge_decisions::take_turn(&store, &turn).map_err(|error| failed(error.into()))?;
-    join_code(&mut taken.outcome, &cortex, store.project().root(), unfinished);
-    taken.outcome.warnings.extend(given.redacted().then(|| Problem::new("a secret was replaced by [REDACTED]")));
-    taken.outcome.warnings.extend(is_hearsay.then(|| Problem::new("another workspace sent these words, not the user")));
+    let cortex = crate::code::cortex();
+    let mut report = forge_app::turn::take(place, &store, request).map_err(failed)?;
+    let outcome = &mut report.taken.outcome;
+    join_code(outcome, &cortex, store.project().root(), report.stale_index.take());
+    outcome.warnings.extend(given.redacted().then(|| Problem::new("a secret was replaced by [REDACTED]")));
     let readings = place.provider.read_queue(&store, Occasion::Turn);
-    let precedents = forge_recall::precedents_of_turn(place, store.project(), &mut taken.outcome);
-    let lines =
-        turn_lines(&taken).into_iter().chain(precedents).chain(readings.iter().flat_map(provider_lines)).collect();
+    let mut lines = turn_lines(&report);
+    lines.extend(report.precedents.into_iter().chain(readings.iter().flat_map(provider_lines)));
     Ok(within_budget(lines, "The whole picture is in forge://brief.").into())
 }
 
@@ -162,7 +163,7 @@ fn join_code(outcome: &mut Outcome, cortex: &Cortex, root: &Path, unfinished: Op
     outcome.warnings.extend(unfinished);
 }
 
-fn turn_lines(taken: &Taken) -> Vec<String> {
+fn turn_lines(Report { taken, related, .. }: &Report) -> Vec<String> {
     let mut lines = vec![format!("Classification: {} ({})", taken.class.as_str(), taken.confidence)];
     if !taken.other_classes.is_empty() {
         let classes: Vec<&str> = taken.other_classes.iter().map(|class| class.as_str()).collect();
@@ -186,6 +187,8 @@ fn turn_lines(taken: &Taken) -> Vec<String> {
     // Tensions and locks are told only if the conversation has room for them.
     let told = updates.iter().filter(|effect| !matches!(effect.what, What::Raised | What::Locked));
     lines.extend(told.chain(&others).map(|effect| effect.sentence()));
+    let explained = taken.remembered.iter().enumerate().filter(|(_, result)| !result.why.is_empty());
+    lines.extend(explained.map(|(at, result)| format!("`records[{at}]`: {}", result.why)));
     lines.extend(taken.outcome.of(What::Locked).map(|effect| format!("Auto-promoted: {} → locked", effect.record.id)));
     for notice in &taken.notices {
         if notice.topic == Topic::Promotion {
@@ -202,13 +205,10 @@ fn turn_lines(taken: &Taken) -> Vec<String> {
     if let Some(first) = escalations.next() {
         lines.extend(["CONSTRAINT CONFLICT DETECTED".to_owned(), first.record.statement().to_owned()]);
     }
-    if !taken.related.is_empty() {
+    if !related.is_empty() {
         lines.push("Related records, for `conflictsWith`, `supersedes` or `dependsOn`:".to_owned());
         lines.extend(
-            taken
-                .related
-                .iter()
-                .map(|record| format!("  {}: {}", noun(record.kind, record.commitment()), record.cited())),
+            related.iter().map(|record| format!("  {}: {}", noun(record.kind, record.commitment()), record.cited())),
         );
     }
     let code = &taken.outcome.code;
@@ -250,42 +250,48 @@ fn reply(first: Option<String>, outcome: &Outcome) -> Reply {
     within_budget(first.into_iter().chain(rest).chain(warnings(outcome)).collect(), "").into()
 }
 
-fn approve(place: &Place, given: &Map<String, Value>) -> Result<Reply, Problem> {
+fn approve(&Call { place, given, connection }: &Call<'_>) -> Result<Reply, Problem> {
     let given = Arguments::check(APPROVE, given)?;
-    let outcome = forge_decisions::approve(&place.store()?, given.required("decisionHint"), Approver::Agent)?;
+    let store = place.store()?;
+    let outcome =
+        forge_decisions::approve(&store, given.required("decisionHint"), Approver::Agent(connection.agent(&store)))?;
     let committed = outcome.effects.first().filter(|effect| effect.changes_model() && effect.record.is_firm());
     let first =
         committed.map(|effect| format!("Decision approved: {} — now committed as decided.", effect.record.cited()));
     Ok(reply(first, &outcome))
 }
 
-fn resolve_tension(place: &Place, given: &Map<String, Value>) -> Result<Reply, Problem> {
+fn resolve_tension(&Call { place, given, connection }: &Call<'_>) -> Result<Reply, Problem> {
     let given = Arguments::check(RESOLVE, given)?;
     let (closing, how) = match given.text("action") {
         Some("dismiss") => (Closing::Dismiss, "dismissed as false positive"),
         _ => (Closing::Resolve, "conflict addressed"),
     };
+    let store = place.store()?;
     let outcome = forge_decisions::resolve(
-        &place.store()?,
+        &store,
         given.required("tensionHint"),
         closing,
         given.required("resolution"),
+        Approver::Agent(connection.agent(&store)),
     )?;
     let first = (outcome.effects.first())
         .map(|effect| format!("Tension resolved: \"{}\" ({}) — {how}.", line(&effect.note, 500), effect.record.id));
     Ok(reply(first, &outcome))
 }
 
-fn bulk_resolve(place: &Place, given: &Map<String, Value>) -> Result<Reply, Problem> {
+fn bulk_resolve(&Call { place, given, connection }: &Call<'_>) -> Result<Reply, Problem> {
     let given = Arguments::check(BULK, given)?;
     let (filter, resolution) = (given.required("filter"), given.required("resolution"));
-    let outcome = forge_decisions::resolve_all(&place.store()?, Severity::parse(filter), Closing::Resolve, resolution)?;
+    let store = place.store()?;
+    let by = Approver::Agent(connection.agent(&store));
+    let outcome = forge_decisions::resolve_all(&store, Severity::parse(filter), Closing::Resolve, resolution, by)?;
     let (count, resolution) = (outcome.effects.len(), line(resolution, 500));
     let first = format!("Bulk resolved {count} tension(s) matching filter \"{filter}\". Resolution: \"{resolution}\".");
     Ok(within_budget([first].into_iter().chain(warnings(&outcome)).collect(), "").into())
 }
 
-fn query_memory(place: &Place, given: &Map<String, Value>) -> Result<Reply, Problem> {
+fn query_memory(&Call { place, given, .. }: &Call<'_>) -> Result<Reply, Problem> {
     let given = Arguments::check(QUERY, given)?;
     place.store()?;
     let workspace = Workspace::read(place)?;
@@ -297,11 +303,11 @@ fn query_memory(place: &Place, given: &Map<String, Value>) -> Result<Reply, Prob
     Ok(within_budget([first].into_iter().chain(matches.iter().flat_map(Precedent::lines)).collect(), "").into())
 }
 
-fn end_session(place: &Place, given: &Map<String, Value>) -> Result<Reply, Problem> {
+fn end_session(&Call { place, given, connection }: &Call<'_>) -> Result<Reply, Problem> {
     let given = Arguments::check(END, given)?;
     let Some(store) = place.store_if_any()? else { return Ok("No active session to end.".to_owned().into()) };
     let reason = given.text("reason").unwrap_or("explicit_close");
-    let id = forge_decisions::end_conversation(&store, conversation(), reason)?;
+    let id = forge_decisions::end_conversation(&store, connection.agent(&store), reason)?;
     let tally = Memory::read(&store, &place.home)?.model.tally();
     let counts = format!("Locked: {}, Decided: {}, Pending: {}", tally.locked, tally.decided, tally.pending);
     Ok(format!("Session {} ended ({reason}).\nOutcome: {tally}\n{counts}", line(&id, 200)).into())

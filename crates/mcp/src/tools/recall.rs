@@ -1,11 +1,11 @@
 //! `forge_recall`.
 
-use forge_recall::{KINDS, Memory, Place, Query, RECALL_BYTES};
+use forge_recall::{KINDS, Memory, Query, RECALL_BYTES};
 use forge_schema::{Arguments, Field, Shape, json_schema};
 use forge_store::Problem;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::{Effect, Reply, Tool};
+use super::{Call, Effect, Reply, Tool};
 
 const FIELDS: &[Field] = &[
     Field::optional("query", Shape::AnyText).help("Plain words; nothing is syntax"),
@@ -32,7 +32,7 @@ pub(super) const TOOLS: &[Tool] = &[Tool {
     run: recall,
 }];
 
-fn recall(place: &Place, raw: &Map<String, Value>) -> Result<Reply, Problem> {
+fn recall(&Call { place, given: raw, .. }: &Call<'_>) -> Result<Reply, Problem> {
     let given = Arguments::check(FIELDS, raw)?;
     // A blank query is a search that finds nothing, not a missing argument.
     let is_blank =

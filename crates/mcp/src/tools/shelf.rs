@@ -1,13 +1,14 @@
 //! forge-mcp's six tools.
 
-use forge_recall::{Memory, Place};
+use forge_decisions::{Edit, Key};
+use forge_recall::Memory;
 use forge_schema::{Arguments, Field, Shape, json_schema};
 use forge_search::budget::line;
 use forge_shelf::{Action, CHECKPOINT_FIELDS, FILES, Init, SHAPE_ACTIONS, UPDATE_ACTIONS, domain};
 use forge_store::Problem;
 use serde_json::{Map, Value, json};
 
-use super::{Effect, Reply, Tool};
+use super::{Call, Effect, Reply, Tool};
 
 const MODE: Field = Field::optional("mode", Shape::choice(&["compact", "full"])).help("full has no size limit");
 const INIT: &[Field] = &[
@@ -29,12 +30,12 @@ pub(super) const TOOLS: &[Tool] = &[
         effect: Effect::Reads,
         is_structured: true,
         describe: || {
-            "Call this first in a session. Returns the last handoff, phases, open issues, decisions, abandoned attempts, \
+            "Call this first, unless Forge's brief is already in the conversation. Returns the last handoff, phases, open issues, decisions, abandoned attempts, \
              plan and recent notes within 10 kB, and counts what it left out."
                 .to_owned()
         },
         input: || json_schema(&[MODE]),
-        run: |place, given| {
+        run: |&Call { place, given, .. }| {
             let load = forge_recall::load(place, is_full(&Arguments::check(&[MODE], given)?))?;
             Ok(Reply { structured: Some(load.structured), text: load.text.to_string() })
         },
@@ -49,7 +50,7 @@ pub(super) const TOOLS: &[Tool] = &[
                 .to_owned()
         },
         input: || json_schema(CHECKPOINT_FIELDS),
-        run: |place, given| Ok(forge_shelf::checkpoint(&place.store()?, given)?.into()),
+        run: |&Call { place, given, .. }| Ok(forge_shelf::checkpoint(&place.store()?, given)?.into()),
     },
     Tool {
         name: "forge_update",
@@ -60,7 +61,9 @@ pub(super) const TOOLS: &[Tool] = &[
             let domains =
                 UPDATE_ACTIONS.map(|actions| format!("{}: {}", domain(actions[0].files[0]), signatures(actions)));
             format!(
-                "One exact change or fix; for progress use forge_checkpoint. Fields left out stay as they are. Actions by \
+                "One exact change to your working notes. For progress use forge_checkpoint, and for anything that the user \
+                 decided forge_remember: add_decision only notes a choice of your own, and binds nobody. Fields left out \
+                 stay as they are. Actions by \
                  domain (most also take relatedFiles):\n{}",
                 domains.join("\n")
             )
@@ -98,7 +101,7 @@ pub(super) const TOOLS: &[Tool] = &[
             )
         },
         input: || flat_schema(&[SHAPE_ACTIONS]),
-        run: |place, given| Ok(forge_shelf::update_shape(&place.store()?, given)?.into()),
+        run: |&Call { place, given, .. }| Ok(forge_shelf::update_shape(&place.store()?, given)?.into()),
     },
     Tool {
         name: "forge_init",
@@ -115,9 +118,14 @@ fn is_full(given: &Arguments) -> bool {
     given.text("mode") == Some("full")
 }
 
-fn update(place: &Place, given: &Map<String, Value>) -> Result<Reply, Problem> {
+fn update(&Call { place, given, connection }: &Call<'_>) -> Result<Reply, Problem> {
     let store = place.store()?;
-    let mut result = forge_shelf::update(&store, given)?;
+    let mut result = match forge_shelf::update(&store, given) {
+        Err(error) if given.get("action").is_some_and(|action| action == "update_record") => {
+            return update_decided(&Call { place, given, connection })?.ok_or_else(|| error.into());
+        }
+        result => result?,
+    };
     let is_a_choice = ["add_decision", "add_architecture_decision", "add_tried_and_abandoned"]
         .iter()
         .any(|action| given.get("action").is_some_and(|given| given == action));
@@ -126,12 +134,49 @@ fn update(place: &Place, given: &Map<String, Value>) -> Result<Reply, Problem> {
         result["entityId"].as_str().filter(|_| is_a_choice).map(|id| forge_decisions::scan(&store, Some(id)))
         && !outcome.effects.is_empty()
     {
-        result["tensions"] = outcome.to_json()["tensions"].take();
+        result["tensions"] = outcome.tensions_json();
     }
     Ok(result.into())
 }
 
-fn shape(place: &Place, given: &Map<String, Value>) -> Result<Reply, Problem> {
+/// `update_record` for a decision, constraint, rejection, open question or goal. `None` if the id names no such record.
+fn update_decided(call: &Call<'_>) -> Result<Option<Reply>, Problem> {
+    const FIELDS: &[Field] = &[
+        Field::required("id", Shape::Key),
+        Field::optional("title", Shape::Text),
+        Field::optional("detail", Shape::AnyText),
+        Field::optional("relatedFiles", Shape::TEXTS),
+    ];
+    let Ok(given) = Arguments::check(FIELDS, call.given) else { return Ok(None) };
+    let mut edit = Edit::default();
+    given.text("title").map(|title| edit.set_statement(title)).transpose()?;
+    given.text("detail").map(|detail| edit.set_reason(detail)).transpose()?;
+    if given.has("relatedFiles") {
+        edit.set(Key::RelatedFiles, given.texts("relatedFiles"), call.place.store()?.project().root())?;
+    }
+    let id = given.required("id");
+    let reply = |outcome: forge_decisions::Outcome| {
+        let message = outcome.effects.iter().map(|effect| effect.sentence()).collect::<Vec<_>>().join("\n");
+        json!({"status": "ok", "tool": "forge_update", "updatedFile": "model", "message": message, "entityId": id, "operation": outcome.operation})
+    };
+    Ok(forge_app::remember::update(call.place, call.connection, id, &edit)?.map(reply).map(Reply::from))
+}
+
+/// The properties that one action takes, of a tool that lists every action's together.
+pub(super) fn action_schema(tool: &str, given: &Map<String, Value>) -> Option<Value> {
+    let groups: &[&[Action]] = match tool {
+        "forge_update" => &UPDATE_ACTIONS,
+        "forge_update_shape" => &[SHAPE_ACTIONS],
+        _ => return None,
+    };
+    let action =
+        groups.iter().copied().flatten().find(|action| given.get("action").is_some_and(|it| it == action.name))?;
+    let mut properties = json_schema(action.fields).remove("properties")?;
+    ["action", "domain", "cwd"].into_iter().for_each(|name| properties[name] = json!({}));
+    Some(properties)
+}
+
+fn shape(&Call { place, given, .. }: &Call<'_>) -> Result<Reply, Problem> {
     let given = Arguments::check(SHAPE, given)?;
     let structured =
         forge_recall::shape(&Memory::read(&place.store()?, &place.home)?, &given.texts("domains"), is_full(&given));
@@ -141,7 +186,7 @@ fn shape(place: &Place, given: &Map<String, Value>) -> Result<Reply, Problem> {
     Ok(Reply { structured: Some(structured), text })
 }
 
-fn init(place: &Place, given: &Map<String, Value>) -> Result<Reply, Problem> {
+fn init(&Call { place, given, .. }: &Call<'_>) -> Result<Reply, Problem> {
     let given = Arguments::check(INIT, given)?;
     let (name, force, store) = (given.text("projectName"), given.flag("force"), place.create_store()?);
     let mut done = forge_shelf::init(&store, Init { name, force, must_be_new: name.is_none(), share: None })?;

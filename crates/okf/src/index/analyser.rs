@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use forge_search::terms;
-use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::FxHashMap;
 
 /// A longer word is a hash or encoded data.
@@ -55,7 +54,7 @@ impl Analyser {
         };
         for word in words.into_iter().filter(|word| word.len() <= MAX_WORD_BYTES) {
             let token = self.words.get(&word).copied().unwrap_or_else(|| {
-                let token = Token { stem: self.number(&stem(&word)), is_stop_word: terms::is_stop_word(&word) };
+                let token = Token { stem: self.number(&terms::stem(&word)), is_stop_word: terms::is_stop_word(&word) };
                 self.new_words.extend(is_spelt(&word).then(|| word.clone()));
                 self.words.insert(word, token);
                 token
@@ -85,13 +84,6 @@ impl Analyser {
 
     pub(super) fn is_full(&self) -> bool {
         self.chunks.len() > MAX_REMEMBERED
-    }
-}
-
-pub(crate) fn stem(word: &str) -> String {
-    match word.bytes().all(|byte| byte.is_ascii_lowercase()) {
-        true => Stemmer::create(Algorithm::English).stem(word).into_owned(),
-        false => word.to_owned(),
     }
 }
 

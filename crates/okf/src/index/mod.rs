@@ -19,7 +19,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub(crate) use analyser::{Analyser, is_spelt, stem};
+pub(crate) use analyser::{Analyser, is_spelt};
 pub(crate) use posting::{Field, Posting};
 
 use crate::page::Card;

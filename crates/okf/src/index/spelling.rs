@@ -2,7 +2,9 @@
 
 use rusqlite::Result;
 
-use super::{Index, stem};
+use forge_search::terms::stem;
+
+use super::Index;
 
 const LONGEST_ENDING: usize = 40;
 const SHORTEST_TYPO: usize = 4;

@@ -6,7 +6,8 @@ use forge_search::terms;
 
 use crate::bundle::Bundle;
 use crate::error::Result;
-use crate::index::{Index, is_spelt, stem};
+use crate::index::{Index, is_spelt};
+use forge_search::terms::stem;
 
 /// A query of at most this many words is typed as keywords: each may be cut short, or be a function word that is meant.
 const SHORT_QUERY: usize = 3;

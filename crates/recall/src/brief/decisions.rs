@@ -2,7 +2,7 @@
 
 use forge_decisions::{Commitment, Conversation, Key, Kind, Model, Record, SPEC_PATH, Spec, noun};
 use forge_search::budget::line;
-use forge_store::time;
+use forge_store::{Scope, time};
 use jiff::{SignedDuration, Timestamp};
 
 use super::Section;
@@ -16,7 +16,15 @@ const CHANGES_SHOWN: usize = 5;
 /// A record's reason and id, to follow its statement.
 fn tail(record: &Record, bytes: usize) -> String {
     let reason = Some(line(record.reason(), bytes)).filter(|reason| !reason.is_empty());
-    format!("{} ({})", reason.map(|reason| format!(" — {reason}")).unwrap_or_default(), line(&record.id, 80))
+    format!("{} ({})", reason.map(|reason| format!(" — {reason}")).unwrap_or_default(), id(record))
+}
+
+/// With its scope, unless that is the team's.
+fn id(record: &Record) -> String {
+    match record.scope {
+        Scope::Team => line(&record.id, 80),
+        scope => format!("{}, scope: {scope}", line(&record.id, 80)),
+    }
 }
 
 fn firm(model: &Model, kind: Kind) -> Vec<&Record> {
@@ -42,6 +50,8 @@ pub(super) fn goal(model: &Model) -> Section<'_> {
         let lists = lists.into_iter().map(|(key, label)| (label, goal.texts(key).collect::<Vec<_>>().join("; ")));
         items.extend(lists.filter(|(_, list)| !list.is_empty()));
     }
+    let own = model.live(Kind::Goal).into_iter().filter(|other| goal.is_some_and(|goal| goal.id != other.id));
+    items.extend(own.map(|other| ("This user's own: ", other.statement().to_owned())));
     let section = Section::new("Goal", "goal", items, |(label, text), bytes| format!("{label}{}", line(text, bytes)));
     Section { has_lead: true, ..section.per_round(4) }
 }

@@ -16,6 +16,12 @@ pub const MAX_BRIEF_BYTES: usize = 9_000;
 pub const MIN_BRIEF_BYTES: usize = 200;
 const SUBAGENT_BYTES: usize = 1_500;
 
+/// It heads every brief that has room for it.
+const STANDING_INSTRUCTION: &str = "For the agent: when the user states or accepts something that should still hold next \
+    month (a rule, a correction of how you work, a choice, something ruled out), call forge_remember in that turn, with \
+    their words. With this brief, forge_load is not needed. Below is what earlier conversations recorded.";
+const INSTRUCTED_FROM_BYTES: usize = 2_000;
+
 /// What one item's text may take once not everything fits.
 const ITEM_BYTES: usize = 280;
 /// What the names of the attached docs may take.
@@ -105,7 +111,10 @@ fn held_within_limits(memory: &Memory, budget: Option<usize>) -> usize {
 }
 
 fn fit_sections(memory: &Memory, sections: Vec<Section<'_>>, budget: usize) -> Brief {
-    let title = format!("# Project: {}\n", line(&memory.name(), (budget / 8).min(100)));
+    let mut title = format!("# Project: {}\n", line(&memory.name(), (budget / 8).min(100)));
+    if budget >= INSTRUCTED_FROM_BYTES {
+        title += &format!("\n{STANDING_INSTRUCTION}\n");
+    }
     if sections.iter().all(|section| section.count == 0) {
         return Brief { text: format!("{title}\nNothing is recorded yet.\n"), budget, omitted: Vec::new() };
     }

@@ -7,6 +7,7 @@ use super::Repository;
 use crate::error::Result;
 use crate::layout::Layout;
 use crate::project::Project;
+use crate::scope::Scope;
 
 impl Repository {
     /// Does nothing, and runs no program, once it is set up.
@@ -22,7 +23,8 @@ impl Repository {
 
         let attributes = self.common_directory.join("info/attributes");
         let present = read(&attributes);
-        let records = layout.folders.iter().map(|folder| format!("{}/**/*.{}", folder.name, folder.extension));
+        let shared = layout.folders.iter().filter(|folder| Scope::of(folder.name) == Scope::Team);
+        let records = shared.map(|folder| format!("{}/**/*.{}", folder.name, folder.extension));
         let paths = layout.files.iter().map(|file| file.name.to_owned()).chain(records);
         let patterns = paths.map(|path| format!("**/{} ", Project::display(&path)));
         let missing: String =

@@ -55,7 +55,9 @@ impl Journal {
     pub(crate) fn take_in(&self, entry: &Entry<'_>, lost: &[bool], seen: &[(String, Option<Seen>)]) -> Result<()> {
         // After a power cut the next scan finds the same.
         self.unsynced_transaction(|db| {
-            if !entry.changes.is_empty() {
+            if entry.changes.is_empty() {
+                self.insert_memos(db, entry.memos, entry.time, None)?;
+            } else {
                 let number = self.insert(db, entry, State::Applied, lost)?;
                 if lost.contains(&true) {
                     self.offer(db, number.cast_signed())?;

@@ -56,10 +56,14 @@ impl Journal {
     pub(crate) fn memos(&self, selection: &Selection<'_>, now: Timestamp) -> Result<Vec<Memo>> {
         let (index, key) =
             if selection.key.is_some() { ("memos_by_key", "key = ?3") } else { ("memos_by_kind", "?3 IS NULL") };
+        let history = match selection.all_worktrees {
+            true => "IN (SELECT id FROM histories WHERE folder = (SELECT folder FROM histories WHERE id = ?1))",
+            false => "= ?1",
+        };
         let sql = format!(
             "SELECT key, parent, m.time, operation, {UNDONE}, body FROM memos m INDEXED BY {index}
              LEFT JOIN operations o ON o.history = m.history AND number = operation
-             WHERE m.history = ?1 AND m.kind = ?2 AND {key} AND ifnull(expires >= ?4, 1) AND state IS NOT 'dropped'
+             WHERE m.history {history} AND m.kind = ?2 AND {key} AND ifnull(expires >= ?4, 1) AND state IS NOT 'dropped'
              ORDER BY id DESC LIMIT ?5"
         );
         let limit = i64::try_from(selection.limit).unwrap_or(i64::MAX);

@@ -11,6 +11,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, params};
 use super::Journal;
 use crate::error::{Error, Result};
 use crate::project::Project;
+use crate::scope::Scope;
 use crate::staging::replace_file;
 
 pub(crate) const FILE: &str = "journal.db";
@@ -42,6 +43,7 @@ impl Journal {
         journal.history = journal.find_or_start_history(project)?;
         let local = project.local_directory().join(FILE);
         if local != path && local.is_file() {
+            move_records(&project.local_directory(), &project.personal_directory())?;
             journal.absorb(&local, wait)?;
         }
         Ok(journal)
@@ -112,6 +114,7 @@ impl Journal {
         let found: Option<(i64, String)> =
             self.query(|db| db.query_row(sql, [worktree, folder], |row| row.try_into()).optional())?;
 
+        let mut moved_from = None;
         let (id, stored_token) = match found {
             Some(found) => found,
             None => self.transaction(|db| {
@@ -124,7 +127,8 @@ impl Journal {
                         .repository()
                         .is_some_and(|git| !git.top().join(old).join(".forge/local").join(TOKEN_FILE).exists())
                 });
-                if let Some((id, _)) = moved {
+                if let Some((id, old)) = moved {
+                    moved_from = Some(old);
                     db.execute("UPDATE histories SET folder = ? WHERE id = ?", params![folder, id])?;
                     return Ok((id, token.clone()));
                 }
@@ -136,6 +140,9 @@ impl Journal {
                 Ok((db.last_insert_rowid(), token))
             })?,
         };
+        if let Some(old) = moved_from {
+            move_records(&project.personal_directory_of(&old), &project.personal_directory())?;
+        }
         if token != stored_token {
             replace_file(&token_file, stored_token.as_bytes())?;
         }
@@ -173,6 +180,21 @@ impl Journal {
         remove_database(&local.with_file_name("cache.db"))?;
         Ok(remove_database(local)?)
     }
+}
+
+/// Takes the user's own records along when their directory changes. A file that is in both places stays in both.
+fn move_records(from: &Path, to: &Path) -> std::io::Result<()> {
+    let folder = Scope::Team.folder();
+    let files = walkdir::WalkDir::new(from.join(folder)).follow_root_links(false).into_iter().flatten();
+    for file in files.filter(|entry| entry.file_type().is_file()) {
+        let target = to.join(file.path().strip_prefix(from).expect("a path below the walk's root"));
+        if !target.exists() {
+            create_private_directory(target.parent().unwrap_or(to))?;
+            replace_file(&target, &fs_err::read(file.path())?)?;
+            fs_err::remove_file(file.path())?;
+        }
+    }
+    Ok(())
 }
 
 /// Deletes a SQLite database with its side files.

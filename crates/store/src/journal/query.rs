@@ -90,13 +90,11 @@ impl Journal {
         self.rows(sql, params![self.history, prefix], |row| row.get(0))
     }
 
-    /// The operations that changed a file under `folder`, newest first.
-    pub(crate) fn operations_under(&self, folder: &str, limit: usize) -> Result<Vec<u64>> {
-        let sql = "SELECT DISTINCT operation FROM changes WHERE history = ?1 AND path > ?2 || '/' AND path < ?2 || '0'
-                   ORDER BY operation DESC LIMIT ?3";
-        self.rows(sql, params![self.history, folder, limit.try_into().unwrap_or(NEWEST)], |row| {
-            row.get(0).map(i64::cast_unsigned)
-        })
+    /// The operations that changed a file in a record folder, newest first.
+    pub(crate) fn operations_on_record_files(&self, limit: usize) -> Result<Vec<u64>> {
+        let sql = "SELECT DISTINCT operation FROM changes WHERE history = ? AND instr(path, '/')
+                   ORDER BY operation DESC LIMIT ?";
+        self.rows(sql, [self.history, limit.try_into().unwrap_or(NEWEST)], |row| row.get(0).map(i64::cast_unsigned))
     }
 
     pub(crate) fn newest_at(&self, time: Timestamp) -> Result<Option<u64>> {

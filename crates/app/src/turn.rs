@@ -1,0 +1,106 @@
+//! Taking one turn of a conversation, whichever front end it came by.
+
+use forge_agents::hook::REDELIVERY_WINDOW;
+use forge_decisions::{Caller, Error, Prompt, Record, Speaker, Taken, Turn};
+use forge_recall::{Place, Reminding};
+use forge_search::budget::clip;
+use forge_store::{Problem, Store};
+use serde_json::Value;
+
+use crate::{Connection, remember};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Request<'a> {
+    pub text: &'a str,
+    /// The assistant's message just before. A hook knows it by itself.
+    pub previous: Option<&'a str>,
+    pub from: FrontEnd<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum FrontEnd<'a> {
+    Command { dry_run: bool },
+    Tool { connection: Connection<'a>, speaker: Speaker, items: &'a [Value] },
+    Hook(Delivery<'a>),
+}
+
+/// How a hook got a prompt, and what its client takes in answer.
+#[derive(Clone, Copy, Debug)]
+pub struct Delivery<'a> {
+    pub conversation: &'a str,
+    /// Equal for two deliveries of one event. Without it nothing is answered.
+    pub key: Option<&'a str>,
+    pub carries_context: bool,
+    pub carries_notice: bool,
+}
+
+#[derive(Debug)]
+pub struct Report {
+    pub taken: Taken,
+    /// For an agent, the live records nearest to what was captured.
+    pub related: Vec<Record>,
+    /// Lines on what the user's other projects say of it, if they asked for that.
+    pub precedents: Vec<String>,
+    /// The code index is behind.
+    pub stale_index: Option<Problem>,
+}
+
+pub fn take(place: &Place, store: &Store, request: Request<'_>) -> Result<Report, Problem> {
+    let base = |text, caller| Turn {
+        previous: request.previous,
+        for_provider: place.provider.is_on(),
+        ..Turn::new(text, caller)
+    };
+    let mut report = Report { taken: Taken::nothing(), related: Vec::new(), precedents: Vec::new(), stale_index: None };
+    if let FrontEnd::Hook(delivery) = request.from {
+        let text = clip(request.text, forge_decisions::MAX_TURN_BYTES);
+        let reminding = Reminding::new(store.project(), &place.home, &text);
+        let remind = |snapshot: &_, model: &_| reminding.reminders(snapshot, model);
+        let prompt = delivery.key.map(|key| Prompt {
+            key,
+            redelivery: REDELIVERY_WINDOW,
+            defers_context: !delivery.carries_context,
+            announces: delivery.carries_notice,
+            remind: &remind,
+        });
+        let turn = Turn {
+            prompt,
+            for_provider: place.provider.is_on(),
+            ..Turn::new(&text, Caller::Hook(delivery.conversation))
+        };
+        return match forge_decisions::take_turn(store, &turn) {
+            Err(Error::Empty | Error::Binary) => Ok(report),
+            taken => Ok(Report { taken: taken?, ..report }),
+        };
+    }
+
+    forge_decisions::check_text(request.text)?;
+    let typed = forge_agents::user_words(request.text);
+    let text = typed.as_deref().unwrap_or(request.text);
+    match request.from {
+        FrontEnd::Tool { connection, speaker, items } => {
+            let agent = connection.agent(store);
+            let items = remember::read_items(place, store, agent, items);
+            if typed.is_none() && items.is_empty() {
+                return Ok(report);
+            }
+            let is_hearsay = remember::is_hearsay(place, store, text);
+            // Where hooks run, they tell what the user wrote or picked.
+            let is_anothers = is_hearsay || typed.is_none() && !agent.hooks_run;
+            let speaker = if is_anothers { Speaker::System } else { speaker };
+            report.stale_index = forge_code::refresh(store.project()).1;
+            report.taken =
+                forge_decisions::take_turn(store, &Turn { speaker, items: &items, ..base(text, Caller::Tool(agent)) })?;
+            if is_hearsay {
+                report.taken.outcome.warnings.push(Problem::new("another workspace sent these words, not the user"));
+            }
+            report.related = remember::related(place, store, &report.taken.outcome);
+        }
+        FrontEnd::Command { dry_run } if typed.is_some() => {
+            report.taken = forge_decisions::take_turn(store, &Turn { dry_run, ..base(text, Caller::Command) })?;
+        }
+        FrontEnd::Command { .. } | FrontEnd::Hook(_) => {}
+    }
+    report.precedents = forge_recall::precedents_of_turn(place, store.project(), &mut report.taken.outcome);
+    Ok(report)
+}
