@@ -30,7 +30,7 @@ fn main() -> std::io::Result<()> {
     let (mut table, mut role) = (Table::default(), String::new());
     for line in include_str!("data/concepts.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
         if let Some(heading) = line.strip_prefix('[') {
-            role = role_source(heading.trim_end_matches(']'));
+            role = format!("Role::{}{}", heading[..1].to_uppercase(), heading[1..].trim_end_matches(']'));
         } else {
             let (words, parents) = line.split_once('>').unwrap_or((line, ""));
             let words = items(words);
@@ -50,15 +50,6 @@ fn main() -> std::io::Result<()> {
 
 fn items(list: &'static str) -> Vec<&'static str> {
     list.split(',').map(str::trim).filter(|item| !item.is_empty()).collect()
-}
-
-/// `action` is `Role::Action`, and `scope plan` is `Role::Scope` with the id of the heading.
-fn role_source(heading: &str) -> String {
-    let (variant, argument) = match heading.split_once(' ') {
-        Some((variant, _)) => (variant, format!("({})", id(heading))),
-        None => (heading, String::new()),
-    };
-    format!("Role::{}{}{argument}", variant[..1].to_uppercase(), &variant[1..])
 }
 
 impl Table {

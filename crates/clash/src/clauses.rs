@@ -3,103 +3,129 @@
 use crate::concepts::Role;
 use crate::grammar::*;
 use crate::pieces::Piece;
+use crate::quantity::Quantity;
+use crate::term::Term;
 
-/// Pieces that are affirmed or denied together.
+/// These bound the work of comparing two statements.
+const MOST_CLAUSES: usize = 32;
+const MOST_PIECES: usize = 64;
+
 #[derive(Debug, Default)]
 pub(crate) struct Clause {
+    /// Without fillers.
     pub(crate) pieces: Vec<Piece>,
-    /// The cue between it and the clause before.
-    pub(crate) opener: Cues,
+    /// What its sentence has said it is about: `tests` for the second clause of `in tests, use SQLite`.
+    context: Vec<Term>,
+    /// The statement is a rejection that does not say so itself.
+    pub(crate) is_rejected: bool,
 }
-
-const PREDICATE: Cues = VERB | COMMITMENT | NEGATION | VERDICT | DISMISSAL | MAY | ONLY | CHANGE | LEAVING;
-const SOFT_BREAK: Cues = COMMA | AND | COLON;
-const HARD_BREAK: Cues = FULL_STOP | STOP | REASON;
 
 impl Clause {
     pub(crate) fn has(&self, cues: Cues) -> bool {
         self.pieces.iter().any(|piece| piece.has(cues))
     }
 
-    fn has_predicate(&self) -> bool {
-        self.has(PREDICATE) || self.pieces.iter().filter_map(Piece::term).any(|term| term.role == Role::Action)
+    pub(crate) fn terms(&self) -> impl Iterator<Item = &Term> {
+        self.pieces.iter().filter_map(Piece::term)
+    }
+
+    pub(crate) fn quantities(&self) -> impl Iterator<Item = &Quantity> {
+        self.pieces.iter().filter_map(Piece::quantity)
+    }
+
+    /// The terms that say what it is about.
+    pub(crate) fn subject(&self) -> impl Iterator<Item = &Term> {
+        self.context.iter().chain(self.terms()).filter(|term| term.role != Role::Frame)
+    }
+
+    pub(crate) fn denied_terms(&self) -> impl Iterator<Item = &Term> {
+        let start = match self.pieces.iter().position(|piece| piece.has(NEGATION)) {
+            _ if self.is_rejected || self.has(VERDICT) => 0,
+            // `Never more than 5` sets a bound.
+            Some(at) if self.quantities().next().is_none() => at,
+            _ => self.pieces.len(),
+        };
+        self.pieces[start..].iter().filter_map(Piece::term)
+    }
+
+    /// Whether it is short enough to be read for a choice or a number.
+    pub(crate) fn is_short(&self) -> bool {
+        self.pieces.len() <= MOST_PIECES
     }
 
     fn has_value(&self) -> bool {
-        self.pieces.iter().any(|piece| piece.is_technology() || piece.is_quantity())
+        self.pieces.iter().any(|piece| piece.name().is_some() || piece.quantity().is_some())
     }
 
-    fn content(&self) -> usize {
-        self.pieces.iter().filter(|piece| !matches!(piece, Piece::Cue(_))).count()
-    }
-
-    /// Whether `next` carries on this clause, as the rest of a list or as what is said of an opening phrase.
-    fn is_continued_by(&self, next: &Self, list_goes_on: bool) -> bool {
-        if next.opener & SOFT_BREAK == 0 || self.pieces.len() > LONGEST_CLAUSE {
-            return false;
+    /// Whether `cue` ends it, given the pieces after the cue.
+    fn ends_at(&self, cue: &Piece, rest: &[&Piece]) -> bool {
+        let next_has = |cues| rest.first().is_some_and(|next| next.has(cues));
+        let follows_name = self.pieces.last().and_then(Piece::name).is_some();
+        let mut list = rest.iter().take_while(|piece| piece.name().is_some() || piece.has(COMMA | AND | OR));
+        if cue.has(COMMA) {
+            let is_list = follows_name && list.any(|piece| piece.has(AND | OR)) && rest.iter().take(2).any(is_name);
+            !is_list && !next_has(PURPOSE)
+        } else if cue.has(AND) {
+            let is_list = follows_name && rest.first().is_some_and(is_name);
+            // A denial reaches over `and`, up to the next verb.
+            !is_list && (!self.has(DENIAL) || next_has(USE | AUXILIARY | VERB | DENIAL))
+        } else if cue.has(COLON) {
+            // `Database: Postgres` and `Rejected: Redis` are one clause each, but `No: use Redis` is two.
+            self.has_value() || self.has(NEGATION) && next_has(USE | AUXILIARY)
+        } else {
+            cue.has(STOP | FULL_STOP | REASON)
         }
-        if !self.has_predicate() && (!self.has_value() || next.opener & COMMA == 0 && self.content() == 1) {
-            return true;
-        }
-        if self.content() == 0 {
-            // `No, use Redis` does not rule Redis out, but `Rejected: Redis` does.
-            return next.opener & COLON != 0 && !next.has(COMMITMENT);
-        }
-        let is_own_value = next.has_value() && self.has_value() && next.content() > 1 && !next.has(OR);
-        let is_list_item =
-            next.opener & AND != 0 || list_goes_on || next.has(OR) || !self.has(NEGATION | VERDICT | DISMISSAL);
-        !next.has_predicate() && !is_own_value && is_list_item && !next.pieces.iter().any(Piece::is_quantity)
     }
 }
 
-const LONGEST_CLAUSE: usize = 60;
+fn is_name(piece: &&Piece) -> bool {
+    piece.name().is_some()
+}
 
-pub(crate) fn split(pieces: Vec<Piece>) -> Vec<Clause> {
-    let mut stretches = without_reasons(stretches(pieces)).into_iter().peekable();
-    let mut clauses: Vec<Clause> = Vec::new();
-    while let Some(next) = stretches.next() {
-        let list_goes_on =
-            stretches.peek().is_some_and(|after| after.opener & (COMMA | AND) != 0 && !after.has_predicate());
-        match clauses.last_mut() {
-            Some(last) if last.is_continued_by(&next, list_goes_on) => {
-                let is_list = next.opener & AND != 0 || list_goes_on || next.has(OR);
-                last.pieces.push(Piece::Cue(if is_list && next.opener & COLON == 0 { AND } else { COMMA }));
-                last.pieces.extend(next.pieces);
-            }
-            _ => clauses.push(next),
-        }
+pub(crate) fn split(pieces: &[Piece]) -> Vec<Clause> {
+    let pieces: Vec<&Piece> = pieces.iter().filter(|piece| !piece.has(FILLER)).collect();
+    let mut clauses = Vec::new();
+    for sentence in pieces.split_inclusive(|piece| piece.has(FULL_STOP)) {
+        let mut cut = cut(sentence);
+        add_context(&mut cut);
+        clauses.extend(cut);
     }
+    clauses.truncate(MOST_CLAUSES);
     clauses
 }
 
-fn stretches(pieces: Vec<Piece>) -> Vec<Clause> {
-    let (mut done, mut current) = (Vec::new(), Clause { pieces: Vec::new(), opener: FULL_STOP });
-    for piece in pieces {
-        match piece {
-            Piece::Cue(cues) if cues & (SOFT_BREAK | HARD_BREAK) != 0 => {
-                if current.pieces.is_empty() {
-                    current.opener = if cues & FULL_STOP != 0 { cues } else { current.opener | cues };
-                } else {
-                    done.push(std::mem::replace(&mut current, Clause { pieces: Vec::new(), opener: cues }));
-                }
-            }
-            piece => current.pieces.push(piece),
+fn cut(sentence: &[&Piece]) -> Vec<Clause> {
+    let mut clauses = vec![Clause::default()];
+    // A reason runs to the next stop, or to the next comma if it opens its sentence.
+    let mut reason_ends_at = None;
+    for (at, &piece) in sentence.iter().enumerate() {
+        let Some(current) = clauses.last_mut() else { break };
+        if let Some(cues) = reason_ends_at {
+            reason_ends_at = Some(cues).filter(|cues| !piece.has(*cues));
+        } else if current.ends_at(piece, &sentence[at + 1..]) {
+            reason_ends_at = piece.has(REASON).then_some(if at == 0 { STOP | COMMA } else { STOP });
+            clauses.push(Clause::default());
+        } else {
+            current.pieces.push(piece.clone());
         }
     }
-    done.extend((!current.pieces.is_empty()).then_some(current));
-    done
+    clauses.retain(|clause| !clause.pieces.is_empty());
+    clauses.truncate(MOST_CLAUSES);
+    clauses
 }
 
-/// A reason runs to the next stop, or to the next comma if it opens its sentence.
-fn without_reasons(mut stretches: Vec<Clause>) -> Vec<Clause> {
-    let mut ended_by = 0;
-    stretches.retain(|stretch| {
-        if stretch.opener & REASON != 0 {
-            ended_by = FULL_STOP | STOP | if stretch.opener & FULL_STOP != 0 { COMMA } else { 0 };
-        } else if stretch.opener & ended_by != 0 {
-            ended_by = 0;
-        }
-        ended_by == 0
-    });
-    stretches
+/// A clause takes the subject of an opening phrase, and of the clause before if it has none: `Redis for locks, not etcd`.
+fn add_context(sentence: &mut [Clause]) {
+    let is_word = |term: &&Term| term.technology.is_none() || term.is_embedded;
+    for at in 1..sentence.len() {
+        let before = &sentence[at - 1];
+        let has_subject = sentence[at].subject().any(|term| is_word(&term));
+        sentence[at].context = if !before.has_value() || before.pieces[0].has(PLACE | PURPOSE) {
+            before.subject().take(MOST_PIECES).copied().collect()
+        } else if has_subject {
+            before.context.clone()
+        } else {
+            before.subject().filter(is_word).take(MOST_PIECES).copied().collect()
+        };
+    }
 }

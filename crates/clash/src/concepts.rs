@@ -18,21 +18,8 @@ const LONGEST: usize = 8;
 pub(crate) enum Role {
     Frame,
     Light,
-    Action,
     Subject,
     Side,
-    Safeguard,
-    Measure,
-    Scope(Id),
-    Choice(Id),
-    Policy(Id),
-}
-
-impl Role {
-    /// The set of values that exclude each other, if this is one of them.
-    pub(crate) fn value_set(self) -> Option<Id> {
-        if let Self::Choice(set) | Self::Policy(set) = self { Some(set) } else { None }
-    }
 }
 
 #[derive(Debug)]
@@ -72,23 +59,9 @@ impl Concept {
         kind.words().filter_map(Self::named)
     }
 
-    /// The two known halves of a German compound, such as `Sitzungsdauer`.
-    pub(crate) fn halves(word: &str) -> Option<[&'static Self; 2]> {
-        let cuts = (9..40).contains(&word.len()).then(|| 4..word.len() - 3)?;
-        cuts.filter_map(|cut| word.split_at_checked(cut))
-            .find_map(|(first, second)| Some([Self::named(first)?, Self::named(second)?]))
-    }
-
-    pub(crate) fn is_value(&self) -> bool {
-        self.role.value_set().is_some()
-    }
-
-    /// Everything that this is a case of.
-    pub(crate) fn broader(&self) -> impl Iterator<Item = &'static Self> + use<> {
-        self.broader.clone().map(|at| &CONCEPTS[usize::from(BROADER[usize::from(at)])])
-    }
-
+    /// Itself, and everything that it is a case of.
     pub(crate) fn with_broader(&'static self) -> impl Iterator<Item = &'static Self> {
-        [self].into_iter().chain(self.broader())
+        let broader = self.broader.clone().map(|at| &CONCEPTS[usize::from(BROADER[usize::from(at)])]);
+        [self].into_iter().chain(broader)
     }
 }

@@ -12,7 +12,7 @@ macro_rules! groups {
         enum Position { $($constant),* }
         $(pub(crate) const $constant: Cues = 1 << Position::$constant as u32;)*
         pub(crate) static GRAMMAR: LazyLock<Lexicon> =
-            LazyLock::new(|| Lexicon::parse(include_str!("../data/grammar.txt"), &[$($heading,)* "filler"]));
+            LazyLock::new(|| Lexicon::parse(include_str!("../data/grammar.txt"), &[$($heading),*]));
     };
 }
 
@@ -20,37 +20,39 @@ groups! {
     NEGATION = "negation",
     DISMISSAL = "dismissal",
     VERDICT = "verdict",
+    ABSENCE = "absence",
     INSTEAD = "instead",
-    WITHOUT = "without",
     LEAVING = "leaving",
+    REPLACED = "replaced",
     CHANGE = "change",
     FROM = "from",
-    TOWARD = "toward",
-    REASON = "reason",
-    EXCEPTION = "exception",
-    STOP = "stop",
-    AND = "and",
-    OR = "or",
+    USE = "use",
+    MEANS = "means",
+    PLACE = "place",
+    PURPOSE = "purpose",
+    AUXILIARY = "auxiliary",
+    VERB = "verb",
+    MUST = "must",
+    MAY = "may",
     ONLY = "only",
     ALL = "all",
-    ALSO = "also",
-    MAY = "may",
-    COMMITMENT = "commitment",
-    VERB = "verb",
+    AND = "and",
+    OR = "or",
+    STOP = "stop",
+    REASON = "reason",
+    CONDITION = "condition",
     AT_MOST = "at most",
     CEILING = "ceiling",
     AT_LEAST = "at least",
     FLOOR = "floor",
-    DEADLINE = "deadline",
-    REQUIREMENT = "requirement",
-    PURPOSE = "purpose",
-    OUTSIDE = "outside",
-    ABSENCE = "absence",
-    CAPACITY = "capacity",
-    CONDITION = "condition",
-    NUANCE = "nuance",
+    FILLER = "filler",
+    VAGUE = "vague",
+    SMALL = "small",
+    PLAIN = "plain",
     // A lexicon cannot spell these marks.
     COMMA = "comma",
     COLON = "colon",
     FULL_STOP = "full stop",
 }
+
+pub(crate) const DENIAL: Cues = NEGATION | DISMISSAL | VERDICT;

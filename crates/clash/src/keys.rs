@@ -1,36 +1,48 @@
-//! The keys by which a store finds the few records worth comparing with a new one.
+//! The keys by which a store finds the few records worth comparing with a new one. Search uses them too.
 
-use crate::claim::Claim;
-use crate::concepts::Role;
+use forge_language::technology::Technology;
+
+use crate::clauses::Clause;
+use crate::concepts::{Concept, Role};
 use crate::id::{Id, id};
-use crate::slots::Occupancy;
+use crate::term::Term;
 
 const MOST_KEYS: usize = 47;
 
-/// Sorted. Slots and known terms come first, in case a long statement has too many.
-pub(crate) fn keys(claims: &[Claim]) -> Vec<Id> {
-    let terms = || claims.iter().flat_map(Claim::telling);
-    let named = || terms().filter_map(|term| term.technology.as_ref());
-    let slots = named()
-        .flat_map(|named| &named.slots)
-        .filter(|(kind, _)| Occupancy::of(*kind) != Occupancy::Any)
-        .map(|(kind, _)| id(kind.name()));
-    let known = terms().filter(|term| term.known).flat_map(|term| term.implies.iter().copied().chain([term.id]));
-    let roles = terms().flat_map(|term| &term.values).map(|value| value.role);
-    let choices = roles.filter_map(Role::value_set);
-    let nouns = named().flat_map(|named| named.nouns.iter().copied());
-    // A budget can clash with a cost that shares no word with it.
-    let money = claims.iter().flat_map(|claim| &claim.quantities).find(|it| it.is_money()).map(|_| id("price"));
+/// Sorted. Technologies and known concepts come first, in case a long statement has too many.
+pub(crate) fn of(clauses: &[Clause]) -> Vec<Id> {
+    let terms = || clauses.iter().flat_map(Clause::terms);
+    let telling = || terms().filter(|term| matches!(term.role, Role::Subject | Role::Side));
+    let technologies = || terms().filter_map(|term| term.technology);
+    let concepts = telling().filter_map(|term| term.concept).flat_map(Concept::with_broader);
+    let nouns = technologies().flat_map(Technology::kinds).flat_map(Concept::of_kind);
+    let money = clauses.iter().flat_map(Clause::quantities).find(|quantity| quantity.is_money()).map(|_| id("price"));
+    let all = technologies()
+        .flat_map(technology_keys)
+        .chain(money)
+        .chain(concepts.map(|concept| concept.id))
+        .chain(telling().map(|term| term.id))
+        .chain(nouns.map(|noun| noun.id));
     let mut keys = Vec::new();
-    for key in slots.chain(money).chain(known).chain(terms().map(|term| term.id)).chain(choices).chain(nouns) {
+    for key in all {
         if keys.len() < MOST_KEYS && !keys.contains(&key) {
             keys.push(key);
         }
     }
     if keys.is_empty() {
         // Such a statement can still be repeated.
-        keys.extend(claims.iter().flat_map(|claim| &claim.terms).map(|term| term.id).min().or(Some(0)));
+        keys.push(terms().map(|term| term.id).min().unwrap_or(0));
     }
     keys.sort_unstable();
     keys
+}
+
+/// Its wholes, their kinds, and the concepts that it is a case of.
+fn technology_keys(technology: Technology) -> Vec<Id> {
+    let wholes = technology.with_wholes();
+    let kinds = wholes.iter().flat_map(|whole| whole.kinds()).filter(|kind| kind.name() != "vendor");
+    let main_noun = technology.kinds().flat_map(Concept::of_kind).take(1);
+    let concepts = main_noun.chain(technology.traits().filter_map(Concept::named)).flat_map(Concept::with_broader);
+    let names = wholes.iter().map(|whole| Term::technology(*whole).id);
+    names.chain(kinds.map(|kind| id(kind.name()))).chain(concepts.map(|concept| concept.id)).collect()
 }

@@ -1,39 +1,37 @@
 //! Notices when two statements about a project clash or repeat each other, in English, German and Chinese.
 //!
-//! Text becomes `pieces`, pieces become `clauses`, and `polarity` makes each clause a claim that is affirmed or
-//! denied. The `rules` compare claims in pairs. A false alarm costs more than a miss, so every rule asks for
-//! evidence that both claims have one subject.
+//! Text becomes `pieces`, and pieces become `clauses`. A clause may choose or rule out technologies (`choices`) and
+//! give a number (`amounts`). A false alarm costs more than a miss, so a clause of an unknown form says nothing, and
+//! two clauses clash only if their other words show that they are about the same thing.
 
-mod bounds;
-mod claim;
+mod amounts;
+mod bans;
+mod choices;
 mod clauses;
 mod concepts;
 mod grammar;
-mod homonyms;
 mod id;
 mod keys;
 mod numbers;
 mod pieces;
-mod polarity;
 mod quantity;
-mod repeats;
-mod rules;
-mod scope;
-mod slots;
+mod rivals;
 mod stem;
 mod term;
 mod topic;
+mod wording;
 
 use forge_language::technology::Technology;
 
-use crate::claim::Claim;
+use crate::amounts::Amount;
+use crate::choices::Choice;
+use crate::clauses::Clause;
+use crate::grammar::{CHANGE, CONDITION, DENIAL, INSTEAD, LEAVING, ONLY, REPLACED};
 use crate::id::Id;
-use crate::pieces::Reading;
-use crate::term::Term;
 use crate::topic::TopicChoice;
 
-/// Raised whenever [`Statement::keys`] changes.
-pub const VERSION: u32 = 4;
+/// Raised whenever a statement can get other keys or another reading.
+pub const VERSION: u32 = 5;
 
 /// A statement is a sentence or two; the rest of a longer text is not read.
 const MOST_BYTES: usize = 4096;
@@ -56,9 +54,11 @@ pub enum Stance {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ClashKind {
+    /// Two choices for one topic or job.
     Rival,
+    /// One statement chooses what the other rules out.
     RejectedReturns,
-    BrokenConstraint,
+    /// Numbers that cannot both hold.
     Number,
 }
 
@@ -72,11 +72,14 @@ pub struct Clash {
 /// A firm statement, read once so that it is quick to compare.
 #[derive(Clone, Debug, Default)]
 pub struct Statement {
-    claims: Vec<Claim>,
-    /// Nothing was cut off for its length.
-    is_read_in_full: bool,
-    words: Vec<String>,
-    nuances: Vec<Id>,
+    choices: Vec<Choice>,
+    amounts: Vec<Amount>,
+    /// The terms that it says no to, technologies or not.
+    denied: Vec<Id>,
+    /// It has a condition or an exception, which may be just what the other statement is about.
+    is_conditional: bool,
+    /// Empty if the text was cut off, so that a long text is never merged.
+    wording: Vec<Id>,
     /// Sorted, and without the topic's key.
     keys: Vec<Id>,
     topic: Option<TopicChoice>,
@@ -84,13 +87,31 @@ pub struct Statement {
 
 impl Statement {
     pub fn read(text: &str, stance: Stance) -> Self {
-        let end = (0..=text.len().min(MOST_BYTES)).rfind(|end| text.is_char_boundary(*end)).unwrap_or_default();
-        let Reading { pieces, words, nuances } = pieces::read(&text[..end]);
-        let clauses = clauses::split(pieces);
-        let clauses_fit = clauses.iter().all(|clause| clause.pieces.len() <= claim::MOST_PIECES);
-        let claims = polarity::claims(clauses, stance);
-        let is_read_in_full = end == text.len() && clauses_fit && claims.len() <= polarity::MOST_CLAIMS;
-        Self { keys: keys::keys(&claims), claims, is_read_in_full, words, nuances, topic: None }
+        let start = &text[..text.floor_char_boundary(MOST_BYTES)];
+        let (pieces, spellings) = pieces::read(start);
+        let mut clauses = clauses::split(&pieces);
+        let has_own_stance =
+            clauses.iter().any(|clause| clause.has(DENIAL | INSTEAD | LEAVING | REPLACED | CHANGE | ONLY));
+        let is_rejected = stance == Stance::RuledOut && !has_own_stance;
+        if let Some(first) = clauses.first_mut() {
+            first.is_rejected = is_rejected;
+        }
+        let mut choices = choices::read(&clauses);
+        // The rest of a rejection may go on with what is rejected, or name what replaces it.
+        choices.retain(|choice| choice.is_ruled_out || !is_rejected);
+        Self {
+            choices,
+            amounts: clauses
+                .iter()
+                .filter(|clause| clause.is_short() && !is_rejected)
+                .filter_map(Amount::read)
+                .collect(),
+            denied: clauses.iter().flat_map(Clause::denied_terms).map(|term| term.id).collect(),
+            is_conditional: pieces.iter().any(|piece| piece.has(CONDITION)),
+            wording: if start == text { wording::of(&pieces, &spellings, is_rejected) } else { Vec::new() },
+            keys: keys::of(&clauses),
+            topic: None,
+        }
     }
 
     /// Adds the slot and value that an agent named. One topic with two choices is a [`ClashKind::Rival`].
@@ -108,38 +129,38 @@ impl Statement {
         self.technologies(false)
     }
 
+    /// The technologies that it bans, everywhere or for one job. A ban of one of their commands or features is none.
     pub fn ruled_out(&self) -> Vec<Technology> {
         self.technologies(true)
     }
 
-    /// Its stemmed content words, without technologies and numbers; for Chinese, pairs of characters.
-    pub fn words(&self) -> &[String] {
-        &self.words
-    }
-
-    /// Whether it rules something out and chooses no technology in its place.
+    /// Whether it says no to something and chooses no technology in its place.
     pub fn is_negative(&self) -> bool {
-        self.claims.iter().any(|claim| claim.denied && !claim.aside) && self.chosen().is_empty()
+        (!self.denied.is_empty() || !self.ruled_out().is_empty()) && self.chosen().is_empty()
     }
 
-    /// Its numbers as written, without their units.
-    pub fn numbers(&self) -> Vec<f64> {
-        self.claims.iter().flat_map(|claim| &claim.quantities).map(|quantity| quantity.written).collect()
-    }
-
-    /// Whether both say the same thing, in other words or another order.
+    /// Whether both have the same words in the same order, but for openings such as `we will use`.
     pub fn repeats(&self, other: &Self) -> bool {
-        self.shares_key(other) && repeats::repeats(self, other) && self.clash(other).is_none()
+        !self.wording.is_empty()
+            && self.wording == other.wording
+            && self.chosen() == other.chosen()
+            && self.shares_key(other)
+            && self.clash(other).is_none()
     }
 
     /// Why one project cannot follow both. The order of the two affects only the explanation.
     pub fn clash(&self, earlier: &Self) -> Option<Clash> {
-        let by_rules = || {
-            (self.shares_key(earlier) && !repeats::repeats(self, earlier))
-                .then(|| rules::clash(self, earlier))
-                .flatten()
-        };
-        topic::clash(self, earlier).or_else(by_rules)
+        if let Some(clash) = topic::clash(self, earlier) {
+            return Some(clash);
+        }
+        if self.is_conditional || earlier.is_conditional || self.wording == earlier.wording || !self.shares_key(earlier)
+        {
+            return None;
+        }
+        bans::clash(earlier, self)
+            .or_else(|| bans::clash(self, earlier))
+            .or_else(|| rivals::clash(self, earlier))
+            .or_else(|| amounts::clash(self, earlier))
     }
 
     /// Checked here too, so that a store which looks up by key finds just what comparing all pairs would.
@@ -147,31 +168,22 @@ impl Statement {
         self.keys.iter().any(|key| other.keys.binary_search(key).is_ok())
     }
 
-    fn technologies(&self, denied: bool) -> Vec<Technology> {
-        let options = self
-            .claims
-            .iter()
-            .filter(|claim| claim.denied == denied && !claim.is_about_absence())
-            .flat_map(Claim::options);
+    fn choices(&self, ruled_out: bool) -> impl Iterator<Item = &Choice> {
+        self.choices.iter().filter(move |choice| choice.is_ruled_out == ruled_out)
+    }
+
+    fn technologies(&self, ruled_out: bool) -> Vec<Technology> {
         let mut found = Vec::new();
-        for named in options.filter_map(Term::option) {
-            if !found.contains(&named.technology) {
-                found.push(named.technology);
+        for choice in self.choices(ruled_out) {
+            if !found.contains(&choice.technology) {
+                found.push(choice.technology);
             }
         }
         found
     }
 
-    fn affirmed(&self) -> impl Iterator<Item = &Term> {
-        self.claims.iter().filter(|claim| !claim.denied).flat_map(|claim| &claim.terms)
-    }
-
-    /// Whether it affirms `whole`, or a case or a part of it.
-    fn implies(&self, whole: Id) -> bool {
-        self.affirmed().any(|term| term.id == whole || term.implies.contains(&whole))
-    }
-
-    fn affirms(&self, term: &Term) -> bool {
-        self.affirmed().any(|own| term.is_a(own) && own.technology.is_some())
+    /// Whether it chooses `technology` or a part of it.
+    fn uses(&self, technology: Technology) -> bool {
+        self.choices(false).any(|choice| choice.technology.with_wholes().contains(&technology))
     }
 }

@@ -1,11 +1,11 @@
-//! Reads quantities from tokens: amounts, rates, periods, versions, dates and times of day.
+//! Reads quantities from tokens: amounts, rates, periods and versions.
 
 use std::sync::LazyLock;
 
+use forge_language::technology::Technology;
 use forge_language::{Form, PhraseTable, Token};
 
-use crate::id::Id;
-use crate::quantity::{Bound, CURRENCIES, DAYS_IN_YEAR, Quantity, Unit};
+use crate::quantity::{Bound, CURRENCIES, Quantity, Unit};
 
 static UNITS: LazyLock<PhraseTable<(&'static str, f64)>> = LazyLock::new(|| {
     let mut table = PhraseTable::default();
@@ -22,11 +22,14 @@ const EVERY: &[&str] = &["every", "each", "per", "alle", "jede", "jeden", "jedes
 const PER: &[&str] = &["per", "a", "an", "/", "each", "every", "pro", "je", "im", "am", "每"];
 
 /// The quantity that starts at token `start`, and the index after it. `versioned` is a name that directly precedes it.
-pub(crate) fn quantity_at(tokens: &[Token<'_>], start: usize, versioned: Option<Id>) -> Option<(Quantity, usize)> {
+pub(crate) fn quantity_at(
+    tokens: &[Token<'_>],
+    start: usize,
+    versioned: Option<Technology>,
+) -> Option<(Quantity, usize)> {
     let mut reader = Reader { tokens, at: start };
-    let quantity = (reader.attempt(Reader::date))
-        .or_else(|| reader.attempt(Reader::clock))
-        .or_else(|| reader.attempt(Reader::period))
+    let quantity = reader
+        .attempt(Reader::period)
         .or_else(|| reader.attempt(|reader| reader.version(versioned?)))
         .or_else(|| reader.attempt(Reader::amount))?;
     (quantity.low.is_finite() && quantity.high.is_finite()).then_some((quantity, reader.at))
@@ -68,10 +71,6 @@ impl<'a> Reader<'a> {
 
     fn digits(&mut self) -> Option<f64> {
         self.attempt(|reader| parse_digits(&reader.take(|token| token.form == Form::Number)?.text))
-    }
-
-    fn whole(&mut self, low: f64, high: f64) -> Option<f64> {
-        self.attempt(|reader| reader.digits().filter(|value| (low..=high).contains(value) && value.fract() == 0.0))
     }
 
     fn number(&mut self) -> Option<f64> {
@@ -147,8 +146,7 @@ impl<'a> Reader<'a> {
     }
 
     fn unit(&mut self) -> Option<(&'static str, f64)> {
-        const NO_UNITS: &[&str] =
-            &["numeral", "article", "times", "multiplier", "period", "clock", "month", "quarter", "ordinal"];
+        const NO_UNITS: &[&str] = &["numeral", "article", "times", "multiplier", "period"];
         self.word(&["-"]);
         self.entry(|name| !NO_UNITS.contains(&name))
     }
@@ -169,7 +167,7 @@ impl<'a> Reader<'a> {
         Some(Quantity::new(count, count * self.factor("duration")?, Unit::Period))
     }
 
-    fn version(&mut self, of: Id) -> Option<Quantity> {
+    fn version(&mut self, of: Technology) -> Option<Quantity> {
         if self.word(&["version", "版"]).is_some() {
             self.word(&["本"]);
         }
@@ -187,70 +185,6 @@ impl<'a> Reader<'a> {
         let high = low + [999_999.0, 999.0, 0.0][parts.len() - 1];
         let bound = if is_bounded { Bound::AtLeast } else { Bound::Exact };
         Some(Quantity { high, bound, ..Quantity::new(text.parse().unwrap_or(parts[0]), low, Unit::Version(of)) })
-    }
-
-    fn clock(&mut self) -> Option<Quantity> {
-        let hour = self.whole(0.0, 24.0)?;
-        let minutes = self.attempt(|reader| reader.word(&[":"]).and_then(|_| reader.whole(0.0, 59.0)));
-        let is_german_am = self.tokens.get(self.at + 1).is_some_and(|next| next.is("tag"));
-        let hour = match self.factor("clock").filter(|_| !is_german_am) {
-            Some(offset) if offset > 0.0 => hour % 12.0 + offset,
-            Some(_) => hour,
-            None => minutes.map(|_| hour)?,
-        };
-        Some(Quantity::new(hour, hour * 60.0 + minutes.unwrap_or(0.0), Unit::Clock))
-    }
-
-    fn date(&mut self) -> Option<Quantity> {
-        let (year, month, day, months) = (self.attempt(Self::numeric_date))
-            .or_else(|| self.attempt(Self::named_date))
-            .map(|(year, month, day)| (year, month, day, 1.0))
-            .or_else(|| {
-                // A `q1` in lower case is more often a name.
-                self.tokens.get(self.at).filter(|token| token.capitalised || token.text.len() > 2)?;
-                let month = self.factor("quarter")? * 3.0 - 2.0;
-                Some((self.year(), month, None, 3.0))
-            })?;
-        let low = year.unwrap_or(0.0) * DAYS_IN_YEAR + (month - 1.0) * 31.0 + day.map_or(0.0, |day| day - 1.0);
-        let high = if day.is_some() { low } else { low + months * 31.0 - 1.0 };
-        Some(Quantity { high, ..Quantity::new(day.unwrap_or(month), low, Unit::Date) })
-    }
-
-    fn year(&mut self) -> Option<f64> {
-        self.whole(1990.0, 2100.0)
-    }
-
-    /// `2026-03-01`, `1.3.2026`, `2026年3月1日`, `3月`.
-    fn numeric_date(&mut self) -> Option<(Option<f64>, f64, Option<f64>)> {
-        let dotted = self.tokens.get(self.at).filter(|token| token.form == Form::Number)?.text.splitn(4, '.');
-        if let [Ok(day @ 1..=31), Ok(month @ 1..=12), Ok(year @ 1990..=2100)] =
-            dotted.map(str::parse::<u16>).collect::<Vec<_>>()[..]
-        {
-            self.at += 1;
-            return Some((Some(year.into()), month.into(), Some(day.into())));
-        }
-        let year = self.attempt(|reader| reader.year().filter(|_| reader.word(&["-", "年"]).is_some()));
-        let month = self.whole(1.0, 12.0)?;
-        self.word(if year.is_some() { &["-", "月"] } else { &["月"] })?;
-        Some((year, month, self.day()))
-    }
-
-    /// `March 1st`, `1. März 2026`, `June`.
-    fn named_date(&mut self) -> Option<(Option<f64>, f64, Option<f64>)> {
-        let day = self.day().inspect(|_| _ = self.word(&[".", "of"]));
-        let name = self.tokens.get(self.at)?;
-        let is_verb = name.is("may") && (!name.capitalised || self.at == 0);
-        let month = self.factor("month").filter(|_| !is_verb)?;
-        let day = day.or_else(|| self.day());
-        let year = self.attempt(|reader| {
-            reader.word(&[","]);
-            reader.year()
-        });
-        Some((year, month, day))
-    }
-
-    fn day(&mut self) -> Option<f64> {
-        self.whole(1.0, 31.0).inspect(|_| _ = self.factor("ordinal"))
     }
 }
 

@@ -1,10 +1,12 @@
 //! The slot and value that an agent gave with a statement.
 
+use crate::concepts::Concept;
+use crate::grammar::NEGATION;
 use crate::id::{Id, id};
 use crate::pieces::{self, Piece};
 use crate::quantity::Quantity;
 use crate::term::Term;
-use crate::{Clash, ClashKind, Statement};
+use crate::{Clash, ClashKind, MOST_BYTES, Statement};
 
 /// A topic or a choice is a few words; the rest of a longer one is not compared.
 const MOST_PIECES: usize = 32;
@@ -17,6 +19,8 @@ pub(crate) struct TopicChoice {
     key: Id,
     terms: Vec<Term>,
     quantities: Vec<Quantity>,
+    /// The choice is to do without something, as in `no cache`.
+    is_negated: bool,
 }
 
 impl TopicChoice {
@@ -25,21 +29,20 @@ impl TopicChoice {
         if topic.is_empty() || choice.is_empty() {
             return None;
         }
-        let ids = pieces::read(topic).pieces.into_iter().filter_map(|piece| match piece {
+        let ids = read_words(topic).into_iter().filter_map(|piece| match piece {
             Piece::Term(term) => Some(term.id),
             Piece::Quantity(quantity) => Some(id(&quantity.label)),
             Piece::Cue(_) => None,
         });
-        let key = ids.reduce(Id::wrapping_add).unwrap_or_else(|| id(&topic.to_lowercase())).rotate_left(16);
-        let (mut terms, mut quantities) = (Vec::new(), Vec::new());
-        for piece in pieces::read(choice).pieces.into_iter().take(MOST_PIECES) {
-            match piece {
-                Piece::Term(term) => terms.push(term),
-                Piece::Quantity(quantity) => quantities.push(quantity),
-                Piece::Cue(_) => {}
-            }
-        }
-        Some(Self { topic: topic.to_owned(), choice: choice.to_owned(), key, terms, quantities })
+        let pieces = read_words(choice);
+        Some(Self {
+            topic: topic.to_owned(),
+            choice: choice.to_owned(),
+            key: ids.reduce(Id::wrapping_add).unwrap_or_else(|| id(&topic.to_lowercase())).rotate_left(16),
+            terms: pieces.iter().filter_map(Piece::term).copied().collect(),
+            quantities: pieces.iter().filter_map(Piece::quantity).cloned().collect(),
+            is_negated: pieces.first().is_some_and(|piece| piece.has(NEGATION)),
+        })
     }
 
     pub(crate) fn key(&self) -> Id {
@@ -51,33 +54,45 @@ impl TopicChoice {
         if other.terms.is_empty() && other.quantities.is_empty() {
             return self.choice.to_lowercase() == other.choice.to_lowercase();
         }
-        other.terms.iter().all(|theirs| self.terms.iter().any(|mine| mine.is_a(theirs)))
-            && other
-                .quantities
-                .iter()
-                .all(|theirs| self.quantities.iter().any(|mine| mine.is_comparable(theirs) && !mine.excludes(theirs)))
+        let fits =
+            |theirs: &Quantity| self.quantities.iter().any(|it| it.is_comparable(theirs) && !it.excludes(theirs));
+        other.terms.iter().all(|theirs| self.terms.iter().any(|mine| is_case_of(mine, theirs)))
+            && other.quantities.iter().all(fits)
     }
+
+    /// The choice of a rejection is the option that it rules out.
+    fn is_rejected_by(&self, statement: &Statement) -> bool {
+        let Some(first) = self.terms.first().filter(|_| !self.is_negated) else { return false };
+        match first.technology {
+            Some(name) if statement.uses(name) => false,
+            Some(name) if statement.ruled_out().contains(&name) => true,
+            _ => statement.denied.contains(&first.id),
+        }
+    }
+}
+
+/// `package-manager` and `package_manager` are `package manager`.
+fn read_words(text: &str) -> Vec<Piece> {
+    let (mut pieces, _) = pieces::read(&text[..text.floor_char_boundary(MOST_BYTES)].replace(['-', '_'], " "));
+    pieces.truncate(MOST_PIECES);
+    pieces
+}
+
+fn is_case_of(term: &Term, other: &Term) -> bool {
+    let mut wholes = term.technology.into_iter().flat_map(|name| name.with_wholes());
+    let mut broader = term.concept.into_iter().flat_map(Concept::with_broader);
+    term.id == other.id || wholes.any(|it| Some(it) == other.technology) || broader.any(|it| it.id == other.id)
 }
 
 pub(crate) fn clash(later: &Statement, earlier: &Statement) -> Option<Clash> {
     let (new, old) = later.topic.as_ref().zip(earlier.topic.as_ref()).filter(|(new, old)| new.key == old.key)?;
-    let is_same = new.refines(old) || old.refines(new);
-    // The choice of a rejection is the option that it rules out.
-    let (kind, explanation) = match (rejects(later, new), rejects(earlier, old), is_same) {
-        (false, false, false) => {
+    let (kind, explanation) = match (new.is_rejected_by(later), old.is_rejected_by(earlier)) {
+        (false, false) if !new.refines(old) && !old.refines(new) => {
             (ClashKind::Rival, format!("{} and {} are rival choices for {}", new.choice, old.choice, old.topic))
         }
-        (true, false, _) if old.refines(new) => (ClashKind::RejectedReturns, format!("{} is ruled out", new.choice)),
-        (false, true, _) if new.refines(old) => (ClashKind::RejectedReturns, format!("{} is ruled out", old.choice)),
+        (true, false) if old.refines(new) => (ClashKind::RejectedReturns, format!("{} is ruled out", new.choice)),
+        (false, true) if new.refines(old) => (ClashKind::RejectedReturns, format!("{} is ruled out", old.choice)),
         _ => return None,
     };
     Some(Clash { kind, explanation })
-}
-
-fn rejects(statement: &Statement, choice: &TopicChoice) -> bool {
-    let mut denied = statement.claims.iter().filter(|claim| claim.denied).flat_map(|claim| &claim.terms);
-    let is_chosen = |term: &Term| statement.implies(term.id);
-    !choice.terms.iter().any(is_chosen)
-        && denied.any(|term| choice.terms.first().is_some_and(|first| first.id == term.id))
-        && !choice.choice.to_lowercase().starts_with("no ")
 }

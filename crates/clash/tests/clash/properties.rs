@@ -92,7 +92,7 @@ fn verdicts_are_symmetric_and_found_by_key() {
 #[test]
 fn a_long_text_is_read_but_never_merged() {
     for phrase in ["Use Redis for 5 days, ", "no ", "数据", "1 ", "Stripe or "] {
-        let statement = read(&format!("{}logs", phrase.repeat(500)));
+        let statement = read(&format!("{}logs", phrase.repeat(2500)));
         assert!(statement.keys().len() <= 48 && !statement.repeats(&statement), "{phrase}");
     }
 }

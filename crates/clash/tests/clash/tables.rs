@@ -54,20 +54,12 @@ fn a_consistent_project_raises_no_alarm() {
 
 #[test]
 fn a_clash_has_a_kind_and_says_why() {
-    use ClashKind::{BrokenConstraint, Number, RejectedReturns, Rival};
+    use ClashKind::{Number, RejectedReturns, Rival};
     for (earlier, later, kind, explanation) in [
         ("Use Postgres", "Use Mongo", Rival, "MongoDB and PostgreSQL are rival choices for the database"),
         ("No Firebase", "Use Firestore", RejectedReturns, "Firestore falls under Firebase, which is ruled out"),
         ("!Kafka", "Use Kafka", RejectedReturns, "Kafka is ruled out"),
-        (
-            "Never log passwords",
-            "Log the password",
-            BrokenConstraint,
-            "the combination of \"log\" and \"passwords\" is ruled out",
-        ),
-        ("Only admins may export", "Members export", BrokenConstraint, "\"Members\" goes beyond \"only admins\""),
         ("Require Node 20 or newer", "We run Node 16", Number, "Node.js 16 does not fit at least Node.js 20"),
-        ("Everything is self-hosted", "Use Auth0", Rival, "Auth0 does not fit \"self-hosted\""),
         ("Uploads are under 5 MB", "Uploads are 9 MB", Number, "9 MB does not fit at most 5 MB"),
     ] {
         let clash = read(later).clash(&read(earlier)).unwrap_or_else(|| panic!("{earlier} | {later}"));
