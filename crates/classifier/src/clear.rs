@@ -12,11 +12,13 @@ use crate::odds::Label;
 use crate::reference::points_outside;
 use crate::scored::Scored;
 use crate::select::Part;
-use crate::turn::Turn;
+use crate::turn::{Clause, Turn};
+use crate::words::Note;
 use crate::{subject, tone};
 
 /// A commitment is recorded only below this probability of a hedge.
 const MOST_HEDGED: f32 = 0.1;
+const MOST_HEDGED_IF_FIRM: f32 = 0.2;
 /// From this confidence on, a weaker sign that the statement lasts will do.
 const SURE_FROM: f32 = 0.97;
 /// In words. A longer sentence tends to run several matters together.
@@ -31,7 +33,8 @@ pub(crate) fn is_clear(scored: &Scored<'_>, part: &Part, finding: &Finding, stat
         Subject::Goal => part.odds.share(&[Label::Goal]) >= 0.8,
         _ if part.is_requested => true,
         _ => {
-            part.odds.hedged().max(scored.odds(clauses).hedged()) < MOST_HEDGED && part.odds.share(&Label::FIRM) >= 0.8
+            let most_hedged = if is_declared_firm(turn, clauses) { MOST_HEDGED_IF_FIRM } else { MOST_HEDGED };
+            part.odds.hedged().max(scored.odds(clauses).hedged()) < most_hedged && part.odds.share(&Label::FIRM) >= 0.7
         }
     };
     is_firm
@@ -79,22 +82,39 @@ fn is_of_the_moment(turn: &Turn<'_>, clauses: &Range<usize>, statement: Range<us
             && turn.groups(at..statement.end.min(at + 3)) & cues::PROJECT == 0
             && !(is_ours && turn.tokens[at].is("here"))
     };
+    let personal = if groups & (cues::CHOOSE | cues::DISMISS) == 0 { cues::ME } else { 0 };
     statement.clone().any(is_local)
         || clauses.clone().any(|at| tone::is_task(turn, at) && !is_standing(at))
-        || groups & (cues::TROUBLE | cues::YOU | cues::ME | cues::CHATTER) != 0
+        || groups & (cues::TROUBLE | cues::YOU | personal | cues::CHATTER) != 0
             && groups & cues::ALWAYS == 0
             && turn.cues_of(clauses) & cues::FIRM == 0
 }
 
 /// Whether the wording bears out the subject, so that nothing refused is recorded as chosen or the other way round.
 fn fits(turn: &Turn<'_>, statement: Range<usize>, subject: Subject) -> bool {
+    let first_pause = statement.clone().find(|at| turn.tokens[*at].is(",")).unwrap_or(statement.end);
     let pause = statement.clone().find(|at| turn.tokens[*at].is(",") && turn.substance(statement.start..*at) > 1);
     let opening = statement.start..pause.unwrap_or(statement.end);
     match subject {
-        Subject::RuledOut => turn.denies(statement),
+        // "Hard pass, it is too slow" does not say on what.
+        Subject::RuledOut => turn.denies(statement.clone()) && turn.substance(statement.start..first_pause) > 0,
+        // "Once the lease ends, we move" is no choice yet.
+        Subject::Choice if turn.notes[statement.start].opens & cues::SUBORDINATE != 0 => false,
         Subject::Choice => !turn.denies(opening) || subject::chooses(turn, statement),
         _ => true,
     }
+}
+
+/// Whether the user calls the sentence final, in it or beside it: "Settled."
+fn is_declared_firm(turn: &Turn<'_>, clauses: &Range<usize>) -> bool {
+    let confirms = |clause: &Clause| {
+        clause.cues & (cues::FIRM | cues::RULE) != 0
+            && (turn.substance(clause.tokens.clone()) == 0 || clause.opening & cues::ANAPHOR != 0)
+    };
+    // "It is", "fix" and "agreed" are in other groups too.
+    let is_firm = |note: &Note| note.cues & (cues::FIRM | cues::CHOOSE | cues::ORDER | cues::YES) == cues::FIRM;
+    [clauses.start.wrapping_sub(1), clauses.end].into_iter().filter_map(|at| turn.clauses.get(at)).any(confirms)
+        || turn.notes[turn.tokens_of(clauses)].iter().any(is_firm)
 }
 
 /// Whether some word of the sentence says that it outlasts the task.
@@ -103,16 +123,7 @@ fn says_that_it_lasts(turn: &Turn<'_>, clauses: &Range<usize>, statement: Range<
     const SETTLING: Cues = cues::WE | cues::RULE | cues::LIMIT | cues::CHOOSE;
     let groups = turn.cues_of(clauses);
     let has = |wanted: Cues| groups & wanted != 0;
-    // "Settled." in a sentence of its own speaks for the one beside it.
-    let neighbours = [clauses.start.wrapping_sub(1), clauses.end].into_iter().filter_map(|at| turn.clauses.get(at));
-    let is_confirmed = neighbours.into_iter().any(|it| {
-        it.cues & (cues::FIRM | cues::RULE) != 0
-            && (turn.substance(it.tokens.clone()) == 0 || it.opening & cues::ANAPHOR != 0)
-    });
-    let is_firm = is_confirmed
-        || turn
-            .tokens_of(clauses)
-            .any(|at| turn.notes[at].cues & (cues::FIRM | cues::CHOOSE | cues::ORDER | cues::YES) == cues::FIRM);
+    let is_firm = is_declared_firm(turn, clauses);
     let names_tool = turn.names_technology(statement.clone());
     let is_wide = names_tool || has(WIDE);
     // "From now on" and "off the table" have fewer other uses than "ever" and "drop".
@@ -120,6 +131,7 @@ fn says_that_it_lasts(turn: &Turn<'_>, clauses: &Range<usize>, statement: Range<
     // "Never log tokens" is a rule, and "the spinner never stops" a bug report.
     let is_standing = has(cues::ALWAYS)
         && (turn.clauses[clauses.start].opening & cues::ALWAYS != 0
+            || turn.notes[statement.start].opens & cues::NO != 0
             || turn.notes[statement.start].opens & cues::ALWAYS != 0
             || has(cues::RULE | cues::WE)
             || is_idiom(cues::ALWAYS)
@@ -129,6 +141,8 @@ fn says_that_it_lasts(turn: &Turn<'_>, clauses: &Range<usize>, statement: Range<
     let is_ongoing = |pair: &[Token<'_>]| matches!(&*pair[0].text, "is" | "are") && pair[1].text.ends_with("ing");
     let tells_state =
         has(cues::NEGATION) && !has(cues::ALWAYS) || turn.tokens[statement.clone()].windows(2).any(is_ongoing);
+    // "On Heroku" answers a question.
+    let is_fragment = turn.length(statement.clone()) < 4 || turn.notes[statement.start].opens & cues::DEPENDENT != 0;
     let is_sure = finding.confidence >= SURE_FROM && !turn.has_paste;
     match finding.subject {
         Subject::Goal => has(cues::GOAL) && has(cues::PROJECT | cues::MARKET) && is_remark,
@@ -137,6 +151,8 @@ fn says_that_it_lasts(turn: &Turn<'_>, clauses: &Range<usize>, statement: Range<
         _ if has(cues::DETAIL) && !names_tool => false,
         _ if has(cues::RULE) && (is_wide || has(cues::EVERY | cues::LIMIT | cues::WE)) => true,
         _ if has(cues::CHOOSE | cues::DISMISS) && (names_tool || has(cues::WE) && is_wide) => true,
-        _ => is_sure && (is_confirmed || is_idiom(cues::DISMISS) || has(SETTLING) || is_wide && !tells_state),
+        _ => {
+            is_sure && (is_firm || is_idiom(cues::DISMISS) || has(SETTLING) || is_wide && !tells_state && !is_fragment)
+        }
     }
 }

@@ -31,9 +31,13 @@ pub(crate) fn relax(scored: &mut Scored<'_>) {
             turn.clauses[clauses].iter_mut().for_each(|clause| clause.asks = false);
             continue;
         }
-        let wishes: Vec<_> = Excerpt::new(turn, tokens.clone()).phrases(wording::WISH).collect();
+        let excerpt = Excerpt::new(turn, tokens.clone());
+        let [wishes, softeners] =
+            [wording::WISH, wording::SOFT].map(|group| excerpt.phrases(group).collect::<Vec<_>>());
         let is_wish = !wishes.is_empty();
         wishes.into_iter().for_each(|wish| turn.forget(wish, cues::HEDGE));
+        softeners.into_iter().for_each(|softener| turn.forget(softener, cues::CONDITION));
+        clauses.clone().for_each(|at| forget_cases(turn, at));
         if !waits_on_condition(turn, &clauses) {
             turn.forget(tokens.clone(), cues::CONDITION);
         }
@@ -54,6 +58,19 @@ pub(crate) fn relax(scored: &mut Scored<'_>) {
         let is_marked = turn.cues_of(&clauses) & (cues::HEDGE | cues::UNSETTLED) != 0 || turn.asks(&clauses);
         if !is_evident && !is_marked && odds.lasting() * odds.hedged() >= HEDGED_FROM {
             turn.clauses[clauses].iter_mut().for_each(|clause| clause.cues |= cues::HEDGE);
+        }
+    }
+}
+
+/// Within an order, "might" and "seems" describe a case: "retry whatever might fail".
+fn forget_cases(turn: &mut Turn<'_>, clause: usize) {
+    if opens_order(turn, clause) {
+        for at in turn.clauses[clause].tokens.clone().skip(1) {
+            if matches!(&*turn.tokens[at].text, "might" | "seem" | "seems")
+                && turn.notes[at - 1].cues & (cues::WE | cues::ME) == 0
+            {
+                turn.forget(at..at + 1, cues::HEDGE);
+            }
         }
     }
 }
@@ -81,18 +98,27 @@ fn waits_on_condition(turn: &Turn<'_>, clauses: &Range<usize>) -> bool {
     let chooses = groups & cues::CHOOSE != 0
         || groups & cues::WE != 0 && groups & cues::FUTURE != 0
         || groups & cues::YES != 0 && turn.substance(main.clone()) == 0
-        || turn.names_technology(main);
+        || turn.names_technology(main.clone())
+            && (turn.length(main.clone()) <= 6 || turn.tokens[main].iter().any(|token| token.is("use")));
     chooses && groups & (cues::RULE | cues::ALWAYS) == 0
 }
 
 pub(crate) fn is_order(turn: &Turn<'_>, at: usize) -> bool {
     let clause = &turn.clauses[at];
-    let first = clause.tokens.clone().find(|at| !turn.is_filler(*at)).unwrap_or(clause.tokens.start);
-    let orders = clause.opening & (cues::ORDER | cues::REQUEST | cues::ALWAYS) != 0
-        || matches!(&*turn.tokens[first].text, "use" | "dont" | "do" | "stop" | "keep" | "avoid" | "lets");
-    // "Let's see how it feels" puts the matter off.
-    let waits = turn.tokens[first..clause.tokens.end].get(1).is_some_and(|verb| verb.is("see"));
-    orders && !waits && clause.cues & (cues::HEDGE | cues::UNSETTLED) == 0 && turn.substance(clause.tokens.clone()) > 0
+    opens_order(turn, at)
+        && clause.cues & (cues::HEDGE | cues::UNSETTLED) == 0
+        && turn.substance(clause.tokens.clone()) > 0
+}
+
+fn opens_order(turn: &Turn<'_>, at: usize) -> bool {
+    let clause = &turn.clauses[at];
+    let mut words = clause.tokens.clone().filter(|at| !turn.is_filler(*at)).map(|at| &*turn.tokens[at].text);
+    match (words.next(), words.next()) {
+        // "Let's see how it feels" puts the matter off.
+        (_, Some("see")) => false,
+        (Some("use" | "dont" | "do" | "stop" | "keep" | "avoid" | "lets"), _) | (Some("i"), Some("want")) => true,
+        _ => clause.opening & (cues::ORDER | cues::REQUEST | cues::ALWAYS) != 0,
+    }
 }
 
 /// Whether a clause is the complaint or the reason beside an order: "that seems slow, use a map".
@@ -127,9 +153,15 @@ fn names_speaker(turn: &Turn<'_>, at: usize, sentence_end: usize) -> bool {
         || !before.is_empty() && turn.groups(verb..sentence_end.min(verb + 4)) & cues::WE != 0
 }
 
-/// Whether a question orders or blames: "can you use tabs?", "why did you mock it?".
+/// Whether a question orders or blames: "can you use tabs?", "can we remove the flag?", "why did you mock it?".
 fn is_request_or_complaint(turn: &Turn<'_>, clauses: Range<usize>) -> bool {
     let (tokens, groups) = (turn.tokens_of(&clauses), turn.cues_of(&clauses));
-    let excerpt = Excerpt::new(turn, tokens);
-    (groups & cues::REQUEST != 0 || excerpt.has(wording::BLAME)) && groups & cues::OPEN == 0
+    let is_joint_order = |at: usize| {
+        at >= tokens.start + 2
+            && turn.tokens[at - 2].is("can")
+            && turn.tokens[at - 1].is("we")
+            && turn.notes[at].opens & cues::ORDER != 0
+    };
+    let requests = groups & cues::REQUEST != 0 || groups & cues::OR == 0 && tokens.clone().any(is_joint_order);
+    (requests || Excerpt::new(turn, tokens).has(wording::BLAME)) && groups & cues::OPEN == 0
 }

@@ -33,6 +33,8 @@ enum Block {
     Fence(&'static str),
     Diff,
     Brief,
+    /// The paragraph of a brief that addresses the agent.
+    Instruction,
 }
 
 pub(crate) fn find(whole: &str) -> Prose {
@@ -110,6 +112,14 @@ fn outside_blocks(line: &str, block: &mut Block) -> Option<Range<usize>> {
                 .then_some(line.find(fence)? + fence.len()..line.len());
         }
         Block::Diff if line.starts_with(['+', '-', ' ', '@', '\\']) => return None,
+        Block::Brief if line.starts_with("For the agent: ") => {
+            *block = Block::Instruction;
+            return None;
+        }
+        Block::Instruction => {
+            *block = if trimmed.is_empty() { Block::Brief } else { Block::Instruction };
+            return None;
+        }
         Block::Brief if pasted::continues_brief(line) => return None,
         _ => *block = Block::None,
     }

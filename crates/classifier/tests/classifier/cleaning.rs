@@ -22,7 +22,7 @@ const NOT_THE_USERS: &[&str] = &[
     "\"First line.\n%\"",
     "- % (dec_7k2m9x)",
     "% (leaning, exp_7k2m9x4qpw)",
-    "# Project: Hive\n\nFor the agent: %\n\n## Decisions\n- %\n  %\n\n## Handoff\n- %",
+    "# Project: Hive\n\nFor the agent: %\n%\n\n## Decisions\n- %\n  %\n\n## Handoff\n- %",
 ];
 
 #[test]
