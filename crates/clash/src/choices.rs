@@ -188,9 +188,11 @@ impl<'a> List<'a> {
             || cue.term().is_some() && self.after.first().is_some_and(|next| self.is_own_noun(next))
     }
 
-    /// `Redis for sessions` and `Redis is the cache`, but not `Redis is hard to run`.
+    /// `Only Redis`, `Redis for sessions` and `Redis is the cache`, but not `Redis is hard to run`.
     fn is_chosen_as_subject(&self, is_first: bool) -> bool {
-        let Some(next) = self.after.iter().find(|piece| piece.quantity().is_none()) else { return is_first };
+        let Some(next) = self.after.iter().find(|piece| piece.quantity().is_none()) else {
+            return is_first || any(self.before, ONLY);
+        };
         let names_job = self.after.iter().any(|piece| self.is_own_noun(piece) || piece.has(USE));
         next.has(PURPOSE | ONLY | ALL | INSTEAD | NEGATION) || next.has(AUXILIARY | VERB | USE | MUST) && names_job
     }

@@ -27,6 +27,7 @@ fn a_correction_chooses_one_and_rules_out_the_other() {
     check("no, we use uv here, stop using pip", "uv", "pip");
     check("Use pnpm, not npm", "pnpm", "npm");
     check("Install with npm and never `yarn`", "npm", "Yarn");
+    check("No AWS, only S3", "Amazon S3", "AWS");
     check("Use Postgres instead of Mongo", "PostgreSQL", "MongoDB");
     check("Move from Heroku to Fly.io", "Fly.io", "Heroku");
     check("Switch from Redis back to Valkey", "Valkey", "Redis");
