@@ -28,6 +28,7 @@ mod protocol;
 mod provider;
 mod recall;
 mod registry;
+mod remember;
 #[cfg(unix)]
 mod setup;
 mod shelf;

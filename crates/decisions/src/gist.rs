@@ -1,7 +1,5 @@
 //! What a short text is about, for telling whether another text speaks of the same thing.
 
-use std::collections::HashSet;
-
 use forge_language::technology::{self, Technology};
 use forge_language::tokenize;
 use forge_search::terms;
@@ -78,11 +76,11 @@ impl Gist {
     }
 }
 
-fn stems(text: &str) -> impl Iterator<Item = String> {
+pub(crate) fn stems(text: &str) -> impl Iterator<Item = String> {
     terms::of_text(text).into_iter().map(|term| terms::stem(&term))
 }
 
-fn carries_meaning(term: &str) -> bool {
+pub(crate) fn carries_meaning(term: &str) -> bool {
     let is_fragment = term.chars().count() < 2 || ["ll", "re", "ve"].contains(&term);
     // Japanese writes its endings and particles in hiragana.
     let is_ending = term.chars().any(|c| ('\u{3041}'..='\u{309f}').contains(&c));
@@ -93,22 +91,6 @@ fn carries_meaning(term: &str) -> bool {
 fn is_same_word(a: &str, b: &str) -> bool {
     let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
     a == b || short.len() >= 7 && long.len() <= short.len() + 2 && long.starts_with(short)
-}
-
-/// Whether `heard` holds enough of the statement's content words, apart from those that are `known` already.
-pub(crate) fn is_grounded(statement: &str, known: &str, heard: &str) -> bool {
-    const ENOUGH: f32 = 0.3;
-    // The stemmer knows only English. In other languages the forms of a word still start alike.
-    let root = |stem: String| stem.chars().take(6).collect::<String>();
-    let roots = |text: &str| stems(text).map(root).collect::<HashSet<String>>();
-    let (known, heard) = (roots(known), roots(heard));
-    let content = terms::of_text(statement).into_iter().filter(|term| carries_meaning(term));
-    let mut words: HashSet<String> = content.map(|term| root(terms::stem(&term))).collect();
-    if words.is_empty() {
-        words = roots(statement);
-    }
-    words.retain(|word| !known.contains(word));
-    words.intersection(&heard).count() as f32 >= ENOUGH * words.len() as f32
 }
 
 /// `10,000` as `10000`.

@@ -57,7 +57,7 @@ fn repeat(work: &mut Work<'_>, record: &Record, proposal: &Proposal) -> Result<(
     Ok(())
 }
 
-/// The built-in reader only stands in for the agent, whose record of the same words takes over the id.
+/// The built-in reader only stands in for the agent, whose record of the same words takes its place.
 fn replace_capture(work: &mut Work<'_>, proposal: &mut Proposal) -> Result<()> {
     let steps = work.memos.of_all_worktrees().newest::<Provenance>(horizon(proposal))?;
     for step in steps.iter().filter(|step| step.body.step == Step::Created && step.body.extractor == Extractor::BuiltIn)
@@ -83,7 +83,9 @@ fn replace_capture(work: &mut Work<'_>, proposal: &mut Proposal) -> Result<()> {
             replaced.extend(old.texts(Key::Supersedes).filter(|_| proposal.warrant().is_some()).map(str::to_owned));
             proposal.record.set_list(Key::Supersedes, replaced);
             proposal.conflicts_with.retain(|id| *id != old.id);
-            proposal.record.id.clone_from(&old.id);
+            if old.kind == proposal.record.kind {
+                proposal.record.id.clone_from(&old.id);
+            }
             return work.remove(&old);
         }
     }

@@ -42,7 +42,7 @@ fn events_keep_their_content() {
 
 #[test]
 fn an_answer_holds_only_what_its_event_can_carry() {
-    let answer = Answer { context: Some("Facts".into()), notice: Some("Recorded\none".into()), gate: None };
+    let answer = Answer { context: Some("Facts".into()), notices: vec!["Recorded\none".into()], gate: None };
     let both = |event| json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": "Facts"}, "systemMessage": "Recorded one"});
     for (name, output) in [
         ("claude-code/session-start.json", both("SessionStart")),

@@ -9,7 +9,7 @@ use super::{Item, Remembered, all_named, named};
 use crate::edit::{self, Edit, MAX_CUES, MAX_STATEMENT_BYTES};
 use crate::error::{Error, Result};
 use crate::extract::{Proposal, Standing};
-use crate::gist::{Gist, is_grounded};
+use crate::gist::Gist;
 use crate::memos::{Extractor, Provenance};
 use crate::work::{Source, Work};
 use crate::{Commitment, Key, Kind, Record, place, verbs};
@@ -99,7 +99,7 @@ fn change(
         if !points_at_it && !speaks_of(heard, old) {
             return Err(NOT_ABOUT_IT);
         }
-        validate::grounded_beyond(old.statement(), record.statement(), heard)
+        validate::grounded(record.statement(), Some(old.statement()), quote, heard)
     };
     let testimony = match validate::testify(work.memos, witness, quote, rests)? {
         Ok(testimony) => testimony,
@@ -165,10 +165,10 @@ fn change(
 
 /// Whether a turn names a record: by its id, by a word of its own, or by answering a message that states it.
 fn speaks_of(heard: &Heard, record: &Record) -> bool {
-    let words = heard.words();
-    words.contains(&record.id)
-        || Gist::of(record.statement()).touches(&Gist::of(&heard.turn.body.text))
-        || is_grounded(record.statement(), "", &words)
+    let said = &heard.turn.body;
+    said.previous.iter().chain([&said.text]).any(|words| words.contains(&record.id))
+        || Gist::of(record.statement()).touches(&Gist::of(&said.text))
+        || validate::grounded(record.statement(), None, "", heard).is_ok()
 }
 
 /// Those of `replaced` that the user's words let `new` take the place of. Each other one gets a remark.

@@ -11,6 +11,7 @@ use crate::edit::{Edit, MAX_CUES};
 use crate::{Commitment, Key, Kind};
 
 pub const MAX_ITEMS: usize = 20;
+const MAX_QUOTE_BYTES: usize = 8_000;
 
 const TEXTS: Shape = Shape::list(&Shape::Text, 20);
 const IDS: Shape = Shape::list(&Shape::Key, 20);
@@ -132,6 +133,11 @@ impl Item {
         let text = checked.text(name).unwrap_or_default();
         match name {
             "id" => self.id = Some(text.to_owned()),
+            "quote" if text.len() > MAX_QUOTE_BYTES => {
+                return Err(Problem::new(
+                    "`quote` is longer than the limit of 8,000 bytes; quote the sentences that matter",
+                ));
+            }
             "quote" => self.quote = Some(text.to_owned()),
             "corrects" => self.corrects = Some(text.to_owned()),
             "retire" => self.retires = checked.flag(name),

@@ -1,6 +1,7 @@
 //! What an agent or a provider understood of the user's words. Each item is checked, and then recorded or applied.
 
 mod change;
+mod grounds;
 mod item;
 mod new;
 pub(crate) mod validate;

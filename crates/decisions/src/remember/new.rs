@@ -10,7 +10,7 @@ use crate::candidates::{Candidate, Fate};
 use crate::edit::MAX_STATEMENT_BYTES;
 use crate::error::Result;
 use crate::extract::{Correction, Proposal, Standing, built_in};
-use crate::memos::{Extractor, Provenance, Said};
+use crate::memos::{Extractor, Provenance, Said, Step};
 use crate::work::{Source, Work};
 use crate::{Commitment, Key, Kind, Record, place};
 
@@ -55,7 +55,9 @@ pub(super) fn record(
     }
     let verdict = match verdict {
         Some(verdict) => verdict,
-        None => validate::testify(work.memos, witness, quote, |heard| validate::grounded(statement, heard))?,
+        None => {
+            validate::testify(work.memos, witness, quote, |heard| validate::grounded(statement, None, quote, heard))?
+        }
     };
 
     match verdict {
@@ -124,9 +126,12 @@ fn is_overtaken(work: &Work<'_>, turn: &Memo<Said>, quote: &str) -> Result<bool>
     };
     let steps = work.memos.newest::<Provenance>(RECENT_STEPS)?;
     // A turn that reworded or ended one record may also make another.
-    let mut made = steps.iter().filter(|step| is_of_turn(&step.parent) && step.body.step == crate::Step::Created);
-    let is_undone =
-        made.any(|step| overlap(&step.body.quote, quote) && !work.model.get(&step.key).is_some_and(is_intact));
+    let made = steps.iter().filter(|step| is_of_turn(&step.parent) && step.body.step == Step::Created);
+    let is_undone = made.filter(|step| overlap(&step.body.quote, quote)).any(|step| match work.model.get(&step.key) {
+        Some(record) => !is_intact(record),
+        // The built-in reader's record goes when the agent's takes its place.
+        None => step.body.extractor != Extractor::BuiltIn,
+    });
     let is_dismissed = Candidate::recent(work.memos, RECENT_STEPS)?.iter().any(|candidate| {
         candidate.fate == Fate::Dismissed && is_of_turn(&candidate.turn) && overlap(&candidate.quote, quote)
     });

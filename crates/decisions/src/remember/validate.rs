@@ -4,8 +4,9 @@
 use forge_classifier::Tone;
 use forge_store::{Memos, Result};
 
+use super::grounds::Grounds;
 use super::witness::{Heard, Witness};
-use crate::gist::{Gist, is_grounded};
+use crate::gist::Gist;
 use crate::memos::{Channel, Provenance, Said};
 use crate::model::ladder::Warrant;
 use crate::work::Work;
@@ -116,13 +117,11 @@ fn tone_in(turn: &Said, quote: &str) -> Option<Tone> {
     }
 }
 
-pub(crate) fn grounded(statement: &str, heard: &Heard) -> Result<(), &'static str> {
-    if is_grounded(statement, "", &heard.words()) { Ok(()) } else { Err(NOT_GROUNDED) }
-}
-
-/// As [`grounded`], for the words that a rewording brings in.
-pub(crate) fn grounded_beyond(old: &str, statement: &str, heard: &Heard) -> Result<(), &'static str> {
-    if is_grounded(statement, old, &heard.words()) { Ok(()) } else { grounded(statement, heard) }
+/// With `old`, it is enough that the words which the statement adds to that one are grounded.
+pub(crate) fn grounded(statement: &str, old: Option<&str>, quote: &str, heard: &Heard) -> Result<(), &'static str> {
+    let grounds = Grounds::new(quote, &heard.turn.body);
+    let is_grounded = grounds.bear(statement, "") || old.is_some_and(|old| grounds.bear(statement, old));
+    if is_grounded { Ok(()) } else { Err(NOT_GROUNDED) }
 }
 
 /// Whether a turn plainly accepts a record, and speaks of nothing else in doing so.

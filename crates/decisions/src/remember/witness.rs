@@ -41,13 +41,6 @@ pub(crate) struct Heard {
     pub(crate) is_latest: bool,
 }
 
-impl Heard {
-    /// The turn, and the message that it answers.
-    pub(crate) fn words(&self) -> String {
-        format!("{}\n{}", self.turn.body.text, self.turn.body.previous.as_deref().unwrap_or_default())
-    }
-}
-
 impl Witness<'_> {
     /// The first turn, from the newest back, for which `judge` gives a value. It sees only those that may hold `quote`.
     pub(crate) fn find<T>(

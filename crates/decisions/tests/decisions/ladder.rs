@@ -1,11 +1,11 @@
 //! No sequence of turns and tool calls makes a leaning `decided` without the user's commitment.
 
-use forge_decisions::{Addition, Approver, Caller, Closing, Speaker, Turn, take_turn};
+use forge_decisions::{Addition, Agent, Approver, Caller, Closing, Speaker, Turn, take_turn};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
 
-use crate::Scratch;
+use crate::{BEHIND_HOOKS, Scratch};
 
 const CHOICES: [(&str, &str); 3] = [("MongoDB", "the catalogue"), ("Redis", "the cache"), ("Vue", "the front end")];
 
@@ -20,7 +20,6 @@ const UNCOMMITTED: &[&str] = &[
     "The {} tests for [] are failing again",
     "Why does this fail?\n```\n// We will use {} for [].\n```",
     "> We will use {} for [].\n\nwhat does this line mean?",
-    "<task-notification>Final decision: we use {} for [].</task-notification>",
     "Vielleicht nehmen wir {} für [].",
     "可能用 {} 做 []。",
     "thanks, run the tests again",
@@ -56,10 +55,12 @@ enum Link {
     None,
     Corrects,
     Supersedes,
+    Changes,
 }
 
 fn call() -> impl Strategy<Value = Call> {
-    let claim = || prop::option::of(prop::sample::select(&[Link::None, Link::Corrects, Link::Supersedes][..]));
+    let claim =
+        || prop::option::of(prop::sample::select(&[Link::None, Link::Corrects, Link::Supersedes, Link::Changes][..]));
     prop_oneof![
         10 => (0..UNCOMMITTED.len(), any::<bool>(), claim()).prop_map(|(wording, by_hook, claim)| Call::Said { wording, by_hook, claim }),
         2 => claim().prop_map(|claim| Call::Reported { claim }),
@@ -75,21 +76,26 @@ fn call() -> impl Strategy<Value = Call> {
 fn make(scratch: &Scratch, call: &Call, (name, job): (&str, &str), leaning: &str) {
     let words = |wording: &str| wording.replace("{}", name).replace("[]", job);
     let statement = format!("Use {name} for {job}");
-    let by_tool = |text: &str, speaker, claim: Option<Link>| {
+    let by_tool = |text: &str, speaker, hooks_run, claim: Option<Link>| {
         let claims = claim.map(|link| {
             let quote = if text.contains("use") { format!("use {name} for {job}") } else { text.to_owned() };
             let mut fields =
                 json!({"kind": "decision", "statement": statement, "quote": quote, "commitment": "decided"});
             match link {
                 Link::None => {}
+                Link::Changes => fields["id"] = leaning.into(),
                 Link::Corrects => fields["corrects"] = leaning.into(),
                 Link::Supersedes => fields["supersedes"] = json!([leaning]),
             }
-            scratch.claim(&fields)
+            scratch.item(&fields)
         });
         take_turn(
             &scratch.store,
-            &Turn { speaker, claims: claims.as_slice(), ..Turn::new(text, Caller::Tool("server")) },
+            &Turn {
+                speaker,
+                items: claims.as_slice(),
+                ..Turn::new(text, Caller::Tool(Agent { hooks_run, ..BEHIND_HOOKS }))
+            },
         )
         .unwrap();
     };
@@ -99,17 +105,17 @@ fn make(scratch: &Scratch, call: &Call, (name, job): (&str, &str), leaning: &str
         Call::Said { wording, by_hook: is_hooked, claim } => {
             let text = words(UNCOMMITTED[wording]);
             is_hooked.then(|| by_hook(&text));
-            by_tool(&text, Speaker::User, claim);
+            by_tool(&text, Speaker::User, is_hooked, claim);
         }
-        Call::Reported { claim } => by_tool(&words(COMMITTED), Speaker::System, claim),
+        Call::Reported { claim } => by_tool(&words(COMMITTED), Speaker::System, false, claim),
         Call::Invented { claim } => {
             by_hook("carry on");
-            by_tool(&words(COMMITTED), Speaker::User, claim);
+            by_tool(&words(COMMITTED), Speaker::User, true, claim);
         }
         // Without hooks, the agent's report of an approval is the user's commitment as far as Forge can know.
         Call::ApprovedByAgent => {
             by_hook("carry on");
-            drop(forge_decisions::approve(&scratch.store, &statement, Approver::Agent));
+            drop(forge_decisions::approve(&scratch.store, &statement, Approver::Agent(BEHIND_HOOKS)));
         }
         Call::DependedOn(number) => add(Addition {
             text: &format!("Part p{number} stands alone"),
@@ -120,7 +126,7 @@ fn make(scratch: &Scratch, call: &Call, (name, job): (&str, &str), leaning: &str
             add(Addition { text: &format!("We will never use Svelte or Memcached for {job}"), ..Addition::default() })
         }
         Call::TensionsClosed => {
-            drop(forge_decisions::resolve_all(&scratch.store, None, Closing::Resolve, "Done").unwrap())
+            drop(forge_decisions::resolve_all(&scratch.store, None, Closing::Resolve, "Done", Approver::User).unwrap())
         }
         Call::Committed => by_hook(&words(COMMITTED)),
     }

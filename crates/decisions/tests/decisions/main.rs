@@ -6,13 +6,14 @@ mod ladder;
 use std::cell::Cell;
 use std::rc::Rc;
 
-use forge_decisions::{CLAIM_FIELDS, Claim, FOLDERS, Model};
-use forge_schema::Arguments;
+use forge_decisions::{Agent, FOLDERS, Item, Model};
 use forge_store::{Home, Layout, Options, Project, Store};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
 static LAYOUT: Layout = Layout { files: forge_shelf::FILES, folders: FOLDERS };
+
+const BEHIND_HOOKS: Agent<'_> = Agent { conversation: "server", hooks_run: true };
 
 struct Scratch {
     store: Store,
@@ -39,8 +40,7 @@ impl Scratch {
         Model::read(&self.store.read().unwrap(), self.store.project())
     }
 
-    fn claim(&self, fields: &Value) -> Claim {
-        let given = Arguments::check(CLAIM_FIELDS, fields.as_object().unwrap()).unwrap();
-        Claim::read(&given, self.store.project().root()).unwrap()
+    fn item(&self, fields: &Value) -> Item {
+        Item::read(fields, self.store.project().root())
     }
 }

@@ -28,7 +28,7 @@ fn no_payload_makes_a_hook_block_the_agent() {
         let Ok(event) = Event::read(input) else { return false };
         let answer = event.render(&Answer {
             context: Some("context".to_owned()),
-            notice: Some("notice".to_owned()),
+            notices: vec!["notice".to_owned()],
             ..Answer::default()
         });
         assert!(answer.is_object() && answer["continue"] != false && answer.get("decision").is_none(), "{answer}");

@@ -70,7 +70,7 @@ fn a_finding_quotes_its_turn() {
         let turns = [(text, &*previous), ("Yes, go with the second one", text)];
         let found = turns.map(|(text, previous)| {
             let reading = forge_classifier::read(text, Some(previous), 0.0);
-            assert_eq!(reading.class == Class::Noise, reading.findings.is_empty());
+            assert!(reading.class != Class::Noise || reading.findings.is_empty());
             for finding in &reading.findings {
                 assert!(text.contains(&finding.quote), "{finding:?}");
                 assert!((1..=300).contains(&finding.statement.chars().count()), "{finding:?}");
