@@ -23,6 +23,8 @@ pub enum Error {
     Closed { id: String, status: Status },
     #[error("a workspace's name must not be blank")]
     BlankName,
+    #[error("a workspace's name must not hold a secret")]
+    SecretInName,
     #[error("the {what} has {bytes} bytes, and the limit is {limit}")]
     TooLong { what: &'static str, bytes: usize, limit: usize },
     #[error("the project in `{root}` has already joined as `{name}`")]
@@ -75,6 +77,7 @@ impl Hint for Error {
             Self::NoWorkspace(_) | Self::NoRecipient(_) => "`forge hub list` shows the workspaces; case matters",
             Self::NoTask(_) => "`forge hub list` shows the open questions",
             Self::AmbiguousTask(_) => "give more of the id",
+            Self::SecretInName => "nothing was stored; choose another name",
             Self::TooLong { .. } => "nothing was stored; send a shorter one",
             Self::NameTaken { .. } => "join under another name, or run `forge hub leave` there",
             Self::AlreadyJoined(_) => "run `forge hub leave` before you join under another name",

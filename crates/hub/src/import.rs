@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use forge_store::json::repair_surrogates;
-use forge_store::{read_file, text, time};
+use forge_store::{read_file, secrets, text, time};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -83,8 +83,16 @@ impl OldStore {
         serde_json::from_str(&repair_surrogates(&decoded.text)).map_err(|error| {
             // The message can quote a value of any length.
             let (message, place) = (error.to_string(), format!(" at line {} column {}", error.line(), error.column()));
-            bad(forge_search::budget::line(message.trim_end_matches(&place), 200) + &place)
+            bad(forge_search::budget::line(&redacted(message.trim_end_matches(&place)), 200) + &place)
         })
+    }
+}
+
+/// For a name or an id. A few digits of its hash keep two of them apart, and tell too little to find the secret.
+fn without_secret(name: &str) -> String {
+    match secrets::redact(name) {
+        Some(redacted) => format!("{redacted}-{}", &blake3::hash(name.as_bytes()).to_hex()[..4]),
+        None => name.to_owned(),
     }
 }
 
@@ -93,6 +101,7 @@ impl Transaction<'_> {
     pub fn import(&self, old: &OldStore) -> Result<Imported> {
         let mut imported = Imported::default();
         for (name, workspace) in &old.workspaces {
+            let name = &without_secret(name);
             let sql = "SELECT updated_at FROM workspaces WHERE name = ?";
             if self.row(sql, &[name], |row| row.get::<_, String>(0))?.is_none_or(|ours| ours < workspace.updated_at.0) {
                 let profile = Profile {
@@ -129,12 +138,13 @@ impl Transaction<'_> {
 
     /// Returns whether the task is new, or has ended in the file while it was pending here.
     fn import_task(&self, workspace: i64, target: &str, old: &OldTask) -> Result<bool> {
-        match self.find_task(&old.id)? {
+        let id = without_secret(&old.id);
+        match self.find_task(&id)? {
             Some(ours) if ours.status != Status::Pending || old.status == Status::Pending => return Ok(false),
             Some(ours) => drop(self.mark_task_read(&ours)?),
             None => {
                 let task = NewTask { question: &old.question, from: &old.from, origin: &ORIGIN, deadline: None };
-                self.add_task(workspace, &old.id, &task, &old.created_at.0)?;
+                self.add_task(workspace, &id, &task, &old.created_at.0)?;
             }
         }
         if old.status == Status::Pending {
@@ -143,6 +153,6 @@ impl Transaction<'_> {
         let (response, completed) =
             (old.response.as_deref().map(redacted), old.completed_at.as_ref().map(|time| &time.0));
         let sql = "UPDATE tasks SET status = ?, response = ?, completed_at = ?, closed_by = ? WHERE id = ?";
-        self.execute(sql, &[&old.status.name(), &response, &completed, &to_json(&ORIGIN), &old.id]).map(|_| true)
+        self.execute(sql, &[&old.status.name(), &response, &completed, &to_json(&ORIGIN), &id]).map(|_| true)
     }
 }

@@ -61,11 +61,11 @@ fn cite(found: &Found) -> Cited {
     let source =
         if Path::new(&found.source).has_root() { field("resource").unwrap_or(&found.id) } else { &found.source };
     Cited {
-        id: line(&found.id, 120),
+        id: line(&redacted(&found.id), 120),
         kind: found.kind,
-        status: field("status").filter(|status| *status != "active").map(|status| line(status, 40)),
+        status: field("status").filter(|status| *status != "active").map(|status| line(&redacted(status), 40)),
         date: field("changedAt").and_then(|time| time.get(..10)).map(str::to_owned),
         text: clip(&redacted(&found.text), RECORD_BYTES).into_owned(),
-        source: line(source, 200),
+        source: line(&redacted(source), 200),
     }
 }

@@ -4,7 +4,7 @@ use rusqlite::{Row, ToSql};
 use serde::Serialize;
 
 use crate::page::Item;
-use crate::store::{check_label, check_text, json_column, redacted, to_json};
+use crate::store::{check_label, check_text, json_column, redacted, text_column, to_json};
 use crate::{Origin, Page, Result, Transaction, Workspace};
 
 const SELECT: &str = "SELECT content, tag, sender, posted_at, origin FROM notes";
@@ -51,7 +51,8 @@ pub struct NoteFilter<'a> {
 
 fn read(row: &Row<'_>) -> rusqlite::Result<Note> {
     let origin = json_column(row, 4)?;
-    Ok(Note { content: row.get(0)?, tag: row.get(1)?, from: row.get(2)?, timestamp: row.get(3)?, origin })
+    let (content, tag, from) = (text_column(row, 0)?, text_column(row, 1)?, text_column(row, 2)?);
+    Ok(Note { content, tag, from, timestamp: row.get(3)?, origin })
 }
 
 impl Transaction<'_> {
@@ -76,9 +77,10 @@ impl Transaction<'_> {
     }
 
     pub(crate) fn add_note(&self, workspace: i64, note: &NewNote<'_>, time: &str) -> Result<i64> {
+        let [content, tag, from] = [note.content, note.tag, note.from].map(redacted);
         self.execute(
             "INSERT INTO notes (workspace, content, tag, sender, origin, posted_at) VALUES (?, ?, ?, ?, ?, ?)",
-            &[&workspace, &redacted(note.content), &note.tag, &note.from, &to_json(note.origin), &time],
+            &[&workspace, &content, &tag, &from, &to_json(note.origin), &time],
         )?;
         let id = self.db.last_insert_rowid();
         let sql =
@@ -94,9 +96,10 @@ impl Transaction<'_> {
     pub fn notes(&self, workspace: &Workspace, filter: &NoteFilter<'_>) -> Result<Page<Note>> {
         let after = if filter.with_cleared { 0 } else { workspace.cleared_through };
         let mut sql = format!("{SELECT} WHERE workspace = ? AND id > ?");
+        let (tag, from) = (filter.tag.map(redacted), filter.from.map(redacted));
         let mut parameters: Vec<&dyn ToSql> = vec![&workspace.id, &after];
-        for (condition, value) in [(" AND tag = ?", &filter.tag), (" AND sender = ?", &filter.from)] {
-            if value.is_some_and(|value| !value.is_empty()) {
+        for (condition, value) in [(" AND tag = ?", &tag), (" AND sender = ?", &from)] {
+            if value.as_ref().is_some_and(|value| !value.is_empty()) {
                 sql += condition;
                 parameters.push(value);
             }

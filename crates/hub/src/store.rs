@@ -194,6 +194,11 @@ pub(crate) fn redacted(text: &str) -> Cow<'_, str> {
     secrets::redact(text).map_or(text.into(), Cow::from)
 }
 
+/// A column of text. An earlier Forge, which knew fewer forms, may have stored a secret in it.
+pub(crate) fn text_column(row: &Row<'_>, index: usize) -> rusqlite::Result<String> {
+    row.get(index).map(|text: String| secrets::redact(&text).unwrap_or(text))
+}
+
 pub(crate) fn check_text(what: &'static str, text: &str) -> Result<()> {
     check_length(what, text, MAX_TEXT_BYTES)
 }

@@ -8,7 +8,7 @@ use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 use serde::{Deserialize, Serialize};
 
 use crate::page::Item;
-use crate::store::{check_label, check_text, json_column, redacted, to_json};
+use crate::store::{check_label, check_text, json_column, redacted, text_column, to_json};
 use crate::{Error, Origin, Page, Result, Transaction, Workspace};
 
 pub const MAX_DEADLINE: Duration = Duration::from_secs(366 * 24 * 3600);
@@ -115,11 +115,11 @@ fn read(row: &Row<'_>) -> rusqlite::Result<Task> {
         asker: row.get(2)?,
         id: row.get(3)?,
         target: row.get(4)?,
-        from: row.get(5)?,
+        from: text_column(row, 5)?,
         origin: json_column(row, 6)?,
-        question: row.get(7)?,
+        question: text_column(row, 7)?,
         status: row.get(8)?,
-        response: row.get(9)?,
+        response: row.get::<_, Option<String>>(9)?.map(|text| redacted(&text).into_owned()),
         created_at: row.get(10)?,
         deadline: row.get(11)?,
         completed_at: row.get(12)?,
@@ -141,11 +141,12 @@ impl Transaction<'_> {
     pub(crate) fn add_task(&self, workspace: i64, id: &str, task: &NewTask<'_>, created: &str) -> Result<()> {
         let deadline =
             task.deadline.and_then(|open| self.time.checked_add(open.min(MAX_DEADLINE)).ok()).map(time::format);
-        let (asker, origin) = (task.origin.project.as_deref().unwrap_or(task.from), to_json(task.origin));
+        let from = redacted(task.from);
+        let (asker, origin) = (task.origin.project.as_deref().unwrap_or(&from), to_json(task.origin));
         self.execute(
             "INSERT INTO tasks (id, workspace, sender, asker, origin, question, status, created_at, deadline) \
              VALUES (?, ?, ?, ?, ?, ?, 'pending', ?, ?)",
-            &[&id, &workspace, &task.from, &asker, &origin, &redacted(task.question), &created, &deadline],
+            &[&id, &workspace, &from, &asker, &origin, &redacted(task.question), &created, &deadline],
         )
         .map(drop)
     }
@@ -190,7 +191,7 @@ impl Transaction<'_> {
     /// The newest tasks that `from` posted, ordered by target and then oldest first.
     pub fn asked(&self, from: &str, status: Option<Status>, offset: usize) -> Result<Page<Task>> {
         let sql = format!("{SELECT} WHERE sender = ?1 AND status = coalesce(?2, status) ORDER BY number DESC");
-        let mut page = self.page(&sql, &[&from, &status.map(Status::name)], (offset, usize::MAX), read)?;
+        let mut page = self.page(&sql, &[&redacted(from), &status.map(Status::name)], (offset, usize::MAX), read)?;
         page.items.sort_by_key(|task| (task.workspace, task.number));
         Ok(page)
     }

@@ -201,6 +201,41 @@ fn secrets_are_redacted_before_they_are_stored() {
 }
 
 #[test]
+fn no_label_or_import_puts_a_secret_into_the_files() {
+    let (fixture, secret) = (Fixture::new(), "Zq8vN2xK7pLw4Rt9");
+    let (text, time) = (&format!("DB_PASS={secret}"), "2031-05-01T09:00:00.000Z");
+    fixture.write(|store| store.broadcast(&NewNote { content: text, tag: text, from: text, origin: &HTTP }, &[]));
+    fixture.write(|store| store.ask("api", &NewTask { question: text, from: text, origin: &HTTP, deadline: None }));
+    let metadata = [(text.clone(), text.clone())].into();
+    let profile = Profile { description: text.clone(), tech_stack: vec![text.clone()], metadata };
+    fixture.write(|store| store.register("api", &profile));
+    let refused = fixture.hub.transact(Access::Write, |store| store.register(text, &profile));
+    assert!(matches!(refused, Err(Error::SecretInName)));
+
+    let workspace = json!({
+        "description": text, "tech_stack": [text], "registered_at": time, "updated_at": time,
+        "notes": [{"content": text, "tag": text, "from": text, "timestamp": time}],
+        "tasks": [{"id": text, "question": text, "from": text, "status": "failed", "response": text, "created_at": time}],
+    });
+    let old = serde_json::from_value(json!({"workspaces": {text: workspace, format!("{text}b"): workspace}})).unwrap();
+    assert_eq!(fixture.write(|store| store.import(&old)), Imported { workspaces: 2, notes: 2, tasks: 1 });
+    assert_eq!(fixture.write(|store| store.import(&old)), Imported::default());
+
+    assert_eq!(fixture.notes(NoteFilter { from: Some(text), limit: 9, ..NoteFilter::default() }).0.len(), 1);
+    for file in std::fs::read_dir(fixture.directory.path().join(".forge")).unwrap() {
+        assert!(!String::from_utf8_lossy(&std::fs::read(file.unwrap().path()).unwrap()).contains(secret));
+    }
+}
+
+#[test]
+fn a_secret_that_is_already_stored_is_not_passed_on() {
+    let fixture = Fixture::new();
+    fixture.post("hello");
+    fixture.write(|store| store.execute("UPDATE notes SET content = 'DB_PASS=hunter22'", &[]));
+    assert_eq!(fixture.notes(NoteFilter { limit: 1, ..NoteFilter::default() }).0, ["DB_PASS=[REDACTED]"]);
+}
+
+#[test]
 fn a_newer_store_or_list_of_members_is_refused() {
     let fixture = Fixture::new();
     fixture.write(|store| store.execute("PRAGMA user_version = 2", &[]));

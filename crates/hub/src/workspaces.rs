@@ -1,11 +1,12 @@
 //! Registering, listing and leaving.
 
+use forge_store::secrets;
 use indexmap::IndexMap;
 use rusqlite::Row;
 use serde::Serialize;
 
 use crate::page::Item;
-use crate::store::{check_label, check_text, json_column, redacted, to_json};
+use crate::store::{check_label, check_text, json_column, to_json};
 use crate::{Closing, Error, Origin, Page, Result, Status, Transaction};
 
 const SELECT: &str = "SELECT id, name, description, tech_stack, metadata, registered_at, updated_at, note_count, \
@@ -17,6 +18,21 @@ pub struct Profile {
     pub description: String,
     pub tech_stack: Vec<String>,
     pub metadata: IndexMap<String, String>,
+}
+
+impl Profile {
+    fn redacted(&self) -> Self {
+        // Some secrets are told only by the name beside them.
+        let value = |key: &str, value: &str| {
+            let pair = secrets::redacted(&format!("{key}: {value}"));
+            pair.strip_prefix(&format!("{key}: ")).map_or_else(|| secrets::redacted(value), str::to_owned)
+        };
+        Self {
+            description: secrets::redacted(&self.description),
+            tech_stack: self.tech_stack.iter().map(|item| secrets::redacted(item)).collect(),
+            metadata: self.metadata.iter().map(|(key, text)| (secrets::redacted(key), value(key, text))).collect(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -42,10 +58,12 @@ impl Item for Workspace {
 }
 
 fn read(row: &Row<'_>) -> rusqlite::Result<Workspace> {
+    let profile =
+        Profile { description: row.get(2)?, tech_stack: json_column(row, 3)?, metadata: json_column(row, 4)? };
     Ok(Workspace {
         id: row.get(0)?,
         name: row.get(1)?,
-        profile: Profile { description: row.get(2)?, tech_stack: json_column(row, 3)?, metadata: json_column(row, 4)? },
+        profile: profile.redacted(),
         registered_at: row.get(5)?,
         updated_at: row.get(6)?,
         note_count: row.get(7)?,
@@ -84,24 +102,22 @@ impl Transaction<'_> {
             if name.trim().is_empty() {
                 return Err(Error::BlankName);
             }
+            // A name is an address, and would reach no one once redacted.
+            if secrets::redact(name).is_some() {
+                return Err(Error::SecretInName);
+            }
         }
         check_text("registration", &to_json(profile))?;
         self.put_workspace(name, profile, &self.now, &self.now)
     }
 
     pub(crate) fn put_workspace(&self, name: &str, profile: &Profile, registered: &str, updated: &str) -> Result<()> {
-        // Some secrets are told only by the name beside them.
-        let value = |key: &str, value: &str| {
-            let pair = redacted(&format!("{key}: {value}")).into_owned();
-            pair.strip_prefix(&format!("{key}: ")).map_or_else(|| redacted(value).into_owned(), str::to_owned)
-        };
-        let metadata: IndexMap<_, _> = profile.metadata.iter().map(|(key, text)| (key, value(key, text))).collect();
-        let (stack, description) = (to_json(&profile.tech_stack), redacted(&profile.description));
+        let Profile { description, tech_stack, metadata } = profile.redacted();
         self.execute(
             "INSERT INTO workspaces (name, description, tech_stack, metadata, registered_at, updated_at) \
              VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (name) DO UPDATE \
              SET description = ?2, tech_stack = ?3, metadata = ?4, updated_at = ?6, has_left = 0",
-            &[&name, &description, &stack, &to_json(&metadata), &registered, &updated],
+            &[&name, &description, &to_json(&tech_stack), &to_json(&metadata), &registered, &updated],
         )
         .map(drop)
     }
