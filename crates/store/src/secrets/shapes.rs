@@ -111,6 +111,12 @@ pub(super) fn is_code(value: &str) -> bool {
 /// `db_password`, `accessToken2`, `DB_URL`: what a secret is called, and not the secret.
 pub(super) fn is_a_name(value: &str) -> bool {
     let is_constant = value.contains('_') && !value.contains(char::is_lowercase);
+    // People put these words into passwords too: `Secret1`, `top5secret`.
+    let is_one_word = value.chars().skip(1).all(|c| c.is_ascii_lowercase() || c.is_ascii_digit());
+    let is_numbered = value.starts_with(char::is_lowercase) && value.ends_with(char::is_numeric);
+    if is_one_word && value.contains(char::is_numeric) && !is_numbered {
+        return false;
+    }
     value.chars().all(|c| c.is_ascii_alphanumeric() || "_-./:".contains(c))
         && is_made_of_words(value)
         && (is_constant

@@ -120,7 +120,7 @@ fn headers_and_urls_lose_their_secrets() {
         ],
     );
     check(
-        &[CHOSEN, "p@ss-word", "a/b#c9"],
+        &[CHOSEN, "p@ss-word", "top5secret", "Password1", "a/b#c9"],
         &["postgres://app:§@db.internal:5432/orders", "redis://:§@cache", "app:§@tcp(db:3306)/shop"],
     );
     check(&["hunter22"], &["/login?password=§&next=home"]);
