@@ -1,6 +1,7 @@
 use forge_decisions::{Key, Kind, Model, Origins, Record};
 use forge_recall::{Memory, Place};
 use forge_search::budget::line;
+use forge_store::Scope;
 
 use super::Outcome;
 use crate::ui::{FAINT, STRONG, Ui, count};
@@ -47,8 +48,9 @@ fn item(model: &Model, record: &Record) -> String {
         _ if record.kind == Kind::Tension => record.severity().as_str(),
         _ => model.level(record).as_str(),
     };
+    let scope = if record.scope == Scope::Team { String::new() } else { format!(" [scope: {}]", record.scope) };
     let mut text = format!(
-        "  {FAINT}{}{FAINT:#}  {status:<11} {}\n",
+        "  {FAINT}{}{FAINT:#}  {status:<11} {}{FAINT}{scope}{FAINT:#}\n",
         line(record.short_id(), 80),
         line(&model.describe(record), 1_000)
     );

@@ -9,7 +9,11 @@ const entry = (kind, name, fields) => ["forge_update_shape", { action: `upsert_$
 export function sampleProject() {
   const project = scratch();
   const add = (text, ...flags) => JSON.parse(project.forge("add", text, ...flags, "--json")).records[0].id;
-  const say = (text) => JSON.parse(project.forge("turn", text, "--json")).records[0]?.id;
+  const say = (text) => {
+    const { id } = JSON.parse(project.forge("turn", text, "--json")).records[0];
+    project.forge("edit", id, "--scope", "team");
+    return id;
+  };
   project.forge("init", "Tide table");
   for (const file of ["src/store.rs", "src/predict.rs", "src/time.rs"]) project.write(file, "");
 
@@ -24,7 +28,7 @@ export function sampleProject() {
   decide("Saved harbours live beside the tables", "One file to back up", "--depends-on", sqlite);
   const lookup = decide("Heights come from the printed tables", "They are the official source");
   decide("Heights are summed from harmonic constituents", "Accurate to 5 cm at any minute", "--supersedes", lookup, "--file", "src/predict.rs");
-  say("I think we should probably use Svelte for the web version.");
+  add("Use Svelte for the web version", "--leaning");
   say("We will use Firestore to sync the saved harbours.");
 
   callTools(project, [

@@ -1,4 +1,4 @@
-"""Real Claude Code and Codex, after nothing but `forge setup`: they call Forge's tools, and remember a decision.
+"""Real Claude Code and Codex, after nothing but `forge setup`: they call Forge's tools, and remember a correction.
 
 Usage: python real_agents.py PATH-TO-FORGE-MCP PATH-TO-MOCK-MODEL
 
@@ -18,6 +18,9 @@ PACKAGES = ["@anthropic-ai/claude-code@2.1.358", "@openai/codex@0.177.3"]
 ROOT = Path(__file__).resolve().parents[2]
 INSTALLED = ROOT / "target/ci/agents"
 DECISION = "Final decision for this project: we use PostgreSQL for the orders database."
+CORRECTION = "ugh no, get those emojis out of the logs"
+RULE = {"kind": "constraint", "statement": "Logs contain no emojis", "quote": "get those emojis out of the logs"}
+INVENTED = {"kind": "decision", "statement": "Events go through Kafka", "quote": "events go through Kafka"}
 HANDOFF = "Index the invoices"
 
 
@@ -57,6 +60,8 @@ class ClaudeCode:
     name, title = "claude-code", "Claude Code"
     find_tools = {"tool": "ToolSearch", "args": {"query": "select:mcp__forge__forge_checkpoint"}}
     checkpoint = "mcp__forge__forge_checkpoint"
+    # The tool is loaded from the start, so the model needs no search.
+    remember = ({"tool": "mcp__forge__forge_remember", "args": {"records": [RULE, INVENTED]}},)
 
     def trust(self, world):
         """A headless run asks for no approval."""
@@ -78,6 +83,10 @@ class Codex:
     name, title = "codex", "Codex"
     find_tools = {"tool": "tool_search", "args": {"query": "forge checkpoint"}}
     checkpoint = "forge_checkpoint"
+    remember = (
+        {"tool": "tool_search", "args": {"query": "forge_remember"}},
+        {"tool": "forge_remember", "args": {"records": [RULE, INVENTED]}},
+    )
 
     def trust(self, world):
         """What Codex records when the user trusts the project. A flag stands in for trusting the hooks."""
@@ -120,6 +129,17 @@ def check(client, world, flags):
     first = world.converse(client.command("Good morning."))[0]
     assert "PostgreSQL" in first and HANDOFF in first, "the brief did not reach the model"
     passed("starts its next run with the decision")
+
+    requests = world.converse(client.command(CORRECTION), client.remember)
+    assert "call `forge_remember` in that turn" in requests[0], "the block's instruction is not in the first request"
+    assert "For the agent: when the user states" in requests[0], "the brief's instruction is not in the first request"
+    if isinstance(client, ClaudeCode):
+        assert "A new record needs kind, statement and quote" in requests[0], "the tool was not loaded"
+    assert "the quote is not in anything that the user typed" in requests[-1], "the agent's word was taken"
+    assert RULE["statement"] in world.run("git", "grep", "--untracked", "-h", "^title:", ".forge/model")
+    first = world.converse(client.command("Good evening."))[0]
+    assert RULE["statement"] in first and "Kafka" not in first, "the correction did not reach the next run"
+    passed("is told to remember, and knows a correction in its next run")
 
 
 def check_plugin(world):

@@ -37,7 +37,7 @@ fn add_replaces_a_reason_takes_words_for_an_id_and_notices_a_missing_path() {
     exit 0
     Recorded a decision: "Orders are stored in MySQL" (dec_ID)
     Replaced the decision "Orders are stored in PostgreSQL" (dec_ID)
-    Recorded a rejection: "No longer: PostgreSQL for orders" (rej_ID)
+    Recorded a rejection: "No longer: Orders are stored in PostgreSQL" (rej_ID)
     -- stderr
     warning: there is no `srcc` yet
     "#);

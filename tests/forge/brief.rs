@@ -63,6 +63,8 @@ fn the_brief_reads_in_order_of_need_and_shows_stored_text_as_data() {
     exit 0
     # Project: project
 
+    For the agent: when the user states or accepts something that should still hold next month (a rule, a correction of how you work, a choice, something ruled out), call forge_remember in that turn, with their words. With this brief, forge_load is not needed. Below is what earlier conversations recorded.
+
     ## Handoff (TIME)
     - Where it stands: Half drawn.
     - Next step: Finish the curve.

@@ -9,7 +9,7 @@ use crate::world::{FORGE, World, column, stdout};
 
 #[test]
 fn help_groups_the_commands_by_task() {
-    assert_snapshot!(World::empty().show(&["--help"]), @r"
+    assert_snapshot!(World::empty().show(&["--help"]), @"
     exit 0
     A project's memory for coding agents
 
@@ -25,14 +25,15 @@ fn help_groups_the_commands_by_task() {
 
     Record:
       add          Record a decision, constraint, rejection, open question, goal or note
+      edit         Change a record's words, kind, scope or files
       turn         Keep whatever lasts in something that you said
-      review       Go through candidates, leanings and tensions, a key at a time
+      review       Go through candidates, leanings, tensions and private records, a key at a time
       approve      Commit to a leaning, confirm a candidate, or approve a section of the specification
       retire       Mark a record as no longer holding, or dismiss a candidate
       resolve      Close a tension
 
     Start:
-      demo         Watch one agent session hand its work to the next
+      demo         Watch a correction in one conversation become known in the next
       init         Make this directory a project
       setup        Connect your coding agents to this project
       doctor       Check the project, the server, each client and its hooks, and any provider
@@ -95,6 +96,8 @@ fn init_says_what_it_did_and_can_be_repeated() {
     exit 0
     # Project: project
 
+    For the agent: when the user states or accepts something that should still hold next month (a rule, a correction of how you work, a choice, something ruled out), call forge_remember in that turn, with their words. With this brief, forge_load is not needed. Below is what earlier conversations recorded.
+
     Nothing is recorded yet.
     exit 0
     Kept the records in `~/project/.forge`
@@ -103,7 +106,7 @@ fn init_says_what_it_did_and_can_be_repeated() {
     error: `~` is the home directory, which cannot be a project
     hint: name a project's directory
     ");
-    assert_eq!(world.at("src/deep").json(&["brief"])["brief"], "# Project: Tides\n\nNothing is recorded yet.\n");
+    assert_eq!(world.at("src/deep").json(&["brief"])["brief"], world.ok(&["brief"]));
 }
 
 #[test]
@@ -154,14 +157,16 @@ fn the_demo_hands_work_from_one_process_to_another_and_leaves_nothing() {
     let demo = world.json(&["demo"]);
     let calls = demo["calls"].as_array().unwrap();
     let call = |tool: &str| calls.iter().rfind(|call| call["tool"] == tool).unwrap();
-    let (checkpoint, load) = (call("forge_checkpoint"), call("forge_load"));
-    assert_ne!(checkpoint["process"], load["process"]);
-    assert_eq!(load["result"]["workingView"]["session"]["nextStep"], checkpoint["arguments"]["session"]["nextStep"]);
+    assert_ne!(call("forge_remember")["process"], call("forge_recall")["process"]);
+    let brief = demo["brief"].as_str().unwrap();
+    assert!(brief.contains("installed with uv, not pip") && brief.contains("Next step: Sum the harmonic"), "{brief}");
     assert!(column(&call("forge_recall")["result"]["results"], "kind").contains(&"abandoned".to_owned()));
-    assert!(!std::path::Path::new(load["result"]["projectRoot"].as_str().unwrap()).exists());
     assert!(demo["check"].as_str().unwrap().starts_with("package.json:3: adds the dependency `firebase`"));
     assert_eq!(world.files_holding("Tide").len(), 0);
-    assert!(world.ok(&["demo"]).contains("→ Next step: Sum the harmonic constituents"));
+    let scratch = world.at("../scratch");
+    let told = world.with([("TMPDIR", scratch.directory.to_str().unwrap())]).ok(&["demo"]);
+    assert!(told.contains("→ Forge, for the team, in Git: Recorded a constraint"), "{told}");
+    assert_eq!(std::fs::read_dir(&scratch.directory).unwrap().count(), 0);
 }
 
 #[test]

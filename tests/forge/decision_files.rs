@@ -8,10 +8,12 @@ use crate::world::{World, column};
 #[test]
 fn git_gets_the_statement_reason_and_relations_and_no_more() {
     let world = World::repository();
-    world.ok(&[
-        "turn",
-        "ugh, Dana broke CI again. We will use PostgreSQL for the orders, because refunds need transactions.",
-    ]);
+    let quote = "We will use PostgreSQL for the orders, because refunds need transactions.";
+    world.prompt("first", &format!("ugh, Dana broke CI again. {quote}"));
+    let statement = "We will use PostgreSQL for the orders";
+    let item =
+        json!({"kind": "decision", "statement": statement, "reason": "refunds need transactions", "quote": quote});
+    world.call("forge_remember", json!({"records": [item]}));
     let id = column(&world.json(&["model"])["decisions"], "id").remove(0);
     let flags = ["--depends-on", &id, "--file", "orders", "--forbid", "/f(32|64)/", "--kind", "constraint"];
     let rule = world.at("src").add("Money: integer cents, never \"floats\"", &flags);
@@ -61,6 +63,8 @@ fn a_file_written_or_edited_by_hand_counts() {
     assert_snapshot!(world.show(&["brief"]), @"
     exit 0
     # Project: project
+
+    For the agent: when the user states or accepts something that should still hold next month (a rule, a correction of how you work, a choice, something ruled out), call forge_remember in that turn, with their words. With this brief, forge_load is not needed. Below is what earlier conversations recorded.
 
     ## Decided
     - Use Redis for the cache [technical] (dec_ID)
@@ -135,7 +139,7 @@ fn two_branches_that_each_add_decisions_merge_with_plain_git() {
     {
         world.git(&["checkout", "-qb", branch, "main"]);
         world.add(&format!("Use {rival} for the orders"), &["--supersedes", &base]);
-        world.ok(&["turn", &format!("Final decision: {own}.")]);
+        world.add(own, &[]);
         world.commit();
     }
     // A clone has no merge driver and no journal, like a Git host.

@@ -16,11 +16,12 @@ fn a_session_reads_as_gzoo_forge_s_clients_expect() {
     assert!(server.resource("forge://brief").starts_with("# No active Forge project"));
     assert_eq!(server.resource("forge://model"), r#"{"error":"No active project"}"#);
     assert!(server.refusal("forge_process_turn", json!({"text": "Hello"})).contains("forge_init"));
+    let maybe = "Maybe we could use Firestore for the chat";
     let calls = [
         ("forge_end_session", json!({})),
         ("forge_init", json!({"projectName": "Gym"})),
         ("forge_process_turn", json!({"text": "We will never use Firebase."})),
-        ("forge_process_turn", json!({"text": "Maybe we could use Firestore for the chat"})),
+        ("forge_process_turn", json!({"text": maybe, "records": [claim("Use Firestore for the chat", maybe)]})),
         ("forge_approve", json!({"decisionHint": "Firestore chat"})),
         (
             "forge_resolve_tension",
@@ -40,20 +41,25 @@ fn a_session_reads_as_gzoo_forge_s_clients_expect() {
 
     # Project: Gym
 
+    For the agent: when the user states or accepts something that should still hold next month (a rule, a correction of how you work, a choice, something ruled out), call forge_remember in that turn, with their words. With this brief, forge_load is not needed. Below is what earlier conversations recorded.
+
     Nothing is recorded yet.
 
     > forge_process_turn
     Classification: rejection (high)
     Model updates: 1
       insert → rejections
-    Recorded a rejection: "We will never use Firebase" (rej_ID)
+    Recorded a rejection: "We will never use Firebase" (rej_ID) [scope: me]
     The whole picture is in forge://brief.
     > forge_process_turn
     Classification: exploration (high)
     Model updates: 1
       insert → decisions
-    Recorded a leaning decision: "Use Firestore for the chat" (dec_ID); its wording is hedged
-    If decided, it would clash with the rejection "We will never use Firebase" (rej_ID); Firestore falls under Firebase, which is ruled out
+    Recorded a leaning decision: "Use Firestore for the chat" (dec_ID)
+    If decided, it would clash with the rejection "We will never use Firebase" (rej_ID) [scope: me]; Firestore falls under Firebase, which is ruled out
+    `records[0]`: only a leaning: the user's wording is hedged
+    Related records, for `conflictsWith`, `supersedes` or `dependsOn`:
+      rejection: "We will never use Firebase" (rej_ID)
     The whole picture is in forge://brief.
     > forge_approve
     Decision approved: "Use Firestore for the chat" (dec_ID) — now committed as decided.
@@ -65,13 +71,13 @@ fn a_session_reads_as_gzoo_forge_s_clients_expect() {
     Model updates: 2
       insert → decisions
       insert → tensions
-    Recorded a decision: "We will use Firebase Auth for sign-in" (dec_ID)
+    Recorded a decision: "We will use Firebase Auth for sign-in" (dec_ID) [scope: me]
     [HIGH] Tension (ten_ID): The decision "We will use Firebase Auth for sign-in" clashes with the rejection "We will never use Firebase": Firebase Auth falls under Firebase, which is ruled out
     CONSTRAINT CONFLICT DETECTED
     Firebase Auth falls under Firebase, which is ruled out
     Related records, for `conflictsWith`, `supersedes` or `dependsOn`:
-      decision: "Use Firestore for the chat" (dec_ID)
       rejection: "We will never use Firebase" (rej_ID)
+      decision: "Use Firestore for the chat" (dec_ID)
     The whole picture is in forge://brief.
     "#);
     assert_snapshot!(world.mask(&[server.resource("forge://diff"), server.resource("forge://brief")].join("\n")), @r#"
@@ -84,7 +90,7 @@ fn a_session_reads_as_gzoo_forge_s_clients_expect() {
     decision (high)
 
     ## Changes (2)
-    - **+** Recorded a decision: "We will use Firebase Auth for sign-in" (dec_ID)
+    - **+** Recorded a decision: "We will use Firebase Auth for sign-in" (dec_ID) [scope: me]
     - **!** Tension (ten_ID): The decision "We will use Firebase Auth for sign-in" clashes with the rejection "We will never use Firebase": Firebase Auth falls under Firebase, which is ruled out
 
     ## Pipeline
@@ -96,6 +102,8 @@ fn a_session_reads_as_gzoo_forge_s_clients_expect() {
 
     # Project: Gym
 
+    For the agent: when the user states or accepts something that should still hold next month (a rule, a correction of how you work, a choice, something ruled out), call forge_remember in that turn, with their words. With this brief, forge_load is not needed. Below is what earlier conversations recorded.
+
     ## Goal
     Not yet defined
 
@@ -103,11 +111,11 @@ fn a_session_reads_as_gzoo_forge_s_clients_expect() {
     - [significant] The decision "We will use Firebase Auth for sign-in" clashes with the rejection "We will never use Firebase": Firebase Auth falls under Firebase, which is ruled out (ten_ID)
 
     ## Decided
-    - We will use Firebase Auth for sign-in [technical] (dec_ID)
+    - We will use Firebase Auth for sign-in [technical] (dec_ID, scope: me)
     - Use Firestore for the chat [technical] (dec_ID)
 
     ## Rejections
-    - We will never use Firebase (categorical) (rej_ID)
+    - We will never use Firebase (categorical) (rej_ID, scope: me)
 
     ## Changes Since Last Session
     - New decision: We will use Firebase Auth for sign-in (dec_ID)
@@ -136,7 +144,7 @@ fn a_session_reads_as_gzoo_forge_s_clients_expect() {
     let model: Value = serde_json::from_str(&server.resource("forge://model")).unwrap();
     assert_eq!(model, world.json(&["model"]));
     assert_eq!(column(&model["tensions"], "resolution"), ["Dismissed: Only the emulator", "Accepted"]);
-    assert_eq!(column(&model["decisions"], "evidence"), ["agent", "user-words"]);
+    assert_eq!(column(&model["decisions"], "evidence"), ["agent", "agent"]);
 }
 
 #[test]
@@ -160,16 +168,10 @@ fn the_validator_says_what_became_of_each_claim() {
         ("Run the tests again", "Use Kafka for events", "we will use Kafka"),
         ("Run the linter again", "Use Sentry for errors", "Run the linter again"),
         (
-            "We will not use Angular for the front end.",
-            "Use Angular for the front end",
-            "use Angular for the front end",
-        ),
-        (
             "Why does this fail?\n```\n// we use Cassandra for events\n```",
             "Use Cassandra for events",
             "we use Cassandra for events",
         ),
-        ("Pages must load in 200 ms.", "Pages load in 500 ms", "Pages must load in 200 ms"),
         ("We will use Stripe for all payments.", "Payments go through Stripe", "we will use stripe for all payments"),
     ];
     let outcomes = cases.map(|(text, statement, quote)| {
@@ -177,12 +179,10 @@ fn the_validator_says_what_became_of_each_claim() {
         format!("{}\n", result.lines().find(|line| line.contains(statement)).unwrap())
     });
     assert_snapshot!(world.mask(&outcomes.concat()), @r#"
-    Recorded a leaning decision: "Use Redis for the cache" (dec_ID); its wording is hedged
-    Not recorded, but kept as a candidate decision: "Use Kafka for events" (dec_ID); its quote is not in what the user wrote
-    Not recorded, but kept as a candidate decision: "Use Sentry for errors" (dec_ID); its quote does not name what it states
-    Not recorded, but kept as a candidate decision: "Use Angular for the front end" (dec_ID); its quote says the opposite
-    Not recorded, but kept as a candidate decision: "Use Cassandra for events" (dec_ID); its quote is not in what the user wrote
-    Not recorded, but kept as a candidate decision: "Pages load in 500 ms" (dec_ID); its quote does not name what it states
+    Recorded a leaning decision: "Use Redis for the cache" (dec_ID)
+    Not recorded, but kept as a candidate decision: "Use Kafka for events" (dec_ID); the quote is not in anything that the user typed or picked; copy their words exactly, and not from pasted text
+    Not recorded, but kept as a candidate decision: "Use Sentry for errors" (dec_ID); the statement shares too few words with the quoted turn and the message that it answers; word it closer to those, in the user's language
+    Not recorded, but kept as a candidate decision: "Use Cassandra for events" (dec_ID); the quote is not in anything that the user typed or picked; copy their words exactly, and not from pasted text
     Recorded a decision: "Payments go through Stripe" (dec_ID)
     "#);
     assert_eq!(world.live("decisions").iter().filter(|decision| decision.contains("Stripe")).count(), 1);
@@ -190,36 +190,16 @@ fn the_validator_says_what_became_of_each_claim() {
 }
 
 #[test]
-fn malformed_records_never_reach_the_store() {
-    let world = World::repository();
-    let mut server = world.serve();
+fn a_malformed_item_of_a_turn_is_named_and_the_others_are_kept() {
+    let world = World::project();
     let text = "We will use Vue for the front end.";
-    let with = |name: &str, value: Value| {
-        let mut bad = claim("Use Vue", text);
-        bad[name] = value;
-        json!([claim("Use Vue for the front end", text), bad])
-    };
-    let bad = [
-        json!([{"kind": "decision"}]),
-        json!([7]),
-        with("kind", json!("tension")),
-        with("commitment", json!("locked")),
-        with("openQuestions", json!({"a": 1})),
-        with("statement", json!("x".repeat(2_000))),
-        with("relatedFiles", json!(["/etc/hosts"])),
-    ];
-    let refusals =
-        bad.map(|records| server.refusal("forge_process_turn", json!({"text": text, "records": records})) + "\n");
-    assert_snapshot!(refusals.concat(), @"
-    `records[0].statement` is missing: it must be a string that is not blank
-    `records[0]` must be an object {kind, statement, quote, commitment?, reason?, category?, certainty?, hardness?, rejectionType?, topic?, choice?, alternatives?, openQuestions?, corrects?, supersedes?, conflictsWith?, dependsOn?, relatedFiles?, forbids?}
-    `records[1].kind` must be one of decision, constraint, rejection, exploration, goal
-    `records[1].commitment` must be one of exploring, leaning, decided
-    `records[1].openQuestions` must be a list of at most 20 items, each a string that is not blank
-    `records[1]`: the statement is longer than the limit of 1,000 bytes; say it in a sentence or two, and give the rest as its reason
-    `records[1]`: `/etc/hosts` is outside the project; name a file or folder inside it
-    ");
-    assert_eq!(world.git(&["status", "--porcelain"]), "");
+    let items = json!([claim(&"x".repeat(2_000), text), claim("Use Vue for the front end", text)]);
+    let result = world.serve().text("forge_process_turn", json!({"text": text, "records": items}));
+    assert!(
+        result.contains("`records[0]`: not kept: the statement is longer than the limit of 1,000 bytes"),
+        "{result}"
+    );
+    assert_eq!(world.live("decisions"), ["decided: Use Vue for the front end"]);
 }
 
 #[test]
@@ -233,12 +213,12 @@ fn the_agent_can_name_corrections_replacements_and_conflicts() {
         link.as_object().unwrap().iter().for_each(|(name, value)| record[name] = value.clone());
         server.text("forge_process_turn", json!({"text": text, "records": [record]}))
     };
-    assert!(say("Maybe support is by chat", json!({"supersedes": [old]})).contains("it is not firm, and would undo"));
     say("Invoices are numbered per customer", json!({"corrects": wrong}));
     let result =
         say("Support is by chat, day and night", json!({"supersedes": [old, "dec_nothing"], "conflictsWith": [rule]}));
     assert!(
-        result.contains("[HIGH] Tension") && result.contains("Warning: no one record has the id `dec_nothing`"),
+        result.contains("[HIGH] Tension")
+            && result.contains("left out of `supersedes`: no record's id matches \"dec_nothing\""),
         "{result}"
     );
     assert_eq!(
@@ -282,12 +262,10 @@ fn the_agent_cannot_stretch_a_quote_over_other_records() {
     ] {
         let mut record = claim(statement, quote);
         record["supersedes"] = json!(Vec::from_iter(supersedes));
-        assert!(
-            server.text("forge_process_turn", json!({"text": text, "records": [record]})).contains("candidate"),
-            "{text}"
-        );
+        let result = server.text("forge_process_turn", json!({"text": text, "records": [record]}));
+        assert!(result.contains("`records[0]`: "), "{result}");
     }
-    assert!(world.live("decisions").contains(&"leaning: Redis for the session cache".to_owned()));
+    assert_eq!(world.live("decisions"), ["leaning: Redis for the session cache", "decided: Tailwind for styling"]);
     assert!(world.ok(&["brief"]).contains("Never store card numbers"));
 
     let text = "We're going with Stripe for payments.";

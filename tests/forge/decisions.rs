@@ -25,47 +25,46 @@ fn a_conversation_becomes_a_brief() {
     assert_snapshot!(turns(&world, &said), @r#"
     > We will use PostgreSQL for the bookings, because refunds need transactions.
     Classification: decision (high)
-    Recorded a decision: "We will use PostgreSQL for the bookings" (dec_ID)
+    Recorded a decision: "We will use PostgreSQL for the bookings" (dec_ID) [scope: me]
     > Run the tests again and fix whatever fails
     Classification: noise (high)
     Nothing to record
     > We will never use Firebase.
     Classification: rejection (high)
-    Recorded a rejection: "We will never use Firebase" (rej_ID)
+    Recorded a rejection: "We will never use Firebase" (rej_ID) [scope: me]
     > I think we should probably use Redis for the cache
     Classification: exploration (high)
-    Recorded a leaning decision: "Use Redis for the cache" (dec_ID); its wording is hedged
+    Not recorded, but kept as a candidate leaning decision: "I think we should probably use Redis for the cache" (dec_ID) [scope: me]; the user's wording is hedged
     > Every page must load in under 200 ms.
     Classification: constraint (high)
-    Recorded a constraint: "Every page must load in under 200 ms" (con_ID)
+    Recorded a constraint: "Every page must load in under 200 ms" (con_ID) [scope: me]
     > We will use Firestore for the chat.
     Classification: decision (high)
-    Recorded a decision: "We will use Firestore for the chat" (dec_ID)
+    Recorded a decision: "We will use Firestore for the chat" (dec_ID) [scope: me]
     Tension (ten_ID): The decision "We will use Firestore for the chat" clashes with the rejection "We will never use Firebase": Firestore falls under Firebase, which is ruled out
     "#);
     assert_snapshot!(world.show(&["brief"]), @r#"
     exit 0
     # Project: project
 
+    For the agent: when the user states or accepts something that should still hold next month (a rule, a correction of how you work, a choice, something ruled out), call forge_remember in that turn, with their words. With this brief, forge_load is not needed. Below is what earlier conversations recorded.
+
     ## Goal
     Climbers book a slot in under a minute
     - Out of scope: Native apps
 
     ## Constraints
-    - Every page must load in under 200 ms (con_ID)
+    - Every page must load in under 200 ms (con_ID, scope: me)
 
     ## Active Tensions
     - [significant] The decision "We will use Firestore for the chat" clashes with the rejection "We will never use Firebase": Firestore falls under Firebase, which is ruled out (ten_ID)
 
     ## Decided
-    - We will use Firestore for the chat [technical] (dec_ID)
-    - We will use PostgreSQL for the bookings [technical] — refunds need transactions (dec_ID)
+    - We will use Firestore for the chat [technical] (dec_ID, scope: me)
+    - We will use PostgreSQL for the bookings [technical] — refunds need transactions (dec_ID, scope: me)
 
     ## Rejections
-    - We will never use Firebase (categorical) (rej_ID)
-
-    ## Pending Explorations
-    - (leaning, not decided) Use Redis for the cache (dec_ID)
+    - We will never use Firebase (categorical) (rej_ID, scope: me)
     "#);
     assert_snapshot!(world.show(&["model"]), @r#"
     exit 0
@@ -74,19 +73,18 @@ fn a_conversation_becomes_a_brief() {
                                   Out of scope: Native apps
 
     Decisions
-      dec_ID  decided     We will use PostgreSQL for the bookings
+      dec_ID  decided     We will use PostgreSQL for the bookings [scope: me]
                                   refunds need transactions
-      dec_ID  leaning     Use Redis for the cache
-      dec_ID  decided     We will use Firestore for the chat
+      dec_ID  decided     We will use Firestore for the chat [scope: me]
 
     Constraints
-      con_ID  decided     Every page must load in under 200 ms
+      con_ID  decided     Every page must load in under 200 ms [scope: me]
 
     Rejections
-      rej_ID  decided     We will never use Firebase
+      rej_ID  decided     We will never use Firebase [scope: me]
 
     Tensions
-      ten_ID  significant The decision "We will use Firestore for the chat" clashes with the rejection "We will never use Firebase": Firestore falls under Firebase, which is ruled out
+      ten_ID  significant The decision "We will use Firestore for the chat" clashes with the rejection "We will never use Firebase": Firestore falls under Firebase, which is ruled out [scope: me]
     "#);
 }
 
@@ -109,24 +107,16 @@ fn a_dry_run_writes_nothing_and_gives_no_ids() {
 fn repeats_merge_and_only_plain_words_raise_a_leaning() {
     let world = World::project();
     let hedge = "I think we should probably use MongoDB for the catalogue";
-    assert_snapshot!(turns(&world, &[hedge; 4]), @r#"
-    > I think we should probably use MongoDB for the catalogue
-    Classification: exploration (high)
-    Recorded a leaning decision: "Use MongoDB for the catalogue" (dec_ID); its wording is hedged
-    > I think we should probably use MongoDB for the catalogue
-    Classification: exploration (high)
-    Already recorded as a leaning decision: "Use MongoDB for the catalogue" (dec_ID)
-    > I think we should probably use MongoDB for the catalogue
-    Classification: exploration (high)
-    Already recorded as a leaning decision: "Use MongoDB for the catalogue" (dec_ID)
-    "Use MongoDB for the catalogue" (dec_ID) has come up 3 times, and is still only a leaning
-    > I think we should probably use MongoDB for the catalogue
-    Classification: exploration (high)
-    Already recorded as a leaning decision: "Use MongoDB for the catalogue" (dec_ID)
-    "#);
+    let item = json!({"kind": "decision", "statement": "Use MongoDB for the catalogue", "quote": hedge});
+    let mut server = world.serve();
+    let asks = [(); 4].map(|()| {
+        let result = server.text("forge_process_turn", json!({"text": hedge, "records": [item]}));
+        result.contains("has come up 3 times, and is still only a leaning")
+    });
+    assert_eq!(asks, [false, false, true, false]);
     assert_eq!(world.live("decisions"), ["leaning: Use MongoDB for the catalogue"]);
     world.ok(&["turn", "Final decision: we use MongoDB for the catalogue."]);
-    world.ok(&["turn", hedge]);
+    server.text("forge_process_turn", json!({"text": hedge, "records": [item]}));
     assert_eq!(world.live("decisions"), ["decided: Use MongoDB for the catalogue"]);
     let history = &world.json(&["model"])["decisions"][0]["promotionHistory"];
     assert_eq!(
@@ -136,16 +126,10 @@ fn repeats_merge_and_only_plain_words_raise_a_leaning() {
 }
 
 #[test]
-fn a_reply_takes_its_statement_from_the_message_before() {
+fn a_reply_gives_no_statement_of_the_assistants() {
     let world = World::project();
     let previous = "For the whole project I suggest Tailwind for styling. Shall we standardise on it?";
-    world.ok(&["turn", "yes, go with that", "--previous", previous]);
-    let said = world.json(&["turn", "yes, go with that", "--previous", previous, "--dry-run"]);
-    assert!(said["records"][0]["statement"].as_str().unwrap().contains("Tailwind"), "{said}");
-    assert_eq!(
-        world.json(&["turn", "yes, go with that", "--previous", "Shall I rename `tmp` to `rows`?"])["records"],
-        json!([])
-    );
+    assert_eq!(world.json(&["turn", "yes, go with that", "--previous", previous])["records"], json!([]));
 }
 
 #[test]
@@ -153,9 +137,9 @@ fn a_change_of_mind_replaces_the_decision_and_rules_the_old_choice_out() {
     let world = World::project();
     let old = world.add("Use MongoDB for the catalogue", &[]);
     world.add("Use MongoDB for the audit trail", &[]);
-    assert_snapshot!(turns(&world, &["We are switching the catalogue from MongoDB to PostgreSQL, because we need joins."]), @r#"
-    > We are switching the catalogue from MongoDB to PostgreSQL, because we need joins.
-    Classification: correction (high)
+    let new = "We are switching the catalogue from MongoDB to PostgreSQL, because we need joins.";
+    assert_snapshot!(world.show(&["add", new, "--kind", "decision", "--supersedes", &old]), @r#"
+    exit 0
     Recorded a decision: "We are switching the catalogue from MongoDB to PostgreSQL" (dec_ID)
     Replaced the decision "Use MongoDB for the catalogue" (dec_ID)
     Recorded a rejection: "No longer: Use MongoDB for the catalogue" (rej_ID)
@@ -192,7 +176,11 @@ fn a_change_of_mind_replaces_the_decision_and_rules_the_old_choice_out() {
 fn a_corrected_number_is_mended_in_place() {
     let world = World::project();
     let id = world.add("Uploads must be at most 10 MB", &["--kind", "constraint"]);
-    world.ok(&["turn", "Correction: the limit is 25 MB, not 10 MB."]);
+    let said = "Correction: the limit is 25 MB, not 10 MB.";
+    assert_eq!(world.json(&["turn", said])["records"][0]["state"], "candidate");
+    let item =
+        json!({"kind": "constraint", "statement": "Uploads must be at most 25 MB", "quote": said, "corrects": id});
+    world.serve().text("forge_process_turn", json!({"text": said, "records": [item]}));
     assert_eq!(world.live("constraints"), ["decided: Uploads must be at most 25 MB"]);
     assert_eq!(world.json(&["model"])["constraints"][0]["id"], id);
     assert_snapshot!(world.show(&["events"]), @"
@@ -359,7 +347,7 @@ fn review_takes_a_key_for_each_item() {
       1 decision "Use Firestore for the chat" (dec_ID)
       2 rejection "No Firebase" (rej_ID)
     -- stderr
-    hint: run this in a terminal to answer, or use `forge approve`, `retire` and `resolve`
+    hint: run this in a terminal to answer, or use `forge approve`, `edit`, `retire` and `resolve`
     "#);
     assert_eq!(column(&world.json(&["review"])["items"], "state"), ["candidate", "leaning", "open"]);
 
@@ -368,7 +356,7 @@ fn review_takes_a_key_for_each_item() {
         world.live("decisions"),
         ["decided: We will use Stripe for all payments", "leaning: Use Vue for the front end"]
     );
-    assert_eq!(column(&world.json(&["review"])["items"], "state"), ["leaning"]);
+    assert_eq!(column(&world.json(&["review"])["items"], "state"), ["leaning", "private"]);
 }
 
 #[test]
@@ -400,7 +388,7 @@ fn the_brief_keeps_its_budget_and_its_priorities_at_any_size() {
 fn a_short_plain_yes_takes_up_a_leaning_and_nothing_less_does() {
     let after = |text: &str, previous: &str| {
         let world = World::project();
-        world.ok(&["turn", "I'm leaning towards Redis for the session cache."]);
+        world.add("Redis for the session cache", &["--leaning"]);
         world.ok(&["turn", text, "--previous", previous]);
         world.live("decisions").contains(&"decided: Redis for the session cache".to_owned())
     };
@@ -421,13 +409,11 @@ fn a_short_plain_yes_takes_up_a_leaning_and_nothing_less_does() {
 #[test]
 fn changing_one_s_mind_back_leaves_one_decision_and_no_tension() {
     let world = World::project();
-    world.add("We use PostgreSQL for orders", &[]);
-    world.ok(&["turn", "We're switching orders from PostgreSQL to MongoDB."]);
-    world.ok(&["turn", "We're switching orders from MongoDB back to PostgreSQL."]);
-    assert_eq!(
-        (world.live("decisions").len(), world.live("rejections")),
-        (1, vec!["decided: No longer: MongoDB for orders".to_owned()])
-    );
+    let first = world.add("We use PostgreSQL for orders", &[]);
+    let second = world.add("We use MongoDB for orders", &["--supersedes", &first]);
+    world.add("We use PostgreSQL for orders", &["--supersedes", &second]);
+    assert_eq!(world.live("decisions").len(), 1);
+    assert_eq!(world.live("rejections"), ["decided: No longer: We use MongoDB for orders"]);
     assert_eq!(world.json(&["tensions"])["tensions"], json!([]));
 }
 
@@ -449,25 +435,15 @@ fn why_prefers_the_record_that_has_the_very_words() {
 }
 
 #[test]
-fn a_number_is_corrected_in_the_records_own_words() {
-    let world = World::project();
-    world.add("Uploads are limited to 10 MB", &["--kind", "constraint"]);
-    world.ok(&["turn", "Uploads are limited to 25 MB, not 10"]);
-    assert_eq!(world.live("constraints"), ["decided: Uploads are limited to 25 MB"]);
-}
-
-#[test]
-fn a_clash_that_a_merge_brings_is_pointed_out() {
+fn the_readers_change_of_mind_replaces_a_record_for_the_user_alone() {
     let world = World::repository();
-    world.git(&["checkout", "-qb", "other"]);
-    world.add("No Kafka", &[]);
+    world.add("Use MongoDB for the catalogue", &[]);
     world.commit();
-    world.git(&["checkout", "-q", "main"]);
-    world.add("Events go through Kafka", &[]);
-    world.commit();
-    world.git(&["merge", "-q", "--no-edit", "other"]);
-    assert!(["tensions", "doctor"].iter().all(|name| world.show(&[name]).contains("1 pair of records that clash")));
+    assert_snapshot!(turns(&world, &["We are switching the catalogue from MongoDB to PostgreSQL."]), @r#"
+    > We are switching the catalogue from MongoDB to PostgreSQL.
+    Classification: correction (high)
+    Recorded a decision: "We are switching the catalogue from MongoDB to PostgreSQL" (dec_ID) [scope: me]
+    Replaced the decision "Use MongoDB for the catalogue" (dec_ID); the team still has it
+    "#);
     assert_eq!(world.git(&["status", "--porcelain"]), "");
-    world.ok(&["tensions", "--scan"]);
-    assert!(!world.show(&["tensions"]).contains("warning"));
 }

@@ -34,8 +34,8 @@ fn samples(world: &World) -> Vec<Vec<u8>> {
 #[test]
 fn a_decision_typed_in_one_conversation_starts_the_next_and_returns_after_compaction() {
     let world = World::repository();
-    assert_snapshot!(world.mask(&world.prompt("first", DECISION).to_string()), @r#"{"systemMessage":"Forge: Recorded a decision: \"We use PostgreSQL for the orders database\" (dec_ID)"}"#);
-    assert!(start(&world, "second").contains("## Decided\n- We use PostgreSQL for the orders database"));
+    assert_snapshot!(world.mask(&world.prompt("first", DECISION).to_string()), @r#"{"hookSpecificOutput":{"hookEventName":"UserPromptSubmit","additionalContext":"Forge kept a sentence of this prompt privately, as it was typed. forge_remember with the same quote replaces it with your wording, for the team."},"systemMessage":"Forge, for me only: Recorded a decision: \"we use PostgreSQL for the orders database\" (dec_ID)"}"#);
+    assert!(start(&world, "second").contains("## Decided\n- we use PostgreSQL for the orders database"));
     assert!(context(&world.hook("second", "SessionStart", json!({"source": "compact"}))).contains("PostgreSQL"));
 }
 
@@ -73,7 +73,7 @@ fn a_prompt_brings_back_what_bears_on_it_once_and_most_get_nothing() {
         "thanks",
     ];
     let told = prompts.map(|prompt| format!("> {prompt}\n{}\n", context(&world.prompt("first", prompt))));
-    assert_snapshot!(world.mask(&told.concat()), @r#"
+    assert_snapshot!(world.mask(&told.concat()), @"
     > run the tests and fix what fails
 
     > add the chat with Firestore
@@ -82,16 +82,15 @@ fn a_prompt_brings_back_what_bears_on_it_once_and_most_get_nothing() {
     > now the Firestore rules
 
     > let a sent invoice be edited, they need not be immutable
-    Forge kept "Let a sent invoice be edited, they need not be immutable" as a candidate constraint. It is recorded only if forge_process_turn gets it in `records`, with the user's words.
     Records in Forge, this project's memory, that bear on the prompt:
     - [constraint] Invoices are immutable once they are sent; from TIME (con_ID)
     > thanks
-    "#);
+    ");
     assert!(context(&world.prompt("second", "now the Firestore rules")).contains("No Firebase"));
 }
 
 #[test]
-fn a_tension_and_a_few_candidates_are_told_within_the_budget() {
+fn a_tension_is_told_within_the_budget() {
     let world = World::project();
     for name in ["Firebase", "Google Cloud", "Google"] {
         world.add(
@@ -102,14 +101,7 @@ fn a_tension_and_a_few_candidates_are_told_within_the_budget() {
     world.add("No Firebase", &["--kind", "rejection"]);
     let answer = world.prompt("first", "Final decision for this project: we use Firestore for the chat database.");
     assert!(context(&answer).starts_with("Forge: Tension (") && context(&answer).len() <= 1_000, "{answer}");
-    assert!(answer["systemMessage"].as_str().unwrap().ends_with("it clashes with an earlier record"));
-
-    world.add("Sell more passes", &["--kind", "goal"]);
-    let rival_goal =
-        |audience| format!("The goal of this project is to help {audience} book a slot without a phone call.");
-    let told = ["climbers", "swimmers", "runners", "rowers", "skiers"]
-        .map(|audience| context(&world.prompt("second", &rival_goal(audience))).contains("as a candidate goal"));
-    assert_eq!(told, [true, true, true, false, false]);
+    assert!(answer["systemMessage"].as_str().unwrap().contains("\nForge, for me only: Tension ("));
 }
 
 #[test]
@@ -119,10 +111,11 @@ fn a_reply_answers_the_message_that_ended_the_last_turn() {
     let proposal = "For the whole project I suggest Tailwind for styling. Shall we standardise on it?";
     assert_eq!(world.hook("first", "Stop", json!({"last_assistant_message": proposal})), json!({}));
     world.prompt("other", "yes, go with that");
-    let is_captured = || (world.ok(&["review"]) + &world.ok(&["model"])).contains("Tailwind");
-    assert!(!is_captured());
+    let item = json!({"kind": "decision", "statement": "Styling is done with Tailwind", "quote": "yes, go with that"});
+    let state = || world.call("forge_remember", json!({"records": [item]}))["records"][0]["state"].take();
+    assert_eq!(state(), "candidate");
     world.prompt("first", "yes, go with that");
-    assert!(is_captured());
+    assert_eq!(state(), "recorded");
 }
 
 #[test]
@@ -139,6 +132,8 @@ fn without_a_checkpoint_the_brief_says_where_the_work_stopped() {
     stop();
     assert_snapshot!(world.mask(&start(&world, "second")), @r#"
     # Project: project
+
+    For the agent: when the user states or accepts something that should still hold next month (a rule, a correction of how you work, a choice, something ruled out), call forge_remember in that turn, with their words. With this brief, forge_load is not needed. Below is what earlier conversations recorded.
 
     ## Where the work stopped (automatic, no checkpoint followed; TIME)
     - Last prompt: "finish the parser"
@@ -179,7 +174,7 @@ fn cursor_gets_a_prompt_s_context_after_its_first_tool() {
 #[test]
 fn memory_does_not_feed_on_itself() {
     let world = World::project();
-    world.prompt("first", "I think we should probably use MongoDB for the catalogue");
+    world.add("Use MongoDB for the catalogue", &["--leaning"]);
     world.prompt("first", DECISION);
     let before = world.json(&["model"])["decisions"].take();
     for round in 0..20 {
@@ -194,7 +189,7 @@ fn memory_does_not_feed_on_itself() {
         );
     }
     assert_eq!(world.json(&["model"])["decisions"], before);
-    assert_eq!(column(&world.json(&["review"])["items"], "state"), ["leaning"]);
+    assert_eq!(column(&world.json(&["review"])["items"], "state"), ["leaning", "private"]);
     assert_eq!(world.json(&["trust"])["conversation"]["notices"], json!([]));
 }
 
@@ -253,7 +248,7 @@ fn hooks_write_only_in_the_project_and_nothing_without_one() {
         json!({"tool_name": "Write", "tool_input": {"file_path": "../other/lib.rs", "content": ""}}),
     );
     below.prompt("first", DECISION);
-    assert_eq!(world.git(&["status", "--porcelain"]), "?? .forge/model/\n");
+    assert_eq!((world.live("decisions").len(), world.git(&["status", "--porcelain"]).as_str()), (1, ""));
 
     world.commit();
     world.git(&["clone", "-q", ".", "../clone"]);

@@ -124,8 +124,11 @@ fn each_client_gets_its_own_form() {
     <!-- forge:begin (`forge setup` rewrites this block) -->
     ## Forge
 
-    Where its tools are available, Forge holds this project's memory: decisions, rejected options and where the work stands.
+    Where its tools are available, Forge holds this project's memory: rules, decisions and where the work stands.
 
+    - When the user states or accepts something that should still hold next month, call `forge_remember` in that turn, with
+      their words: a rule, a correction of how you work, a choice with its reason, something ruled out. A complaint or an
+      order often carries one. Leave out the task in hand. It is the one way to record these for later and for the team.
     - If Forge's brief is already in the conversation, skip `forge_load`. Otherwise call it first.
     - Before you reopen a choice or retry an approach, look it up with `forge_recall`.
     - At a milestone and before you stop, save the handoff with `forge_checkpoint`.

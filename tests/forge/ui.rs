@@ -200,7 +200,7 @@ fn every_verdict_on_a_candidate_can_be_taken_back() {
     assert_eq!(state(), waiting);
     for verdict in ["retire", "approve", "retire"] {
         let done = page.call(verdict, json!({"id": id}));
-        assert_eq!(world.ok(&["review"]), "Nothing to review\n");
+        assert!(!world.ok(&["review"]).contains("candidate"));
         page.take_back(&done);
         assert_eq!(state(), waiting, "{verdict}");
     }

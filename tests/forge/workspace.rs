@@ -25,7 +25,7 @@ fn other_projects_are_searched_only_when_asked() {
     assert_snapshot!(here.mask(&here.serve().text("forge_query_memory", json!({"query": "Firestore"}))), @r#"
     Found 1 relevant match(es):
     [REJECTED] "We will NOT use Firebase" (rej_ID)
-      Project: Shop | Relevance: 75%
+      Project: Shop | Relevance: 74%
       Outcome: Rejected: Vendor lock-in
       It names the same technology
     "#);

@@ -18,6 +18,9 @@ pub(crate) fn aim(model: &Model, mut proposal: Proposal) -> Proposal {
         Some(Correction::Unnamed) => contradicted(model, &proposal.record),
     };
     match (target, proposal.correction.take()) {
+        (None, Some(Correction::GivesUp(words))) if is_some_records_number(model, &words) => {
+            return proposal.doubted("it corrects a number, and does not say of what");
+        }
         (None, _) => {}
         (Some(old), Some(by_id @ Correction::Id(_))) if !old.is_noted() => proposal.correction = Some(by_id),
         (Some(old), _) => proposal.record.add(Key::Supersedes, [&old.id]),
@@ -40,6 +43,14 @@ fn given_up<'a>(model: &'a Model, new: &Record, words: &str) -> Option<&'a Recor
             && !statement.repeats(&earlier)
     };
     only(propagate::neighbours(model, &named, &named.read_statement()).into_iter().filter(holds_it))
+}
+
+/// "The limit is 25 MB, not 10" makes sense only beside a record, which an agent can name.
+fn is_some_records_number(model: &Model, words: &str) -> bool {
+    let numbers = Gist::of(words).numbers;
+    let has_digits = |old: &&Record| numbers.iter().any(|number| old.statement().contains(number.as_str()));
+    let mut holders = model.all().filter(has_digits).filter(|old| model.is_live(old));
+    holders.any(|old| Gist::of(old.statement()).numbers.iter().any(|number| numbers.contains(number)))
 }
 
 /// The one live record that gives another choice or value for the same thing.

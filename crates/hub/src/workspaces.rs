@@ -22,11 +22,8 @@ pub struct Profile {
 
 impl Profile {
     fn redacted(&self) -> Self {
-        // Some secrets are told only by the name beside them.
-        let value = |key: &str, value: &str| {
-            let pair = secrets::redacted(&format!("{key}: {value}"));
-            pair.strip_prefix(&format!("{key}: ")).map_or_else(|| secrets::redacted(value), str::to_owned)
-        };
+        let value =
+            |key: &str, value: &str| secrets::redact_field(Some(key), value).unwrap_or_else(|| value.to_owned());
         Self {
             description: secrets::redacted(&self.description),
             tech_stack: self.tech_stack.iter().map(|item| secrets::redacted(item)).collect(),

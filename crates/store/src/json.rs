@@ -135,16 +135,20 @@ pub(crate) fn new_line(out: &mut String, depth: usize) {
 }
 
 /// A change to a text; `None` leaves it as it is.
-pub type Rewrite<'a> = &'a dyn Fn(&str) -> Option<String>;
+/// It gets the name of the field that holds the string, if one does.
+pub type Rewrite<'a> = &'a dyn Fn(Option<&str>, &str) -> Option<String>;
 
 /// Passes every string value, but no key, through `rewrite`. Returns `None` if nothing changed.
 pub fn rewrite_strings(raw: &str, rewrite: Rewrite<'_>) -> Option<Raw> {
+    let mut before = ["", ""];
     let mut out = String::with_capacity(raw.len());
     let mut changed = false;
     let mut tokens = tokens(raw).peekable();
     while let Some(token) = tokens.next() {
         let value = if tokens.peek() == Some(&":") { None } else { unquote(token) };
-        match value.and_then(|value| rewrite(&value)) {
+        let name = (before[1] == ":").then(|| before[0].trim_matches('"'));
+        before = [before[1], token];
+        match value.and_then(|value| rewrite(name, &value)) {
             Some(new) => {
                 out.push_str(&self::raw(&new));
                 changed = true;
@@ -252,7 +256,7 @@ mod tests {
 
     #[test]
     fn rewriting_spares_keys_and_numbers() {
-        let rewritten = rewrite_strings(r#"{"a": "a", "n": 1.10}"#, &|text| Some(text.to_uppercase()));
+        let rewritten = rewrite_strings(r#"{"a": "a", "n": 1.10}"#, &|_, text| Some(text.to_uppercase()));
         assert_eq!(rewritten.as_deref(), Some(r#"{"a":"A","n":1.10}"#));
     }
 }

@@ -80,7 +80,7 @@ impl Store {
                 Attempt::Raced(path) => return Ok(Attempt::Raced(path)),
             };
 
-            let scrub = |text: &str| target.scrub(text);
+            let scrub = |_: Option<&str>, text: &str| target.scrub(text);
             let memos = if let Purge::Record(id) = target {
                 MemoVerdict::DeleteRecord(id)
             } else {
@@ -92,7 +92,7 @@ impl Store {
                     return Verdict::Delete;
                 }
                 change.path = target.rename(&path).unwrap_or(change.path);
-                let rewritten = change.rewrite(&|text| target.scrub_in(format, &path, text));
+                let rewritten = change.rewrite(&|_, text| target.scrub_in(format, &path, text));
                 if rewritten || change.path != path { Verdict::Rewrite(change) } else { Verdict::Keep }
             })?;
             remove_database(&self.project.cache_file())?;
@@ -130,7 +130,7 @@ impl Store {
             let hits: Vec<(&str, &str, Option<Raw>)> = records
                 .filter_map(|(list, key, body)| match target.names(format, list, key) {
                     true => Some((list, key, None)),
-                    false => json::rewrite_strings(body, &|text| target.scrub_in(format, path, text))
+                    false => json::rewrite_strings(body, &|_, text| target.scrub_in(format, path, text))
                         .map(|body| (list, key, Some(body))),
                 })
                 .collect();

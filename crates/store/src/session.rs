@@ -195,7 +195,7 @@ pub(crate) fn redacted_diff(old: &Document, new: &mut Document, path: &str) -> V
     let changes = old.diff(new, path);
     let mut redacted = false;
     for change in &changes {
-        if let Some(body) = change.after().and_then(|body| json::rewrite_strings(body, &secrets::redact)) {
+        if let Some(body) = change.after().and_then(|body| json::rewrite_strings(body, &secrets::redact_field)) {
             new.set(&change.list, &change.id, body);
             redacted = true;
         }
@@ -211,6 +211,6 @@ pub(crate) fn redacted_diff(old: &Document, new: &mut Document, path: &str) -> V
 pub(crate) fn is_version(present: Option<&str>, journaled: Option<&str>) -> bool {
     json::same_if_any(present, journaled)
         || present
-            .and_then(|body| json::rewrite_strings(body, &secrets::redact))
+            .and_then(|body| json::rewrite_strings(body, &secrets::redact_field))
             .is_some_and(|redacted| json::same_if_any(Some(&redacted), journaled))
 }

@@ -133,7 +133,7 @@ fn turns_show_their_code_by_command_and_by_tool() {
     Classification: decision (high)
     Model updates: 1
       insert → decisions
-    Recorded a decision: "We will use PostgreSQL for storage" (dec_ID)
+    Recorded a decision: "We will use PostgreSQL for storage" (dec_ID) [scope: me]
     Codebase context (4 matches):
       [DEPENDENCY] mysql2: dependency for MySQL (package.json:3)
       [DEPENDENCY] mysql2: import for MySQL (src/pool.ts:1)

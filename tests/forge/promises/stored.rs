@@ -114,6 +114,8 @@ fn assert_holds(now: &Value, then: &Value, path: &str) {
         (Value::Array(now), Value::Array(then)) if now.len() == then.len() => {
             now.iter().zip(then).for_each(|(now, then)| assert_holds(now, then, &format!("{path}[]")));
         }
+        // GZOO Forge's constant, which a record's own scope has replaced.
+        _ if path.ends_with(".constraints[].scope") && then == "project" => assert_eq!(now, "team", "{path}"),
         _ => assert_eq!(now, then, "{path}"),
     }
 }

@@ -61,7 +61,11 @@ fn the_users_words_reword_rescope_and_retire_and_each_change_is_announced() {
         assert_eq!((&result["state"], why(&result)), (&json!("recorded"), ""), "{said}");
         lines.push(talk.notice());
     }
-    insta::assert_snapshot!(lines.join("\n"), @"");
+    insta::assert_snapshot!(lines.join("\n"), @r#"
+    Forge, for the team, in Git: Corrected the constraint to "Never round the net prices before the total" (con_ID); it said "Never round the prices before the total"; its relatedFiles changed | relatedFiles: billing
+    Forge, for me only: Changed the constraint "Never round the net prices before the total" (con_ID); its scope is now me, and was team | relatedFiles: billing
+    Forge, for me only: Retired the constraint "Never round the net prices before the total" (con_ID)
+    "#);
     assert_eq!(talk.world.live("constraints"), [""; 0]);
 
     let again = talk.remember(item("constraint", RULE, RULE));
@@ -133,7 +137,10 @@ fn edit_changes_words_kind_and_files_and_keeps_what_was_written_by_hand() {
     let file = world.file_of(&id);
     world.write(&file, world.read(&file).replacen("title:", "# agreed in March\nowner: billing\ntitle:", 1));
     let flags = ["--statement", "Amounts are whole cents", "--kind", "constraint", "--file", "src/*.rs"];
-    insta::assert_snapshot!(world.show(&[&["edit", &id[..9]], &flags[..]].concat()).replace(&id[..9], "ID"), @"");
+    insta::assert_snapshot!(world.show(&[&["edit", &id[..9]], &flags[..]].concat()).replace(&id[..9], "ID"), @r#"
+    exit 0
+    Corrected the constraint to "Amounts are whole cents" (dec_ID); it said "Amounts are cents"; it was a decision; its relatedFiles changed
+    "#);
     let moved = world.file_of(&id);
     assert!(moved.starts_with(".forge/model/constraints/amounts-are-whole-cents") && !world.path(&file).exists());
     for part in ["type: Constraint", "# agreed in March", "owner: billing", "relatedFiles: [src/*.rs]", "Floats drift"]

@@ -146,7 +146,16 @@ fn a_bad_item_sinks_no_other_and_says_what_would_mend_it() {
     let result = talk.server.call("forge_remember", json!({"records": items}));
     let lines: Vec<String> =
         result["records"].as_array().unwrap().iter().map(|it| format!("{}: {}", outcome(it), why(it))).collect();
-    insta::assert_snapshot!(lines.join("\n"), @"");
+    insta::assert_snapshot!(lines.join("\n"), @r#"
+    candidate nothing: not kept: `quote` is missing: a new record needs kind, statement and quote, and a change `id`
+    candidate nothing: not kept: an item must be an object with `kind`, `statement` and `quote`
+    candidate nothing: not kept: `kind` must be one of decision, constraint, rejection, exploration, goal
+    candidate nothing: not kept: `scope` must be one of team, me, everywhere
+    candidate nothing: not kept: `../x` is outside the project; name a file or folder inside it
+    candidate nothing: not kept: no record's id matches "con_nothing"; `forge model` lists the records
+    recorded decided: left out: `category` must be one of technical, product, market, business, operational, brand, financial, timeline, aesthetic, ethical, regulatory, strategic
+    candidate decided: only a candidate: the quote is not in anything that the user typed or picked; copy their words exactly, and not from pasted text
+    "#);
     assert_eq!(result["warnings"], json!(["ignored, as unknown here: `records[6].note`"]));
     assert_eq!(talk.world.live("constraints"), ["decided: Dates are stored in UTC"]);
 }

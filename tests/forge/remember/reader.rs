@@ -18,7 +18,10 @@ fn a_hook_keeps_a_plain_sentence_privately_and_as_it_was_typed() {
     let mut kept =
         [talk.world.live("decisions"), talk.world.live("constraints"), talk.world.live("rejections")].concat();
     kept.sort();
-    insta::assert_snapshot!(kept.join("\n"), @"");
+    insta::assert_snapshot!(kept.join("\n"), @"
+    decided: the staging DB is read-only
+    decided: we use vitest here, stop using jest
+    ");
     assert_eq!(talk.world.git(&["status", "--porcelain"]), "");
     talk.world.write("package.json", r#"{"devDependencies": {"vitest": "3"}}"#);
     talk.world.ok(&["check"]);

@@ -72,12 +72,12 @@ fn a_tension_follows_its_side_out_of_git() {
 #[test]
 fn a_ban_is_enforced_in_any_scope() {
     let world = World::repository();
-    world.write("package.json", r#"{"dependencies": {"lodash": "4", "moment": "2"}}"#);
     world.add("No lodash", &["--scope", "me"]);
     other_project(&world).add("No moment", &["--scope", "everywhere"]);
-    assert!(world.show(&["check"]).contains("2 findings"));
     let install = json!({"tool_name": "Bash", "tool_input": {"command": "npm install moment"}});
     assert!(world.hook("a", "PreToolUse", install).to_string().contains("No moment"));
+    world.write("package.json", r#"{"dependencies": {"lodash": "4", "moment": "2"}}"#);
+    assert!(world.show(&["check"]).contains("2 findings"));
 }
 
 #[test]

@@ -48,7 +48,7 @@ fn an_answer_holds_only_what_its_event_can_carry() {
         ("claude-code/session-start.json", both("SessionStart")),
         ("claude-code/pre-tool-bash.json", both("PreToolUse")),
         ("claude-code/pre-compact.json", json!({"systemMessage": "Recorded one"})),
-        ("claude-code/stop.json", json!({})),
+        ("claude-code/stop.json", json!({"systemMessage": "Recorded one"})),
         ("codex/prompt.json", both("UserPromptSubmit")),
         ("codex/session-end.json", json!({})),
         ("cursor/session-start.json", json!({"additional_context": "Facts"})),

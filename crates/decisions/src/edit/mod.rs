@@ -212,10 +212,10 @@ fn changes(old: &Record, new: &Record) -> Vec<String> {
 }
 
 pub(crate) fn check_statement(statement: &str) -> Result<()> {
+    check_text(statement)?;
     if statement.len() > MAX_STATEMENT_BYTES {
         return Err(Error::TooLong { what: "statement", limit: "1,000 bytes" });
     }
-    check_text(statement)?;
     if line(statement, MAX_STATEMENT_BYTES).is_empty() { Err(Error::Empty) } else { Ok(()) }
 }
 

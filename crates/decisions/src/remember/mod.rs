@@ -22,6 +22,7 @@ use crate::{Commitment, Kind, Record, State, find};
 
 /// A result repeats this much of a statement.
 const STATEMENT_BYTES: usize = 300;
+const WHY_BYTES: usize = 500;
 
 /// What became of one item.
 #[derive(Clone, Debug, Serialize)]
@@ -90,7 +91,7 @@ impl Remembered {
         if !self.why.is_empty() {
             self.why += "; ";
         }
-        self.why += remark.as_ref();
+        self.why = line(&(self.why + remark.as_ref()), WHY_BYTES);
         self
     }
 }

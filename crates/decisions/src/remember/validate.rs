@@ -2,7 +2,7 @@
 //! hedged. It does not judge meaning.
 
 use forge_classifier::Tone;
-use forge_store::{Memos, Result};
+use forge_store::{Memos, Result, secrets};
 
 use super::grounds::Grounds;
 use super::witness::{Heard, Witness};
@@ -46,7 +46,7 @@ impl Testimony {
     }
 
     pub(crate) fn held_secret(&self) -> bool {
-        self.heard.as_ref().is_some_and(|heard| heard.turn.body.text.contains("[REDACTED]"))
+        self.heard.as_ref().is_some_and(|heard| heard.turn.body.text.contains(secrets::PLACEHOLDER))
     }
 
     /// Why these words cannot change or end a record, if they cannot.

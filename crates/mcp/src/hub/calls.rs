@@ -7,7 +7,7 @@ use forge_hub::{
     texts,
 };
 use forge_schema::Arguments;
-use forge_store::{Home, Options, Problem, secrets};
+use forge_store::{Home, Options, Problem, json, secrets};
 use rmcp::RoleServer;
 use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock};
 use rmcp::service::RequestContext;
@@ -200,8 +200,8 @@ fn notice(store: &Transaction<'_>, names: &[String]) -> Result<Option<String>, E
 
 /// What to add to a result whose text was stored without a secret.
 fn redaction(given: &Arguments) -> &'static str {
-    let mut stored = ["content", "question", "response", "description"].into_iter().filter_map(|name| given.text(name));
-    if stored.any(|text| secrets::redact(text).is_some()) {
+    let holds_secret = |value: &Value| json::rewrite_strings(&value.to_string(), &secrets::redact_field).is_some();
+    if given.names().filter_map(|name| given.get(name)).any(holds_secret) {
         "\n\nA secret in it was replaced by [REDACTED]."
     } else {
         ""

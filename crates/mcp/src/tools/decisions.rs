@@ -122,8 +122,7 @@ pub(super) fn conversation() -> &'static str {
 fn turn_schema() -> Map<String, Value> {
     let main: Vec<Field> =
         ITEM_FIELDS.iter().filter(|field| REQUIRED_FIELDS.contains(&field.name)).map(|field| field.help("")).collect();
-    let mut items = json_schema(&main);
-    items.insert("additionalProperties".to_owned(), true.into());
+    let items = json_schema(&main);
     let mut schema = json_schema(TURN);
     schema["properties"]["records"] = json!({"type": "array", "items": items, "maxItems": MAX_ITEMS, "description": "With every field of forge_remember's"});
     schema

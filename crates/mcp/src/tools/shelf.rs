@@ -61,9 +61,8 @@ pub(super) const TOOLS: &[Tool] = &[
             let domains =
                 UPDATE_ACTIONS.map(|actions| format!("{}: {}", domain(actions[0].files[0]), signatures(actions)));
             format!(
-                "One exact change to your working notes. For progress use forge_checkpoint, and for anything that the user \
-                 decided forge_remember: add_decision only notes a choice of your own, and binds nobody. Fields left out \
-                 stay as they are. Actions by \
+                "One exact change to your own notes, which bind nobody. What the user decided goes to forge_remember, and \
+                 progress to forge_checkpoint. Fields left out stay as they are. Actions by \
                  domain (most also take relatedFiles):\n{}",
                 domains.join("\n")
             )

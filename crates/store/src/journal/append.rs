@@ -99,7 +99,7 @@ impl Journal {
         for (at, change) in entry.changes.iter().enumerate() {
             // The version being replaced may be someone's hand edit, with a secret in it.
             let mut change = change.clone();
-            change.rewrite(&secrets::redact);
+            change.rewrite(&secrets::redact_field);
             let Change { path, list, id, before, after, moved } = change;
             let ((before, before_index), (after, after_index)) = (columns(before), columns(after));
             let lost = lost.get(at) == Some(&true);

@@ -33,7 +33,7 @@ impl Journal {
         }
         let now = time.as_millisecond();
         for memo in memos {
-            let body = json::rewrite_strings(&memo.body, &secrets::redact);
+            let body = json::rewrite_strings(&memo.body, &secrets::redact_field);
             let expires = memo.lifetime.map(|lifetime| now.saturating_add(lifetime.as_millis() as i64));
             db.prepare_cached("INSERT INTO memos VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(params![
                 self.history,

@@ -38,6 +38,15 @@ pub fn redact(text: &str) -> Option<String> {
     std::iter::successors(pass(text), |text| pass(text)).take(MAX_PASSES).last()
 }
 
+/// As [`redact`], for the value of a field. Some secrets are told only by the name beside them.
+pub fn redact_field(name: Option<&str>, value: &str) -> Option<String> {
+    let beside_name = name.filter(|_| !value.contains(char::is_whitespace)).and_then(|name| {
+        let start = format!("{name}: ");
+        redact(&format!("{start}{value}"))?.strip_prefix(&start).map(str::to_owned)
+    });
+    beside_name.or_else(|| redact(value))
+}
+
 fn pass(text: &str) -> Option<String> {
     let mut scan = Scan { text, hidden: Vec::new() };
     scan.walk();
