@@ -27,9 +27,10 @@ pub(super) fn split_off(excerpt: &mut Excerpt<'_>) -> Option<String> {
         turn.substance(start..marker.start) > 0 && turn.length(rest) > 0 && !tells_time
     })?;
     // The statement goes on after the reason in "X is slow because of Y, so we use Z" and "because of Y, except in Z".
+    let aside = aside(excerpt, marker.end..end);
     let resumes = |at: usize| {
         turn.notes[at].opens & (cues::CONTRAST | cues::CONDITION) != 0
-            || excerpt.is_pause(at - 1) && at > marker.end
+            || excerpt.is_pause(at - 1) && at > marker.end && !aside.contains(&(at - 1))
             || turn.tokens[at - 1].is(")") && !excerpt.is_pause(at)
     };
     if (marker.end..end).any(resumes) {
@@ -43,6 +44,20 @@ pub(super) fn split_off(excerpt: &mut Excerpt<'_>) -> Option<String> {
     }
     excerpt.tokens.end = marker.start;
     Some(reason)
+}
+
+/// The remark on a reason's subject, with both its commas: "Heroku, which we used before, got too expensive".
+fn aside(excerpt: &Excerpt<'_>, reason: Range<usize>) -> Range<usize> {
+    let turn = excerpt.turn;
+    let mut commas = (reason.start..reason.end.saturating_sub(1)).filter(|at| turn.tokens[*at].is(","));
+    let (Some(open), Some(close)) = (commas.next(), commas.next()) else { return 0..0 };
+    let describes = matches!(&*turn.tokens[open + 1].text, "which" | "who" | "whose" | "where" | "our" | "the" | "a");
+    let starts_anew = turn.notes[close + 1].opens
+        & (cues::LINK | cues::DEPENDENT | cues::WE | cues::ME | cues::ANAPHOR | cues::ORDER | cues::REQUEST | cues::NO)
+        != 0;
+    // After "because of" a noun is the whole reason, so no verb is still to come.
+    let is_complete = matches!(&*turn.tokens[reason.start - 1].text, "of" | "to");
+    if describes && !starts_anew && !is_complete { open..close + 1 } else { 0..0 }
 }
 
 /// Cuts off a reason that opens `excerpt`: "Because of X, we use Y".

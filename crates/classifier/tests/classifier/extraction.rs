@@ -31,6 +31,16 @@ fn a_reason_is_taken_apart() {
     let rows = [
         ("We're going with MariaDB because the team knows it.", Some("the team knows it")),
         ("We're going with MariaDB, since refunds need transactions.", Some("refunds need transactions")),
+        (
+            "We're going with Fly for hosting because Heroku, which we used before, got too expensive.",
+            Some("Heroku, which we used before, got too expensive"),
+        ),
+        (
+            "We're going with MariaDB because Oracle, our old vendor, raised prices.",
+            Some("Oracle, our old vendor, raised prices"),
+        ),
+        ("We dropped Heroku because of the price, which doubled, so we use Scaleway.", None),
+        ("We're going with MariaDB because it is fast, which we need, except for search.", None),
         ("Because of the licence, we've ruled out MongoDB.", Some("the licence")),
         ("We're going with Scaleway for hosting. It's much cheaper.", Some("It's much cheaper")),
         ("We're going with Scaleway for hosting. Update the docs.", None),
