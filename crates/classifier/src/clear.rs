@@ -16,15 +16,19 @@ use crate::turn::{Clause, Turn};
 use crate::words::Note;
 use crate::{subject, tone};
 
-/// A commitment is recorded only below this probability of a hedge.
-const MOST_HEDGED: f32 = 0.1;
-const MOST_HEDGED_IF_FIRM: f32 = 0.2;
-/// From this confidence on, a weaker sign that the statement lasts will do.
-const SURE_FROM: f32 = 0.97;
+/// Groups whose words commit to something.
+const COMMITTING: Cues = cues::CHOOSE | cues::DISMISS | cues::RULE | cues::ALWAYS | cues::LIMIT;
+/// A sentence is recorded only below this probability of a hedge, without and with a word that commits.
+const MOST_HEDGED: f32 = 0.06;
+const MOST_HEDGED_IF_COMMITTING: f32 = 0.15;
+/// From this confidence on, no word need commit.
+const SURE_FROM: f32 = 0.9;
 /// In words. A longer sentence tends to run several matters together.
 const LONGEST: usize = 30;
 /// In words. A longer turn is usually the specification of a task, whose rules end with it.
 const LONGEST_REMARK: usize = 60;
+/// In words. The model's confidence counts for more in turns as short as those that it learnt from.
+const LONGEST_TRUSTED: usize = 35;
 
 pub(crate) fn is_clear(scored: &Scored<'_>, part: &Part, finding: &Finding, statement: Range<usize>) -> bool {
     let (turn, clauses) = (&scored.turn, &part.clauses);
@@ -33,7 +37,7 @@ pub(crate) fn is_clear(scored: &Scored<'_>, part: &Part, finding: &Finding, stat
         Subject::Goal => part.odds.share(&[Label::Goal]) >= 0.8,
         _ if part.is_requested => true,
         _ => {
-            let most_hedged = if is_declared_firm(turn, clauses) { MOST_HEDGED_IF_FIRM } else { MOST_HEDGED };
+            let most_hedged = if commits(turn, clauses) { MOST_HEDGED_IF_COMMITTING } else { MOST_HEDGED };
             part.odds.hedged().max(scored.odds(clauses).hedged()) < most_hedged && part.odds.share(&Label::FIRM) >= 0.7
         }
     };
@@ -62,11 +66,18 @@ fn is_whole(turn: &Turn<'_>, clauses: &Range<usize>, statement: Range<usize>) ->
     let last = &turn.tokens[tokens.end - 1];
     let breaks_off = turn.notes[tokens.end - 1].cues & !cues::FUNCTION == cues::DEPENDENT
         && !last.capitalised
+        && !last.is("only")
         && turn.text[..last.span.start].ends_with(' ');
     let is_unfinished = matches!(&*last.text, ":" | "," | "...") || breaks_off;
+    // One word will do in "we don't do ads", though not in "we can't login".
+    let is_our_refusal = turn.notes[statement.start].opens & cues::WE != 0
+        && turn.denies(statement.clone())
+        && !turn.tokens[statement.clone()].iter().any(|token| matches!(&*token.text, "cant" | "cannot"));
+    let has_subject = turn.substance(statement.clone()) >= if is_our_refusal { 1 } else { 2 }
+        || turn.names_technology(statement.clone());
     sentences.len() == 1
         && (2..=LONGEST).contains(&turn.length(statement.clone()))
-        && (turn.substance(statement.clone()) >= 2 || turn.names_technology(statement.clone()))
+        && has_subject
         && turn.notes[statement.start].opens & (cues::REASON | cues::OR) == 0
         && !(is_limited || goes_on || is_unfinished || points_outside(turn, statement))
 }
@@ -76,18 +87,24 @@ fn is_of_the_moment(turn: &Turn<'_>, clauses: &Range<usize>, statement: Range<us
     let groups = turn.groups(statement.clone());
     let is_standing = |at: usize| turn.clauses[at].cues & cues::ALWAYS != 0;
     // In "we use X here" the place is the project.
-    let is_ours = groups & cues::WE != 0 && turn.names_technology(statement.clone());
-    let is_local = |at: usize| {
-        turn.notes[at].cues & cues::LOCAL != 0
-            && turn.groups(at..statement.end.min(at + 3)) & cues::PROJECT == 0
-            && !(is_ours && turn.tokens[at].is("here"))
+    let is_ours = groups & cues::WE != 0 && (groups & cues::SLOT != 0 || turn.names_technology(statement.clone()));
+    // "Never again" and "always ask first" are not about now.
+    let is_timeless = |at: usize| {
+        groups & (cues::ALWAYS | cues::DISMISS) != 0 && matches!(&*turn.tokens[at].text, "again" | "first" | "先")
     };
-    let personal = if groups & (cues::CHOOSE | cues::DISMISS) == 0 { cues::ME } else { 0 };
+    let is_local = |at: usize| {
+        turn.notes[at].cues & (cues::LOCAL | cues::ALWAYS | cues::CHANGE) == cues::LOCAL
+            && turn.groups(at..statement.end.min(at + 3)) & cues::PROJECT == 0
+            && !(is_ours && turn.tokens[at].is("here") || is_timeless(at) || turn.notes[at].is_technology)
+    };
+    // The Chinese "we" holds an "I".
+    let personal = if groups & (cues::CHOOSE | cues::DISMISS | cues::WE) == 0 { cues::ME } else { 0 };
+    let is_general = groups & cues::ALWAYS != 0
+        || turn.cues_of(clauses) & cues::FIRM != 0
+        || groups & COMMITTING != 0 && groups & (cues::WE | cues::PROJECT) != 0;
     statement.clone().any(is_local)
         || clauses.clone().any(|at| tone::is_task(turn, at) && !is_standing(at))
-        || groups & (cues::TROUBLE | cues::YOU | personal | cues::CHATTER) != 0
-            && groups & cues::ALWAYS == 0
-            && turn.cues_of(clauses) & cues::FIRM == 0
+        || groups & (cues::TROUBLE | cues::YOU | personal | cues::CHATTER) != 0 && !is_general
 }
 
 /// Whether the wording bears out the subject, so that nothing refused is recorded as chosen or the other way round.
@@ -100,9 +117,21 @@ fn fits(turn: &Turn<'_>, statement: Range<usize>, subject: Subject) -> bool {
         Subject::RuledOut => turn.denies(statement.clone()) && turn.substance(statement.start..first_pause) > 0,
         // "Once the lease ends, we move" is no choice yet.
         Subject::Choice if turn.notes[statement.start].opens & cues::SUBORDINATE != 0 => false,
-        Subject::Choice => !turn.denies(opening) || subject::chooses(turn, statement),
+        Subject::Choice => {
+            // "The trial is no longer 14 days, we changed it to 21" refuses only what it replaces.
+            let rest = opening.end..statement.end;
+            let replaces = turn.groups(opening.clone()) & cues::CHANGE != 0
+                && !turn.names_technology(opening.clone())
+                && turn.substance(rest.clone()) > 0
+                && !turn.denies(rest);
+            !turn.denies(opening) || replaces || subject::chooses(turn, statement)
+        }
         _ => true,
     }
+}
+
+fn commits(turn: &Turn<'_>, clauses: &Range<usize>) -> bool {
+    turn.cues_of(clauses) & COMMITTING != 0 || is_declared_firm(turn, clauses)
 }
 
 /// Whether the user calls the sentence final, in it or beside it: "Settled."
@@ -117,42 +146,58 @@ fn is_declared_firm(turn: &Turn<'_>, clauses: &Range<usize>) -> bool {
         || turn.notes[turn.tokens_of(clauses)].iter().any(is_firm)
 }
 
-/// Whether some word of the sentence says that it outlasts the task.
+/// Whether the sentence outlasts the task. The longer the turn, the more its words must say so.
 fn says_that_it_lasts(turn: &Turn<'_>, clauses: &Range<usize>, statement: Range<usize>, finding: &Finding) -> bool {
     const WIDE: Cues = cues::PROJECT | cues::SLOT | cues::MARKET;
-    const SETTLING: Cues = cues::WE | cues::RULE | cues::LIMIT | cues::CHOOSE;
     let groups = turn.cues_of(clauses);
     let has = |wanted: Cues| groups & wanted != 0;
     let is_firm = is_declared_firm(turn, clauses);
     let names_tool = turn.names_technology(statement.clone());
     let is_wide = names_tool || has(WIDE);
-    // "From now on" and "off the table" have fewer other uses than "ever" and "drop".
-    let is_idiom = |group: Cues| turn.notes[statement.clone()].iter().any(|note| note.cues & !note.opens & group != 0);
+    // "From now on" has fewer other uses than "ever".
+    let is_idiom = turn.notes[statement.clone()].iter().any(|note| note.cues & !note.opens & cues::ALWAYS != 0);
+    // "Use the logger, never print."
+    let is_ban = |pair: &[Token<'_>]| pair[0].is(",") && pair[1].is("never");
     // "Never log tokens" is a rule, and "the spinner never stops" a bug report.
     let is_standing = has(cues::ALWAYS)
         && (turn.clauses[clauses.start].opening & cues::ALWAYS != 0
-            || turn.notes[statement.start].opens & cues::NO != 0
-            || turn.notes[statement.start].opens & cues::ALWAYS != 0
+            || turn.notes[statement.start].opens & (cues::NO | cues::ALWAYS) != 0
+            || turn.tokens[statement.clone()].windows(2).any(is_ban)
             || has(cues::RULE | cues::WE)
-            || is_idiom(cues::ALWAYS)
+            || is_idiom
             || turn.tokens[statement.start].form == Form::Han);
-    let is_remark = turn.length(0..turn.tokens.len()) <= LONGEST_REMARK;
+    let length = turn.length(0..turn.tokens.len());
+    let is_remark = length <= LONGEST_REMARK;
     // "Redis is not up" and "Redis is running" tell how things stand.
-    let is_ongoing = |pair: &[Token<'_>]| matches!(&*pair[0].text, "is" | "are") && pair[1].text.ends_with("ing");
-    let tells_state =
-        has(cues::NEGATION) && !has(cues::ALWAYS) || turn.tokens[statement.clone()].windows(2).any(is_ongoing);
+    let is_state = |pair: &[Token<'_>]| {
+        matches!(&*pair[0].text, "isnt" | "arent" | "doesnt" | "didnt")
+            || matches!(&*pair[0].text, "is" | "are") && (pair[1].is("not") || pair[1].text.ends_with("ing"))
+    };
+    let tells_state = !is_firm
+        && !has(cues::RULE | cues::CHOOSE | cues::DISMISS | cues::WE | cues::FUTURE)
+        && turn.tokens[statement.clone()].windows(2).any(is_state);
+    // "No changes were made". As a token, "were" is also "we're".
+    let tells_past = !commits(turn, clauses)
+        && turn.tokens[statement.clone()].iter().any(|token| &turn.text[token.span.clone()] == "were");
     // "On Heroku" answers a question.
-    let is_fragment = turn.length(statement.clone()) < 4 || turn.notes[statement.start].opens & cues::DEPENDENT != 0;
-    let is_sure = finding.confidence >= SURE_FROM && !turn.has_paste;
+    let shortest = if turn.notes[statement.start].opens & cues::DEPENDENT == 0 { 3 } else { 6 };
+    let is_fragment = turn.length(statement.clone()) < shortest;
+    // "Let's get started" steers the work.
+    let steers = !is_wide && turn.tokens[statement.clone()].iter().any(|token| token.is("lets") || token.is("let"));
+    // "Always" is as common in bug reports as in rules.
+    let is_sure =
+        finding.confidence >= SURE_FROM || has(COMMITTING & !cues::ALWAYS) || is_firm || has(cues::WE) && is_wide;
     match finding.subject {
         Subject::Goal => has(cues::GOAL) && has(cues::PROJECT | cues::MARKET) && is_remark,
         _ if !is_remark => is_wide && (is_standing || is_firm && has(cues::WE)),
         _ if is_standing || is_firm && (is_wide || has(cues::WE | cues::CHOOSE | cues::DISMISS)) => true,
-        _ if has(cues::DETAIL) && !names_tool => false,
+        _ if has(cues::DETAIL) && !is_wide && !has(cues::EVERY | cues::WE) => false,
         _ if has(cues::RULE) && (is_wide || has(cues::EVERY | cues::LIMIT | cues::WE)) => true,
         _ if has(cues::CHOOSE | cues::DISMISS) && (names_tool || has(cues::WE) && is_wide) => true,
         _ => {
-            is_sure && (is_firm || is_idiom(cues::DISMISS) || has(SETTLING) || is_wide && !tells_state && !is_fragment)
+            is_sure
+                && length <= LONGEST_TRUSTED
+                && !(turn.has_paste || tells_state || tells_past || is_fragment || steers)
         }
     }
 }

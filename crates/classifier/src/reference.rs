@@ -60,19 +60,39 @@ pub(crate) fn points_outside(turn: &Turn<'_>, tokens: Range<usize>) -> bool {
         let is_plural = |at: usize| turn.is_content(at) && turn.tokens[at].text.ends_with('s');
         let opens_clause =
             |next: &str| matches!(next, "the" | "a" | "we" | "all" | "every" | "no" | "is" | "are" | "has" | "have");
-        // "..., that's settled" speaks of the start of its own sentence.
-        let pause =
-            before.clone().rfind(|at| matches!(&*turn.tokens[*at].text, "," | ";" | "—" | "and" | "so" | "but"));
+        // "..., that's settled" and "... before it ships" speak of the start of their own sentence.
+        let is_it = turn.tokens[at].is("it");
+        let pause = before.clone().rfind(|at| {
+            matches!(&*turn.tokens[*at].text, "," | ";" | "—" | "and" | "so" | "but")
+                || turn.notes[*at].opens & cues::SUBORDINATE != 0 && is_it
+        });
         let comments = pause.is_some_and(|pause| {
-            turn.substance(tokens.start..pause) >= 2 || turn.names_technology(tokens.start..pause)
+            let start = tokens.start..pause;
+            turn.substance(start.clone()) >= if turn.length(start.clone()) >= 5 { 1 } else { 2 }
+                || turn.names_technology(start)
         });
         match &*turn.tokens[at].text {
             _ if comments && (is_pronoun(turn, at) || pause == Some(at - 1) && is_anaphor(turn, at)) => false,
             _ if turn.notes[at].cues & (cues::PROJECT | cues::CHOOSE) != 0 && turn.names_technology(tokens.clone()) => {
                 false
             }
+            "there" | "otherwise" | "one" if comments => false,
+            // "Feature folders it is."
+            "it" if turn.notes[at].cues & cues::CHOOSE != 0 && at + 2 == tokens.end => false,
+            "its" | "their" if next.is_some_and(|next| next.is("own")) => turn.substance(before) == 0,
+            "same" if comments || turn.tokens[at..tokens.end].iter().any(|token| token.is("as")) => {
+                turn.substance(before) == 0
+            }
+            // "Werbung wird es nicht geben."
+            "es" if turn.tokens[tokens.clone()].iter().any(|token| token.is("gibt") || token.is("geben")) => false,
             "this" | "dieses" | "diesem" | "dieser" | "diese" | "diesen" | "这" => {
                 turn.groups(at..tokens.end.min(at + 3)) & cues::PROJECT == 0
+            }
+            // "Files that hold secrets"
+            "that"
+                if turn.substance(before.clone()) >= 2 && is_plural(at - 1) && turn.substance(at..tokens.end) > 0 =>
+            {
+                false
             }
             "that" => {
                 before.is_empty()
@@ -81,9 +101,9 @@ pub(crate) fn points_outside(turn: &Turn<'_>, tokens: Range<usize>) -> bool {
             }
             "it" | "its" => !turn.names_technology(before),
             "they" | "them" | "their" => !before.into_iter().any(is_plural),
-            "das" => next.is_none() || !turn.is_content(at + 1),
+            "das" => next.is_none() || is_pronoun(turn, at),
             "these" | "same" | "such" | "above" | "otherwise" | "he" | "she" => true,
-            "there" => !next.is_some_and(|next| matches!(&*next.text, "is" | "are" | "will" | "must")),
+            "there" => !next.is_some_and(|next| matches!(&*next.text, "is" | "are" | "will" | "wont" | "must")),
             "other" | "others" | "both" => turn.substance(before) == 0,
             "too" => next.is_none_or(|next| next.form == Form::Mark),
             "one" | "ones" => next.is_none_or(|_| !turn.is_content(at + 1)),

@@ -7,7 +7,7 @@ use crate::corpus::Turn;
 
 /// The shares of noise that may be noticed and recorded. Much of the training noise is worded to deceive.
 const NOISE_NOTICED: f32 = 0.073;
-const NOISE_RECORDED: f32 = 0.003;
+const NOISE_RECORDED: f32 = 0.004;
 /// So little noise is worded like a clear statement that the share alone would ask nothing of the model.
 const LEAST_RECORDED: f32 = 0.8;
 

@@ -25,6 +25,12 @@ fn only_a_whole_lasting_sentence_is_clear() {
         "No way, our schema changes weekly",
         "Once the lease ends, we move to Hetzner.",
         "agreed, let's carry on with the next part",
+        "Let's get going on part two",
+        "Never do the same again.",
+        "We have to rebuild the index after that change",
+        "we can't login",
+        "no changes were made",
+        "Postgres is not responding, the limit was hit",
         "Remember to push.",
         "Remember that bug from yesterday",
         "Remember that I already started the server",
@@ -33,6 +39,20 @@ fn only_a_whole_lasting_sentence_is_clear() {
         "We haven't decided whether to host on Scaleway or OVH.",
     ];
     check(&rows, |text| (read(text, None, -1.0).findings.iter().any(|finding| finding.is_clear), false));
+}
+
+#[test]
+fn a_plain_lasting_sentence_is_clear() {
+    let rows = [
+        "Permissions are role based with three roles, owner, editor and viewer",
+        "Only the billing service is allowed to talk to Stripe",
+        "We don't do gamification",
+        "Don't ever change the database schema without asking me first",
+        "Next.js is overkill and we're not going to use it",
+        "The device has to pass FCC Part 15 before we can sell it",
+        "我们所有列表接口都必须分页",
+    ];
+    check(&rows, |text| (only(text, None).is_clear, true));
 }
 
 #[test]
