@@ -162,6 +162,6 @@ fn next_step(spec: &Spec, model: &Model, ui: &Ui) {
 pub(super) fn still_states(store: &Store, id: &str) -> Option<Problem> {
     let spec = Spec::read(&store.read().ok()?)?;
     let section = spec.sections.iter().find(|section| section.record_ids().any(|cited| cited == id))?;
-    let problem = Problem::new(format!("the specification's section `{}` still states it", section.id));
+    let problem = Problem::new(format!("the specification's section `{}` may still say it in other words", section.id));
     Some(problem.with_hint("`forge purge --text` with its words takes them out of that file and its history"))
 }

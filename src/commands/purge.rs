@@ -1,18 +1,25 @@
-use forge_recall::{Memory, Place};
+use std::collections::BTreeSet;
+
+use forge_decisions::{Model, SPEC_PATH, words_behind};
+use forge_hub::Hub;
+use forge_recall::Place;
 use forge_search::budget::line;
-use forge_store::{Problem, Purge, Store};
+use forge_store::{Problem, Purge, Purged, Registry, Store};
 use serde_json::json;
 
-use super::{Outcome, artifacts, not_blank, text_or_stdin};
+use super::{Outcome, artifacts, hub, not_blank, text_or_stdin};
 use crate::ui::{Ui, count};
 
 /// A shorter text would hit ordinary words.
 const SHORTEST_TEXT: usize = 4;
+/// The same for the texts of a record, which the user does not get to choose.
+const SHORTEST_WORDS: usize = 12;
+const UNCHANGED: &str = "nothing was changed";
 
 /// Delete a record or a text for good
 ///
-/// It goes from the files, the journal and the cache, and cannot be undone. Git commits, stashes and other worktrees'
-/// files are not touched.
+/// It goes from every worktree's files, the journal, the caches and the hub, and cannot be undone. A purge that cannot
+/// finish changes nothing. Git commits and stashes are not touched.
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
 pub(crate) struct Args {
@@ -27,54 +34,139 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     let store = place.store()?;
-    let (id, text) = (args.id.map(|id| resolve(&store, &id)).transpose()?, args.text.map(text_or_stdin).transpose()?);
-    let target = match (&id, text.as_deref().unwrap_or_default()) {
-        (Some(id), _) => Purge::Record(id),
-        (None, text) if text.trim().len() >= SHORTEST_TEXT => Purge::Text(text),
-        (None, _) => {
-            return Err(
-                Problem::new(format!("the text must have at least {SHORTEST_TEXT} bytes")).with_hint("give more of it")
-            );
-        }
-    };
-    let mut purged = store.purge(target, forge_shelf::damage)?;
-    // A tension says what its sides say.
-    let model = Memory::read(&store, &place.home)?.model;
-    for tension in id.iter().flat_map(|id| model.tensions_of(id)) {
-        let also = store.purge(Purge::Record(&tension.id), forge_shelf::damage)?;
-        purged.records += also.records;
-        purged.journal_entries += also.journal_entries;
+    let text = args.text.map(text_or_stdin).transpose()?;
+    if text.as_ref().is_some_and(|text| text.trim().len() < SHORTEST_TEXT) {
+        return Err(
+            Problem::new(format!("the text must have at least {SHORTEST_TEXT} bytes")).with_hint("give more of it")
+        );
+    }
+    let id = args.id.as_ref().map(|prefix| resolve(&store, prefix)).transpose()?.flatten();
+    let (ids, words) = id.as_ref().map(|id| traces(&store, id)).transpose().map_err(unchanged)?.unwrap_or_default();
+    // Even with nothing to find it runs, to finish one that was stopped after the record had gone.
+    let target =
+        text.as_deref().map_or(Purge::Records { ids: &ids, words: &words, restated_in: SPEC_PATH }, Purge::Text);
+
+    let (mut purged, hub_entries) = purge(place, &store, target).map_err(unchanged)?;
+    if purged.reached_everywhere {
+        purge_other_projects(place, &store, target, &mut purged);
     }
     purged.warnings.extend(id.as_ref().and_then(|id| artifacts::still_states(&store, id)));
     ui.warn(&purged.warnings);
-    if purged.records + purged.journal_entries == 0 {
-        return Err(Problem::new("neither the files nor the journal hold that")
-            .with_hint("case and spacing must match exactly"));
+    if !purged.unfinished.is_empty() {
+        let left: Vec<&str> = purged.unfinished.iter().map(|problem| problem.message.as_str()).collect();
+        return Err(Problem::new(format!("the purge stopped part-way: {}", left.join("; ")))
+            .with_hint("remove that cause, and run the same purge again"));
+    }
+    if purged.records + purged.journal_entries + purged.copies + hub_entries == 0 {
+        return Err(match args.id {
+            Some(prefix) => Problem::new(format!("no record, past or present, has the id `{}`", line(&prefix, 200)))
+                .with_hint("`forge recall` finds a record's id; `--text` purges a step, a handoff or any other text"),
+            None => Problem::new("neither the files nor the journal hold that")
+                .with_hint("case and spacing must match exactly; the search caches were emptied all the same"),
+        });
     }
     ui.report(
-        || json!({"id": id, "records": purged.records, "journalEntries": purged.journal_entries}),
+        || {
+            json!({
+                "id": id,
+                "records": purged.records,
+                "journalEntries": purged.journal_entries,
+                "hubEntries": hub_entries,
+                "otherFiles": purged.copies,
+            })
+        },
         || {
             let what = id.as_ref().map_or("the text".to_owned(), |id| format!("`{}`", line(id, 200)));
-            format!(
-                "Purged {what}: {} in the files, {} in the journal\n",
-                count(purged.records, "record"),
-                count(purged.journal_entries, "change")
-            )
+            let places = [
+                Some(format!("{} in the files", count(purged.records, "record"))),
+                Some(format!("{} in the journal", count(purged.journal_entries, "change"))),
+                (hub_entries > 0).then(|| format!("{} in the hub", count(hub_entries, "text"))),
+                (purged.copies > 0).then(|| count(purged.copies, "other file")),
+            ];
+            format!("Purged {what}: {}\n", places.into_iter().flatten().collect::<Vec<_>>().join(", "))
         },
     );
     if store.project().repository().is_some() {
-        ui.hint("Git commits, stashes and other worktrees keep their own copies");
+        ui.hint("Git commits and stashes keep their own copies");
     }
     Ok(())
 }
 
-fn resolve(store: &Store, prefix: &str) -> Result<String, Problem> {
+fn unchanged(problem: Problem) -> Problem {
+    match &problem.hint {
+        Some(hint) if hint.contains(UNCHANGED) => problem,
+        Some(hint) => Problem::new(&problem.message).with_hint(format!("{UNCHANGED}; {hint}")),
+        None => problem.with_hint(UNCHANGED),
+    }
+}
+
+/// The ids that go with a record, and the texts that say what it says.
+fn traces(store: &Store, id: &str) -> Result<(Vec<String>, Vec<String>), Problem> {
+    let (mut ids, mut words) = (BTreeSet::from([id.to_owned()]), BTreeSet::new());
+    for store in store.in_every_worktree() {
+        let model = Model::read(&store.read()?, store.project());
+        // A tension says what its sides say.
+        ids.extend(model.tensions_of(id).map(|tension| tension.id.clone()));
+        words.extend(model.get(id).into_iter().flat_map(|it| [it.statement().to_owned(), it.reason().to_owned()]));
+    }
+    words.extend(store.texts_of(id)?);
+    words.extend(store.read_with(|_, memos| words_behind(memos, id))?.1);
+    // Times, ids and paths are one word, and other memos need theirs.
+    words.retain(|text| text.len() >= SHORTEST_WORDS && (text.contains(' ') || !text.is_ascii()));
+    Ok((Vec::from_iter(ids), Vec::from_iter(words)))
+}
+
+/// Purges the project and the hub, both or neither. The second value counts the hub's texts.
+fn purge(place: &Place, store: &Store, target: Purge<'_>) -> Result<(Purged, usize), Problem> {
+    let is_text = matches!(target, Purge::Text(_));
+    // They hold stems, so there is no telling which of them has the text.
+    let docs = place.home.forge.as_deref().map(forge_okf::Workspace::cache_directory);
+    if let Some(docs) = docs.filter(|docs| is_text && docs.is_dir()) {
+        std::fs::remove_dir_all(&docs)
+            .map_err(|error| Problem::new(format!("cannot delete `{}`: {error}", docs.display())))?;
+    }
+    let project = || store.purge(target, forge_shelf::damage).map_err(Problem::from);
+    // Another workspace may have its own reasons to say what a record said.
+    let workspace = if is_text { None } else { hub::member(place)?.map(|member| member.name) };
+    if !Hub::path(&place.home).is_ok_and(|path| path.exists()) || !is_text && workspace.is_none() {
+        return Ok((project()?, 0));
+    }
+    let (mut purged, in_hub) = Hub::open(&place.home)?.purge(target, workspace.as_deref(), project)?;
+    let failure = in_hub.as_ref().err().map(|error| Problem::new(format!("the hub may still hold it: {error}")));
+    purged.unfinished.extend(failure);
+    Ok((purged, in_hub.unwrap_or(0)))
+}
+
+/// Each project has a history of the `everywhere` records that were written in it, and an index of them all.
+fn purge_other_projects(place: &Place, store: &Store, target: Purge<'_>, purged: &mut Purged) {
+    let registry = Registry::read(&place.home).map_err(|error| purged.warnings.push(error.into()));
+    for root in registry.iter().flat_map(Registry::projects).map(|project| &project.root) {
+        let done = place.enter(Some(root)).and_then(|place| place.store()).and_then(|other| {
+            let is_done = other.project().private_directory() == store.project().private_directory();
+            if is_done { Ok(Purged::default()) } else { other.purge_everywhere(target) }
+        });
+        let failures = match done {
+            Ok(done) => {
+                purged.journal_entries += done.journal_entries;
+                done.unfinished
+            }
+            Err(error) => vec![error.into()],
+        };
+        purged.warnings.extend(failures.into_iter().map(|failure| {
+            Problem::new(format!("the project in `{}` may still hold it: {}", root.display(), failure.message))
+                .with_hint("remove that cause, and run the same purge there")
+        }));
+    }
+}
+
+fn resolve(store: &Store, prefix: &str) -> Result<Option<String>, Problem> {
+    // Another worktree may hold a record that the journal has yet to see.
+    store.in_every_worktree()[1..].iter().try_for_each(|other| other.read().map(drop))?;
     let shown = line(prefix, 200);
     match store.ids_from(prefix)?.as_slice() {
-        ids if ids.iter().any(|id| id == prefix) => Ok(prefix.to_owned()),
-        [id] => Ok(id.clone()),
-        [] => Err(Problem::new(format!("no record, past or present, has the id `{shown}`"))
-            .with_hint("`forge recall` finds a record's id; `--text` purges a step, a handoff or any other text")),
+        ids if ids.iter().any(|id| id == prefix) => Ok(Some(prefix.to_owned())),
+        [id] => Ok(Some(id.clone())),
+        [] => Ok(None),
         ids => Err(Problem::new(format!("{} ids start with `{shown}`", ids.len())).with_hint(format!(
             "give more of it, such as `{}` or `{}`",
             line(&ids[0], 200),

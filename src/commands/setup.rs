@@ -10,7 +10,7 @@ use forge_shelf::Init;
 use forge_store::{Error, Problem, Project, Repository, Share};
 use serde_json::json;
 
-use super::{Outcome, doctor, init};
+use super::{Outcome, doctor, hub, init};
 use crate::ui::{FAINT, STRONG, Ui};
 
 /// Connect your coding agents to this project
@@ -35,9 +35,13 @@ pub(crate) struct Args {
     #[arg(long)]
     dry_run: bool,
 
-    /// Take Forge out of the clients' files; the memory stays
+    /// Take Forge out of the clients' files, and the project off the hub; the memory and what is committed stay
     #[arg(long)]
     remove: bool,
+
+    /// With `--remove`, also take out what is committed, so that you can remove Forge for everyone
+    #[arg(long, requires = "remove", conflicts_with = "user")]
+    committed: bool,
 }
 
 fn client() -> impl TypedValueParser<Value = Client> {
@@ -69,9 +73,14 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     let setup =
         Setup { site: &site, scope: if args.user { Scope::User } else { Scope::Project }, dry_run: args.dry_run };
 
-    let mut warnings = Vec::new();
+    let (mut warnings, mut left_hub) = (Vec::new(), None);
     let (project, report) = if args.remove {
-        let report = setup.remove(&clients)?;
+        let mut report = setup.remove(&clients, args.committed)?;
+        let stays = |client: &Client| !clients.contains(client) && site.has_server(*client, Scope::Project);
+        if !args.user && !Client::ALL.iter().any(stays) {
+            left_hub =
+                hub::withdraw(place, args.dry_run).map_err(|problem| report.problems.push(problem)).ok().flatten();
+        }
         if !args.dry_run {
             forget_hooks(place, &clients)?;
         }
@@ -94,14 +103,19 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
                 "dryRun": args.dry_run,
                 "clients": clients,
                 "changes": report.changes,
+                "kept": report.kept,
+                "leftHub": left_hub,
                 "steps": report.steps,
                 "problems": report.problems,
                 "serverStarts": server.as_ref().map(Result::is_ok),
             })
         },
-        || describe_project(project.as_ref(), &args) + &describe(&report, &clients, &args),
+        || describe_project(project.as_ref(), &args) + &describe(&report, left_hub.as_deref(), &clients, &args),
     );
     ui.warn(&warnings);
+    if !report.kept.is_empty() {
+        ui.hint("to remove Forge for everyone, run `forge setup --remove --committed` and commit the result");
+    }
     let is_smooth = warnings.is_empty() && report.problems.is_empty();
     if args.remove && !report.changes.is_empty() && place.store_if_any()?.is_some() {
         ui.hint("the project's memory stays in `.forge/`");
@@ -187,10 +201,11 @@ fn describe_project(project: Option<&Prepared>, args: &Args) -> String {
     if text.is_empty() { text } else { text + "\n" }
 }
 
-fn describe(report: &Report, clients: &[Client], args: &Args) -> String {
+fn describe(report: &Report, left_hub: Option<&str>, clients: &[Client], args: &Args) -> String {
     let names = |clients: &[Client]| clients.iter().map(Client::to_string).collect::<Vec<_>>().join(", ");
     let mut text = String::new();
-    let width = report.changes.iter().map(|change| change.path.chars().count()).max().unwrap_or(0);
+    let paths = report.changes.iter().map(|change| &change.path).chain(report.kept.iter().map(|kept| &kept.path));
+    let width = paths.map(|path| path.chars().count()).max().unwrap_or(0);
     for change in &report.changes {
         let verb = match (change.action, args.dry_run) {
             (Action::Create, false) => "Created",
@@ -207,7 +222,16 @@ fn describe(report: &Report, clients: &[Client], args: &Args) -> String {
         };
         let _ = writeln!(text, "{verb} {:width$}  {FAINT}{what}{FAINT:#}", change.path);
     }
-    if report.changes.is_empty() && report.problems.is_empty() {
+    for kept in &report.kept {
+        let verb = if args.dry_run { "Would keep  " } else { "Kept   " };
+        let _ =
+            writeln!(text, "{verb} {:width$}  {FAINT}Forge's {}, as committed{FAINT:#}", kept.path, kept.part.noun());
+    }
+    if let Some(name) = left_hub {
+        let _ =
+            writeln!(text, "{} `{}` off the hub", if args.dry_run { "Would take" } else { "Took" }, hub::plain(name));
+    }
+    if text.is_empty() && report.problems.is_empty() {
         let _ = match args.remove {
             true => writeln!(text, "Nothing to remove"),
             false => writeln!(text, "Nothing to change for {}", names(clients)),

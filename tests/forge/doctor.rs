@@ -143,3 +143,16 @@ fn an_unknown_setting_is_named_with_the_nearest_known_one() {
     fix: the nearest known key is `cross_project` at the top
     ");
 }
+
+#[test]
+fn in_a_worktree_it_finds_the_hooks_that_claude_code_runs_there() {
+    let world = Installed::new();
+    world.must("setup --client claude-code");
+    world.commit();
+    world.git(&["worktree", "add", "-q", "../task"]);
+    let task = Installed(world.at("../task"));
+    assert!(task.must("doctor").contains("hooks in `~/project/.claude/settings.local.json`"));
+    assert!(task.must("setup --remove --dry-run").contains("run `forge setup --remove` in the main checkout"));
+    fs::remove_file(world.path(".claude/settings.local.json")).unwrap();
+    assert!(task.shown("doctor").contains("lacks Forge's hooks"));
+}

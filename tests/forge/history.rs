@@ -196,7 +196,7 @@ fn purging_a_record_leaves_no_trace_of_any_version() {
     exit 0
     Purged `note_ID`: 1 record in the files, 2 changes in the journal
     -- stderr
-    hint: Git commits, stashes and other worktrees keep their own copies
+    hint: Git commits and stashes keep their own copies
     ");
     assert_eq!(world.files_holding("zebrafish").len(), 0);
     assert_eq!(world.notes(), ["Innocent"]);
@@ -255,7 +255,7 @@ fn a_purge_that_is_unclear_or_harmful_changes_nothing() {
     exit 1
     -- stderr
     error: neither the files nor the journal hold that
-    hint: case and spacing must match exactly
+    hint: case and spacing must match exactly; the search caches were emptied all the same
     exit 1
     -- stderr
     error: no record, past or present, has the id `notes`

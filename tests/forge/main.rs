@@ -26,6 +26,7 @@ mod parallel;
 mod promises;
 mod protocol;
 mod provider;
+mod purge;
 mod recall;
 mod registry;
 mod remember;

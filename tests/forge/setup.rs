@@ -379,7 +379,8 @@ fn a_server_that_the_user_added_is_kept_and_a_tracked_hook_file_is_pointed_out()
     assert!(
         world.must("setup --client cursor").contains("keep Forge's hooks in `.cursor/hooks.json` out of your commits")
     );
-    assert!(world.must("setup --remove").contains("the `forge` server is still in `.cursor/mcp.json`"));
+    assert!(world.must("setup --remove").contains("Kept    .cursor/mcp.json"));
+    assert!(world.must("setup --remove --committed").contains("the `forge` server is still in `.cursor/mcp.json`"));
     assert_eq!(world.read(".cursor/mcp.json"), own);
 }
 
@@ -460,4 +461,34 @@ fn the_plugin_holds_what_setup_writes_and_satisfies_the_doctor() {
         world.write("../.claude/settings.json", format!(r#"{{"enabledPlugins": {{"forge@forge": {is_enabled}}}}}"#));
         assert_eq!(world.report("doctor")["ok"], is_enabled);
     }
+}
+
+#[test]
+fn removal_leaves_what_is_committed_unless_asked() {
+    let world = Installed::new();
+    world.write("GEMINI.md", "# Ours\n");
+    world.must("setup --client claude-code,codex");
+    // As an earlier Forge worded it.
+    world.write("AGENTS.md", world.read("AGENTS.md").replace("forge_remember", "forge_process_turn"));
+    world.commit();
+    world.must("setup --client claude-code,codex,gemini");
+
+    let shown = world.shown("setup --remove");
+    assert!(shown.contains("Kept    .mcp.json") && shown.contains("`forge setup --remove --committed`"), "{shown}");
+    assert!(!shown.contains("by hand") && !world.path(".claude/settings.local.json").exists(), "{shown}");
+    assert_eq!(world.git(&["status", "--porcelain"]), "");
+
+    assert_eq!(world.report("setup --remove --committed")["kept"], json!([]));
+    assert!(!world.path(".mcp.json").exists() && !world.path("AGENTS.md").exists());
+}
+
+#[test]
+fn removing_the_last_client_takes_the_project_off_the_hub() {
+    let world = Installed::new();
+    world.must("setup --client claude-code,codex");
+    world.must("hub join shop");
+    assert_eq!(world.report("setup --remove --client codex")["leftHub"], json!(null));
+    assert!(world.must("setup --remove --dry-run").contains("Would take `shop` off the hub"));
+    assert_eq!(world.report("setup --remove")["leftHub"], "shop");
+    assert!(!world.must("hub list").contains("shop"));
 }

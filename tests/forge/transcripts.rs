@@ -10,10 +10,8 @@ use crate::world::{World, column};
 const DECISION: &str = "Final decision for this project: we use PostgreSQL for the orders database.";
 
 fn claude_folder(world: &World) -> String {
-    format!(
-        "../.claude/projects/{}",
-        world.directory.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-")
-    )
+    let name = world.directory.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    format!("{}/.claude/projects/{name}", world.home.display())
 }
 
 fn write_conversation(world: &World, name: &str, messages: &[(&str, Value)]) {
@@ -94,5 +92,20 @@ fn each_sample_transcript_gives_its_prompts() {
         let expected: Value = serde_json::from_slice(&std::fs::read(case.join("expected.json")).unwrap()).unwrap();
         let count = |list: &str| expected[list].as_array().map_or(0, Vec::len);
         assert_eq!(world.json(&["import", "transcripts"])["turns"], count("turns") + count("answers"), "{case:?}");
+    }
+}
+
+#[test]
+fn every_worktree_is_read_from_any_and_a_nested_repository_is_not() {
+    let world = World::repository();
+    world.commit();
+    world.git(&["worktree", "add", "-q", "../task"]);
+    let (task, nested) = (world.at(world.home.join("task").to_str().unwrap()), world.at("vendor/lib"));
+    nested.git(&["init", "-q"]);
+    for (name, place) in [("main", &world), ("task", &task), ("below", &world.at("src")), ("nested", &nested)] {
+        write_conversation(place, name, &[("user", json!("run the tests"))]);
+    }
+    for checkout in [&world, &task] {
+        assert_eq!(checkout.json(&["import", "transcripts"])["turns"], 3);
     }
 }

@@ -41,8 +41,8 @@ fn digest(scope: &str, text: &str) -> u64 {
 impl Backfill {
     pub fn start(store: &Store) -> Result<Self> {
         let (_, backfill) = store.read_with(|snapshot, memos| {
-            let prompts =
-                memos.newest::<Said>(usize::MAX)?.into_iter().filter(|memo| memo.body.channel == Channel::Hook);
+            let turns = memos.of_all_worktrees().newest::<Said>(usize::MAX)?;
+            let prompts = turns.into_iter().filter(|memo| memo.body.channel == Channel::Hook);
             let (model, candidates) = (Model::read(snapshot, store.project()), Candidate::recent(memos, usize::MAX)?);
             let records = model.all().chain(candidates.iter().map(|candidate| &candidate.record));
             Ok(Self {

@@ -135,10 +135,10 @@ pub fn take_undelivered(store: &Store, conversation: &str) -> Result<Option<Stri
 
 /// The assistant's message at the end of a turn. Its key is the conversation's.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Reply {
-    text: String,
+pub(crate) struct Reply {
+    pub(crate) text: String,
     /// How many turns the conversation had had.
-    after_turn: u32,
+    pub(crate) after_turn: u32,
 }
 
 impl MemoBody for Reply {

@@ -25,6 +25,7 @@ mod memos;
 mod model;
 mod place;
 mod propagate;
+mod purge;
 mod remember;
 mod second;
 mod spec;
@@ -58,6 +59,7 @@ pub use model::record::{Key, Kind, Record, Severity, State, WITHDRAWN};
 pub use model::tally::Tally;
 pub use model::{FOLDERS, Model, is_model_path};
 pub use propagate::tensions::{compare_arrivals, count_unseen_clashes, scan};
+pub use purge::words_behind;
 pub use remember::{Agent, ITEM_FIELDS, Item, ItemState, MAX_ITEMS, REQUIRED_FIELDS, Remembered, remember};
 pub use second::{
     Backlog, Lease, MAX_TRIES, Pick, Setback, apply_reading, lease_turn, may_have_queue, put_back, related_records,

@@ -9,6 +9,7 @@ mod memory;
 mod notes;
 mod origin;
 mod page;
+mod purge;
 mod queue;
 mod store;
 mod tasks;

@@ -31,8 +31,8 @@ pub enum Access {
 }
 
 pub struct Hub {
-    db: Connection,
-    path: PathBuf,
+    pub(crate) db: Connection,
+    pub(crate) path: PathBuf,
 }
 
 impl Hub {
@@ -79,7 +79,7 @@ impl Hub {
         run().map_err(|error| error.at(&self.path))
     }
 
-    fn begin(&self, access: Access) -> Result<Transaction<'_>> {
+    pub(crate) fn begin(&self, access: Access) -> Result<Transaction<'_>> {
         if access == Access::Read {
             let transaction = Transaction::start(&self.db, "BEGIN")?;
             if transaction.overdue()?.is_empty() {

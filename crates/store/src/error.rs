@@ -91,8 +91,6 @@ pub enum Error {
     BeforeHistory(String),
     #[error("purging this text would damage `{0}`, where it is part of a record's structure")]
     PurgeWouldDamage(String),
-    #[error("the files are purged, but the journal's log still holds old pages")]
-    PurgeIncomplete,
     #[error("cannot add the project to your list of projects: {0}")]
     Unregistered(String),
     #[error("`git {command}` failed: {reason}")]
@@ -157,7 +155,6 @@ impl Hint for Error {
                 ));
             }
             Self::PurgeWouldDamage(_) => "nothing was changed; give a longer text, or purge the record by its id",
-            Self::PurgeIncomplete => "run the same purge again when no other Forge process is at work",
             Self::Unregistered(_) => "set FORGE_HOME to a directory that you can write, and run `forge init` again",
             Self::Io(error) => match error.kind() {
                 StorageFull | QuotaExceeded | FileTooLarge => NO_SPACE,

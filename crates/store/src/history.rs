@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use jiff::Timestamp;
 
-use crate::document::{Change, Document, LIST, Version, id_of};
+use crate::document::{Change, Document, LIST, ROOT, Version, id_of};
 use crate::error::{Error, Result};
 use crate::journal::{Journal, Kind, Operation, State};
 use crate::merge::{self, Rules};
@@ -69,7 +69,11 @@ impl Store {
     pub fn ids_from(&self, prefix: &str) -> Result<Vec<String>> {
         let session = Session::open(self, Access::Read)?;
         let journal = session.require_journal()?;
-        let keys = [journal.ids_from(prefix)?, journal.memo_keys_from(prefix)?].concat();
+        // Only the project that wrote such a record has journaled it.
+        let everywhere = session.snapshot.files().filter(|(path, _)| Scope::of(path) == Scope::Everywhere);
+        let present = everywhere.flat_map(|(path, _)| session.snapshot.document(path).list(ROOT).map(|(id, _)| id));
+        let present = present.filter(|id| id.starts_with(prefix)).map(str::to_owned).collect();
+        let keys = [journal.ids_from(prefix)?, journal.memo_keys_from(prefix)?, present].concat();
         let ids: std::collections::BTreeSet<&str> = keys.iter().map(|key| id_of(key)).collect();
         Ok(ids.into_iter().map(str::to_owned).collect())
     }

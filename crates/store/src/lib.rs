@@ -43,7 +43,7 @@ pub use document::{Change, Document, ROOT, Version, id_of};
 pub use error::{Error, Hint, Problem, Result};
 pub use git::{Blobs, Repository, Stages};
 pub use history::{Moment, Reverted};
-pub use journal::{Kind, Operation, State};
+pub use journal::{Kind, Operation, State, compact};
 pub use layout::{Fault, Format, JsonFile, Layout, MAX_DEPTH, MAX_FILE_BYTES, RecordFolder};
 pub use memos::{Arrived, Memo, MemoBody, Memos, NewMemo};
 pub use project::{Home, Project, resolve_directory};

@@ -100,6 +100,21 @@ impl Project {
         Self { root: root.to_owned(), repository: Repository::containing(root), home: home.forge.clone() }
     }
 
+    /// The same project in each other checkout that has its folder.
+    pub fn in_other_worktrees(&self) -> Vec<Self> {
+        let Some(git) = &self.repository else { return Vec::new() };
+        let others = git.checkouts().into_iter().filter(|top| top != git.top()).filter_map(|top| {
+            let other = Repository::containing(&top.join(git.folder()))?;
+            let root = other.top().join(other.folder()).components().collect();
+            (other.common_directory() == git.common_directory() && other.top() == top).then(|| Self {
+                root,
+                repository: Some(other),
+                home: self.home.clone(),
+            })
+        });
+        others.collect()
+    }
+
     pub fn root(&self) -> &Path {
         &self.root
     }

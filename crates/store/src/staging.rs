@@ -131,11 +131,33 @@ pub(crate) fn sweep(project: &Project, layout: &Layout) {
 
 /// Replaces a file that the journal does not track, all at once.
 pub fn replace_file(file: &Path, bytes: &[u8]) -> io::Result<()> {
-    let name = file.file_name().unwrap_or_default().to_string_lossy();
-    let temporary = file.with_file_name(format!(".{name}.{}.tmp", uuid::Uuid::new_v4().simple()));
-    write_synced(&temporary, bytes, file)?;
-    rename(&temporary, file).inspect_err(|_| drop(std::fs::remove_file(&temporary)))?;
-    sync_directory(parent(file))
+    Replacement::stage(file, bytes)?.commit()
+}
+
+/// A file's new content, on disk beside it. Dropping it leaves the file as it was.
+pub(crate) struct Replacement {
+    file: PathBuf,
+    temporary: PathBuf,
+}
+
+impl Replacement {
+    pub(crate) fn stage(file: &Path, bytes: &[u8]) -> io::Result<Self> {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        let temporary = file.with_file_name(format!(".{name}.{}.tmp", uuid::Uuid::new_v4().simple()));
+        write_synced(&temporary, bytes, file)?;
+        Ok(Self { file: file.to_owned(), temporary })
+    }
+
+    pub(crate) fn commit(self) -> io::Result<()> {
+        rename(&self.temporary, &self.file)?;
+        sync_directory(parent(&self.file))
+    }
+}
+
+impl Drop for Replacement {
+    fn drop(&mut self) {
+        let _ = std::fs::remove_file(&self.temporary);
+    }
 }
 
 /// Writes a new file with the permissions of `model`, if that exists.

@@ -1,7 +1,7 @@
 //! `forge hub join` and `forge hub leave`.
 
 use forge_recall::Place;
-use forge_store::Config;
+use forge_store::{Config, Problem};
 use serde_json::json;
 
 use super::{member, named_or_own, origin, plain, write};
@@ -68,13 +68,18 @@ pub(super) struct Leave {
 }
 
 pub(super) fn leave(args: Leave, place: &Place, ui: &Ui) -> Outcome {
-    let origin = origin(place)?;
-    let name = named_or_own(args.name, &origin)?;
-    let closed = write(place, |hub| match hub.dismiss(&place.home, &name)? && hub.find_workspace(&name)?.is_none() {
-        true => Ok(0),
-        false => hub.leave(&name, &origin),
-    })?;
+    let name = named_or_own(args.name, &origin(place)?)?;
+    let closed = take_out(place, &name)?;
     let tasks = if closed > 0 { format!(", which closed {}", count(closed, "open question")) } else { String::new() };
     ui.report(|| json!({"name": name, "closed_tasks": closed}), || format!("`{}` left the hub{tasks}\n", plain(&name)));
     Ok(())
+}
+
+/// Returns how many open questions that closed.
+pub(super) fn take_out(place: &Place, name: &str) -> Result<usize, Problem> {
+    let origin = origin(place)?;
+    write(place, |hub| match hub.dismiss(&place.home, name)? && hub.find_workspace(name)?.is_none() {
+        true => Ok(0),
+        false => hub.leave(name, &origin),
+    })
 }

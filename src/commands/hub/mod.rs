@@ -60,6 +60,15 @@ pub(super) fn member(place: &Place) -> Result<Option<Member>, Problem> {
     Ok(Members::read(&place.home)?.of(&project).cloned())
 }
 
+/// Takes the project off the hub. Returns its name there, if it had joined.
+pub(super) fn withdraw(place: &Place, dry_run: bool) -> Result<Option<String>, Problem> {
+    let Some(member) = member(place)? else { return Ok(None) };
+    if !dry_run {
+        join::take_out(place, &member.name)?;
+    }
+    Ok(Some(member.name))
+}
+
 fn origin(place: &Place) -> Result<Origin, Problem> {
     Ok(Origin { via: Via::Command, project: member(place)?.map(|member| member.name) })
 }
@@ -77,6 +86,6 @@ fn write<T>(place: &Place, work: impl FnOnce(&Transaction<'_>) -> forge_hub::Res
 }
 
 /// A name or a short text, as one line that cannot steer a terminal.
-fn plain(text: &str) -> String {
+pub(super) fn plain(text: &str) -> String {
     line(text, 300)
 }

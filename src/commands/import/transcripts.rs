@@ -10,7 +10,8 @@ use crate::ui::{Ui, count};
 
 /// Find what you decided in this project's Claude Code and Codex conversations
 ///
-/// Nothing is recorded: each finding is a dated candidate for `forge review`. Running it again adds only what is new.
+/// It reads those of every worktree. Nothing is recorded: each finding is a dated candidate for `forge review`. Running
+/// it again adds only what is new.
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Count what would be added, and write nothing

@@ -131,6 +131,22 @@ impl<'a> Run<'a> {
         Ok(action)
     }
 
+    /// Takes back what setup changed in an entry that is committed, if nothing else in the file differs from the commit.
+    pub(super) fn revert(&mut self, path: &Path, entry: &dyn Entry, committed: &str) -> Result<Option<Action>> {
+        let unreadable = |fault| self.site.unreadable(path, fault);
+        let file = File::read(path).map_err(unreadable)?;
+        let is_setups_work = self.receipt.files.contains_key(&self.key(&file.real))
+            && entry.presence(committed).is_ok_and(|presence| presence == Presence::Outdated)
+            && entry.add(committed).is_ok_and(|updated| updated == file::plain(file.text()));
+        if !is_setups_work {
+            return Ok(None);
+        }
+        let restored = file::edit(file.text(), |_| Ok(committed.to_owned())).map_err(unreadable)?;
+        self.check_writable(path, &file)?;
+        self.write(path, &file, Some(&restored))?;
+        Ok(Some(Action::Edit))
+    }
+
     /// The file as it would be had the entry never been added; `None` if it would not exist.
     fn without(&self, file: &File, entry: &dyn Entry) -> Result<Option<String>, Fault> {
         let stripped = file::edit(file.text(), |text| entry.strip(text))?;

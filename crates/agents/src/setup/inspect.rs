@@ -8,7 +8,7 @@ use super::entry::{Presence, Syntax};
 use super::file::{File, plain, real_path};
 use super::receipt::Receipt;
 use super::site::{Scope, Site};
-use super::targets::{Part, Target};
+use super::targets::{CLAUDE_LOCAL_SETTINGS, Part, Target};
 use crate::Client;
 
 /// The plugin, and the marketplace that lists it.
@@ -30,7 +30,7 @@ pub fn hooks_may_act(project: &Project, home: &Home) -> bool {
     Receipt::path(&project.local_directory()).is_file() || Registry::read(home).is_ok_and(|all| all.contains(project))
 }
 
-fn text(path: &Path) -> Option<String> {
+pub(super) fn text(path: &Path) -> Option<String> {
     Some(plain(File::read(path).ok()?.text()))
 }
 
@@ -54,8 +54,24 @@ impl Site {
             let presence = target.presence(path).map_err(|fault| self.unreadable(path, fault).into());
             Finding { part: target.part, scope, path: self.display(path), presence }
         };
-        let in_scope = |scope| self.targets(client, scope).into_iter().map(move |target| find(scope, target));
+        let in_scope = |scope| self.read_by(client, scope).into_iter().map(move |target| find(scope, target));
         in_scope(Scope::Project).chain(in_scope(Scope::User)).collect()
+    }
+
+    /// The targets, with the files that the client reads but setup does not write from here.
+    fn read_by(&self, client: Client, scope: Scope) -> Vec<Target> {
+        let mut targets = self.targets(client, scope);
+        if let Some(hooks) = targets.iter_mut().find(|target| target.part == Part::Hooks && scope == Scope::Project) {
+            // It ranks with the worktree's own local file, above the one that Git carries.
+            hooks.files.splice(1..1, self.inherited_hooks(client));
+        }
+        targets
+    }
+
+    /// In a worktree, Claude Code also reads the main checkout's local settings.
+    pub(super) fn inherited_hooks(&self, client: Client) -> Option<PathBuf> {
+        let git = self.repository.as_ref().filter(|git| client == Client::ClaudeCode && !git.worktree().is_empty())?;
+        Some(git.main_checkout()?.join(git.folder()).join(CLAUDE_LOCAL_SETTINGS))
     }
 
     /// Whether the client gets the server and the hooks from Forge's plugin.
@@ -68,7 +84,7 @@ impl Site {
 
     /// Claude Code's settings files that can be read, the one that wins first.
     fn claude_settings(&self) -> impl Iterator<Item = (PathBuf, serde_json::Value)> {
-        let targets = [Scope::Project, Scope::User].map(|scope| self.targets(Client::ClaudeCode, scope));
+        let targets = [Scope::Project, Scope::User].map(|scope| self.read_by(Client::ClaudeCode, scope));
         let files = targets.into_iter().flatten().filter(|it| it.part == Part::Hooks).flat_map(|it| it.files);
         files
             .filter_map(|file| Syntax::of(Client::ClaudeCode).read(&text(&file)?).ok().map(|settings| (file, settings)))
@@ -102,7 +118,7 @@ impl Site {
         }
     }
 
-    pub(super) fn has_server(&self, client: Client, scope: Scope) -> bool {
+    pub fn has_server(&self, client: Client, scope: Scope) -> bool {
         self.server_file(client, scope).is_some()
     }
 

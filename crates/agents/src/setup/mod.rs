@@ -14,6 +14,6 @@ mod targets;
 
 pub use entry::{HOOK_COMMAND, Presence};
 pub use inspect::{Finding, hooks_may_act};
-pub use report::{Action, Change, Report, Step};
+pub use report::{Action, Change, Kept, Report, Step};
 pub use site::{Scope, Setup, Site};
 pub use targets::Part;

@@ -1,17 +1,20 @@
 //! Taking Forge out of clients' files. The memory stays.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::change::Run;
-use super::file::real_path;
-use super::report::{Report, Step};
+use super::entry::{Entry, Presence};
+use super::file::{plain, real_path};
+use super::report::{Kept, Report, Step};
 use super::site::{Scope, Setup};
 use crate::Client;
 use crate::error::Result;
 
 impl Setup<'_> {
     /// Gives each file the bytes that it had before setup. Of one that has changed since, only Forge's entry goes.
-    pub fn remove(&self, clients: &[Client]) -> Result<Report> {
+    ///
+    /// An entry that is committed is the team's, and stays unless `committed_too`.
+    pub fn remove(&self, clients: &[Client], committed_too: bool) -> Result<Report> {
         let mut run = Run::start(self)?;
         let staying =
             Client::ALL.into_iter().filter(|it| !clients.contains(it) && self.site.has_server(*it, self.scope));
@@ -21,13 +24,22 @@ impl Setup<'_> {
         for &client in clients {
             for target in self.site.targets(client, self.scope) {
                 for path in target.files.iter().filter(|path| !still_needed.contains(&real_path(path))) {
-                    let action = run.on(path, target.part, Some(client), |run| run.strip(path, &*target.entry));
-                    if action.is_some() || !path.exists() {
+                    let committed = (!committed_too).then(|| self.committed(path, &*target.entry)).flatten();
+                    let action = run.on(path, target.part, Some(client), |run| match &committed {
+                        Some(committed) => run.revert(path, &*target.entry, committed),
+                        None => run.strip(path, &*target.entry),
+                    });
+                    let kept = Kept { path: self.site.display(path), part: target.part };
+                    if committed.is_some() && run.report.kept.iter().all(|other| other.path != kept.path) {
+                        run.report.kept.push(kept);
+                    }
+                    if action.is_some() || committed.is_some() || !path.exists() {
                         shown.push(path.clone());
                     }
                 }
             }
-            run.report.steps.extend(self.leftover(&run, client).map(|text| Step { client, text }));
+            let leftovers = self.leftover(&run, client).into_iter().chain(self.main_checkouts_hooks(client));
+            run.report.steps.extend(leftovers.map(|text| Step { client, text }));
         }
         if self.scope == Scope::Project {
             run.exclude(&[], &shown);
@@ -35,10 +47,32 @@ impl Setup<'_> {
         Ok(run.report)
     }
 
+    /// The file's text in the last commit, if Forge's entry is both there and in the file.
+    fn committed(&self, path: &Path, entry: &dyn Entry) -> Option<String> {
+        let git = self.site.repository.as_ref().filter(|_| self.scope == Scope::Project)?;
+        let has_entry = |text: &String| {
+            entry.presence(text).is_ok_and(|presence| !matches!(presence, Presence::Absent | Presence::NameTaken))
+        };
+        super::inspect::text(path).filter(has_entry)?;
+        let real = real_path(path);
+        let name: Vec<_> = real.strip_prefix(git.top()).ok()?.iter().map(|part| part.to_string_lossy()).collect();
+        let blob = git.run(&["cat-file", "blob", &format!("HEAD:{}", name.join("/"))]).ok()?;
+        Some(plain(&String::from_utf8(blob).ok()?)).filter(has_entry)
+    }
+
+    fn main_checkouts_hooks(&self, client: Client) -> Option<String> {
+        let file = self.site.display(&self.site.inherited_hooks(client).filter(|_| self.scope == Scope::Project)?);
+        let is_there = self.site.inspect(client).iter().any(|finding| finding.path == file);
+        is_there.then(|| format!("it also runs the hooks in `{file}`; run `forge setup --remove` in the main checkout"))
+    }
+
     /// A server that the client will still start.
     fn leftover(&self, run: &Run<'_>, client: Client) -> Option<String> {
         let file = self.site.server_file(client, self.scope).map(|file| self.site.display(&file));
-        if let Some(file) = file.filter(|file| run.report.changes.iter().all(|change| change.path != *file)) {
+        let Report { changes, kept, .. } = &run.report;
+        let is_reported =
+            |file: &String| changes.iter().any(|it| it.path == *file) || kept.iter().any(|it| it.path == *file);
+        if let Some(file) = file.filter(|file| !is_reported(file)) {
             return Some(format!("the `forge` server is still in `{file}`; delete it there by hand"));
         }
         (self.scope == Scope::Project && self.site.has_server(client, Scope::User))

@@ -9,6 +9,8 @@ use crate::Client;
 #[derive(Debug, Default, Serialize)]
 pub struct Report {
     pub changes: Vec<Change>,
+    /// The files that a removal left alone, because a commit holds Forge's entry.
+    pub kept: Vec<Kept>,
     pub steps: Vec<Step>,
     /// One for each file that had to be left alone.
     pub problems: Vec<Problem>,
@@ -21,6 +23,12 @@ pub struct Change {
     pub action: Action,
     pub part: Part,
     pub clients: Vec<Client>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Kept {
+    pub path: String,
+    pub part: Part,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -9,6 +9,8 @@ use super::entry::{Block, Entry, Hooks, JsonServer, Syntax, TomlServer};
 use super::site::{Scope, Site};
 use crate::{Client, PROGRAM};
 
+pub(super) const CLAUDE_LOCAL_SETTINGS: &str = ".claude/settings.local.json";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Part {
@@ -100,7 +102,7 @@ fn project_files(client: Client, root: &Path) -> [Vec<PathBuf>; 3] {
     let at = |name| vec![root.join(name)];
     match client {
         Client::ClaudeCode => {
-            let hooks = [at(".claude/settings.local.json"), at(".claude/settings.json")].concat();
+            let hooks = [at(CLAUDE_LOCAL_SETTINGS), at(".claude/settings.json")].concat();
             [at(".mcp.json"), hooks, claude_instructions(root)]
         }
         Client::Codex => [at(".codex/config.toml"), at(".codex/hooks.json"), codex_instructions(root)],

@@ -88,7 +88,7 @@ fn setup_changes_a_file_once_and_removal_takes_it_back() {
             assert!(is_edited || bytes() == old, "a file with a problem became {}", bytes());
             let again = setup.connect(&[client], false).unwrap();
             assert!(again.changes.is_empty() && again.problems.is_empty() == is_edited, "{again:?} for {}", bytes());
-            setup.remove(&[client]).unwrap();
+            setup.remove(&[client], false).unwrap();
             assert_eq!(bytes(), old);
             is_edited
         });

@@ -110,10 +110,14 @@ impl Workspace {
         {
             return Err(Error::DuplicateSource(source.name.clone()));
         }
-        let (bundles, cache) =
-            (sources.iter().map(|_| None).collect(), forge_home.map(|home| home.join("cache").join("docs")));
+        let (bundles, cache) = (sources.iter().map(|_| None).collect(), forge_home.map(Self::cache_directory));
         let has_several = sources.len() > 1;
         Ok(Self { sources, bundles, cache, result_chars: DEFAULT_RESULT_CHARS, has_several, unserved: Vec::new() })
+    }
+
+    /// Holds the index of every folder that was ever served. It can be deleted at any time.
+    pub fn cache_directory(forge_home: &Path) -> PathBuf {
+        forge_home.join("cache").join("docs")
     }
 
     /// Sets the most characters that a tool's result takes, as indented JSON.

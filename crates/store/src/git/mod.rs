@@ -2,6 +2,7 @@
 
 mod driver;
 mod objects;
+mod worktrees;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -13,6 +14,7 @@ pub use objects::{Blobs, Stages};
 #[derive(Clone, Debug)]
 pub struct Repository {
     top: PathBuf,
+    git_directory: PathBuf,
     common_directory: PathBuf,
     worktree: String,
     folder: String,
@@ -28,9 +30,10 @@ impl Repository {
             Ok(common) => {
                 (git_directory.join(common.trim_end()), git_directory.file_name()?.to_string_lossy().into_owned())
             }
-            Err(_) => (git_directory, String::new()),
+            Err(_) => (git_directory.clone(), String::new()),
         };
-        Some(Self { top: top.to_owned(), common_directory: common_directory.canonicalize().ok()?, worktree, folder })
+        let common_directory = common_directory.canonicalize().ok()?;
+        Some(Self { top: top.to_owned(), git_directory, common_directory, worktree, folder })
     }
 
     pub fn top(&self) -> &Path {

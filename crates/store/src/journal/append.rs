@@ -82,7 +82,13 @@ impl Journal {
         db.execute("INSERT OR IGNORE INTO offers (history, operation) VALUES (?, ?)", [self.history, number]).map(drop)
     }
 
-    fn insert(&self, db: &Connection, entry: &Entry<'_>, state: State, lost: &[bool]) -> rusqlite::Result<u64> {
+    pub(super) fn insert(
+        &self,
+        db: &Connection,
+        entry: &Entry<'_>,
+        state: State,
+        lost: &[bool],
+    ) -> rusqlite::Result<u64> {
         let sql = "SELECT ifnull(max(number), 0) + 1 FROM operations WHERE history = ?";
         let number: i64 = db.query_row(sql, [self.history], |row| row.get(0))?;
         let (time, target) = (entry.time.as_millisecond(), entry.target.map(u64::cast_signed));

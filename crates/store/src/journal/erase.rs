@@ -1,12 +1,14 @@
 //! The one exception to "append-only": taking out what the user asks to purge.
 
-use rusqlite::params;
+use jiff::Timestamp;
+use rusqlite::{Connection, ffi, params};
 
 use super::query::{CHANGE_COLUMNS, read_change};
-use super::{Journal, memos};
+use super::{Entry, Journal, Kind, State, memos};
 use crate::document::Change;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::json::Rewrite;
+use crate::scope::Scope;
 
 /// What becomes of one journaled change.
 pub(crate) enum Verdict {
@@ -15,29 +17,46 @@ pub(crate) enum Verdict {
     Delete,
 }
 
-/// What becomes of the memos.
-pub(crate) enum MemoVerdict<'a> {
-    DeleteRecord(&'a str),
-    Rewrite(Rewrite<'a>),
+pub(crate) struct Erasure<'a> {
+    /// The records whose memos go.
+    pub(crate) ids: &'a [String],
+    /// For the texts of the memos that stay.
+    pub(crate) rewrite: Rewrite<'a>,
+    /// When to say that the purge happened. It has no changes of its own: the rewritten past leads to the new files.
+    pub(crate) logged_at: Option<Timestamp>,
+}
+
+/// Writes a database afresh and empties its log, so that neither holds a trace of rows that were changed or deleted.
+pub fn compact(db: &Connection) -> rusqlite::Result<()> {
+    let empty_log = || match db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))? {
+        true => Err(rusqlite::Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_BUSY), None)),
+        false => Ok(()),
+    };
+    empty_log()?;
+    let rebuilt = db.execute_batch("VACUUM");
+    // After a failure too, or a half-written log would keep the disk full.
+    rebuilt.and(empty_log())
 }
 
 impl Journal {
-    /// Passes every change through `judge`, and leaves no trace of the old rows in the file or its log.
+    pub(crate) fn compact(&self) -> Result<()> {
+        self.query(compact)
+    }
+
+    /// Every version of a record of a JSON file, in any of the project's worktrees.
+    pub(crate) fn versions_of(&self, id: &str) -> Result<Vec<String>> {
+        let sql = "SELECT DISTINCT after FROM changes JOIN histories ON histories.id = history
+                   WHERE folder = (SELECT folder FROM histories WHERE id = ?) AND record = ? AND list != ''
+                   AND after NOT NULL";
+        self.rows(sql, params![self.history, id], |row| row.get(0))
+    }
+
+    /// Passes every change through `judge`, in one transaction, and returns how many rows changed.
     ///
-    /// `judge` is also told whether the change is this project's, in any worktree. The changes of the purge's `own`
-    /// operation go too, since the rewritten past leads to the same files. Returns how many other rows changed.
-    pub(crate) fn erase(
-        &self,
-        own: Option<u64>,
-        memos: MemoVerdict<'_>,
-        mut judge: impl FnMut(Change, bool) -> Verdict,
-    ) -> Result<usize> {
+    /// `judge` is also told whether the change is this project's, in any worktree.
+    pub(crate) fn erase(&self, erasure: &Erasure<'_>, mut judge: impl FnMut(Change, bool) -> Verdict) -> Result<usize> {
         self.query(|db| db.execute_batch("PRAGMA secure_delete = ON"))?;
-        let erased = self.transaction(|db| {
-            for table in ["changes", "writes"] {
-                let sql = format!("DELETE FROM {table} WHERE history = ? AND operation = ?");
-                db.execute(&sql, params![self.history, own.map(u64::cast_signed)])?;
-            }
+        self.transaction(|db| {
             let sql = format!(
                 "SELECT {CHANGE_COLUMNS}, changes.id, history, folder = (SELECT folder FROM histories WHERE id = ?)
                  FROM changes JOIN histories ON histories.id = history"
@@ -73,19 +92,20 @@ impl Journal {
                         )?;
                     }
                 }
-                // Another worktree's file may still hold the record, and must be compared afresh.
+                // The file is about to change, and must be compared afresh.
                 if let Some(path) = new_path {
                     db.execute("INSERT OR REPLACE INTO seen VALUES (?, ?, '', NULL)", params![history, path])?;
                 }
             }
-            Ok(verdicts.len()
-                + match memos {
-                    MemoVerdict::DeleteRecord(id) => memos::erase_record(db, id)?,
-                    MemoVerdict::Rewrite(rewrite) => memos::rewrite(db, rewrite)?,
-                })
-        })?;
-        self.query(|db| db.execute_batch("VACUUM"))?;
-        let busy: bool = self.query(|db| db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0)))?;
-        if busy { Err(Error::PurgeIncomplete) } else { Ok(erased) }
+            // These are seen without being journaled, and a file's name has its record's words.
+            db.execute("DELETE FROM seen WHERE path GLOB ? || '/*'", [Scope::Everywhere.folder()])?;
+            if let Some(time) = erasure.logged_at {
+                let (kind, action) = (Kind::Purge, "purge");
+                let entry = Entry { time, kind, action, target: None, writes: &[], changes: &[], memos: &[] };
+                self.insert(db, &entry, State::Applied, &[])?;
+            }
+            let deleted: usize = erasure.ids.iter().map(|id| memos::erase_record(db, id)).sum::<Result<_, _>>()?;
+            Ok(verdicts.len() + deleted + memos::rewrite(db, erasure.rewrite)?)
+        })
     }
 }

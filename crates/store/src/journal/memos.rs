@@ -80,7 +80,9 @@ impl Journal {
     }
 
     pub(crate) fn memo_keys_from(&self, prefix: &str) -> Result<Vec<String>> {
-        let sql = "SELECT DISTINCT key FROM memos WHERE history = ?1 AND substr(key, 1, length(?2)) = ?2";
+        let sql = "SELECT DISTINCT key FROM memos
+                   WHERE history IN (SELECT id FROM histories WHERE folder = (SELECT folder FROM histories WHERE id = ?1))
+                   AND substr(key, 1, length(?2)) = ?2";
         self.rows(sql, params![self.history, prefix], |row| row.get(0))
     }
 }

@@ -17,7 +17,8 @@ use crate::document::Change;
 use crate::error::{Error, Problem, Result};
 
 pub(crate) use append::Entry;
-pub(crate) use erase::{MemoVerdict, Verdict};
+pub use erase::compact;
+pub(crate) use erase::{Erasure, Verdict};
 pub(crate) use open::{FILE, create_private_directory, remove_database};
 
 /// One project's view of a journal that its repository's worktrees and other projects may share.

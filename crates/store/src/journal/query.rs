@@ -85,7 +85,9 @@ impl Journal {
 
     /// Every id, past or present, that starts with `prefix`. The top-level keys of a JSON file are not ids.
     pub(crate) fn ids_from(&self, prefix: &str) -> Result<Vec<String>> {
-        let sql = "SELECT DISTINCT record FROM changes WHERE history = ?1 AND substr(record, 1, length(?2)) = ?2
+        let sql = "SELECT DISTINCT record FROM changes
+                   WHERE history IN (SELECT id FROM histories WHERE folder = (SELECT folder FROM histories WHERE id = ?1))
+                   AND substr(record, 1, length(?2)) = ?2
                    AND (list != '' OR instr(path, '/'))";
         self.rows(sql, params![self.history, prefix], |row| row.get(0))
     }

@@ -85,7 +85,7 @@ fn purging_a_record_deletes_its_file_and_history() {
     let root = tempdir().unwrap();
     let store = open(root.path());
     put(&store, "id: one\nFirst\n");
-    store.purge(Purge::Record("one"), |_, _| 0).unwrap();
+    store.purge(Purge::Records { ids: &["one".to_owned()], words: &[], restated_in: "" }, |_, _| 0).unwrap();
     assert_eq!(text(&store), None);
     assert!(store.log(None, 10).unwrap().iter().all(|operation| operation.changes.is_empty()));
 }
