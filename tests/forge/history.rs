@@ -201,7 +201,7 @@ fn purging_a_record_leaves_no_trace_of_any_version() {
     assert_eq!(world.files_holding("zebrafish").len(), 0);
     assert_eq!(world.notes(), ["Innocent"]);
     assert_eq!(world.json(&["brief"])["warnings"], json!([]));
-    assert_eq!(world.json(&["brief", "--at", "5"])["brief"], world.json(&["brief"])["brief"]);
+    assert_eq!(world.ok(&["brief", "--at", "5"]), world.ok(&["brief"]).replace("Branch: main\n", ""));
 }
 
 #[test]

@@ -132,6 +132,7 @@ fn without_a_checkpoint_the_brief_says_where_the_work_stopped() {
     stop();
     assert_snapshot!(world.mask(&start(&world, "second")), @r#"
     # Project: project
+    Branch: main
 
     For the agent: when the user states or accepts something that should still hold next month (a rule, a correction of how you work, a choice, something ruled out), call forge_remember in that turn, with their words. With this brief, forge_load is not needed. Below is what earlier conversations recorded.
 

@@ -16,6 +16,7 @@ mod embeddings;
 mod git;
 mod guard;
 mod gzoo;
+mod handoffs;
 mod history;
 mod hooks;
 mod hub;

@@ -166,6 +166,25 @@ fn the_briefs_are_those_of_the_hook_and_the_command() {
 }
 
 #[test]
+fn now_shows_the_handoff_of_the_branch() {
+    let world = World::repository();
+    let page = Page::of(&world);
+    world.update(json!({"action": "set_session_context", "nextStep": "Release"}));
+    world.git(&["checkout", "-qb", "new"]);
+    let now = page.view("now", json!({}));
+    assert_eq!(
+        [&now["branch"], &now["handoff"]["nextStep"], &now["latestHandoff"]["nextStep"]],
+        ["new", "", "Release"]
+    );
+
+    world.update(json!({"action": "set_session_context", "nextStep": "Begin"}));
+    world.git(&["checkout", "-q", "main"]);
+    let now = page.view("now", json!({}));
+    assert_eq!(now["handoff"]["nextStep"], "Release");
+    assert_eq!(now["otherBranches"], json!(["On branch `new`, just now: next: Begin"]));
+}
+
+#[test]
 fn an_edit_keeps_the_commitment_and_is_one_operation() {
     let world = World::project();
     let id = world.add("Use Vue for the front end", &["--leaning", "--reason", "We know it"]);

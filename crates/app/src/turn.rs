@@ -46,7 +46,9 @@ pub struct Report {
 }
 
 pub fn take(place: &Place, store: &Store, request: Request<'_>) -> Result<Report, Problem> {
+    let branch = store.project().repository().map(forge_store::Repository::head_name);
     let base = |text, caller| Turn {
+        branch: branch.as_deref(),
         previous: request.previous,
         for_provider: place.provider.is_on(),
         ..Turn::new(text, caller)
@@ -65,6 +67,7 @@ pub fn take(place: &Place, store: &Store, request: Request<'_>) -> Result<Report
         });
         let turn = Turn {
             prompt,
+            branch: branch.as_deref(),
             for_provider: place.provider.is_on(),
             ..Turn::new(&text, Caller::Hook(delivery.conversation))
         };

@@ -86,6 +86,6 @@ fn holds_record_id(line: &str) -> bool {
 /// Whether a line still belongs to a brief that was pasted back: a heading, an item, or a `Label: value` line.
 pub(crate) fn continues_brief(line: &str) -> bool {
     let is_labelled =
-        ["Goal: ", "Handoff", "Next: ", "Left out", "Scope: "].iter().any(|label| line.starts_with(label));
+        ["Branch: ", "Goal: ", "Handoff", "Next: ", "Left out", "Scope: "].iter().any(|label| line.starts_with(label));
     line.trim().is_empty() || line.starts_with(['#', '-', ' ', '(']) || is_labelled || holds_record_id(line)
 }

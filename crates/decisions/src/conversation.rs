@@ -62,7 +62,7 @@ impl Conversation {
         Ok(memos.newest(1)?.pop().map(Self::of))
     }
 
-    fn of(memo: Memo<Self>) -> Self {
+    pub(crate) fn of(memo: Memo<Self>) -> Self {
         Self { id: memo.key, ..memo.body }
     }
 

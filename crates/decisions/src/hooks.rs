@@ -19,7 +19,6 @@ pub const CONTEXT_BYTES: usize = 1_000;
 const NOTICE_BYTES: usize = 450;
 const REMINDERS: usize = 3;
 const REMINDERS_REMEMBERED: usize = 300;
-const RECENT_TURNS: usize = 40;
 /// A client may cut a long scheduled prompt short when it lists it, so only this many letters are compared.
 const SCHEDULED_LETTERS: usize = 200;
 
@@ -139,6 +138,7 @@ pub(crate) struct Reply {
     pub(crate) text: String,
     /// How many turns the conversation had had.
     pub(crate) after_turn: u32,
+    pub(crate) branch: Option<String>,
 }
 
 impl MemoBody for Reply {
@@ -176,6 +176,7 @@ pub fn end_turn(
     announces: bool,
 ) -> Result<Vec<String>> {
     let text = turn::ends(message.trim());
+    let branch = store.project().repository().map(forge_store::Repository::head_name);
     let scheduled: Vec<String> = scheduled.iter().map(|prompt| digest(&secrets::redacted(prompt))).collect();
     let written = store.write(forge_store::Kind::Write, "hook", |draft| -> Result<_> {
         let memos = draft.memos();
@@ -183,7 +184,8 @@ pub fn end_turn(
         // Cursor ends a turn twice, and the second time without its message.
         let has_reply = |reply: Memo<Reply>| reply.body.after_turn == after_turn;
         if !text.is_empty() || !memos.last_with_key(conversation)?.is_some_and(has_reply) {
-            draft.remember(NewMemo::new(conversation, &Reply { text: text.clone(), after_turn }).lasting(LIFETIME));
+            let reply = Reply { text: text.clone(), after_turn, branch: branch.clone() };
+            draft.remember(NewMemo::new(conversation, &reply).lasting(LIFETIME));
         }
         // A prompt that has fallen due may have left the list while it waits, so none is forgotten.
         let earlier = memos.of_all_worktrees().last_with_key::<Scheduled>(conversation)?;
@@ -224,6 +226,7 @@ pub fn hear_picks(store: &Store, conversation: &str, picks: &[Picked<'_>]) -> Re
                 speaker: Speaker::User,
                 text: turn::ends(pick.answer),
                 previous: Some(turn::ends(pick.question)).filter(|question| !question.is_empty()),
+                branch: None,
             };
             draft.remember(NewMemo::new(&new_id("turn"), &said).lasting(LIFETIME));
         }
@@ -238,31 +241,4 @@ pub(crate) fn last_reply(memos: Memos<'_>, conversation: &Conversation) -> forge
     // A conversation that starts afresh after a long pause still answers what was last said.
     let reply = reply.filter(|reply| reply.after_turn == conversation.turns || conversation.turns == 0);
     Ok(reply.map(|reply| reply.text).filter(|text| !text.is_empty()))
-}
-
-/// Where the work stopped, as far as hooks saw it.
-#[derive(Clone, Debug)]
-pub struct LastExchange {
-    /// When the prompt came, or else the reply.
-    pub time: Timestamp,
-    pub prompt: Option<String>,
-    pub reply: Option<String>,
-}
-
-impl LastExchange {
-    pub fn read(memos: Memos<'_>) -> forge_store::Result<Option<Self>> {
-        let prompt = memos.newest::<Said>(RECENT_TURNS)?.into_iter().find(|memo| memo.body.channel == Channel::Hook);
-        let reply = memos.newest::<Reply>(1)?.pop().filter(|reply| !reply.body.text.is_empty());
-        Ok(match (prompt, reply) {
-            (Some(prompt), reply)
-                if reply
-                    .as_ref()
-                    .is_none_or(|reply| reply.key == prompt.body.conversation || reply.time < prompt.time) =>
-            {
-                let reply = reply.filter(|reply| reply.time >= prompt.time).map(|reply| reply.body.text);
-                Some(Self { time: prompt.time, prompt: Some(prompt.body.text), reply })
-            }
-            (_, reply) => reply.map(|reply| Self { time: reply.time, prompt: None, reply: Some(reply.body.text) }),
-        })
-    }
 }

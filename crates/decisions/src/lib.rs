@@ -14,6 +14,7 @@ mod correct;
 mod edit;
 mod effect;
 mod error;
+mod exchange;
 mod extract;
 mod find;
 mod gist;
@@ -44,10 +45,9 @@ pub use conversation::Conversation;
 pub use edit::{Edit, edit, find_editable, project_path};
 pub use effect::{Effect, Outcome, What, noun};
 pub use error::{Error, Result};
+pub use exchange::{Exchanges, LastExchange, Whose};
 pub use history::{Event, last_turn};
-pub use hooks::{
-    CONTEXT_BYTES, LastExchange, Picked, Prompt, REMINDER, Remind, Reminder, end_turn, hear_picks, take_undelivered,
-};
+pub use hooks::{CONTEXT_BYTES, Picked, Prompt, REMINDER, Remind, Reminder, end_turn, hear_picks, take_undelivered};
 pub use import::{
     Archived, GZOO_IMPORT, Imported, Rows, Table, gzoo_offer, hide_gzoo_store, import_gzoo, mark_gzoo_imported,
 };

@@ -38,6 +38,7 @@ pub struct Said {
     pub speaker: Speaker,
     pub text: String,
     pub previous: Option<String>,
+    pub branch: Option<String>,
 }
 
 impl MemoBody for Said {

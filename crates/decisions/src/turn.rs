@@ -42,6 +42,8 @@ pub struct Turn<'a> {
     pub text: &'a str,
     /// The assistant's message just before.
     pub previous: Option<&'a str>,
+    /// Where it was said, as `Repository::head_name` has it.
+    pub branch: Option<&'a str>,
     pub speaker: Speaker,
     pub caller: Caller<'a>,
     /// What the agent understood of it. With none, the built-in reader stands in.
@@ -58,6 +60,7 @@ impl<'a> Turn<'a> {
         Self {
             text,
             previous: None,
+            branch: None,
             speaker: Speaker::User,
             caller,
             items: &[],
@@ -213,8 +216,8 @@ impl Setting {
         }
         let (id, index) = (conversation.id.clone(), conversation.turns);
         work.source = Source { turn: Some(key.to_owned()), conversation: id.clone(), index };
-        let text = turn.text.to_owned();
-        let said = Said { conversation: id, index, channel, speaker: turn.speaker, text, previous };
+        let (text, branch) = (turn.text.to_owned(), turn.branch.map(str::to_owned));
+        let said = Said { conversation: id, index, channel, speaker: turn.speaker, text, previous, branch };
         Ok(Self { said, conversation, is_new: true, is_the_users: turn.speaker == Speaker::User && !is_behind_hooks })
     }
 }

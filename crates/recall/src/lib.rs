@@ -14,14 +14,17 @@ mod recall;
 mod remind;
 mod shape;
 mod why;
+mod work;
 mod workspace;
 
 use std::path::{Path, PathBuf};
 
 use forge_consult::Provider;
-use forge_decisions::{Conversation, LastExchange, Model, Origins, Spec};
-use forge_shelf::{Global, Shelf};
+use forge_decisions::{Model, Origins, Spec};
+use forge_shelf::{Checkout, Global, Shelf};
 use forge_store::{Arrived, Config, Home, Layout, Memos, Moment, Options, Problem, Project, Result, Snapshot, Store};
+
+use crate::work::Recent;
 
 pub use brief::{Brief, DEFAULT_BRIEF_BYTES, MAX_BRIEF_BYTES, MIN_BRIEF_BYTES, brief, session_brief, subagent_brief};
 pub use code::recall_with_code;
@@ -33,6 +36,7 @@ pub use recall::{Found, Query, RECALL_BYTES, Recalled, recall, recall_with_docs}
 pub use remind::Reminding;
 pub use shape::{SHAPE_BYTES, shape};
 pub use why::{Why, quotes, relations, why};
+pub use work::{Work, name_branch};
 pub use workspace::{Precedent, Preference, Workspace, precedents_of_turn};
 
 /// Every file that Forge tracks.
@@ -97,25 +101,9 @@ pub struct Memory {
     /// Where the embedding model would be.
     models: Option<PathBuf>,
     /// Known only where the memos were read.
-    recent: Recent,
+    pub work: Work,
     /// The user's own records are left out.
     is_shared: bool,
-}
-
-#[derive(Default)]
-struct Recent {
-    conversation: Option<Conversation>,
-    exchange: Option<LastExchange>,
-}
-
-impl Recent {
-    /// The files are enough for a brief, so trouble with the memos only leaves something out.
-    fn read(memos: Memos<'_>) -> Self {
-        Self {
-            conversation: Conversation::latest(memos).unwrap_or_default(),
-            exchange: LastExchange::read(memos).unwrap_or_default(),
-        }
-    }
 }
 
 fn arrivals(memos: Memos<'_>) -> Vec<String> {
@@ -136,8 +124,10 @@ struct Searched<'a> {
 
 impl Memory {
     pub fn read(store: &Store, home: &Home) -> Result<Self> {
-        let read = || store.read_with(|_, memos| Ok((arrivals(memos), (Recent::default(), ()))));
-        Ok(Self::settled(store, home, read)?.0)
+        let (memory, ()) = Self::settled(store, home, |checkout| {
+            store.read_with(|_, memos| Ok((arrivals(memos), (Recent::handoffs(memos, checkout), ()))))
+        })?;
+        Ok(memory)
     }
 
     /// Only what the team has, for the hub, other projects, GitHub and files that Git takes.
@@ -149,14 +139,21 @@ impl Memory {
 
     /// For the brief and the load, which count as having told the user of records that vanished.
     pub fn read_for_brief(store: &Store, home: &Home) -> Result<Self> {
-        let read = || store.read_for_brief(|memos| (arrivals(memos), (Recent::read(memos), ())));
-        Ok(Self::settled(store, home, read)?.0)
+        Self::read_for_start(store, home, None)
+    }
+
+    /// As [`Self::read_for_brief`]. `resumed` is the conversation that goes on, as one does after compaction.
+    pub fn read_for_start(store: &Store, home: &Home, resumed: Option<&str>) -> Result<Self> {
+        let (memory, ()) = Self::settled(store, home, |checkout| {
+            store.read_for_brief(|memos| (arrivals(memos), (Recent::read(memos, checkout, resumed), ())))
+        })?;
+        Ok(memory)
     }
 
     /// With what `read` takes from the journal's memos at the same moment. Its brief is the one that an agent would get.
     pub fn read_with<T>(store: &Store, home: &Home, read: impl Fn(Memos<'_>) -> Result<T>) -> Result<(Self, T)> {
-        Self::settled(store, home, || {
-            store.read_with(|_, memos| Ok((arrivals(memos), (Recent::read(memos), read(memos)?))))
+        Self::settled(store, home, |checkout| {
+            store.read_with(|_, memos| Ok((arrivals(memos), (Recent::read(memos, checkout, None), read(memos)?))))
         })
     }
 
@@ -164,12 +161,15 @@ impl Memory {
     fn settled<T>(
         store: &Store,
         home: &Home,
-        read: impl Fn() -> Result<(Snapshot, (Vec<String>, (Recent, T)))>,
+        read: impl Fn(Option<&Checkout>) -> Result<(Snapshot, (Vec<String>, (Recent, T)))>,
     ) -> Result<(Self, T)> {
+        let checkout = Checkout::of(store);
         let once = || -> Result<_> {
             let model = Model::prepare(store.project());
-            let (snapshot, (arrived, (recent, value))) = read()?;
-            Ok((Self { recent, ..Self::of(store, home, snapshot, model) }, value, arrived))
+            let (snapshot, (arrived, (recent, value))) = read(checkout.as_ref())?;
+            let mut memory = Self::of(store, home, snapshot, model);
+            memory.work = Work::of(recent, checkout.as_ref(), &mut memory.shelf, store.now());
+            Ok((memory, value, arrived))
         };
         let (memory, value, arrived) = once()?;
         // If this fails, the next read tries again.
@@ -202,7 +202,7 @@ impl Memory {
             config,
             warnings,
             models,
-            recent: Recent::default(),
+            work: Work::default(),
             is_shared: false,
         }
     }
@@ -210,13 +210,6 @@ impl Memory {
     fn searched(&self) -> Searched<'_> {
         let Self { project, snapshot, shelf, model, global, .. } = self;
         Searched { project, snapshot, shelf, model, global, is_shared: self.is_shared }
-    }
-
-    /// The last exchange that hooks saw, unless a checkpoint came with it or after it.
-    pub fn automatic_handoff(&self) -> Option<&LastExchange> {
-        let checkpoint = forge_store::time::parse(self.shelf.session.text("updatedAt"));
-        let has_words = ["summary", "nextStep"].iter().any(|key| !self.shelf.session.text(key).is_empty());
-        self.recent.exchange.as_ref().filter(|last| !has_words || checkpoint.is_none_or(|time| time < last.time))
     }
 
     /// `forge://model`.

@@ -9,7 +9,7 @@ use forge_shelf::{FILES, Global, MEMORY, PHASES, PLAN, Record, SHAPE, Shelf, dom
 use forge_store::Result;
 use serde_json::{Map, Value, json};
 
-use crate::{Memory, Place, fit};
+use crate::{Memory, Place, Work, fit, name_branch};
 
 /// The most that either form of a compact load takes.
 pub const LOAD_BYTES: usize = 10_000;
@@ -203,7 +203,17 @@ impl<'a> View<'a> {
             "mode": if self.full { "full" } else { "compact" },
         });
         fit::add_warnings(&mut head, self.memory.map_or(&self.global.warnings, |memory| &memory.warnings));
-        if let Some(last) = self.memory.and_then(Memory::automatic_handoff) {
+        if let Some(Work { branch: Some(branch), latest, others, .. }) = self.memory.map(|memory| &memory.work) {
+            head["branch"] = branch.as_str().into();
+            if let Some(latest) = latest {
+                head["latestHandoff"] = fitted(latest.session.clone(), HANDOFF_BYTES);
+                head["latestHandoff"]["from"] = name_branch(&latest.branch).into();
+            }
+            if !others.is_empty() {
+                head["otherBranches"] = others.clone().into();
+            }
+        }
+        if let Some(last) = self.memory.and_then(|memory| memory.work.exchange.as_ref()) {
             let [prompt, reply] =
                 [&last.prompt, &last.reply].map(|text| text.as_deref().map(|text| fit::text(text, EXCHANGE_BYTES)));
             head["automaticHandoff"] =

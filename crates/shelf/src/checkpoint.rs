@@ -5,6 +5,7 @@ use forge_schema::{Arguments, Field, MAX_ITEMS, Shape};
 use forge_store::{Kind, Store};
 use serde_json::{Map, Value, json};
 
+use crate::checkout::Checkout;
 use crate::editor::Editor;
 use crate::error::{Error, Result};
 use crate::kinds::{FILES, LEVEL, NOTE, NOTE_INPUT};
@@ -33,7 +34,9 @@ pub const CHECKPOINT_FIELDS: &[Field] = &[
 
 pub fn checkpoint(store: &Store, given: &Map<String, Value>) -> Result<Value> {
     let given = check(given)?;
-    let written = store.write(Kind::Write, "checkpoint", |draft| apply(&mut Editor::new(draft), &given))?;
+    let checkout = Checkout::of(store);
+    let written =
+        store.write(Kind::Write, "checkpoint", |draft| apply(&mut Editor::new(draft, checkout.as_ref()), &given))?;
     Ok(tool_result("forge_checkpoint", written, given.redacted()))
 }
 

@@ -5,6 +5,7 @@ use forge_store::json::{self, Object, Raw};
 use forge_store::{Document, Draft, ROOT, time};
 use serde_json::{Map, Value};
 
+use crate::checkout::Checkout;
 use crate::error::{Error, Result};
 use crate::kinds::{self, Kind, NOTE};
 use crate::legacy;
@@ -14,7 +15,8 @@ use crate::read::{Record, short_id};
 const STAMPS: [&str; 7] = ["id", "source", "createdAt", "updatedAt", "lastReassessedAt", "resolvedAt", "lastUpdated"];
 
 pub(crate) struct Editor<'a, 'b> {
-    draft: &'a mut Draft<'b>,
+    pub(crate) draft: &'a mut Draft<'b>,
+    pub(crate) checkout: Option<&'a Checkout>,
     /// The time of the write, as stored.
     pub(crate) now: String,
 }
@@ -26,8 +28,8 @@ pub(crate) struct Added {
 }
 
 impl<'a, 'b> Editor<'a, 'b> {
-    pub(crate) fn new(draft: &'a mut Draft<'b>) -> Self {
-        Self { now: time::format(draft.time()), draft }
+    pub(crate) fn new(draft: &'a mut Draft<'b>, checkout: Option<&'a Checkout>) -> Self {
+        Self { now: time::format(draft.time()), draft, checkout }
     }
 
     pub(crate) fn document(&self, file: &str) -> &Document {

@@ -5,6 +5,7 @@ use forge_store::{Config, Document, Kind, Problem, Share, Store};
 use crate::FILES;
 use crate::editor::fill_defaults;
 use crate::error::{Error, Result};
+use crate::handoffs::Reset;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Init<'a> {
@@ -41,6 +42,9 @@ pub fn init(store: &Store, init: Init<'_>) -> Result<Initialised> {
             let mut document = Document::default();
             fill_defaults(&mut document, name);
             draft.overwrite(name, document);
+        }
+        if init.force {
+            draft.remember(Reset::memo());
         }
         Ok(existing.is_empty())
     })?;

@@ -1,10 +1,12 @@
 //! The continuity shelf: notes, plan, phases, shape and the handoff, in forge-mcp's four JSON files.
 
+mod checkout;
 mod checkpoint;
 mod conflicts;
 mod editor;
 mod error;
 mod global;
+mod handoffs;
 mod init;
 pub mod kinds;
 mod legacy;
@@ -20,10 +22,12 @@ mod update;
 use forge_store::{JsonFile, Problem, Written};
 use serde_json::{Map, Value};
 
+pub use checkout::Checkout;
 pub use checkpoint::{CHECKPOINT_FIELDS, checkpoint};
 pub use conflicts::{Resolved, resolve_conflicts};
 pub use error::{Error, Result};
 pub use global::Global;
+pub use handoffs::{Elsewhere, Handoff, Journaled};
 pub use init::{Init, Initialised, init};
 pub use merge::{MERGE_RULES, merge};
 pub use plan::PLAN_LISTS;

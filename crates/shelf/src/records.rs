@@ -1,13 +1,14 @@
 //! Actions on the records of `memory.json`, and on the handoff.
 
 use forge_schema::Shape::{AnyText, Key, NewId, Text, Time};
-use forge_schema::{Arguments, Field, Shape};
+use forge_schema::{Arguments, Field, Shape, Stored};
 use forge_store::ROOT;
 use forge_store::json::{self, Object};
 use serde_json::{Map, Value};
 
 use crate::editor::{Editor, set_field, set_fields};
 use crate::error::{Error, Result};
+use crate::handoffs::{Handoffs, Journaled, Session};
 use crate::kinds::{
     self, ABANDONED, CONCLUSION, CONFIDENCE, DECISION, DETAIL, FILES, INTERPRETATION, ISSUE, ISSUE_STATUS, KEYWORDS,
     Kind, NOTE, NOTE_INPUT, NOTE_KIND, NOTE_STATUS, READING_CONFIDENCE, READING_STATUS, SCOPE, SESSION_FIELDS, TITLE,
@@ -242,12 +243,23 @@ fn noun(kind: &Kind) -> &'static str {
     }
 }
 
-/// Updates the handoff, or records that the session was closed, or both. A new handoff reopens a closed session.
+/// Updates this branch's handoff, or records that the session was closed, or both. A new handoff reopens a closed session.
 pub(crate) fn set_session(editor: &mut Editor<'_, '_>, handoff: Option<&Arguments>, close: bool) -> Result<()> {
     let now = json::raw(&editor.now);
     let session = editor.file(MEMORY)?.get(ROOT, "session").and_then(Object::parse);
     let mut session =
         session.ok_or(Error::WrongType { file: MEMORY, key: "session".to_owned(), expected: "an object" })?;
+    let mut handoffs = None;
+    if let Some(checkout) = editor.checkout {
+        let (journaled, file) = (Journaled::read(editor.draft.memos(), checkout)?, known_fields(&session));
+        let own = handoffs.insert(Handoffs::new(&journaled, file.clone(), checkout)).own();
+        for Field { name, .. } in SESSION_FIELDS.iter().filter(|field| own.get(field.name) != file.get(field.name)) {
+            match own.get(*name) {
+                Some(value) => set_field(&mut session, SESSION_FIELDS, name, json::raw(value)),
+                None => drop(session.remove(name)),
+            }
+        }
+    }
     if let Some(handoff) = handoff {
         set_fields(&mut session, SESSION_FIELDS, handoff);
         if let Some(previous) = session.get::<String>("updatedAt") {
@@ -259,5 +271,13 @@ pub(crate) fn set_session(editor: &mut Editor<'_, '_>, handoff: Option<&Argument
     if close {
         set_field(&mut session, SESSION_FIELDS, "closedAt", now);
     }
+    if let Some(handoffs) = handoffs {
+        handoffs.save(editor.draft, known_fields(&session));
+    }
     editor.set_top_level(MEMORY, "session", session.to_raw())
+}
+
+/// A stored handoff as readers see it.
+fn known_fields(session: &Object) -> Session {
+    Stored::parse(SESSION_FIELDS, &session.to_raw(), &mut Vec::new()).map(|stored| stored.to_json()).unwrap_or_default()
 }

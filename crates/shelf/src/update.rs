@@ -4,6 +4,7 @@ use forge_schema::{Arguments, Field, Invalid, Shape};
 use forge_store::{Kind, Store};
 use serde_json::{Map, Value, json};
 
+use crate::checkout::Checkout;
 use crate::editor::{Added, Editor};
 use crate::error::{Error, Result};
 use crate::{domain, phases, plan, records, shape, tool_result};
@@ -81,8 +82,9 @@ fn choose(
 fn run(store: &Store, tool: &str, action: &Action, given: &Map<String, Value>) -> Result<Value> {
     let arguments =
         Arguments::check(action.fields, given).map_err(|error| Invalid(format!("{}: {error}", action.name)))?;
+    let checkout = Checkout::of(store);
     let written = store.write(Kind::Write, action.name, |draft| -> Result<Value> {
-        let mut editor = Editor::new(draft);
+        let mut editor = Editor::new(draft, checkout.as_ref());
         let whole_id = arguments.text("id").and_then(|id| editor.expand_short_id(id));
         let arguments = whole_id.into_iter().fold(arguments.clone(), |arguments, id| arguments.with("id", id));
         let done = (action.run)(&mut editor, &arguments)?;

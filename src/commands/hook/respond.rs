@@ -1,6 +1,6 @@
 //! What each event does.
 
-use forge_agents::hook::{Answer, Event, Kind, ToolCall};
+use forge_agents::hook::{Answer, Event, Kind, Source, ToolCall};
 use forge_app::turn::{Delivery, FrontEnd, Request};
 use forge_decisions::Picked;
 use forge_recall::{Memory, Place};
@@ -24,8 +24,9 @@ fn from_memory(event: &Event, store: &Store, place: &Place) -> Result<Answer, Pr
             forge_decisions::hear_picks(store, conversation, &picks.collect::<Vec<_>>())?;
             Some(forge_decisions::REMINDER.to_owned())
         }
-        Kind::Start(_) if event.subagent.is_none() => {
-            Some(forge_recall::brief(&Memory::read_for_brief(store, home)?, None).text)
+        Kind::Start(source) if event.subagent.is_none() => {
+            let resumed = matches!(source, Source::Compact | Source::Resume | Source::Fork).then_some(conversation);
+            Some(forge_recall::brief(&Memory::read_for_start(store, home, resumed)?, None).text)
         }
         Kind::Start(_) | Kind::SubagentStart => {
             forge_recall::subagent_brief(&Memory::read(store, home)?).map(|brief| brief.text)

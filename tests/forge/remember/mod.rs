@@ -207,7 +207,7 @@ fn every_way_in_tells_the_agent_of_the_one_tool() {
     world.ok(&["setup", "--client", "codex"]);
     let block = world.read("AGENTS.md");
     assert!(block.contains("call `forge_remember`"));
-    assert!(brief(&world).lines().nth(2).unwrap().contains("call forge_remember"));
+    assert!(brief(&world).lines().nth(3).unwrap().contains("call forge_remember"));
     let load = list["tools"].as_array().unwrap().iter().find(|tool| tool["name"] == "forge_load").unwrap();
     for text in [&instructions, &block, load["description"].as_str().unwrap()] {
         assert!(text.contains("brief is already in the conversation"), "{text}");

@@ -2,13 +2,15 @@
 
 mod decisions;
 mod shelf;
+mod work;
 
 use forge_search::budget::{Claim, allot, line};
 use forge_shelf::Record;
 use forge_shelf::kinds::{ABANDONED, ARCHITECTURE, DECISION, INTERPRETATION, NOTE, SHAPE_KINDS};
 use jiff::Timestamp;
 
-use self::shelf::{automatic_handoff, handoff, open_issues, plan, progress, record};
+use self::shelf::{open_issues, plan, progress, record};
+use self::work::{automatic_handoff, handoff, other_branches};
 use crate::{Memory, fit};
 
 pub const DEFAULT_BRIEF_BYTES: usize = 6_000;
@@ -21,6 +23,8 @@ const STANDING_INSTRUCTION: &str = "For the agent: when the user states or accep
     month (a rule, a correction of how you work, a choice, something ruled out), call forge_remember in that turn, with \
     their words. With this brief, forge_load is not needed. Below is what earlier conversations recorded.";
 const INSTRUCTED_FROM_BYTES: usize = 2_000;
+/// A smaller brief has no room for the branch or the handoff's time.
+const DETAILED_FROM_BYTES: usize = 500;
 
 /// What one item's text may take once not everything fits.
 const ITEM_BYTES: usize = 280;
@@ -88,7 +92,7 @@ pub fn session_brief(memory: &Memory, now: Timestamp) -> Brief {
     if let Some(goal) = sections.iter_mut().find(|section| section.noun == "goal" && section.count == 0) {
         *goal = Section::text("Goal", "goal", "Not yet defined".to_owned());
     }
-    sections.push(decisions::changes(&memory.model, memory.recent.conversation.as_ref()));
+    sections.push(decisions::changes(&memory.model, memory.work.conversation.as_ref()));
     let session = decisions::session(&memory.model, now);
     let mut brief = fit_sections(memory, sections, budget.saturating_sub(session.len()).max(MIN_BRIEF_BYTES));
     if brief.text.len() + session.len() <= budget {
@@ -112,6 +116,9 @@ fn held_within_limits(memory: &Memory, budget: Option<usize>) -> usize {
 
 fn fit_sections(memory: &Memory, sections: Vec<Section<'_>>, budget: usize) -> Brief {
     let mut title = format!("# Project: {}\n", line(&memory.name(), (budget / 8).min(100)));
+    if let Some(branch) = memory.work.branch.as_ref().filter(|_| budget >= DETAILED_FROM_BYTES) {
+        title += &format!("Branch: {}\n", line(branch, budget / 8));
+    }
     if budget >= INSTRUCTED_FROM_BYTES {
         title += &format!("\n{STANDING_INSTRUCTION}\n");
     }
@@ -169,8 +176,8 @@ fn sections(memory: &Memory, budget: usize) -> Vec<Section<'_>> {
     };
     let [locked, decided, pending] = decisions::by_level(model);
     vec![
-        handoff(shelf, budget),
-        automatic_handoff(memory.automatic_handoff(), budget),
+        handoff(memory, budget),
+        automatic_handoff(&memory.work, budget),
         Section::new("Warnings", "warnings", fit::warnings(&memory.warnings), |warning, _| warning.clone())
             .per_round(2),
         decisions::goal(model),
@@ -184,6 +191,7 @@ fn sections(memory: &Memory, budget: usize) -> Vec<Section<'_>> {
         decisions::rejections(model),
         pending,
         decisions::artifacts(memory),
+        other_branches(&memory.work),
         progress(shelf),
         Section::new("Open issues", "issues", open_issues(shelf), record).per_round(2),
         Section::new("Decisions noted by the agent", "noted decisions", noted(&[DECISION, ARCHITECTURE]), record)

@@ -1,6 +1,5 @@
 //! The shelf's sections of the brief.
 
-use forge_decisions::LastExchange;
 use forge_search::budget::line;
 use forge_shelf::kinds::{ISSUE, PHASE};
 use forge_shelf::{Record, Shelf, short_id};
@@ -10,33 +9,6 @@ use super::{ITEM_BYTES, Section};
 
 /// The steps of a phase that are named once not everything fits.
 const OPEN_STEPS: usize = 5;
-
-pub(super) fn handoff(shelf: &Shelf, budget: usize) -> Section<'_> {
-    let session = &shelf.session;
-    let minute =
-        |key| forge_store::time::parse(session.text(key)).map(|time| time.strftime("%Y-%m-%d %H:%M UTC").to_string());
-    let closed = minute("closedAt").map(|_| "session closed".to_owned());
-    let facts: Vec<String> = minute("updatedAt").into_iter().chain(closed).filter(|_| budget >= 500).collect();
-    let heading = if facts.is_empty() { "Handoff".to_owned() } else { format!("Handoff ({})", facts.join(", ")) };
-    let parts = [("Where it stands", session.text("summary")), ("Next step", session.text("nextStep"))];
-    let parts = parts.into_iter().filter(|(_, text)| !text.trim().is_empty()).collect();
-    // The handoff is worth more room than any other item, but not all of it.
-    Section::new(&heading, "handoff", parts, move |(label, text), bytes| {
-        format!("{label}: {}", line(text, bytes.max(budget / 5)))
-    })
-    .per_round(2)
-}
-
-pub(super) fn automatic_handoff(last: Option<&LastExchange>, budget: usize) -> Section<'_> {
-    let time = last.map(|last| last.time.strftime("%Y-%m-%d %H:%M UTC").to_string()).unwrap_or_default();
-    let parts = last.into_iter().flat_map(|last| [("Last prompt", &last.prompt, 20), ("Last reply", &last.reply, 8)]);
-    let parts = parts.filter_map(|(label, text, share)| Some((label, text.as_deref()?, budget / share))).collect();
-    let heading = format!("Where the work stopped (automatic, no checkpoint followed; {time})");
-    Section::new(&heading, "last exchange", parts, |(label, text, bytes), _| {
-        format!("{label}: \"{}\"", line(text, *bytes))
-    })
-    .per_round(2)
-}
 
 /// Unfinished phases with their open steps, those under way first, then one line for the finished ones.
 pub(super) fn progress(shelf: &Shelf) -> Section<'_> {

@@ -1,6 +1,6 @@
 //! Now: the brief, the handoff and the phases.
 
-use forge_recall::Memory;
+use forge_recall::{Memory, name_branch};
 use forge_search::budget::{clip, line};
 use forge_shelf::Record;
 use forge_shelf::kinds::PHASE;
@@ -16,14 +16,20 @@ const PHASES_SHOWN: usize = 20;
 pub(crate) fn show(call: &Call<'_>) -> Answer {
     let reading = Reading::of(call)?;
     let (memory, session) = (&reading.memory, &reading.memory.shelf.session);
-    let last_exchange = memory.automatic_handoff().map(|last| {
+    let last_exchange = memory.work.exchange.as_ref().map(|last| {
         let [prompt, reply] =
             [&last.prompt, &last.reply].map(|text| text.as_deref().map(|text| clip(text, EXCHANGE_BYTES)));
         json!({"prompt": prompt, "reply": reply, "time": time::format(last.time)})
     });
+    let latest = memory.work.latest.as_ref().map(|latest| {
+        json!({"from": name_branch(&latest.branch), "summary": latest.text("summary"), "nextStep": latest.text("nextStep")})
+    });
     reading.answer(json!({
         "brief": brief(memory),
         "handoff": {"summary": session.text("summary"), "nextStep": session.text("nextStep"), "time": session.text("updatedAt")},
+        "branch": memory.work.branch,
+        "latestHandoff": latest,
+        "otherBranches": memory.work.others,
         "lastExchange": last_exchange,
         "phases": page(memory.shelf.records(PHASE), call.arguments.offset, PHASES_SHOWN, phase),
     }))

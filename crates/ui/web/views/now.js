@@ -10,6 +10,9 @@ import { badge, bar, heading, pager, when, withCode } from "../parts.js";
  * @typedef {object} Now
  * @property {Brief} brief
  * @property {{summary: string, nextStep: string, time: string}} handoff
+ * @property {string | null} branch
+ * @property {{from: string, summary: string, nextStep: string} | null} latestHandoff
+ * @property {string[]} otherBranches
  * @property {{prompt: string | null, reply: string | null, time: string} | null} lastExchange
  * @property {Page<Phase>} phases
  */
@@ -25,8 +28,11 @@ export const render = (now) => [
 ];
 
 /** @param {Now} now */
-function handoff({ handoff: { summary, nextStep, time }, lastExchange }) {
+function handoff({ handoff: { summary, nextStep, time }, branch, latestHandoff, otherBranches, lastExchange }) {
   const parts = [
+    latestHandoff && h("p", { class: "muted" }, withCode(`No handoff on this branch yet; the latest is from ${latestHandoff.from}.`)),
+    part("Where it stands there", latestHandoff?.summary),
+    part("Next step there", latestHandoff?.nextStep),
     part("Where it stands", summary),
     part("Next step", nextStep, "next"),
     part("Last prompt, with no checkpoint since", lastExchange?.prompt),
@@ -37,7 +43,10 @@ function handoff({ handoff: { summary, nextStep, time }, lastExchange }) {
     "section",
     { class: "card stack", "aria-label": "Handoff" },
     heading("Handoff", when(lastExchange?.time ?? time)),
+    branch && h("p", { class: "muted small" }, `Branch: ${branch}`),
     parts.length > 0 ? parts : h("p", { class: "muted" }, withCode(advice)),
+    otherBranches.length > 0 &&
+      h("div", {}, h("h3", { class: "label" }, "Other branches"), otherBranches.map((line) => h("p", { class: "small" }, withCode(line)))),
   );
 }
 
