@@ -1,5 +1,4 @@
 use forge_agents::hook::HookLog;
-use forge_agents::setup::hooks_may_act;
 use forge_app::turn::{Delivery, FrontEnd, Request};
 use forge_recall::Place;
 use forge_store::{Problem, Store};
@@ -24,7 +23,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args, place: &Place, _: &Ui) -> Outcome {
     // Before the import, GZOO Forge's own database shows that the user chose this folder.
     let may_act =
-        |store: &Store| hooks_may_act(store.project(), &place.home) || store.project().file(forge_gzoo::FILE).is_file();
+        |store: &Store| store.project().allows_hooks(&place.home) || store.project().file(forge_gzoo::FILE).is_file();
     if let Some(store) = place.store_if_any().ok().flatten().filter(may_act)
         && let Err(problem) = capture(args, &store, place)
     {

@@ -8,7 +8,7 @@ use crate::ui::{FAINT, STRONG, Ui, local_time};
 
 /// List the changes to this project's memory, newest first
 ///
-/// Each worktree has a history of its own. Hand edits, pulls and checkouts appear as outside changes.
+/// All worktrees share it. Hand edits, pulls and checkouts appear as outside changes.
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Show one operation, with each field before and after
@@ -55,5 +55,9 @@ fn heading(operation: &Operation) -> String {
     let target = operation.target.map(|number| format!(" {number}")).unwrap_or_default();
     let state =
         if operation.state == State::Applied { String::new() } else { format!(" ({})", operation.state.as_str()) };
-    format!("{STRONG}{:<3}{STRONG:#} {FAINT}{time}{FAINT:#}  {}{target}{state}\n", operation.number, operation.action)
+    let place = operation.place().map(|place| format!(" in {place}")).unwrap_or_default();
+    format!(
+        "{STRONG}{:<3}{STRONG:#} {FAINT}{time}{FAINT:#}  {}{target}{place}{state}\n",
+        operation.number, operation.action
+    )
 }

@@ -175,7 +175,7 @@ fn prepare(
     // Git hosts run no merge driver, so two pull requests that both checkpoint would conflict there.
     let share = args.share.or((is_new && site.has_remote()).then_some(Share::Decisions));
     if args.dry_run {
-        let chosen = existing.map(|store| store.share()).transpose()?.flatten();
+        let chosen = existing.and_then(|store| store.share());
         return Ok(Prepared { root, is_new, share: share.or(chosen).unwrap_or(Share::All) });
     }
     let store = place.create_store()?;

@@ -2,7 +2,6 @@
 
 use std::fs;
 
-use forge_agents::setup::hooks_may_act;
 use forge_store::{Home, Project};
 use serde_json::json;
 
@@ -45,7 +44,7 @@ fn hooks_act_in_the_users_projects_and_their_worktrees_but_not_in_a_mere_clone()
     world.git(&["worktree", "add", "-q", "../second"]);
     world.git(&["clone", "-q", ".", "../clone"]);
     let home = Home::new(Some(world.home.clone()), None);
-    let may_act = |folder| hooks_may_act(&Project::require(&world.home.join(folder), &home).unwrap(), &home);
+    let may_act = |folder| Project::require(&world.home.join(folder), &home).unwrap().allows_hooks(&home);
     assert_eq!(["project", "second", "clone"].map(may_act), [true, true, false]);
 
     world.at("../clone").ok(&["setup", "--client", "claude-code"]);

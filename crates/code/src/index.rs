@@ -76,6 +76,7 @@ impl Index {
     /// A new index in place of whatever is at `path`, or one in memory.
     pub(crate) fn create(path: Option<&Path>) -> Result<Self> {
         path.into_iter().for_each(remove);
+        path.into_iter().for_each(forge_store::private::prepare_database);
         let db = path.map_or_else(Connection::open_in_memory, Connection::open)?;
         db.execute_batch(&format!(
             "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; BEGIN; {SCHEMA} PRAGMA user_version = {VERSION}; COMMIT"

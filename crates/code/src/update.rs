@@ -183,7 +183,12 @@ fn lock(project: &Project, index: &Path, is_late: &dyn Fn() -> bool) -> Result<f
         fs::remove_file(&path).map_err(TryLockError::Error)?;
     }
     // Truncating it also dates the index's last use.
-    let file = fs::File::create(path).map_err(TryLockError::Error)?;
+    let file = forge_store::private::options()
+        .create(true)
+        .truncate(true)
+        .open(path)
+        .map_err(TryLockError::Error)?
+        .into_file();
     loop {
         match file.try_lock() {
             Err(TryLockError::WouldBlock) if !is_late() => std::thread::sleep(Duration::from_millis(10)),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use forge_store::{read_file, replace_file, text};
+use forge_store::{private, read_file, replace_private_file, text};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -91,14 +91,15 @@ impl Ledger {
         change: impl FnOnce(&mut Self) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let unwritable = |error: std::io::Error| Error::Ledger { path: home.join(FILE), reason: error.to_string() };
-        fs_err::create_dir_all(home).map_err(unwritable)?;
-        let lock = fs_err::File::create(home.join(LOCK)).map_err(unwritable)?.into_file();
+        private::create_directory(home).map_err(unwritable)?;
+        let lock =
+            private::options().create(true).truncate(false).open(home.join(LOCK)).map_err(unwritable)?.into_file();
         lock.lock().map_err(unwritable)?;
         let mut ledger = Self::read(home)?;
         change(&mut ledger)?;
         ledger.days = ledger.days.split_off(&first_day_kept(now));
         let text = serde_json::to_string_pretty(&ledger).map_err(|error| unwritable(error.into()))? + "\n";
-        replace_file(&home.join(FILE), text.as_bytes()).map_err(unwritable)
+        replace_private_file(&home.join(FILE), text.as_bytes()).map_err(unwritable)
     }
 
     pub fn today(&self, now: Timestamp) -> Spent {

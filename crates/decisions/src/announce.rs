@@ -81,7 +81,6 @@ pub(crate) fn memo(effects: &[Effect]) -> Option<NewMemo> {
 
 /// The lines that wait, oldest first, and the memo that marks them as shown.
 pub(crate) fn waiting(memos: Memos<'_>) -> Result<(Vec<String>, Option<NewMemo>)> {
-    let memos = memos.of_all_worktrees();
     let is_waiting = |memo: &forge_store::Memo<Announcement>| !memo.body.lines.is_empty();
     if !memos.newest(1)?.first().is_some_and(is_waiting) {
         return Ok((Vec::new(), None));

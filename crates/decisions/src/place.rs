@@ -59,7 +59,7 @@ fn repeat(work: &mut Work<'_>, record: &Record, proposal: &Proposal) -> Result<(
 
 /// The built-in reader only stands in for the agent, whose record of the same words takes its place.
 fn replace_capture(work: &mut Work<'_>, proposal: &mut Proposal) -> Result<()> {
-    let steps = work.memos.of_all_worktrees().newest::<Provenance>(horizon(proposal))?;
+    let steps = work.memos.newest::<Provenance>(horizon(proposal))?;
     for step in steps.iter().filter(|step| step.body.step == Step::Created && step.body.extractor == Extractor::BuiltIn)
     {
         let Some(old) = work.model.get(&step.key).filter(|old| old.scope == Scope::Me && work.model.is_live(old))

@@ -40,7 +40,7 @@ impl<'a> Waiting<'a> {
 
     /// The ids of the records that the user chose not to share.
     pub fn kept_private(memos: Memos<'_>) -> forge_store::Result<HashSet<String>> {
-        let steps = memos.of_all_worktrees().newest::<Provenance>(usize::MAX)?.into_iter();
+        let steps = memos.newest::<Provenance>(usize::MAX)?.into_iter();
         Ok(steps.filter(|step| step.body.step == Step::KeptPrivate).map(|step| step.key).collect())
     }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use forge_search::budget::line;
-use forge_store::Store;
+use forge_store::{Store, private};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
@@ -83,8 +83,8 @@ pub fn run(action: &mut Action, store: &Store, settings: &Settings, patience: &P
 /// Lets one action run at a time in all of a repository's worktrees, without holding up the store.
 fn lock(store: &Store) -> std::io::Result<File> {
     let directory = store.project().private_directory();
-    fs_err::create_dir_all(&directory)?;
-    let file = fs_err::OpenOptions::new().create(true).append(true).open(directory.join("execute.lock"))?.into_file();
+    private::create_directory(&directory)?;
+    let file = private::options().create(true).append(true).open(directory.join("execute.lock"))?.into_file();
     file.lock().map(|()| file)
 }
 

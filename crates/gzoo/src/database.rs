@@ -15,6 +15,9 @@ use crate::{Error, Loose, Project};
 pub const FILE: &str = "forge.db";
 /// The latest events may be in the second alone.
 const PARTS: [&str; 2] = [FILE, "forge.db-wal"];
+const STATE: &str = "state.json";
+/// All that is read.
+pub const FILES: [&str; 3] = [PARTS[0], PARTS[1], STATE];
 const COPY_ATTEMPTS: usize = 3;
 const JSON_COLUMNS: [&str; 2] = ["payload", "target_node_ids"];
 
@@ -35,7 +38,7 @@ impl Database {
         let copy = copy(directory, scratch)?;
         let projects = projects(&copy.path().join(FILE)).map_err(|reason| Error::Damaged { path, reason })?;
         // Its `dbPath` is often stale, and is never followed.
-        let state = read_file(&directory.join("state.json")).ok().flatten().unwrap_or_default();
+        let state = read_file(&directory.join(STATE)).ok().flatten().unwrap_or_default();
         let state: Value = serde_json::from_str(&text::decode(state).text).unwrap_or_default();
         Ok(Self { projects, current: state["projectId"].text() })
     }

@@ -3,7 +3,7 @@
 
 use std::path::PathBuf;
 
-use forge_store::{Home, Project, read_file, replace_file, text};
+use forge_store::{Home, Project, read_file, replace_private_file, text};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Profile, Result, Transaction};
@@ -57,17 +57,14 @@ impl Members {
             return None;
         }
         let at = |root: PathBuf| self.projects.iter().find(|member| member.root == root);
-        project.root().canonicalize().ok().and_then(at).or_else(|| {
-            let git = project.repository().filter(|git| !git.worktree().is_empty())?;
-            at(git.common_directory().parent()?.join(git.folder()))
-        })
+        project.root().canonicalize().ok().and_then(at).or_else(|| at(project.main_root()))
     }
 
     fn save(&self, home: &Home) -> Result<()> {
         let path = path(home)?;
         serde_json::to_vec_pretty(self)
             .map_err(std::io::Error::from)
-            .and_then(|bytes| replace_file(&path, &bytes))
+            .and_then(|bytes| replace_private_file(&path, &bytes))
             .map_err(|error| Error::BadMembers { path, reason: error.to_string() })
     }
 }
@@ -97,7 +94,7 @@ impl Transaction<'_> {
         };
         let root = match earlier.filter(|earlier| earlier.exists()) {
             Some(earlier) => earlier.root.clone(),
-            None => project.root().canonicalize().map_err(|error| Error::Store(error.to_string()))?,
+            None => project.main_root(),
         };
         let shares_memory = shares_memory.or(earlier.map(|earlier| earlier.shares_memory)).unwrap_or(true);
         let member = Member { name: name.to_owned(), root, shares_memory };

@@ -102,11 +102,8 @@ impl Hub {
 
 /// Creates the file, if it is missing, for the user alone. SQLite gives its side files the same mode.
 fn create_private(path: &Path) -> std::io::Result<()> {
-    path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-    let mut options = std::fs::File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    match options.write(true).create_new(true).open(path) {
+    path.parent().map_or(Ok(()), forge_store::private::create_directory)?;
+    match forge_store::private::options().create_new(true).open(path) {
         Err(error) if error.kind() != std::io::ErrorKind::AlreadyExists => Err(error),
         _ => Ok(()),
     }

@@ -111,11 +111,8 @@ fn index_file(cache: &Path, root: &Path) -> Option<PathBuf> {
     let name = blake3::hash(root.canonicalize().ok()?.as_os_str().as_encoded_bytes()).to_hex();
     let file = cache.join(format!("{}.v{}.db", &name[..24], index::VERSION));
     if !file.exists() {
-        let mut folder = std::fs::DirBuilder::new();
         // An index holds the text of its pages, which may be private.
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-        folder.recursive(true).create(cache).ok()?;
+        forge_store::private::create_directory(cache).ok()?;
         remove_abandoned(cache);
     }
     Some(file)

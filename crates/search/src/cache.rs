@@ -14,6 +14,7 @@ pub fn open(cache: &Path) -> rusqlite::Result<Connection> {
     if cache.is_symlink() {
         return Err(rusqlite::Error::InvalidPath(cache.to_owned()));
     }
+    forge_store::private::prepare_database(cache);
     let db = Connection::open(cache)?;
     db.busy_timeout(Duration::from_millis(200))?;
     Ok(db)

@@ -1,7 +1,7 @@
 //! Resolving conflicts that Git left in the shelf's files, where no merge driver ran.
 
 use forge_store::merge::{LostEdit, sides_of_conflict};
-use forge_store::{Document, Error, Fault, Format, JsonFile, Kind, Project, Snapshot, Store, Written, read_file, text};
+use forge_store::{Document, Error, Fault, Format, JsonFile, Kind, Project, Snapshot, Store, Written, text};
 
 use crate::{FILES, merge};
 
@@ -55,7 +55,7 @@ fn sides(
         (Some(stages), _) => stages,
         // The markers were committed, or came from elsewhere. They hold both sides, and sometimes the base.
         (None, Some(Fault::Conflict { .. })) => {
-            let bytes = read_file(&project.file(file.name))?.unwrap_or_default();
+            let bytes = project.read_file(file.name)?.unwrap_or_default();
             let (base, ours, theirs) = sides_of_conflict(&text::decode(bytes).text);
             [base, Some(ours), Some(theirs)].map(|side| side.map(String::into_bytes))
         }

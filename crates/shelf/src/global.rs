@@ -7,7 +7,7 @@ use forge_store::{Error, Format, Home, JsonFile, Problem, json, read_file, text}
 
 use crate::kinds::texts;
 
-const FILE: JsonFile = JsonFile { name: "global.json", version_key: "version", version: 1 };
+const FILE: JsonFile = JsonFile { name: "global.json", version_key: "version", version: 1, join: crate::merge::join };
 const FIELDS: &[Field] = &[texts("constraints"), texts("preferences")];
 
 #[derive(Debug, Default)]

@@ -5,6 +5,7 @@ use forge_store::{Config, Document, Kind, Problem, Share, Store};
 use crate::FILES;
 use crate::editor::fill_defaults;
 use crate::error::{Error, Result};
+use crate::handoffs::Reset;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Init<'a> {
@@ -27,29 +28,32 @@ pub struct Initialised {
 }
 
 pub fn init(store: &Store, init: Init<'_>) -> Result<Initialised> {
+    let names = || FILES.iter().map(|file| file.name);
+    let existing =
+        |store: &Store, has: &dyn Fn(&str) -> bool| match names().filter(|name| has(name)).collect::<Vec<_>>() {
+            files if init.must_be_new && !init.force && !files.is_empty() => {
+                Err(Error::Exists { directory: store.project().forge_directory().display().to_string(), files })
+            }
+            files => Ok(files),
+        };
+    existing(store, &|name| store.project().file(name).exists())?;
+    // This comes first, since it decides where the files go.
+    let store = &store.sharing(init.share)?;
     let (kind, action) = if init.force { (Kind::Reset, "init (force)") } else { (Kind::Write, "init") };
-    let written = store.write(kind, action, |draft| {
-        let names = || FILES.iter().map(|file| file.name);
-        let existing: Vec<&str> = names().filter(|name| draft.snapshot().exists(name)).collect();
-        if init.must_be_new && !init.force && !existing.is_empty() {
-            return Err(Error::Exists {
-                directory: store.project().forge_directory().display().to_string(),
-                files: existing,
-            });
-        }
+    let written = store.write(kind, action, |draft| -> Result<bool> {
+        let existing = existing(store, &|name| draft.snapshot().exists(name))?;
         for name in names().filter(|name| init.force || !existing.contains(name)) {
             let mut document = Document::default();
             fill_defaults(&mut document, name);
             draft.overwrite(name, document);
         }
+        if init.force {
+            draft.remember(Reset::memo());
+        }
         Ok(existing.is_empty())
     })?;
 
-    let chosen = store.share()?;
-    let share = init.share.or(chosen).unwrap_or(Share::All);
-    if chosen != Some(share) {
-        store.set_share(share)?;
-    }
+    let share = store.share().unwrap_or(Share::All);
     if let Some(name) = init.name
         && Config::read(store.project())?.name.as_deref() != Some(name)
     {

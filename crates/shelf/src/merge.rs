@@ -6,7 +6,7 @@ use forge_store::merge::{self, LostEdit, Merged, Rules};
 use forge_store::{Document, time};
 use jiff::Timestamp;
 
-use crate::editor::new_record;
+use crate::editor::{fill_defaults, new_record};
 use crate::kinds::{self, NOTE, PHASE};
 use crate::legacy::MERGE_NOTES;
 use crate::namesakes::part_namesakes;
@@ -50,6 +50,13 @@ pub fn merge(file: &str, base: &Document, ours: &Document, theirs: &Document, no
     }
     document.tidy();
     Merged { document, lost }
+}
+
+/// Merges two files that have only their defaults in common.
+pub(crate) fn join(file: &str, ours: &Document, theirs: &Document, now: Timestamp) -> Document {
+    let mut base = Document::default();
+    fill_defaults(&mut base, file);
+    merge(file, &base, ours, theirs, now).document
 }
 
 /// Two lists within their limit can join into one beyond it, which forge-mcp would refuse to read.

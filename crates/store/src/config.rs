@@ -6,7 +6,6 @@ use crate::error::{Error, Problem, Result};
 use crate::layout::Fault;
 use crate::lock::Lock;
 use crate::project::Project;
-use crate::snapshot::read_file;
 use crate::staging::replace_file;
 use crate::{Store, secrets, text};
 
@@ -114,7 +113,12 @@ fn edit(project: &Project, change: impl FnOnce(&mut DocumentMut) -> Result<()>) 
     document.entry("version").or_insert(toml_edit::value(VERSION.cast_signed()));
     change(&mut document)?;
     let text = document.to_string();
-    Ok(replace_file(&project.file(FILE), if crlf { text.replace('\n', "\r\n") } else { text }.as_bytes())?)
+    // Replacing a link would copy the file that it leads to into Git.
+    let file = project.file(FILE);
+    Ok(replace_file(
+        &file.canonicalize().unwrap_or(file),
+        if crlf { text.replace('\n', "\r\n") } else { text }.as_bytes(),
+    )?)
 }
 
 fn texts(document: &DocumentMut, table: &str, key: &str) -> Result<Vec<String>> {
@@ -146,7 +150,7 @@ fn not_texts(table: &str, key: &str) -> Error {
 fn parse(project: &Project) -> Result<(DocumentMut, bool)> {
     let unreadable = |fault| Error::Unreadable { path: Project::display(FILE), fault };
     let text::Text { text, crlf, guessed } =
-        text::decode(read_file(&project.file(FILE)).map_err(unreadable)?.unwrap_or_default());
+        text::decode(project.read_file(FILE).map_err(unreadable)?.unwrap_or_default());
     guessed.map_or(Ok(()), |fault| Err(unreadable(fault)))?;
     let document: DocumentMut = text.parse().map_err(|error: toml_edit::TomlError| {
         let line = text::line_at(text.as_bytes(), error.span().map_or(0, |span| span.start));

@@ -120,6 +120,7 @@ fn words(bytes: &[u8]) -> impl Iterator<Item = u64> {
 }
 
 fn open(path: &Path) -> Option<Connection> {
+    crate::private::prepare_database(path);
     let db = Connection::open(Some(path).filter(|path| !path.is_symlink())?).ok()?;
     db.busy_timeout(Duration::from_millis(50)).ok()?;
     Some(db)

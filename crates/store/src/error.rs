@@ -57,6 +57,14 @@ pub enum Error {
     NoSuchDirectory(PathBuf),
     #[error("`{0}` is not a directory")]
     InTheWay(PathBuf),
+    #[error("no Forge project here: `{0}` belongs to another user")]
+    NotYours(PathBuf),
+    #[error("`{0}` leads outside the repository, through a link that Git tracks")]
+    LeadsOutside(PathBuf),
+    #[error("this sparse checkout leaves out `{0}`, which holds the project's memory")]
+    Sparse(String),
+    #[error("operation {number} changed the files of {worktree}")]
+    Elsewhere { number: u64, worktree: String },
     #[error("cannot read `{path}`: {fault}")]
     Unreadable { path: String, fault: Fault },
     #[error("`{0}` would grow past the limit of 64 MiB")]
@@ -127,6 +135,12 @@ impl Hint for Error {
             Self::NoProject(_) => "create one in the project's root with `forge init` or the forge_init tool",
             Self::HomeIsNoProject(_) | Self::NoSuchDirectory(_) => "name a project's directory",
             Self::InTheWay(_) => "move it away: Forge needs a directory of that name",
+            Self::NotYours(_) => {
+                "run `forge init` in a folder of your own; or, if you trust that repository, add it to Git's `safe.directory`"
+            }
+            Self::LeadsOutside(_) => "replace the link with a folder",
+            Self::Sparse(folder) => return Some(format!("run `git sparse-checkout add {folder}`")),
+            Self::Elsewhere { .. } => "nothing was changed; undo it there",
             Self::Unreadable { fault, .. } => fault.hint(),
             Self::TooLarge(_) => "nothing was changed; remove records that are no longer needed",
             Self::Busy(_) | Self::Raced(_) => "nothing was changed; try again",

@@ -32,7 +32,7 @@ impl Store {
         let journal = session.require_journal()?;
         let numbers = match id {
             Some(id) => journal.operations_on(id)?,
-            None => journal.operations_before(None, limit)?.iter().map(|operation| operation.number).collect(),
+            None => journal.notable_operations_before(None, limit)?.iter().map(|operation| operation.number).collect(),
         };
         let operations = numbers.into_iter().take(limit).map(|number| {
             let mut operation = journal.operation(number)?;
@@ -46,7 +46,11 @@ impl Store {
     pub fn log_before(&self, number: Option<u64>, limit: usize) -> Result<Vec<Operation>> {
         let session = Session::open(self, Access::Read)?;
         let journal = session.require_journal()?;
-        journal.operations_before(number, limit)?.iter().map(|operation| journal.operation(operation.number)).collect()
+        journal
+            .notable_operations_before(number, limit)?
+            .iter()
+            .map(|operation| journal.operation(operation.number))
+            .collect()
     }
 
     /// The newest `limit` operations that changed a record file, with those changes alone.
@@ -92,6 +96,9 @@ impl Store {
     /// Reverses an operation, by default the newest of Forge's own that still stands.
     pub fn undo(&self, number: Option<u64>) -> Result<Reverted> {
         self.revert(Kind::Undo, number, |draft, journal, operation| {
+            if let Some(worktree) = operation.place() {
+                return Err(Error::Elsewhere { number: operation.number, worktree });
+            }
             let changes = with_changes(operation)?;
             let changed = changes
                 .iter()
@@ -165,6 +172,7 @@ fn newest_standing(journal: &Journal) -> Result<u64> {
             _ if operation.state == State::Dropped || undone.contains(&operation.number) => {}
             Kind::Undo => undone.extend(operation.target),
             Kind::External | Kind::Purge => {}
+            _ if operation.elsewhere.is_some() => {}
             // A purge can leave an operation with no changes.
             _ if journal.changes(operation.number, false)?.is_empty() => {}
             Kind::Write | Kind::Reset | Kind::Restore => return Ok(operation.number),
@@ -182,7 +190,7 @@ fn later_change(journal: &Journal, number: u64, change: &Change) -> Result<Optio
         match operation.kind {
             _ if operation.state == State::Dropped || undone.contains(&later) => {}
             Kind::Undo if operation.target > Some(number) => undone.extend(operation.target),
-            _ if operation.changes.iter().any(is_same) => return Ok(Some(operation)),
+            _ if operation.elsewhere.is_none() && operation.changes.iter().any(is_same) => return Ok(Some(operation)),
             _ => {}
         }
     }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use indexmap::IndexMap;
+use jiff::Timestamp;
 use serde::de::{Deserializer, Error as _, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
@@ -26,6 +27,8 @@ pub struct JsonFile {
     pub version_key: &'static str,
     /// The newest version that this build understands.
     pub version: u64,
+    /// Given the file's name, makes one document of two that grew apart in different worktrees, and loses nothing.
+    pub join: fn(&str, &Document, &Document, Timestamp) -> Document,
 }
 
 /// A tree of text files that hold one record each.
@@ -58,6 +61,8 @@ pub enum Fault {
     Version { found: String, known: u64 },
     #[error("it is larger than the limit of 64 MiB")]
     TooLarge,
+    #[error("a link on its path leads outside the project, or to nothing")]
+    Link,
     #[error("{0}")]
     Other(String),
 }
@@ -67,6 +72,7 @@ impl Fault {
         match self {
             Self::Conflict { .. } => "run `forge merge`, or resolve the conflict by hand",
             Self::Encoding { .. } => "save the file as UTF-8; Forge will not write to it until then",
+            Self::Link => "put the file or folder itself in the link's place; Forge follows no such link",
             Self::Version { .. } => "upgrade Forge; this one will not write to the file",
             Self::Syntax { .. } | Self::TooLarge | Self::Other(_) => {
                 "mend the file; Forge will not write to it until then"

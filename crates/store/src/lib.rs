@@ -17,6 +17,7 @@ mod loss;
 mod memos;
 pub mod merge;
 pub mod parallel;
+pub mod private;
 mod project;
 mod purge;
 mod registry;
@@ -30,6 +31,7 @@ mod snapshot;
 mod staging;
 pub mod text;
 pub mod time;
+mod worktrees;
 mod write;
 
 use std::rc::Rc;
@@ -46,13 +48,13 @@ pub use history::{Moment, Reverted};
 pub use journal::{Kind, Operation, State, compact};
 pub use layout::{Fault, Format, JsonFile, Layout, MAX_DEPTH, MAX_FILE_BYTES, RecordFolder};
 pub use memos::{Arrived, Memo, MemoBody, Memos, NewMemo};
-pub use project::{Home, Project, resolve_directory};
+pub use project::{Home, Project, RECEIPT, resolve_directory};
 pub use purge::{Purge, Purged};
 pub use registry::{Registered, Registry};
 pub use scope::Scope;
 pub use share::Share;
 pub use snapshot::{Snapshot, read_file, stamp};
-pub use staging::replace_file;
+pub use staging::{replace_file, replace_private_file};
 pub use write::{Draft, Step, Written};
 
 /// What the caller decides about time and waiting.
@@ -110,9 +112,9 @@ impl Store {
     /// As [`Self::read_with`], for a caller that shows the warnings: offers to restore then end with the next write.
     pub fn read_for_brief<T>(&self, read: impl FnOnce(Memos<'_>) -> T) -> Result<(Snapshot, T)> {
         let session = session::Session::open(self, session::Access::Read)?;
-        if let Some(journal) = session.writable_journal().filter(|_| !session.snapshot.offers.is_empty()) {
+        for offer in &session.snapshot.offers {
             // At worst the offer is shown once more.
-            let _ = journal.mark_offers_shown();
+            let _ = session.writable_journal().map(|journal| journal.mark_offer_shown(offer.operation));
         }
         let value = read(session.memos(self.now()));
         Ok((session.into_snapshot(), value))

@@ -1,13 +1,13 @@
 //! The lock that orders a project's readers and writers. The system releases it when its process dies.
 
 use std::fs::{File, TryLockError};
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use crate::Options;
 use crate::error::{Error, Result};
+use crate::private;
 
 const POLL: Duration = Duration::from_millis(25);
 
@@ -15,12 +15,12 @@ pub(crate) struct Lock(File);
 
 impl Lock {
     pub(crate) fn acquire(local: &Path, options: &Options) -> Result<Self> {
-        prepare(local)?;
+        private::prepare_local_directory(local)?;
         Self::on(local.join("lock"), options)
     }
 
     pub(crate) fn on(path: PathBuf, options: &Options) -> Result<Self> {
-        let file = fs_err::OpenOptions::new().create(true).truncate(false).write(true).open(&path)?.into_file();
+        let file = private::options().create(true).truncate(false).open(&path)?.into_file();
         match file.try_lock() {
             Ok(()) => return Ok(Self(file)),
             Err(TryLockError::Error(error)) => return Err(error.into()),
@@ -46,25 +46,4 @@ impl Drop for Lock {
         // Closing would do, but a child process that is just being started may share the descriptor.
         let _ = self.0.unlock();
     }
-}
-
-pub(crate) fn prepare(local: &Path) -> Result<()> {
-    match fs_err::create_dir(local) {
-        Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(error.into()),
-        _ => {}
-    }
-    // A link that came with a repository must not choose where private files go.
-    if !fs_err::symlink_metadata(local)?.is_dir() {
-        return Err(Error::InTheWay(local.to_owned()));
-    }
-    for name in [".gitignore", "lock"] {
-        if local.join(name).is_symlink() {
-            fs_err::remove_file(local.join(name))?;
-        }
-    }
-    let ignore = local.join(".gitignore");
-    if !ignore.metadata().is_ok_and(|file| file.len() > 0) {
-        fs_err::write(ignore, "*\n")?;
-    }
-    Ok(())
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use crate::Store;
 use crate::document::Change;
 use crate::error::{Problem, Result};
-use crate::journal::{Journal, Kind};
+use crate::journal::{Journal, Kind, paths};
 use crate::project::Project;
 use crate::session::is_version;
 use crate::snapshot::Snapshot;
@@ -26,7 +26,7 @@ pub(crate) fn find(
         });
     }
     if fates.iter().any(|fate| *fate != Fate::Kept)
-        && let Some(previous) = journal.newest()?
+        && let Some(previous) = journal.newest_here()?
     {
         correct_by_git(store, previous.time, changes, &mut fates);
     }
@@ -96,12 +96,25 @@ fn correct_by_git(store: &Store, since: jiff::Timestamp, changes: &[Change], fat
     Some(())
 }
 
-/// A warning for each offered operation whose records are still missing. The other offers are withdrawn.
-pub(crate) fn offers(journal: &Journal, snapshot: &Snapshot) -> Result<Vec<Problem>> {
-    let mut problems = Vec::new();
+/// An operation whose records are missing, with the command that restores them.
+pub(crate) struct Offer {
+    pub(crate) operation: u64,
+    pub(crate) problem: Problem,
+}
+
+/// The offered operations whose records this checkout still lacks. The other offers are withdrawn.
+pub(crate) fn offers(project: &Project, journal: &Journal, snapshot: &Snapshot) -> Result<Vec<Offer>> {
+    let mut offers = Vec::new();
     for number in journal.offers()? {
-        let external = journal.operation(number)?.kind == Kind::External;
-        let changes = journal.changes(number, external)?;
+        let operation = journal.heading(number)?;
+        let external = operation.kind == Kind::External;
+        // What went with a worktree is everyone's loss.
+        let is_gone = operation.elsewhere.as_ref().is_some_and(|name| name.contains(paths::GONE));
+        let changes = journal.stored_changes(number, external)?.into_iter().filter_map(|change| {
+            let path = if is_gone { paths::split(&change.path).1 } else { project.own_path(&change.path)? };
+            Some(Change { path: path.to_owned(), ..change })
+        });
+        let changes: Vec<Change> = changes.collect();
         let missing: Vec<&Change> = (changes.iter().filter(|change| !change.is_structural()))
             .filter(|change| {
                 let present = snapshot.document(&change.path).get(&change.list, &change.id);
@@ -109,7 +122,7 @@ pub(crate) fn offers(journal: &Journal, snapshot: &Snapshot) -> Result<Vec<Probl
             })
             .collect();
         if missing.is_empty() {
-            if journal.writable {
+            if journal.writable && (is_gone || operation.elsewhere.is_none()) {
                 journal.withdraw_offer(number)?;
             }
             continue;
@@ -121,11 +134,14 @@ pub(crate) fn offers(journal: &Journal, snapshot: &Snapshot) -> Result<Vec<Probl
             .collect();
         let places = Vec::from_iter(places).join(", ");
         let (records, them) = if missing.len() == 1 { ("record", "it") } else { ("records", "them") };
+        let cause = operation.place().filter(|_| is_gone);
+        let cause = cause.map_or("in an outside change".to_owned(), |place| format!("with {place}"));
         let message = match external {
-            true => format!("{} uncommitted {records} vanished from {places} in an outside change", missing.len()),
+            true => format!("{} uncommitted {records} vanished from {places} {cause}", missing.len()),
             false => format!("a write was interrupted, and {} {records} did not reach {places}", missing.len()),
         };
-        problems.push(Problem::new(message).with_hint(format!("`forge restore {number}` brings {them} back")));
+        let problem = Problem::new(message).with_hint(format!("`forge restore {number}` brings {them} back"));
+        offers.push(Offer { operation: number, problem });
     }
-    Ok(problems)
+    Ok(offers)
 }

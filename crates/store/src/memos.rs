@@ -10,6 +10,7 @@ use crate::Store;
 use crate::error::Result;
 use crate::journal::Journal;
 use crate::json::{self, Raw};
+use crate::project::Project;
 use crate::session::{Access, Session};
 use crate::snapshot::Snapshot;
 
@@ -73,17 +74,23 @@ impl Arrived {
     const LIFETIME: Duration = Duration::from_secs(30 * 24 * 3600);
     const MEMOS_READ: usize = 100;
 
-    pub fn memo(&self) -> NewMemo {
-        NewMemo::new(Self::KIND, self).lasting(Self::LIFETIME)
+    /// Each worktree has its own files, and so its own list.
+    fn key(project: &Project) -> String {
+        format!("{} {}", Self::KIND, project.scope().0).trim_end().to_owned()
     }
 
-    pub fn any(memos: Memos<'_>) -> Result<bool> {
-        Ok(memos.newest::<Self>(1)?.pop().is_some_and(|memo| !memo.body.ids.is_empty()))
+    pub fn memo(&self, project: &Project) -> NewMemo {
+        NewMemo::new(&Self::key(project), self).lasting(Self::LIFETIME)
+    }
+
+    pub fn any(memos: Memos<'_>, project: &Project) -> Result<bool> {
+        Ok(memos.last_with_key::<Self>(&Self::key(project))?.is_some_and(|memo| !memo.body.ids.is_empty()))
     }
 
     /// All that nobody has settled yet.
-    pub fn unsettled(memos: Memos<'_>) -> Result<Vec<String>> {
-        let lists = memos.newest::<Self>(Self::MEMOS_READ)?.into_iter().map(|memo| memo.body.ids);
+    pub fn unsettled(memos: Memos<'_>, project: &Project) -> Result<Vec<String>> {
+        let lists =
+            memos.select::<Self>(Some(&Self::key(project)), Self::MEMOS_READ)?.into_iter().map(|memo| memo.body.ids);
         Ok(lists.take_while(|ids| !ids.is_empty()).flatten().collect())
     }
 }
@@ -92,23 +99,16 @@ pub(crate) struct Selection<'a> {
     pub(crate) kind: &'static str,
     pub(crate) key: Option<&'a str>,
     pub(crate) limit: usize,
-    pub(crate) all_worktrees: bool,
 }
 
-/// Reads this worktree's memos, newest first. Without a journal there are none.
+/// Reads the project's memos, newest first. Without a journal there are none.
 #[derive(Clone, Copy)]
 pub struct Memos<'a> {
     journal: Option<&'a Journal>,
     now: Timestamp,
-    all_worktrees: bool,
 }
 
 impl Memos<'_> {
-    /// Reads the project's memos from every worktree instead.
-    pub fn of_all_worktrees(self) -> Self {
-        Self { all_worktrees: true, ..self }
-    }
-
     pub fn newest<T: MemoBody>(&self, limit: usize) -> Result<Vec<Memo<T>>> {
         self.select(None, limit)
     }
@@ -138,7 +138,7 @@ impl Memos<'_> {
 
     fn select<T: MemoBody>(&self, key: Option<&str>, limit: usize) -> Result<Vec<Memo<T>>> {
         let Some(journal) = self.journal else { return Ok(Vec::new()) };
-        let selection = Selection { kind: T::KIND, key, limit, all_worktrees: self.all_worktrees };
+        let selection = Selection { kind: T::KIND, key, limit };
         let memos = journal.unless_damaged(journal.memos(&selection, self.now))?;
         let typed = memos.into_iter().filter_map(|Memo { key, parent, time, operation, undone, body }| {
             Some(Memo { key, parent, time, operation, undone, body: json::parse(&body)? })
@@ -149,7 +149,7 @@ impl Memos<'_> {
 
 impl Session<'_> {
     pub(crate) fn memos(&self, now: Timestamp) -> Memos<'_> {
-        Memos { journal: self.journal.as_ref(), now, all_worktrees: false }
+        Memos { journal: self.journal.as_ref(), now }
     }
 }
 

@@ -12,7 +12,6 @@ use crate::error::{Error, Problem, Result};
 use crate::journal::{Erasure, Journal, Verdict, remove_database};
 use crate::json::{self, Raw};
 use crate::layout::Format;
-use crate::lock::Lock;
 use crate::project::Project;
 use crate::scope::Scope;
 use crate::session::{Session, redacted_diff};
@@ -159,8 +158,7 @@ impl Plan {
     }
 
     fn add_copies(&mut self, project: &Project, target: Purge<'_>) {
-        // An earlier Forge gave each worktree a `local/` of its own.
-        let locals = BTreeSet::from([project.local_directory(), project.forge_directory().join("local")]);
+        let locals = BTreeSet::from([project.local_directory(), project.own_local_directory()]);
         for copy in locals.iter().flat_map(|local| entries_of(local, "damaged")).filter(|copy| target.is_in(copy)) {
             self.copies += usize::from(self.add(&copy, read_plain_file(&copy).as_deref().map(hash), None));
         }
@@ -189,7 +187,11 @@ impl Plan {
 impl Store {
     /// This store, and then the same project's in each other worktree.
     pub fn in_every_worktree(&self) -> Vec<Self> {
-        let others = self.project.in_other_worktrees().into_iter().filter(|other| other.forge_directory().is_dir());
+        let others = self
+            .project
+            .in_other_worktrees()
+            .into_iter()
+            .filter(|other| other.own_directory().is_dir() && other.check_not_hidden().is_ok());
         [self.clone()].into_iter().chain(others.map(|project| Self { project, ..self.clone() })).collect()
     }
 
@@ -250,9 +252,7 @@ impl Store {
     ) -> Result<Attempt<Purged>> {
         let journal = session.require_journal()?;
         session.writable_journal().ok_or_else(|| Error::NoJournal(self.project.private_directory()))?;
-        let lock = |scope| Lock::on(self.project.directory_of(scope).join("model.lock"), &self.options);
-        let shared = [Scope::Me, Scope::Everywhere].into_iter().filter(|scope| plan.scopes.contains(scope));
-        let _locks: Vec<Lock> = shared.map(lock).collect::<Result<_>>()?;
+        let _lock = plan.scopes.contains(&Scope::Everywhere).then(|| session.lock_everywhere()).transpose()?;
 
         self.remove_caches()?;
         let new = plan.files.iter().filter_map(|(file, edit)| Some(Replacement::stage(file, edit.after.as_ref()?)));

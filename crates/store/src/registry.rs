@@ -10,8 +10,8 @@ use crate::layout::Fault;
 use crate::lock::Lock;
 use crate::project::{Home, Project};
 use crate::snapshot::read_file;
-use crate::staging::replace_file;
-use crate::{Options, text, time};
+use crate::staging::replace_private_file;
+use crate::{Options, private, text, time};
 
 const FILE: &str = "projects.json";
 const VERSION: u64 = 1;
@@ -61,13 +61,11 @@ impl Registry {
         self.projects.iter().filter(|entry| entry.root.join(".forge").is_dir())
     }
 
-    /// Whether the project is listed, itself or in its repository's main worktree.
+    /// Whether the project is listed, in any of its repository's checkouts.
     pub fn contains(&self, project: &Project) -> bool {
-        let in_main_worktree = project
-            .repository()
-            .filter(|git| !git.worktree().is_empty())
-            .and_then(|git| Some(git.common_directory().parent()?.join(git.folder())));
-        project.root().canonicalize().ok().iter().chain(&in_main_worktree).any(|root| self.lists(root))
+        let in_checkouts = (project.repository().into_iter())
+            .flat_map(|git| git.checkouts().into_iter().map(|top| top.join(git.folder())));
+        project.root().canonicalize().into_iter().chain(in_checkouts).any(|root| self.lists(&root))
     }
 
     fn lists(&self, root: &Path) -> bool {
@@ -78,11 +76,11 @@ impl Registry {
     pub fn add(home: &Home, project: &Project, options: &Options) -> Result<()> {
         let directory = home.forge.as_ref().ok_or_else(|| Error::Unregistered("there is no home directory".into()))?;
         let add = || {
-            let root = fs_err::canonicalize(project.root())?;
+            let root = project.main_root();
             if Self::read(home)?.lists(&root) {
                 return Ok(());
             }
-            fs_err::create_dir_all(directory)?;
+            private::create_directory(directory)?;
             let _lock = Lock::on(directory.join("projects.lock"), options)?;
             let mut registry = Self::read(home)?;
             if !registry.lists(&root) {
@@ -91,7 +89,7 @@ impl Registry {
             }
             let text = serde_json::to_string_pretty(&registry).map_err(std::io::Error::from)? + "\n";
             let file = directory.join(FILE);
-            Ok(replace_file(&file.canonicalize().unwrap_or(file), text.as_bytes())?)
+            Ok(replace_private_file(&file.canonicalize().unwrap_or(file), text.as_bytes())?)
         };
         add().map_err(|error| match error {
             Error::Io(cause) => Error::Unregistered(cause.to_string()),

@@ -10,11 +10,16 @@ use crate::{Store, journal};
 impl Store {
     /// A digest of the sizes and times of the project's files and journal. It may also change when no record did.
     pub fn revision(&self) -> u64 {
-        let (forge, private) = (self.project.forge_directory(), self.project.private_directory());
+        let (forge, private) = (self.project.own_directory(), self.project.private_directory());
         let journal = ["", "-wal"].map(|suffix| private.join(format!("{}{suffix}", journal::FILE)));
-        let folders = self.layout.folders.iter().map(|folder| folder_digest(&self.project.file(folder.name), true));
+        let folders = self
+            .layout
+            .folders
+            .iter()
+            .map(|folder| self.project.safe_file(folder.name).map_or(0, |folder| folder_digest(&folder, true)));
         let files = journal.iter().map(|path| path.metadata().map_or(0, |metadata| file_digest(&metadata)));
-        mix(folder_digest(&forge, false), folders.chain(files)).cast_unsigned()
+        let shared = folder_digest(self.project.shared_directory(), false);
+        mix(folder_digest(&forge, false), folders.chain(files).chain([shared])).cast_unsigned()
     }
 }
 

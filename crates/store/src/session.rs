@@ -4,14 +4,14 @@ use std::collections::HashMap;
 
 use crate::document::{Change, Document, ROOT};
 use crate::error::{Error, Problem, Result};
-use crate::journal::{Entry, Journal, Kind, Seen, State};
+use crate::journal::{Entry, Journal, Kind, Seen, State, paths};
 use crate::layout::Format;
 use crate::lock::Lock;
 use crate::memos::{Arrived, NewMemo};
 use crate::scope::Scope;
 use crate::snapshot::{News, Snapshot};
 use crate::staging::{self, FileWrite, Manifest};
-use crate::{Store, json, loss, secrets};
+use crate::{Store, json, loss, secrets, share};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Access {
@@ -31,8 +31,10 @@ pub(crate) struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub(crate) fn open(store: &'a Store, access: Access) -> Result<Self> {
+        store.project.check_not_hidden()?;
         let mut notices = Vec::new();
-        let lock = match Lock::acquire(&store.project.local_directory(), &store.options) {
+        let lock = Lock::acquire(&store.project.local_directory(), &store.options);
+        let lock = match lock.and_then(|lock| share::uphold(&store.project).map(|()| lock)) {
             Ok(lock) => Some(lock),
             Err(error) if access == Access::Write => return Err(error),
             Err(error @ Error::Busy(_)) => {
@@ -45,7 +47,9 @@ impl<'a> Session<'a> {
         let settled =
             Journal::open(&store.project, session.lock.is_some(), store.options.lock_wait).and_then(|journal| {
                 session.journal = journal;
-                session.settle()
+                session.settle()?;
+                session.tend_worktrees()?;
+                session.find_offers()
             });
         match settled {
             Ok(()) if access == Access::Write => staging::sweep(&store.project, store.layout),
@@ -103,7 +107,13 @@ impl<'a> Session<'a> {
         if journal.writable {
             self.take_in(journal, gone)?;
         }
-        self.snapshot.offers = loss::offers(journal, &self.snapshot)?;
+        Ok(())
+    }
+
+    fn find_offers(&mut self) -> Result<()> {
+        if let Some(journal) = &self.journal {
+            self.snapshot.offers = loss::offers(&self.store.project, journal, &self.snapshot)?;
+        }
         Ok(())
     }
 
@@ -113,16 +123,14 @@ impl<'a> Session<'a> {
         }
         let project = &self.store.project;
         let roll_forward = |writes: &[FileWrite]| {
-            let tracked = writes.iter().filter(|write| self.store.layout.format_of(&write.path).is_some());
-            tracked.map(|write| write.roll_forward(project)).try_fold(true, |all, done| done.map(|done| all && done))
+            writes.iter().map(|write| self.roll_forward(write)).try_fold(true, |all, done| done.map(|done| all && done))
         };
-        if let Some(journal) = &self.journal
-            && let Some(pending) = journal.newest()?.filter(|operation| operation.state == State::Pending)
-        {
-            let writes = journal.writes(pending.number)?;
-            let state = if roll_forward(&writes)? { State::Applied } else { State::Interrupted };
-            if journal.writable {
-                journal.finish(pending.number, state, &writes)?;
+        if let Some(journal) = &self.journal {
+            for number in journal.pending()? {
+                let state = if roll_forward(&journal.writes(number)?)? { State::Applied } else { State::Interrupted };
+                if journal.writable {
+                    journal.finish(number, state)?;
+                }
             }
         }
         if let Some(manifest) = Manifest::load(project) {
@@ -130,6 +138,19 @@ impl<'a> Session<'a> {
             Manifest::clear(project);
         }
         Ok(())
+    }
+
+    /// For a write with its path as stored, which a process in any worktree may have begun.
+    fn roll_forward(&self, write: &FileWrite) -> std::io::Result<bool> {
+        let (project, (worktree, path)) = (&self.store.project, paths::split(&write.path));
+        if self.store.layout.format_of(path).is_none() {
+            return Ok(true);
+        }
+        let writer = match worktree {
+            Some(name) => project.in_worktree(name).map(|other| other.carrying(true)),
+            None => Some(project.carrying(false)),
+        };
+        writer.map_or(Ok(false), |writer| FileWrite { path: path.to_owned(), ..write.clone() }.roll_forward(&writer))
     }
 
     /// Journals, as one operation, every record that differs from what the journal last saw.
@@ -164,10 +185,14 @@ impl<'a> Session<'a> {
             let write = writes.binary_search_by(|write| write.path.as_str().cmp(path)).map(|at| &writes[at]);
             write.is_ok_and(|write| write.before.as_ref().is_some_and(|hash| !hash.is_empty()))
         };
+        let is_first_look = match self.store.project.scope().0 {
+            "" => journal.newest()?.is_none(),
+            name => !journal.worktrees()?.contains_key(name),
+        };
         // Git takes away only the team's files.
         let lost =
             loss::find(self.store, journal, &changes, |path| Scope::of(path) == Scope::Team && was_in_file(path))?;
-        let action = if journal.newest()?.is_some() { "outside change" } else { "first seen" };
+        let action = if is_first_look { "first seen" } else { "outside change" };
         let entry = Entry {
             time: self.store.now(),
             kind: Kind::External,
@@ -185,7 +210,7 @@ impl<'a> Session<'a> {
             |write: &&FileWrite| matches!(self.store.layout.format_of(&write.path), Some(Format::Record(_)));
         let records = writes.iter().filter(is_record).flat_map(|write| self.snapshot.document(&write.path).list(ROOT));
         let ids: Vec<String> = records.map(|(id, _)| id.to_owned()).collect();
-        (!ids.is_empty()).then(|| Arrived { ids }.memo())
+        (!ids.is_empty()).then(|| Arrived { ids }.memo(&self.store.project))
     }
 }
 

@@ -4,13 +4,14 @@ use std::cell::{Cell, OnceCell};
 use std::collections::{BTreeMap, HashMap};
 use std::fs::{DirEntry, Metadata};
 use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use crate::document::{Document, ROOT};
 use crate::error::{Error, Problem};
 use crate::journal::Seen;
 use crate::layout::{Fault, Format, Layout, MAX_FILE_BYTES, RecordFolder, is_plain};
+use crate::loss::Offer;
 use crate::parallel;
 use crate::project::Project;
 use crate::{json, text};
@@ -23,8 +24,7 @@ pub struct Snapshot {
     /// `None` for a state that exists only in memory.
     project: Option<Project>,
     pub(crate) files: BTreeMap<String, File>,
-    /// Operations whose records are missing, each with the command that restores them.
-    pub(crate) offers: Vec<Problem>,
+    pub(crate) offers: Vec<Offer>,
     pub(crate) notices: Vec<Problem>,
     nothing: Document,
 }
@@ -61,34 +61,46 @@ pub(crate) struct Content {
 }
 
 struct Scan<'a> {
+    project: &'a Project,
     seen: &'a mut HashMap<String, Seen>,
     now: SystemTime,
     files: Vec<(String, File)>,
+    notices: Vec<Problem>,
 }
 
 impl Scan<'_> {
     fn folder(&mut self, tracked: &'static RecordFolder, directory: &Path, prefix: &str) {
         const WORTH_A_THREAD: usize = 2_000;
         let (entries, now) = (Vec::from_iter(std::fs::read_dir(directory).into_iter().flatten().flatten()), self.now);
-        let look = |entry: &DirEntry| entry.metadata().ok().map(|found| (found.is_dir(), stamp(&found, now)));
+        let look = |entry: &DirEntry| entry.metadata().ok().map(|found| (found.file_type(), stamp(&found, now)));
         for (entry, found) in entries.iter().zip(parallel::map(&entries, WORTH_A_THREAD, look)) {
             let name = entry.file_name();
             let path = [prefix, "/", &name.to_str().map_or_else(|| name.to_string_lossy(), Into::into)].concat();
-            let Some((is_folder, stamp)) = found else { continue };
+            let Some((kind, stamp)) = found else { continue };
             let name = &path[prefix.len() + 1..];
-            if is_folder && is_plain(name) {
+            if kind.is_dir() && is_plain(name) {
                 self.folder(tracked, &entry.path(), &path);
-            } else if !is_folder && tracked.holds(name) {
-                self.file(path, Format::Record(tracked), stamp, || entry.path());
+            } else if kind.is_symlink() && tracked.holds(name) {
+                self.file(path, Format::Record(tracked), stamp, Project::read_file);
+            } else if kind.is_symlink() && is_plain(name) {
+                self.notices.extend(self.project.file(&path).is_dir().then(|| unread_link(self.project, &path)));
+            } else if tracked.holds(name) && !kind.is_dir() {
+                self.file(path, Format::Record(tracked), stamp, |_, _| read_file(&entry.path()));
             }
         }
     }
 
-    fn file(&mut self, path: String, format: Format, stamp: Option<i64>, location: impl Fn() -> PathBuf) {
+    fn file(
+        &mut self,
+        path: String,
+        format: Format,
+        stamp: Option<i64>,
+        read: impl Fn(&Project, &str) -> Result<Option<Vec<u8>>, Fault>,
+    ) {
         let file = match self.seen.remove(&path) {
             Some(seen) if stamp.is_some() && seen.stamp == stamp => File::new(format, Some(seen.hash), stamp),
             seen => {
-                let Some(bytes) = read_file(&location()).transpose() else {
+                let Some(bytes) = read(self.project, &path).transpose() else {
                     return self.seen.extend(seen.map(|seen| (path, seen)));
                 };
                 let hash = bytes.as_deref().ok().map(hash);
@@ -104,20 +116,31 @@ impl Scan<'_> {
     }
 }
 
+fn unread_link(project: &Project, path: &str) -> Problem {
+    Problem::new(format!("`{}` is a link to a folder, whose records are not read", project.location(path)))
+        .with_hint("put the folder itself in the link's place")
+}
+
 impl Snapshot {
     /// Hashes every JSON file, and each record file whose stamp is not in `seen`, which keeps the files that are gone.
     ///
     /// Files with new bytes are parsed at once, so that any fault is known. The others wait for a reader.
     pub(crate) fn scan(project: &Project, layout: &'static Layout, seen: &mut HashMap<String, Seen>) -> Self {
-        let mut scan = Scan { files: Vec::with_capacity(seen.len() + 8), seen, now: SystemTime::now() };
+        let files = Vec::with_capacity(seen.len() + 8);
+        let mut scan = Scan { project, files, seen, now: SystemTime::now(), notices: Vec::new() };
         for file in layout.files {
-            scan.file(file.name.to_owned(), Format::Json(file), None, || project.file(file.name));
+            scan.file(file.name.to_owned(), Format::Json(file), None, Project::read_file);
         }
         for folder in layout.folders {
-            scan.folder(folder, &project.file(folder.name), folder.name);
+            match project.safe_file(folder.name) {
+                Ok(directory) => scan.folder(folder, &directory, folder.name),
+                Err(fault) => {
+                    scan.notices.push(Error::Unreadable { path: project.location(folder.name), fault }.into())
+                }
+            }
         }
-        let snapshot =
-            Self { project: Some(project.clone()), files: scan.files.into_iter().collect(), ..Self::default() };
+        let (files, notices) = (scan.files.into_iter().collect(), scan.notices);
+        let snapshot = Self { project: Some(project.clone()), files, notices, ..Self::default() };
         for (path, file) in snapshot.files.iter().filter(|(_, file)| matches!(file.news, News::Changed(_))) {
             file.content(Some(project), path);
         }
@@ -184,7 +207,9 @@ impl Snapshot {
 
     /// Files that cannot be read, records that vanished, and trouble with the journal.
     pub fn warnings(&self) -> Vec<Problem> {
-        self.faults(|_| true).chain(self.offers.iter().chain(&self.notices).cloned()).collect()
+        self.faults(|_| true)
+            .chain(self.offers.iter().map(|offer| &offer.problem).chain(&self.notices).cloned())
+            .collect()
     }
 
     /// Why each of the `wanted` files cannot be read.

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::journal::create_private_directory;
 use crate::layout::Layout;
+use crate::private;
 use crate::project::Project;
 use crate::scope::Scope;
 use crate::snapshot::{hash, read_file};
@@ -28,10 +28,10 @@ impl FileWrite {
         if Scope::of(&self.path) == Scope::Team {
             fs_err::create_dir_all(parent(&target))?;
         } else {
-            create_private_directory(parent(&target))?;
-            create_private_directory(parent(&staged))?;
+            private::create_directory(parent(&target))?;
+            private::create_directory(parent(&staged))?;
         }
-        write_synced(&staged, bytes, &target)
+        write_synced(&staged, bytes, &target, Scope::of(&self.path) != Scope::Team)
     }
 
     pub(crate) fn discard(&self, project: &Project) {
@@ -55,6 +55,9 @@ impl FileWrite {
 
     /// Completes an interrupted write. Returns `false`, and leaves the file alone, if someone else has changed it.
     pub(crate) fn roll_forward(&self, project: &Project) -> io::Result<bool> {
+        if project.safe_file(&self.path).is_err() {
+            return Ok(false);
+        }
         if holds(&self.target(project), self.after.as_deref()) {
             return Ok(true);
         }
@@ -82,10 +85,11 @@ fn staging_directory(project: &Project, path: &str) -> PathBuf {
     let file = project.file(path);
     match Scope::of(path) {
         _ if file.is_symlink() => parent(&real_file(&file)).to_owned(),
+        Scope::Team if project.carries(path) => project.own_local_directory(),
         Scope::Team => project.local_directory(),
         // Each project has a folder there, since it sweeps that under its own lock.
         scope => {
-            let owner = hash(project.root().as_os_str().as_encoded_bytes());
+            let owner = hash(real_file(&project.local_directory()).as_os_str().as_encoded_bytes());
             project.directory_of(scope).join("staged").join(&owner[..16])
         }
     }
@@ -112,6 +116,9 @@ fn holds(file: &Path, expected: Option<&str>) -> bool {
 /// Removes what killed writers left behind, forge-mcp's in `.forge/` itself included.
 pub(crate) fn sweep(project: &Project, layout: &Layout) {
     let remove = |directory: &Path, prefixes: &[String]| {
+        if directory.is_symlink() {
+            return;
+        }
         for entry in std::fs::read_dir(directory).into_iter().flatten().flatten() {
             let name = entry.file_name().to_string_lossy().into_owned();
             if name.ends_with(".tmp") && prefixes.iter().any(|prefix| name.starts_with(prefix)) {
@@ -123,8 +130,9 @@ pub(crate) fn sweep(project: &Project, layout: &Layout) {
         remove(&staging_directory(project, &format!("{}/new", scope.folder())), &[".".to_owned()]);
     }
     let prefixes: Vec<String> = layout.files.iter().map(|file| format!(".{}.", file.name)).collect();
+    remove(&project.local_directory(), &[".".to_owned()]);
     remove(&project.forge_directory(), &prefixes);
-    for file in layout.files.iter().filter(|file| project.file(file.name).is_symlink()) {
+    for file in layout.files.iter().filter(|file| project.safe_file(file.name).is_ok_and(|file| file.is_symlink())) {
         remove(&staging_directory(project, file.name), &prefixes);
     }
 }
@@ -132,6 +140,11 @@ pub(crate) fn sweep(project: &Project, layout: &Layout) {
 /// Replaces a file that the journal does not track, all at once.
 pub fn replace_file(file: &Path, bytes: &[u8]) -> io::Result<()> {
     Replacement::stage(file, bytes)?.commit()
+}
+
+/// The same, for a file that only this user may read.
+pub fn replace_private_file(file: &Path, bytes: &[u8]) -> io::Result<()> {
+    Replacement::stage_as(file, bytes, true)?.commit()
 }
 
 /// A file's new content, on disk beside it. Dropping it leaves the file as it was.
@@ -142,9 +155,13 @@ pub(crate) struct Replacement {
 
 impl Replacement {
     pub(crate) fn stage(file: &Path, bytes: &[u8]) -> io::Result<Self> {
+        Self::stage_as(file, bytes, false)
+    }
+
+    fn stage_as(file: &Path, bytes: &[u8], is_private: bool) -> io::Result<Self> {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         let temporary = file.with_file_name(format!(".{name}.{}.tmp", uuid::Uuid::new_v4().simple()));
-        write_synced(&temporary, bytes, file)?;
+        write_synced(&temporary, bytes, file, is_private)?;
         Ok(Self { file: file.to_owned(), temporary })
     }
 
@@ -160,12 +177,14 @@ impl Drop for Replacement {
     }
 }
 
-/// Writes a new file with the permissions of `model`, if that exists.
-fn write_synced(path: &Path, bytes: &[u8], model: &Path) -> io::Result<()> {
+/// Writes a new file that is private, or else has the permissions of `model` if that exists.
+fn write_synced(path: &Path, bytes: &[u8], model: &Path, is_private: bool) -> io::Result<()> {
     let _ = std::fs::remove_file(path);
     let write = || {
         let mut file = std::fs::File::create_new(path)?;
-        if let Ok(metadata) = model.metadata() {
+        if is_private {
+            private::restrict(path);
+        } else if let Some(metadata) = model.symlink_metadata().ok().filter(std::fs::Metadata::is_file) {
             file.set_permissions(metadata.permissions())?;
         }
         file.write_all(bytes)?;
@@ -215,15 +234,14 @@ impl Manifest {
     }
 
     pub(crate) fn save(project: &Project, writes: &[FileWrite]) -> io::Result<()> {
-        replace_file(
-            &Self::path(project),
-            &serde_json::to_vec(&Self { version: Self::VERSION, writes: writes.to_vec() })?,
-        )
+        let stored = |write: &FileWrite| FileWrite { path: project.stored_path(&write.path).into(), ..write.clone() };
+        let manifest = Self { version: Self::VERSION, writes: writes.iter().map(stored).collect() };
+        replace_private_file(&Self::path(project), &serde_json::to_vec(&manifest)?)
     }
 
     pub(crate) fn load(project: &Project) -> Option<Self> {
         let manifest: Self = serde_json::from_slice(&read_file(&Self::path(project)).ok()??).ok()?;
-        (manifest.version == Self::VERSION).then_some(manifest)
+        (manifest.version == Self::VERSION && !project.has_planted_files()).then_some(manifest)
     }
 
     pub(crate) fn clear(project: &Project) {

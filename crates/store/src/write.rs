@@ -13,12 +13,13 @@ use crate::memos::{Memos, NewMemo};
 use crate::project::Project;
 use crate::scope::Scope;
 use crate::session::{Access, Session, redacted_diff};
-use crate::snapshot::{Snapshot, hash, read_file};
-use crate::staging::{self, FileWrite, Manifest, replace_file};
-use crate::{Store, json};
+use crate::snapshot::{Snapshot, hash};
+use crate::staging::{self, FileWrite, Manifest, replace_private_file};
+use crate::{Store, json, private};
 
 /// How often to start over when another program changes a file in mid-write.
 const ATTEMPTS: usize = 3;
+const DAMAGED: &str = "local/damaged";
 
 /// The steps of a write, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -220,7 +221,11 @@ impl Session<'_> {
         warnings: &mut Vec<Problem>,
     ) -> Result<Option<FileWrite>> {
         let format = self.store.layout.format_of(&path).ok_or_else(|| Error::Untracked(path.clone()))?;
-        let file = self.snapshot.files.get(&path);
+        let (project, file) = (&self.store.project, self.snapshot.files.get(&path));
+        project.safe_file(&path).map_err(|fault| Error::Unreadable { path: project.location(&path), fault })?;
+        if project.carries(&path) && project.own_local_directory() != project.local_directory() {
+            private::prepare_local_directory(&project.own_local_directory())?;
+        }
         let nothing = Default::default();
         let old = self.snapshot.content(&path).unwrap_or(&nothing);
         let found = redacted_diff(&old.document, &mut document, &path);
@@ -229,7 +234,7 @@ impl Session<'_> {
             None => {}
             Some(fault) => {
                 let refusal = || Error::Unreadable { path: self.snapshot.location(&path), fault: fault.clone() };
-                let copy = self.keep_copy(&path)?.ok_or_else(refusal)?;
+                let copy = keep_copy(project, &path)?.ok_or_else(refusal)?;
                 // Only a merge writes over conflict markers, and it has read both sides.
                 if !matches!((kind, fault), (Kind::Write, Fault::Conflict { .. })) {
                     warnings.push(Problem::new(format!(
@@ -248,22 +253,9 @@ impl Session<'_> {
         let before = file.and_then(|file| file.hash.clone());
         let write = FileWrite { path, before, after: text.as_deref().map(str::as_bytes).map(hash) };
         if let Some(text) = text {
-            write.stage(&self.store.project, text.as_bytes())?;
+            write.stage(project, text.as_bytes())?;
         }
         Ok(Some(write))
-    }
-
-    /// Copies a file that is about to be overwritten unread. A link is refused: it could lead to any file.
-    fn keep_copy(&self, path: &str) -> Result<Option<String>> {
-        let project = &self.store.project;
-        let location = project.file(path);
-        let Some(bytes) = read_file(&location).ok().flatten().filter(|_| !location.is_symlink()) else {
-            return Ok(None);
-        };
-        let copy = format!("local/damaged/{}-{}", &hash(&bytes)[..8], path.replace('/', "-"));
-        fs_err::create_dir_all(project.file("local/damaged"))?;
-        replace_file(&project.file(&copy), &bytes)?;
-        Ok(Some(Project::display(&copy)))
     }
 
     /// Journals the operation, replaces the files and marks it applied. Returns its number.
@@ -280,7 +272,8 @@ impl Session<'_> {
             staging::sync_staged(project, writes)?;
         }
         self.step(Step::Staged);
-        let _locks = self.lock_shared_folders(writes)?;
+        let is_for_everywhere = writes.iter().any(|write| Scope::of(&write.path) == Scope::Everywhere);
+        let _lock = is_for_everywhere.then(|| self.lock_everywhere()).transpose()?;
 
         let pending = match self.writable_journal() {
             Some(journal) => journal.unless_damaged(journal.begin(entry).map(|number| Some((journal, number))))?,
@@ -293,7 +286,7 @@ impl Session<'_> {
 
         // If this fails the operation stays pending, and the next call settles it.
         let finish = |state| match pending {
-            Some((journal, number)) => drop(journal.finish(number, state, writes)),
+            Some((journal, number)) => drop(journal.finish(number, state)),
             None => Manifest::clear(project),
         };
         if let Some(write) = writes.iter().find(|write| !write.is_unchanged(project)) {
@@ -315,11 +308,9 @@ impl Session<'_> {
         Ok(Attempt::Done(pending.map(|(_, number)| number)))
     }
 
-    /// Other projects and worktrees write to the user's own folders too, each under a lock of its own.
-    fn lock_shared_folders(&self, writes: &[FileWrite]) -> Result<Vec<Lock>> {
-        let is_written = |scope: &Scope| writes.iter().any(|write| Scope::of(&write.path) == *scope);
-        let lock = |scope| Lock::on(self.store.project.directory_of(scope).join("model.lock"), &self.store.options);
-        [Scope::Me, Scope::Everywhere].into_iter().filter(is_written).map(lock).collect()
+    /// Other projects write to the user's own folder too, each under a lock of its own.
+    pub(crate) fn lock_everywhere(&self) -> Result<Lock> {
+        Lock::on(self.store.project.directory_of(Scope::Everywhere).join("model.lock"), &self.store.options)
     }
 
     /// What a reader would be warned of, less the files that were just replaced. Offers wait for a brief.
@@ -337,4 +328,19 @@ impl Session<'_> {
                 .with_hint("after a conflict, run `forge merge`"),
         )
     }
+}
+
+/// Copies a file that is about to be overwritten unread, and says where to. A link is refused: it could lead to any file.
+pub(crate) fn keep_copy(project: &Project, path: &str) -> Result<Option<String>> {
+    let Some(bytes) = project.read_file(path).ok().flatten().filter(|_| !project.file(path).is_symlink()) else {
+        return Ok(None);
+    };
+    let folder = project.file(DAMAGED);
+    if folder.is_symlink() {
+        fs_err::remove_file(&folder)?;
+    }
+    private::create_directory(&folder)?;
+    let copy = format!("{DAMAGED}/{}-{}", &hash(&bytes)[..8], path.replace('/', "-"));
+    replace_private_file(&project.file(&copy), &bytes)?;
+    Ok(Some(project.location(&copy)))
 }

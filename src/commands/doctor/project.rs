@@ -1,6 +1,5 @@
 //! The project's files and its journal.
 
-use forge_agents::setup::hooks_may_act;
 use forge_recall::Memory;
 use forge_store::{Config, Problem, Registry};
 
@@ -33,7 +32,7 @@ pub(super) fn files(subject: &Subject<'_>) -> Vec<Verdict> {
     verdicts.extend(clashes.map(|problem| Verdict::warning(CHECK, problem)));
     if let Err(error) = Registry::read(home) {
         verdicts.push(Verdict::failure(CHECK, error.into()));
-    } else if !hooks_may_act(project, home) {
+    } else if !project.allows_hooks(home) {
         let problem = Problem::new("you have not set up Forge here, so hooks do nothing");
         verdicts.push(Verdict::warning(CHECK, problem.with_hint("run `forge setup`")));
     }

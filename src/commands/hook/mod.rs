@@ -12,7 +12,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use forge_agents::hook::{Answer, Event, HookLog, Moment};
-use forge_agents::setup::hooks_may_act;
 use forge_recall::Place;
 use forge_store::{Problem, Project, Store};
 use jiff::Timestamp;
@@ -115,7 +114,7 @@ fn work(directory: Option<PathBuf>, progress: &Shared) -> Result<Answer, Problem
     place.options.lock_wait = LOCK_WAIT;
     // Setting up the merge driver runs Git.
     place.options.program = None;
-    let may_act = |store: &Store| hooks_may_act(store.project(), &place.home);
+    let may_act = |store: &Store| store.project().allows_hooks(&place.home);
     let Some(store) = place.store_if_any()?.filter(may_act) else { return Ok(Answer::default()) };
     note(progress, |progress| progress.project = Some(store.project().clone()));
     respond::to(&event?, &store, &place)

@@ -30,6 +30,11 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     let missing = || forge_gzoo::Error::Missing(place.directory.join(Project::display(forge_gzoo::FILE)));
     let here = place.store_if_any()?.ok_or_else(missing)?;
+    for path in forge_gzoo::FILES {
+        here.project()
+            .safe_file(path)
+            .map_err(|fault| forge_store::Error::Unreadable { path: Project::display(path), fault })?;
+    }
     let database = Database::read(&here.project().forge_directory(), &here.project().prepare_local_directory()?)?;
     let source = database.project(args.project.as_deref())?;
     let store = match args.into {

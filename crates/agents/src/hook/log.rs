@@ -10,7 +10,7 @@ use std::io::Write;
 use std::path::Path;
 
 use forge_search::budget;
-use forge_store::{Project, read_file, secrets, time};
+use forge_store::{Project, private, read_file, secrets, time};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -79,7 +79,13 @@ impl<'a> HookLog<'a> {
     fn files(&self) -> impl Iterator<Item = fs::DirEntry> {
         let mut folders = vec![self.0.local_directory().join(FOLDER), self.0.personal_directory().join(FOLDER)];
         folders.dedup();
-        folders.into_iter().filter(|folder| !folder.is_symlink()).flat_map(fs::read_dir).flatten().flatten()
+        folders
+            .into_iter()
+            .filter(|folder| !folder.is_symlink())
+            .flat_map(fs::read_dir)
+            .flatten()
+            .flatten()
+            .filter(|file| !file.path().is_symlink())
     }
 
     /// The files of a client, or with `None` of any that is known.
@@ -112,10 +118,10 @@ impl<'a> HookLog<'a> {
         if folder.is_symlink() || file.symlink_metadata().is_ok_and(|found| !found.is_file()) {
             return Err(forge_store::Error::InTheWay(folder));
         }
-        fs::create_dir_all(&folder)?;
+        private::create_directory(&folder)?;
         let mut bytes = serde_json::to_vec(entry).map_err(std::io::Error::from)?;
         bytes.resize(ENTRY_BYTES, b' ');
-        Ok(fs::OpenOptions::new().create(true).truncate(false).write(true).open(file)?.write_all(&bytes)?)
+        Ok(private::options().create(true).truncate(false).open(file)?.write_all(&bytes)?)
     }
 
     /// Everything noted, by client and moment. Entries that are damaged or of another version are left out.

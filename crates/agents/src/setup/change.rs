@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use forge_store::{Fault, Problem};
+use forge_store::{Fault, Problem, Repository, private};
 
 use super::entry::{Entry, Presence};
 use super::file::{self, File, real_path};
@@ -33,7 +33,10 @@ impl<'a> Run<'a> {
         };
         let receipt_path = directory.as_deref().map(Receipt::path);
         let read = |path: &Path| Receipt::read(path).map_err(|fault| site.unreadable(path, fault));
-        let receipt = receipt_path.as_deref().map(read).transpose()?.unwrap_or_default();
+        // One that came with the repository says nothing of what this user's setup did.
+        let is_planted = |path: &Path| setup.scope == Scope::Project && path.exists() && Repository::tracks(path);
+        let receipt =
+            receipt_path.as_deref().filter(|path| !is_planted(path)).map(read).transpose()?.unwrap_or_default();
         Ok(Self {
             site,
             scope: setup.scope,
@@ -190,7 +193,11 @@ impl<'a> Run<'a> {
 
     fn save_receipt(&self) -> Result<()> {
         let Some(path) = self.receipt_path.as_ref().filter(|_| !self.dry_run) else { return Ok(()) };
-        self.receipt.save(path).map_err(|source| Error::Unwritable { path: self.site.display(path), source })
+        let local = path.parent().filter(|_| self.scope == Scope::Project);
+        let prepared = local.map_or(Ok(()), private::prepare_local_directory).map_err(std::io::Error::other);
+        prepared
+            .and_then(|()| self.receipt.save(path))
+            .map_err(|source| Error::Unwritable { path: self.site.display(path), source })
     }
 }
 

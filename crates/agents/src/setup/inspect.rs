@@ -2,11 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use forge_store::{Fault, Home, Problem, Project, Registry};
+use forge_store::{Fault, Problem};
 
 use super::entry::{Presence, Syntax};
 use super::file::{File, plain, real_path};
-use super::receipt::Receipt;
 use super::site::{Scope, Site};
 use super::targets::{CLAUDE_LOCAL_SETTINGS, Part, Target};
 use crate::Client;
@@ -21,13 +20,6 @@ pub struct Finding {
     /// Relative to the project, or to `~`.
     pub path: String,
     pub presence: Result<Presence, Problem>,
-}
-
-/// Whether this user ran `init` or `setup` here. A hook in a user file also fires in repositories that only come with
-/// a `.forge/`, and must do nothing there.
-pub fn hooks_may_act(project: &Project, home: &Home) -> bool {
-    // The receipt covers a project that has moved, and a home that cannot be written.
-    Receipt::path(&project.local_directory()).is_file() || Registry::read(home).is_ok_and(|all| all.contains(project))
 }
 
 pub(super) fn text(path: &Path) -> Option<String> {

@@ -13,7 +13,7 @@ mod site;
 mod targets;
 
 pub use entry::{HOOK_COMMAND, Presence};
-pub use inspect::{Finding, hooks_may_act};
+pub use inspect::Finding;
 pub use report::{Action, Change, Kept, Report, Step};
 pub use site::{Scope, Setup, Site};
 pub use targets::Part;

@@ -6,12 +6,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use forge_store::{Fault, read_file, replace_file, text};
+use forge_store::{Fault, RECEIPT, private, read_file, replace_private_file, text};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-const FILE: &str = "setup.json";
 const VERSION: u64 = 1;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -34,12 +33,12 @@ pub(super) struct Mend {
 
 impl Receipt {
     pub(super) fn path(directory: &Path) -> PathBuf {
-        directory.join(FILE)
+        directory.join(RECEIPT)
     }
 
     /// A damaged receipt counts as none: removal still works, and may only leave some white space changed.
     pub(super) fn read(path: &Path) -> Result<Self, Fault> {
-        let bytes = read_file(path).ok().flatten().unwrap_or_default();
+        let bytes = read_file(path).ok().flatten().filter(|_| !path.is_symlink()).unwrap_or_default();
         let value: Value = serde_json::from_str(&text::decode(bytes).text).unwrap_or_default();
         match value["version"].as_u64() {
             Some(found) if found > VERSION => Err(Fault::Version { found: found.to_string(), known: VERSION }),
@@ -51,8 +50,8 @@ impl Receipt {
         if self.files.is_empty() && self.folders.is_empty() {
             return if path.exists() { fs_err::remove_file(path) } else { Ok(()) };
         }
-        path.parent().map_or(Ok(()), fs_err::create_dir_all)?;
-        replace_file(path, &serde_json::to_vec_pretty(self)?)
+        path.parent().map_or(Ok(()), private::create_directory)?;
+        replace_private_file(path, &serde_json::to_vec_pretty(self)?)
     }
 }
 

@@ -1,6 +1,6 @@
 //! A GZOO Forge store in `.forge/`: offering to import it, and keeping it out of Git.
 
-use forge_store::{Problem, Project, Result, Store, replace_file};
+use forge_store::{Problem, Project, Result, Store, replace_private_file};
 
 /// An empty file in `.forge/local/`. The brief must not have to open a database to know.
 const DONE: &str = "gzoo-imported";
@@ -24,7 +24,7 @@ pub fn gzoo_offer(project: &Project) -> Option<Problem> {
 
 /// Ends the offer.
 pub fn mark_gzoo_imported(project: &Project) -> Result<()> {
-    Ok(replace_file(&project.prepare_local_directory()?.join(DONE), b"")?)
+    Ok(replace_private_file(&project.prepare_local_directory()?.join(DONE), b"")?)
 }
 
 /// Has Git ignore GZOO Forge's files, if there are any.

@@ -1,7 +1,7 @@
 //! Resolving a Git conflict in a record's file, key by key.
 
 use forge_store::merge::sides_of_conflict;
-use forge_store::{Document, Error, Fault, Problem, Project, ROOT, Scope, Store, Written, json, read_file, text};
+use forge_store::{Document, Error, Fault, Problem, Project, ROOT, Scope, Store, Written, json, text};
 
 use super::record::{Key, Record};
 use super::{parse, render};
@@ -19,7 +19,7 @@ pub fn resolve_conflicts(store: &Store) -> Result<Written<Vec<String>>, Error> {
         let staged = project.repository().map_or(Ok(None), |git| git.stages(&Project::display(path)))?;
         let is_staged = staged.is_some();
         let marked = || {
-            let (base, ours, theirs) = sides_of_conflict(&text::decode(read_file(&project.file(path)).ok()??).text);
+            let (base, ours, theirs) = sides_of_conflict(&text::decode(project.read_file(path).ok()??).text);
             Some([base, Some(ours), Some(theirs)])
         };
         let sides = staged.map(|stages| stages.map(|side| side.map(|bytes| text::decode(bytes).text))).or_else(marked);

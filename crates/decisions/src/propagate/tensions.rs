@@ -138,11 +138,11 @@ pub fn compare_arrivals(store: &Store, model: &Model, arrived: &[String]) -> Res
         for tension in overtaken(&work.model, &arrived) {
             work.remove(&tension)?;
         }
-        let mut later = Arrived::unsettled(work.memos)?;
+        let mut later = Arrived::unsettled(work.memos, work.project)?;
         later.retain(|id| !arrived.contains(id.as_str()));
-        work.remember(Arrived::default().memo());
+        work.remember(Arrived::default().memo(work.project));
         if !later.is_empty() {
-            work.remember(Arrived { ids: later }.memo());
+            work.remember(Arrived { ids: later }.memo(work.project));
         }
         Ok(())
     })?;

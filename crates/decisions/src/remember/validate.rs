@@ -55,7 +55,7 @@ impl Testimony {
         let is_older = |key| record.time(key).is_none_or(|time| time < turn.time);
         // One prompt may ask for two changes.
         let changed_it = || -> Result<bool> {
-            let step = work.memos.of_all_worktrees().last_with_key::<Provenance>(&record.id)?;
+            let step = work.memos.last_with_key::<Provenance>(&record.id)?;
             let is_changed_now = work.effects.iter().any(|effect| effect.record.id == record.id);
             Ok(is_changed_now || step.is_some_and(|step| step.parent.as_ref() == Some(&turn.key)))
         };

@@ -75,7 +75,6 @@ impl Witness<'_> {
 ///
 /// A server stays in the directory where it started while its client's hooks follow the agent, so every worktree counts.
 pub(crate) fn users_turns(memos: Memos<'_>, limit: usize) -> Result<Vec<Heard>> {
-    let memos = memos.of_all_worktrees();
     let mut turns = memos.newest::<Said>(limit)?;
     turns.retain(|turn| {
         matches!(turn.body.channel, Channel::Hook | Channel::Pick) && turn.body.speaker == Speaker::User

@@ -54,7 +54,7 @@ impl Entry {
 pub(crate) fn enqueue(work: &mut Work<'_>, turn: &str, project: &Project) {
     work.remember(Entry::default().memo(turn));
     // Without the flag a server overlooks the turn, and the next command still finds it.
-    let _ = std::fs::File::create_new(project.local_directory().join(FLAG));
+    let _ = forge_store::private::options().create_new(true).open(project.local_directory().join(FLAG));
 }
 
 /// A look that takes no lock and opens no database.

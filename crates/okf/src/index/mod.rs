@@ -60,6 +60,7 @@ pub(crate) struct Passage {
 impl Index {
     /// Without a path, the index lives in a temporary file that SQLite removes.
     pub(crate) fn open(path: Option<&Path>) -> Result<Self> {
+        path.into_iter().for_each(forge_store::private::prepare_database);
         let db = Connection::open(path.unwrap_or(Path::new("")))?;
         db.busy_timeout(BUSY_TIMEOUT)?;
         db.set_prepared_statement_cache_capacity(32);

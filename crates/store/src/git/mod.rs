@@ -1,9 +1,11 @@
 //! The Git repository around a project. Finding it reads files only; the rest runs the `git` program.
 
+mod branch;
 mod driver;
 mod objects;
 mod worktrees;
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -55,9 +57,58 @@ impl Repository {
         &self.folder
     }
 
+    pub(crate) fn directory(&self) -> PathBuf {
+        self.top.join(&self.folder).components().collect()
+    }
+
+    /// Whether `directory` is the top of a repository that is no submodule of one above it.
+    pub(crate) fn ends_at(directory: &Path) -> bool {
+        let is_submodule = || {
+            let outer = Self::containing(directory.parent()?)?;
+            let path = outer.path_of(directory.file_name()?);
+            let modules = std::fs::read_to_string(outer.top.join(".gitmodules")).ok()?;
+            Some(
+                modules
+                    .lines()
+                    .any(|line| line.splitn(2, '=').map(|part| part.trim().trim_matches('"')).eq(["path", &path])),
+            )
+        };
+        git_directory(directory).is_some() && is_submodule() != Some(true)
+    }
+
+    fn path_of(&self, name: &OsStr) -> String {
+        format!("{}/{}", self.folder, name.to_string_lossy()).trim_start_matches('/').to_owned()
+    }
+
+    /// Whether Git tracks this file, or any in this folder. If it cannot say, it may.
+    pub fn tracks(path: &Path) -> bool {
+        let (Some(git), Some(name)) = (path.parent().and_then(Self::containing), path.file_name()) else {
+            return false;
+        };
+        let pattern = format!(":(icase,literal){}", git.path_of(name));
+        !Self { folder: String::new(), ..git }.run(&["ls-files", "--", &pattern]).is_ok_and(|listed| listed.is_empty())
+    }
+
+    pub(crate) fn is_sparse(&self) -> bool {
+        self.git_directory.join("info/sparse-checkout").is_file()
+    }
+
+    /// Whether a sparse checkout leaves out this entry of the project's folder, or a part of it.
+    pub(crate) fn leaves_out(&self, name: &str) -> bool {
+        let is_skipped = |line: &[u8]| line.starts_with(b"S ");
+        self.is_sparse()
+            && (self.run(&["ls-files", "-t", "--", name]))
+                .is_ok_and(|listed| listed.split(|byte| *byte == b'\n').any(is_skipped))
+    }
+
     fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new("git");
-        command.args(args).current_dir(self.top.join(&self.folder)).stdin(Stdio::null());
+        // A committed folder can pose as a bare repository, whose configuration would name programs to run.
+        command
+            .args(["-c", "safe.bareRepository=explicit"])
+            .args(args)
+            .current_dir(self.directory())
+            .stdin(Stdio::null());
         command
     }
 

@@ -3,10 +3,17 @@
 use std::path::PathBuf;
 
 use super::Repository;
-use crate::staging::replace_file;
+use crate::staging::replace_private_file;
 
 /// Git does not say where the main checkout is if its directory lies elsewhere, as a submodule's does.
 const MAIN_CHECKOUT: &str = "forge/main-checkout";
+
+pub(crate) struct Linked {
+    pub(crate) name: String,
+    pub(crate) top: PathBuf,
+    /// Git is still adding it, or its disk may be unplugged.
+    pub(crate) is_locked: bool,
+}
 
 impl Repository {
     /// The top of the checkout that the others were added to. A bare repository has none.
@@ -30,7 +37,7 @@ impl Repository {
         let (file, top) = (self.common_directory.join(MAIN_CHECKOUT), self.top.as_os_str().as_encoded_bytes());
         let is_hidden = self.worktree.is_empty() && self.common_directory != self.top.join(".git");
         if is_hidden && !std::fs::read(&file).is_ok_and(|noted| noted == top) {
-            replace_file(&file, top)
+            replace_private_file(&file, top)
         } else {
             Ok(())
         }
@@ -43,13 +50,32 @@ impl Repository {
 
     /// The top of every checkout that Git knows, this one included. A linked one may have been deleted by hand.
     pub fn checkouts(&self) -> Vec<PathBuf> {
+        let linked = self.linked_worktrees().into_iter().map(|linked| linked.top.canonicalize().unwrap_or(linked.top));
+        self.main_checkout().into_iter().chain(linked).collect()
+    }
+
+    pub(crate) fn linked_worktrees(&self) -> Vec<Linked> {
         let entries = std::fs::read_dir(self.common_directory.join("worktrees")).into_iter().flatten().flatten();
-        let others = entries.filter(|entry| entry.file_name() != *self.worktree).filter_map(|entry| {
-            let link = entry.path().join(std::fs::read_to_string(entry.path().join("gitdir")).ok()?.trim_end());
-            let top = link.parent()?;
-            Some(top.canonicalize().unwrap_or_else(|_| top.to_owned()))
+        let linked = entries.filter_map(|entry| {
+            let (name, directory) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
+            let link = directory.join(std::fs::read_to_string(directory.join("gitdir")).ok()?.trim_end());
+            // Git's note is out of date if the worktree was moved by hand.
+            let top = if name == self.worktree { &self.top } else { link.parent()? }.to_owned();
+            Some(Linked { name, top, is_locked: directory.join("locked").exists() })
         });
-        let own = (!self.worktree.is_empty()).then(|| self.top.clone());
-        self.main_checkout().into_iter().chain(own).chain(others).collect()
+        linked.collect()
+    }
+
+    /// The commits at the ends of the branches that changed last, the remotes' too.
+    pub(crate) fn tips(&self) -> Vec<String> {
+        let args = [
+            "for-each-ref",
+            "--sort=-committerdate",
+            "--count=50",
+            "--format=%(objectname)",
+            "refs/heads",
+            "refs/remotes",
+        ];
+        String::from_utf8_lossy(&self.run(&args).unwrap_or_default()).lines().map(str::to_owned).collect()
     }
 }

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use rusqlite::{Connection, params};
 
-use super::{Journal, Kind, Seen, State};
+use super::{Journal, Kind, Seen, State, paths};
 use crate::document::{Change, Version};
 use crate::error::Result;
 use crate::memos::NewMemo;
@@ -28,8 +28,8 @@ impl Journal {
     }
 
     /// Settles a pending operation.
-    pub(crate) fn finish(&self, number: u64, state: State, writes: &[FileWrite]) -> Result<()> {
-        let number = number.cast_signed();
+    pub(crate) fn finish(&self, number: u64, state: State) -> Result<()> {
+        let (writes, number) = (self.writes(number)?, number.cast_signed());
         // Losing this commit to a power cut costs nothing: recovery would reach the same result.
         self.unsynced_transaction(|db| {
             db.execute(
@@ -38,7 +38,11 @@ impl Journal {
             )?;
             match state {
                 State::Applied => {
-                    db.execute("DELETE FROM offers WHERE history = ? AND shown", [self.history])?;
+                    // Another worktree's offer stands until a write there.
+                    let sql =
+                        "DELETE FROM offers WHERE history = ?1 AND shown AND (SELECT worktree IS NULL OR worktree = ?2
+                                   OR instr(worktree, ?3) FROM operations WHERE history = ?1 AND number = operation)";
+                    db.execute(sql, params![self.history, self.project.scope().0, paths::GONE.to_string()])?;
                 }
                 State::Interrupted => self.offer(db, number)?,
                 State::Pending | State::Dropped => return Ok(()),
@@ -63,14 +67,13 @@ impl Journal {
                     self.offer(db, number.cast_signed())?;
                 }
             }
-            seen.iter().try_for_each(|(path, seen)| self.set_seen(db, path, seen.as_ref()))
+            seen.iter().try_for_each(|(path, seen)| self.set_seen(db, &self.project.stored_path(path), seen.as_ref()))
         })
     }
 
-    pub(crate) fn mark_offers_shown(&self) -> Result<()> {
-        self.query(|db| {
-            db.execute("UPDATE offers SET shown = 1 WHERE history = ? AND NOT shown", [self.history]).map(drop)
-        })
+    pub(crate) fn mark_offer_shown(&self, number: u64) -> Result<()> {
+        let sql = "UPDATE offers SET shown = 1 WHERE history = ? AND operation = ? AND NOT shown";
+        self.query(|db| db.execute(sql, [self.history, number.cast_signed()]).map(drop))
     }
 
     pub(crate) fn withdraw_offer(&self, number: u64) -> Result<()> {
@@ -78,7 +81,7 @@ impl Journal {
         self.query(|db| db.execute(sql, [self.history, number.cast_signed()]).map(drop))
     }
 
-    fn offer(&self, db: &Connection, number: i64) -> rusqlite::Result<()> {
+    pub(super) fn offer(&self, db: &Connection, number: i64) -> rusqlite::Result<()> {
         db.execute("INSERT OR IGNORE INTO offers (history, operation) VALUES (?, ?)", [self.history, number]).map(drop)
     }
 
@@ -92,13 +95,20 @@ impl Journal {
         let sql = "SELECT ifnull(max(number), 0) + 1 FROM operations WHERE history = ?";
         let number: i64 = db.query_row(sql, [self.history], |row| row.get(0))?;
         let (time, target) = (entry.time.as_millisecond(), entry.target.map(u64::cast_signed));
+        let worktree = entry.changes.iter().find_map(|change| self.project.worktree_of(&change.path));
         db.execute(
-            "INSERT INTO operations VALUES (?, ?, ?, ?, ?, ?, ?)",
-            params![self.history, number, time, entry.kind, entry.action, target, state],
+            "INSERT INTO operations VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            params![self.history, number, time, entry.kind, entry.action, target, state, worktree],
         )?;
         let mut insert = db.prepare("INSERT INTO writes VALUES (?, ?, ?, ?, ?)")?;
         for write in entry.writes {
-            insert.execute(params![self.history, number, write.path, write.before, write.after])?;
+            insert.execute(params![
+                self.history,
+                number,
+                self.project.stored_path(&write.path),
+                write.before,
+                write.after
+            ])?;
         }
         let mut insert = db.prepare("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
         let columns = |version: Option<Version>| version.map(|v| (json::minify(&v.body), v.index as i64)).unzip();
@@ -112,7 +122,7 @@ impl Journal {
             insert.execute(params![
                 self.history,
                 number,
-                path,
+                self.project.stored_path(&path),
                 list,
                 id,
                 before,
@@ -127,6 +137,7 @@ impl Journal {
         Ok(number.cast_unsigned())
     }
 
+    /// `path` is as stored.
     fn set_seen(&self, db: &Connection, path: &str, seen: Option<&Seen>) -> rusqlite::Result<()> {
         match seen {
             Some(Seen { hash, stamp }) => db

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use rusqlite::{Connection, ffi, params};
 
 use super::query::{CHANGE_COLUMNS, read_change};
-use super::{Entry, Journal, Kind, State, memos};
+use super::{Entry, Journal, Kind, State, memos, paths};
 use crate::document::Change;
 use crate::error::Result;
 use crate::json::Rewrite;
@@ -45,9 +45,8 @@ impl Journal {
 
     /// Every version of a record of a JSON file, in any of the project's worktrees.
     pub(crate) fn versions_of(&self, id: &str) -> Result<Vec<String>> {
-        let sql = "SELECT DISTINCT after FROM changes JOIN histories ON histories.id = history
-                   WHERE folder = (SELECT folder FROM histories WHERE id = ?) AND record = ? AND list != ''
-                   AND after NOT NULL";
+        let sql =
+            "SELECT DISTINCT after FROM changes WHERE history = ? AND record = ? AND list != '' AND after NOT NULL";
         self.rows(sql, params![self.history, id], |row| row.get(0))
     }
 
@@ -57,17 +56,20 @@ impl Journal {
     pub(crate) fn erase(&self, erasure: &Erasure<'_>, mut judge: impl FnMut(Change, bool) -> Verdict) -> Result<usize> {
         self.query(|db| db.execute_batch("PRAGMA secure_delete = ON"))?;
         self.transaction(|db| {
-            let sql = format!(
-                "SELECT {CHANGE_COLUMNS}, changes.id, history, folder = (SELECT folder FROM histories WHERE id = ?)
-                 FROM changes JOIN histories ON histories.id = history"
-            );
+            let sql = format!("SELECT {CHANGE_COLUMNS}, id, history, history = ? FROM changes");
             let mut verdicts = Vec::new();
             let mut statement = db.prepare(&sql)?;
             let mut rows = statement.query([self.history])?;
             while let Some(row) = rows.next()? {
                 let place: (i64, i64, String) = (row.get(8)?, row.get(9)?, row.get(0)?);
-                match judge(read_change(row)?, row.get(10)?) {
+                let (worktree, path) = paths::split(&place.2);
+                let stored = |path: String| worktree.map(|name| paths::in_worktree(name, &path)).unwrap_or(path);
+                match judge(Change { path: path.to_owned(), ..read_change(row)? }, row.get(10)?) {
                     Verdict::Keep => {}
+                    Verdict::Rewrite(change) => {
+                        let change = Change { path: stored(change.path), ..change };
+                        verdicts.push((place, Verdict::Rewrite(change)));
+                    }
                     verdict => verdicts.push((place, verdict)),
                 }
             }
@@ -81,7 +83,7 @@ impl Journal {
                     _ => {
                         db.execute("DELETE FROM changes WHERE id = ?", [id])?;
                         // The name of a record's own file holds its words.
-                        Some(path).filter(|path| !path.contains('/'))
+                        Some(path).filter(|path| !paths::split(path).1.contains('/'))
                     }
                 };
                 if new_path != Some(path) {

@@ -8,6 +8,9 @@ use crate::error::Result;
 use crate::memos::{Memo, NewMemo, Selection};
 use crate::{json, secrets};
 
+const DAY: i64 = 24 * 3600 * 1000;
+const DAYS_KEPT: i64 = 5;
+
 /// Whether the memo's operation was undone, by an undo that still stands.
 const UNDONE: &str = "EXISTS (SELECT 1 FROM operations u INDEXED BY undos
     WHERE u.history = m.history AND u.kind = 'undo' AND u.target = m.operation AND u.state != 'dropped'
@@ -32,9 +35,12 @@ impl Journal {
             return Ok(());
         }
         let now = time.as_millisecond();
+        let days = days_of_use(db, now)?;
+        // A clock that is behind must not make a memo that has expired already.
+        let start = now.max(days[days.len() / 2]);
         for memo in memos {
             let body = json::rewrite_strings(&memo.body, &secrets::redact_field);
-            let expires = memo.lifetime.map(|lifetime| now.saturating_add(lifetime.as_millis() as i64));
+            let expires = memo.lifetime.map(|lifetime| start.saturating_add(lifetime.as_millis() as i64));
             db.prepare_cached("INSERT INTO memos VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(params![
                 self.history,
                 operation,
@@ -49,21 +55,18 @@ impl Journal {
                 db.prepare_cached("UPDATE memos SET expires = NULL WHERE key = ?")?.execute([parent])?;
             }
         }
-        db.prepare_cached("DELETE FROM memos WHERE expires < ?")?.execute([now]).map(drop)
+        // Nor must one that is ahead delete any. Those that wait for the other days to agree are hidden meanwhile.
+        db.prepare_cached("DELETE FROM memos WHERE expires < ?")?.execute([days[0]]).map(drop)
     }
 
     /// Newest first, without those that have expired or came with an operation that was given up.
     pub(crate) fn memos(&self, selection: &Selection<'_>, now: Timestamp) -> Result<Vec<Memo>> {
         let (index, key) =
             if selection.key.is_some() { ("memos_by_key", "key = ?3") } else { ("memos_by_kind", "?3 IS NULL") };
-        let history = match selection.all_worktrees {
-            true => "IN (SELECT id FROM histories WHERE folder = (SELECT folder FROM histories WHERE id = ?1))",
-            false => "= ?1",
-        };
         let sql = format!(
             "SELECT key, parent, m.time, operation, {UNDONE}, body FROM memos m INDEXED BY {index}
              LEFT JOIN operations o ON o.history = m.history AND number = operation
-             WHERE m.history {history} AND m.kind = ?2 AND {key} AND ifnull(expires >= ?4, 1) AND state IS NOT 'dropped'
+             WHERE m.history = ?1 AND m.kind = ?2 AND {key} AND ifnull(expires >= ?4, 1) AND state IS NOT 'dropped'
              ORDER BY id DESC LIMIT ?5"
         );
         let limit = i64::try_from(selection.limit).unwrap_or(i64::MAX);
@@ -80,11 +83,17 @@ impl Journal {
     }
 
     pub(crate) fn memo_keys_from(&self, prefix: &str) -> Result<Vec<String>> {
-        let sql = "SELECT DISTINCT key FROM memos
-                   WHERE history IN (SELECT id FROM histories WHERE folder = (SELECT folder FROM histories WHERE id = ?1))
-                   AND substr(key, 1, length(?2)) = ?2";
+        let sql = "SELECT DISTINCT key FROM memos WHERE history = ?1 AND substr(key, 1, length(?2)) = ?2";
         self.rows(sql, params![self.history, prefix], |row| row.get(0))
     }
+}
+
+/// Notes today, and returns the start of each of the last days on which a memo was written, in rising order.
+fn days_of_use(db: &Connection, now: i64) -> rusqlite::Result<Vec<i64>> {
+    if db.prepare_cached("INSERT OR IGNORE INTO days (day) VALUES (?)")?.execute([now - now.rem_euclid(DAY)])? > 0 {
+        db.execute("DELETE FROM days WHERE id <= last_insert_rowid() - ?", [DAYS_KEPT])?;
+    }
+    db.prepare_cached("SELECT day FROM days ORDER BY day")?.query_map([], |row| row.get(0))?.collect()
 }
 
 /// Deletes the memos that name a record, and the ones that its own came from. Returns how many.

@@ -4,7 +4,9 @@ mod append;
 mod erase;
 mod memos;
 mod open;
+pub(crate) mod paths;
 mod query;
+mod worktrees;
 
 use std::cell::OnceCell;
 use std::path::PathBuf;
@@ -15,17 +17,19 @@ use rusqlite::{Connection, ffi};
 
 use crate::document::Change;
 use crate::error::{Error, Problem, Result};
+use crate::project::Project;
 
 pub(crate) use append::Entry;
 pub use erase::compact;
 pub(crate) use erase::{Erasure, Verdict};
-pub(crate) use open::{FILE, create_private_directory, remove_database};
+pub(crate) use open::{FILE, remove_database};
 
-/// One project's view of a journal that its repository's worktrees and other projects may share.
+/// One checkout's view of its project's history, in a journal that the repository's other projects share.
 pub(crate) struct Journal {
     connection: Connection,
     path: PathBuf,
     history: i64,
+    project: Project,
     pub(crate) writable: bool,
     /// Set once damage is met, after which nothing more is written.
     pub(crate) damage: OnceCell<Problem>,
@@ -86,7 +90,7 @@ pub(crate) struct Seen {
 
 #[derive(Clone, Debug)]
 pub struct Operation {
-    /// Counts from 1 within this project and worktree.
+    /// Counts from 1 within this project.
     pub number: u64,
     pub time: Timestamp,
     pub kind: Kind,
@@ -95,7 +99,20 @@ pub struct Operation {
     /// The operation that an undo or a restore names.
     pub target: Option<u64>,
     pub state: State,
+    /// The other worktree whose files it changed, by Git's name for it. The main checkout's is empty.
+    pub elsewhere: Option<String>,
     pub changes: Vec<Change>,
+}
+
+impl Operation {
+    /// That worktree, for a message.
+    pub fn place(&self) -> Option<String> {
+        self.elsewhere.as_deref().map(|name| match name.split_once(paths::GONE) {
+            Some((name, _)) => format!("the removed worktree `{name}`"),
+            None if name.is_empty() => "the main checkout".to_owned(),
+            None => format!("the worktree `{name}`"),
+        })
+    }
 }
 
 macro_rules! stored_as_text {

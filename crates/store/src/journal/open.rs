@@ -10,9 +10,10 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, params};
 
 use super::Journal;
 use crate::error::{Error, Result};
-use crate::project::Project;
+use crate::private;
+use crate::project::{Project, Settings};
 use crate::scope::Scope;
-use crate::staging::replace_file;
+use crate::staging::replace_private_file;
 
 pub(crate) const FILE: &str = "journal.db";
 /// Each call reads the whole write-ahead log, so a longer one is folded into the file.
@@ -20,7 +21,7 @@ const LOG_BYTES_KEPT: u64 = 512 << 10;
 const TOKEN_FILE: &str = "history";
 
 /// Each entry brings the journal from one version, counted from 0, to the next.
-const MIGRATIONS: [&str; 1] = [include_str!("schema.sql")];
+const MIGRATIONS: [&str; 2] = [include_str!("1.sql"), include_str!("2.sql")];
 const VERSION: u32 = MIGRATIONS.len() as u32;
 
 impl Journal {
@@ -38,22 +39,23 @@ impl Journal {
     }
 
     fn open_writable(project: &Project, path: &Path, wait: Duration) -> Result<Self> {
-        create_private_directory(&project.private_directory())?;
-        let mut journal = Self::connect(path, wait)?;
-        journal.history = journal.find_or_start_history(project)?;
+        private::create_directory(&project.private_directory())?;
+        let mut journal = Self::connect(project, path, wait)?;
+        journal.history = journal.find_or_start_history()?;
         let local = project.local_directory().join(FILE);
-        if local != path && local.is_file() {
+        if local != path && local.is_file() && !project.has_planted_files() {
             move_records(&project.local_directory(), &project.personal_directory())?;
             journal.absorb(&local, wait)?;
         }
         Ok(journal)
     }
 
-    fn connect(path: &Path, wait: Duration) -> Result<Self> {
+    fn connect(project: &Project, path: &Path, wait: Duration) -> Result<Self> {
         if path.is_symlink() {
             return Err(Error::NoJournal(path.to_owned()));
         }
         let failed = |source| Error::Journal { path: path.to_owned(), source };
+        private::prepare_database(path);
         check_header(path).map_err(failed)?;
         let flags = OpenFlags::default().difference(OpenFlags::SQLITE_OPEN_URI);
         let connection = Connection::open_with_flags(path, flags).map_err(failed)?;
@@ -62,7 +64,14 @@ impl Journal {
         connection
             .set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, log_bytes < LOG_BYTES_KEPT)
             .map_err(failed)?;
-        let journal = Self { connection, path: path.to_owned(), history: 0, writable: true, damage: OnceCell::new() };
+        let journal = Self {
+            connection,
+            path: path.to_owned(),
+            history: 0,
+            project: project.clone(),
+            writable: true,
+            damage: OnceCell::new(),
+        };
         if journal.query(|db| db.is_readonly(rusqlite::MAIN_DB))? {
             return Err(Error::NoJournal(path.to_owned()));
         }
@@ -99,33 +108,37 @@ impl Journal {
     fn open_read_only(project: &Project, path: &Path, mode: &str) -> rusqlite::Result<Self> {
         let connection = connect_read_only(path, mode)?;
         connection.busy_timeout(Duration::from_millis(100))?;
-        let sql =
-            "SELECT id FROM histories, pragma_user_version WHERE worktree = ? AND folder = ? AND user_version = ?";
-        let (worktree, folder) = project.scope();
-        let history = connection.query_row(sql, params![worktree, folder, VERSION], |row| row.get(0))?;
-        Ok(Self { connection, path: path.to_owned(), history, writable: false, damage: OnceCell::new() })
+        let sql = "SELECT id FROM histories, pragma_user_version WHERE folder = ? AND user_version = ?";
+        let history = connection.query_row(sql, params![project.scope().1, VERSION], |row| row.get(0))?;
+        Ok(Self {
+            connection,
+            path: path.to_owned(),
+            history,
+            project: project.clone(),
+            writable: false,
+            damage: OnceCell::new(),
+        })
     }
 
-    fn find_or_start_history(&self, project: &Project) -> Result<i64> {
-        let (worktree, folder) = project.scope();
+    fn find_or_start_history(&self) -> Result<i64> {
+        let (project, folder) = (&self.project, self.project.scope().1);
         let token_file = project.local_directory().join(TOKEN_FILE);
-        let token = std::fs::read_to_string(&token_file).unwrap_or_default();
-        let sql = "SELECT id, token FROM histories WHERE worktree = ? AND folder = ?";
+        let token =
+            (!token_file.is_symlink()).then(|| std::fs::read_to_string(&token_file).ok()).flatten().unwrap_or_default();
+        let sql = "SELECT id, token FROM histories WHERE folder = ?";
         let found: Option<(i64, String)> =
-            self.query(|db| db.query_row(sql, [worktree, folder], |row| row.try_into()).optional())?;
+            self.query(|db| db.query_row(sql, [folder], |row| row.try_into()).optional())?;
 
         let mut moved_from = None;
         let (id, stored_token) = match found {
             Some(found) => found,
             None => self.transaction(|db| {
-                let sql = "SELECT id, folder FROM histories WHERE worktree = ? AND token = ?";
-                let earlier: Option<(i64, String)> =
-                    db.query_row(sql, [worktree, &token], |row| row.try_into()).optional()?;
+                let sql = "SELECT id, folder FROM histories WHERE token = ?";
+                let earlier: Option<(i64, String)> = db.query_row(sql, [&token], |row| row.try_into()).optional()?;
                 // If the old folder still has the token, this one is a copy.
                 let moved = earlier.filter(|(_, old)| {
-                    project
-                        .repository()
-                        .is_some_and(|git| !git.top().join(old).join(".forge/local").join(TOKEN_FILE).exists())
+                    let main = project.repository().and_then(|git| git.main_checkout());
+                    main.is_some_and(|top| !top.join(old).join(".forge/local").join(TOKEN_FILE).exists())
                 });
                 if let Some((id, old)) = moved {
                     moved_from = Some(old);
@@ -133,25 +146,23 @@ impl Journal {
                     return Ok((id, token.clone()));
                 }
                 let token = uuid::Uuid::new_v4().to_string();
-                db.execute(
-                    "INSERT INTO histories (worktree, folder, token) VALUES (?, ?, ?)",
-                    [worktree, folder, &token],
-                )?;
+                db.execute("INSERT INTO histories (worktree, folder, token) VALUES ('', ?, ?)", [folder, &token])?;
                 Ok((db.last_insert_rowid(), token))
             })?,
         };
         if let Some(old) = moved_from {
             move_records(&project.personal_directory_of(&old), &project.personal_directory())?;
+            Settings::follow(project, &project.personal_directory_of(&old))?;
         }
         if token != stored_token {
-            replace_file(&token_file, stored_token.as_bytes())?;
+            replace_private_file(&token_file, stored_token.as_bytes())?;
         }
         Ok(id)
     }
 
     /// Appends the journal that the project kept before it had a repository, then deletes that one.
     fn absorb(&self, local: &Path, wait: Duration) -> Result<()> {
-        drop(Self::connect(local, wait)?);
+        drop(Self::connect(&self.project, local, wait)?);
         self.query(|db| db.execute("ATTACH ? AS local", [local.to_string_lossy()]))?;
         self.transaction(|db| {
             let sql = "SELECT ifnull(max(number), 0), max(ifnull(max(time), -1), ifnull((SELECT max(time) FROM main.memos WHERE history = ?1), -1))
@@ -163,7 +174,7 @@ impl Journal {
                 return Ok(());
             }
             for copy in [
-                "INSERT INTO main.operations SELECT ?1, number + ?2, time, kind, action, target + ?2, state FROM local.operations",
+                "INSERT INTO main.operations SELECT ?1, number + ?2, time, kind, action, target + ?2, state, worktree FROM local.operations",
                 "INSERT INTO main.writes SELECT ?1, operation + ?2, path, before, after FROM local.writes",
                 "INSERT INTO main.memos SELECT NULL, ?1, operation + ?2, time, kind, key, parent, expires, body FROM local.memos ORDER BY id",
                 "INSERT INTO main.offers SELECT ?1, operation + ?2, shown FROM local.offers",
@@ -189,8 +200,8 @@ fn move_records(from: &Path, to: &Path) -> std::io::Result<()> {
     for file in files.filter(|entry| entry.file_type().is_file()) {
         let target = to.join(file.path().strip_prefix(from).expect("a path below the walk's root"));
         if !target.exists() {
-            create_private_directory(target.parent().unwrap_or(to))?;
-            replace_file(&target, &fs_err::read(file.path())?)?;
+            private::create_directory(target.parent().unwrap_or(to))?;
+            replace_private_file(&target, &fs_err::read(file.path())?)?;
             fs_err::remove_file(file.path())?;
         }
     }
@@ -200,9 +211,7 @@ fn move_records(from: &Path, to: &Path) -> std::io::Result<()> {
 /// Deletes a SQLite database with its side files.
 pub(crate) fn remove_database(path: &Path) -> std::io::Result<()> {
     for suffix in ["", "-wal", "-shm", "-journal"] {
-        let mut file = path.as_os_str().to_owned();
-        file.push(suffix);
-        match fs_err::remove_file(file) {
+        match fs_err::remove_file(private::with_suffix(path, suffix)) {
             Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
             _ => {}
         }
@@ -232,13 +241,6 @@ fn check_header(path: &Path) -> rusqlite::Result<()> {
 
 fn version(db: &Connection) -> rusqlite::Result<u32> {
     db.pragma_query_value(None, "user_version", |row| row.get(0))
-}
-
-pub(crate) fn create_private_directory(directory: &Path) -> std::io::Result<()> {
-    let mut builder = std::fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(directory)
 }
 
 /// Whether the journal is out of bounds, as in a sandbox that makes `.git` read-only.

@@ -7,12 +7,15 @@ use rusqlite::types::Type;
 use rusqlite::{Params, Row, params};
 use serde::de::IgnoredAny;
 
-use super::{Journal, Operation, Seen};
+use super::worktrees::REMOVAL;
+use super::{Journal, Operation, Seen, paths};
 use crate::document::{Change, Document, Version};
 use crate::error::{Error, Result};
 use crate::staging::FileWrite;
 
 pub(super) const CHANGE_COLUMNS: &str = "path, list, record, before, before_index, after, after_index, moved";
+
+const IN_RECORD_FOLDER: &str = "path GLOB iif(path GLOB '@*', '*/*/*', '*/*')";
 
 /// Stands for "the newest operation" where a number bounds a query.
 const NEWEST: i64 = i64::MAX;
@@ -27,19 +30,51 @@ impl Journal {
         self.query(|db| db.prepare_cached(sql)?.query_map(params, read)?.collect())
     }
 
+    /// Of this checkout's files.
     pub(crate) fn seen(&self) -> Result<HashMap<String, Seen>> {
-        let rows = self.rows("SELECT path, hash, stamp FROM seen WHERE history = ?", [self.history], |row| {
-            Ok((row.get(0)?, Seen { hash: row.get(1)?, stamp: row.get(2)? }))
-        });
+        let sql = "SELECT path, hash, stamp FROM seen WHERE history = ? AND path >= ? AND path < ?";
+        let mut found = Vec::new();
+        let own = self.project.scope().0;
+        // Two ranges leave out the other worktrees' rows: `@` sorts before the letters, and `0` follows `/`.
+        for (from, to) in [("A".to_owned(), "~".to_owned()), (format!("@{own}/"), format!("@{own}0"))] {
+            let rows: Vec<_> = self.rows(sql, params![self.history, from, to], |row| {
+                let Some(path) = self.project.own_path(row.get_ref(0)?.as_str()?) else { return Ok(None) };
+                Ok(Some((path.to_owned(), Seen { hash: row.get(1)?, stamp: row.get(2)? })))
+            })?;
+            found.extend(rows.into_iter().flatten());
+        }
         // Knowing the count first saves growing the map.
-        rows.map(|rows: Vec<_>| rows.into_iter().collect())
+        Ok(found.into_iter().collect())
     }
 
     /// Up to `limit` operations before `number`, newest first and without their changes.
     pub(crate) fn operations_before(&self, number: Option<u64>, limit: usize) -> Result<Vec<Operation>> {
-        let sql = "SELECT number, time, kind, action, target, state FROM operations
-                   WHERE history = ? AND number < ? ORDER BY number DESC LIMIT ?";
-        self.rows(sql, [self.history, bound(number), limit.try_into().unwrap_or(NEWEST)], |row| {
+        self.operations_where("1", number, limit)
+    }
+
+    /// The same, less the checkouts, pulls and hand edits that other worktrees met.
+    pub(crate) fn notable_operations_before(&self, number: Option<u64>, limit: usize) -> Result<Vec<Operation>> {
+        self.operations_where("kind != 'external' OR worktree IS NULL OR worktree = ?4 OR action = ?5", number, limit)
+    }
+
+    /// The last operation on the files that Git carries in this checkout.
+    pub(crate) fn newest_here(&self) -> Result<Option<Operation>> {
+        Ok(self.operations_where("worktree = ?4", None, 1)?.pop())
+    }
+
+    pub(crate) fn pending(&self) -> Result<Vec<u64>> {
+        let sql = "SELECT number FROM operations INDEXED BY pending WHERE history = ? AND state = 'pending'";
+        self.rows(sql, [self.history], |row| row.get(0).map(i64::cast_unsigned))
+    }
+
+    /// In the condition, `?4` is this worktree and `?5` the action of a worktree's removal.
+    fn operations_where(&self, condition: &str, number: Option<u64>, limit: usize) -> Result<Vec<Operation>> {
+        let sql = format!(
+            "SELECT number, time, kind, action, target, state, nullif(worktree, ?4), ?5 FROM operations
+             WHERE history = ?1 AND number < ?2 AND ({condition}) ORDER BY number DESC LIMIT ?3"
+        );
+        let limit = limit.try_into().unwrap_or(NEWEST);
+        self.rows(&sql, params![self.history, bound(number), limit, self.project.scope().0, REMOVAL], |row| {
             Ok(Operation {
                 number: row.get::<_, i64>(0)?.cast_unsigned(),
                 time: Timestamp::from_millisecond(row.get(1)?).unwrap_or_default(),
@@ -47,6 +82,7 @@ impl Journal {
                 action: row.get(3)?,
                 target: row.get::<_, Option<i64>>(4)?.map(i64::cast_unsigned),
                 state: row.get(5)?,
+                elsewhere: row.get(6)?,
                 changes: Vec::new(),
             })
         })
@@ -56,19 +92,30 @@ impl Journal {
         Ok(self.operations_before(None, 1)?.pop())
     }
 
-    pub(crate) fn operation(&self, number: u64) -> Result<Operation> {
+    /// Without its changes.
+    pub(crate) fn heading(&self, number: u64) -> Result<Operation> {
         let found = self.operations_before(Some(number.saturating_add(1)), 1)?.pop();
-        let operation = found.filter(|found| found.number == number).ok_or(Error::UnknownOperation(number))?;
-        Ok(Operation { changes: self.changes(number, false)?, ..operation })
+        found.filter(|found| found.number == number).ok_or(Error::UnknownOperation(number))
     }
 
+    pub(crate) fn operation(&self, number: u64) -> Result<Operation> {
+        Ok(Operation { changes: self.changes(number, false)?, ..self.heading(number)? })
+    }
+
+    /// With their paths in the store, whichever worktree they were made in.
     pub(crate) fn changes(&self, number: u64, only_lost: bool) -> Result<Vec<Change>> {
+        let changes = self.stored_changes(number, only_lost)?.into_iter();
+        Ok(changes.map(|change| Change { path: paths::split(&change.path).1.to_owned(), ..change }).collect())
+    }
+
+    pub(crate) fn stored_changes(&self, number: u64, only_lost: bool) -> Result<Vec<Change>> {
         let sql = format!(
             "SELECT {CHANGE_COLUMNS} FROM changes WHERE history = ? AND operation = ? AND lost >= ? ORDER BY id"
         );
         self.rows(&sql, params![self.history, bound(Some(number)), only_lost], read_change)
     }
 
+    /// With their paths as stored.
     pub(crate) fn writes(&self, number: u64) -> Result<Vec<FileWrite>> {
         let sql = "SELECT path, before, after FROM writes WHERE history = ? AND operation = ?";
         self.rows(sql, [self.history, bound(Some(number))], |row| {
@@ -77,32 +124,41 @@ impl Journal {
     }
 
     /// The operations that changed a record whose id starts with `prefix`, newest first.
+    ///
+    /// It also arrives in each other worktree that checks it out, which is left out.
     pub(crate) fn operations_on(&self, prefix: &str) -> Result<Vec<u64>> {
-        let sql = "SELECT DISTINCT operation FROM changes WHERE history = ?1 AND substr(record, 1, length(?2)) = ?2
-                   ORDER BY operation DESC";
-        self.rows(sql, params![self.history, prefix], |row| row.get(0).map(i64::cast_unsigned))
+        let sql = "SELECT DISTINCT operation FROM changes
+                   CROSS JOIN operations ON operations.history = changes.history AND number = operation
+                   WHERE changes.history = ?1 AND substr(record, 1, length(?2)) = ?2
+                   AND (kind != 'external' OR ifnull(worktree, ?3) = ?3) ORDER BY operation DESC";
+        self.rows(sql, params![self.history, prefix, self.project.scope().0], |row| row.get(0).map(i64::cast_unsigned))
     }
 
     /// Every id, past or present, that starts with `prefix`. The top-level keys of a JSON file are not ids.
     pub(crate) fn ids_from(&self, prefix: &str) -> Result<Vec<String>> {
-        let sql = "SELECT DISTINCT record FROM changes
-                   WHERE history IN (SELECT id FROM histories WHERE folder = (SELECT folder FROM histories WHERE id = ?1))
-                   AND substr(record, 1, length(?2)) = ?2
-                   AND (list != '' OR instr(path, '/'))";
-        self.rows(sql, params![self.history, prefix], |row| row.get(0))
+        let sql = format!(
+            "SELECT DISTINCT record FROM changes WHERE history = ?1 AND substr(record, 1, length(?2)) = ?2
+             AND (list != '' OR {IN_RECORD_FOLDER})"
+        );
+        self.rows(&sql, params![self.history, prefix], |row| row.get(0))
     }
 
     /// The operations that changed a file in a record folder, newest first.
     pub(crate) fn operations_on_record_files(&self, limit: usize) -> Result<Vec<u64>> {
-        let sql = "SELECT DISTINCT operation FROM changes WHERE history = ? AND instr(path, '/')
-                   ORDER BY operation DESC LIMIT ?";
-        self.rows(sql, [self.history, limit.try_into().unwrap_or(NEWEST)], |row| row.get(0).map(i64::cast_unsigned))
+        let sql = format!(
+            "SELECT DISTINCT operation FROM changes
+             CROSS JOIN operations ON operations.history = changes.history AND number = operation
+             WHERE changes.history = ?1 AND {IN_RECORD_FOLDER} AND ifnull(worktree, ?2) = ?2 ORDER BY operation DESC LIMIT ?3"
+        );
+        let limit = limit.try_into().unwrap_or(NEWEST);
+        self.rows(&sql, params![self.history, self.project.scope().0, limit], |row| row.get(0).map(i64::cast_unsigned))
     }
 
     pub(crate) fn newest_at(&self, time: Timestamp) -> Result<Option<u64>> {
-        let sql = "SELECT max(number) FROM operations WHERE history = ? AND time <= ?";
-        let number: Option<i64> =
-            self.query(|db| db.query_row(sql, [self.history, time.as_millisecond()], |row| row.get(0)))?;
+        // A history that was appended has older times than the operations before it.
+        let sql = "SELECT max(number) FROM operations WHERE history = ? AND time <= ? AND ifnull(worktree, ?3) = ?3";
+        let parameters = params![self.history, time.as_millisecond(), self.project.scope().0];
+        let number: Option<i64> = self.query(|db| db.query_row(sql, parameters, |row| row.get(0)))?;
         Ok(number.map(i64::cast_unsigned))
     }
 
@@ -114,7 +170,7 @@ impl Journal {
     /// Every version that the records of a file have had replaced.
     pub(crate) fn replaced_versions(&self, path: &str) -> Result<Vec<Change>> {
         let sql = format!("SELECT {CHANGE_COLUMNS} FROM changes WHERE history = ? AND path = ? AND before NOT NULL");
-        self.rows(&sql, params![self.history, path], read_change)
+        self.rows(&sql, params![self.history, self.project.stored_path(path)], read_change)
     }
 
     /// One file as it was after operation `number`, or after the newest.
@@ -126,7 +182,7 @@ impl Journal {
         );
         self.query(|db| {
             let mut statement = db.prepare_cached(&sql)?;
-            let mut rows = statement.query(params![self.history, path, bound(number)])?;
+            let mut rows = statement.query(params![self.history, self.project.stored_path(path), bound(number)])?;
             let (mut document, mut batch, mut current) = (Document::default(), Vec::new(), 0_i64);
             while let Some(row) = rows.next()? {
                 if std::mem::replace(&mut current, row.get(8)?) != current {
@@ -143,7 +199,8 @@ impl Journal {
     pub(crate) fn replay_all(&self, number: u64) -> Result<BTreeMap<String, Document>> {
         let paths: Vec<String> =
             self.rows("SELECT DISTINCT path FROM changes WHERE history = ?", [self.history], |row| row.get(0))?;
-        paths.into_iter().map(|path| self.replay(&path, Some(number)).map(|document| (path, document))).collect()
+        let own = paths.iter().filter_map(|stored| self.project.own_path(stored));
+        own.map(|path| Ok((path.to_owned(), self.replay(path, Some(number))?))).collect()
     }
 }
 

@@ -1,4 +1,4 @@
--- One project in one worktree. `token` is also kept in the project's `.forge/local/`, to follow a moved folder.
+-- One project. `token` is also kept in the project's `.forge/local/`, to follow a moved folder.
 CREATE TABLE histories (
     id INTEGER PRIMARY KEY,
     worktree TEXT NOT NULL,

@@ -1,13 +1,27 @@
-//! Finding the project that a directory belongs to, and the places where it keeps things.
+//! A project, and the places where it keeps things.
+//!
+//! A project is a folder of a repository, whichever worktree it is seen from. What Git carries lies in that worktree's
+//! `.forge/`. What Git ignores lies in one shared directory, the main checkout's `.forge/`.
 
-use std::io::ErrorKind;
+mod consent;
+mod discover;
+mod ignored;
+mod links;
+mod settings;
+
 use std::path::{Component, Path, PathBuf};
 
 use crate::error::{Error, Result};
 use crate::git::Repository;
+use crate::private;
 use crate::scope::Scope;
 
+pub use consent::RECEIPT;
+pub(crate) use ignored::{IGNORE_FILE, IGNORES_ITSELF, Ignored, ignore_lines};
+pub(crate) use settings::{Settings, ignores_records};
+
 const FORGE_DIRECTORY: &str = ".forge";
+const LOCAL: &str = "local";
 
 /// The user's own directories, neither of which is ever a project.
 #[derive(Clone, Debug, Default)]
@@ -58,61 +72,37 @@ pub struct Project {
     repository: Option<Repository>,
     /// The user's `~/.forge`.
     home: Option<PathBuf>,
+    /// Holds what Git does not carry, and the lock.
+    shared: PathBuf,
+    pub(crate) ignored: Ignored,
+    /// Git has a `.forge/` here, which a sparse checkout leaves out.
+    is_hidden: bool,
 }
 
 impl Project {
-    /// The nearest project at or above `directory`. The search ends below the home directory.
-    pub fn discover(directory: &Path, home: &Home) -> Result<Option<Self>> {
-        for root in directory.ancestors().take_while(|root| !home.is(root)) {
-            let forge = root.join(FORGE_DIRECTORY);
-            if forge.is_dir() {
-                return Ok(Some(Self::at(root, home)));
-            }
-            if forge.exists() {
-                return Err(Error::InTheWay(forge));
-            }
-        }
-        Ok(None)
-    }
-
-    /// As [`Self::discover`], for work that needs a project.
-    pub fn require(directory: &Path, home: &Home) -> Result<Self> {
-        Self::discover(directory, home)?.ok_or_else(|| match home.is(directory) {
-            true => Error::HomeIsNoProject(directory.to_owned()),
-            false => Error::NoProject(directory.to_owned()),
-        })
-    }
-
-    /// Makes `root` a project, if it is not one already.
-    pub fn create(root: &Path, home: &Home) -> Result<Self> {
-        if home.is(root) {
-            return Err(Error::HomeIsNoProject(root.to_owned()));
-        }
-        let forge = root.join(FORGE_DIRECTORY);
-        match fs_err::create_dir(&forge) {
-            Err(error) if error.kind() != ErrorKind::AlreadyExists => Err(error.into()),
-            _ if forge.is_dir() => Ok(Self::at(root, home)),
-            _ => Err(Error::InTheWay(forge)),
-        }
-    }
-
-    fn at(root: &Path, home: &Home) -> Self {
-        Self { root: root.to_owned(), repository: Repository::containing(root), home: home.forge.clone() }
-    }
-
     /// The same project in each other checkout that has its folder.
     pub fn in_other_worktrees(&self) -> Vec<Self> {
         let Some(git) = &self.repository else { return Vec::new() };
-        let others = git.checkouts().into_iter().filter(|top| top != git.top()).filter_map(|top| {
-            let other = Repository::containing(&top.join(git.folder()))?;
-            let root = other.top().join(other.folder()).components().collect();
-            (other.common_directory() == git.common_directory() && other.top() == top).then(|| Self {
-                root,
-                repository: Some(other),
-                home: self.home.clone(),
-            })
-        });
-        others.collect()
+        git.checkouts().iter().filter(|top| *top != git.top()).filter_map(|top| self.in_checkout(top)).collect()
+    }
+
+    pub(crate) fn in_worktree(&self, name: &str) -> Option<Self> {
+        let linked = self.repository.as_ref()?.linked_worktrees().into_iter().find(|linked| linked.name == name)?;
+        self.in_checkout(&linked.top)
+    }
+
+    fn in_checkout(&self, top: &Path) -> Option<Self> {
+        let git = self.repository.as_ref()?;
+        let other = Repository::containing(&top.join(git.folder()))?;
+        let is_same = other.common_directory() == git.common_directory() && other.folder() == git.folder();
+        is_same.then(|| Self::at(other.directory(), Some(other), self.home.clone()).ok())?
+    }
+
+    /// The root in the main checkout, with links resolved: where the project stays while worktrees come and go.
+    pub fn main_root(&self) -> PathBuf {
+        let in_main =
+            self.repository.as_ref().and_then(|git| git.main_checkout()?.join(git.folder()).canonicalize().ok());
+        in_main.or_else(|| self.root.canonicalize().ok()).unwrap_or_else(|| self.root.clone())
     }
 
     pub fn root(&self) -> &Path {
@@ -123,14 +113,38 @@ impl Project {
         self.repository.as_ref()
     }
 
-    pub fn forge_directory(&self) -> PathBuf {
+    /// This checkout's `.forge/`.
+    pub(crate) fn own_directory(&self) -> PathBuf {
         self.root.join(FORGE_DIRECTORY)
     }
 
-    /// Where a path of the store lies.
+    pub(crate) fn shared_directory(&self) -> &Path {
+        &self.shared
+    }
+
+    /// The directory that holds the team's records.
+    pub fn forge_directory(&self) -> PathBuf {
+        self.directory_holding(Scope::Team.folder())
+    }
+
+    /// Whether Git carries a path of the store, so that each worktree has its own.
+    pub fn carries(&self, path: &str) -> bool {
+        Scope::of(path) == Scope::Team && !self.ignored.covers(path)
+    }
+
+    pub(crate) fn directory_holding(&self, path: &str) -> PathBuf {
+        if self.ignored.covers(path) { self.shared.clone() } else { self.own_directory() }
+    }
+
+    /// The same project, with all of the team's paths leading into this checkout, or else into the shared directory.
+    pub(crate) fn carrying(&self, all: bool) -> Self {
+        Self { ignored: if all { Ignored::default() } else { Ignored::everything() }, ..self.clone() }
+    }
+
+    /// Where a path of the store lies. See [`Self::safe_file`] before you open it.
     pub fn file(&self, path: &str) -> PathBuf {
         match Scope::of(path) {
-            Scope::Team => self.forge_directory().join(path),
+            Scope::Team => self.directory_holding(path).join(path),
             scope => {
                 let folder = self.directory_of(scope).join(Scope::Team.folder());
                 path.split_once('/').map_or_else(|| folder.clone(), |(_, rest)| folder.join(rest))
@@ -160,7 +174,7 @@ impl Project {
 
     /// Any path of the store, for a message. Only one outside the project's root is absolute.
     pub fn location(&self, path: &str) -> String {
-        if Scope::of(path) == Scope::Team {
+        if Scope::of(path) == Scope::Team && self.directory_holding(path) == self.own_directory() {
             return Self::display(path);
         }
         let file = self.file(path);
@@ -169,13 +183,25 @@ impl Project {
 
     /// Holds the lock and temporary files, and hides itself from Git.
     pub fn local_directory(&self) -> PathBuf {
-        self.file("local")
+        self.shared.join(LOCAL)
     }
 
     /// That directory, created and hidden if need be, for a caller that writes there without the lock.
     pub fn prepare_local_directory(&self) -> Result<PathBuf> {
         let local = self.local_directory();
-        crate::lock::prepare(&local).map(|()| local)
+        private::prepare_local_directory(&local).map(|()| local)
+    }
+
+    /// Whether a commit brought files into that directory, so that nothing in it is known to be the user's.
+    ///
+    /// This runs Git, so ask only once there is a file to trust.
+    pub fn has_planted_files(&self) -> bool {
+        Repository::tracks(&self.local_directory())
+    }
+
+    /// This checkout's place for temporary files, from which a rename reaches what Git carries.
+    pub(crate) fn own_local_directory(&self) -> PathBuf {
+        self.own_directory().join(LOCAL)
     }
 
     /// Holds the journal and the cache.
@@ -202,7 +228,7 @@ impl Project {
             self.prepare_local_directory()?;
         }
         let directory = self.personal_directory();
-        crate::journal::create_private_directory(&directory)?;
+        private::create_directory(&directory)?;
         Ok(directory)
     }
 
@@ -222,7 +248,7 @@ impl Project {
             self.prepare_local_directory()?;
         }
         let directory = self.code_directory();
-        crate::journal::create_private_directory(&directory)?;
+        private::create_directory(&directory)?;
         if directory.is_symlink() { Err(Error::InTheWay(directory)) } else { Ok(()) }
     }
 
