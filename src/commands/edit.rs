@@ -1,7 +1,7 @@
 use std::io::Write;
 use std::process::Command;
 
-use forge_decisions::{Edit, Key, Kind};
+use forge_decisions::{Edit, Key, Kind, Named};
 use forge_recall::Place;
 use forge_store::{Error, Problem, Store, text};
 
@@ -96,7 +96,7 @@ fn of_flags(args: &Args, place: &Place, store: &Store) -> Result<Edit, Problem> 
 }
 
 fn in_editor(hint: &str, store: &Store) -> Result<forge_decisions::Outcome, Problem> {
-    let record = forge_decisions::find_editable(store, hint)?;
+    let (record, version) = forge_decisions::find_editable(store, hint)?;
     let editor =
         ["VISUAL", "EDITOR"].into_iter().find_map(|name| std::env::var(name).ok().filter(|it| !it.trim().is_empty()));
     let editor = editor.ok_or_else(|| {
@@ -122,7 +122,7 @@ fn in_editor(hint: &str, store: &Store) -> Result<forge_decisions::Outcome, Prob
         Some(fault) => Err(forge_decisions::Error::Form(fault)),
         None => Edit::of_form(&saved.text, &record, store.project().root()),
     };
-    edit.and_then(|edit| forge_decisions::edit(store, &record.id, &edit)).map_err(|error| {
+    edit.and_then(|edit| forge_decisions::edit(store, Named::as_seen(&record.id, &version), &edit)).map_err(|error| {
         let problem = Problem::from(error);
         let kept = path.keep().map(|path| format!("; your text is in `{}`", path.display())).unwrap_or_default();
         Problem { message: problem.message + &kept, ..problem }

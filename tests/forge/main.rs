@@ -34,6 +34,7 @@ mod remember;
 mod setup;
 mod shelf;
 mod specs;
+mod stale_writes;
 mod transcripts;
 mod trust;
 mod ui;

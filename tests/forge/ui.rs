@@ -8,14 +8,14 @@ use serde_json::{Value, json};
 
 use crate::world::{FORGE, World, column};
 
-struct Page {
+pub(crate) struct Page {
     child: Child,
     host: String,
     token: String,
 }
 
 impl Page {
-    fn of(world: &World) -> Self {
+    pub(crate) fn of(world: &World) -> Self {
         Self::start(world, &["ui", "--no-open"])
     }
 
@@ -43,29 +43,36 @@ impl Page {
         vec![format!("Host: {}", self.host), format!("Authorization: Bearer {secret}")]
     }
 
-    fn post(&self, name: &str, arguments: &Value) -> (u16, Value) {
+    pub(crate) fn post(&self, name: &str, arguments: &Value) -> (u16, Value) {
         let (status, response) =
             self.send(&format!("POST /api/{name}"), &self.headers(&self.token), &arguments.to_string());
         (status, serde_json::from_str(response.split_once("\r\n\r\n").unwrap().1).unwrap())
     }
 
     #[track_caller]
-    fn call(&self, name: &str, arguments: Value) -> Value {
+    pub(crate) fn call(&self, name: &str, arguments: Value) -> Value {
         let (status, answer) = self.post(name, &arguments);
         assert_eq!(status, 200, "{answer}");
         answer
     }
 
     #[track_caller]
-    fn view(&self, name: &str, arguments: Value) -> Value {
+    pub(crate) fn view(&self, name: &str, arguments: Value) -> Value {
         self.call(name, arguments)["view"].take()
     }
 
     #[track_caller]
-    fn refusal(&self, name: &str, arguments: Value) -> String {
+    pub(crate) fn refusal(&self, name: &str, arguments: Value) -> String {
         let (status, answer) = self.post(name, &arguments);
         assert_eq!(status, 400, "{answer}");
         answer["error"]["message"].as_str().unwrap().to_owned()
+    }
+
+    /// The arguments, with the version of the record that they name.
+    #[track_caller]
+    pub(crate) fn seen(&self, mut arguments: Value) -> Value {
+        arguments["version"] = self.view("record", json!({"id": arguments["id"]}))["card"]["version"].take();
+        arguments
     }
 
     #[track_caller]
@@ -81,7 +88,7 @@ impl Drop for Page {
     }
 }
 
-fn add_candidate(world: &World) -> String {
+pub(crate) fn add_candidate(world: &World) -> String {
     world
         .serve()
         .text("forge_process_turn", json!({"text": "We will use Stripe for all payments.", "speaker": "system"}));
@@ -94,7 +101,8 @@ fn only_its_own_page_with_the_token_is_answered() {
     let id = world.add("Use Vue for the front end", &["--leaning"]);
     let page = Page::of(&world);
     let port = page.host.strip_prefix("127.0.0.1:").unwrap();
-    let approve = |headers: &[String]| page.send("POST /api/approve", headers, &json!({"id": id}).to_string()).0;
+    let body = page.seen(json!({"id": id})).to_string();
+    let approve = |headers: &[String]| page.send("POST /api/approve", headers, &body).0;
     let [host, token] = <[String; 2]>::try_from(page.headers(&page.token)).unwrap();
 
     for other in [format!("example.test:{port}"), format!("localhost.example.test:{port}"), "127.0.0.1".to_owned()] {
@@ -172,18 +180,19 @@ fn an_edit_keeps_the_commitment_and_is_one_operation() {
     let (page, file) = (Page::of(&world), world.file_of(&id));
     let before = world.read(&file);
 
-    page.call("edit", json!({"id": id, "statement": "Use Svelte for the front end", "reason": ""}));
+    page.call("edit", page.seen(json!({"id": id, "statement": "Use Svelte for the front end", "reason": ""})));
     assert_eq!(world.live("decisions"), ["leaning: Use Svelte for the front end"]);
     assert!(!world.read(&file).contains("We know it"));
     world.ok(&["undo"]);
     assert_eq!(world.read(&file), before);
 
-    let done = page.call("edit", json!({"id": id, "statement": "Use Vue for the front end", "reason": "It is small"}));
+    let done = page
+        .call("edit", page.seen(json!({"id": id, "statement": "Use Vue for the front end", "reason": "It is small"})));
     assert_eq!(world.read(&file), before.replace("We know it", "It is small"));
     page.take_back(&done);
     assert_eq!(world.read(&file), before);
-    let unchanged =
-        page.call("edit", json!({"id": id, "statement": "Use Vue for the front end", "reason": "We know it"}));
+    let unchanged = page
+        .call("edit", page.seen(json!({"id": id, "statement": "Use Vue for the front end", "reason": "We know it"})));
     assert_eq!(unchanged["undo"], Value::Null);
 }
 
@@ -194,12 +203,13 @@ fn every_verdict_on_a_candidate_can_be_taken_back() {
     let state = || (world.json(&["review"]), world.json(&["trust"])["captures"].take(), world.live("decisions"));
     let waiting = state();
 
-    let edited = page.call("edit", json!({"id": id, "statement": "Use Adyen for all payments", "reason": "Fees"}));
+    let edited =
+        page.call("edit", page.seen(json!({"id": id, "statement": "Use Adyen for all payments", "reason": "Fees"})));
     assert_eq!(world.live("decisions"), ["decided: Use Adyen for all payments"]);
     page.take_back(&edited);
     assert_eq!(state(), waiting);
     for verdict in ["retire", "approve", "retire"] {
-        let done = page.call(verdict, json!({"id": id}));
+        let done = page.call(verdict, page.seen(json!({"id": id})));
         assert!(!world.ok(&["review"]).contains("candidate"));
         page.take_back(&done);
         assert_eq!(state(), waiting, "{verdict}");
@@ -214,7 +224,8 @@ fn bad_arguments_are_refused_and_change_nothing() {
     for (name, arguments, expected) in [
         ("approve", json!({}), "`id` is missing"),
         ("approve", json!({"id": 7}), "cannot read the arguments"),
-        ("approve", json!({"id": "dec_0000000000"}), "no leaning or candidate matches"),
+        ("approve", json!({"id": id}), "`version` is missing"),
+        ("undo", json!({}), "`operation` is missing"),
         ("edit", json!({"id": id, "statement": " "}), "the text is empty"),
         ("edit", json!({"id": id, "statement": "x".repeat(1_001)}), "longer than the limit"),
         ("reopen", json!({"id": id}), "no record's id matches"),
@@ -272,7 +283,8 @@ fn a_tension_between_files_without_ids_keeps_the_named_side() {
     ] {
         world.write(&format!(".forge/model/{name}.md"), format!("---\n{fields}\n---\n"));
     }
-    Page::of(&world).call("resolve", json!({"id": "clash", "keep": "second"}));
+    let page = Page::of(&world);
+    page.call("resolve", page.seen(json!({"id": "clash", "keep": "second"})));
     assert_eq!(world.live("decisions"), ["decided: Use React"]);
 }
 

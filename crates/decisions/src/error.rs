@@ -22,6 +22,8 @@ pub enum Error {
     Ambiguous { hint: String, choices: Vec<String> },
     #[error("{record} is already {state}")]
     Closed { record: String, state: State },
+    #[error("the record changed after you saw it, so nothing was saved")]
+    Stale,
     #[error("{0} is on the shelf")]
     OnShelf(String),
     #[error("{record} cannot be {verb}")]
@@ -71,6 +73,7 @@ impl Hint for Error {
             Self::NoMatch { choices, .. } => return Some(format!("the newest are {}", choices.join(", "))),
             Self::Ambiguous { .. } => "give one of these ids",
             Self::Closed { .. } => "`forge why` shows how that came about",
+            Self::Stale => "look at what it says now, and try again",
             Self::OnShelf(_) => {
                 "replace it with `forge add --supersedes`, or have the agent remove it with forge_update"
             }

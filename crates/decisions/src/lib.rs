@@ -32,6 +32,7 @@ mod spec;
 mod surface;
 mod turn;
 mod verbs;
+mod version;
 mod waiting;
 mod words;
 mod work;
@@ -72,4 +73,5 @@ pub use surface::trust::{EXPECTED_ACCURACY, FULL_BUDGET, Trust, VERDICTS_COUNTED
 pub use surface::{Notice, Priority, Topic};
 pub use turn::{Caller, MAX_TURN_BYTES, Taken, Turn, check_text, load_tables_meanwhile, take_turn};
 pub use verbs::{Approver, Closing, approve, end_conversation, keep_private, reopen, resolve, resolve_all, retire};
+pub use version::Named;
 pub use waiting::Waiting;

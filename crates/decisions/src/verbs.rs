@@ -15,7 +15,7 @@ use crate::remember::witness::{MOST_TURNS, users_turns};
 use crate::remember::{Agent, validate};
 use crate::surface::trust::{self, Verdict};
 use crate::work::{self, Source, Work};
-use crate::{Evidence, Key, Kind, Model, Record, Severity, State, edit, find, place};
+use crate::{Evidence, Key, Kind, Model, Named, Record, Severity, State, edit, find, place};
 
 /// How many of the user's latest turns may hold their acceptance.
 const ACCEPTING_TURNS: usize = 40;
@@ -83,8 +83,10 @@ pub(crate) fn require_live(model: &Model, record: &Record) -> Result<()> {
 }
 
 /// Makes a leaning `decided`, or a candidate a record at the level of its wording.
-pub fn approve(store: &Store, hint: &str, approver: Approver<'_>) -> Result<Outcome> {
+pub fn approve<'a>(store: &Store, named: impl Into<Named<'a>>, approver: Approver<'_>) -> Result<Outcome> {
+    let named = named.into();
     let ((), outcome) = work::run(store, "approve", |work| {
+        let hint = named.unless_stale(work)?;
         work.tells_user = approver.is_behind_hooks();
         let is_open = |record: &Record| record.kind != Kind::Tension && !record.is_firm();
         let is_leaning =
@@ -151,8 +153,10 @@ fn warrant(work: &mut Work<'_>, record: &Record, approver: Approver<'_>) -> Resu
 }
 
 /// Marks a record as no longer holding, or dismisses a candidate.
-pub fn retire(store: &Store, hint: &str, reason: Option<&str>) -> Result<Outcome> {
+pub fn retire<'a>(store: &Store, named: impl Into<Named<'a>>, reason: Option<&str>) -> Result<Outcome> {
+    let named = named.into();
     let ((), outcome) = work::run(store, "retire", |work| {
+        let hint = named.unless_stale(work)?;
         match target(work, hint, "record or candidate", |record| record.kind != Kind::Tension)? {
             Target::Candidate(candidate) if candidate.fate == Fate::Dismissed => {
                 Err(Error::Closed { record: candidate.record.cited(), state: State::Dismissed })
@@ -208,8 +212,10 @@ pub fn keep_private(store: &Store, id: &str) -> Result<Outcome> {
 pub fn reopen(store: &Store, id: &str) -> Result<Outcome> {
     let ((), outcome) = work::run(store, "reopen", |work| {
         let candidates = Candidate::recent(work.memos, usize::MAX)?;
-        let is_wanted = |candidate: &Candidate| candidate.record.id == id && work.model.get(id).is_none();
-        let candidate = candidates.into_iter().find(is_wanted).ok_or_else(|| Error::no_id(id))?;
+        let candidate = candidates.into_iter().find(|it| it.record.id == id).ok_or_else(|| Error::no_id(id))?;
+        if work.model.get(id).is_some() {
+            return Err(Error::Stale);
+        }
         if candidate.fate != Fate::Pending {
             work.remember(candidate.memo(Fate::Pending));
             trust::withdraw(work, id)?;
@@ -235,8 +241,16 @@ pub enum Closing<'a> {
     Keep(&'a str),
 }
 
-pub fn resolve(store: &Store, hint: &str, closing: Closing<'_>, resolution: &str, by: Approver<'_>) -> Result<Outcome> {
+pub fn resolve<'a>(
+    store: &Store,
+    named: impl Into<Named<'a>>,
+    closing: Closing<'_>,
+    resolution: &str,
+    by: Approver<'_>,
+) -> Result<Outcome> {
+    let named = named.into();
     let ((), outcome) = work::run(store, "resolve", |work| {
+        let hint = named.unless_stale(work)?;
         work.tells_user = by.is_behind_hooks();
         let model = &work.model;
         let all = || model.all().filter(|record| record.kind == Kind::Tension);

@@ -15,6 +15,7 @@ use forge_store::{Home, Options, Problem};
 use serde_json::{Value, json};
 
 use crate::access::Access;
+use crate::api::Refusal;
 use crate::{api, assets};
 
 const MAX_BODY_BYTES: usize = 128 << 10;
@@ -121,7 +122,10 @@ async fn respond(site: Arc<Site>, request: Request) -> Response {
     };
     match tokio::task::spawn_blocking(move || api::run(call, &site.place(), &body)).await {
         Ok(Ok(answer)) => json_response(StatusCode::OK, &answer),
-        Ok(Err(problem)) => failure(StatusCode::BAD_REQUEST, problem),
+        Ok(Err(Refusal { problem, current: None })) => failure(StatusCode::BAD_REQUEST, problem),
+        Ok(Err(Refusal { problem, current })) => {
+            json_response(StatusCode::CONFLICT, &json!({"error": problem, "current": current}))
+        }
         Err(_) => failure(StatusCode::INTERNAL_SERVER_ERROR, Problem::new("the call failed; see the terminal")),
     }
 }

@@ -2,11 +2,12 @@
 
 import { fill, h } from "../../inspector/web/shared/dom.js";
 import { call } from "./api.js";
-import { recordCard } from "./card.js";
+import { newerText, recordCard } from "./card.js";
 import { openEditor } from "./editor.js";
 import { explained } from "./parts.js";
 
-/** @import {Card, Leaf, Problem, Request} from "./types.js" */
+/** @import {Failure} from "./api.js" */
+/** @import {Card, Leaf, Request} from "./types.js" */
 /** @typedef {{key: string, label: string, style?: string, run: () => void}} Choice */
 
 const SENTENCES_SHOWN = 4;
@@ -29,9 +30,9 @@ export function onChange(listener) {
  * @returns {Choice[]}
  */
 export function choices(card) {
-  const { id, fields, sides } = card;
+  const { id, version, fields, sides } = card;
   /** @type {(name: string, more?: object) => () => void} */
-  const verdict = (name, more) => () => act({ call: name, arguments: { id, ...more } });
+  const verdict = (name, more) => () => act({ call: name, arguments: { id, version, ...more } });
   if (sides && card.isLive) {
     return [
       ...sides.map((side, index) => ({ key: `${index + 1}`, label: "Keep this one", run: verdict("resolve", { keep: side.id }) })),
@@ -76,8 +77,8 @@ const keyCap = (key) => h("kbd", { "aria-hidden": true }, key);
  */
 export function act(request) {
   if (isBusy) return;
-  perform(request).catch((/** @type {Problem} */ problem) => {
-    tell([h("p", {}, explained(problem))], "bad");
+  perform(request).catch((/** @type {Failure} */ failure) => {
+    tell([h("div", {}, h("p", {}, explained(failure)), newerText(failure.current))], "bad");
     return redraw();
   });
 }

@@ -7,11 +7,13 @@ export class Failure extends Error {
   /**
    * @param {number} status
    * @param {import("./types.js").Problem} problem
+   * @param {import("./types.js").Card | null} [current] For a write that came too late: the record now, or null if it is gone.
    */
-  constructor(status, { message, hint }) {
+  constructor(status, { message, hint }, current) {
     super(message);
     this.status = status;
     this.hint = hint;
+    this.current = current;
   }
 }
 
@@ -46,6 +48,6 @@ export async function call(name, parameters = {}, secret = token) {
     throw new Failure(0, { message: "Forge has stopped", hint: "run `forge ui` again, and open the link that it prints" });
   });
   const answer = await response.json();
-  if (!response.ok) throw new Failure(response.status, answer.error);
+  if (!response.ok) throw new Failure(response.status, answer.error, answer.current);
   return answer;
 }

@@ -92,6 +92,21 @@ function facts({ id, reason, source, fields, quotes = [], relations = [], moreRe
   return [...rows].flatMap(([label, values]) => [h("dt", {}, label), h("dd", {}, values.map((value) => h("div", {}, value)))]);
 }
 
+/**
+ * What a record says now, for a write that came too late.
+ * @param {Card | null | undefined} card Null if it is gone.
+ * @returns {Leaf}
+ */
+export function newerText(card) {
+  if (card === undefined) return false;
+  if (card === null) return h("p", {}, "It has been dismissed or removed.");
+  const words = [card, ...(card.sides ?? [])].map((one) => [
+    h("p", {}, h("strong", {}, one.statement), " ", labels(one, [one.kind])),
+    (one.reason || one.detail) && h("p", { class: "prose" }, one.reason || one.detail),
+  ]);
+  return h("section", { class: "newer", "aria-label": "What it says now" }, words.flat());
+}
+
 /** @param {any} value */
 function plain(value) {
   if (typeof value === "string") return (/^\d{4}-\d\d-\d\dT[\d:.]+Z$/.test(value) && when(value)) || value;

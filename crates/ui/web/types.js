@@ -39,6 +39,7 @@
  * @property {{status?: string, changedAt?: string, relatedFiles?: string[], missingFiles?: string[]} & Record<string, unknown>} fields
  * @property {boolean} [isLive] This and the rest are known only for the model's records and for candidates.
  * @property {boolean} [isEditable]
+ * @property {string} [version] What a write names, so that it is refused if the record has changed since.
  * @property {{how: string, id: string, statement: string, isLive: boolean}[]} [relations]
  * @property {number} [moreRelations]
  * @property {{text: string, time: string}[]} [quotes]

@@ -15,7 +15,7 @@ use crate::surface::trust::{self, Verdict};
 use crate::turn::check_text;
 use crate::verbs::{Approver, Target, confirm, require_live, target};
 use crate::work::{self, Work};
-use crate::{Key, Kind, Record, propagate};
+use crate::{Key, Kind, Named, Record, propagate};
 
 pub(crate) const MAX_STATEMENT_BYTES: usize = 1_000;
 const MAX_REASON_BYTES: usize = 16_000;
@@ -106,8 +106,9 @@ impl Edit {
 }
 
 /// Applies the user's own edit, and leaves the commitment alone. A candidate is confirmed in its new words.
-pub fn edit(store: &Store, hint: &str, edit: &Edit) -> Result<Outcome> {
-    let ((), outcome) = work::run(store, "edit", |work| match editable(work, hint)? {
+pub fn edit<'a>(store: &Store, named: impl Into<Named<'a>>, edit: &Edit) -> Result<Outcome> {
+    let named = named.into();
+    let ((), outcome) = work::run(store, "edit", |work| match editable(work, named.unless_stale(work)?)? {
         Target::Candidate(mut candidate) => {
             let record = edit.applied_to(&candidate.record, work.root)?;
             if candidate.extractor == Extractor::BuiltIn {
@@ -126,15 +127,15 @@ pub fn edit(store: &Store, hint: &str, edit: &Edit) -> Result<Outcome> {
     Ok(outcome)
 }
 
-/// The record or candidate that [`edit`] would change.
-pub fn find_editable(store: &Store, hint: &str) -> Result<Record> {
-    let (record, _) = work::rehearse(store, |work| {
+/// The record or candidate that [`edit`] would change, and its version.
+pub fn find_editable(store: &Store, hint: &str) -> Result<(Record, String)> {
+    let (found, _) = work::rehearse(store, |work| {
         Ok(match editable(work, hint)? {
-            Target::Candidate(candidate) => candidate.record,
-            Target::Record(record) => record,
+            Target::Candidate(candidate) => (candidate.record.clone(), candidate.version()),
+            Target::Record(record) => (record.clone(), work.model.version(&record)),
         })
     })?;
-    Ok(record)
+    Ok(found)
 }
 
 fn editable(work: &Work<'_>, hint: &str) -> Result<Target> {

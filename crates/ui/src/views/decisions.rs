@@ -15,7 +15,7 @@ const SAMPLE: usize = 6;
 pub(crate) fn show(call: &Call<'_>) -> Answer {
     let wanted = call.arguments.group.as_deref();
     if wanted.is_some_and(|name| !GROUPS.contains(&name)) {
-        return Err(Problem::new("there is no such group").with_hint(format!("they are {}", GROUPS.join(", "))));
+        return Err(Problem::new("there is no such group").with_hint(format!("they are {}", GROUPS.join(", "))).into());
     }
     let reading = Reading::with_quotes(call)?;
     let model = &reading.memory.model;
