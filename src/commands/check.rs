@@ -1,6 +1,6 @@
 use forge_guard::{Changes, Finding, Report, Rules};
 use forge_recall::{Memory, Place};
-use forge_search::budget::line;
+use forge_search::budget::{self, line};
 use forge_store::{Problem, Project};
 use serde_json::{Value, json};
 
@@ -32,7 +32,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     let memory = Memory::read(&place.store()?, &place.home)?;
-    ui.warn(&memory.warnings[..memory.warnings.len().min(3)]);
+    ui.warn(&budget::warnings(&memory.warnings).into_iter().map(Problem::new).collect::<Vec<_>>());
     let rules = Rules::of(&memory.model, memory.project.root());
     if args.rules {
         list(&rules, ui);
@@ -82,7 +82,7 @@ fn list(rules: &Rules, ui: &Ui) {
         || match rules.is_empty() {
             true => "No rules\n".to_owned(),
             false => (rules.describe())
-                .map(|(it, what)| format!("{STRONG}{what}{STRONG:#}  {FAINT}\"{}\" ({}){FAINT:#}\n", it.statement, it.record_id))
+                .map(|(it, what)| format!("{STRONG}{what}{STRONG:#}  {FAINT}\"{}\" ({}){FAINT:#}\n", it.statement, line(&it.record_id, 200)))
                 .collect(),
         },
     );
@@ -93,11 +93,11 @@ fn show(finding: &Finding) -> String {
     let reason = record.reason.as_ref().map(|reason| format!("  {FAINT}Why:{FAINT:#} {reason}\n")).unwrap_or_default();
     format!(
         "{STRONG}{}:{STRONG:#} adds {}\n  Against the {} \"{}\" {FAINT}({}){FAINT:#}\n{reason}\n",
-        finding.place(),
+        line(&finding.place(), usize::MAX),
         finding.evidence,
         record.kind,
         record.statement,
-        record.record_id,
+        line(&record.record_id, 200),
     )
 }
 

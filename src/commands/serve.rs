@@ -50,7 +50,7 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
 /// A project or a configuration that cannot be read is reported by the calls that need it.
 fn attached_docs(place: &Place, ui: &Ui) -> Option<Workspace> {
     let store = place.store_if_any().ok()??;
-    let config = forge_store::Config::read(store.project()).ok().filter(|config| !config.docs.is_empty())?;
+    let config = Some(forge_store::Config::read(store.project())).filter(|config| !config.docs.is_empty())?;
     let serving = forge_crawl::Serving { network: Some(super::docs::network()), ..Default::default() };
     let (workspace, warnings) = forge_recall::docs::attached(store.project(), &config, &place.home, &serving);
     ui.warn(&warnings);

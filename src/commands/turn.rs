@@ -33,6 +33,7 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         Request { text: &text, previous: args.previous.as_deref(), from: FrontEnd::Command { dry_run: args.dry_run } };
     let Report { taken, precedents, .. } = forge_app::turn::take(place, &store, request)?;
     ui.warn(&taken.outcome.warnings);
+    ui.warn(place.provider.warnings());
     let mut told = taken.outcome.effects.clone();
     told.retain(|effect| {
         let is_shown = || args.dry_run || taken.notices.iter().any(|notice| notice.id == effect.record.id);

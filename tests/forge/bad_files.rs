@@ -85,7 +85,7 @@ fn a_bad_record_hides_no_other_survives_a_write_and_can_be_mended() {
     in `.forge/memory.json`, `notes[0]` (id `bad`) is skipped: `kind` must be one of fact, milestone, concern, ambiguity, interpretation, superseded_read, reference, snippet, revision_focus, preference, dislike, work_style; it stays in the file until you mend it
     in `.forge/memory.json`, `notes[1]` is skipped: it is not a JSON object; it stays in the file until you mend it
     in `.forge/memory.json`, `notes[3]` repeats the id `good`; it stays in the file until you mend it
-    and 1 more, which `forge brief --json` lists
+    and 1 more, which `forge doctor` lists
     ");
     world.note("new");
     assert_eq!(world.notes(), ["good", "good", "odd", "new"]);
@@ -154,7 +154,7 @@ fn a_bad_global_file_or_configuration_is_only_a_warning() {
     world.write("../.forge/global.json", "{\n\"constraints\": [");
     world.write(".forge/config.toml", "version = 1\nname = \n");
     assert_snapshot!(warnings(&world), @"
-    cannot read `.forge/config.toml`: line 2: string values must be quoted, expected literal string; mend the file; Forge will not write to it until then
+    cannot read `.forge/config.toml`: line 2: string values must be quoted, expected literal string; `name` at the top cannot be read, so the folder's name is used; the other settings hold, but Forge will not write to the file
     cannot read `~/.forge/global.json`: line 2: EOF while parsing a list; its constraints are left out until you mend it
     ");
 }

@@ -204,7 +204,7 @@ fn each_client_is_informed_asked_or_denied_as_it_can_be() {
             .replace('"', "")
     };
     let mut table = String::new();
-    for mode in ["unknown", "Ask", "deny", "off"] {
+    for mode in ["inform", "Ask", "deny", "off"] {
         world.write(".forge/config.toml", format!("\u{feff}[guard]\r\nmode = \"{mode}\"\r\n"));
         for (client, fields, [before, after], name) in [
             ("claude", json!({"session_id": "a"}), ["PreToolUse", "PostToolUse"], "Bash"),
@@ -221,11 +221,11 @@ fn each_client_is_informed_asked_or_denied_as_it_can_be() {
         }
     }
     assert_snapshot!(table, @r#"
-    unknown claude: {hookSpecificOutput:{hookEventName:PreToolUse,additionalContext:…},systemMessage:…} then {}
-    unknown codex: {hookSpecificOutput:{hookEventName:PreToolUse,additionalContext:…},systemMessage:…} then {}
-    unknown vscode: {hookSpecificOutput:{hookEventName:PreToolUse,additionalContext:…},systemMessage:…} then {}
-    unknown cursor: {} then {additional_context:…}
-    unknown gemini: {systemMessage:…} then {hookSpecificOutput:{hookEventName:AfterTool,additionalContext:…}}
+    inform claude: {hookSpecificOutput:{hookEventName:PreToolUse,additionalContext:…},systemMessage:…} then {}
+    inform codex: {hookSpecificOutput:{hookEventName:PreToolUse,additionalContext:…},systemMessage:…} then {}
+    inform vscode: {hookSpecificOutput:{hookEventName:PreToolUse,additionalContext:…},systemMessage:…} then {}
+    inform cursor: {} then {additional_context:…}
+    inform gemini: {systemMessage:…} then {hookSpecificOutput:{hookEventName:AfterTool,additionalContext:…}}
     Ask claude: {hookSpecificOutput:{hookEventName:PreToolUse,permissionDecision:ask,permissionDecisionReason:…,additionalContext:…}} then {}
     Ask codex: {hookSpecificOutput:{hookEventName:PreToolUse,additionalContext:…},systemMessage:…} then {}
     Ask vscode: {hookSpecificOutput:{hookEventName:PreToolUse,permissionDecision:ask,permissionDecisionReason:…,additionalContext:…}} then {}

@@ -3,7 +3,9 @@
 mod actions;
 mod add;
 mod bad_files;
+mod bad_settings;
 mod brief;
+mod budgets;
 mod code;
 mod commands;
 mod decision_files;

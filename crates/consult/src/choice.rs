@@ -4,15 +4,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use forge_providers::{Client, Settings};
-use forge_store::{Fault, Home, Problem, read_file, text};
-use toml_edit::DocumentMut;
+use forge_store::{Home, Problem};
 
-const FILE: &str = "config.toml";
+use crate::UserConfig;
 
 /// The user's choice, as the binary resolved it. The default is none.
 #[derive(Clone, Debug, Default)]
 pub struct Provider {
     settings: Option<Result<Arc<Settings>, Problem>>,
+    warnings: Vec<Problem>,
     /// Where calls are counted.
     pub(crate) home: Option<PathBuf>,
 }
@@ -20,16 +20,25 @@ pub struct Provider {
 impl Provider {
     /// Reads the user's own `config.toml`, and makes no request.
     pub fn resolve(environment: &dyn Fn(&str) -> Option<String>, home: &Home) -> Self {
-        let resolve = |config: &DocumentMut| Settings::resolve(environment, config).map_err(Problem::from).transpose();
-        let settings = match user_config(home) {
-            Ok(config) => resolve(&config),
-            // The file may hold a lower cap, so nothing is sent without it.
-            Err((problem, names_provider)) => {
-                let named = environment("FORGE_LLM_PROVIDER").filter(|name| !name.trim().is_empty());
-                named.map_or(names_provider, |name| !name.eq_ignore_ascii_case("none")).then_some(Err(problem))
+        let UserConfig { mut warnings, table, veto, mentions_provider, .. } = UserConfig::read(home);
+        let named = environment("FORGE_LLM_PROVIDER").filter(|name| !name.trim().is_empty());
+        let settings = match veto {
+            None => Settings::resolve(environment, &table).map_err(Problem::from).transpose(),
+            Some(problem) if named.map_or(mentions_provider, |name| !name.eq_ignore_ascii_case("none")) => {
+                Some(Err(problem))
+            }
+            Some(problem) => {
+                warnings.push(problem);
+                None
             }
         };
-        Self { settings: settings.map(|settings| settings.map(Arc::new)), home: home.forge.clone() }
+        warnings.extend(settings.iter().flatten().flat_map(|settings| settings.warnings.clone()));
+        Self { settings: settings.map(|settings| settings.map(Arc::new)), warnings, home: home.forge.clone() }
+    }
+
+    /// One for each of the user's settings that is bad, and has its default.
+    pub fn warnings(&self) -> &[Problem] {
+        &self.warnings
     }
 
     /// True even if its settings are wrong: a hook may lack the key that the server has.
@@ -47,19 +56,4 @@ impl Provider {
         let check = |settings: &Settings| Ok(Client::new(settings.clone())?.check()?.unlisted_models);
         Some(self.settings()?.and_then(check))
     }
-}
-
-/// The user's own `config.toml`. Fails with whether the file seems to name a provider.
-pub fn user_config(home: &Home) -> Result<DocumentMut, (Problem, bool)> {
-    let Some(path) = home.forge.as_ref().map(|directory| directory.join(FILE)) else { return Ok(DocumentMut::new()) };
-    let unreadable = |fault: Fault| {
-        Problem::new(format!("cannot read `{}`: {fault}", path.display()))
-            .with_hint("mend it; until then no provider is called")
-    };
-    let text = text::decode(read_file(&path).map_err(|fault| (unreadable(fault), false))?.unwrap_or_default()).text;
-    text.parse().map_err(|error: toml_edit::TomlError| {
-        let line = text::line_at(text.as_bytes(), error.span().map_or(0, |span| span.start));
-        let names_provider = text.lines().any(|line| line.trim_start_matches([' ', '[']).starts_with("provider"));
-        (unreadable(Fault::Syntax { line, reason: error.message().replace('\n', "; ") }), names_provider)
-    })
 }

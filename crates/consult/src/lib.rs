@@ -10,10 +10,12 @@ mod meter;
 mod prompts;
 mod prose;
 mod turns;
+mod user_config;
 mod watch;
 
-pub use choice::{Provider, user_config};
+pub use choice::Provider;
 pub use error::Error;
 pub use forge_providers::Settings;
 pub use ledger::{DAYS_KEPT, Ledger, Spent, Trouble};
 pub use turns::{Occasion, Readings};
+pub use user_config::UserConfig;

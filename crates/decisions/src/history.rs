@@ -8,6 +8,7 @@ use crate::memos::{Said, Summary};
 use crate::model::{is_model_path, parse};
 use crate::{Key, Kind, Record, State, noun};
 
+const DIFF_CHANGES: usize = 20;
 const DIFF_INPUT_BYTES: usize = 2_000;
 
 /// One journaled change to a record's file.
@@ -86,7 +87,11 @@ pub fn last_turn(memos: Memos<'_>) -> Result<String> {
     if let Some(summary) = memos.last_with_key::<Summary>(&turn.key)? {
         let Summary { classification, effects, stages, .. } = summary.body;
         text += &format!("\n## Classification\n{classification}\n\n## Changes ({})\n", effects.len());
-        text.extend(effects.iter().take(20).map(|(sign, sentence)| format!("- **{sign}** {}\n", line(sentence, 600))));
+        text.extend(
+            effects.iter().take(DIFF_CHANGES).map(|(sign, sentence)| format!("- **{sign}** {}\n", line(sentence, 600))),
+        );
+        let rest = effects.len().checked_sub(DIFF_CHANGES).filter(|rest| *rest > 0);
+        text.extend(rest.map(|rest| format!("- and {rest} more, which `forge log` lists\n")));
         text += "\n## Pipeline\n";
         text.extend(stages.iter().map(|stage| format!("- {stage}\n")));
     }

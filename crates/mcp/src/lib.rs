@@ -1,5 +1,6 @@
 //! Forge's MCP server: one table of tools, served over stdio in both protocol eras.
 
+mod budget;
 mod client;
 mod code;
 mod docs;

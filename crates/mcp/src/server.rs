@@ -26,7 +26,7 @@ use crate::hub::{Hub, Session};
 use crate::resources::{self, PROMPT_DESCRIPTION, PROMPT_NAME, RESOURCES};
 use crate::stdio::{Input, Stdio};
 use crate::tools::{Effect, Tool, Toolset};
-use crate::unknown;
+use crate::{budget, unknown};
 
 pub struct Config {
     /// What the server calls itself.
@@ -152,7 +152,7 @@ impl Server {
 }
 
 fn unreadable(error: forge_store::Error) -> ErrorData {
-    ErrorData::internal_error(forge_store::Problem::from(error).to_string(), None)
+    ErrorData::internal_error(budget::error(&error.into()), None)
 }
 
 impl ServerHandler for Server {
@@ -332,7 +332,7 @@ impl Server {
                 result.structured_content = reply.structured;
                 result
             }
-            Err(problem) => CallToolResult::error(vec![ContentBlock::text(problem.to_string())]),
+            Err(problem) => CallToolResult::error(vec![ContentBlock::text(budget::error(&problem))]),
         };
         result.meta = meta;
         Ok(result.into())

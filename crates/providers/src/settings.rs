@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use forge_net::{Environment, Network, variable};
-use forge_store::Hint;
+use forge_store::{Hint, Problem};
 use toml_edit::{Item, Table, TableLike};
 
 use crate::Tier;
@@ -93,6 +93,8 @@ pub struct Settings {
     pub daily_calls: u32,
     /// For one request, from connecting to the last byte.
     pub timeout: Duration,
+    /// One for each setting that is bad, and has its default. The default of any other could send more, or elsewhere.
+    pub warnings: Vec<Problem>,
     pub(crate) key: Option<String>,
     pub(crate) network: Network,
 }
@@ -113,23 +115,29 @@ impl Settings {
         let provider = name.provider()?;
         let number = |name, key| sources.variable(name).or(sources.config(key)).map(Setting::number).transpose();
         let daily_calls = number("FORGE_LLM_DAILY_CALLS", "daily_calls")?.unwrap_or(DAILY_CALLS);
-        let timeout = number("FORGE_LLM_TIMEOUT_SECONDS", "timeout_seconds")?.unwrap_or(TIMEOUT_SECONDS);
+        let mut warnings = Vec::new();
+        let mut warn = |error: SettingsError| {
+            warnings.push(Problem::new(error.to_string()).with_hint("until you mend it, the default is used"));
+        };
+        let timeout = number("FORGE_LLM_TIMEOUT_SECONDS", "timeout_seconds").map_err(&mut warn).ok().flatten();
 
         // One provider's key must not go to the address that was written down for another.
         if configured.is_some_and(|configured| configured.provider() != Ok(provider)) {
             sources.table = None;
         }
-        let model = |name, key, tier| match sources.variable(name).or(sources.config(key)) {
-            Some(setting) => setting.word("a model's name, without spaces"),
-            None => Ok(provider.default_model(tier).to_owned()),
+        let mut model = |name, key, tier| {
+            let setting = sources.variable(name).or(sources.config(key));
+            let model = setting.and_then(|it| it.word("a model's name, without spaces").map_err(&mut warn).ok());
+            model.unwrap_or_else(|| provider.default_model(tier).to_owned())
         };
         Ok(Some(Self {
             provider,
             base_url: sources.base_url(provider)?,
-            fast_model: model("FORGE_FAST_MODEL", "fast_model", Tier::Fast)?,
-            quality_model: model("FORGE_QUALITY_MODEL", "quality_model", Tier::Quality)?,
+            fast_model: model("FORGE_FAST_MODEL", "fast_model", Tier::Fast),
+            quality_model: model("FORGE_QUALITY_MODEL", "quality_model", Tier::Quality),
             daily_calls,
-            timeout: Duration::from_secs(timeout.into()),
+            timeout: Duration::from_secs(timeout.unwrap_or(TIMEOUT_SECONDS).into()),
+            warnings,
             key: sources.key(provider)?,
             network: Network::from_environment(environment),
         }))

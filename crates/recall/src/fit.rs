@@ -1,11 +1,9 @@
 //! Shrinking JSON to a size, as measured once it is encoded.
 
-use forge_search::budget::{clip, line};
+use forge_search::budget::clip;
+pub(crate) use forge_search::budget::warnings;
 use forge_store::Problem;
 use serde_json::{Map, Value};
-
-const WARNINGS_SHOWN: usize = 3;
-const WARNING_BYTES: usize = 400;
 
 pub(crate) fn size(value: &Value) -> usize {
     value.to_string().len()
@@ -49,13 +47,6 @@ fn shrink(value: &mut Value, text_bytes: usize, items: usize) {
         }
         _ => {}
     }
-}
-
-/// The first few warnings as lines, and a count of the rest.
-pub(crate) fn warnings(warnings: &[Problem]) -> Vec<String> {
-    let shown = warnings.iter().take(WARNINGS_SHOWN).map(|warning| line(&warning.to_string(), WARNING_BYTES));
-    let rest = warnings.len().checked_sub(WARNINGS_SHOWN).filter(|rest| *rest > 0);
-    shown.chain(rest.map(|rest| format!("and {rest} more, which `forge brief --json` lists"))).collect()
 }
 
 pub(crate) fn add_warnings(result: &mut Value, problems: &[Problem]) {

@@ -185,8 +185,8 @@ impl Memory {
 
     fn of(store: &Store, home: &Home, snapshot: Snapshot, model: impl FnOnce(&Snapshot) -> Model) -> Self {
         let (mut shelf, mut global) = (Shelf::read(&snapshot), Global::read(home));
-        let mut warnings = snapshot.warnings();
-        let config = Config::read(store.project()).map_err(|error| warnings.push(error.into())).unwrap_or_default();
+        let config = Config::read(store.project());
+        let mut warnings = [config.problems.clone(), snapshot.warnings()].concat();
         warnings.extend(forge_decisions::gzoo_offer(store.project()));
         warnings.append(&mut global.warnings);
         warnings.append(&mut shelf.warnings);

@@ -41,9 +41,9 @@ pub struct Preference<'a> {
 /// What other projects hold on the first thing that a turn recorded, as lines of its result. It is shown, never stored,
 /// and only if the user's own `config.toml` asks for it.
 pub fn precedents_of_turn(place: &Place, project: &Project, outcome: &mut Outcome) -> Vec<String> {
-    let is_wanted = || forge_consult::user_config(&place.home).ok()?.get("memory")?.get("in_turns")?.as_bool();
+    let is_wanted = || forge_consult::UserConfig::read(&place.home).shows_other_projects;
     let recorded = outcome.effects.iter().find(|effect| effect.is_capture() && effect.what != What::Held);
-    let Some(effect) = recorded.filter(|_| is_wanted() == Some(true)) else { return Vec::new() };
+    let Some(effect) = recorded.filter(|_| is_wanted()) else { return Vec::new() };
     let mut workspace =
         Workspace::read(place).unwrap_or_else(|problem| Workspace { projects: Vec::new(), warnings: vec![problem] });
     outcome.warnings.append(&mut workspace.warnings);
@@ -73,7 +73,7 @@ impl Workspace {
                     return Ok(None);
                 };
                 let is_here = here.as_ref().is_some_and(|here| here.root() == root);
-                if !is_here && Config::read(&project)?.is_private {
+                if !is_here && Config::read(&project).is_private {
                     return Ok(None);
                 }
                 let read = if is_here { Memory::read } else { Memory::read_shared };

@@ -1,8 +1,12 @@
 //! Fitting text and lists into a number of bytes.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
+use std::fmt::Display;
 
 const ELLIPSIS: &str = "…";
+const WARNINGS_SHOWN: usize = 3;
+const WARNING_BYTES: usize = 400;
 
 /// Cuts `text` to at most `bytes`, at a character and if possible a word boundary, and marks the cut.
 pub fn clip(text: &str, bytes: usize) -> Cow<'_, str> {
@@ -16,8 +20,7 @@ pub fn clip(text: &str, bytes: usize) -> Cow<'_, str> {
 
 /// Text as one line of at most `bytes`, so that stored words cannot pose as structure or steer a terminal.
 pub fn line(text: &str, bytes: usize) -> String {
-    let is_gap =
-        |c: char| c.is_whitespace() || c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let is_gap = |c: char| c.is_whitespace() || is_unseen(c);
     let (text, mut line) = (without_colour(text), String::new());
     for word in text.split(is_gap).filter(|word| !word.is_empty()) {
         if line.len() > bytes {
@@ -29,6 +32,23 @@ pub fn line(text: &str, bytes: usize) -> String {
         line.push_str(word);
     }
     clip(&line, bytes).into_owned()
+}
+
+/// Whether a character steers a terminal or the direction of text.
+pub fn is_unseen(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Warnings as a model gets them: a few lines, and a count of the rest.
+pub fn warnings(all: &[impl Display]) -> Vec<String> {
+    // One of each kind comes first, so that 500 bad files do not hide what is said of this very call.
+    let mut kinds = HashSet::new();
+    let without_names = |text: &str| text.split('`').step_by(2).collect::<String>().replace(char::is_numeric, "");
+    let (firsts, repeats): (Vec<_>, Vec<_>) =
+        all.iter().map(ToString::to_string).partition(|text| kinds.insert(without_names(text)));
+    let shown = firsts.iter().chain(&repeats).take(WARNINGS_SHOWN).map(|text| line(text, WARNING_BYTES));
+    let rest = all.len().checked_sub(WARNINGS_SHOWN).filter(|rest| *rest > 0);
+    shown.chain(rest.map(|rest| format!("and {rest} more, which `forge doctor` lists"))).collect()
 }
 
 /// Drops terminal control sequences, which come along when output is pasted.

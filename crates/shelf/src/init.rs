@@ -51,7 +51,7 @@ pub fn init(store: &Store, init: Init<'_>) -> Result<Initialised> {
         store.set_share(share)?;
     }
     if let Some(name) = init.name
-        && Config::read(store.project())?.name.as_deref() != Some(name)
+        && Config::read(store.project()).name.as_deref() != Some(name)
     {
         Config::set_name(store.project(), name)?;
     }

@@ -64,7 +64,7 @@ fn tool_result(tool: &str, written: Written<Value>, redacted: bool) -> Value {
     result.extend(operation.map(|number| ("operation".to_owned(), number.into())));
     warnings.extend(redacted.then(|| Problem::new("a secret was replaced by [REDACTED] before it was stored")));
     if !warnings.is_empty() {
-        result.insert("warnings".to_owned(), warnings.iter().map(Problem::to_string).collect());
+        result.insert("warnings".to_owned(), forge_search::budget::warnings(&warnings).into());
     }
     result.into()
 }

@@ -1,7 +1,10 @@
 //! The project's optional `config.toml`.
 
-use toml_edit::DocumentMut;
+mod settings;
 
+use toml_edit::{DocumentMut, Value};
+
+pub use self::settings::{Setting, Settings};
 use crate::error::{Error, Problem, Result};
 use crate::layout::Fault;
 use crate::lock::Lock;
@@ -25,10 +28,15 @@ pub struct Config {
     pub docs: Vec<String>,
     /// `mode` under `[guard]`.
     pub guard: GuardMode,
+    /// Whether `guard` is `Deny` only because the setting cannot be read.
+    pub is_guard_assumed: bool,
+    /// One for each bad setting.
+    pub problems: Vec<Problem>,
+    unknown: Vec<String>,
 }
 
-/// What the pre-tool hook does about a finding.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// What the pre-tool hook does about a finding, from the mildest to the strictest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum GuardMode {
     Off,
     #[default]
@@ -37,31 +45,99 @@ pub enum GuardMode {
     Deny,
 }
 
+impl GuardMode {
+    fn parse(text: &str) -> Option<Self> {
+        let modes = [("off", Self::Off), ("inform", Self::Inform), ("ask", Self::Ask), ("deny", Self::Deny)];
+        modes.into_iter().find(|(name, _)| text.trim().eq_ignore_ascii_case(name)).map(|(_, mode)| mode)
+    }
+}
+
 impl Config {
-    pub fn read(project: &Project) -> Result<Self> {
-        let (document, _) = parse(project)?;
-        let name = document.get("name").and_then(|name| name.as_str()).filter(|name| !name.trim().is_empty());
-        // Anything but a plain yes keeps the project to itself.
-        let is_private = document.get("cross_project").is_some_and(|value| value.as_bool() != Some(true));
-        Ok(Self {
-            name: name.map(str::to_owned),
-            brief_budget: number(&document, "budget", "brief")?,
-            is_private,
-            docs: texts(&document, "docs", "attached")?,
-            guard: guard_mode(&document)?,
-        })
+    /// A bad setting has its default, unless that could be looser than what was meant: then it has its strictest value.
+    pub fn read(project: &Project) -> Self {
+        match read_file(&project.file(FILE)).and_then(|bytes| Settings::parse(bytes.unwrap_or_default())) {
+            Ok(settings) => Self::of(settings),
+            Err(fault) => {
+                let problem = Problem::from(unreadable(fault))
+                    .with_hint("until you mend it, the guard denies, and other projects do not search this one");
+                let problems = vec![problem];
+                Self { is_private: true, guard: GuardMode::Deny, is_guard_assumed: true, problems, ..Self::default() }
+            }
+        }
+    }
+
+    fn of(Settings { all, fault }: Settings) -> Self {
+        let (mut config, mut guard, mut unparsed) = (Self::default(), None, Vec::new());
+        for Setting { key, value } in &all {
+            // A broken line may have been the head of their table.
+            let is_astray = |last: &str| fault.is_some() && key.rsplit('.').next() == Some(last);
+            let key = match key.as_str() {
+                _ if key == "guard" || is_astray("mode") => "guard.mode",
+                _ if key.starts_with("cross_project.") || is_astray("cross_project") => "cross_project",
+                key => key,
+            };
+            let Err((expected, meanwhile)) = config.set(key, value.as_ref(), &mut guard) else { continue };
+            let (key, file) = (shown(key), Project::display(FILE));
+            match value {
+                Some(_) => config.problems.push(
+                    Problem::new(format!("{key} must be {expected}, in `{file}`"))
+                        .with_hint(format!("until you mend it, {meanwhile}")),
+                ),
+                None => unparsed.push(format!("{key} cannot be read, so {meanwhile}; ")),
+            }
+        }
+        config.guard = guard.unwrap_or_default();
+        config.problems.extend(fault.map(|fault| {
+            let hint = format!("{}the other settings hold, but Forge will not write to the file", unparsed.concat());
+            Problem::from(unreadable(fault)).with_hint(hint)
+        }));
+        config
+    }
+
+    /// Fails with what the value must be, and what holds meanwhile. Of two values for a safeguard, the stricter counts.
+    fn set(
+        &mut self,
+        key: &str,
+        value: Option<&Value>,
+        guard: &mut Option<GuardMode>,
+    ) -> Result<(), (&'static str, &'static str)> {
+        let text = value.and_then(Value::as_str);
+        match key {
+            "version" => self.problems.extend(newer(value).map(|fault| unreadable(fault).into())),
+            "name" => {
+                let name = text.ok_or(("a string", "the folder's name is used"))?;
+                self.name = Some(name.to_owned()).filter(|name| !name.trim().is_empty());
+            }
+            "cross_project" => {
+                let is_shared = value.and_then(Value::as_bool);
+                self.is_private |= is_shared != Some(true);
+                is_shared.ok_or(("`true` or `false`", "other projects do not search this one"))?;
+            }
+            "budget.brief" => {
+                let number = value.and_then(Value::as_integer).and_then(|number| number.try_into().ok());
+                let number = number.or_else(|| text?.trim().parse().ok());
+                self.brief_budget = Some(number.ok_or(("a whole number", "the default is used"))?);
+            }
+            "docs.attached" => {
+                let list = value.and_then(Value::as_array);
+                self.docs = list.into_iter().flatten().filter_map(Value::as_str).map(str::to_owned).collect();
+                let whole = list.filter(|list| list.len() == self.docs.len());
+                whole.ok_or(("a list of strings", "anything else in it is left out"))?;
+            }
+            "guard.mode" => {
+                let mode = text.and_then(GuardMode::parse);
+                *guard = (*guard).max(mode.or(Some(GuardMode::Deny)));
+                self.is_guard_assumed |= mode.is_none();
+                mode.ok_or(("`inform`, `ask`, `deny` or `off`", "the guard denies"))?;
+            }
+            _ => self.unknown.extend(value.map(|_| key.to_owned())),
+        }
+        Ok(())
     }
 
     /// A warning for each key that nothing reads. They are no error, since a newer Forge may know them.
-    pub fn unknown_keys(project: &Project) -> Result<Vec<Problem>> {
-        let (document, _) = parse(project)?;
-        let keys = document.iter().flat_map(|(name, item)| match item.as_table_like() {
-            Some(table) => table.iter().map(|(key, _)| format!("{name}.{key}")).collect(),
-            // Short for its `mode`.
-            None if name == "guard" => Vec::new(),
-            None => vec![name.to_owned()],
-        });
-        Ok(keys.filter(|key| !KEYS.contains(&key.as_str())).map(|key| unknown_key(&key)).collect())
+    pub fn unknown_keys(&self) -> impl Iterator<Item = Problem> {
+        self.unknown.iter().map(|key| unknown_key(key))
     }
 
     /// Sets the project's name, and keeps the rest of the file as it is.
@@ -80,7 +156,8 @@ impl Config {
             let list = table.and_then(|table| {
                 table.entry("attached").or_insert(toml_edit::value(toml_edit::Array::new())).as_array_mut()
             });
-            let list = list.ok_or_else(|| not_texts("docs", "attached"))?;
+            let list =
+                list.ok_or_else(|| unreadable(Fault::Other(format!("{} must be a list", shown("docs.attached")))))?;
             list.retain(|known| known.as_str() != Some(entry));
             list.extend(is_attached.then_some(entry));
             Ok(())
@@ -88,11 +165,14 @@ impl Config {
     }
 }
 
-fn unknown_key(key: &str) -> Problem {
-    let shown = |key: &str| match key.split_once('.') {
+fn shown(key: &str) -> String {
+    match key.split_once('.') {
         Some((table, key)) => format!("`{key}` under `[{table}]`"),
         None => format!("`{key}` at the top"),
-    };
+    }
+}
+
+fn unknown_key(key: &str) -> Problem {
     // The last part counts most, so that a key under the wrong table finds its own.
     let last = key.rsplit('.').next().unwrap_or(key);
     let distance = |known: &&str| {
@@ -117,53 +197,22 @@ fn edit(project: &Project, change: impl FnOnce(&mut DocumentMut) -> Result<()>) 
     Ok(replace_file(&project.file(FILE), if crlf { text.replace('\n', "\r\n") } else { text }.as_bytes())?)
 }
 
-fn texts(document: &DocumentMut, table: &str, key: &str) -> Result<Vec<String>> {
-    let Some(item) = document.get(table).and_then(|table| table.get(key)) else { return Ok(Vec::new()) };
-    let texts = item.as_array().and_then(|list| list.iter().map(|text| text.as_str().map(str::to_owned)).collect());
-    texts.ok_or_else(|| not_texts(table, key))
-}
-
-fn guard_mode(document: &DocumentMut) -> Result<GuardMode> {
-    let Some(item) = document.get("guard") else { return Ok(GuardMode::default()) };
-    let mode = if item.is_table_like() { item.get("mode") } else { Some(item) };
-    match mode.map_or(Some("inform"), |mode| mode.as_str()).map(|mode| mode.trim().to_ascii_lowercase()).as_deref() {
-        Some("off") => Ok(GuardMode::Off),
-        Some("inform") => Ok(GuardMode::Inform),
-        Some("ask") => Ok(GuardMode::Ask),
-        Some("deny") => Ok(GuardMode::Deny),
-        _ => {
-            let fault = Fault::Other("`mode` under `[guard]` must be `inform`, `ask`, `deny` or `off`".to_owned());
-            Err(Error::Unreadable { path: Project::display(FILE), fault })
-        }
-    }
-}
-
-fn not_texts(table: &str, key: &str) -> Error {
-    let fault = Fault::Other(format!("`{key}` under `[{table}]` must be a list of strings"));
-    Error::Unreadable { path: Project::display(FILE), fault }
-}
-
+/// The whole file, for a write, which must not drop what it cannot read.
 fn parse(project: &Project) -> Result<(DocumentMut, bool)> {
-    let unreadable = |fault| Error::Unreadable { path: Project::display(FILE), fault };
     let text::Text { text, crlf, guessed } =
         text::decode(read_file(&project.file(FILE)).map_err(unreadable)?.unwrap_or_default());
-    guessed.map_or(Ok(()), |fault| Err(unreadable(fault)))?;
-    let document: DocumentMut = text.parse().map_err(|error: toml_edit::TomlError| {
-        let line = text::line_at(text.as_bytes(), error.span().map_or(0, |span| span.start));
-        unreadable(Fault::Syntax { line, reason: error.message().replace('\n', "; ") })
-    })?;
-    match document.get("version").and_then(|version| version.as_integer()) {
-        Some(found) if found > VERSION.cast_signed() => {
-            Err(unreadable(Fault::Version { found: found.to_string(), known: VERSION }))
-        }
-        _ => Ok((document, crlf)),
+    let document = guessed.map_or_else(|| settings::parse(&text), Err).map_err(unreadable)?;
+    match newer(document.get("version").and_then(|version| version.as_value())) {
+        Some(fault) => Err(unreadable(fault)),
+        None => Ok((document, crlf)),
     }
 }
 
-fn number(document: &DocumentMut, table: &str, key: &str) -> Result<Option<usize>> {
-    let Some(item) = document.get(table).and_then(|table| table.get(key)) else { return Ok(None) };
-    let number =
-        item.as_integer().and_then(|number| number.try_into().ok()).or_else(|| item.as_str()?.trim().parse().ok());
-    let fault = || Fault::Other(format!("`{key}` under `[{table}]` must be a whole number"));
-    number.map(Some).ok_or_else(|| Error::Unreadable { path: Project::display(FILE), fault: fault() })
+fn newer(version: Option<&Value>) -> Option<Fault> {
+    let found = version?.as_integer().filter(|found| *found > VERSION.cast_signed())?;
+    Some(Fault::Version { found: found.to_string(), known: VERSION })
+}
+
+fn unreadable(fault: Fault) -> Error {
+    Error::Unreadable { path: Project::display(FILE), fault }
 }

@@ -37,7 +37,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-pub use config::{Config, GuardMode};
+pub use config::{Config, GuardMode, Setting, Settings};
 pub use derived::ReadAhead;
 pub use document::{Change, Document, ROOT, Version, id_of};
 pub use error::{Error, Hint, Problem, Result};

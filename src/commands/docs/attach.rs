@@ -31,7 +31,7 @@ pub(super) fn attach(args: Args, place: &Place, ui: &Ui) -> Outcome {
             .with_hint(format!("bring it in with `{command}`, or serve it by itself with `forge docs serve`"))
     })?;
     let source_of = |entry: &str| docs::source(project, entry, &place.home, &Serving::default());
-    let (source, config) = (source_of(&entry)?, Config::read(project)?);
+    let (source, config) = (source_of(&entry)?, Config::read(project));
     let others = config.docs.iter().filter_map(|other| source_of(other).ok());
     let (same, others): (Vec<_>, Vec<_>) = others.partition(|other| other.folder == source.folder);
 
@@ -65,7 +65,7 @@ pub(super) fn attach(args: Args, place: &Place, ui: &Ui) -> Outcome {
 pub(super) fn detach(args: Args, place: &Place, ui: &Ui) -> Outcome {
     let store = place.store()?;
     let (project, folder) = (store.project(), place.directory.join(&args.target));
-    let (attached, real) = (Config::read(project)?.docs, folder.canonicalize().ok());
+    let (attached, real) = (Config::read(project).docs, folder.canonicalize().ok());
     // The folder may be gone, and then only its spelling can match.
     let is_meant = |entry: &&String| {
         let path = project.root().join(entry);

@@ -91,15 +91,16 @@ pub(super) fn folder_or_bundle(word: &Path, place: &Place) -> PathBuf {
     if folder.is_dir() { folder } else { bundle().unwrap_or(folder) }
 }
 
-/// What this project lists as attached, usable or not. Empty without a project whose configuration can be read.
+/// What this project lists as attached, usable or not. Empty without a project.
 pub(super) fn attached_entries(place: &Place) -> Vec<String> {
-    place.store().and_then(|store| Config::read(store.project())).unwrap_or_default().docs
+    place.store().map(|store| Config::read(store.project()).docs).unwrap_or_default()
 }
 
 fn attached(place: &Place, serving: &Serving, ui: &Ui) -> Result<Vec<Target>, Problem> {
     let Some(store) = place.store_if_any()? else { return Ok(Vec::new()) };
-    let (workspace, warnings) =
-        forge_recall::docs::attached(store.project(), &Config::read(store.project())?, &place.home, serving);
+    let config = Config::read(store.project());
+    ui.warn(&config.problems);
+    let (workspace, warnings) = forge_recall::docs::attached(store.project(), &config, &place.home, serving);
     ui.warn(&warnings);
     let website = |source: &Source| source.origin.as_ref().and(Sources::of(&place.home).ok())?.find(&source.name);
     Ok(workspace.sources().iter().map(|source| Target { website: website(source), source: source.clone() }).collect())

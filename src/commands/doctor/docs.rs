@@ -10,7 +10,7 @@ const CHECK: &str = "docs";
 pub(super) fn check(subject: &Subject<'_>) -> Vec<Verdict> {
     let Ok(store) = &subject.store else { return Vec::new() };
     // The check of the project reports a configuration that cannot be read.
-    let config = Config::read(store.project()).unwrap_or_default();
+    let config = Config::read(store.project());
     let (workspace, warnings) =
         forge_recall::docs::attached(store.project(), &config, &subject.place.home, &Serving::default());
     let usable = workspace.sources().iter().map(|source| match source.folder.is_dir() {

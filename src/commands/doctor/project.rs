@@ -2,7 +2,7 @@
 
 use forge_agents::setup::hooks_may_act;
 use forge_recall::Memory;
-use forge_store::{Config, Problem, Registry};
+use forge_store::{Problem, Registry};
 
 use super::{Subject, Verdict};
 use crate::commands::tensions;
@@ -17,8 +17,7 @@ pub(super) fn files(subject: &Subject<'_>) -> Vec<Verdict> {
         Err(problem) => return vec![Verdict::failure(CHECK, problem)],
     };
     let project = &memory.project;
-    let config_error = Config::read(project).err().map(Problem::from);
-    let failures: Vec<Problem> = memory.snapshot.faults(|_| true).chain(config_error).collect();
+    let failures: Vec<Problem> = memory.snapshot.faults(|_| true).chain(memory.config.problems.clone()).collect();
     let journal_error = journal_error.map(Problem::from);
     let is_news = |problem: &&Problem| !failures.contains(problem) && journal_error.as_ref() != Some(problem);
 
@@ -27,8 +26,7 @@ pub(super) fn files(subject: &Subject<'_>) -> Vec<Verdict> {
         verdicts.push(Verdict::ok(CHECK, format!("`{}`", project.root().display())));
     }
     verdicts.extend(memory.warnings.iter().filter(is_news).map(|problem| Verdict::warning(CHECK, problem.clone())));
-    let unknown_keys = Config::unknown_keys(project).unwrap_or_default();
-    verdicts.extend(unknown_keys.into_iter().map(|problem| Verdict::warning(CHECK, problem)));
+    verdicts.extend(memory.config.unknown_keys().map(|problem| Verdict::warning(CHECK, problem)));
     let clashes = tensions::unseen(&memory.model);
     verdicts.extend(clashes.map(|problem| Verdict::warning(CHECK, problem)));
     if let Err(error) = Registry::read(home) {

@@ -6,8 +6,14 @@ use forge_store::Problem;
 use super::{Subject, Verdict};
 use crate::commands::provider::describe;
 
+const CHECK: &str = "provider";
+
 pub(super) fn check(subject: &Subject<'_>) -> Vec<Verdict> {
-    const CHECK: &str = "provider";
+    let warnings = subject.place.provider.warnings().iter().map(|problem| Verdict::warning(CHECK, problem.clone()));
+    reach(subject).into_iter().chain(warnings).collect()
+}
+
+fn reach(subject: &Subject<'_>) -> Vec<Verdict> {
     let provider = &subject.place.provider;
     let Some((settings, unlisted)) = provider.settings().zip(provider.check()) else { return Vec::new() };
     let (settings, unlisted) = match settings.and_then(|settings| Ok((settings, unlisted?))) {

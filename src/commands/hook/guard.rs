@@ -11,8 +11,8 @@ pub(super) fn before(event: &Event, call: &ToolCall, store: &Store, directory: &
     let Some(change) = forge_guard::ToolCall::read(&call.name, &call.input, directory) else {
         return Ok(Answer::default());
     };
-    // `forge doctor` and `forge check` tell of a configuration that cannot be read.
-    let gate = match Config::read(project).unwrap_or_default().guard {
+    let config = Config::read(project);
+    let gate = match config.guard {
         GuardMode::Off => return Ok(Answer::default()),
         GuardMode::Inform => None,
         GuardMode::Ask => Some(Gate::Ask),
@@ -22,7 +22,11 @@ pub(super) fn before(event: &Event, call: &ToolCall, store: &Store, directory: &
     let gate = gate.filter(|gate| !report.findings.is_empty() && event.carries(*gate));
     let findings = [report.findings, report.disputed].concat();
     let Some(first) = findings.first() else { return Ok(Answer::default()) };
-    let message = Finding::message(&findings);
+    let mut message = Finding::message(&findings);
+    if gate.is_some() && config.is_guard_assumed {
+        message +=
+            "\nThe guard denies because its mode in `.forge/config.toml` cannot be read; `forge doctor` says why.";
+    }
     if gate.is_none() && event.defers_tool_context() {
         forge_guard::hold_back(project, &key(event, call), &message);
     }

@@ -37,7 +37,7 @@ pub(super) fn join(args: Join, place: &Place, ui: &Ui) -> Outcome {
     let project = store.project();
     let folder = || project.root().file_name().unwrap_or_default().to_string_lossy().into_owned();
     let name = args.name.or(earlier.as_ref().map(|member| member.name.clone()));
-    let name = name.or_else(|| Config::read(project).ok()?.name).unwrap_or_else(folder);
+    let name = name.or_else(|| Config::read(project).name).unwrap_or_else(folder);
     let shares = (args.memory || args.no_memory).then_some(args.memory);
     let joined = write(place, |hub| hub.join(&place.home, project, &name, args.description.as_deref(), shares))?;
     let sharing = match joined.shares_memory {

@@ -42,7 +42,7 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     };
 
     forge_decisions::hide_gzoo_store(&here)?;
-    let name = Some(source.name.as_str()).filter(|_| Config::read(store.project()).is_ok_and(|it| it.name.is_none()));
+    let name = Some(source.name.as_str()).filter(|_| Config::read(store.project()).name.is_none());
     let share = forge_shelf::init(&store, Init { name, ..Init::default() })?.share;
     let mut imported = forge_decisions::import_gzoo(&store, source)?;
     if database.current().is_none_or(|current| current.id == source.id) {

@@ -80,10 +80,13 @@ fn a_change_to_the_configuration_keeps_its_other_settings() {
     fuzz(60, &[seed.into()], |input| {
         let folder = folder_with(&[(".forge/config.toml", input)]);
         let store = store_in(folder.path());
-        let Ok(old) = Config::read(store.project()) else { return false };
-        Config::set_name(store.project(), "Other").unwrap();
+        let old = Config::read(store.project());
+        if Config::set_name(store.project(), "Other").is_err() {
+            assert!(!old.problems.is_empty());
+            return false;
+        }
         let is_attached = Config::set_attached(&store, "./more", true).is_ok();
-        let new = Config::read(store.project()).unwrap();
+        let new = Config::read(store.project());
         assert_eq!((new.brief_budget, new.is_private), (old.brief_budget, old.is_private));
         assert!(new.docs.starts_with(&old.docs) && new.docs.len() == old.docs.len() + usize::from(is_attached));
         true

@@ -12,7 +12,7 @@ use forge_decisions::{
 };
 use forge_recall::{Memory, Precedent, Workspace};
 use forge_schema::{Arguments, Field, Shape, json_schema};
-use forge_search::budget::line;
+use forge_search::budget::{self, line};
 use forge_store::Problem;
 use serde_json::{Map, Value, json};
 
@@ -144,6 +144,7 @@ fn process_turn(&Call { place, given, connection }: &Call<'_>) -> Result<Reply, 
     let outcome = &mut report.taken.outcome;
     join_code(outcome, &cortex, store.project().root(), report.stale_index.take());
     outcome.warnings.extend(given.redacted().then(|| Problem::new("a secret was replaced by [REDACTED]")));
+    outcome.warnings.extend_from_slice(place.provider.warnings());
     let readings = place.provider.read_queue(&store, Occasion::Turn);
     let mut lines = turn_lines(&report);
     lines.extend(report.precedents.into_iter().chain(readings.iter().flat_map(provider_lines)));
@@ -226,7 +227,7 @@ fn provider_lines(readings: &Readings) -> Vec<String> {
 }
 
 fn warnings(outcome: &Outcome) -> impl Iterator<Item = String> {
-    outcome.warnings.iter().take(3).map(|warning| format!("Warning: {warning}"))
+    budget::warnings(&outcome.warnings).into_iter().map(|warning| format!("Warning: {warning}"))
 }
 
 fn within_budget(lines: Vec<String>, last: &str) -> String {

@@ -156,6 +156,14 @@ impl Tool {
     ) -> Result<Reply, Problem> {
         let place = place.enter(Arguments::check(&[CWD], given)?.text("cwd").map(Path::new))?;
         let connection = Connection { conversation: decisions::conversation(), client };
-        (self.run)(&Call { place: &place, connection, given })
+        let mut reply = (self.run)(&Call { place: &place, connection, given })?;
+        if let Some(result) = reply.structured.as_mut().filter(|_| self.effect != Effect::Reads) {
+            let is_text_the_same = reply.text.starts_with('{');
+            crate::budget::fit_write(result);
+            if is_text_the_same {
+                reply.text = result.to_string();
+            }
+        }
+        Ok(reply)
     }
 }

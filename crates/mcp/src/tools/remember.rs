@@ -2,15 +2,13 @@
 
 use forge_decisions::{ITEM_FIELDS, MAX_ITEMS};
 use forge_schema::json_schema;
-use forge_search::budget::line;
+use forge_search::budget::{self, line};
 use forge_store::Problem;
 use serde_json::{Map, Value, json};
 
 use super::{Call, Effect, Reply, Tool};
 
 const RELATED_BYTES: usize = 200;
-const WARNINGS_SHOWN: usize = 3;
-const TENSIONS_SHOWN: usize = 10;
 
 pub(super) const TOOL: Tool = Tool {
     name: "forge_remember",
@@ -49,11 +47,7 @@ fn remember(call: &Call<'_>) -> Result<Reply, Problem> {
         .iter()
         .map(|record| json!({"id": record.id, "statement": line(record.statement(), RELATED_BYTES)}));
     let mut result = json!({"records": report.records, "related": related.collect::<Value>(), "tensions": report.outcome.tensions_json()});
-    let mut warnings: Vec<String> =
-        report.outcome.warnings.iter().take(WARNINGS_SHOWN).map(Problem::to_string).collect();
-    if let Some(tensions) = result["tensions"].as_array_mut().filter(|tensions| tensions.len() > TENSIONS_SHOWN) {
-        warnings.push(format!("{} more tensions are in forge://tensions", tensions.split_off(TENSIONS_SHOWN).len()));
-    }
+    let warnings = budget::warnings(&report.outcome.warnings);
     if !warnings.is_empty() {
         result["warnings"] = warnings.into();
     }

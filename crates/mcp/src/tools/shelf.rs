@@ -207,7 +207,7 @@ fn init(&Call { place, given, .. }: &Call<'_>) -> Result<Reply, Problem> {
         "message": message,
     });
     if !done.warnings.is_empty() {
-        result["warnings"] = done.warnings.iter().map(Problem::to_string).collect();
+        result["warnings"] = forge_search::budget::warnings(&done.warnings).into();
     }
     if name.is_none() {
         return Ok(result.into());

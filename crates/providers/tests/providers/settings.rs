@@ -67,7 +67,7 @@ fn a_bad_setting_is_named_and_its_value_is_not_shown() {
         (named(Provider::Compatible), "", "the provider `openai-compatible` is turned on, but `OPENAI_BASE_URL`"),
         (("ANTHROPIC_API_KEY", "hunter2\nmore"), "", "`ANTHROPIC_API_KEY` must be a key"),
         (("ANTHROPIC_BASE_URL", "https://me:hunter2@a.test"), "", "`ANTHROPIC_BASE_URL` must be an http or https"),
-        (("FORGE_LLM_TIMEOUT_SECONDS", "0"), "", "`FORGE_LLM_TIMEOUT_SECONDS` must be a whole number"),
+        (("FORGE_LLM_DAILY_CALLS", "0"), "", "`FORGE_LLM_DAILY_CALLS` must be a whole number"),
         (anthropic, "provider.daily_calls = 1.5", "`daily_calls` under `[provider]` in your config.toml must be"),
         (anthropic, "provider.api_key = 'hunter2'", "`api_key` is not a setting"),
         (anthropic, "provider = 'openai'", "`provider` in your config.toml must be a table"),
