@@ -12,6 +12,7 @@ use clap::error::{ContextKind, ErrorKind};
 use clap::{ArgMatches, FromArgMatches};
 use forge_consult::Provider;
 use forge_recall::Place;
+use forge_search::budget::is_unseen;
 use forge_store::{Home, Options, Problem};
 
 pub use crate::cli::definition;
@@ -72,7 +73,14 @@ fn usage(mut error: clap::Error, arguments: &[OsString]) -> ExitCode {
             Problem::new(forge_search::budget::line(message, 500)).with_hint(hint.unwrap_or("see `forge --help`"));
         if is_docs { commands::docs::fail(&problem, &Ui::new(true)) } else { Ui::new(true).error(&problem) }
     } else {
-        let _ = error.print();
+        // The parser quotes an argument as it is, and a shell makes arguments of file names.
+        let plain: Vec<String> = arguments.iter().map(|word| word.to_string_lossy().replace(is_unseen, " ")).collect();
+        if error.use_stderr() && arguments.iter().any(|word| word.to_string_lossy().contains(is_unseen)) {
+            let again = cli::definition().try_get_matches_from(plain).err();
+            Ui::new(false).print_aside(&again.as_ref().unwrap_or(&error).to_string());
+        } else {
+            let _ = error.print();
+        }
         hint.inspect(|hint| Ui::new(false).hint(hint));
     }
     match error.use_stderr() {

@@ -1,19 +1,20 @@
 //! The one writer: data to stdout, everything else to stderr.
 
+mod text;
+
 use std::cell::Cell;
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
-use anstyle::{AnsiColor, Style};
 use forge_store::{Error, Hint, Problem};
 use indicatif::{ProgressBar, ProgressStyle};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
-pub(crate) const STRONG: Style = Style::new().bold();
-pub(crate) const FAINT: Style = Style::new().dimmed();
+use self::text::{CYAN, printable, printable_json};
+pub(crate) use self::text::{FAINT, GREEN, RED, STRONG, Style, YELLOW};
 
 pub(crate) struct Ui {
     json: bool,
@@ -43,11 +44,12 @@ impl Ui {
     }
 
     pub(crate) fn print(&self, text: &str) {
+        let text = if self.json { printable_json(text) } else { printable(text) };
         let mut stdout = anstream::stdout().lock();
         match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
             // A closed pipe means that the reader has all it wants.
             Err(error) if error.kind() != ErrorKind::BrokenPipe && self.code.replace(1) == 0 => {
-                self.tell("error", AnsiColor::Red, &format!("cannot write the output: {error}"));
+                self.tell("error", RED, &format!("cannot write the output: {error}"));
             }
             _ => {}
         }
@@ -81,14 +83,14 @@ impl Ui {
 
     pub(crate) fn warn(&self, problems: &[Problem]) {
         for problem in problems {
-            self.tell("warning", AnsiColor::Yellow, &problem.message);
+            self.tell("warning", YELLOW, &problem.message);
             problem.hint.iter().for_each(|hint| self.hint(hint));
         }
     }
 
     pub(crate) fn hint(&self, text: &str) {
         if !self.json {
-            self.tell("hint", AnsiColor::Cyan, text);
+            self.tell("hint", CYAN, text);
         }
     }
 
@@ -96,15 +98,17 @@ impl Ui {
         if self.json {
             return self.print(&format!("{}\n", json!({"error": problem})));
         }
-        self.tell("error", AnsiColor::Red, &problem.message);
+        self.tell("error", RED, &problem.message);
         problem.hint.iter().for_each(|hint| self.hint(hint));
     }
 
-    fn tell(&self, label: &str, colour: AnsiColor, text: &str) {
-        let style = colour.on_default().bold();
-        // Messages quote file names and stored ids, which must not steer the terminal.
-        let text = text.replace(char::is_control, " ");
-        let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {text}");
+    fn tell(&self, label: &str, style: Style, text: &str) {
+        self.print_aside(&format!("{style}{label}:{style:#} {}\n", text.replace(['\n', '\t'], " ")));
+    }
+
+    /// As [`Self::print`], to stderr.
+    pub(crate) fn print_aside(&self, text: &str) {
+        let _ = anstream::stderr().write_all(printable(text).as_bytes());
     }
 
     /// Tells of a failure that the command outlived. Under `--json` its report holds it instead.

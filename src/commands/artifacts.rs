@@ -57,7 +57,7 @@ fn show(place: &Place, ui: &Ui) -> Outcome {
     ui.warn(&memory.warnings[..memory.warnings.len().min(3)]);
     let Some(spec) = Spec::read(&memory.snapshot) else {
         let preview = Some(Spec::preview(model, &memory.name())).filter(|preview| !preview.sections.is_empty());
-        let text = preview.as_ref().map(printable);
+        let text = preview.as_ref().map(Spec::text);
         ui.report(|| json!({"artifacts": [], "preview": text}), || text.clone().unwrap_or_default());
         ui.hint(match preview {
             Some(_) => "this is a preview; `forge artifacts draft` saves it",
@@ -65,10 +65,7 @@ fn show(place: &Place, ui: &Ui) -> Outcome {
         });
         return Ok(());
     };
-    ui.report(
-        || json!({"artifacts": [spec.to_json(model)]}),
-        || format!("{}\n{}", printable(&spec), states(&spec, model)),
-    );
+    ui.report(|| json!({"artifacts": [spec.to_json(model)]}), || format!("{}\n{}", spec.text(), states(&spec, model)));
     next_step(&spec, model, ui);
     Ok(())
 }
@@ -112,11 +109,6 @@ fn report(store: &Store, done: &Drafted, [verb, unchanged]: [&str; 2], ui: &Ui) 
     });
     next_step(&done.spec, &model, ui);
     Ok(())
-}
-
-/// The file may have come with a repository, and must not steer the terminal.
-fn printable(spec: &Spec) -> String {
-    spec.text().replace(|c: char| c.is_control() && !"\n\t".contains(c), "")
 }
 
 fn states(spec: &Spec, model: &Model) -> String {

@@ -63,7 +63,6 @@ fn fields(action: &Action) -> String {
     for (key, value) in action.fields().as_object().into_iter().flatten() {
         let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         // A record may have come with a repository, and must not steer the terminal.
-        let text = text.replace(|c: char| c.is_control() && c != '\n', " ");
         let lines = text.lines().map(|line| if line.is_empty() { "\n".to_owned() } else { format!("\n    {line}") });
         let text = if text.contains('\n') { lines.collect() } else { format!(" {text}") };
         shown += &format!("  {FAINT}{key}:{FAINT:#}{}\n", text.trim_end());

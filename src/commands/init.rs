@@ -57,7 +57,7 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
             format!(
                 "{} `{}`\n{sharing}",
                 if done.is_new { "Created" } else { "Kept the records in" },
-                directory.display()
+                forge_search::budget::line(&directory.to_string_lossy(), usize::MAX)
             )
         },
     );

@@ -80,11 +80,11 @@ pub(super) fn show(found: &Found, whole: bool) -> String {
     let id = line(if whole || matches!(found.kind, "doc" | "code") { &found.id } else { short_id(&found.id) }, 200);
     let mut out = format!(
         "{STRONG}{id}{STRONG:#}  {FAINT}{}{FAINT:#}\n",
-        facts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+        line(&facts.into_iter().flatten().collect::<Vec<_>>().join(", "), usize::MAX)
     );
     let mut add = |text: &str| out += &format!("{}\n", format!("  {text}").trim_end());
     if whole {
-        found.text.lines().for_each(|text| add(&text.replace(|c: char| c.is_control() && c != '\t', " ")));
+        found.text.lines().for_each(&mut add);
     } else {
         add(&line(
             &found.text.lines().filter(|text| !text.trim().is_empty()).collect::<Vec<_>>().join(" — "),

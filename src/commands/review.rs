@@ -131,7 +131,7 @@ fn show(item: &Waiting<'_>) -> String {
     let day =
         record.text(Key::Created).and_then(|time| time.get(..10)).map(|day| format!(", {day}")).unwrap_or_default();
     let mut lines = vec![
-        format!("{FAINT}{}{day}, {}{FAINT:#}", item.label(), record.id),
+        format!("{FAINT}{}{day}, {}{FAINT:#}", item.label(), line(&record.id, 200)),
         format!("  {STRONG}{}{STRONG:#}", line(record.statement(), 1_000)),
     ];
     let mut add = |label: &str, text: &str| {

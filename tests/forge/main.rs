@@ -37,6 +37,8 @@ mod setup;
 mod shelf;
 mod specs;
 mod stale_writes;
+#[cfg(unix)]
+mod terminal;
 mod transcripts;
 mod trust;
 mod ui;

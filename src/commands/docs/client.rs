@@ -75,7 +75,7 @@ pub(super) fn show(setup: &Setup) -> String {
     let artifacts = setup.artifacts.iter().map(|artifact| (artifact.label, &artifact.body));
     let block = |(label, body): (&str, &String)| {
         // A folder's name must not steer the terminal.
-        format!("\n{STRONG}{label}:{STRONG:#}\n{}\n", body.replace(|c: char| c.is_control() && c != '\n', " "))
+        format!("\n{STRONG}{label}:{STRONG:#}\n{body}\n")
     };
     artifacts.chain([("First prompt", &setup.first_prompt)]).map(block).collect()
 }

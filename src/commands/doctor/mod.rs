@@ -11,7 +11,6 @@ mod server;
 
 use std::fmt::Write;
 
-use anstyle::AnsiColor;
 use forge_agents::setup::Site;
 use forge_recall::Place;
 use forge_search::budget;
@@ -19,7 +18,7 @@ use forge_store::{Problem, Store};
 use serde_json::{Value, json};
 
 use super::{Outcome, setup};
-use crate::ui::{Ui, for_a_person};
+use crate::ui::{GREEN, RED, Style, Ui, YELLOW, for_a_person};
 
 pub(super) use server::{probe_server, put_on_path, sibling};
 
@@ -80,11 +79,11 @@ impl Verdict {
         Self { check: check.to_owned(), status, message: problem.message, fix: problem.hint }
     }
 
-    fn label(&self) -> (&'static str, AnsiColor) {
+    fn label(&self) -> (&'static str, Style) {
         match self.status {
-            Status::Ok => ("ok", AnsiColor::Green),
-            Status::Warning => ("warn", AnsiColor::Yellow),
-            Status::Failure => ("fail", AnsiColor::Red),
+            Status::Ok => ("ok", GREEN),
+            Status::Warning => ("warn", YELLOW),
+            Status::Failure => ("fail", RED),
         }
     }
 
@@ -113,8 +112,7 @@ pub(super) fn describe(verdicts: &[Verdict]) -> String {
     let width = verdicts.iter().map(|verdict| verdict.check.len()).max().unwrap_or(0);
     let mut text = String::new();
     for verdict in verdicts {
-        let (label, colour) = verdict.label();
-        let style = colour.on_default().bold();
+        let (label, style) = verdict.label();
         let _ = writeln!(
             text,
             "{style}{label:4}{style:#}  {:width$}  {}",

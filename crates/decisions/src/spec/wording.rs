@@ -69,8 +69,12 @@ impl Subject {
     /// The paths go below the text, which keeps its lines readable in a diff.
     fn with_link_targets(&self, text: &str) -> String {
         let target = |record: &Record| {
-            let path = record.path.trim_start_matches("model/").replace('%', "%25").replace(' ', "%20");
-            format!("\n{}{LINK_TARGET}{}", link(record), path.replace('(', "%28").replace(')', "%29"))
+            let escaped = |c: char| match c.is_ascii_control() || "% ()".contains(c) {
+                true => format!("%{:02X}", u32::from(c)),
+                false => c.to_string(),
+            };
+            let path: String = record.path.trim_start_matches("model/").chars().map(escaped).collect();
+            format!("\n{}{LINK_TARGET}{path}", link(record))
         };
         format!("{text}\n{}", self.records.iter().map(target).collect::<String>())
     }
