@@ -3,7 +3,9 @@
 mod actions;
 mod add;
 mod bad_files;
+mod bad_settings;
 mod brief;
+mod budgets;
 mod code;
 mod commands;
 mod decision_files;
@@ -35,6 +37,9 @@ mod remember;
 mod setup;
 mod shelf;
 mod specs;
+mod stale_writes;
+#[cfg(unix)]
+mod terminal;
 mod transcripts;
 mod trust;
 mod ui;

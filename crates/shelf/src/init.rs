@@ -55,7 +55,7 @@ pub fn init(store: &Store, init: Init<'_>) -> Result<Initialised> {
 
     let share = store.share().unwrap_or(Share::All);
     if let Some(name) = init.name
-        && Config::read(store.project())?.name.as_deref() != Some(name)
+        && Config::read(store.project()).name.as_deref() != Some(name)
     {
         Config::set_name(store.project(), name)?;
     }
