@@ -54,7 +54,7 @@ commands! {
     "Docs": Docs(docs);
     "Hub": Hub(hub);
     "Mend": Undo(undo), Restore(restore), Merge(merge), Purge(purge);
-    "Bring in": Import(import), Embeddings(embeddings), HookCapture(hook_capture);
+    "Bring in": Import(import), Embeddings(embeddings);
     "Inspect": Model(model), Artifacts(artifacts), Tensions(tensions), Events(events), Trust(trust), Memory(memory),
         Workspace(workspace);
 }

@@ -15,6 +15,7 @@ const TITLE_BYTES: usize = 80;
 pub(super) fn operation_json(operation: &Operation, project: &Project) -> Value {
     json!({
         "operation": operation.number,
+        "elsewhere": operation.place(),
         "time": time::format(operation.time),
         "kind": operation.kind.as_str(),
         "action": operation.action,

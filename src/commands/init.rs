@@ -72,9 +72,7 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
 /// A project inside another may be meant, as in a monorepo, so it is only a warning.
 fn enclosing(project: &Project, place: &Place) -> Option<Problem> {
     let outer = Project::discover(project.root().parent()?, &place.home).ok()??;
-    let problem = Problem::new(format!(
-        "this is inside the project `{}`, whose memory no longer applies here",
-        outer.root().display()
-    ));
+    let what = if project.above().is_some() { "rules apply here too" } else { "memory no longer applies here" };
+    let problem = Problem::new(format!("this is inside the project `{}`, whose {what}", outer.root().display()));
     Some(problem.with_hint("if you did not mean to make a second project, delete the new `.forge/`"))
 }

@@ -18,7 +18,6 @@ pub(crate) mod embeddings;
 pub(crate) mod events;
 pub(crate) mod execute;
 pub(crate) mod hook;
-pub(crate) mod hook_capture;
 pub(crate) mod hub;
 pub(crate) mod import;
 pub(crate) mod init;

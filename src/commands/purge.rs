@@ -4,7 +4,7 @@ use forge_decisions::{Model, SPEC_PATH, words_behind};
 use forge_hub::Hub;
 use forge_recall::Place;
 use forge_search::budget::line;
-use forge_store::{Problem, Purge, Purged, Registry, Store};
+use forge_store::{Problem, Project, Purge, Purged, ROOT, Registry, Store};
 use serde_json::json;
 
 use super::{Outcome, artifacts, hub, not_blank, text_or_stdin};
@@ -52,19 +52,21 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     }
     purged.warnings.extend(id.as_ref().and_then(|id| artifacts::still_states(&store, id)));
     ui.warn(&purged.warnings);
+    let above = held_above(&store, args.id.as_deref(), text.as_deref());
     if !purged.unfinished.is_empty() {
         let left: Vec<&str> = purged.unfinished.iter().map(|problem| problem.message.as_str()).collect();
         return Err(Problem::new(format!("the purge stopped part-way: {}", left.join("; ")))
             .with_hint("remove that cause, and run the same purge again"));
     }
     if purged.records + purged.journal_entries + purged.copies + hub_entries == 0 {
-        return Err(match args.id {
+        return Err(above.unwrap_or_else(|| match args.id {
             Some(prefix) => Problem::new(format!("no record, past or present, has the id `{}`", line(&prefix, 200)))
                 .with_hint("`forge recall` finds a record's id; `--text` purges a step, a handoff or any other text"),
             None => Problem::new("neither the files nor the journal hold that")
                 .with_hint("case and spacing must match exactly; the search caches were emptied all the same"),
-        });
+        }));
     }
+    ui.warn(above.as_slice());
     ui.report(
         || {
             json!({
@@ -90,6 +92,20 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         ui.hint("Git commits and stashes keep their own copies");
     }
     Ok(())
+}
+
+/// A rule that this project inherits is purged only where it lies.
+fn held_above(store: &Store, id: Option<&str>, text: Option<&str>) -> Option<Problem> {
+    let project = store.project();
+    let snapshot = project.above().and_then(|_| store.read().ok())?;
+    let holds = |path: &&str| {
+        let mut ids = snapshot.document(path).list(ROOT).map(|(id, _)| id);
+        id.is_some_and(|prefix| ids.any(|id| id.starts_with(prefix)))
+            || text.is_some_and(|text| snapshot.text(path).is_some_and(|file| file.contains(text)))
+    };
+    let path = snapshot.files().map(|(path, _)| path).filter(|path| Project::is_inherited(path)).find(holds)?;
+    let problem = Problem::new(format!("the project above, `{}`, holds that", project.owner(path).0.root().display()));
+    Some(problem.with_hint("run the same purge there"))
 }
 
 fn unchanged(problem: Problem) -> Problem {

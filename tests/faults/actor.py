@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
-from model import Broken, Effects, Model
+from model import Broken, Effects, Model, Prompts
 from processes import Forge, Json, Reply, Server, Trap
-from views import new_mark
+from views import new_mark, rule
 
 PHASE = "work"
 BUSY = "another process holds the lock"
@@ -30,8 +30,8 @@ class Conditions:
 
 
 class Actor:
-    def __init__(self, forge: Forge, root: Path, model: Model, random: Random) -> None:
-        self.forge, self.root, self.model, self.random = forge, root, model, random
+    def __init__(self, forge: Forge, root: Path, model: Model, prompts: Prompts, random: Random) -> None:
+        self.forge, self.root, self.model, self.prompts, self.random = forge, root, model, prompts, random
         self.server = Server(forge, root)
         self.counts: Counter[str] = Counter()
         self._conditions = Conditions(0, root)
@@ -111,10 +111,13 @@ class Actor:
 
     def _prompt(self) -> bool:
         mark = new_mark(self.random)
-        reply = self._hook("UserPromptSubmit", prompt=f"Invoices of {mark} must never be edited once they are sent.")
-        # A hook cannot refuse. Only its line to the user acknowledges a record.
-        is_recorded = reply.value is not None and "Recorded a constraint" in reply.value.get("systemMessage", "")
-        return self._judge("hooks", {mark: "constraint active"}, reply if is_recorded else Reply())
+        reply = self._hook("UserPromptSubmit", prompt=rule(mark))
+        # A hook cannot refuse, so any answer counts, unless there may have been nowhere to write.
+        is_told = "Recorded a constraint" in (reply.value or {}).get("systemMessage", "")
+        is_taken = reply.value is not None and (is_told or not self._conditions.may_refuse)
+        (self.prompts.taken if is_taken else self.prompts.doubted).add(mark)
+        self.counts["writes acknowledged by hooks"] += is_taken
+        return True
 
     def _start_session(self) -> bool:
         return self._read(self._hook("SessionStart", source="startup"))

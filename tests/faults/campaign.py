@@ -12,6 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 from random import Random
 
+from crowd import crowd
 from disk import Disk, MountedDisk
 from model import Broken
 from processes import Forge
@@ -19,7 +20,7 @@ from project import Project
 from sabotage import SABOTAGES, catch
 
 # A project is replaced after about this many, so that an operation stays cheap.
-ROUNDS = 11
+ROUNDS = 13
 # A campaign in which one of these never happened has proved too little.
 REQUIRED = [f"writes acknowledged by {channel}" for channel in ("servers", "commands", "hooks")] + ["reads"]
 
@@ -66,13 +67,17 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1, help="of the first project; the next gets the next number")
     parser.add_argument("--operations", type=int, default=1500, help="go on until there were this many")
     parser.add_argument("--kills", type=int, default=50, help="and this many")
+    parser.add_argument("--records", type=int, default=500, help="in the project where 16 hooks run at once")
     arguments = parser.parse_args()
+    binary = arguments.binary.resolve()
 
     started = time.monotonic()
     with tempfile.TemporaryDirectory(prefix="forge-campaign-") as folder:
         disk = open_disk(Path(folder))
         try:
-            counts = campaign(arguments.binary.resolve(), disk, arguments.seed, arguments.operations, arguments.kills)
+            counts = campaign(binary, disk, arguments.seed, arguments.operations, arguments.kills)
+            with tempfile.TemporaryDirectory(prefix="forge-crowd-") as large:
+                counts += crowd(binary, Path(large), arguments.records, Random(arguments.seed))
         except Broken as error:
             print(f"FAILED: {error}", file=sys.stderr)
             return 1

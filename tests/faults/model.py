@@ -28,6 +28,21 @@ def merged(base: State, ours: State, theirs: State) -> State:
 
 
 @dataclass
+class Prompts:
+    """The marks of the rules that were typed to hooks. They are private, so Git has no part in them."""
+
+    taken: set[str] = field(default_factory=set)
+    # The hook was killed, or had no disk to write to.
+    doubted: set[str] = field(default_factory=set)
+
+    def check(self, found: State) -> None:
+        if lost := self.taken - found.keys():
+            raise Broken(f"hooks took the prompts {sorted(lost)}, and they are lost")
+        if strays := found.keys() - self.taken - self.doubted:
+            raise Broken(f"nobody typed {sorted(strays)}")
+
+
+@dataclass
 class Model:
     state: State = field(default_factory=dict)
     ids: dict[str, str] = field(default_factory=dict)

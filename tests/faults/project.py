@@ -11,7 +11,7 @@ from random import Random
 import views
 from actor import PHASE, Actor, Conditions
 from disk import Disk, damage, database_files
-from model import Broken, Model, State, merged
+from model import Broken, Model, Prompts, State, merged
 from processes import Forge
 
 ACTORS = 3
@@ -21,9 +21,9 @@ NO_DRIVER = "merge.forge.driver=git merge-file -L ours -L base -L theirs %A %O %
 
 
 class Checkout:
-    def __init__(self, forge: Forge, root: Path, branch: str, random: Random) -> None:
+    def __init__(self, forge: Forge, root: Path, branch: str, prompts: Prompts, random: Random) -> None:
         self.forge, self.root, self.branch, self.model = forge, root, branch, Model()
-        self.actors = [Actor(forge, root, self.model, Random(random.random())) for _ in range(ACTORS)]
+        self.actors = [Actor(forge, root, self.model, prompts, Random(random.random())) for _ in range(ACTORS)]
 
     def git(self, *arguments: str, may_fail: bool = False) -> str:
         settings = ["-c", "user.name=Faults", "-c", "user.email=faults@example.org", "-c", "maintenance.auto=false"]
@@ -32,6 +32,11 @@ class Checkout:
         if done.returncode and not may_fail:
             raise Broken(f"git {' '.join(arguments)} failed: {done.stdout}{done.stderr}")
         return done.stdout.strip()
+
+    def close(self) -> Counter[str]:
+        for actor in self.actors:
+            actor.server.stop()
+        return sum((actor.counts for actor in self.actors), Counter[str]())
 
     def check_files(self) -> None:
         found, self.model.ids = views.in_files(self.root)
@@ -48,7 +53,8 @@ class Project:
 
     def __init__(self, forge: Forge, disk: Disk, folder: Path, random: Random) -> None:
         self.forge, self.disk, self.folder, self.random = forge, disk, folder, random
-        self.main = Checkout(forge, folder / "main", "main", random)
+        self.prompts = Prompts()
+        self.main = Checkout(forge, folder / "main", "main", self.prompts, random)
         self.checkouts = [self.main]
         self.commits: dict[str, State] = {}
         self.counts: Counter[str] = Counter()
@@ -65,6 +71,7 @@ class Project:
         # Dealt from a deck, so that even a short run meets each.
         deck: list[Callable[[], None]]
         deck = [*faults, self.work, self.work, self.stash, self.old_checkout, self.merge, self.merge]
+        deck += [self.new_worktree, self.new_branch, self.git_clean]
         for _ in range(0, rounds, len(deck)):
             for event in self.random.sample(deck, len(deck)):
                 self._play(event)
@@ -75,10 +82,7 @@ class Project:
             views.require_same("the journal", views.in_log(log), checkout.model.state)
 
     def close(self) -> Counter[str]:
-        actors = [actor for checkout in self.checkouts for actor in checkout.actors]
-        for actor in actors:
-            actor.server.stop()
-        return sum((actor.counts for actor in actors), self.counts)
+        return sum((checkout.close() for checkout in self.checkouts), self.counts)
 
     def _play(self, event: Callable[[], None]) -> None:
         self.story.append(event.__name__)
@@ -94,11 +98,12 @@ class Project:
 
     def settle(self, checkout: Checkout) -> None:
         """A read finishes what a kill left, changes nothing else, and agrees with the files."""
-        shown = views.in_model(self.forge.require(checkout.root, "model"))
+        model = self.forge.require(checkout.root, "model")
+        self.prompts.check(views.in_model(model, "me"))
         checkout.check_files()
         self.counts += checkout.model.settle()
         records = {mark: value for mark, value in checkout.model.state.items() if value.startswith(("dec", "con"))}
-        views.require_same("forge model", shown, records)
+        views.require_same("forge model", views.in_model(model), records)
 
     def work(self, may_refuse: bool = False, may_miss: bool = False, can_undo: bool = True) -> None:
         conditions = Conditions(KILL_RATE, self.private, may_refuse, may_miss, can_undo)
@@ -141,11 +146,39 @@ class Project:
         self.main.git("init", "--quiet", "--template=", "--initial-branch", self.main.branch)
         self.forge.require(self.main.root, "init")
         self.main.check_files()
-        head = self._commit(self.main)
-        side = Checkout(self.forge, self.folder / "side", "side", self.random)
-        self.main.git("worktree", "add", "-b", side.branch, str(side.root))
+        self._add_worktree("side", self._commit(self.main))
+
+    def _add_worktree(self, branch: str, head: str) -> None:
+        side = Checkout(self.forge, self.folder / "side", branch, self.prompts, self.random)
+        self.main.git("worktree", "add", "-B", branch, str(side.root), head)
         side.expect(self.commits[head])
         self.checkouts.append(side)
+
+    def new_worktree(self) -> None:
+        """The second worktree is removed, and another takes its name."""
+        old = self.checkouts.pop()
+        head = self._commit(old)
+        self.counts += old.close()
+        self.main.git("worktree", "remove", str(old.root))
+        if self.random.random() < 0.5:
+            self.work()
+        self._add_worktree(old.branch, head)
+
+    def new_branch(self) -> None:
+        checkout = self.random.choice(self.checkouts)
+        self._commit(checkout)
+        checkout.branch, start = f"branch-{len(self.commits)}", self.random.choice(list(self.commits))
+        checkout.git("switch", "--create", checkout.branch, start)
+        checkout.expect(self.commits[start])
+
+    def git_clean(self) -> None:
+        """It also takes `.forge/local/`, with the lock and any temporary files."""
+        checkout = self.random.choice(self.checkouts)
+        # What waits there while `.git` is read-only has no safer place.
+        self.settle(checkout)
+        head = self._commit(checkout)
+        checkout.git("clean", "--force", "-dx")
+        checkout.expect(self.commits[head])
 
     def stash(self) -> None:
         """Uncommitted work vanishes, and comes back by Git or by the command that the brief offers."""

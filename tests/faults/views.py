@@ -14,12 +14,19 @@ MARK = re.compile(r"zq[a-z]{9}q")
 # The kind of record in each list of a JSON file, or folder of record files.
 KINDS = {"notes": "note", "issues": "issue", "phases": "step", "decisions": "decision", "constraints": "constraint"}
 
+TEAM_FILE = re.compile(r"\.forge/(?!local/)")
+
 Found = tuple[str, str, str]
 
 
 def new_mark(random: Random) -> str:
     """Consonants only, so that it is neither stemmed nor taken for a word."""
     return "zq" + "".join(random.choices("bcdfghjklmnprtvwx", k=9)) + "q"
+
+
+def rule(mark: str) -> str:
+    """A prompt that a hook records by itself."""
+    return f"Invoices of {mark} must never be edited once they are sent."
 
 
 def _marks(place: str, record: Json) -> Iterator[Found]:
@@ -59,16 +66,17 @@ def in_log(log: Json) -> State:
     """The state that replaying `forge log --json` gives."""
     records: dict[tuple[str, str], Any] = {}
     for operation in reversed(log["operations"]):
-        for change in operation["changes"] if operation["state"] != "dropped" else []:
+        counts = operation["state"] != "dropped" and not operation["elsewhere"]
+        for change in (change for change in operation["changes"] if counts and TEAM_FILE.match(change["file"])):
             records[change["list"] or Path(change["file"]).parent.name, change["id"]] = change["after"]
     whole = ((place, {"id": key} | record) for (place, key), record in records.items() if isinstance(record, dict))
     return _state(mark for place, record in whole for mark in _marks(place, record))
 
 
-def in_model(model: Json) -> State:
+def in_model(model: Json, scope: str = "team") -> State:
     """The decisions and constraints of `forge model --json`."""
-    places = ("decisions", "constraints")
-    return _state(mark for place in places for record in model[place] for mark in _marks(place, record))
+    records = ((place, record) for place in ("decisions", "constraints") for record in model[place])
+    return _state(mark for place, record in records if record["scope"] == scope for mark in _marks(place, record))
 
 
 def require_same(view: str, seen: State, files: State) -> None:

@@ -181,19 +181,19 @@ fn a_damaged_journal_or_cache_stops_nothing() {
 fn a_write_keeps_the_mode_and_a_link() {
     use std::os::unix::fs::{PermissionsExt, symlink};
     let world = World::empty();
-    world.write("../shared.json", one_note());
+    world.write("shared.json", one_note());
     world.write(".forge/.memory.json.left-by-a-crash.tmp", "");
-    std::fs::set_permissions(world.path("../shared.json"), PermissionsExt::from_mode(0o640)).unwrap();
-    symlink(world.path("../shared.json"), world.path(MEMORY)).unwrap();
+    std::fs::set_permissions(world.path("shared.json"), PermissionsExt::from_mode(0o640)).unwrap();
+    symlink(world.path("shared.json"), world.path(MEMORY)).unwrap();
     world.note("Through the link");
 
-    assert!(world.path(MEMORY).is_symlink() && world.read("../shared.json").contains("Through the link"));
+    assert!(world.path(MEMORY).is_symlink() && world.read("shared.json").contains("Through the link"));
     assert_eq!(world.path(MEMORY).metadata().unwrap().permissions().mode() & 0o777, 0o640);
     assert!(!world.path(".forge/.memory.json.left-by-a-crash.tmp").exists());
 
-    world.write("../shared.json", "some other file");
+    world.write("shared.json", "some other file");
     world.serve().refusal("forge_init", json!({"force": true}));
-    assert_eq!(world.read("../shared.json"), "some other file");
+    assert_eq!(world.read("shared.json"), "some other file");
 }
 
 /// A cap on file size fails writes as a full disk does, and needs no privileges.

@@ -62,7 +62,6 @@ fn help_groups_the_commands_by_task() {
     Bring in:
       import       Bring in what was said or stored before Forge
       embeddings   Install the local model that recalls by meaning
-      hook-capture Take a prompt from GZOO Forge's Claude Code plugin
 
     Inspect:
       model        List the goal and every decision, constraint, rejection, open question and tension

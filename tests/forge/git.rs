@@ -315,9 +315,12 @@ fn with_a_read_only_git_directory_the_files_are_written_and_journaled_later() {
     run(&["cp", FORGE, "../forge"]);
     run(&["chmod", "-R", "a+rwX", "../.."]);
     run(&["chmod", "-R", "a-w", ".git"]);
+    let is_root = world.home.metadata().unwrap().uid() == 0;
+    let give_to = |user| is_root.then(|| run(&["chown", "-R", user, "."]));
+    give_to("65534");
     let sandboxed = |args: &[&str]| {
         let mut command = world.command(world.path("../forge"));
-        if world.home.metadata().unwrap().uid() == 0 {
+        if is_root {
             command.uid(65534).gid(65534);
         }
         command.args(args);
@@ -331,6 +334,7 @@ fn with_a_read_only_git_directory_the_files_are_written_and_journaled_later() {
     assert!(stdout(sandboxed(&["log"]).output().unwrap()).contains("Before"));
     assert_eq!(sandboxed(&["undo"]).output().unwrap().status.code(), Some(1));
 
+    give_to("0");
     run(&["chmod", "-R", "u+w", ".git"]);
     let newest = &world.json(&["log"])["operations"][0];
     assert_eq!([&newest["kind"], &newest["changes"][0]["after"]["text"]], ["external", "Sandboxed"]);

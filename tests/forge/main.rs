@@ -6,6 +6,8 @@ mod bad_files;
 mod bad_settings;
 mod brief;
 mod budgets;
+#[cfg(unix)]
+mod cloned;
 mod code;
 mod commands;
 mod decision_files;
@@ -24,6 +26,7 @@ mod hooks;
 mod hub;
 #[cfg(unix)]
 mod installed;
+mod monorepo;
 mod parallel;
 #[cfg(unix)]
 mod promises;
@@ -37,6 +40,7 @@ mod remember;
 mod setup;
 mod shelf;
 mod specs;
+mod spool;
 mod stale_writes;
 #[cfg(unix)]
 mod terminal;
@@ -44,4 +48,5 @@ mod transcripts;
 mod trust;
 mod ui;
 mod workspace;
+mod worktrees;
 mod world;

@@ -55,10 +55,8 @@ fn worktrees_that_start_at_once_share_one_new_journal() {
         }
     });
     for tree in trees {
-        assert_eq!(
-            column(&tree.json(&["log"])["operations"], "kind"),
-            ["write", "write", "write", "write", "write", "external"]
-        );
+        let kinds = column(&tree.json(&["log", "--limit", "100"])["operations"], "kind");
+        assert_eq!((kinds.iter().filter(|kind| *kind == "write").count(), tree.notes().len()), (20, 5));
     }
 }
 

@@ -224,6 +224,19 @@ impl World {
         self.hook(conversation, "UserPromptSubmit", json!({"prompt": text}))
     }
 
+    /// The brief that a new conversation gets from its hook.
+    #[track_caller]
+    pub(crate) fn start(&self, conversation: &str) -> String {
+        let answer = self.hook(conversation, "SessionStart", json!({"source": "startup"}));
+        answer["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default().to_owned()
+    }
+
+    /// Adds a worktree on a new branch, and goes there.
+    pub(crate) fn worktree(&self, path: &str) -> Self {
+        self.git(&["worktree", "add", "-q", path]);
+        self.at(path)
+    }
+
     /// Runs `forge add`, and returns the record's id.
     #[track_caller]
     pub(crate) fn add(&self, text: &str, flags: &[&str]) -> String {

@@ -1,9 +1,9 @@
 //! Taking one turn of a conversation, whichever front end it came by.
 
-use forge_agents::hook::REDELIVERY_WINDOW;
-use forge_decisions::{Caller, Error, Prompt, Record, Speaker, Taken, Turn};
-use forge_recall::{Place, Reminding};
-use forge_search::budget::clip;
+use std::time::Duration;
+
+use forge_decisions::{Caller, Heard, Listener, Record, Speaker, Taken, Told, Turn};
+use forge_recall::{Memory, Place, reminders};
 use forge_store::{Problem, Store};
 use serde_json::Value;
 
@@ -28,10 +28,9 @@ pub enum FrontEnd<'a> {
 #[derive(Clone, Copy, Debug)]
 pub struct Delivery<'a> {
     pub conversation: &'a str,
-    /// Equal for two deliveries of one event. Without it nothing is answered.
-    pub key: Option<&'a str>,
-    pub carries_context: bool,
-    pub carries_notice: bool,
+    /// Equal for two deliveries of one event.
+    pub key: &'a str,
+    pub listener: Listener,
 }
 
 #[derive(Debug)]
@@ -43,6 +42,8 @@ pub struct Report {
     pub precedents: Vec<String>,
     /// The code index is behind.
     pub stale_index: Option<Problem>,
+    /// For a hook, which gets nothing else.
+    pub told: Told,
 }
 
 pub fn take(place: &Place, store: &Store, request: Request<'_>) -> Result<Report, Problem> {
@@ -53,28 +54,17 @@ pub fn take(place: &Place, store: &Store, request: Request<'_>) -> Result<Report
         for_provider: place.provider.is_on(),
         ..Turn::new(text, caller)
     };
-    let mut report = Report { taken: Taken::nothing(), related: Vec::new(), precedents: Vec::new(), stale_index: None };
-    if let FrontEnd::Hook(delivery) = request.from {
-        let text = clip(request.text, forge_decisions::MAX_TURN_BYTES);
-        let reminding = Reminding::new(store.project(), &place.home, &text);
-        let remind = |snapshot: &_, model: &_| reminding.reminders(snapshot, model);
-        let prompt = delivery.key.map(|key| Prompt {
-            key,
-            redelivery: REDELIVERY_WINDOW,
-            defers_context: !delivery.carries_context,
-            announces: delivery.carries_notice,
-            remind: &remind,
-        });
-        let turn = Turn {
-            prompt,
-            branch: branch.as_deref(),
-            for_provider: place.provider.is_on(),
-            ..Turn::new(&text, Caller::Hook(delivery.conversation))
-        };
-        return match forge_decisions::take_turn(store, &turn) {
-            Err(Error::Empty | Error::Binary) => Ok(report),
-            taken => Ok(Report { taken: taken?, ..report }),
-        };
+    let mut report = Report {
+        taken: Taken::nothing(),
+        related: Vec::new(),
+        precedents: Vec::new(),
+        stale_index: None,
+        told: Told::default(),
+    };
+    if let FrontEnd::Hook(Delivery { conversation, key, listener }) = request.from {
+        let remind = |snapshot: &_, model: &_| reminders(store.project(), &place.home, snapshot, model, request.text);
+        let heard = Heard::prompt(store, conversation, request.text, key);
+        return Ok(Report { told: heard.keep(store, place.provider.is_on(), listener, &remind)?, ..report });
     }
 
     forge_decisions::check_text(request.text)?;
@@ -106,4 +96,13 @@ pub fn take(place: &Place, store: &Store, request: Request<'_>) -> Result<Report
     }
     report.precedents = forge_recall::precedents_of_turn(place, store.project(), &mut report.taken.outcome);
     Ok(report)
+}
+
+/// Does what a hook had no time for: fills the caches, and takes what is spooled.
+pub fn catch_up(place: &Place, store: &Store) -> Result<(), Problem> {
+    let Memory { snapshot, model, .. } = Memory::read(store, &place.home)?;
+    reminders(store.project(), &place.home, &snapshot, &model, "Any search builds the index");
+    forge_decisions::catch_up(store, place.provider.is_on(), Duration::MAX)?;
+    // Hooks that came meanwhile have left more.
+    Ok(forge_decisions::catch_up(store, place.provider.is_on(), Duration::MAX)?)
 }

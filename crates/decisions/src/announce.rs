@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use forge_store::{MemoBody, Memos, NewMemo, Result, Scope, Store};
+use forge_store::{Durability, MemoBody, Memos, NewMemo, Result, Scope, Store};
 use serde::{Deserialize, Serialize};
 
 use crate::effect::{Effect, What};
@@ -92,10 +92,9 @@ pub(crate) fn waiting(memos: Memos<'_>) -> Result<(Vec<String>, Option<NewMemo>)
 
 /// The lines that wait. They are given once.
 pub fn take_announcements(store: &Store) -> Result<Vec<String>> {
-    let written = store.write(forge_store::Kind::Write, "hook", |draft| -> Result<_> {
-        let (lines, shown) = waiting(draft.memos())?;
-        shown.into_iter().for_each(|memo| draft.remember(memo));
+    store.remember(Durability::Crash, |memos, new| {
+        let (lines, shown) = waiting(memos)?;
+        new.extend(shown);
         Ok(lines)
-    })?;
-    Ok(written.value)
+    })
 }

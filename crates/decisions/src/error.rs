@@ -26,6 +26,8 @@ pub enum Error {
     Stale,
     #[error("{0} is on the shelf")]
     OnShelf(String),
+    #[error("{record} belongs to the project above, `{root}`")]
+    Inherited { record: String, root: String },
     #[error("{record} cannot be {verb}")]
     WrongKind { record: String, verb: &'static str, instead: &'static str },
     #[error("no prompt of the user's has accepted {0} since it was recorded")]
@@ -77,6 +79,7 @@ impl Hint for Error {
             Self::OnShelf(_) => {
                 "replace it with `forge add --supersedes`, or have the agent remove it with forge_update"
             }
+            Self::Inherited { .. } => "change it from that folder, or record one here that supersedes it",
             Self::WrongKind { instead, .. } => instead,
             Self::NotAccepted(_) => "it stays as it is until the user says so plainly, or runs `forge approve`",
             Self::Uneditable(_) => "put each key on a line of its own, or make the change by hand",

@@ -19,6 +19,7 @@ mod extract;
 mod find;
 mod gist;
 mod goal;
+mod heard;
 mod history;
 mod hooks;
 mod import;
@@ -47,8 +48,9 @@ pub use edit::{Edit, edit, find_editable, project_path};
 pub use effect::{Effect, Outcome, What, noun};
 pub use error::{Error, Result};
 pub use exchange::{Exchanges, LastExchange, Whose};
+pub use heard::{Heard, Told, catch_up};
 pub use history::{Event, last_turn};
-pub use hooks::{CONTEXT_BYTES, Picked, Prompt, REMINDER, Remind, Reminder, end_turn, hear_picks, take_undelivered};
+pub use hooks::{CONTEXT_BYTES, Listener, Picked, Reminder, is_answered, take_undelivered};
 pub use import::{
     Archived, GZOO_IMPORT, Imported, Rows, Table, gzoo_offer, hide_gzoo_store, import_gzoo, mark_gzoo_imported,
 };

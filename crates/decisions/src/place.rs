@@ -130,7 +130,11 @@ fn twin(work: &Work<'_>, proposal: &Proposal) -> Result<Option<Record>> {
     let (model, new) = (&work.model, &proposal.record);
     // The team does not have what applies everywhere, nor the other way round.
     let reaches = |old: &Record| old.scope == new.scope || [old.scope, new.scope].contains(&Scope::Me);
-    let is_other = |old: &&Record| !old.is_noted() && reaches(old) && new.texts(Key::Supersedes).all(|id| id != old.id);
+    // A private rule above does not reach the team here.
+    let is_beyond_sharing = |old: &Record| old.is_inherited() && old.scope == Scope::Me && new.scope != Scope::Me;
+    let is_other = |old: &&Record| {
+        !old.is_noted() && !is_beyond_sharing(old) && reaches(old) && new.texts(Key::Supersedes).all(|id| id != old.id)
+    };
     let same_words = |old: &&Record| old.kind == new.kind && old.statement().eq_ignore_ascii_case(new.statement());
     if let Some(old) = model.all().filter(same_words).filter(is_other).find(|old| model.is_live(old)) {
         return Ok(Some(old.clone()));
@@ -272,6 +276,10 @@ fn create(work: &mut Work<'_>, proposal: &Proposal) -> Result<()> {
 }
 
 fn merge(work: &mut Work<'_>, mut old: Record, proposal: &Proposal) -> Result<()> {
+    if old.is_inherited() {
+        work.report(What::Repeated, &old, "the project above has it");
+        return Ok(());
+    }
     if old.scope == Scope::Me && proposal.record.scope != Scope::Me && proposal.extractor == Extractor::Command {
         let mut moved = old.clone();
         moved.scope = proposal.record.scope;

@@ -1,6 +1,5 @@
 //! The pipeline for one turn: classify, extract, model, propagate, surface.
 
-use std::cell::Cell;
 use std::sync::Once;
 
 use forge_classifier::{Class, Reading};
@@ -12,7 +11,8 @@ use crate::conversation::Conversation;
 use crate::effect::{Effect, Outcome, What, quoted_ids};
 use crate::error::{Error, Result};
 use crate::extract::{Proposal, built_in};
-use crate::hooks::{self, Prompt};
+use crate::heard::Told;
+use crate::hooks::{self, Context, Listener, Prompt, Remind};
 use crate::memos::{Channel, Extractor, LIFETIME, Said, Speaker, Summary, confidence_word, new_id};
 use crate::remember::validate::{self, NOT_THE_USERS};
 use crate::remember::witness::{Witness, users_turns};
@@ -51,8 +51,6 @@ pub struct Turn<'a> {
     pub dry_run: bool,
     /// Whether a provider is on, so that the user's words are also queued for it.
     pub for_provider: bool,
-    /// For a turn that a prompt event brought.
-    pub prompt: Option<Prompt<'a>>,
 }
 
 impl<'a> Turn<'a> {
@@ -66,7 +64,6 @@ impl<'a> Turn<'a> {
             items: &[],
             dry_run: false,
             for_provider: false,
-            prompt: None,
         }
     }
 }
@@ -83,11 +80,11 @@ pub struct Taken {
     /// One for each of the turn's items.
     pub remembered: Vec<Remembered>,
     /// What a prompt hook tells the user.
-    pub announcements: Vec<String>,
+    announcements: Vec<String>,
     /// What a hook made of the same words, if one captured them first.
     pub captured_earlier: Option<Vec<String>>,
     /// What a prompt hook tells the agent.
-    pub context: Option<String>,
+    context: Option<Context>,
 }
 
 impl Taken {
@@ -122,32 +119,50 @@ pub fn take_turn(store: &Store, turn: &Turn<'_>) -> Result<Taken> {
     check_text(turn.text)?;
     load_tables_meanwhile();
     let (text, previous) = (secrets::redacted(turn.text), turn.previous.map(|text| secrets::redacted(&ends(text))));
-    let (key, is_journaled) = (new_id("turn"), Cell::new(false));
-    let run = |work: &mut Work<'_>| {
-        let turn = Turn { text: &text, previous: previous.as_deref(), ..*turn };
-        let setting = Setting::find(work, &turn, &key)?;
-        if let Some(prompt) = turn.prompt
-            && (prompt.is_redelivered(&setting.conversation, work.now())
-                || hooks::is_scheduled(work.memos, &setting.conversation.id, &text)?)
-        {
-            return Ok(Taken::nothing());
-        }
-        // The closure runs again if another program edits a file meanwhile.
-        if setting.is_new && !is_journaled.replace(true) {
-            work.remember_now(
-                NewMemo::new(&key, &Said { text: ends(&text), ..setting.said.clone() }).lasting(LIFETIME),
-            )?;
-        }
-        if turn.for_provider && !turn.dry_run && setting.is_new && setting.is_the_users {
-            second::enqueue(work, &key, store.project());
-        }
-        stages(work, &turn, setting)
-    };
+    let (redacted, key) = (Turn { text: &text, previous: previous.as_deref(), ..*turn }, new_id("turn"));
+    let run = |work: &mut Work<'_>| take(work, &redacted, &key, None);
     let (taken, mut outcome) = if turn.dry_run { work::rehearse(store, run) } else { work::run(store, "turn", run) }?;
     if text != turn.text && !outcome.effects.is_empty() {
         outcome.warnings.push(Problem::new("a secret was replaced by [REDACTED] before it was stored"));
     }
     Ok(Taken { outcome, ..taken })
+}
+
+/// For a turn that a hook heard and redacted. Taking it again under the same `key` changes nothing.
+pub(crate) fn take_prompt(
+    store: &Store,
+    turn: &Turn<'_>,
+    key: &str,
+    prompt: Prompt<'_>,
+    remind: Remind<'_>,
+) -> Result<Told> {
+    load_tables_meanwhile();
+    let run = |work: &mut Work<'_>| take(work, turn, key, Some(prompt));
+    let (taken, _, seen) = work::run_and_keep(store, forge_store::Kind::Write, "turn", run)?;
+    let context = taken.context.and_then(|context| context.finish(store, &seen, remind, prompt.listener));
+    seen.model.discard();
+    Ok(Told { context, notices: taken.announcements })
+}
+
+fn take(work: &mut Work<'_>, turn: &Turn<'_>, key: &str, prompt: Option<Prompt<'_>>) -> Result<Taken> {
+    let setting = Setting::find(work, turn, key)?;
+    if let Some(prompt) = prompt
+        && (prompt.is_redelivered(&setting.conversation, work.now())
+            || work.memos.last_with_key::<Summary>(key)?.is_some()
+            || hooks::is_scheduled(work.memos, &setting.conversation.id, turn.text)?)
+    {
+        return Ok(Taken::nothing());
+    }
+    // An earlier attempt may have come this far.
+    if setting.is_new && work.memos.last_with_key::<Said>(key)?.is_none() {
+        work.remember_now(
+            NewMemo::new(key, &Said { text: ends(turn.text), ..setting.said.clone() }).lasting(LIFETIME),
+        )?;
+    }
+    if turn.for_provider && !turn.dry_run && setting.is_new && setting.is_the_users {
+        second::enqueue(work, key, work.project);
+    }
+    stages(work, turn, setting, prompt)
 }
 
 /// The first turn or search in a process has tables to load, and another core can do that while this one reads files.
@@ -222,10 +237,11 @@ impl Setting {
     }
 }
 
-fn stages(work: &mut Work<'_>, turn: &Turn<'_>, mut setting: Setting) -> Result<Taken> {
+fn stages(work: &mut Work<'_>, turn: &Turn<'_>, mut setting: Setting, prompt: Option<Prompt<'_>>) -> Result<Taken> {
     let trust = Trust::read(work.memos)?;
     let reading = forge_classifier::read(&setting.said.text, setting.said.previous.as_deref(), trust.caution());
-    work.tells_user = matches!(turn.caller, Caller::Tool(agent) if agent.hooks_run);
+    work.tells_user = matches!(turn.caller, Caller::Tool(agent) if agent.hooks_run)
+        || prompt.is_some_and(|prompt| prompt.listener == Listener::Gone);
     work.drops_candidates = matches!(turn.caller, Caller::Hook(_));
     let remembered = remember_items(work, turn, &setting)?;
     let count = if turn.items.is_empty() { take_findings(work, &setting, &reading)? } else { turn.items.len() };
@@ -238,10 +254,10 @@ fn stages(work: &mut Work<'_>, turn: &Turn<'_>, mut setting: Setting) -> Result<
         conversation.corrections += u32::from(class == Class::Correction);
     }
     let (notices, suppressed) = surface::notices(work, conversation, &trust)?;
-    let context = turn.prompt.and_then(|prompt| prompt.context(work, conversation, &notices, reading.is_likely));
+    let context = prompt.and_then(|prompt| prompt.context(work, conversation, &notices, reading.is_likely));
     work.remember(conversation.memo());
-    let announcements = match turn.prompt {
-        Some(prompt) if prompt.announces => announcements(work)?,
+    let announcements = match prompt {
+        Some(prompt) if prompt.listener.takes_notices() => announcements(work)?,
         _ => Vec::new(),
     };
 

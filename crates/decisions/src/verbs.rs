@@ -304,7 +304,7 @@ fn close(work: &mut Work<'_>, mut tension: Record, closing: Closing<'_>, resolut
     let mut kept = find::by_hint(&sides, hint, "side of the tension", |side| side.statement().to_owned())?.clone();
     let mut other = (*sides.iter().find(|side| side.id != kept.id).unwrap_or(&sides[0])).clone();
     // A private record's id has no place in a file that others have.
-    if kept.is_noted() || kept.scope != other.scope && other.scope == Scope::Me {
+    if kept.is_noted() || kept.is_inherited() || kept.scope != other.scope && other.scope == Scope::Me {
         other.close(State::Retired, Some(resolution), work.now());
         work.update(&other)?;
     } else {

@@ -35,7 +35,7 @@ impl<'a> Waiting<'a> {
             .into_iter()
             .flat_map(|kind| model.live(kind));
         let own = records.filter(|record| record.scope == Scope::Me && record.is_firm() && !kept.contains(&record.id));
-        own.map(Self::Private).collect()
+        own.filter(|record| !record.is_inherited()).map(Self::Private).collect()
     }
 
     /// The ids of the records that the user chose not to share.

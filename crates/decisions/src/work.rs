@@ -14,6 +14,9 @@ use crate::memos::{Extractor, Provenance, Said, Step, new_id};
 use crate::model::{Ahead, render};
 use crate::{Key, Kind, Model, Record, announce};
 
+/// More files than this, as after a clone or an upgrade, would keep others waiting.
+const PARSED_UNDER_LOCK: usize = 100;
+
 /// The turn that a change comes from. A command has none.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Source {
@@ -60,36 +63,70 @@ pub(crate) fn run_as<T>(
     action: &str,
     change: impl Fn(&mut Work<'_>) -> Result<T>,
 ) -> Result<(T, Outcome)> {
-    let mut ahead = Ahead::start(store.project());
-    let written = store.write(kind, action, |draft| -> Result<_> {
-        let mut work = Work::new(draft.snapshot(), draft.project(), draft.memos(), Some(draft), ahead.take());
-        let value = change(&mut work)?;
-        if work.tells_user {
-            work.new_memos.extend(announce::memo(&work.effects));
+    let (value, outcome, seen) = run_and_keep(store, kind, action, change)?;
+    seen.model.discard();
+    Ok((value, outcome))
+}
+
+/// What an operation worked on, for slow work after the lock is released.
+pub(crate) struct Seen {
+    /// The files before it.
+    pub(crate) snapshot: Snapshot,
+    /// The records after it.
+    pub(crate) model: Model,
+}
+
+pub(crate) fn run_and_keep<T>(
+    store: &Store,
+    kind: forge_store::Kind,
+    action: &str,
+    change: impl Fn(&mut Work<'_>) -> Result<T>,
+) -> Result<(T, Outcome, Seen)> {
+    let mut at_most = PARSED_UNDER_LOCK;
+    loop {
+        let mut ahead = Ahead::start(store.project());
+        let (snapshot, written) = store.read_and_write(kind, action, |draft| {
+            let model = Model::read_parsing(draft.snapshot(), draft.project(), ahead.take(), at_most);
+            model.map(|model| apply(draft, model, &change)).transpose()
+        })?;
+        if let Some((value, mut outcome, model)) = written.value {
+            outcome.operation = written.operation;
+            outcome.warnings.extend(written.warnings);
+            return Ok((value, outcome, Seen { snapshot, model }));
         }
-        let Work { model, files, new_memos, effects, warnings, code, .. } = work;
-        model.discard();
-        for (path, file) in files {
-            match file {
-                Some((id, text)) => draft.put(&path, &id, &text)?,
-                None => draft.remove(&path)?,
-            }
+        // This fills the cache while others may write.
+        Model::read(&snapshot, store.project()).discard();
+        at_most = usize::MAX;
+    }
+}
+
+fn apply<T>(
+    draft: &mut Draft<'_>,
+    model: Model,
+    change: impl Fn(&mut Work<'_>) -> Result<T>,
+) -> Result<(T, Outcome, Model)> {
+    let mut work = Work::new(draft.snapshot(), draft.project(), draft.memos(), Some(draft), model);
+    let value = change(&mut work)?;
+    if work.tells_user {
+        work.new_memos.extend(announce::memo(&work.effects));
+    }
+    let Work { model, files, new_memos, effects, warnings, code, .. } = work;
+    for (path, file) in files {
+        match file {
+            Some((id, text)) => draft.put(&path, &id, &text)?,
+            None => draft.remove(&path)?,
         }
-        new_memos.into_iter().for_each(|memo| draft.remember(memo));
-        Ok((value, effects, warnings, code))
-    })?;
-    let (value, effects, warnings, code) = written.value;
-    Ok((
-        value,
-        Outcome { effects, code, operation: written.operation, warnings: [warnings, written.warnings].concat() },
-    ))
+    }
+    new_memos.into_iter().for_each(|memo| draft.remember(memo));
+    Ok((value, Outcome { effects, code, operation: None, warnings }, model))
 }
 
 /// As [`run`], writing nothing. The records that it would make have no ids.
 pub(crate) fn rehearse<T>(store: &Store, change: impl Fn(&mut Work<'_>) -> Result<T>) -> Result<(T, Outcome)> {
     let ahead = Ahead::start(store.project());
     let (_, rehearsed) = store.read_with(|snapshot, memos| {
-        let mut work = Work::new(snapshot, store.project(), memos, None, ahead);
+        let mut work =
+            Work::new(snapshot, store.project(), memos, None, Model::read_after(snapshot, store.project(), ahead));
         Ok(change(&mut work).map(|value| {
             for effect in work.effects.iter_mut().filter(|effect| !snapshot.exists(&effect.record.path)) {
                 effect.record.id.clear();
@@ -107,10 +144,10 @@ impl<'a> Work<'a> {
         project: &'a Project,
         memos: Memos<'a>,
         draft: Option<&'a Draft<'a>>,
-        ahead: Option<Ahead>,
+        model: Model,
     ) -> Self {
         Self {
-            model: Model::read_after(snapshot, project, ahead),
+            model,
             memos,
             source: Source::default(),
             effects: Vec::new(),
@@ -146,9 +183,7 @@ impl<'a> Work<'a> {
 
     /// Changes a record's file, and moves it if its scope or kind changed. Returns the record as it is stored.
     pub(crate) fn update(&mut self, record: &Record) -> Result<Record> {
-        if record.is_noted() {
-            return Err(Error::OnShelf(record.cited()));
-        }
+        self.check_own(record)?;
         self.check_writable(&record.path)?;
         let on_disk = || {
             let (id, _) = self.snapshot.document(&record.path).list(ROOT).next()?;
@@ -200,6 +235,15 @@ impl<'a> Work<'a> {
             self.files.insert(record.path, None);
         }
         Ok(())
+    }
+
+    /// Fails for a record that the model shows, but whose file it may not change.
+    pub(crate) fn check_own(&self, record: &Record) -> Result<()> {
+        if record.is_inherited() {
+            let root = self.project.owner(&record.path).0.root().display().to_string();
+            return Err(Error::Inherited { record: record.cited(), root });
+        }
+        if record.is_noted() { Err(Error::OnShelf(record.cited())) } else { Ok(()) }
     }
 
     fn check_writable(&self, path: &str) -> Result<(), forge_store::Error> {

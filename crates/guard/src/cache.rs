@@ -20,9 +20,11 @@ impl Rules {
         let project = store.project();
         let seed = hash(VERSION ^ rules::DIGEST ^ technology::DIGEST, env!("CARGO_PKG_VERSION"));
         // Taken before the records are read, so that a change in between makes it stale.
-        let state = FOLDERS.iter().try_fold(seed, |state, folder| {
-            Some(hash(state ^ fingerprint(&project.file(folder.name), SystemTime::now())?, folder.name))
-        });
+        let inherited = FOLDERS.iter().flat_map(|folder| project.inherited_folders(folder.name));
+        let state =
+            FOLDERS.iter().map(|folder| folder.name.to_owned()).chain(inherited).try_fold(seed, |state, folder| {
+                Some(hash(state ^ fingerprint(&project.file(&folder), SystemTime::now())?, &folder))
+            });
         let cached = get(project, "rules").and_then(|bytes| postcard::from_bytes::<(u64, Self)>(&bytes).ok());
         if let Some((_, rules)) = cached.filter(|(known, _)| Some(*known) == state) {
             return Ok(rules);

@@ -15,7 +15,7 @@ use crate::{Error, Loose, Project};
 pub const FILE: &str = "forge.db";
 /// The latest events may be in the second alone.
 const PARTS: [&str; 2] = [FILE, "forge.db-wal"];
-const STATE: &str = "state.json";
+pub const STATE: &str = "state.json";
 /// All that is read.
 pub const FILES: [&str; 3] = [PARTS[0], PARTS[1], STATE];
 const COPY_ATTEMPTS: usize = 3;

@@ -8,7 +8,7 @@ mod settings;
 
 use serde_json::Value;
 
-pub use database::{Database, FILE, FILES};
+pub use database::{Database, FILE, FILES, STATE};
 pub use error::Error;
 pub use loose::Loose;
 pub use replay::{Node, State};

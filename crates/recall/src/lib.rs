@@ -18,6 +18,7 @@ mod work;
 mod workspace;
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use forge_consult::Provider;
 use forge_decisions::{Model, Origins, Spec};
@@ -33,7 +34,7 @@ pub use load::{LOAD_BYTES, Load, load};
 pub use meaning::embed_records;
 pub use nearest::nearest;
 pub use recall::{Found, Query, RECALL_BYTES, Recalled, recall, recall_with_docs};
-pub use remind::Reminding;
+pub use remind::reminders;
 pub use shape::{SHAPE_BYTES, shape};
 pub use why::{Why, quotes, relations, why};
 pub use work::{Work, name_branch};
@@ -41,6 +42,9 @@ pub use workspace::{Precedent, Preference, Workspace, precedents_of_turn};
 
 /// Every file that Forge tracks.
 pub static LAYOUT: Layout = Layout { files: forge_shelf::FILES, folders: forge_decisions::FOLDERS };
+
+/// The call itself may have to wait for the same lock again.
+const CATCH_UP_WAIT: Duration = Duration::from_secs(2);
 
 /// Where a call is made, and by whom. The binary fills it in; no library looks at the environment itself.
 #[derive(Clone)]
@@ -59,13 +63,24 @@ impl Place {
         Ok(Self { directory, ..self.clone() })
     }
 
-    /// The store of the project that this place is in.
+    /// The store of the project that this place is in, with all that hooks have left to do.
     pub fn store(&self) -> Result<Store> {
-        Project::require(&self.directory, &self.home).map(|project| self.open(project))
+        Project::require(&self.directory, &self.home).map(|project| self.caught_up(self.open(project)))
     }
 
     pub fn store_if_any(&self) -> Result<Option<Store>> {
+        Ok(self.store_for_hook()?.map(|store| self.caught_up(store)))
+    }
+
+    /// For a caller that has no time for earlier work.
+    pub fn store_for_hook(&self) -> Result<Option<Store>> {
         Ok(Project::discover(&self.directory, &self.home)?.map(|project| self.open(project)))
+    }
+
+    /// What cannot be taken now stays in the spool, of which `forge doctor` tells.
+    fn caught_up(&self, store: Store) -> Store {
+        let _ = forge_decisions::catch_up(&store.waiting_at_most(CATCH_UP_WAIT), self.provider.is_on(), Duration::MAX);
+        store
     }
 
     /// Makes this very directory a project.

@@ -48,6 +48,12 @@ pub fn why(store: &Store, home: &Home, wanted: &str) -> Result<Why, Problem> {
     // Without a journal there is no history, and the record still has its reason.
     let mut operations = store.log(Some(&id), OPERATIONS_SHOWN).unwrap_or_default();
     operations.reverse();
+    // Each worktree that Git brings a version to takes it in again.
+    operations.dedup_by(|later, earlier| {
+        let versions =
+            |operation: &Operation| Vec::from_iter(operation.changes.iter().map(|it| it.after().map(str::to_owned)));
+        later.kind == forge_store::Kind::External && versions(later) == versions(earlier)
+    });
     Ok(Why {
         found,
         relations,

@@ -35,6 +35,8 @@ impl Snapshot {
     /// `derive` of each `wanted` file, in the order of their paths. It must depend on the path and content alone.
     ///
     /// `version` must change whenever `derive` or `T` does. Any trouble with the cache only costs time.
+    ///
+    /// `None` if more than `at_most` values are not in the cache.
     pub fn derived<T: Serialize + DeserializeOwned>(
         &self,
         project: &Project,
@@ -42,7 +44,8 @@ impl Snapshot {
         wanted: impl Fn(&str) -> bool,
         derive: impl Fn(&str) -> T,
         ahead: Option<ReadAhead<T>>,
-    ) -> Vec<T> {
+        at_most: usize,
+    ) -> Option<Vec<T>> {
         let files: Vec<_> = self.files.iter().filter(|(path, _)| wanted(path)).collect();
         // The content's hash is random already, and this runs for every file in every process.
         let key = |path: &str, hash: &str| mix(version, words(path.as_bytes()).chain(words(hash.as_bytes())));
@@ -67,6 +70,9 @@ impl Snapshot {
                 }
             }
         });
+        if missing.len() > at_most {
+            return None;
+        }
         let values: Vec<T> =
             values.into_iter().zip(&files).map(|(value, (path, _))| value.unwrap_or_else(|| derive(path))).collect();
 
@@ -81,7 +87,7 @@ impl Snapshot {
                 let _ = crate::journal::remove_database(&project.cache_file());
             }
         }
-        values
+        Some(values)
     }
 }
 

@@ -108,6 +108,12 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether the same call may work later, with no change to its input.
+    pub fn may_pass(&self) -> bool {
+        use Error::{Busy, Io, Journal, Raced, Sparse, Unfinished};
+        matches!(self, Busy(_) | Io(_) | Journal { .. } | Raced(_) | Sparse(_) | Unfinished(_))
+    }
+
     /// Whether the journal is unusable for good, as opposed to busy or out of space.
     pub(crate) fn is_broken_journal(&self) -> bool {
         match self {

@@ -28,6 +28,7 @@ mod session;
 mod share;
 pub mod slug;
 mod snapshot;
+mod spool;
 mod staging;
 pub mod text;
 pub mod time;
@@ -47,13 +48,14 @@ pub use git::{Blobs, Repository, Stages};
 pub use history::{Moment, Reverted};
 pub use journal::{Kind, Operation, State, compact};
 pub use layout::{Fault, Format, JsonFile, Layout, MAX_DEPTH, MAX_FILE_BYTES, RecordFolder};
-pub use memos::{Arrived, Memo, MemoBody, Memos, NewMemo};
+pub use memos::{Arrived, Durability, Memo, MemoBody, Memos, NewMemo};
 pub use project::{Home, Project, RECEIPT, resolve_directory};
 pub use purge::{Purge, Purged};
 pub use registry::{Registered, Registry};
 pub use scope::Scope;
 pub use share::Share;
 pub use snapshot::{Snapshot, read_file, stamp};
+pub use spool::Spooled;
 pub use staging::{replace_file, replace_private_file};
 pub use write::{Draft, Step, Written};
 
@@ -98,6 +100,14 @@ impl Store {
 
     pub fn project(&self) -> &Project {
         &self.project
+    }
+
+    /// The same store, for work that is not worth a long wait for another process.
+    pub fn waiting_at_most(&self, wait: Duration) -> Self {
+        Self {
+            options: Options { lock_wait: wait.min(self.options.lock_wait), ..self.options.clone() },
+            ..self.clone()
+        }
     }
 
     pub fn now(&self) -> Timestamp {

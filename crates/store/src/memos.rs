@@ -10,6 +10,7 @@ use crate::Store;
 use crate::error::Result;
 use crate::journal::Journal;
 use crate::json::{self, Raw};
+use crate::lock::Lock;
 use crate::project::Project;
 use crate::session::{Access, Session};
 use crate::snapshot::Snapshot;
@@ -95,6 +96,13 @@ impl Arrived {
     }
 }
 
+/// The worst that a memo must outlive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Durability {
+    Crash,
+    PowerCut,
+}
+
 pub(crate) struct Selection<'a> {
     pub(crate) kind: &'static str,
     pub(crate) key: Option<&'a str>,
@@ -159,5 +167,24 @@ impl Store {
         let session = Session::open(self, Access::Read)?;
         let value = read(&session.snapshot, session.memos(self.now()))?;
         Ok((session.into_snapshot(), value))
+    }
+
+    /// Adds the memos that `change` puts in its list. No file is looked at, so this is quick in a project of any size.
+    pub fn remember<T>(
+        &self,
+        durability: Durability,
+        change: impl FnOnce(Memos<'_>, &mut Vec<NewMemo>) -> Result<T>,
+    ) -> Result<T> {
+        let _lock = Lock::acquire(&self.project.local_directory(), &self.options)?;
+        let journal = match Journal::open(&self.project, true, self.options.lock_wait) {
+            Err(error) if error.is_broken_journal() => None,
+            opened => opened?,
+        };
+        let (mut new, now) = (Vec::new(), self.now());
+        let value = change(Memos { journal: journal.as_ref(), now }, &mut new)?;
+        if let Some(journal) = journal.filter(|journal| journal.takes_writes() && !new.is_empty()) {
+            journal.add_memos(&new, now, durability == Durability::PowerCut)?;
+        }
+        Ok(value)
     }
 }

@@ -27,7 +27,7 @@ pub fn prepare_local_directory(local: &Path) -> Result<()> {
             create_directory(local)?;
         }
     }
-    for name in [".gitignore", "lock"] {
+    for name in [".gitignore", "lock", "spool.lock", "background.lock"] {
         if local.join(name).is_symlink() {
             fs_err::remove_file(local.join(name))?;
         }

@@ -24,7 +24,7 @@ const PLACEHOLDER: &str = "[purged]";
 /// Set aside during the trial, for the few pages by which a purge can make the journal grow.
 const HEADROOM_BYTES: usize = 64 << 10;
 /// Folders of JSON files in the personal directory that hold prompts, or errors that may quote one.
-const LOOSE_FOLDERS: [&str; 2] = ["spool", "hooks"];
+const LOOSE_FOLDERS: [&str; 2] = [crate::spool::FOLDER, "hooks"];
 
 #[derive(Clone, Copy, Debug)]
 pub enum Purge<'a> {

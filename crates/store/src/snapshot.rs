@@ -99,12 +99,17 @@ impl Scan<'_> {
     ) {
         let file = match self.seen.remove(&path) {
             Some(seen) if stamp.is_some() && seen.stamp == stamp => File::new(format, Some(seen.hash), stamp),
+            // The journal does not know these, so the stamp stands in for the hash.
+            None if stamp.is_some() && Project::is_inherited(&path) => {
+                File::new(format, stamp.map(|stamp| format!("{stamp:x}")), stamp)
+            }
             seen => {
                 let Some(bytes) = read(self.project, &path).transpose() else {
                     return self.seen.extend(seen.map(|seen| (path, seen)));
                 };
                 let hash = bytes.as_deref().ok().map(hash);
                 let news = match seen {
+                    None if Project::is_inherited(&path) => News::None,
                     Some(seen) if Some(&seen.hash) == hash.as_ref() && seen.stamp == stamp => News::None,
                     Some(seen) if Some(&seen.hash) == hash.as_ref() => News::Touched,
                     seen => News::Changed(seen.map(|seen| seen.hash)),
@@ -132,10 +137,10 @@ impl Snapshot {
             scan.file(file.name.to_owned(), Format::Json(file), None, Project::read_file);
         }
         for folder in layout.folders {
-            match project.safe_file(folder.name) {
-                Ok(directory) => scan.folder(folder, &directory, folder.name),
-                Err(fault) => {
-                    scan.notices.push(Error::Unreadable { path: project.location(folder.name), fault }.into())
+            for path in [folder.name.to_owned()].into_iter().chain(project.inherited_folders(folder.name)) {
+                match project.safe_file(&path) {
+                    Ok(directory) => scan.folder(folder, &directory, &path),
+                    Err(fault) => scan.notices.push(Error::Unreadable { path: project.location(&path), fault }.into()),
                 }
             }
         }

@@ -135,9 +135,22 @@ impl Store {
         &self,
         kind: Kind,
         action: &str,
-        mut change: impl FnMut(&mut Draft<'_>) -> Result<T, E>,
+        change: impl FnMut(&mut Draft<'_>) -> Result<T, E>,
     ) -> Result<Written<T>, E> {
-        self.with_session(|session| session.write(&Intent { kind, action, target: None }, &mut change))
+        Ok(self.read_and_write(kind, action, change)?.1)
+    }
+
+    /// As [`Self::write`], with the files as they were before it, for slow work that needs no lock.
+    pub fn read_and_write<T, E: From<Error>>(
+        &self,
+        kind: Kind,
+        action: &str,
+        mut change: impl FnMut(&mut Draft<'_>) -> Result<T, E>,
+    ) -> Result<(Snapshot, Written<T>), E> {
+        self.with_session(|session| {
+            let attempt = session.write(&Intent { kind, action, target: None }, &mut change)?;
+            Ok(attempt.map(|written| (std::mem::take(&mut session.snapshot), written)))
+        })
     }
 
     /// Runs `attempt` under the lock until no other program gets in its way.

@@ -24,6 +24,11 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Verdict> {
             verdicts.push(Verdict::warning(CHECK, Problem::new(format!("{client}: none has run yet")).with_hint(fix)));
         }
     }
+    // That plugin acts wherever it finds this file.
+    if activities.is_empty() && verdicts.is_empty() && store.project().file(forge_gzoo::STATE).is_file() {
+        let problem = Problem::new("GZOO Forge's plugin passes no prompts to Forge, and no hook of Forge's has run");
+        verdicts.push(Verdict::warning(CHECK, problem.with_hint("run `forge setup`, and remove that plugin")));
+    }
     verdicts
 }
 

@@ -40,7 +40,14 @@ pub(super) fn files(subject: &Subject<'_>) -> Vec<Verdict> {
 pub(super) fn journal(subject: &Subject<'_>) -> Vec<Verdict> {
     const CHECK: &str = "journal";
     let Ok(store) = &subject.store else { return Vec::new() };
-    vec![match store.check_journal() {
+    let waiting = Some(store.spooled().len()).filter(|waiting| *waiting > 0).map(|waiting| {
+        let problem = Problem::new(format!("not yet in the journal: {} from hooks", count(waiting, "message")));
+        Verdict::warning(
+            CHECK,
+            problem.with_hint("each call tries again; see that the disk has space, and that no other Forge hangs"),
+        )
+    });
+    let health = match store.check_journal() {
         Ok(None) => Verdict::ok(CHECK, "sound and empty"),
         Ok(Some(newest)) => Verdict::ok(
             CHECK,
@@ -51,5 +58,6 @@ pub(super) fn journal(subject: &Subject<'_>) -> Vec<Verdict> {
             ),
         ),
         Err(error) => Verdict::failure(CHECK, error.into()),
-    }]
+    };
+    [health].into_iter().chain(waiting).collect()
 }

@@ -1,5 +1,6 @@
 //! `forge hook`. Whatever happens, it prints one JSON object and exits with 0 within a second.
 
+mod catch_up;
 mod guard;
 mod hub;
 mod respond;
@@ -8,11 +9,13 @@ use std::ffi::OsString;
 use std::io::{IsTerminal, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use forge_agents::hook::{Answer, Event, HookLog, Moment};
 use forge_recall::Place;
+use forge_search::budget::line;
 use forge_store::{Problem, Project, Store};
 use jiff::Timestamp;
 use serde_json::json;
@@ -22,7 +25,10 @@ use crate::ui::Ui;
 
 /// Work that is not done by then is abandoned, which the store takes as it does a crash.
 const DEADLINE: Duration = Duration::from_millis(850);
+/// No wait for a lock goes on after this.
 const LOCK_WAIT: Duration = Duration::from_millis(600);
+const OUT_OF_TIME: &str = "it ran out of time";
+const PROBLEM_BYTES: usize = 600;
 /// An unoptimised build does the same work some ten times slower.
 const SLOWNESS: u32 = if cfg!(debug_assertions) { 10 } else { 1 };
 
@@ -31,9 +37,16 @@ const SLOWNESS: u32 = if cfg!(debug_assertions) { 10 } else { 1 };
 /// `forge setup` registers this. It tells the client and the event from the payload, always prints one JSON object and
 /// always exits with 0. `forge doctor` shows when it last ran or failed.
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+pub(crate) struct Args {
+    /// Finish the work of a hook that ran out of time
+    #[arg(long, hide = true)]
+    catch_up: bool,
+}
 
-pub(crate) fn run(Args {}: Args, place: &Place, _: &Ui) -> Outcome {
+pub(crate) fn run(args: Args, place: &Place, _: &Ui) -> Outcome {
+    if args.catch_up {
+        return catch_up::run(place);
+    }
     answer(Some(place.directory.clone()));
     Ok(())
 }
@@ -43,7 +56,7 @@ pub(crate) fn is_called(arguments: &[OsString]) -> Option<Option<PathBuf>> {
     let (mut words, mut command, mut directory) = (arguments.iter().skip(1), None, None);
     while let Some(word) = words.next() {
         match word.to_str() {
-            Some("--help" | "-h") => return None,
+            Some("--help" | "-h" | catch_up::FLAG) => return None,
             Some("-C") => directory = words.next().map(PathBuf::from),
             Some(flag) if flag.starts_with('-') => {}
             _ => command = command.or(Some(word)),
@@ -66,32 +79,40 @@ pub(crate) fn answer(directory: Option<PathBuf>) {
     std::panic::set_hook(Box::new(|_| {}));
     let (started, progress) = (Instant::now(), Arc::new(Mutex::new(Some(Progress::default()))));
     let watched = Arc::clone(&progress);
-    let _watchdog = std::thread::Builder::new().spawn(move || {
+    let watchdog = std::thread::Builder::new().spawn(move || {
         std::thread::sleep(DEADLINE.saturating_sub(started.elapsed()));
         // Waiting for input takes no longer in a slow build.
         if note(&watched, |progress| progress.event.is_some()) == Some(true) {
             std::thread::sleep((DEADLINE * SLOWNESS).saturating_sub(started.elapsed()));
         }
-        finish(&watched, Err(Problem::new("it ran out of time")));
+        let project = note(&watched, |progress| progress.project.clone()).flatten();
+        finish(&watched, Err(Problem::new(OUT_OF_TIME)));
+        project.inspect(catch_up::start);
         std::process::exit(0);
     });
-    let done = catch_unwind(AssertUnwindSafe(|| work(directory, &progress))).unwrap_or_else(|panic| {
+    let done = catch_unwind(AssertUnwindSafe(|| work(directory, &progress, started))).unwrap_or_else(|panic| {
         let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         Err(Problem::new(format!("a bug in Forge: {}", cause.unwrap_or("unknown"))))
     });
-    finish(&progress, done);
+    if !finish(&progress, done) {
+        // The watchdog has answered, and ends the process once it has passed the work on.
+        let _ = watchdog.map(std::thread::JoinHandle::join);
+    }
 }
 
 fn note<T>(progress: &Shared, change: impl FnOnce(&mut Progress) -> T) -> Option<T> {
     progress.lock().unwrap_or_else(PoisonError::into_inner).as_mut().map(change)
 }
 
-/// Answers and logs, unless the other thread has. The lock keeps that one from exiting meanwhile.
-fn finish(progress: &Shared, done: Result<Answer, Problem>) {
+/// Answers and logs, or returns `false` if the other thread has. The lock keeps that one from exiting meanwhile.
+fn finish(progress: &Shared, done: Result<Answer, Problem>) -> bool {
     let mut progress = progress.lock().unwrap_or_else(PoisonError::into_inner);
-    let Some(Progress { event, project }) = progress.take() else { return };
+    let Some(Progress { event, project }) = progress.take() else { return false };
     let at_start = project.is_some() && event.as_ref().is_some_and(|event| event.moment() == Moment::Start);
-    let context = at_start.then(|| "Forge's brief is not ready; forge_load returns the same.".to_owned());
+    let context = done.as_ref().err().filter(|_| at_start).map(|problem| match problem.message.as_str() {
+        OUT_OF_TIME => "Forge's brief is not ready; forge_load returns the same.".to_owned(),
+        _ => format!("Forge cannot give this project's brief: {}", line(&problem.to_string(), PROBLEM_BYTES)),
+    });
     let excuse = Answer { context, ..Answer::default() };
     let output = event.as_ref().map_or_else(|| json!({}), |event| event.render(done.as_ref().unwrap_or(&excuse)));
     let _ = writeln!(std::io::stdout(), "{output}");
@@ -100,9 +121,10 @@ fn finish(progress: &Shared, done: Result<Answer, Problem>) {
         (Some(log), event, Err(problem)) => log.failed(event.as_ref(), Timestamp::now(), problem),
         _ => {}
     }
+    true
 }
 
-fn work(directory: Option<PathBuf>, progress: &Shared) -> Result<Answer, Problem> {
+fn work(directory: Option<PathBuf>, progress: &Shared, started: Instant) -> Result<Answer, Problem> {
     if std::io::stdin().is_terminal() {
         return Ok(Answer::default());
     }
@@ -112,10 +134,11 @@ fn work(directory: Option<PathBuf>, progress: &Shared) -> Result<Answer, Problem
     let cwd = event.as_ref().ok().and_then(|event| event.cwd.as_deref());
     let mut place = crate::place(directory.as_deref())?.enter(cwd)?;
     place.options.lock_wait = LOCK_WAIT;
+    place.options.give_up = Rc::new(move || started.elapsed() > LOCK_WAIT);
     // Setting up the merge driver runs Git.
     place.options.program = None;
     let may_act = |store: &Store| store.project().allows_hooks(&place.home);
-    let Some(store) = place.store_if_any()?.filter(may_act) else { return Ok(Answer::default()) };
+    let Some(store) = place.store_for_hook()?.filter(may_act) else { return Ok(Answer::default()) };
     note(progress, |progress| progress.project = Some(store.project().clone()));
     respond::to(&event?, &store, &place)
 }

@@ -1,8 +1,11 @@
 //! What each event does.
 
+use std::time::Duration;
+
+use forge_agents::Pick;
 use forge_agents::hook::{Answer, Event, Kind, Source, ToolCall};
 use forge_app::turn::{Delivery, FrontEnd, Request};
-use forge_decisions::Picked;
+use forge_decisions::{Heard, Listener, Picked, Told};
 use forge_recall::{Memory, Place};
 use forge_store::{Problem, Store};
 
@@ -11,45 +14,62 @@ use super::guard;
 /// Records get their vectors a few at a time, at the end of a turn, when nobody is waiting.
 const EMBEDDED_AT_TURN_END: usize = 8;
 
+/// The rest of a start's time is for the brief.
+const CATCH_UP_AT_START: Duration = Duration::from_millis(300).saturating_mul(super::SLOWNESS);
+
 pub(super) fn to(event: &Event, store: &Store, place: &Place) -> Result<Answer, Problem> {
     Ok(super::hub::deliver(event, store.project(), &place.home, from_memory(event, store, place)?))
 }
 
 fn from_memory(event: &Event, store: &Store, place: &Place) -> Result<Answer, Problem> {
-    let home = &place.home;
     let conversation = if event.conversation.is_empty() { event.client.name() } else { &event.conversation };
-    let context = match &event.kind {
+    match &event.kind {
         _ if !event.picks.is_empty() => {
-            let picks = event.picks.iter().map(|pick| Picked { answer: &pick.answer, question: &pick.question });
-            forge_decisions::hear_picks(store, conversation, &picks.collect::<Vec<_>>())?;
-            Some(forge_decisions::REMINDER.to_owned())
-        }
-        Kind::Start(source) if event.subagent.is_none() => {
-            let resumed = matches!(source, Source::Compact | Source::Resume | Source::Fork).then_some(conversation);
-            Some(forge_recall::brief(&Memory::read_for_start(store, home, resumed)?, None).text)
+            let pick = |pick: &Pick| Picked { answer: pick.answer.clone(), question: pick.question.clone() };
+            keep(&Heard::picks(store, conversation, event.picks.iter().map(pick)), event, store, place)
         }
         Kind::Start(_) | Kind::SubagentStart => {
-            forge_recall::subagent_brief(&Memory::read(store, home)?).map(|brief| brief.text)
+            Ok(Answer { context: start(event, conversation, store, place)?, ..Answer::default() })
         }
-        Kind::Prompt(Some(text)) => return prompt(event, conversation, text, store, place),
-        Kind::BeforeTool(call) => return guard::before(event, call, store, &place.directory),
-        Kind::AfterTool(call) => return after_tool(event, conversation, call, store),
-        Kind::TurnEnd(_) if event.subagent.is_none() => return end_turn(event, conversation, store, place),
-        _ => None,
-    };
-    Ok(Answer { context, ..Answer::default() })
+        Kind::Prompt(Some(text)) => {
+            let from = FrontEnd::Hook(Delivery { conversation, key: &event.key, listener: listener(event) });
+            Ok(answer(forge_app::turn::take(place, store, Request { text, previous: None, from })?.told))
+        }
+        Kind::BeforeTool(call) => guard::before(event, call, store, &place.directory),
+        Kind::AfterTool(call) => after_tool(event, conversation, call, store),
+        Kind::TurnEnd(_) if event.subagent.is_none() => end_turn(event, conversation, store, place),
+        _ => Ok(Answer::default()),
+    }
 }
 
-fn prompt(event: &Event, conversation: &str, text: &str, store: &Store, place: &Place) -> Result<Answer, Problem> {
-    let delivery = Delivery {
-        conversation,
-        key: Some(&event.key),
-        carries_context: event.carries_context(),
-        carries_notice: event.carries_notice(),
+fn listener(event: &Event) -> Listener {
+    Listener::Client { context: event.carries_context(), notices: event.carries_notice() }
+}
+
+fn answer(told: Told) -> Answer {
+    Answer { context: told.context, notices: told.notices, gate: None }
+}
+
+fn keep(heard: &Heard, event: &Event, store: &Store, place: &Place) -> Result<Answer, Problem> {
+    Ok(answer(heard.keep(store, place.provider.is_on(), listener(event), &|_, _| Vec::new())?))
+}
+
+fn start(event: &Event, conversation: &str, store: &Store, place: &Place) -> Result<Option<String>, Problem> {
+    // What is left stays spooled.
+    let _ = forge_decisions::catch_up(store, place.provider.is_on(), CATCH_UP_AT_START);
+    let brief = match &event.kind {
+        Kind::Start(source) if event.subagent.is_none() => {
+            let resumed = matches!(source, Source::Compact | Source::Resume | Source::Fork).then_some(conversation);
+            Some(forge_recall::brief(&Memory::read_for_start(store, &place.home, resumed)?, None))
+        }
+        _ => forge_recall::subagent_brief(&Memory::read(store, &place.home)?),
     };
-    let taken =
-        forge_app::turn::take(place, store, Request { text, previous: None, from: FrontEnd::Hook(delivery) })?.taken;
-    Ok(Answer { notices: taken.announcements, context: taken.context, gate: None })
+    // Two starts that cannot be told apart may be two agents'.
+    let is_named = !event.conversation.is_empty() && (event.kind != Kind::SubagentStart || event.subagent.is_some());
+    let key = format!("{} {} {}", event.key, event.subagent.as_deref().unwrap_or_default(), store.project().scope().0);
+    let is_repeat =
+        |brief: &String| is_named && event.carries_context() && forge_decisions::is_answered(store, &key, brief);
+    Ok(brief.map(|brief| brief.text).filter(|brief| !is_repeat(brief)))
 }
 
 fn after_tool(event: &Event, conversation: &str, call: &ToolCall, store: &Store) -> Result<Answer, Problem> {
@@ -69,9 +89,9 @@ fn after_tool(event: &Event, conversation: &str, call: &ToolCall, store: &Store)
 
 fn end_turn(event: &Event, conversation: &str, store: &Store, place: &Place) -> Result<Answer, Problem> {
     let message = event.last_assistant_message().unwrap_or_default();
-    let notices = forge_decisions::end_turn(store, conversation, &message, &event.scheduled, event.carries_notice())?;
+    let answer = keep(&Heard::reply(store, conversation, &message, &event.scheduled), event, store, place)?;
     if place.home.forge.as_deref().is_some_and(|home| forge_embedder::models_directory(home).is_dir()) {
         forge_recall::embed_records(&Memory::read(store, &place.home)?, EMBEDDED_AT_TURN_END);
     }
-    Ok(Answer { notices, ..Answer::default() })
+    Ok(answer)
 }

@@ -6,7 +6,7 @@ use insta::assert_snapshot;
 use serde_json::{Value, json};
 
 use self::store::{GzooStore, THEN};
-use crate::world::{World, column, stdout};
+use crate::world::{World, column};
 
 const IMPORT: &[&str] = &["import", "gzoo"];
 
@@ -322,19 +322,12 @@ fn a_damaged_database_is_named_and_left_alone() {
 }
 
 #[test]
-fn the_plugins_hook_command_is_silent_and_captures_where_it_did() {
+fn doctor_sends_a_user_of_its_plugin_to_setup() {
     let world = World::empty();
-    let capture = |text: &str| assert_eq!(world.show(&["hook-capture", text]), "exit 0\n");
-    let last_turn = || world.serve().resource("forge://diff");
-    capture("there is no project here");
-    assert!(!world.path(".forge").exists());
-
     drop(GzooStore::create(&world));
-    capture("--verbose is what I meant");
-    assert!(last_turn().contains("> --verbose is what I meant"));
-    capture("");
-    assert_eq!(stdout(world.forge_with_input(&["hook-capture"], b"from stdin\n")), "");
-    assert!(last_turn().starts_with("# Turn 2 Diff\n\n## Input\n> from stdin"));
+    assert!(world.show(&["doctor"]).contains("run `forge setup`, and remove that plugin"));
+    world.ok(&["setup", "--client", "claude-code"]);
+    assert!(!world.show(&["doctor"]).contains("that plugin"));
 }
 
 #[test]

@@ -8,12 +8,11 @@ use super::shop::Shop;
 use super::{assert_kept, commands, listed, text, toolsets, tour};
 
 /// They serve, print no JSON, or need a download.
-const NOT_ON_THE_TOUR: [&str; 9] = [
+const NOT_ON_THE_TOUR: [&str; 8] = [
     "forge completions",
     "forge docs serve",
     "forge embeddings install",
     "forge hook",
-    "forge hook-capture",
     "forge hub serve",
     "forge man",
     "forge serve",

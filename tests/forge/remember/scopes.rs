@@ -26,13 +26,15 @@ fn each_scope_reaches_just_whom_it_names() {
     let (world, birds) = (&talk.world, ["heron", "egret", "plover"]);
     assert_eq!(birds.map(|bird| staged(world, bird)), [true, false, false]);
     assert_eq!(column(&world.json(&["model"])["constraints"], "scope"), ["team", "me", "everywhere"]);
-    assert_eq!(birds.map(|bird| brief(world).matches(bird).count()), [1, 1, 1]);
+    let here = brief(world);
+    assert_eq!(birds.map(|bird| here.matches(bird).count()), [1, 1, 1]);
 
     world.commit();
     world.git(&["worktree", "add", "-q", "../task"]);
     assert_eq!(birds.map(|bird| world.at("../task").ok(&["recall", bird]).contains(bird)), [true; 3]);
     let other = other_project(world);
-    assert_eq!(birds.map(|bird| brief(&other).contains(bird)), [false, false, true]);
+    let there = brief(&other);
+    assert_eq!(birds.map(|bird| there.contains(bird)), [false, false, true]);
     assert_eq!(birds.map(|bird| other.ok(&["memory", bird]).contains("(con_")), [true, false, true]);
     // Another project's search must not have taken it out of this one's index.
     assert!(world.ok(&["recall", "egret"]).contains("egret diff"));

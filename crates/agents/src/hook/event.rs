@@ -1,15 +1,11 @@
 //! What a hook is told, whichever client tells it.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{Client, Pick, transcript};
-
-/// How long after an event another with the same [`Event::key`] is that event again.
-pub const REDELIVERY_WINDOW: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Debug)]
 pub struct Event {
@@ -19,7 +15,7 @@ pub struct Event {
     /// Where the agent works. The hook's own directory may be elsewhere.
     pub cwd: Option<PathBuf>,
     /// Equal for two deliveries of one event, as when Cursor also runs Claude Code's hooks. Not every client numbers
-    /// its turns and compactions, so it tells events apart only together with [`REDELIVERY_WINDOW`].
+    /// its turns and compactions, so it tells events apart only within a few seconds.
     pub key: String,
     /// The subagent that the event comes from, if any.
     pub subagent: Option<String>,

@@ -8,5 +8,5 @@ mod picks;
 
 pub use answer::{Answer, Gate, MAX_CONTEXT_BYTES};
 pub use dialect::MAX_PAYLOAD_BYTES;
-pub use event::{Event, Kind, Moment, REDELIVERY_WINDOW, Source, ToolCall};
+pub use event::{Event, Kind, Moment, Source, ToolCall};
 pub use log::{Activity, Failure, HookLog};

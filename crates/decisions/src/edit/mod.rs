@@ -145,9 +145,7 @@ fn editable(work: &Work<'_>, hint: &str) -> Result<Target> {
             let instead = "it is a tension; edit one of its sides, or resolve it";
             return Err(Error::WrongKind { record: record.cited(), verb: "edited", instead });
         }
-        if record.is_noted() {
-            return Err(Error::OnShelf(record.cited()));
-        }
+        work.check_own(record)?;
         require_live(&work.model, record)?;
     }
     Ok(found)

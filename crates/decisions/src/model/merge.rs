@@ -12,7 +12,9 @@ use super::{parse, render};
 pub fn resolve_conflicts(store: &Store) -> Result<Written<Vec<String>>, Error> {
     let (project, snapshot) = (store.project(), store.read()?);
     let in_conflict = |path: &&str| {
-        path.starts_with(Scope::Team.folder()) && matches!(snapshot.fault(path), Some(Fault::Conflict { .. }))
+        path.starts_with(Scope::Team.folder())
+            && !Project::is_inherited(path)
+            && matches!(snapshot.fault(path), Some(Fault::Conflict { .. }))
     };
     let (mut merged, mut lost) = (Vec::new(), Vec::new());
     for path in snapshot.files().map(|(path, _)| path).filter(in_conflict) {

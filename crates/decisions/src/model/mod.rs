@@ -1,5 +1,6 @@
 //! The project's records, and what follows from them: what is replaced, what is locked, which tensions still stand.
 
+mod inherited;
 pub(crate) mod json;
 pub(crate) mod ladder;
 pub(crate) mod merge;
@@ -75,18 +76,31 @@ impl Model {
     }
 
     pub(crate) fn read_after(snapshot: &Snapshot, project: &Project, ahead: Option<Ahead>) -> Self {
+        Self::read_parsing(snapshot, project, ahead, usize::MAX).unwrap_or_default()
+    }
+
+    /// `None` if that would take parsing more files than `at_most`.
+    pub(crate) fn read_parsing(
+        snapshot: &Snapshot,
+        project: &Project,
+        ahead: Option<Ahead>,
+        at_most: usize,
+    ) -> Option<Self> {
         let versions = CACHE_VERSION << 32 | u64::from(forge_clash::VERSION);
         let version = forge_language::hash(versions ^ technology::DIGEST, env!("CARGO_PKG_VERSION"));
         let read = |path: &str| parse::parse(path, &snapshot.text(path)?).ok()?.map(Entry::of).map(Box::new);
         let mut files: Vec<Box<Entry>> =
-            snapshot.derived(project, version, is_model_path, read, ahead).into_iter().flatten().collect();
+            snapshot.derived(project, version, is_model_path, read, ahead, at_most)?.into_iter().flatten().collect();
         files.extend(noted::read(snapshot).map(|record| Box::new(Entry { record, keys: Vec::new() })));
         files.sort_by(|a, b| a.record.id.cmp(&b.record.id));
-        let entries = files.into_iter().map(|entry| *entry).collect();
+        let mut entries = files.into_iter().map(|entry| *entry).collect();
+        if project.above().is_some() {
+            inherited::narrow(&mut entries, project);
+        }
         let mut model = Self { entries, project: Some(project.clone()), ..Self::default() };
         model.rename_copies(project);
         model.link();
-        model
+        Some(model)
     }
 
     /// Only what the team has: all that may reach Git, GitHub, the hub or another project.

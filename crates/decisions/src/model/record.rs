@@ -187,6 +187,11 @@ impl Record {
         self.path.ends_with(".json")
     }
 
+    /// Whether it is a rule of the project above, which is changed only there.
+    pub fn is_inherited(&self) -> bool {
+        forge_store::Project::is_inherited(&self.path)
+    }
+
     pub fn is_soft(&self) -> bool {
         self.text(Key::Hardness) == Some("soft")
     }

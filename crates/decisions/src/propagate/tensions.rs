@@ -31,9 +31,9 @@ fn binds(record: &Record) -> bool {
 /// The clashes that Forge can be sure of, between `new` and the records near it.
 fn by_rule(model: &Model, new: &Record) -> Vec<Pair> {
     let statement = new.read_statement();
-    // The shelf is the agent's own to keep in order.
-    let others =
-        neighbours(model, new, &statement).into_iter().filter(|old| binds(old) && !(old.is_noted() && new.is_noted()));
+    // The shelf is the agent's own to keep in order, and the project above has its own tensions.
+    let is_anothers = |old: &Record| old.is_noted() && new.is_noted() || old.is_inherited() && new.is_inherited();
+    let others = neighbours(model, new, &statement).into_iter().filter(|old| binds(old) && !is_anothers(old));
     let pair = |old: &Record| {
         let explanation = statement.clash(&old.read_statement())?.explanation;
         Some(Pair { new: new.id.clone(), old: old.id.clone(), explanation })

@@ -7,7 +7,7 @@ use super::validate::{self, Testimony};
 use super::witness::{Heard, Witness};
 use super::{Item, Remembered, all_named, named};
 use crate::edit::{self, Edit, MAX_CUES, MAX_STATEMENT_BYTES};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::extract::{Proposal, Standing};
 use crate::gist::Gist;
 use crate::memos::{Extractor, Provenance};
@@ -32,9 +32,7 @@ pub(super) fn apply(
     remarks: &mut Vec<String>,
 ) -> Result<Remembered> {
     let old = named(work, id)?;
-    if old.is_noted() {
-        return Err(Error::OnShelf(old.cited()));
-    }
+    work.check_own(&old)?;
     if item.quote.is_none() {
         return add_cues(work, &old, item);
     }

@@ -52,7 +52,7 @@ impl Project {
         }
     }
 
-    fn found_at(root: &Path, home: &Home) -> Result<Option<Self>> {
+    pub(super) fn found_at(root: &Path, home: &Home) -> Result<Option<Self>> {
         let (forge, repository) = (root.join(FORGE_DIRECTORY), Repository::containing(root));
         if forge.exists() && !forge.is_dir() {
             return Err(Error::InTheWay(forge));
@@ -75,7 +75,9 @@ impl Project {
     pub(super) fn at(root: PathBuf, repository: Option<Repository>, home: Option<PathBuf>) -> Result<Self> {
         let own = root.join(FORGE_DIRECTORY);
         check(&own, repository.as_ref().map_or(&root, |git| git.top()))?;
-        let mut project = Self { root, repository, home, shared: own, ignored: Ignored::default(), is_hidden: false };
+        let mut project =
+            Self { root, repository, home, shared: own, ignored: Ignored::default(), is_hidden: false, above: None };
+        project.above = project.find_above().map(Box::new);
         let Some(git) = &project.repository else { return Ok(project) };
         let mut has_main = true;
         if !git.worktree().is_empty() {

@@ -10,6 +10,10 @@ use crate::snapshot::read_file;
 impl Project {
     /// As [`Self::file`], for a path that is about to be read or written.
     pub fn safe_file(&self, path: &str) -> Result<PathBuf, Fault> {
+        if self.above.is_some() && Self::is_inherited(path) {
+            let (owner, path) = self.owner(path);
+            return owner.safe_file(&path);
+        }
         let file = self.file(path);
         if Scope::of(path) != Scope::Team {
             return Ok(file);

@@ -3,6 +3,7 @@
 //! A project is a folder of a repository, whichever worktree it is seen from. What Git carries lies in that worktree's
 //! `.forge/`. What Git ignores lies in one shared directory, the main checkout's `.forge/`.
 
+mod above;
 mod consent;
 mod discover;
 mod ignored;
@@ -77,6 +78,7 @@ pub struct Project {
     pub(crate) ignored: Ignored,
     /// Git has a `.forge/` here, which a sparse checkout leaves out.
     is_hidden: bool,
+    above: Option<Box<Self>>,
 }
 
 impl Project {
@@ -144,6 +146,10 @@ impl Project {
     /// Where a path of the store lies. See [`Self::safe_file`] before you open it.
     pub fn file(&self, path: &str) -> PathBuf {
         match Scope::of(path) {
+            _ if self.above.is_some() && Self::is_inherited(path) => {
+                let (owner, path) = self.owner(path);
+                owner.file(&path)
+            }
             Scope::Team => self.directory_holding(path).join(path),
             scope => {
                 let folder = self.directory_of(scope).join(Scope::Team.folder());
@@ -174,7 +180,8 @@ impl Project {
 
     /// Any path of the store, for a message. Only one outside the project's root is absolute.
     pub fn location(&self, path: &str) -> String {
-        if Scope::of(path) == Scope::Team && self.directory_holding(path) == self.own_directory() {
+        let is_teams = Scope::of(path) == Scope::Team && !Self::is_inherited(path);
+        if is_teams && self.directory_holding(path) == self.own_directory() {
             return Self::display(path);
         }
         let file = self.file(path);

@@ -37,8 +37,9 @@ fn crash(root: &Path, step: Step) {
 
 fn project() -> TempDir {
     let root = tempdir().unwrap();
-    fs::create_dir(root.path().join(".git")).unwrap();
-    fs::write(root.path().join(".git/HEAD"), "ref: refs/heads/main\n").unwrap();
+    assert!(
+        Command::new("git").args(["init", "-q"]).arg(root.path()).env("HOME", root.path()).status().unwrap().success()
+    );
     root
 }
 

@@ -1,0 +1,32 @@
+//! A hook that runs out of time leaves a process to finish its work. Otherwise a cold cache would stay cold.
+
+use std::process::{Command, Stdio};
+
+use forge_guard::Rules;
+use forge_recall::Place;
+use forge_store::Project;
+
+use crate::commands::Outcome;
+
+pub(super) const FLAG: &str = "--catch-up";
+
+/// If this fails, the next call finds the work in the spool.
+pub(super) fn start(project: &Project) {
+    let Ok(program) = std::env::current_exe() else { return };
+    let mut command = Command::new(program);
+    command.args(["hook", FLAG]).current_dir(project.root());
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    // A client may end the hook's whole group.
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    let _ = command.spawn();
+}
+
+pub(super) fn run(place: &Place) -> Outcome {
+    let Some(store) = place.store_for_hook()? else { return Ok(()) };
+    let work = || -> Outcome {
+        forge_app::turn::catch_up(place, &store)?;
+        Ok(Rules::cached(&store).map(drop)?)
+    };
+    store.alone(work)?.unwrap_or(Ok(()))
+}
