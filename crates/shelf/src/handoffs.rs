@@ -3,7 +3,7 @@
 //! The file wins: it stands in for the memo that it came from, and a handoff that no memo knows is every branch's.
 
 use forge_schema::Stored;
-use forge_store::{Draft, Memo, MemoBody, Memos, NewMemo, Result, time};
+use forge_store::{Document, Draft, Memo, MemoBody, Memos, NewMemo, Project, ROOT, Result, json, time};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -14,6 +14,7 @@ use crate::kinds::SESSION_FIELDS;
 
 /// How far back other branches are looked for. This branch's own handoff is found however old it is.
 const MEMOS_READ: usize = 500;
+const SESSION: &str = "session";
 
 /// The fields of `session` in `memory.json`.
 pub(crate) type Session = Map<String, Value>;
@@ -74,6 +75,10 @@ impl Reset {
     pub(crate) fn memo() -> NewMemo {
         NewMemo::new(Self::KIND, &Self {})
     }
+
+    fn last(memos: Memos<'_>) -> Result<Option<String>> {
+        Ok(memos.newest::<Self>(MEMOS_READ)?.into_iter().find(|memo| !memo.undone).map(|memo| time::format(memo.time)))
+    }
 }
 
 /// What the journal knows of handoffs.
@@ -86,7 +91,6 @@ pub struct Journaled {
 
 impl Journaled {
     pub fn read(memos: Memos<'_>, checkout: &Checkout) -> Result<Self> {
-        let reset = memos.newest::<Reset>(MEMOS_READ)?.into_iter().find(|memo| !memo.undone);
         let mut found = memos.newest::<Handoff>(MEMOS_READ)?;
         let is_own = |memo: &Memo<Handoff>| checkout.names().contains(&memo.body.branch);
         if found.len() == MEMOS_READ && !found.iter().any(|memo| is_own(memo) && !memo.undone) {
@@ -99,7 +103,7 @@ impl Journaled {
         for memo in found.iter_mut().filter(|memo| keys.contains(&memo.key)) {
             checkout.branch().clone_into(&mut memo.body.branch);
         }
-        Ok(Self { memos: found, reset: reset.map(|memo| time::format(memo.time)) })
+        Ok(Self { memos: found, reset: Reset::last(memos)? })
     }
 
     fn standing(&self) -> impl Iterator<Item = &Handoff> {
@@ -190,6 +194,34 @@ impl<'a> Handoffs<'a> {
         let displaced = self.amended.filter(|amended| amended.branch != new.branch).or(unclaimed);
         displaced.iter().chain([&new]).for_each(|handoff| draft.remember(handoff.memo()));
     }
+}
+
+/// Before two worktrees' files are joined: gives each handoff to its checkout's branch, and both files the later one.
+pub(crate) fn file_by_branch(
+    draft: &mut Draft<'_>,
+    main: &mut Document,
+    held: &mut Document,
+    holder: &Project,
+) -> Result<()> {
+    let known = draft.memos().newest::<Handoff>(MEMOS_READ)?;
+    let reset = Reset::last(draft.memos())?;
+    let handoff = |document: &Document, project: Option<&Project>| {
+        let session: Session = json::parse(&document.field(SESSION)?).filter(has_words)?;
+        let git = project.and_then(Project::repository);
+        let (branch, worktree) = git.map(|git| (git.head_name(), git.worktree().to_owned())).unwrap_or_default();
+        Some(Handoff { branch, session, worktree, reset: reset.clone() })
+    };
+    let checkout = holder.in_other_worktrees().into_iter().find(|other| other.scope().0.is_empty());
+    let mut both: Vec<Handoff> =
+        [handoff(main, checkout.as_ref()), handoff(held, Some(holder))].into_iter().flatten().collect();
+    both.sort_by_key(Handoff::time);
+    for handoff in both.iter().filter(|handoff| known.iter().all(|memo| memo.body.session != handoff.session)) {
+        draft.remember(handoff.memo());
+    }
+    if let [_, later] = &both[..] {
+        [main, held].into_iter().for_each(|document| document.set(ROOT, SESSION, json::raw(&later.session)));
+    }
+    Ok(())
 }
 
 /// The handoffs that are not this branch's.

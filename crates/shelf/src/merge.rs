@@ -3,7 +3,7 @@
 use forge_schema::{Arguments, Field, Shape};
 use forge_store::json::{self, Object, Raw};
 use forge_store::merge::{self, LostEdit, Merged, Rules};
-use forge_store::{Document, time};
+use forge_store::{Document, Draft, Project, time};
 use jiff::Timestamp;
 
 use crate::editor::{fill_defaults, new_record};
@@ -52,11 +52,17 @@ pub fn merge(file: &str, base: &Document, ours: &Document, theirs: &Document, no
     Merged { document, lost }
 }
 
-/// Merges two files that have only their defaults in common.
-pub(crate) fn join(file: &str, ours: &Document, theirs: &Document, now: Timestamp) -> Document {
+/// Merges in the copy that the worktree `holder` kept by itself. The two have only their defaults in common.
+pub(crate) fn join(draft: &mut Draft<'_>, file: &str, theirs: &Document, holder: &Project) -> forge_store::Result<()> {
+    let (mut ours, mut theirs) = (draft.document(file).clone(), theirs.clone());
+    if file == crate::MEMORY {
+        crate::handoffs::file_by_branch(draft, &mut ours, &mut theirs, holder)?;
+    }
     let mut base = Document::default();
     fill_defaults(&mut base, file);
-    merge(file, &base, ours, theirs, now).document
+    *draft.edit(file)? =
+        if ours.is_empty() { theirs } else { merge(file, &base, &ours, &theirs, draft.time()).document };
+    Ok(())
 }
 
 /// Two lists within their limit can join into one beyond it, which forge-mcp would refuse to read.

@@ -3,12 +3,11 @@
 use std::fmt;
 
 use indexmap::IndexMap;
-use jiff::Timestamp;
 use serde::de::{Deserializer, Error as _, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use crate::document::{self, Document, LIST, ROOT, Records};
-use crate::{json, text};
+use crate::{Draft, Project, json, text};
 
 pub const MAX_FILE_BYTES: u64 = 64 << 20;
 pub const MAX_DEPTH: usize = 64;
@@ -27,8 +26,8 @@ pub struct JsonFile {
     pub version_key: &'static str,
     /// The newest version that this build understands.
     pub version: u64,
-    /// Given the file's name, makes one document of two that grew apart in different worktrees, and loses nothing.
-    pub join: fn(&str, &Document, &Document, Timestamp) -> Document,
+    /// Adds to the file of this name what another worktree had in its own copy, and loses nothing.
+    pub join: fn(&mut Draft<'_>, &str, &Document, &Project) -> crate::Result<()>,
 }
 
 /// A tree of text files that hold one record each.

@@ -91,19 +91,18 @@ impl Session<'_> {
         let written = self.write(&Intent { kind, action: "worktree's files joined", target: None }, |draft| {
             for path in &paths {
                 let (ours, theirs) = (self.snapshot.document(path), strays.document(path));
-                *draft.edit(path)? = match self.store.layout.format_of(path) {
-                    _ if ours.is_empty() => theirs.clone(),
-                    Some(Format::Json(file)) => (file.join)(file.name, ours, theirs, time),
-                    _ if ours.diff(theirs, path).is_empty() => continue,
+                match self.store.layout.format_of(path) {
+                    Some(Format::Json(file)) => (file.join)(draft, file.name, theirs, holder)?,
+                    _ if ours.is_empty() => *draft.edit(path)? = theirs.clone(),
+                    _ if ours.diff(theirs, path).is_empty() => {}
                     _ => {
                         let copy = keep_copy(&apart, path)?.unwrap_or_default();
                         notices.push(Problem::new(format!(
                             "`{}` differed from the main checkout's, and is kept as `{copy}`",
                             shown(&apart, path)
                         )));
-                        continue;
                     }
-                };
+                }
             }
             Ok::<_, Error>(())
         })?;

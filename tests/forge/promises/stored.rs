@@ -87,6 +87,35 @@ fn what_each_release_stored_opens_whole_and_takes_writes() {
     assert_ne!(archives.map(|archive| reopen(&archive)).count(), 0);
 }
 
+/// Forge 13dc87f wrote this archive, and kept an ignored shelf and a history in each worktree.
+#[test]
+fn a_worktrees_own_shelf_is_merged_in_and_outlives_it() {
+    for first in ["project", "charts"] {
+        let shop = Shop::new();
+        fs::remove_dir_all(&shop.directory).unwrap();
+        let archive = in_repository("tests/forge/promises/worktree-with-a-shelf.tar.gz");
+        tar(&shop, &["-xzf", archive.to_str().unwrap(), "--no-same-owner"]);
+        let old_home = shop.read(".git/worktrees/charts/gitdir").replace("/charts/.git\n", "");
+        for path in ["../.forge/projects.json", ".git/worktrees/charts/gitdir", "../charts/.git"] {
+            shop.write(path, shop.read(path).replace(&old_home, shop.home.to_str().unwrap()));
+        }
+        let charts = shop.at("../charts");
+
+        let shelf = shop.at(&format!("../{first}")).call("forge_load", json!({"mode": "full"})).to_string();
+        for words in ["tax tables", "on a canvas", "Billing", "Charts", "legend overlaps"] {
+            assert!(shelf.contains(words), "{words}, first opened in {first}");
+        }
+        assert!(charts.start("two").contains("Next step: Wire the tooltip"));
+        assert!(shop.start("three").contains("Next step: Check the rounding"));
+        assert!(charts.ok(&["why", "Highcharts"]).contains("We've ruled out Highcharts"));
+        assert!(charts.ok(&["review"]).contains("Postgres"));
+
+        shop.git(&["worktree", "remove", "--force", "../charts"]);
+        assert_eq!(shop.notes().len(), 2);
+        assert!(shop.show(&["brief"]).contains("forge restore"));
+    }
+}
+
 fn reopen(archive: &Path) {
     let shop = Shop::new();
     fs::remove_dir_all(&shop.directory).unwrap();
