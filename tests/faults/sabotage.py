@@ -45,7 +45,15 @@ def lose_a_prompt(project: Project) -> None:
     project.prompts.taken.add(new_mark(project.random))
 
 
-SABOTAGES = [lose_a_prompt, lose_a_write, repeat_a_write, change_a_status, keep_a_refused_write, tear_a_file, keep_half_a_write]
+SABOTAGES = [
+    lose_a_prompt,
+    lose_a_write,
+    repeat_a_write,
+    change_a_status,
+    keep_a_refused_write,
+    tear_a_file,
+    keep_half_a_write,
+]
 
 
 def catch(sabotage: Callable[[Project], None], project: Project) -> None:

@@ -34,7 +34,7 @@ fn samples(world: &World) -> Vec<Vec<u8>> {
 #[test]
 fn a_decision_typed_in_one_conversation_starts_the_next_and_returns_after_compaction() {
     let world = World::repository();
-    assert_snapshot!(world.mask(&world.prompt("first", DECISION).to_string()), @r#"{"hookSpecificOutput":{"hookEventName":"UserPromptSubmit","additionalContext":"Forge kept a sentence of this prompt privately, as it was typed. forge_remember with the same quote replaces it with your wording, for the team."},"systemMessage":"Forge, for me only: Recorded a decision: \"we use PostgreSQL for the orders database\" (dec_ID)"}"#);
+    assert_snapshot!(world.mask(&world.prompt("first", DECISION).to_string()), @r#"{"hookSpecificOutput":{"hookEventName":"UserPromptSubmit","additionalContext":"Forge kept \"we use PostgreSQL for the orders database\" privately, as it was typed. forge_remember with the same quote replaces it with your wording, for the team."},"systemMessage":"Forge, for me only: Recorded a decision: \"we use PostgreSQL for the orders database\" (dec_ID)"}"#);
     assert!(start(&world, "second").contains("## Decided\n- we use PostgreSQL for the orders database"));
     assert!(context(&world.hook("second", "SessionStart", json!({"source": "compact"}))).contains("PostgreSQL"));
 }

@@ -28,8 +28,8 @@ const SCHEDULED_LETTERS: usize = 200;
 /// What the agent is told with a turn that may hold something lasting.
 pub(crate) const REMINDER: &str = "Forge: if the user has just stated or accepted something that should still hold next \
     month, forge_remember records it for later conversations. An order for the task in hand needs nothing.";
-const PRIVATE_REMINDER: &str = "Forge kept a sentence of this prompt privately, as it was typed. forge_remember with \
-    the same quote replaces it with your wording, for the team.";
+const PRIVATE_REMINDER: &str = "forge_remember with the same quote replaces it with your wording, for the team.";
+const QUOTED_BYTES: usize = 80;
 
 /// A record that bears on a prompt, as one line.
 pub struct Reminder {
@@ -102,8 +102,9 @@ impl Prompt<'_> {
             head +=
                 &format!("Forge: Tension ({}): {}\n", tension.id, line(&work.model.describe(tension), NOTICE_BYTES));
         }
-        if work.effects.iter().any(|effect| effect.what == crate::What::Recorded) {
-            head += &format!("{PRIVATE_REMINDER}\n");
+        if let Some(effect) = work.effects.iter().find(|effect| effect.what == crate::What::Recorded) {
+            let sentence = line(effect.record.statement(), QUOTED_BYTES);
+            head += &format!("Forge kept \"{sentence}\" privately, as it was typed. {PRIVATE_REMINDER}\n");
         } else if is_likely {
             head += &format!("{REMINDER}\n");
         }

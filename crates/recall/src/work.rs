@@ -9,7 +9,7 @@ use jiff::{SignedDuration, Timestamp};
 const RECENT: SignedDuration = SignedDuration::from_hours(7 * 24);
 const BRANCHES_SHOWN: usize = 3;
 const NAME_BYTES: usize = 100;
-const WORDS_BYTES: usize = 100;
+const WORDS_BYTES: usize = 90;
 
 /// What the journal knows. The files are enough for a brief, so trouble with the memos only leaves something out.
 #[derive(Default)]
@@ -99,8 +99,10 @@ fn other_branches(
     let mut branches: Vec<(&str, Timestamp, String)> = Vec::new();
     for handoff in handoffs {
         let Some(time) = handoff.time().filter(is_recent) else { continue };
-        let summary = Some(line(handoff.text("summary"), WORDS_BYTES)).filter(|summary| !summary.is_empty());
-        let words = summary.unwrap_or_else(|| format!("next: {}", line(handoff.text("nextStep"), WORDS_BYTES)));
+        let parts =
+            [("", "summary"), ("next: ", "nextStep")].map(|(label, key)| (label, line(handoff.text(key), WORDS_BYTES)));
+        let parts = parts.iter().filter(|(_, text)| !text.is_empty()).map(|(label, text)| format!("{label}{text}"));
+        let words = parts.collect::<Vec<_>>().join("; ");
         branches.push((&handoff.branch, time, words));
         prompted.retain(|(branch, _)| *branch != handoff.branch);
     }

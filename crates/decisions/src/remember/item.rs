@@ -49,7 +49,7 @@ pub const ITEM_FIELDS: &[Field] = &[
     Field::optional("supersedes", IDS).help("Ids of records that the user gave up for it"),
     Field::optional("conflictsWith", IDS),
     Field::optional("dependsOn", IDS),
-    Field::optional("corrects", Shape::AnyText),
+    Field::optional("corrects", Shape::AnyText).help("As id, for the words alone"),
     Field::optional("forbids", TEXTS).help("Text or /regex/ that code must not contain"),
     Field::optional("topic", Shape::AnyText).help("The slot it fills, such as: orders database"),
     Field::optional("choice", Shape::AnyText).help("What fills it"),
@@ -57,7 +57,7 @@ pub const ITEM_FIELDS: &[Field] = &[
     Field::optional("openQuestions", TEXTS),
     Field::optional("category", Shape::choice(CATEGORIES)),
     Field::optional("certainty", Shape::choice(&["assumed", "uncertain", "evidenced", "validated"])),
-    Field::optional("hardness", Shape::choice(&["hard", "soft"])),
+    Field::optional("hardness", Shape::choice(&["hard", "soft"])).help("soft: a preference that may give way"),
     Field::optional("rejectionType", Shape::choice(&["categorical", "conditional", "deferred"])),
 ];
 

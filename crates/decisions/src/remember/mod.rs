@@ -37,6 +37,8 @@ pub struct Remembered {
     /// Only for a record that no longer holds.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub status: Option<State>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub supersedes: Vec<String>,
     /// What was lowered or left out, and what would mend it.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub why: String,
@@ -60,13 +62,14 @@ impl Remembered {
             scope: record.scope,
             state: ItemState::Recorded,
             status: Some(work.model.state(record)).filter(|state| !state.is_live()),
+            supersedes: record.texts(crate::Key::Supersedes).map(|id| line(id, 80)).take(10).collect(),
             why: String::new(),
         }
     }
 
     fn held(work: &Work<'_>, effect: &Effect) -> Self {
-        let held =
-            Self { commitment: Some(effect.level), state: ItemState::Candidate, ..Self::of(work, &effect.record) };
+        let (commitment, state) = (Some(effect.level), ItemState::Candidate);
+        let held = Self { commitment, state, supersedes: Vec::new(), ..Self::of(work, &effect.record) };
         held.noting(format!("only a candidate: {}", effect.note))
     }
 
@@ -83,6 +86,7 @@ impl Remembered {
             scope: item.edit.scope.unwrap_or_default(),
             state: ItemState::Candidate,
             status: None,
+            supersedes: Vec::new(),
             why: format!("not kept: {cause}"),
         }
     }

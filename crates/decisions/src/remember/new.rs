@@ -110,7 +110,7 @@ pub(super) fn record(
 fn bar_to_scope(work: &Work<'_>, record: &Record, held_secret: bool) -> Option<&'static str> {
     match record.scope {
         Scope::Me => None,
-        _ if held_secret => Some("its turn held a secret, so only the user shares it, with `forge review`"),
+        _ if held_secret => Some("its turn held a secret; tell the user that `forge review` shares it with the team"),
         Scope::Everywhere if !work.project.has_home() => Some("there is no home directory"),
         Scope::Everywhere | Scope::Team => None,
     }

@@ -48,5 +48,7 @@ pub(super) fn automatic_handoff(work: &Work, budget: usize) -> Section<'_> {
 }
 
 pub(super) fn other_branches(work: &Work) -> Section<'_> {
-    Section::new("Other branches", "other branches", work.others.iter().collect(), |text, bytes| line(text, bytes))
+    Section::new("Other branches", "other branches", work.others.iter().collect(), |text, bytes| {
+        line(text, bytes.saturating_mul(2))
+    })
 }
