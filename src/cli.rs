@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use clap::{CommandFactory, Parser};
-use forge_recall::Place;
+use forge_app::Context;
 
 use crate::commands::{self, Outcome};
 use crate::ui::Ui;
@@ -34,9 +34,9 @@ macro_rules! commands {
         }
 
         impl Command {
-            pub(crate) fn run(self, place: &Place, ui: &Ui) -> Outcome {
+            pub(crate) fn run(self, context: &Context, ui: &Ui) -> Outcome {
                 match self {
-                    $($(Self::$variant(args) => commands::$module::run(args, place, ui),)+)+
+                    $($(Self::$variant(args) => commands::$module::run(args, context, ui),)+)+
                 }
             }
         }

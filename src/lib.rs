@@ -10,14 +10,16 @@ use std::process::ExitCode;
 
 use clap::error::{ContextKind, ErrorKind};
 use clap::{ArgMatches, FromArgMatches};
-use forge_consult::Provider;
-use forge_recall::Place;
-use forge_search::budget::is_unseen;
-use forge_store::{Home, Options, Problem};
+use forge_app::Context;
+use forge_app::consult::Provider;
+use forge_base::Problem;
+use forge_base::budget::is_unseen;
+use forge_store::{Home, Options};
 
-pub use crate::cli::definition;
 use crate::cli::{Cli, Command};
 use crate::ui::{Ui, for_a_person};
+
+pub use crate::cli::definition;
 
 const USAGE_ERROR: u8 = 2;
 
@@ -39,7 +41,7 @@ pub fn main() -> ExitCode {
     };
     // The stdout of a server carries JSON-RPC only, errors included.
     let ui = Ui::new(cli.json && !matches!(cli.command, Command::Serve(_)));
-    match place(cli.directory.as_deref()).and_then(|place| cli.command.run(&place, &ui)) {
+    match context(cli.directory.as_deref()).and_then(|context| cli.command.run(&context, &ui)) {
         Ok(()) => ui.exit_code(),
         Err(problem) => {
             ui.error(&for_a_person(problem));
@@ -70,7 +72,7 @@ fn usage(mut error: clap::Error, arguments: &[OsString]) -> ExitCode {
         let text = error.to_string();
         let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
         let problem =
-            Problem::new(forge_search::budget::line(message, 500)).with_hint(hint.unwrap_or("see `forge --help`"));
+            Problem::new(forge_base::budget::line(message, 500)).with_hint(hint.unwrap_or("see `forge --help`"));
         if is_docs { commands::docs::fail(&problem, &Ui::new(true)) } else { Ui::new(true).error(&problem) }
     } else {
         // The parser quotes an argument as it is, and a shell makes arguments of file names.
@@ -114,7 +116,7 @@ fn takes_text(command: &clap::Command, given: &ArgMatches) -> bool {
     }
 }
 
-fn place(directory: Option<&Path>) -> Result<Place, Problem> {
+fn context(directory: Option<&Path>) -> Result<Context, Problem> {
     let current = std::env::current_dir().map_err(|error| {
         Problem::new(format!("cannot find the current directory: {error}"))
             .with_hint("change to a directory that exists")
@@ -125,5 +127,5 @@ fn place(directory: Option<&Path>) -> Result<Place, Problem> {
         .with_okfy(okfy_home.map(|path| current.join(path)));
     let options = Options { program: std::env::current_exe().ok(), ..Options::default() };
     let provider = Provider::resolve(&|name| std::env::var(name).ok(), &home);
-    Ok(Place { directory: current, home, options, provider }.enter(directory)?)
+    Ok(Context { directory: current, home, options, provider }.enter(directory)?)
 }

@@ -7,13 +7,15 @@ use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
-use forge_store::{Error, Hint, Problem};
+use forge_base::{Hint, Problem};
+use forge_store::Error;
 use indicatif::{ProgressBar, ProgressStyle};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
 use self::text::{CYAN, printable, printable_json};
+
 pub(crate) use self::text::{FAINT, GREEN, RED, STRONG, Style, YELLOW};
 
 pub(crate) struct Ui {

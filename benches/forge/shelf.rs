@@ -1,7 +1,8 @@
 //! Start-up, memory and the cost of a write.
 
-use crate::harness::{Project, Report, Server, against_node};
 use serde_json::json;
+
+use crate::harness::{Project, Report, Server, against_node};
 
 fn with_notes(count: usize) -> Project {
     with_texts((0..count).map(|number| format!("Finding {number}: {}", "the importer reads each row ".repeat(6))))

@@ -1,7 +1,8 @@
-use forge_decisions::Spec;
-use forge_execute::{Action, Agenda, Context, Repo, Settings, Status};
-use forge_recall::{Memory, Place};
-use forge_store::{Problem, Store};
+use forge_app::actions::{Action, Agenda, Inputs, Repo, Settings, Status};
+use forge_app::{Context, Memory};
+use forge_base::Problem;
+use forge_memory::decisions::Spec;
+use forge_store::Store;
 use serde_json::{Value, json};
 
 use super::Outcome;
@@ -20,11 +21,11 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(super) fn agenda(&self, place: &Place, ui: &Ui) -> Result<(Agenda, Store, Settings), Problem> {
-        let (store, settings) = (place.store()?, Settings::from_environment(&|name| std::env::var(name).ok())?);
-        let memory = Memory::read_shared(&store, &place.home)?;
+    pub(super) fn agenda(&self, context: &Context, ui: &Ui) -> Result<(Agenda, Store, Settings), Problem> {
+        let (store, settings) = (context.store()?, Settings::from_environment(&|name| std::env::var(name).ok())?);
+        let memory = Memory::read_shared(&store, &context.home)?;
         ui.warn(&memory.warnings[..memory.warnings.len().min(3)]);
-        let agenda = Agenda::read(&Context {
+        let agenda = Agenda::read(&Inputs {
             store: &store,
             settings: &settings,
             model: &memory.model,
@@ -36,8 +37,8 @@ impl Args {
     }
 }
 
-pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let Agenda { actions } = args.agenda(place, ui)?.0;
+pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let Agenda { actions } = args.agenda(context, ui)?.0;
     ui.report(
         || json!({"actions": actions.iter().map(Action::to_json).collect::<Value>()}),
         || {

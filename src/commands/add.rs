@@ -1,7 +1,8 @@
-use forge_decisions::{AddAs, Addition, Key, Kind};
-use forge_recall::Place;
-use forge_search::budget::line;
-use forge_store::{Problem, Scope};
+use forge_app::Context;
+use forge_base::Problem;
+use forge_base::budget::line;
+use forge_memory::decisions::{AddAs, Addition, Key, Kind};
+use forge_store::Scope;
 use serde_json::json;
 
 use super::{Outcome, code, effects, not_blank, text_or_stdin};
@@ -88,8 +89,8 @@ impl From<ScopeName> for Scope {
     }
 }
 
-pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let (store, text) = (place.store()?, text_or_stdin(args.text.clone())?);
+pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let (store, text) = (context.store()?, text_or_stdin(args.text.clone())?);
     let kind = match args.kind {
         None => None,
         Some(KindName::Decision) => Some(AddAs::Record(Kind::Decision)),
@@ -100,9 +101,9 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         Some(KindName::Success) => Some(AddAs::GoalItem(Key::SuccessCriteria)),
         Some(KindName::InScope) => Some(AddAs::GoalItem(Key::InScope)),
         Some(KindName::OutOfScope) => Some(AddAs::GoalItem(Key::OutOfScope)),
-        Some(KindName::Note) => return note(&args, &text, place, ui),
+        Some(KindName::Note) => return note(&args, &text, context, ui),
     };
-    let files = in_project(&args.file, place);
+    let files = in_project(&args.file, context);
     let addition = Addition {
         text: &text,
         kind,
@@ -117,9 +118,9 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     if matches!(kind, None | Some(AddAs::Record(Kind::Decision | Kind::Exploration))) {
         code::refresh(&store, ui);
     }
-    let outcome = forge_decisions::add(&store, &addition)?;
+    let outcome = forge_memory::decisions::add(&store, &addition)?;
     ui.warn(&outcome.warnings);
-    let missing = args.file.iter().filter(|file| !place.directory.join(file).exists());
+    let missing = args.file.iter().filter(|file| !context.directory.join(file).exists());
     ui.warn(&missing.map(|file| Problem::new(format!("there is no `{}` yet", line(file, 200)))).collect::<Vec<_>>());
     ui.report(
         || outcome.to_json_with_class(outcome.effects.first().map(|effect| effect.class())),
@@ -130,33 +131,33 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
 }
 
 /// A path typed in a subfolder means the file there.
-pub(super) fn in_project(files: &[String], place: &Place) -> Vec<String> {
-    files.iter().map(|file| place.directory.join(file).to_string_lossy().into_owned()).collect()
+pub(super) fn in_project(files: &[String], context: &Context) -> Vec<String> {
+    files.iter().map(|file| context.directory.join(file).to_string_lossy().into_owned()).collect()
 }
 
-fn note(args: &Args, text: &str, place: &Place, ui: &Ui) -> Outcome {
+fn note(args: &Args, text: &str, context: &Context, ui: &Ui) -> Outcome {
     if args.leaning
         || args.scope != ScopeName::Team
         || !(args.supersedes.is_empty() && args.depends_on.is_empty() && args.forbid.is_empty())
     {
         return Err(Problem::new("a note takes only `--reason` and `--file`").with_hint("give another `--kind`"));
     }
-    forge_decisions::check_text(text)?;
-    let store = place.store()?;
+    forge_memory::decisions::check_text(text)?;
+    let store = context.store()?;
     let text = [Some(text), args.reason.as_deref()].into_iter().flatten().collect::<Vec<_>>().join("\n");
-    let files = in_project(&args.file, place)
+    let files = in_project(&args.file, context)
         .into_iter()
-        .map(|file| forge_decisions::project_path(&file, store.project().root()));
+        .map(|file| forge_memory::decisions::project_path(&file, store.project().root()));
     let note = json!({"kind": "fact", "text": text, "relatedFiles": files.collect::<Result<Vec<_>, _>>()?});
     let arguments = [("action".to_owned(), "add_note".into()), ("note".to_owned(), note)];
-    let result = forge_shelf::update(&store, &arguments.into_iter().collect())?;
+    let result = forge_memory::shelf::update(&store, &arguments.into_iter().collect())?;
     let warnings = result["warnings"].as_array().into_iter().flatten().filter_map(|warning| warning.as_str());
     ui.warn(&warnings.map(Problem::new).collect::<Vec<_>>());
-    let (id, text) = (result["entityId"].as_str().unwrap_or_default(), forge_store::secrets::redacted(&text));
+    let (id, text) = (result["entityId"].as_str().unwrap_or_default(), forge_base::secrets::redacted(&text));
     let record = json!({"id": id, "kind": "note", "statement": text, "commitment": null, "state": "recorded"});
     ui.report(
         || json!({"class": "noise", "records": [record], "tensions": [], "operation": result["operation"]}),
-        || format!("Recorded a note: \"{}\" ({})\n", line(&text, 200), forge_shelf::short_id(id)),
+        || format!("Recorded a note: \"{}\" ({})\n", line(&text, 200), forge_memory::shelf::short_id(id)),
     );
     Ok(())
 }

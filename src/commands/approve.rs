@@ -1,5 +1,5 @@
-use forge_decisions::{Approver, SECTION_PREFIX};
-use forge_recall::Place;
+use forge_app::Context;
+use forge_memory::decisions::{Approver, SECTION_PREFIX};
 
 use super::{Outcome, artifacts, effects, not_blank};
 use crate::ui::Ui;
@@ -14,10 +14,10 @@ pub(crate) struct Args {
     id: String,
 }
 
-pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
+pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     if args.id.starts_with(SECTION_PREFIX) {
-        return artifacts::approve(&[args.id], false, place, ui);
+        return artifacts::approve(&[args.id], false, context, ui);
     }
-    effects::report(ui, &forge_decisions::approve(&place.store()?, &args.id, Approver::User)?);
+    effects::report(ui, &forge_memory::decisions::approve(&context.store()?, &args.id, Approver::User)?);
     Ok(())
 }

@@ -1,7 +1,8 @@
-use forge_decisions::{Drafted, Drift, Model, SPEC_PATH, Section, Spec};
-use forge_recall::{Memory, Place};
-use forge_search::budget::line;
-use forge_store::{Problem, Project, Store};
+use forge_app::{Context, Memory};
+use forge_base::Problem;
+use forge_base::budget::line;
+use forge_memory::decisions::{Drafted, Drift, Model, SPEC_PATH, Section, Spec};
+use forge_store::{Project, Store};
 use serde_json::{Value, json};
 
 use super::{Outcome, not_blank};
@@ -43,16 +44,16 @@ enum Action {
     },
 }
 
-pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
+pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     match args.action {
-        None => show(place, ui),
-        Some(Action::Draft { again, plain }) => draft(&again, plain, place, ui),
-        Some(Action::Approve { sections, as_is }) => approve(&sections, as_is, place, ui),
+        None => show(context, ui),
+        Some(Action::Draft { again, plain }) => draft(&again, plain, context, ui),
+        Some(Action::Approve { sections, as_is }) => approve(&sections, as_is, context, ui),
     }
 }
 
-fn show(place: &Place, ui: &Ui) -> Outcome {
-    let memory = Memory::read_shared(&place.store()?, &place.home)?;
+fn show(context: &Context, ui: &Ui) -> Outcome {
+    let memory = Memory::read_shared(&context.store()?, &context.home)?;
     let model = &memory.model;
     ui.warn(&memory.warnings[..memory.warnings.len().min(3)]);
     let Some(spec) = Spec::read(&memory.snapshot) else {
@@ -70,22 +71,22 @@ fn show(place: &Place, ui: &Ui) -> Outcome {
     Ok(())
 }
 
-fn draft(again: &[String], is_plain: bool, place: &Place, ui: &Ui) -> Outcome {
-    let store = place.store()?;
-    let memory = Memory::read_shared(&store, &place.home)?;
+fn draft(again: &[String], is_plain: bool, context: &Context, ui: &Ui) -> Outcome {
+    let store = context.store()?;
+    let memory = Memory::read_shared(&store, &context.home)?;
     let due = Spec::due(Spec::read(&memory.snapshot).as_ref(), &memory.model, again)?;
     let can_write = memory.snapshot.fault(SPEC_PATH).is_none();
     let spinner = ui.spinner("Drafting");
-    let (prose, problems) = place.provider.word_sections(&store, if is_plain || !can_write { &[] } else { &due });
+    let (prose, problems) = context.provider.word_sections(&store, if is_plain || !can_write { &[] } else { &due });
     spinner.finish_and_clear();
-    let mut drafted = forge_decisions::draft_spec(&store, &memory.name(), again, &prose)?;
+    let mut drafted = forge_memory::decisions::draft_spec(&store, &memory.name(), again, &prose)?;
     drafted.warnings.extend(problems);
     report(&store, &drafted, ["Wrote", "The specification is up to date"], ui)
 }
 
-pub(super) fn approve(sections: &[String], as_is: bool, place: &Place, ui: &Ui) -> Outcome {
-    let store = place.store()?;
-    let approved = forge_decisions::approve_sections(&store, sections, as_is)?;
+pub(super) fn approve(sections: &[String], as_is: bool, context: &Context, ui: &Ui) -> Outcome {
+    let store = context.store()?;
+    let approved = forge_memory::decisions::approve_sections(&store, sections, as_is)?;
     report(&store, &approved, ["Approved", "It was approved already"], ui)
 }
 

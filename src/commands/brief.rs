@@ -1,7 +1,8 @@
 use std::time::Duration;
 
-use forge_recall::{MAX_BRIEF_BYTES, MIN_BRIEF_BYTES, Memory, Place};
-use forge_store::{Moment, Problem, time};
+use forge_app::{Context, MAX_BRIEF_BYTES, MIN_BRIEF_BYTES, Memory};
+use forge_base::{Problem, time};
+use forge_store::Moment;
 use serde_json::{Value, json};
 
 use super::Outcome;
@@ -30,13 +31,13 @@ fn moment(text: &str) -> Result<Moment, &'static str> {
     moment.ok_or("expected an operation's number, or a time such as 2031-05-01T09:00Z")
 }
 
-pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let store = place.store()?;
+pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let store = context.store()?;
     let memory = match args.at {
-        Some(moment) => Memory::read_at(&store, &place.home, moment)?,
-        None => Memory::read_for_brief(&store, &place.home)?,
+        Some(moment) => Memory::read_at(&store, &context.home, moment)?,
+        None => Memory::read_for_brief(&store, &context.home)?,
     };
-    let brief = forge_recall::brief(&memory, args.budget);
+    let brief = forge_app::brief(&memory, args.budget);
     if args.budget.is_some_and(|budget| budget != brief.budget) {
         ui.warn(&[Problem::new(format!(
             "a budget is {MIN_BRIEF_BYTES} to {MAX_BRIEF_BYTES} bytes, so {} is used",

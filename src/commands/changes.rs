@@ -1,9 +1,10 @@
 //! Operations and their changes in words and as JSON, for `log`, `undo` and `restore`.
 
-use forge_recall::changes::{Difference, Headline, differences, notable, versions};
-use forge_search::budget::line;
-use forge_shelf::short_id;
-use forge_store::{Change, Operation, Project, ROOT, Reverted, id_of, time};
+use forge_app::changes::{Difference, Headline, differences, notable, versions};
+use forge_base::budget::line;
+use forge_base::time;
+use forge_memory::shelf::short_id;
+use forge_store::{Change, Operation, Project, ROOT, Reverted, id_of};
 use serde_json::{Value, json};
 
 use crate::ui::{FAINT, Ui, count};

@@ -1,7 +1,8 @@
-use forge_guard::{Changes, Finding, Report, Rules};
-use forge_recall::{Memory, Place};
-use forge_search::budget::{self, line};
-use forge_store::{Problem, Project};
+use forge_app::guard::{Changes, Finding, Report, Rules};
+use forge_app::{Context, Memory};
+use forge_base::Problem;
+use forge_base::budget::{self, line};
+use forge_store::Project;
 use serde_json::{Value, json};
 
 use super::{Outcome, not_blank};
@@ -30,8 +31,8 @@ pub(crate) struct Args {
     github: bool,
 }
 
-pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let memory = Memory::read(&place.store()?, &place.home)?;
+pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let memory = Memory::read(&context.store()?, &context.home)?;
     ui.warn(&budget::warnings(&memory.warnings).into_iter().map(Problem::new).collect::<Vec<_>>());
     let rules = Rules::of(&memory.model, memory.project.root());
     if args.rules {
@@ -40,7 +41,7 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     }
     let unbased = if args.staged { Changes::Staged } else { Changes::WorkingTree };
     let report =
-        forge_guard::check_changes(&memory.project, &rules, args.base.as_deref().map_or(unbased, Changes::Since))?;
+        forge_app::guard::check_changes(&memory.project, &rules, args.base.as_deref().map_or(unbased, Changes::Since))?;
     let Report { findings, disputed, checked, skipped, warnings } = &report;
     let annotates = args.github || std::env::var("GITHUB_ACTIONS").is_ok_and(|value| value == "true");
     ui.warn(warnings);
@@ -74,7 +75,7 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
 fn list(rules: &Rules, ui: &Ui) {
     ui.report(
         || {
-            let rule = |(record, what): (&forge_guard::Citation, String)| {
+            let rule = |(record, what): (&forge_app::guard::Citation, String)| {
                 json!({"recordId": record.record_id, "statement": record.statement, "rulesOut": what})
             };
             json!({"rules": rules.describe().map(rule).collect::<Value>()})

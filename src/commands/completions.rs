@@ -1,5 +1,5 @@
 use clap_complete::Shell;
-use forge_recall::Place;
+use forge_app::Context;
 
 use super::Outcome;
 use crate::ui::Ui;
@@ -13,7 +13,7 @@ pub(crate) struct Args {
     shell: Shell,
 }
 
-pub(crate) fn run(args: Args, _: &Place, ui: &Ui) -> Outcome {
+pub(crate) fn run(args: Args, _: &Context, ui: &Ui) -> Outcome {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut crate::cli::definition(), "forge", &mut script);
     ui.print(&String::from_utf8_lossy(&script));

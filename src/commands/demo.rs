@@ -3,10 +3,11 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use forge_recall::Place;
-use forge_search::budget::line;
-use forge_server::Client;
-use forge_store::{Error, Problem};
+use forge_app::Context;
+use forge_base::Problem;
+use forge_base::budget::line;
+use forge_server::mcp::Client;
+use forge_store::Error;
 use serde_json::{Value, json};
 
 use super::Outcome;
@@ -55,9 +56,9 @@ fn working_notes() -> [(&'static str, Value); 2] {
     [("forge_update", attempt), ("forge_checkpoint", json!({"session": session, "closeSession": true}))]
 }
 
-pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
+pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     let program =
-        place.options.program.as_deref().ok_or_else(|| Problem::new("cannot find this program's own path"))?;
+        context.options.program.as_deref().ok_or_else(|| Problem::new("cannot find this program's own path"))?;
     let scratch =
         tempfile::Builder::new().prefix("forge-demo-").disable_cleanup(args.keep).tempdir().map_err(Error::from)?;
     let mut demo = Demo { program, scratch: scratch.path(), ui, calls: Vec::new() };

@@ -1,9 +1,10 @@
 use std::io::Write;
 use std::process::Command;
 
-use forge_decisions::{Edit, Key, Kind, Named};
-use forge_recall::Place;
-use forge_store::{Error, Problem, Store, text};
+use forge_app::Context;
+use forge_base::{Problem, text};
+use forge_memory::decisions::{Edit, Key, Kind, Named};
+use forge_store::{Error, Store};
 
 use super::add::{ScopeName, in_project};
 use super::{Outcome, effects, not_blank};
@@ -62,16 +63,19 @@ enum KindName {
     Exploration,
 }
 
-pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let store = place.store()?;
-    let edit = of_flags(&args, place, &store)?;
-    let outcome =
-        if edit.is_empty() { in_editor(&args.id, &store)? } else { forge_decisions::edit(&store, &args.id, &edit)? };
+pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let store = context.store()?;
+    let edit = of_flags(&args, context, &store)?;
+    let outcome = if edit.is_empty() {
+        in_editor(&args.id, &store)?
+    } else {
+        forge_memory::decisions::edit(&store, &args.id, &edit)?
+    };
     effects::report(ui, &outcome);
     Ok(())
 }
 
-fn of_flags(args: &Args, place: &Place, store: &Store) -> Result<Edit, Problem> {
+fn of_flags(args: &Args, context: &Context, store: &Store) -> Result<Edit, Problem> {
     let (mut edit, root) = (Edit::default(), store.project().root());
     edit.scope = args.scope.map(Into::into);
     edit.kind = args.kind.map(|kind| match kind {
@@ -87,7 +91,7 @@ fn of_flags(args: &Args, place: &Place, store: &Store) -> Result<Edit, Problem> 
         edit.set_reason(reason)?;
     }
     if args.all_files || !args.file.is_empty() {
-        edit.set(Key::RelatedFiles, in_project(&args.file, place), root)?;
+        edit.set(Key::RelatedFiles, in_project(&args.file, context), root)?;
     }
     if !args.cue.is_empty() {
         edit.set(Key::Cues, args.cue.clone(), root)?;
@@ -95,8 +99,8 @@ fn of_flags(args: &Args, place: &Place, store: &Store) -> Result<Edit, Problem> 
     Ok(edit)
 }
 
-fn in_editor(hint: &str, store: &Store) -> Result<forge_decisions::Outcome, Problem> {
-    let (record, version) = forge_decisions::find_editable(store, hint)?;
+fn in_editor(hint: &str, store: &Store) -> Result<forge_memory::decisions::Outcome, Problem> {
+    let (record, version) = forge_memory::decisions::find_editable(store, hint)?;
     let editor =
         ["VISUAL", "EDITOR"].into_iter().find_map(|name| std::env::var(name).ok().filter(|it| !it.trim().is_empty()));
     let editor = editor.ok_or_else(|| {
@@ -117,14 +121,13 @@ fn in_editor(hint: &str, store: &Store) -> Result<forge_decisions::Outcome, Prob
         return Err(Problem::new(format!("the editor `{editor}` failed, so nothing was changed"))
             .with_hint("check VISUAL and EDITOR, or change the record with flags"));
     }
-    let saved = text::decode(std::fs::read(&path).map_err(Error::from)?);
-    let edit = match saved.guessed {
-        Some(fault) => Err(forge_decisions::Error::Form(fault)),
-        None => Edit::of_form(&saved.text, &record, store.project().root()),
-    };
-    edit.and_then(|edit| forge_decisions::edit(store, Named::as_seen(&record.id, &version), &edit)).map_err(|error| {
-        let problem = Problem::from(error);
-        let kept = path.keep().map(|path| format!("; your text is in `{}`", path.display())).unwrap_or_default();
-        Problem { message: problem.message + &kept, ..problem }
-    })
+    let saved = text::decode(&std::fs::read(&path).map_err(Error::from)?).map_err(forge_memory::decisions::Error::Form);
+    let edit = saved.and_then(|saved| Edit::of_form(&saved.text, &record, store.project().root()));
+    edit.and_then(|edit| forge_memory::decisions::edit(store, Named::as_seen(&record.id, &version), &edit)).map_err(
+        |error| {
+            let problem = Problem::from(error);
+            let kept = path.keep().map(|path| format!("; your text is in `{}`", path.display())).unwrap_or_default();
+            Problem { message: problem.message + &kept, ..problem }
+        },
+    )
 }

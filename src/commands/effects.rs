@@ -1,6 +1,6 @@
 //! What a command did to the model, in words.
 
-use forge_decisions::{Commitment, Effect, Kind, Outcome, What};
+use forge_memory::decisions::{Commitment, Effect, Kind, Outcome, What};
 use forge_store::Scope;
 
 use crate::ui::{STRONG, Ui};

@@ -1,8 +1,8 @@
 use std::path::{Path, PathBuf};
 
-use forge_embedder::{Installed, MINI_LM, Source, State};
-use forge_recall::{Memory, Place};
-use forge_store::Problem;
+use forge_app::{Context, Memory};
+use forge_base::Problem;
+use forge_models::embedder::{Installed, MINI_LM, Source, State};
 use serde_json::{Value, json};
 
 use super::Outcome;
@@ -35,16 +35,16 @@ enum Action {
     Remove,
 }
 
-pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let home = place.home.forge.as_deref().ok_or_else(|| {
+pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let home = context.home.forge.as_deref().ok_or_else(|| {
         Problem::new("there is no home directory to keep the model in").with_hint("set HOME or FORGE_HOME")
     })?;
-    let models = forge_embedder::models_directory(home);
+    let models = forge_models::embedder::models_directory(home);
     match args.action {
         Action::Install { folder } => {
             let hub = || Source::hub(&|name| std::env::var(name).ok());
-            install(&models, &folder.map_or_else(hub, |folder| Source::Folder(place.directory.join(folder))), ui)?;
-            embed_this_project(place, ui)
+            install(&models, &folder.map_or_else(hub, |folder| Source::Folder(context.directory.join(folder))), ui)?;
+            embed_this_project(context, ui)
         }
         Action::Status => status(&models, ui),
         Action::Remove => remove(&models, ui),
@@ -53,7 +53,7 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
 
 fn install(models: &Path, source: &Source, ui: &Ui) -> Outcome {
     let bar = ui.byte_bar(MINI_LM.name(), MINI_LM.bytes());
-    let outcome = forge_embedder::install(&MINI_LM, models, source, &mut |bytes| bar.set_position(bytes));
+    let outcome = forge_models::embedder::install(&MINI_LM, models, source, &mut |bytes| bar.set_position(bytes));
     bar.finish_and_clear();
     let changed = outcome? == Installed::Now;
     let (name, directory) = (MINI_LM.name(), MINI_LM.directory(models));
@@ -68,14 +68,14 @@ fn install(models: &Path, source: &Source, ui: &Ui) -> Outcome {
 }
 
 /// Spares the first searches the wait. Other projects get their vectors as they are used.
-fn embed_this_project(place: &Place, ui: &Ui) -> Outcome {
+fn embed_this_project(context: &Context, ui: &Ui) -> Outcome {
     const BATCH: usize = 100;
-    let Some(store) = place.store_if_any()? else { return Ok(()) };
-    let memory = Memory::read(&store, &place.home)?;
-    let missing = forge_recall::embed_records(&memory, 0).unwrap_or(0);
+    let Some(store) = context.store_if_any()? else { return Ok(()) };
+    let memory = Memory::read(&store, &context.home)?;
+    let missing = forge_app::embed_records(&memory, 0).unwrap_or(0);
     let bar = ui.count_bar("Embedding records", missing as u64);
     for _ in 0..missing.div_ceil(BATCH) {
-        forge_recall::embed_records(&memory, BATCH);
+        forge_app::embed_records(&memory, BATCH);
         bar.inc(BATCH as u64);
     }
     bar.finish_and_clear();
@@ -97,14 +97,14 @@ fn status(models: &Path, ui: &Ui) -> Outcome {
         }
         State::Damaged(file) => {
             let reason = format!("`{file}` is missing or has changed");
-            return Err(forge_embedder::Error::Damaged { directory, reason }.into());
+            return Err(forge_models::embedder::Error::Damaged { directory, reason }.into());
         }
     }
     Ok(())
 }
 
 fn remove(models: &Path, ui: &Ui) -> Outcome {
-    let (name, changed) = (MINI_LM.name(), forge_embedder::remove(&MINI_LM, models)?);
+    let (name, changed) = (MINI_LM.name(), forge_models::embedder::remove(&MINI_LM, models)?);
     ui.report(
         || summary(models, false, changed),
         || if changed { format!("Removed {name}\n") } else { format!("{name} is not installed\n") },

@@ -1,7 +1,8 @@
-use forge_decisions::{Archived, Event, GZOO_IMPORT, Table};
-use forge_recall::Place;
-use forge_search::budget::line;
-use forge_store::{Memo, Operation, time};
+use forge_app::Context;
+use forge_base::budget::line;
+use forge_base::time;
+use forge_memory::decisions::{Archived, Event, GZOO_IMPORT, Table};
+use forge_store::{Memo, Operation};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
@@ -25,8 +26,8 @@ enum Entry<'a> {
     Imported(&'a Memo<Archived>),
 }
 
-pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let store = place.store()?;
+pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let store = context.store()?;
     let operations = store.log_of_records(args.limit.map_or(usize::MAX, usize::from))?;
     let (_, mut imported) = store.read_with(|_, memos| Archived::read(memos, None))?;
     imported.retain(|memo| {

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
-use forge_execute::{Action, Patience, Status, Wait};
-use forge_recall::Place;
+use forge_app::Context;
+use forge_app::actions::{Action, Patience, Status, Wait};
 use serde_json::json;
 
 use super::{Outcome, actions, not_blank};
@@ -27,8 +27,8 @@ pub(crate) struct Args {
     target: actions::Args,
 }
 
-pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let (agenda, store, settings) = args.target.agenda(place, ui)?;
+pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let (agenda, store, settings) = args.target.agenda(context, ui)?;
     let mut action = agenda.find(&args.id)?;
     let request = (action.status() != Status::Completed).then(|| action.request()).transpose()?;
     if let Some(request) = &request {
@@ -44,7 +44,7 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         std::thread::sleep(time);
     };
     let patience = Patience { timeout: TIMEOUT, wait: &wait };
-    let is_sent = !args.dry_run && forge_execute::run(&mut action, &store, &settings, &patience)?;
+    let is_sent = !args.dry_run && forge_app::actions::run(&mut action, &store, &settings, &patience)?;
     ui.report(
         || json!({"action": action.to_json(), "request": request, "sent": is_sent}),
         || match action.url() {

@@ -1,7 +1,8 @@
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use forge_recall::Place;
-use forge_shelf::Init;
-use forge_store::{Problem, Project, Share};
+use forge_app::Context;
+use forge_base::Problem;
+use forge_memory::shelf::Init;
+use forge_store::{Project, Share};
 use serde_json::json;
 
 use super::{Outcome, not_blank};
@@ -34,14 +35,15 @@ pub(super) fn share() -> impl TypedValueParser<Value = Share> {
     })
 }
 
-pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let store = place.create_store()?;
-    let done = forge_shelf::init(&store, Init { name: args.name.as_deref(), share: args.share, ..Init::default() })?;
+pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let store = context.create_store()?;
+    let done =
+        forge_memory::shelf::init(&store, Init { name: args.name.as_deref(), share: args.share, ..Init::default() })?;
     let (project, directory) = (store.project(), store.project().forge_directory());
     ui.warn(&done.warnings);
-    ui.warn(done.is_new.then(|| enclosing(project, place)).flatten().as_slice());
-    ui.warn(place.register(&store).as_slice());
-    ui.warn(&place.greet_gzoo(&store));
+    ui.warn(done.is_new.then(|| enclosing(project, context)).flatten().as_slice());
+    ui.warn(context.register(&store).as_slice());
+    ui.warn(&context.greet_gzoo(&store));
     ui.report(
         || {
             json!({
@@ -57,7 +59,7 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
             format!(
                 "{} `{}`\n{sharing}",
                 if done.is_new { "Created" } else { "Kept the records in" },
-                forge_search::budget::line(&directory.to_string_lossy(), usize::MAX)
+                forge_base::budget::line(&directory.to_string_lossy(), usize::MAX)
             )
         },
     );
@@ -70,8 +72,8 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
 }
 
 /// A project inside another may be meant, as in a monorepo, so it is only a warning.
-fn enclosing(project: &Project, place: &Place) -> Option<Problem> {
-    let outer = Project::discover(project.root().parent()?, &place.home).ok()??;
+fn enclosing(project: &Project, context: &Context) -> Option<Problem> {
+    let outer = Project::discover(project.root().parent()?, &context.home).ok()??;
     let what = if project.above().is_some() { "rules apply here too" } else { "memory no longer applies here" };
     let problem = Problem::new(format!("this is inside the project `{}`, whose {what}", outer.root().display()));
     Some(problem.with_hint("if you did not mean to make a second project, delete the new `.forge/`"))

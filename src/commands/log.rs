@@ -1,5 +1,5 @@
-use forge_recall::Place;
-use forge_recall::changes::holder;
+use forge_app::Context;
+use forge_app::changes::holder;
 use forge_store::{Operation, State};
 use serde_json::{Value, json};
 
@@ -24,14 +24,14 @@ pub(crate) struct Args {
     limit: std::num::NonZeroUsize,
 }
 
-pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let (store, limit) = (place.store()?, args.limit.get());
+pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let (store, limit) = (context.store()?, args.limit.get());
     let mut operations = match args.operation {
         Some(number) => vec![store.operation(number)?],
         None => store.log(args.id.as_deref().map(holder), limit.saturating_add(1))?,
     };
     if let Some(words) = args.id.as_deref().filter(|id| operations.is_empty() && holder(id) != holder("handoff")) {
-        let found = forge_recall::why(&store, &place.home, words)?.found;
+        let found = forge_app::why(&store, &context.home, words)?.found;
         operations = store.log(Some(holder(&found.id)), limit.saturating_add(1))?;
     }
     let more = operations.len() > limit;

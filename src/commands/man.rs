@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use forge_recall::Place;
-use forge_store::Problem;
+use forge_app::Context;
+use forge_base::Problem;
 use serde_json::json;
 
 use super::Outcome;
@@ -17,8 +17,8 @@ pub(crate) struct Args {
     folder: PathBuf,
 }
 
-pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let folder = place.directory.join(args.folder);
+pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let folder = context.directory.join(args.folder);
     std::fs::create_dir_all(&folder)
         .and_then(|()| clap_mangen::generate_to(crate::cli::definition(), &folder))
         .map_err(|error| {

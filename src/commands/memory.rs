@@ -1,4 +1,4 @@
-use forge_recall::{Place, Precedent, Workspace};
+use forge_app::{Context, Precedent, Workspace};
 use serde_json::{Value, json};
 
 use super::{Outcome, text_or_stdin};
@@ -19,8 +19,8 @@ pub(crate) struct Args {
     limit: std::num::NonZeroUsize,
 }
 
-pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let (query, workspace) = (text_or_stdin(args.query.join(" "))?, Workspace::read(place)?);
+pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let (query, workspace) = (text_or_stdin(args.query.join(" "))?, Workspace::read(context)?);
     let matches = workspace.search(&query, args.limit.get());
     ui.warn(&workspace.warnings);
     ui.report(

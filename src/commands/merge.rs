@@ -1,10 +1,12 @@
 use std::path::{Path, PathBuf};
 
-use forge_recall::{LAYOUT, Place};
-use forge_search::budget::line;
-use forge_shelf::{FILES, resolve_conflicts};
+use forge_app::{Context, LAYOUT};
+use forge_base::budget::line;
+use forge_base::files::{read_file, replace_file};
+use forge_base::{Problem, text};
+use forge_memory::shelf::{FILES, resolve_conflicts};
 use forge_store::merge::LostEdit;
-use forge_store::{Error, Problem, Project, read_file, replace_file, text};
+use forge_store::{Error, Project};
 use serde_json::{Value, json};
 
 use super::Outcome;
@@ -22,12 +24,12 @@ pub(crate) struct Args {
     driver: Option<Vec<PathBuf>>,
 }
 
-pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
+pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     if let Some([base, ours, theirs, path]) = args.driver.as_deref() {
-        return drive([base, ours, theirs].map(|side| place.directory.join(side)), path, place, ui);
+        return drive([base, ours, theirs].map(|side| context.directory.join(side)), path, context, ui);
     }
-    let store = place.store()?;
-    let (merged, records) = (resolve_conflicts(&store)?, forge_decisions::resolve_conflicts(&store)?);
+    let store = context.store()?;
+    let (merged, records) = (resolve_conflicts(&store)?, forge_memory::decisions::resolve_conflicts(&store)?);
     // A file that the second step mended needs no warning from the first.
     let is_mended = |warning: &Problem| records.value.iter().any(|path| warning.message.contains(path.as_str()));
     let earlier = merged.warnings.iter().filter(|warning| !is_mended(warning) && !records.warnings.contains(warning));
@@ -48,7 +50,7 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
 }
 
 /// Touches neither the store nor its lock: Git is in the middle of changing the worktree.
-fn drive(sides: [PathBuf; 3], path: &Path, place: &Place, ui: &Ui) -> Outcome {
+fn drive(sides: [PathBuf; 3], path: &Path, context: &Context, ui: &Ui) -> Outcome {
     let shown = path.display().to_string();
     if let Some((_, record)) = shown.rsplit_once(&Project::display("")).filter(|(_, rest)| rest.contains('/')) {
         return drive_record(&sides, record, ui);
@@ -62,7 +64,7 @@ fn drive(sides: [PathBuf; 3], path: &Path, place: &Place, ui: &Ui) -> Outcome {
         })
     };
     let ((base, _), (ours, crlf), (theirs, _)) = (read(0)?, read(1)?, read(2)?);
-    let merged = forge_shelf::merge(file.name, &base, &ours, &theirs, (place.options.clock)());
+    let merged = forge_memory::shelf::merge(file.name, &base, &ours, &theirs, (context.options.clock)());
     replace_file(&sides[1], format.render(&merged.document, crlf).as_bytes()).map_err(Error::from)?;
     warn_of(ui, &shown, &merged.lost);
     Ok(())
@@ -70,11 +72,11 @@ fn drive(sides: [PathBuf; 3], path: &Path, place: &Place, ui: &Ui) -> Outcome {
 
 /// A record has no place for an edit that lost. So this fails quietly instead, and Git merges the file by lines.
 fn drive_record(sides: &[PathBuf; 3], path: &str, ui: &Ui) -> Outcome {
-    let read = |side: usize| Some(text::decode(read_file(&sides[side]).ok()??)).filter(|side| side.guessed.is_none());
+    let read = |side: usize| text::decode(&read_file(&sides[side]).ok()??).ok();
     let merge = || {
         let (base, ours, theirs) = (read(0)?.text, read(1)?, read(2)?.text);
         let base = Some(base.as_str()).filter(|base| !base.is_empty());
-        let merged = forge_decisions::merge_without_loss(path, base, &ours.text, &theirs)?;
+        let merged = forge_memory::decisions::merge_without_loss(path, base, &ours.text, &theirs)?;
         Some(if ours.crlf { merged.replace('\n', "\r\n") } else { merged })
     };
     match merge() {

@@ -45,7 +45,7 @@ pub(crate) mod workspace;
 
 use std::io::Read;
 
-use forge_store::{Problem, text};
+use forge_base::{Problem, text};
 
 pub(crate) type Outcome = Result<(), Problem>;
 
@@ -62,7 +62,7 @@ fn text_or_stdin(argument: String) -> Result<String, Problem> {
         return Err(Problem::new("the text on stdin is longer than the limit of 1 MiB")
             .with_hint("send only the part that matters"));
     }
-    Ok(text::decode(bytes).text.trim_end_matches('\n').to_owned())
+    Ok(text::decode_lossy(&bytes).trim_end_matches('\n').to_owned())
 }
 
 /// Refuses an empty or blank argument, which would match everything or nothing.

@@ -1,6 +1,6 @@
-use forge_decisions::{Key, Kind, Model, Origins, Record};
-use forge_recall::{Memory, Place};
-use forge_search::budget::line;
+use forge_app::{Context, Memory};
+use forge_base::budget::line;
+use forge_memory::decisions::{Key, Kind, Model, Origins, Record};
 use forge_store::Scope;
 
 use super::Outcome;
@@ -16,8 +16,8 @@ pub(crate) struct Args {
     all: bool,
 }
 
-pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let (memory, origins) = Memory::read_with(&place.store()?, &place.home, Origins::read)?;
+pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let (memory, origins) = Memory::read_with(&context.store()?, &context.home, Origins::read)?;
     let model = &memory.model;
     ui.warn(&memory.warnings);
     ui.report(|| memory.model_json(&origins), || show(model, args.all));

@@ -1,10 +1,11 @@
 //! What commands show of the provider: what it read, and what it cost.
 
-use forge_consult::{DAYS_KEPT, Ledger, Occasion, Readings, Settings, Spent};
-use forge_decisions::{Backlog, MAX_TRIES};
-use forge_recall::Place;
-use forge_search::budget::line;
-use forge_store::{Problem, Store, time};
+use forge_app::Context;
+use forge_app::consult::{DAYS_KEPT, Ledger, Occasion, Readings, Settings, Spent};
+use forge_base::budget::line;
+use forge_base::{Problem, time};
+use forge_memory::decisions::{Backlog, MAX_TRIES};
+use forge_store::Store;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
@@ -12,12 +13,12 @@ use super::effects;
 use crate::ui::{FAINT, STRONG, Ui, count, local_time};
 
 /// Works off the queue, if a provider is on, and says what came of it.
-pub(super) fn read_queue(place: &Place, store: &Store, occasion: Occasion, ui: &Ui) -> Option<Readings> {
-    if !place.provider.is_on() {
+pub(super) fn read_queue(context: &Context, store: &Store, occasion: Occasion, ui: &Ui) -> Option<Readings> {
+    if !context.provider.is_on() {
         return None;
     }
     let spinner = ui.spinner("Asking the provider");
-    let readings = place.provider.read_queue(store, occasion)?;
+    let readings = context.provider.read_queue(store, occasion)?;
     spinner.finish_and_clear();
     if readings.turns > 0 {
         let sentences: String = readings.outcome.effects.iter().map(effects::sentence).collect();
@@ -57,9 +58,9 @@ pub(super) struct Spending<'a> {
 }
 
 impl<'a> Spending<'a> {
-    pub(super) fn read(place: &'a Place, store: &Store, ui: &Ui) -> Result<Self, Problem> {
-        let settings = place.provider.settings().and_then(|settings| settings.map_err(|bad| ui.warn(&[bad])).ok());
-        let ledger = place.provider.ledger().map_err(|error| ui.warn(&[error.into()])).unwrap_or_default();
+    pub(super) fn read(context: &'a Context, store: &Store, ui: &Ui) -> Result<Self, Problem> {
+        let settings = context.provider.settings().and_then(|settings| settings.map_err(|bad| ui.warn(&[bad])).ok());
+        let ledger = context.provider.ledger().map_err(|error| ui.warn(&[error.into()])).unwrap_or_default();
         Ok(Self { settings, ledger, backlog: store.read_with(|_, memos| Backlog::read(memos))?.1, now: store.now() })
     }
 

@@ -1,10 +1,11 @@
 use std::collections::BTreeSet;
 
-use forge_decisions::{Model, SPEC_PATH, words_behind};
+use forge_app::Context;
+use forge_base::Problem;
+use forge_base::budget::line;
 use forge_hub::Hub;
-use forge_recall::Place;
-use forge_search::budget::line;
-use forge_store::{Problem, Project, Purge, Purged, ROOT, Registry, Store};
+use forge_memory::decisions::{Model, SPEC_PATH, words_behind};
+use forge_store::{Project, Purge, Purged, ROOT, Registry, Store};
 use serde_json::json;
 
 use super::{Outcome, artifacts, hub, not_blank, text_or_stdin};
@@ -32,8 +33,8 @@ pub(crate) struct Args {
     text: Option<String>,
 }
 
-pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let store = place.store()?;
+pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let store = context.store()?;
     let text = args.text.map(text_or_stdin).transpose()?;
     if text.as_ref().is_some_and(|text| text.trim().len() < SHORTEST_TEXT) {
         return Err(
@@ -46,9 +47,9 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     let target =
         text.as_deref().map_or(Purge::Records { ids: &ids, words: &words, restated_in: SPEC_PATH }, Purge::Text);
 
-    let (mut purged, hub_entries) = purge(place, &store, target).map_err(unchanged)?;
+    let (mut purged, hub_entries) = purge(context, &store, target).map_err(unchanged)?;
     if purged.reached_everywhere {
-        purge_other_projects(place, &store, target, &mut purged);
+        purge_other_projects(context, &store, target, &mut purged);
     }
     purged.warnings.extend(id.as_ref().and_then(|id| artifacts::still_states(&store, id)));
     ui.warn(&purged.warnings);
@@ -133,31 +134,31 @@ fn traces(store: &Store, id: &str) -> Result<(Vec<String>, Vec<String>), Problem
 }
 
 /// Purges the project and the hub, both or neither. The second value counts the hub's texts.
-fn purge(place: &Place, store: &Store, target: Purge<'_>) -> Result<(Purged, usize), Problem> {
+fn purge(context: &Context, store: &Store, target: Purge<'_>) -> Result<(Purged, usize), Problem> {
     let is_text = matches!(target, Purge::Text(_));
     // They hold stems, so there is no telling which of them has the text.
-    let docs = place.home.forge.as_deref().map(forge_okf::Workspace::cache_directory);
+    let docs = context.home.forge.as_deref().map(forge_docs::okf::Workspace::cache_directory);
     if let Some(docs) = docs.filter(|docs| is_text && docs.is_dir()) {
         std::fs::remove_dir_all(&docs)
             .map_err(|error| Problem::new(format!("cannot delete `{}`: {error}", docs.display())))?;
     }
-    let project = || store.purge(target, forge_shelf::damage).map_err(Problem::from);
+    let project = || store.purge(target, forge_memory::shelf::damage).map_err(Problem::from);
     // Another workspace may have its own reasons to say what a record said.
-    let workspace = if is_text { None } else { hub::member(place)?.map(|member| member.name) };
-    if !Hub::path(&place.home).is_ok_and(|path| path.exists()) || !is_text && workspace.is_none() {
+    let workspace = if is_text { None } else { hub::member(context)?.map(|member| member.name) };
+    if !Hub::path(&context.home).is_ok_and(|path| path.exists()) || !is_text && workspace.is_none() {
         return Ok((project()?, 0));
     }
-    let (mut purged, in_hub) = Hub::open(&place.home)?.purge(target, workspace.as_deref(), project)?;
+    let (mut purged, in_hub) = Hub::open(&context.home)?.purge(target, workspace.as_deref(), project)?;
     let failure = in_hub.as_ref().err().map(|error| Problem::new(format!("the hub may still hold it: {error}")));
     purged.unfinished.extend(failure);
     Ok((purged, in_hub.unwrap_or(0)))
 }
 
 /// Each project has a history of the `everywhere` records that were written in it, and an index of them all.
-fn purge_other_projects(place: &Place, store: &Store, target: Purge<'_>, purged: &mut Purged) {
-    let registry = Registry::read(&place.home).map_err(|error| purged.warnings.push(error.into()));
+fn purge_other_projects(context: &Context, store: &Store, target: Purge<'_>, purged: &mut Purged) {
+    let registry = Registry::read(&context.home).map_err(|error| purged.warnings.push(error.into()));
     for root in registry.iter().flat_map(Registry::projects).map(|project| &project.root) {
-        let done = place.enter(Some(root)).and_then(|place| place.store()).and_then(|other| {
+        let done = context.enter(Some(root)).and_then(|context| context.store()).and_then(|other| {
             let is_done = other.project().private_directory() == store.project().private_directory();
             if is_done { Ok(Purged::default()) } else { other.purge_everywhere(target) }
         });

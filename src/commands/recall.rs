@@ -1,6 +1,6 @@
-use forge_recall::{Found, Memory, Place, Query};
-use forge_search::budget::line;
-use forge_shelf::short_id;
+use forge_app::{Context, Found, Memory, Query};
+use forge_base::budget::line;
+use forge_memory::shelf::short_id;
 use serde_json::Value;
 
 use super::{Outcome, not_blank, text_or_stdin};
@@ -36,11 +36,11 @@ pub(crate) struct Args {
     limit: std::num::NonZeroUsize,
 }
 
-pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
+pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     let words = (!args.query.is_empty()).then(|| text_or_stdin(args.query.join(" "))).transpose()?;
-    let mut memory = Memory::read(&place.store()?, &place.home)?;
+    let mut memory = Memory::read(&context.store()?, &context.home)?;
     // A path typed in a subfolder means the file there, if there is one.
-    let here = args.file.as_ref().map(|file| place.directory.join(file)).filter(|path| path.exists());
+    let here = args.file.as_ref().map(|file| context.directory.join(file)).filter(|path| path.exists());
     let file = here.map(|path| path.to_string_lossy().into_owned()).or(args.file);
     let query = Query {
         words: words.as_deref(),
@@ -51,8 +51,8 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         offset: 0,
     };
     // Cortex takes seconds to start, so only `forge code` and the server ask it.
-    let (now, cortex) = ((place.options.clock)(), forge_code::Cortex::default());
-    let recalled = forge_recall::recall_with_code(&mut memory, &place.home, &query, now, &cortex)?;
+    let (now, cortex) = ((context.options.clock)(), forge_code::Cortex::default());
+    let recalled = forge_app::recall_with_code(&mut memory, &context.home, &query, now, &cortex)?;
     ui.warn(&memory.warnings[..memory.warnings.len().min(3)]);
     let show = |found| show(found, args.id.is_some());
     ui.report(

@@ -1,5 +1,5 @@
-use forge_recall::Place;
-use forge_shelf::MERGE_RULES;
+use forge_app::Context;
+use forge_memory::shelf::MERGE_RULES;
 
 use super::{Outcome, changes};
 use crate::ui::Ui;
@@ -19,8 +19,8 @@ pub(crate) struct Args {
     all: bool,
 }
 
-pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let store = place.store()?;
+pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let store = context.store()?;
     match args.all {
         true => changes::report(ui, "Went back to", &store.restore_all(args.operation)?, store.project()),
         false => changes::report(

@@ -1,5 +1,5 @@
-use forge_decisions::{Effect, What};
-use forge_recall::Place;
+use forge_app::Context;
+use forge_memory::decisions::{Effect, What};
 
 use super::{Outcome, effects, not_blank};
 use crate::ui::Ui;
@@ -18,8 +18,8 @@ pub(crate) struct Args {
     reason: Option<String>,
 }
 
-pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let outcome = forge_decisions::retire(&place.store()?, &args.id, args.reason.as_deref())?;
+pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let outcome = forge_memory::decisions::retire(&context.store()?, &args.id, args.reason.as_deref())?;
     effects::report(ui, &outcome);
     hint_at_dismissal(ui, &outcome.effects);
     Ok(())

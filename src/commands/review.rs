@@ -1,9 +1,9 @@
 use std::io::{IsTerminal, Read};
 
-use forge_consult::Occasion;
-use forge_decisions::{Approver, Candidate, Closing, Edit, Key, Record, Waiting};
-use forge_recall::{Memory, Place};
-use forge_search::budget::line;
+use forge_app::consult::Occasion;
+use forge_app::{Context, Memory};
+use forge_base::budget::line;
+use forge_memory::decisions::{Approver, Candidate, Closing, Edit, Key, Record, Waiting};
 use forge_store::{Scope, Store};
 use serde_json::{Value, json};
 
@@ -19,10 +19,10 @@ use crate::ui::{FAINT, STRONG, Ui, count};
 #[derive(clap::Args)]
 pub(crate) struct Args {}
 
-pub(crate) fn run(Args {}: Args, place: &Place, ui: &Ui) -> Outcome {
-    let store = place.store()?;
-    let readings = provider::read_queue(place, &store, Occasion::Review, ui);
-    let (memory, (candidates, kept)) = Memory::read_with(&store, &place.home, |memos| {
+pub(crate) fn run(Args {}: Args, context: &Context, ui: &Ui) -> Outcome {
+    let store = context.store()?;
+    let readings = provider::read_queue(context, &store, Occasion::Review, ui);
+    let (memory, (candidates, kept)) = Memory::read_with(&store, &context.home, |memos| {
         Ok((Candidate::pending(memos)?, Waiting::kept_private(memos)?))
     })?;
     ui.warn(&memory.warnings[..memory.warnings.len().min(3)]);
@@ -107,8 +107,13 @@ fn choices(item: &Waiting<'_>) -> &'static [(char, &'static str)] {
     }
 }
 
-fn act(item: &Waiting<'_>, store: &Store, key: char) -> Option<forge_decisions::Result<forge_decisions::Outcome>> {
-    let resolve = |tension: &Record, closing| forge_decisions::resolve(store, &tension.id, closing, "", Approver::User);
+fn act(
+    item: &Waiting<'_>,
+    store: &Store,
+    key: char,
+) -> Option<forge_memory::decisions::Result<forge_memory::decisions::Outcome>> {
+    let resolve =
+        |tension: &Record, closing| forge_memory::decisions::resolve(store, &tension.id, closing, "", Approver::User);
     Some(match (item, key) {
         (Waiting::Tension(tension, [first, _]), '1') => resolve(tension, Closing::Keep(&first.id)),
         (Waiting::Tension(tension, [_, second]), '2') => resolve(tension, Closing::Keep(&second.id)),
@@ -117,11 +122,11 @@ fn act(item: &Waiting<'_>, store: &Store, key: char) -> Option<forge_decisions::
         (Waiting::Private(record), 'y') => {
             let mut edit = Edit::default();
             edit.scope = Some(Scope::Team);
-            forge_decisions::edit(store, &record.id, &edit)
+            forge_memory::decisions::edit(store, &record.id, &edit)
         }
-        (Waiting::Private(record), 'k') => forge_decisions::keep_private(store, &record.id),
-        (_, 'y') => forge_decisions::approve(store, &item.record().id, Approver::User),
-        (_, 'n') => forge_decisions::retire(store, &item.record().id, None),
+        (Waiting::Private(record), 'k') => forge_memory::decisions::keep_private(store, &record.id),
+        (_, 'y') => forge_memory::decisions::approve(store, &item.record().id, Approver::User),
+        (_, 'n') => forge_memory::decisions::retire(store, &item.record().id, None),
         _ => return None,
     })
 }

@@ -1,10 +1,10 @@
 use std::io::IsTerminal;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use forge_okf::Workspace;
-use forge_recall::Place;
-use forge_server::{Config, Toolset};
-use forge_store::Problem;
+use forge_app::Context;
+use forge_base::Problem;
+use forge_docs::okf::Workspace;
+use forge_server::mcp::{Config, Toolset};
 
 use super::Outcome;
 use crate::ui::Ui;
@@ -24,41 +24,47 @@ fn toolset() -> impl TypedValueParser<Value = Toolset> {
         .map(|word| Toolset::ALL.into_iter().find(|toolset| toolset.name() == word).expect("a listed value"))
 }
 
-pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
+pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     let is_offered = |toolset: &Toolset| args.toolsets.is_empty() || args.toolsets.contains(toolset);
-    let docs = is_offered(&Toolset::Docs).then(|| attached_docs(place, ui)).flatten();
+    let docs = is_offered(&Toolset::Docs).then(|| attached_docs(context, ui)).flatten();
     if docs.is_none() && args.toolsets.contains(&Toolset::Docs) {
         let problem = Problem::new("the `docs` toolset has nothing to serve: no docs are attached here");
         return Err(problem.with_hint("attach a folder or a source with `forge docs attach TARGET`"));
     }
-    let member = is_offered(&Toolset::Hub).then(|| super::hub::member(place).map_err(|problem| ui.warn(&[problem])));
+    let member = is_offered(&Toolset::Hub).then(|| super::hub::member(context).map_err(|problem| ui.warn(&[problem])));
     let workspace = member.and_then(Result::unwrap_or_default).map(|member| member.name);
     let toolsets = Toolset::ALL.into_iter().filter(is_offered).filter(|toolset| match toolset {
         Toolset::Docs => docs.is_some(),
         Toolset::Hub => workspace.is_some() || !args.toolsets.is_empty(),
         _ => true,
     });
-    let config = config("forge".to_owned(), toolsets.collect(), place);
+    let config = config("forge".to_owned(), toolsets.collect(), context);
     let searches = config.toolsets.contains(&Toolset::Decisions) || config.toolsets.contains(&Toolset::Recall);
     if searches {
-        forge_decisions::load_tables_meanwhile();
+        forge_memory::decisions::load_tables_meanwhile();
     }
-    let _keeper = searches.then(|| super::code::Keeper::start(place));
+    let _keeper = searches.then(|| super::code::Keeper::start(context));
     serve(Config { workspace, ..config }, docs, ui)
 }
 
 /// A project or a configuration that cannot be read is reported by the calls that need it.
-fn attached_docs(place: &Place, ui: &Ui) -> Option<Workspace> {
-    let store = place.store_if_any().ok()??;
+fn attached_docs(context: &Context, ui: &Ui) -> Option<Workspace> {
+    let store = context.store_if_any().ok()??;
     let config = Some(forge_store::Config::read(store.project())).filter(|config| !config.docs.is_empty())?;
-    let serving = forge_crawl::Serving { network: Some(super::docs::network()), ..Default::default() };
-    let (workspace, warnings) = forge_recall::docs::attached(store.project(), &config, &place.home, &serving);
+    let serving = forge_docs::crawl::Serving { network: Some(super::docs::network()), ..Default::default() };
+    let (workspace, warnings) = forge_app::docs::attached(store.project(), &config, &context.home, &serving);
     ui.warn(&warnings);
     Some(workspace)
 }
 
-pub(super) fn start(name: String, toolsets: Vec<Toolset>, docs: Option<Workspace>, place: &Place, ui: &Ui) -> Outcome {
-    serve(config(name, toolsets, place), docs, ui)
+pub(super) fn start(
+    name: String,
+    toolsets: Vec<Toolset>,
+    docs: Option<Workspace>,
+    context: &Context,
+    ui: &Ui,
+) -> Outcome {
+    serve(config(name, toolsets, context), docs, ui)
 }
 
 fn serve(config: Config, docs: Option<Workspace>, ui: &Ui) -> Outcome {
@@ -67,16 +73,16 @@ fn serve(config: Config, docs: Option<Workspace>, ui: &Ui) -> Outcome {
             "this is an MCP server, waiting for a client on stdin; Ctrl-C stops it, and `--help` lists the commands",
         );
     }
-    forge_server::serve_stdio(config, docs).map_err(|error| Problem::new(format!("the server stopped: {error}")))
+    forge_server::mcp::serve_stdio(config, docs).map_err(|error| Problem::new(format!("the server stopped: {error}")))
 }
 
-pub(super) fn config(name: String, toolsets: Vec<Toolset>, place: &Place) -> Config {
+pub(super) fn config(name: String, toolsets: Vec<Toolset>, context: &Context) -> Config {
     Config {
         name,
-        directory: place.directory.clone(),
-        home: place.home.clone(),
-        program: place.options.program.clone(),
-        provider: place.provider.clone(),
+        directory: context.directory.clone(),
+        home: context.home.clone(),
+        program: context.options.program.clone(),
+        provider: context.provider.clone(),
         toolsets,
         workspace: None,
     }

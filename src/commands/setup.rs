@@ -5,9 +5,10 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use forge_agents::hook::HookLog;
 use forge_agents::setup::{Action, Part, Report, Scope, Setup, Site};
 use forge_agents::{Client, Machine};
-use forge_recall::Place;
-use forge_shelf::Init;
-use forge_store::{Error, Problem, Project, Repository, Share};
+use forge_app::Context;
+use forge_base::Problem;
+use forge_memory::shelf::Init;
+use forge_store::{Error, Project, Repository, Share};
 use serde_json::json;
 
 use super::{Outcome, doctor, hub, init};
@@ -49,8 +50,8 @@ fn client() -> impl TypedValueParser<Value = Client> {
         .map(|word| Client::ALL.into_iter().find(|client| client.name() == word).expect("a listed value"))
 }
 
-pub(super) fn machine(place: &Place) -> Machine {
-    Machine::new(place.home.user.as_deref(), |name| std::env::var_os(name))
+pub(super) fn machine(context: &Context) -> Machine {
+    Machine::new(context.home.user.as_deref(), |name| std::env::var_os(name))
 }
 
 /// The project as setup leaves it.
@@ -60,15 +61,15 @@ struct Prepared {
     share: Share,
 }
 
-pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let root = match root(place) {
+pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let root = match root(context) {
         Err(Error::HomeIsNoProject(_)) if args.user => None,
         Err(error @ Error::HomeIsNoProject(_)) => {
             return Err(Problem::from(error).with_hint("change to a project's directory, or add `--user`"));
         }
         root => Some(root?),
     };
-    let site = Site::new(machine(place), &place.home, root.as_deref());
+    let site = Site::new(machine(context), &context.home, root.as_deref());
     let clients = clients(&args, &site.machine)?;
     let setup =
         Setup { site: &site, scope: if args.user { Scope::User } else { Scope::Project }, dry_run: args.dry_run };
@@ -79,18 +80,18 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         let stays = |client: &Client| !clients.contains(client) && site.has_server(*client, Scope::Project);
         if !args.user && !Client::ALL.iter().any(stays) {
             left_hub =
-                hub::withdraw(place, args.dry_run).map_err(|problem| report.problems.push(problem)).ok().flatten();
+                hub::withdraw(context, args.dry_run).map_err(|problem| report.problems.push(problem)).ok().flatten();
         }
         if !args.dry_run {
-            forget_hooks(place, &clients)?;
+            forget_hooks(context, &clients)?;
         }
         (None, report)
     } else {
-        let project = root.map(|root| prepare(root, &args, place, &site, &mut warnings)).transpose()?;
+        let project = root.map(|root| prepare(root, &args, context, &site, &mut warnings)).transpose()?;
         let report = setup.connect(&clients, project.as_ref().is_some_and(|project| project.share == Share::None))?;
         (project, report)
     };
-    let server = (!args.remove).then(|| doctor::probe_server(&site.machine, &place.directory));
+    let server = (!args.remove).then(|| doctor::probe_server(&site.machine, &context.directory));
     warnings.extend(server.clone().and_then(Result::err));
 
     ui.report(
@@ -117,7 +118,7 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         ui.hint("to remove Forge for everyone, run `forge setup --remove --committed` and commit the result");
     }
     let is_smooth = warnings.is_empty() && report.problems.is_empty();
-    if args.remove && !report.changes.is_empty() && place.store_if_any()?.is_some() {
+    if args.remove && !report.changes.is_empty() && context.store_if_any()?.is_some() {
         ui.hint("the project's memory stays in `.forge/`");
     } else if !args.remove && !args.dry_run && !report.changes.is_empty() && is_smooth {
         let user = if args.user { " --user" } else { "" };
@@ -131,18 +132,18 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
 }
 
 /// From now on these clients' agents are taken at their word, unless a hook of theirs fires again.
-fn forget_hooks(place: &Place, clients: &[Client]) -> Result<(), Error> {
-    let Some(store) = place.store_if_any()? else { return Ok(()) };
+fn forget_hooks(context: &Context, clients: &[Client]) -> Result<(), Error> {
+    let Some(store) = context.store_if_any()? else { return Ok(()) };
     clients.iter().try_for_each(|client| HookLog::of(store.project()).forget(*client))
 }
 
 /// The project's root or, if there is none, the repository's top: clients look for their files there.
-fn root(place: &Place) -> Result<PathBuf, Error> {
-    match Project::require(&place.directory, &place.home) {
+fn root(context: &Context) -> Result<PathBuf, Error> {
+    match Project::require(&context.directory, &context.home) {
         Err(Error::NoProject(directory)) => {
             let top = Repository::containing(&directory).map(|git| git.top().to_owned());
             // A repository of dotfiles spans the whole home directory.
-            let home = place.home.user.as_ref().and_then(|home| home.canonicalize().ok());
+            let home = context.home.user.as_ref().and_then(|home| home.canonicalize().ok());
             Ok(top.filter(|top| !home.is_some_and(|home| home.starts_with(top))).unwrap_or(directory))
         }
         found => found.map(|project| project.root().to_owned()),
@@ -165,12 +166,12 @@ fn clients(args: &Args, machine: &Machine) -> Result<Vec<Client>, Problem> {
 fn prepare(
     root: PathBuf,
     args: &Args,
-    place: &Place,
+    context: &Context,
     site: &Site,
     warnings: &mut Vec<Problem>,
 ) -> Result<Prepared, Problem> {
-    let place = place.enter(Some(&root))?;
-    let existing = place.store_if_any()?;
+    let context = context.enter(Some(&root))?;
+    let existing = context.store_if_any()?;
     let is_new = existing.is_none();
     // Git hosts run no merge driver, so two pull requests that both checkpoint would conflict there.
     let share = args.share.or((is_new && site.has_remote()).then_some(Share::Decisions));
@@ -178,9 +179,9 @@ fn prepare(
         let chosen = existing.and_then(|store| store.share());
         return Ok(Prepared { root, is_new, share: share.or(chosen).unwrap_or(Share::All) });
     }
-    let store = place.create_store()?;
-    let done = forge_shelf::init(&store, Init { share, ..Init::default() })?;
-    warnings.extend(done.warnings.into_iter().chain(place.register(&store)).chain(place.greet_gzoo(&store)));
+    let store = context.create_store()?;
+    let done = forge_memory::shelf::init(&store, Init { share, ..Init::default() })?;
+    warnings.extend(done.warnings.into_iter().chain(context.register(&store)).chain(context.greet_gzoo(&store)));
     Ok(Prepared { root, is_new, share: done.share })
 }
 

@@ -1,7 +1,7 @@
-use forge_decisions::{Key, Kind, Model, Origins, Record};
-use forge_recall::{Memory, Place};
-use forge_search::budget::line;
-use forge_store::Problem;
+use forge_app::{Context, Memory};
+use forge_base::Problem;
+use forge_base::budget::line;
+use forge_memory::decisions::{Key, Kind, Model, Origins, Record};
 use serde_json::{Value, json};
 
 use super::Outcome;
@@ -17,12 +17,12 @@ pub(crate) struct Args {
     scan: bool,
 }
 
-pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let store = place.store()?;
+pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let store = context.store()?;
     if args.scan {
-        forge_decisions::scan(&store, None)?;
+        forge_memory::decisions::scan(&store, None)?;
     }
-    let (memory, origins) = Memory::read_with(&store, &place.home, Origins::read)?;
+    let (memory, origins) = Memory::read_with(&store, &context.home, Origins::read)?;
     let model = &memory.model;
     ui.warn(&memory.warnings[..memory.warnings.len().min(3)]);
     let mut tensions: Vec<&Record> = model.all().filter(|record| record.kind == Kind::Tension).collect();
@@ -48,7 +48,7 @@ pub(super) fn unseen(model: &Model) -> Option<Problem> {
     if model.all().count() > MOST_COMPARED_UNASKED {
         return None;
     }
-    let clashes = Some(forge_decisions::count_unseen_clashes(model)).filter(|clashes| *clashes > 0)?;
+    let clashes = Some(forge_memory::decisions::count_unseen_clashes(model)).filter(|clashes| *clashes > 0)?;
     let problem = Problem::new(format!("{} of records that clash, with no tension yet", count(clashes, "pair")));
     Some(problem.with_hint("`forge tensions --scan` raises them"))
 }

@@ -1,8 +1,10 @@
-use forge_classifier::Thresholds;
-use forge_decisions::{Conversation, EXPECTED_ACCURACY, FULL_BUDGET, Severity, Trust, VERDICTS_COUNTED, Verdict};
-use forge_recall::Place;
-use forge_search::budget::line;
-use forge_store::Problem;
+use forge_app::Context;
+use forge_base::Problem;
+use forge_base::budget::line;
+use forge_memory::decisions::{
+    Conversation, EXPECTED_ACCURACY, FULL_BUDGET, Severity, Trust, VERDICTS_COUNTED, Verdict,
+};
+use forge_reading::classifier::Thresholds;
 use serde_json::{Value, json};
 
 use super::Outcome;
@@ -19,10 +21,10 @@ const MANY_CORRECTIONS: f32 = 0.2;
 #[derive(clap::Args)]
 pub(crate) struct Args {}
 
-pub(crate) fn run(Args {}: Args, place: &Place, ui: &Ui) -> Outcome {
-    let store = place.store()?;
+pub(crate) fn run(Args {}: Args, context: &Context, ui: &Ui) -> Outcome {
+    let store = context.store()?;
     let (_, (trust, latest)) = store.read_with(|_, memos| Ok((Trust::read(memos)?, Conversation::latest(memos)?)))?;
-    let spending = Spending::read(place, &store, ui)?;
+    let spending = Spending::read(context, &store, ui)?;
     ui.report(|| to_json(&trust, latest.as_ref(), &spending), || show(&trust, latest.as_ref()) + &spending.show());
     if latest
         .is_some_and(|latest| latest.turns >= 10 && latest.corrections as f32 > latest.turns as f32 * MANY_CORRECTIONS)

@@ -1,7 +1,7 @@
+use forge_app::Context;
+use forge_app::consult::Occasion;
 use forge_app::turn::{FrontEnd, Report, Request};
-use forge_consult::Occasion;
-use forge_decisions::{Taken, Topic, What};
-use forge_recall::Place;
+use forge_memory::decisions::{Taken, Topic, What};
 
 use super::{Outcome, code, effects, provider, text_or_stdin};
 use crate::ui::{FAINT, Ui, count};
@@ -24,16 +24,16 @@ pub(crate) struct Args {
     dry_run: bool,
 }
 
-pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let (store, text) = (place.store()?, text_or_stdin(args.text)?);
+pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let (store, text) = (context.store()?, text_or_stdin(args.text)?);
     if !args.dry_run {
         code::refresh(&store, ui);
     }
     let request =
         Request { text: &text, previous: args.previous.as_deref(), from: FrontEnd::Command { dry_run: args.dry_run } };
-    let Report { taken, precedents, .. } = forge_app::turn::take(place, &store, request)?;
+    let Report { taken, precedents, .. } = forge_app::turn::take(context, &store, request)?;
     ui.warn(&taken.outcome.warnings);
-    ui.warn(place.provider.warnings());
+    ui.warn(context.provider.warnings());
     let mut told = taken.outcome.effects.clone();
     told.retain(|effect| {
         let is_shown = || args.dry_run || taken.notices.iter().any(|notice| notice.id == effect.record.id);
@@ -42,7 +42,7 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     // The built-in result is on disk, and shows while the provider is still at work.
     ui.say(show(&taken, told.iter().map(effects::sentence).collect()).trim_end());
     precedents.iter().for_each(|line| ui.say(line));
-    let readings = (!args.dry_run).then(|| provider::read_queue(place, &store, Occasion::Turn, ui)).flatten();
+    let readings = (!args.dry_run).then(|| provider::read_queue(context, &store, Occasion::Turn, ui)).flatten();
     ui.report(|| provider::with_readings(taken.to_json(), readings.as_ref()), String::new);
     told.splice(..0, readings.into_iter().flat_map(|readings| readings.outcome.effects));
     if args.dry_run && !told.is_empty() {

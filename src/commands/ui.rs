@@ -1,6 +1,6 @@
-use forge_recall::Place;
-use forge_store::Problem;
-use forge_ui::Server;
+use forge_app::Context;
+use forge_base::Problem;
+use forge_server::page::Server;
 use serde_json::json;
 
 use super::Outcome;
@@ -21,9 +21,9 @@ pub(crate) struct Args {
     port: Option<u16>,
 }
 
-pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    place.store()?;
-    let server = Server::bind(place, args.port.unwrap_or(0))?;
+pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    context.store()?;
+    let server = Server::bind(context, args.port.unwrap_or(0))?;
     let url = server.url();
     ui.report(|| json!({"url": url}), || format!("{url}\n"));
     ui.hint("the page works until you stop this with Ctrl-C");

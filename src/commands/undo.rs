@@ -1,4 +1,4 @@
-use forge_recall::Place;
+use forge_app::Context;
 
 use super::{Outcome, changes};
 use crate::ui::Ui;
@@ -17,8 +17,8 @@ pub(crate) struct Args {
     operation: Option<u64>,
 }
 
-pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let store = place.store()?;
+pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let store = context.store()?;
     changes::report(ui, "Undid", &store.undo(args.operation)?, store.project());
     Ok(())
 }

@@ -1,8 +1,9 @@
-use forge_decisions::{Archived, Event};
-use forge_recall::{Found, Place, Why};
-use forge_search::budget::line;
-use forge_shelf::short_id;
-use forge_store::{Memo, Project, time};
+use forge_app::{Context, Found, Why};
+use forge_base::budget::line;
+use forge_base::time;
+use forge_memory::decisions::{Archived, Event};
+use forge_memory::shelf::short_id;
+use forge_store::{Memo, Project};
 use serde_json::{Value, json};
 
 use super::{Outcome, changes, events, recall, text_or_stdin};
@@ -16,9 +17,9 @@ pub(crate) struct Args {
     wanted: Vec<String>,
 }
 
-pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let store = place.store()?;
-    let why = forge_recall::why(&store, &place.home, &text_or_stdin(args.wanted.join(" "))?)?;
+pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let store = context.store()?;
+    let why = forge_app::why(&store, &context.home, &text_or_stdin(args.wanted.join(" "))?)?;
     let (_, imported) = store.read_with(|_, memos| Archived::read(memos, Some(&why.found.id)))?;
     ui.warn(&why.warnings[..why.warnings.len().min(3)]);
     ui.report(|| to_json(&why, &imported, store.project()), || show(&why, &imported));

@@ -1,8 +1,8 @@
 use std::collections::BTreeSet;
 
-use forge_decisions::project_id;
-use forge_recall::{Memory, Place, Preference, Workspace};
-use forge_search::budget::line;
+use forge_app::{Context, Memory, Preference, Workspace};
+use forge_base::budget::line;
+use forge_memory::decisions::project_id;
 use serde_json::{Value, json};
 
 use super::Outcome;
@@ -17,8 +17,8 @@ const PREFERENCES_SHOWN: usize = 20;
 #[command(alias = "workspace:rebuild")]
 pub(crate) struct Args {}
 
-pub(crate) fn run(Args {}: Args, place: &Place, ui: &Ui) -> Outcome {
-    let workspace = Workspace::read(place)?;
+pub(crate) fn run(Args {}: Args, context: &Context, ui: &Ui) -> Outcome {
+    let workspace = Workspace::read(context)?;
     ui.warn(&workspace.warnings);
     ui.report(|| to_json(&workspace), || show(&workspace));
     if workspace.projects.is_empty() {

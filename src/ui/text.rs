@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::hash::{BuildHasher, RandomState};
 use std::sync::LazyLock;
 
-use forge_search::budget::{is_unseen, without_colour};
+use forge_base::budget::{is_unseen, without_colour};
 
 /// Starts a style until it is written. A name in a file cannot know the number, so its escapes never pass for ours.
 static MARK: LazyLock<String> = LazyLock::new(|| format!("\u{1b}[{};", RandomState::new().hash_one(0)));

@@ -32,7 +32,7 @@ for (let round = 0; round < ROUNDS; round++) {
       await painted(`[data-view=${view}] ${content}`);
     });
   }
-  await time("revision", () => page.evaluate(async () => (await import("/ui/web/api.js")).call("revision")));
+  await time("revision", () => page.evaluate(async () => (await import("/server/web/api.js")).call("revision")));
   assert.deepEqual(problems, []);
   await page.close();
   server.stop();

@@ -128,15 +128,15 @@ fn an_unreadable_file_is_named_served_from_the_journal_and_never_overwritten() {
 }
 
 #[test]
-fn a_file_in_a_legacy_encoding_is_shown_but_not_rewritten() {
+fn a_file_in_a_legacy_encoding_is_named_and_not_rewritten() {
     let world = World::empty();
     world.write(MEMORY, b"{\"notes\": [\n{\"id\": \"n\", \"kind\": \"fact\", \"text\": \"caf\xe9\"}]}");
-    assert_eq!(world.notes(), ["café"]);
+    assert!(warnings(&world).contains("`.forge/memory.json`: line 2: the text is not UTF-8"));
     assert!(
         world
             .serve()
             .refusal("forge_checkpoint", json!({"closeSession": true}))
-            .contains("line 2: the text is neither UTF-8")
+            .contains("line 2: the text is not UTF-8")
     );
 }
 

@@ -123,7 +123,7 @@ fn only_its_own_page_with_the_token_is_answered() {
     assert_eq!(status, 200);
     assert!(shell.contains("content-security-policy: default-src 'none'; script-src 'self';"));
     assert!(shell.contains("referrer-policy: no-referrer") && !shell.contains(&page.token) && !shell.contains("Vue"));
-    assert_eq!(page.send("GET /ui/web/../Cargo.toml", &[host], "").0, 404);
+    assert_eq!(page.send("GET /server/web/../Cargo.toml", &[host], "").0, 404);
 }
 
 #[cfg(target_os = "linux")]

@@ -1,6 +1,7 @@
 //! What can go wrong with a client's files and payloads.
 
-use forge_store::{Fault, Hint};
+use forge_base::Hint;
+use forge_base::files::Fault;
 
 use crate::Client;
 

@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use forge_search::budget::without_colour;
+use forge_base::budget::without_colour;
 
 use crate::fields::Fields;
 

@@ -1,25 +1,42 @@
 //! Forge's use cases. A front end parses its input, calls one function here, and prints the typed result.
 
+pub mod actions;
+mod brief;
+pub mod changes;
+mod code;
+pub mod consult;
+mod context;
+pub mod docs;
+mod entries;
+mod fit;
+pub mod guard;
+pub mod hub;
+mod load;
+mod meaning;
+mod memory;
+mod nearest;
+mod rank;
+mod recall;
 pub mod remember;
+mod remind;
+mod shape;
 pub mod turn;
+mod why;
+mod work;
+mod workspace;
 
-use forge_agents::Client;
-use forge_agents::hook::HookLog;
-use forge_decisions::Agent;
-use forge_store::Store;
-
-/// The agent at the other end of an MCP connection.
-#[derive(Clone, Copy, Debug)]
-pub struct Connection<'a> {
-    /// The server's own conversation.
-    pub conversation: &'a str,
-    /// What the client calls itself.
-    pub client: Option<&'a str>,
-}
-
-impl<'a> Connection<'a> {
-    pub fn agent(self, store: &Store) -> Agent<'a> {
-        let hooks_run = HookLog::of(store.project()).has_fired(self.client.and_then(Client::of_mcp_name));
-        Agent { conversation: self.conversation, hooks_run }
-    }
-}
+pub use brief::{Brief, DEFAULT_BRIEF_BYTES, MAX_BRIEF_BYTES, MIN_BRIEF_BYTES, brief, session_brief, subagent_brief};
+pub use code::recall_with_code;
+pub use context::{Connection, Context, LAYOUT};
+pub use entries::KINDS;
+pub use load::{LOAD_BYTES, Load, load};
+pub use meaning::embed_records;
+pub use memory::Memory;
+use memory::Searched;
+pub use nearest::nearest;
+pub use recall::{Found, Query, RECALL_BYTES, Recalled, recall, recall_with_docs};
+pub use remind::reminders;
+pub use shape::{SHAPE_BYTES, shape};
+pub use why::{Why, quotes, relations, why};
+pub use work::{Work, name_branch};
+pub use workspace::{Precedent, Preference, Workspace, precedents_of_turn};

@@ -1,11 +1,11 @@
 //! Recording what an agent understood of the user's words, and changing records at the user's word.
 
-use forge_decisions::{Agent, Edit, Item, Kind, Outcome, Record, Remembered};
-use forge_recall::{Memory, Place};
-use forge_store::{Problem, Store};
+use forge_base::Problem;
+use forge_memory::decisions::{Agent, Edit, Item, Kind, Outcome, Record, Remembered};
+use forge_store::Store;
 use serde_json::Value;
 
-use crate::Connection;
+use crate::{Connection, Context, Memory};
 
 const RELATED: usize = 5;
 
@@ -18,21 +18,21 @@ pub struct Report {
     pub outcome: Outcome,
 }
 
-/// `forge_remember`. Each of `items` should fit [`forge_decisions::ITEM_FIELDS`], and fails alone if it does not.
-pub fn remember(place: &Place, connection: Connection<'_>, items: &[Value]) -> Result<Report, Problem> {
-    let store = place.store()?;
+/// `forge_remember`. Each of `items` should fit [`forge_memory::decisions::ITEM_FIELDS`], and fails alone if it does not.
+pub fn remember(context: &Context, connection: Connection<'_>, items: &[Value]) -> Result<Report, Problem> {
+    let store = context.store()?;
     let agent = connection.agent(&store);
-    let items = read_items(place, &store, agent, items);
+    let items = read_items(context, &store, agent, items);
     forge_code::refresh(store.project());
-    let (records, outcome) = forge_decisions::remember(&store, agent, &items)?;
-    Ok(Report { related: related(place, &store, &outcome), records, outcome })
+    let (records, outcome) = forge_memory::decisions::remember(&store, agent, &items)?;
+    Ok(Report { related: related(context, &store, &outcome), records, outcome })
 }
 
-pub(crate) fn read_items(place: &Place, store: &Store, agent: Agent<'_>, items: &[Value]) -> Vec<Item> {
+pub(crate) fn read_items(context: &Context, store: &Store, agent: Agent<'_>, items: &[Value]) -> Vec<Item> {
     let read = |given| {
         let mut item = Item::read(given, store.project().root());
         // Where hooks run, the quote must be in a prompt anyway.
-        if !agent.hooks_run && item.quote().is_some_and(|quote| is_hearsay(place, store, quote)) {
+        if !agent.hooks_run && item.quote().is_some_and(|quote| is_hearsay(context, store, quote)) {
             item.mark_as_hearsay();
         }
         item
@@ -41,27 +41,32 @@ pub(crate) fn read_items(place: &Place, store: &Store, agent: Agent<'_>, items: 
 }
 
 /// A hub that cannot be read has delivered nothing.
-pub(crate) fn is_hearsay(place: &Place, store: &Store, text: &str) -> bool {
-    forge_hub::is_hearsay(&place.home, store.project(), text).unwrap_or(false)
+pub(crate) fn is_hearsay(context: &Context, store: &Store, text: &str) -> bool {
+    forge_hub::is_hearsay(&context.home, store.project(), text).unwrap_or(false)
 }
 
 /// The write is safe by now, so trouble with the search only leaves these out.
-pub(crate) fn related(place: &Place, store: &Store, outcome: &Outcome) -> Vec<Record> {
+pub(crate) fn related(context: &Context, store: &Store, outcome: &Outcome) -> Vec<Record> {
     let captured = outcome.effects.iter().filter(|effect| effect.is_capture()).map(|effect| &effect.record);
     let captured: Vec<&Record> = captured.collect();
     if captured.is_empty() {
         return Vec::new();
     }
-    let nearest = |memory: Memory| forge_recall::nearest(&memory, &captured, RELATED).into_iter().cloned().collect();
-    Memory::read(store, &place.home).map(nearest).unwrap_or_default()
+    let nearest = |memory: Memory| crate::nearest(&memory, &captured, RELATED).into_iter().cloned().collect();
+    Memory::read(store, &context.home).map(nearest).unwrap_or_default()
 }
 
 /// `update_record` for a record that is not the shelf's. `None` if the id names no such record.
 ///
 /// That action has no quote, so it works only where Forge has to take the agent's word.
-pub fn update(place: &Place, connection: Connection<'_>, id: &str, edit: &Edit) -> Result<Option<Outcome>, Problem> {
-    let store = place.store()?;
-    let model = Memory::read(&store, &place.home)?.model;
+pub fn update(
+    context: &Context,
+    connection: Connection<'_>,
+    id: &str,
+    edit: &Edit,
+) -> Result<Option<Outcome>, Problem> {
+    let store = context.store()?;
+    let model = Memory::read(&store, &context.home)?.model;
     let Some(record) = model.get(id).filter(|record| !record.is_noted() && record.kind != Kind::Tension) else {
         return Ok(None);
     };
@@ -72,5 +77,5 @@ pub fn update(place: &Place, connection: Connection<'_>, id: &str, edit: &Edit) 
     if edit.is_empty() {
         return Err(Problem::new("update_record: this record takes one or more of title, detail, relatedFiles"));
     }
-    Ok(Some(forge_decisions::edit(&store, id, edit)?))
+    Ok(Some(forge_memory::decisions::edit(&store, id, edit)?))
 }

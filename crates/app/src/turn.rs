@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use forge_decisions::{Caller, Heard, Listener, Record, Speaker, Taken, Told, Turn};
-use forge_recall::{Memory, Place, reminders};
-use forge_store::{Problem, Store};
+use forge_base::Problem;
+use forge_memory::decisions::{Caller, Heard, Listener, Record, Speaker, Taken, Told, Turn};
+use forge_store::Store;
 use serde_json::Value;
 
-use crate::{Connection, remember};
+use crate::{Connection, Context, Memory, remember, reminders};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Request<'a> {
@@ -46,12 +46,12 @@ pub struct Report {
     pub told: Told,
 }
 
-pub fn take(place: &Place, store: &Store, request: Request<'_>) -> Result<Report, Problem> {
+pub fn take(context: &Context, store: &Store, request: Request<'_>) -> Result<Report, Problem> {
     let branch = store.project().repository().map(forge_store::Repository::head_name);
     let base = |text, caller| Turn {
         branch: branch.as_deref(),
         previous: request.previous,
-        for_provider: place.provider.is_on(),
+        for_provider: context.provider.is_on(),
         ..Turn::new(text, caller)
     };
     let mut report = Report {
@@ -62,47 +62,49 @@ pub fn take(place: &Place, store: &Store, request: Request<'_>) -> Result<Report
         told: Told::default(),
     };
     if let FrontEnd::Hook(Delivery { conversation, key, listener }) = request.from {
-        let remind = |snapshot: &_, model: &_| reminders(store.project(), &place.home, snapshot, model, request.text);
+        let remind = |snapshot: &_, model: &_| reminders(store.project(), &context.home, snapshot, model, request.text);
         let heard = Heard::prompt(store, conversation, request.text, key);
-        return Ok(Report { told: heard.keep(store, place.provider.is_on(), listener, &remind)?, ..report });
+        return Ok(Report { told: heard.keep(store, context.provider.is_on(), listener, &remind)?, ..report });
     }
 
-    forge_decisions::check_text(request.text)?;
+    forge_memory::decisions::check_text(request.text)?;
     let typed = forge_agents::user_words(request.text);
     let text = typed.as_deref().unwrap_or(request.text);
     match request.from {
         FrontEnd::Tool { connection, speaker, items } => {
             let agent = connection.agent(store);
-            let items = remember::read_items(place, store, agent, items);
+            let items = remember::read_items(context, store, agent, items);
             if typed.is_none() && items.is_empty() {
                 return Ok(report);
             }
-            let is_hearsay = remember::is_hearsay(place, store, text);
+            let is_hearsay = remember::is_hearsay(context, store, text);
             // Where hooks run, they tell what the user wrote or picked.
             let is_anothers = is_hearsay || typed.is_none() && !agent.hooks_run;
             let speaker = if is_anothers { Speaker::System } else { speaker };
             report.stale_index = forge_code::refresh(store.project()).1;
-            report.taken =
-                forge_decisions::take_turn(store, &Turn { speaker, items: &items, ..base(text, Caller::Tool(agent)) })?;
+            report.taken = forge_memory::decisions::take_turn(
+                store,
+                &Turn { speaker, items: &items, ..base(text, Caller::Tool(agent)) },
+            )?;
             if is_hearsay {
                 report.taken.outcome.warnings.push(Problem::new("another workspace sent these words, not the user"));
             }
-            report.related = remember::related(place, store, &report.taken.outcome);
+            report.related = remember::related(context, store, &report.taken.outcome);
         }
         FrontEnd::Command { dry_run } if typed.is_some() => {
-            report.taken = forge_decisions::take_turn(store, &Turn { dry_run, ..base(text, Caller::Command) })?;
+            report.taken = forge_memory::decisions::take_turn(store, &Turn { dry_run, ..base(text, Caller::Command) })?;
         }
         FrontEnd::Command { .. } | FrontEnd::Hook(_) => {}
     }
-    report.precedents = forge_recall::precedents_of_turn(place, store.project(), &mut report.taken.outcome);
+    report.precedents = crate::precedents_of_turn(context, store.project(), &mut report.taken.outcome);
     Ok(report)
 }
 
 /// Does what a hook had no time for: fills the caches, and takes what is spooled.
-pub fn catch_up(place: &Place, store: &Store) -> Result<(), Problem> {
-    let Memory { snapshot, model, .. } = Memory::read(store, &place.home)?;
-    reminders(store.project(), &place.home, &snapshot, &model, "Any search builds the index");
-    forge_decisions::catch_up(store, place.provider.is_on(), Duration::MAX)?;
+pub fn catch_up(context: &Context, store: &Store) -> Result<(), Problem> {
+    let Memory { snapshot, model, .. } = Memory::read(store, &context.home)?;
+    reminders(store.project(), &context.home, &snapshot, &model, "Any search builds the index");
+    forge_memory::decisions::catch_up(store, context.provider.is_on(), Duration::MAX)?;
     // Hooks that came meanwhile have left more.
-    Ok(forge_decisions::catch_up(store, place.provider.is_on(), Duration::MAX)?)
+    Ok(forge_memory::decisions::catch_up(store, context.provider.is_on(), Duration::MAX)?)
 }

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
+use forge_base::secrets;
 use forge_language::technology::{self, Technology};
 use forge_language::{hash, tokenize};
-use forge_store::secrets;
 use forge_syntax::{Ecosystem, Facts, SymbolKind};
 use serde::{Deserialize, Serialize};
 

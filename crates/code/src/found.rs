@@ -1,6 +1,6 @@
 //! A piece of code that bears on a query.
 
-use forge_search::budget::line;
+use forge_base::budget::line;
 use serde_json::{Value, json};
 
 /// A match below this is shown when asked for, but never kept in a record or put before a model unasked.

@@ -6,9 +6,10 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use forge_base::Problem;
 use forge_language::{hash, packages, technology};
-use forge_store::{Problem, Project};
-use rusqlite::{Connection, OpenFlags, OptionalExtension, Result, params};
+use forge_store::Project;
+use rusqlite::{Connection, OptionalExtension, Result, params};
 
 use crate::entity::{Entity, Term};
 use crate::update::Skip;
@@ -66,9 +67,7 @@ impl Index {
         let path = path(project);
         let is_own = |path: &Path| path.symlink_metadata().is_ok_and(|file| !file.is_symlink());
         (is_own(&path) && is_own(&project.code_directory())).then_some(())?;
-        let db = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)
-            .ok()?;
-        db.busy_timeout(Duration::from_millis(20)).ok()?;
+        let db = forge_base::sqlite::open_existing(&path, Duration::from_millis(20)).ok()?;
         db.execute_batch("PRAGMA synchronous = OFF").ok()?;
         (db.pragma_query_value(None, "user_version", |row| row.get(0)) == Ok(VERSION)).then_some(Self { db })
     }
@@ -76,10 +75,12 @@ impl Index {
     /// A new index in place of whatever is at `path`, or one in memory.
     pub(crate) fn create(path: Option<&Path>) -> Result<Self> {
         path.into_iter().for_each(remove);
-        path.into_iter().for_each(forge_store::private::prepare_database);
-        let db = path.map_or_else(Connection::open_in_memory, Connection::open)?;
+        let db = match path {
+            Some(path) => forge_base::sqlite::open_cache(path, Duration::from_secs(5))?,
+            None => Connection::open_in_memory()?,
+        };
         db.execute_batch(&format!(
-            "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; BEGIN; {SCHEMA} PRAGMA user_version = {VERSION}; COMMIT"
+            "PRAGMA journal_mode = WAL; BEGIN; {SCHEMA} PRAGMA user_version = {VERSION}; COMMIT"
         ))?;
         Ok(Self { db })
     }

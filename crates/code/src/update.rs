@@ -8,7 +8,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use forge_store::{Problem, Project, text};
+use forge_base::{Problem, text};
+use forge_store::Project;
 use forge_syntax::Format;
 
 use crate::entity;
@@ -183,12 +184,8 @@ fn lock(project: &Project, index: &Path, is_late: &dyn Fn() -> bool) -> Result<f
         fs::remove_file(&path).map_err(TryLockError::Error)?;
     }
     // Truncating it also dates the index's last use.
-    let file = forge_store::private::options()
-        .create(true)
-        .truncate(true)
-        .open(path)
-        .map_err(TryLockError::Error)?
-        .into_file();
+    let file =
+        forge_base::private::options().create(true).truncate(true).open(path).map_err(TryLockError::Error)?.into_file();
     loop {
         match file.try_lock() {
             Err(TryLockError::WouldBlock) if !is_late() => std::thread::sleep(Duration::from_millis(10)),
@@ -261,7 +258,7 @@ fn read(root: &Path, file: &Listed, last: Option<Known>) -> Reading {
     if last.is_some_and(|last| last.hash == hash) {
         return Reading::Same;
     }
-    let text = text::decode(bytes).text;
+    let text = text::decode_lossy(&bytes);
     let facts = match () {
         _ if file.bytes > MAX_FILE_BYTES => Err(Skip::Huge),
         _ if is_binary(&text) => Err(Skip::Binary),

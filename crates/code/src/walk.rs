@@ -36,7 +36,7 @@ pub(crate) fn list(project: &Project, threads: usize, is_late: &(dyn Fn() -> boo
         let path = entry.path().strip_prefix(root).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/");
         Format::of(&path).filter(|_| entry.file_type().is_some_and(|kind| kind.is_file()))?;
         let metadata = entry.metadata().ok()?;
-        Some(Listed { path, bytes: metadata.len(), stamp: forge_store::stamp(&metadata, now) })
+        Some(Listed { path, bytes: metadata.len(), stamp: forge_base::files::stamp(&metadata, now) })
     };
     let visit = |entry: Result<DirEntry, ignore::Error>| {
         if is_late() {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use forge_search::terms;
+use forge_language::terms;
 use rust_stemmers::{Algorithm, Stemmer};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

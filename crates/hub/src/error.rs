@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use forge_store::Hint;
+use forge_base::Hint;
 use rusqlite::ErrorCode;
 
 use crate::Status;

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use forge_store::json::repair_surrogates;
-use forge_store::{read_file, secrets, text, time};
+use forge_base::files::read_file;
+use forge_base::json::repair_surrogates;
+use forge_base::{secrets, text, time};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -76,14 +77,12 @@ impl OldStore {
     pub fn read(path: &Path) -> Result<Self> {
         let bad = |reason: String| Error::BadImport { path: path.to_owned(), reason };
         let bytes = read_file(path).map_err(|fault| bad(fault.to_string()))?;
-        let decoded = text::decode(bytes.ok_or_else(|| bad("there is no such file".to_owned()))?);
-        if let Some(fault) = decoded.guessed {
-            return Err(bad(fault.to_string()));
-        }
+        let bytes = bytes.ok_or_else(|| bad("there is no such file".to_owned()))?;
+        let decoded = text::decode(&bytes).map_err(|fault| bad(fault.to_string()))?;
         serde_json::from_str(&repair_surrogates(&decoded.text)).map_err(|error| {
             // The message can quote a value of any length.
             let (message, place) = (error.to_string(), format!(" at line {} column {}", error.line(), error.column()));
-            bad(forge_search::budget::line(&redacted(message.trim_end_matches(&place)), 200) + &place)
+            bad(forge_base::budget::line(&redacted(message.trim_end_matches(&place)), 200) + &place)
         })
     }
 }

@@ -3,7 +3,9 @@
 
 use std::path::PathBuf;
 
-use forge_store::{Home, Project, read_file, replace_private_file, text};
+use forge_base::files::{read_file, replace_private_file};
+use forge_base::text;
+use forge_store::{Home, Project};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Profile, Result, Transaction};
@@ -40,7 +42,7 @@ impl Members {
         let bad = |reason: String| Error::BadMembers { path: path.clone(), reason };
         let Some(bytes) = read_file(&path).map_err(|fault| bad(fault.to_string()))? else { return Ok(empty) };
         let list: serde_json::Value =
-            serde_json::from_str(&text::decode(bytes).text).map_err(|error| bad(error.to_string()))?;
+            serde_json::from_str(&text::decode_lossy(&bytes)).map_err(|error| bad(error.to_string()))?;
         match list["version"].as_u64().and_then(|found| found.try_into().ok()) {
             Some(found) if found > VERSION => Err(Error::Newer { path, found, known: VERSION }),
             _ => serde_json::from_value(list).map_err(|error| bad(error.to_string())),

@@ -1,6 +1,7 @@
 //! Taking purged words out of notes, questions, answers and descriptions.
 
-use forge_store::{Purge, compact, json};
+use forge_base::json;
+use forge_store::{Purge, compact};
 
 use crate::{Access, Error, Hub, Result, Transaction};
 

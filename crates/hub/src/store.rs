@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use forge_store::{Home, secrets, time};
+use forge_base::{secrets, time};
+use forge_store::Home;
 use jiff::Timestamp;
 use rusqlite::config::DbConfig;
 use rusqlite::types::Type;
@@ -102,8 +103,8 @@ impl Hub {
 
 /// Creates the file, if it is missing, for the user alone. SQLite gives its side files the same mode.
 fn create_private(path: &Path) -> std::io::Result<()> {
-    path.parent().map_or(Ok(()), forge_store::private::create_directory)?;
-    match forge_store::private::options().create_new(true).open(path) {
+    path.parent().map_or(Ok(()), forge_base::private::create_directory)?;
+    match forge_base::private::options().create_new(true).open(path) {
         Err(error) if error.kind() != std::io::ErrorKind::AlreadyExists => Err(error),
         _ => Ok(()),
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use forge_store::time;
+use forge_base::time;
 use rusqlite::Row;
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 use serde::{Deserialize, Serialize};

@@ -1,7 +1,7 @@
 //! The texts of results. Those of workspace-hub's tools are its own, to the character.
 
-use forge_search::budget::{clip, line};
-use forge_store::Problem;
+use forge_base::Problem;
+use forge_base::budget::{clip, line};
 
 use crate::inbox::UNREAD_COUNTED;
 use crate::{Cited, Error, Message, Method, Note, Page, Status, Subject, Task, Workspace};

@@ -1,6 +1,6 @@
 //! Registering, listing and leaving.
 
-use forge_store::secrets;
+use forge_base::secrets;
 use indexmap::IndexMap;
 use rusqlite::Row;
 use serde::Serialize;

@@ -3,6 +3,7 @@
 pub mod packages;
 mod phrases;
 pub mod technology;
+pub mod terms;
 mod tokens;
 
 pub use phrases::{Lexicon, Match, PhraseTable};

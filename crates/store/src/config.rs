@@ -2,15 +2,15 @@
 
 mod settings;
 
+use forge_base::files::{Fault, replace_file};
+use forge_base::{Problem, secrets, text};
 use toml_edit::{DocumentMut, Value};
 
-pub use self::settings::{Setting, Settings};
-use crate::error::{Error, Problem, Result};
-use crate::layout::Fault;
-use crate::lock::Lock;
+use crate::Store;
+use crate::error::{Error, Result};
 use crate::project::Project;
-use crate::staging::replace_file;
-use crate::{Store, secrets, text};
+
+pub use self::settings::{Setting, Settings};
 
 const FILE: &str = "config.toml";
 const VERSION: u64 = 1;
@@ -149,7 +149,7 @@ impl Config {
 
     /// Adds an entry to the attached docs or takes it out, and keeps the rest of the file as it is.
     pub fn set_attached(store: &Store, entry: &str, is_attached: bool) -> Result<()> {
-        let _lock = Lock::acquire(&store.project.local_directory(), &store.options)?;
+        let _lock = store.options.lock_project(&store.project)?;
         edit(&store.project, |document| {
             let table = document.entry("docs").or_insert(toml_edit::table()).as_table_like_mut();
             let list = table.and_then(|table| {
@@ -203,9 +203,9 @@ fn edit(project: &Project, change: impl FnOnce(&mut DocumentMut) -> Result<()>) 
 
 /// The whole file, for a write, which must not drop what it cannot read.
 fn parse(project: &Project) -> Result<(DocumentMut, bool)> {
-    let text::Text { text, crlf, guessed } =
-        text::decode(project.read_file(FILE).map_err(unreadable)?.unwrap_or_default());
-    let document = guessed.map_or_else(|| settings::parse(&text), Err).map_err(unreadable)?;
+    let bytes = project.read_file(FILE).map_err(unreadable)?.unwrap_or_default();
+    let text::Text { text, crlf } = text::decode(&bytes).map_err(unreadable)?;
+    let document = settings::parse(&text).map_err(unreadable)?;
     match newer(document.get("version").and_then(|version| version.as_value())) {
         Some(fault) => Err(unreadable(fault)),
         None => Ok((document, crlf)),

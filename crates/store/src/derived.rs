@@ -5,13 +5,14 @@ use std::path::Path;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
+use forge_base::files::mix;
+use forge_base::sqlite::is_damage;
 use rusqlite::{Connection, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::error::is_damage;
 use crate::project::Project;
-use crate::snapshot::{Snapshot, mix};
+use crate::snapshot::Snapshot;
 
 /// Fewer files than this are quicker to read than the cache is to open.
 const WORTH_STORING: usize = 8;
@@ -84,7 +85,7 @@ impl Snapshot {
             let new = missing.into_iter().filter_map(|(key, at)| Some((key, encode(key, &values[at])?)));
             let stale = if unused.len() > files.len() + SPARE { unused } else { Vec::new() };
             if store(db, new.collect(), &stale).and(loaded).is_err_and(|error| is_damage(&error)) {
-                let _ = crate::journal::remove_database(&project.cache_file());
+                let _ = forge_base::sqlite::remove(&project.cache_file());
             }
         }
         Some(values)
@@ -126,15 +127,11 @@ fn words(bytes: &[u8]) -> impl Iterator<Item = u64> {
 }
 
 fn open(path: &Path) -> Option<Connection> {
-    crate::private::prepare_database(path);
-    let db = Connection::open(Some(path).filter(|path| !path.is_symlink())?).ok()?;
-    db.busy_timeout(Duration::from_millis(50)).ok()?;
-    Some(db)
+    forge_base::sqlite::open_cache(path, Duration::from_millis(50)).ok()
 }
 
 fn store(mut db: Connection, mut new: Vec<(i64, Vec<u8>)>, stale: &[i64]) -> rusqlite::Result<()> {
     new.sort_unstable_by_key(|(key, _)| *key);
-    db.execute_batch("PRAGMA synchronous = OFF")?;
     let db = db.transaction_with_behavior(rusqlite::TransactionBehavior::Immediate)?;
     db.execute_batch("CREATE TABLE IF NOT EXISTS derived (key INTEGER PRIMARY KEY, value BLOB NOT NULL)")?;
     for key in stale {

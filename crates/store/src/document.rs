@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use forge_base::json::{self, Raw, Rewrite};
 use indexmap::IndexMap;
-
-use crate::json::{self, Raw, Rewrite};
 
 /// The list that holds a JSON file's top-level fields, or the one record of a record file.
 pub const ROOT: &str = "";

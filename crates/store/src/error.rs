@@ -1,51 +1,12 @@
-//! Errors, and the form in which any error or warning reaches a person or a model.
+//! What can go wrong in the store.
 
-use std::fmt;
 use std::path::PathBuf;
 
-use serde::Serialize;
-
-use crate::layout::Fault;
+use forge_base::Hint;
+use forge_base::files::Fault;
+use forge_base::sqlite::is_damage;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
-
-/// An error that may know the next step.
-pub trait Hint: std::error::Error {
-    fn hint(&self) -> Option<String>;
-}
-
-/// A cause and a next step, ready to be shown as text or JSON.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Problem {
-    pub message: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub hint: Option<String>,
-}
-
-impl Problem {
-    pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), hint: None }
-    }
-
-    pub fn with_hint(self, hint: impl Into<String>) -> Self {
-        Self { hint: Some(hint.into()), ..self }
-    }
-}
-
-impl<E: Hint> From<E> for Problem {
-    fn from(error: E) -> Self {
-        Self { message: error.to_string(), hint: error.hint() }
-    }
-}
-
-impl fmt::Display for Problem {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.hint {
-            Some(hint) => write!(f, "{}; {hint}", self.message),
-            None => f.write_str(&self.message),
-        }
-    }
-}
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -122,15 +83,6 @@ impl Error {
             _ => false,
         }
     }
-}
-
-/// Whether a database's own content is at fault. SQLite has no checksums, so damage also shows as a value of the wrong
-/// type, a missing table or a broken constraint.
-pub(crate) fn is_damage(error: &rusqlite::Error) -> bool {
-    use rusqlite::ErrorCode::{ConstraintViolation, DatabaseCorrupt, NotADatabase, TypeMismatch, Unknown};
-    (error.sqlite_error_code()).is_none_or(|code| {
-        matches!(code, DatabaseCorrupt | NotADatabase | ConstraintViolation | TypeMismatch | Unknown)
-    })
 }
 
 impl Hint for Error {

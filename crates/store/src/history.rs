@@ -2,8 +2,10 @@
 
 use std::collections::HashSet;
 
+use forge_base::time;
 use jiff::Timestamp;
 
+use crate::Store;
 use crate::document::{Change, Document, LIST, ROOT, Version, id_of};
 use crate::error::{Error, Result};
 use crate::journal::{Journal, Kind, Operation, State};
@@ -12,7 +14,6 @@ use crate::scope::Scope;
 use crate::session::{Access, Session, is_version};
 use crate::snapshot::Snapshot;
 use crate::write::{Draft, Intent, Written};
-use crate::{Store, time};
 
 /// A point in a project's history.
 #[derive(Clone, Copy, Debug)]

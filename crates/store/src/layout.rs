@@ -2,14 +2,15 @@
 
 use std::fmt;
 
+use forge_base::files::Fault;
+use forge_base::{json, text};
 use indexmap::IndexMap;
 use serde::de::{Deserializer, Error as _, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use crate::document::{self, Document, LIST, ROOT, Records};
-use crate::{Draft, Project, json, text};
+use crate::{Draft, Project};
 
-pub const MAX_FILE_BYTES: u64 = 64 << 20;
 pub const MAX_DEPTH: usize = 64;
 
 /// The tracked part of `.forge/`.
@@ -47,39 +48,6 @@ pub enum Format {
     Record(&'static RecordFolder),
 }
 
-/// Why a file cannot be read.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Fault {
-    #[error("line {line}: {reason}")]
-    Syntax { line: usize, reason: String },
-    #[error("line {line}: it holds Git conflict markers")]
-    Conflict { line: usize },
-    #[error("line {line}: the text is neither UTF-8 nor UTF-16")]
-    Encoding { line: usize },
-    #[error("it has version {found}, and this Forge knows version {known}")]
-    Version { found: String, known: u64 },
-    #[error("it is larger than the limit of 64 MiB")]
-    TooLarge,
-    #[error("a link on its path leads outside the project, or to nothing")]
-    Link,
-    #[error("{0}")]
-    Other(String),
-}
-
-impl Fault {
-    pub(crate) fn hint(&self) -> &'static str {
-        match self {
-            Self::Conflict { .. } => "run `forge merge`, or resolve the conflict by hand",
-            Self::Encoding { .. } => "save the file as UTF-8; Forge will not write to it until then",
-            Self::Link => "put the file or folder itself in the link's place; Forge follows no such link",
-            Self::Version { .. } => "upgrade Forge; this one will not write to the file",
-            Self::Syntax { .. } | Self::TooLarge | Self::Other(_) => {
-                "mend the file; Forge will not write to it until then"
-            }
-        }
-    }
-}
-
 impl Layout {
     /// The format of a path relative to `.forge/`, if it is tracked.
     pub fn format_of(&'static self, path: &str) -> Option<Format> {
@@ -110,10 +78,10 @@ pub(crate) fn is_plain(part: &str) -> bool {
 }
 
 impl Format {
-    /// The records in a file's bytes, and whether its lines end in CRLF. No encoding is guessed.
+    /// The records in a file's bytes, and whether its lines end in CRLF.
     pub fn decode(self, path: &str, bytes: Vec<u8>) -> Result<(Document, bool), Fault> {
-        let text::Text { text, crlf, guessed } = text::decode(bytes);
-        guessed.map_or_else(|| Ok((self.parse(path, &text)?, crlf)), Err)
+        let text::Text { text, crlf } = text::decode(&bytes)?;
+        Ok((self.parse(path, &text)?, crlf))
     }
 
     pub fn parse(self, path: &str, text: &str) -> Result<Document, Fault> {

@@ -10,32 +10,26 @@ mod git;
 mod health;
 mod history;
 mod journal;
-pub mod json;
 mod layout;
+mod local;
 mod lock;
 mod loss;
 mod memos;
 pub mod merge;
-pub mod parallel;
-pub mod private;
 mod project;
 mod purge;
 mod registry;
 mod revision;
 mod scope;
-pub mod secrets;
 mod session;
 mod share;
-pub mod slug;
 mod snapshot;
 mod spool;
 mod staging;
-pub mod text;
-pub mod time;
 mod worktrees;
 mod write;
 
-use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -43,32 +37,32 @@ use jiff::Timestamp;
 pub use config::{Config, GuardMode, Setting, Settings};
 pub use derived::ReadAhead;
 pub use document::{Change, Document, ROOT, Version, id_of};
-pub use error::{Error, Hint, Problem, Result};
+pub use error::{Error, Result};
 pub use git::{Blobs, Repository, Stages};
 pub use history::{Moment, Reverted};
 pub use journal::{Kind, Operation, State, compact};
-pub use layout::{Fault, Format, JsonFile, Layout, MAX_DEPTH, MAX_FILE_BYTES, RecordFolder};
+pub use layout::{Format, JsonFile, Layout, MAX_DEPTH, RecordFolder};
+pub use local::prepare_local_directory;
 pub use memos::{Arrived, Durability, Memo, MemoBody, Memos, NewMemo};
 pub use project::{Home, Project, RECEIPT, resolve_directory};
 pub use purge::{Purge, Purged};
 pub use registry::{Registered, Registry};
 pub use scope::Scope;
 pub use share::Share;
-pub use snapshot::{Snapshot, read_file, stamp};
+pub use snapshot::Snapshot;
 pub use spool::Spooled;
-pub use staging::{replace_file, replace_private_file};
 pub use write::{Draft, Step, Written};
 
 /// What the caller decides about time and waiting.
 #[derive(Clone)]
 pub struct Options {
-    pub clock: Rc<dyn Fn() -> Timestamp>,
+    pub clock: Arc<dyn Fn() -> Timestamp + Send + Sync>,
     /// How long to wait for another process's write.
     pub lock_wait: Duration,
     /// Asked while waiting for the lock; `true` ends the wait.
-    pub give_up: Rc<dyn Fn() -> bool>,
+    pub give_up: Arc<dyn Fn() -> bool + Send + Sync>,
     /// Told of each step of a write as it completes.
-    pub on_step: Rc<dyn Fn(Step)>,
+    pub on_step: Arc<dyn Fn(Step) + Send + Sync>,
     /// The program that Git should run as the merge driver. Without one, Git is not configured.
     pub program: Option<std::path::PathBuf>,
 }
@@ -76,10 +70,10 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         Self {
-            clock: Rc::new(Timestamp::now),
+            clock: Arc::new(Timestamp::now),
             lock_wait: Duration::from_secs(20),
-            give_up: Rc::new(|| false),
-            on_step: Rc::new(|_| {}),
+            give_up: Arc::new(|| false),
+            on_step: Arc::new(|_| {}),
             program: None,
         }
     }

@@ -2,14 +2,15 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use forge_base::{Problem, json, text};
+
 use crate::Store;
 use crate::document::Change;
-use crate::error::{Problem, Result};
+use crate::error::Result;
 use crate::journal::{Journal, Kind, paths};
 use crate::project::Project;
 use crate::session::is_version;
 use crate::snapshot::Snapshot;
-use crate::{json, text};
 
 /// For each outside change, whether it removed or rolled back a version that no commit holds.
 pub(crate) fn find(
@@ -82,7 +83,9 @@ fn correct_by_git(store: &Store, since: jiff::Timestamp, changes: &[Change], fat
             }
             let path = &changes[0].path;
             let Some(bytes) = blobs.read(&format!("{commit}:./{}", Project::display(path))) else { continue };
-            let Ok(committed) = store.layout.format_of(path)?.parse(path, &text::decode(bytes).text) else { continue };
+            let Ok(committed) = store.layout.format_of(path)?.parse(path, &text::decode_lossy(&bytes)) else {
+                continue;
+            };
             for (change, fate) in changes.iter().zip(fates) {
                 let holds = |version| is_version(committed.get(&change.list, &change.id), version);
                 match *fate {

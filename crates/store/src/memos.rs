@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use forge_base::json::{self, Raw};
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -9,8 +10,6 @@ use serde::{Deserialize, Serialize};
 use crate::Store;
 use crate::error::Result;
 use crate::journal::Journal;
-use crate::json::{self, Raw};
-use crate::lock::Lock;
 use crate::project::Project;
 use crate::session::{Access, Session};
 use crate::snapshot::Snapshot;
@@ -175,7 +174,7 @@ impl Store {
         durability: Durability,
         change: impl FnOnce(Memos<'_>, &mut Vec<NewMemo>) -> Result<T>,
     ) -> Result<T> {
-        let _lock = Lock::acquire(&self.project.local_directory(), &self.options)?;
+        let _lock = self.options.lock_project(&self.project)?;
         let journal = match Journal::open(&self.project, true, self.options.lock_wait) {
             Err(error) if error.is_broken_journal() => None,
             opened => opened?,

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use forge_base::json::{self, Object, Raw};
+use forge_base::time;
 use jiff::Timestamp;
 
 use crate::document::{self, Change, Document, ROOT, Records, id_of};
-use crate::json::{self, Object, Raw};
-use crate::time;
 
 /// What a merge needs to know about the records' meaning.
 #[derive(Debug, Default)]

@@ -7,18 +7,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use forge_base::files::{Replacement, read_file};
+use forge_base::json::{self, Raw};
+use forge_base::{Problem, slug, text};
+
+use crate::Store;
 use crate::document::{Change, Document, ROOT, id_of};
-use crate::error::{Error, Problem, Result};
-use crate::journal::{Erasure, Journal, Verdict, remove_database};
-use crate::json::{self, Raw};
+use crate::error::{Error, Result};
+use crate::journal::{Erasure, Journal, Verdict};
 use crate::layout::Format;
 use crate::project::Project;
 use crate::scope::Scope;
 use crate::session::{Session, redacted_diff};
-use crate::snapshot::{Snapshot, hash, read_file};
-use crate::staging::Replacement;
+use crate::snapshot::{Snapshot, hash};
 use crate::write::Attempt;
-use crate::{Store, slug, text};
 
 const PLACEHOLDER: &str = "[purged]";
 /// Set aside during the trial, for the few pages by which a purge can make the journal grow.
@@ -109,7 +111,7 @@ impl<'a> Purge<'a> {
     /// Whether a file that cannot be parsed holds the target. A link holds nothing, and may lead anywhere.
     fn is_in(self, file: &Path) -> bool {
         let Some(bytes) = read_plain_file(file) else { return false };
-        let text = text::decode(bytes).text;
+        let text = text::decode_lossy(&bytes);
         let holds = |needle: &str| text.contains(needle) || text.contains(&escaped(needle));
         if let Self::Text(secret) = self { holds(secret) } else { self.ids().iter().any(|id| holds(id)) }
     }
@@ -316,7 +318,7 @@ impl Store {
     }
 
     fn remove_caches(&self) -> io::Result<()> {
-        remove_database(&self.project.cache_file())?;
+        forge_base::sqlite::remove(&self.project.cache_file())?;
         let code = self.project.code_directory();
         if code.is_dir() { fs_err::remove_dir_all(code) } else { Ok(()) }
     }

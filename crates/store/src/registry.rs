@@ -2,16 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use forge_base::files::{Fault, read_file, replace_private_file};
+use forge_base::{private, text, time};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::Options;
 use crate::error::{Error, Result};
-use crate::layout::Fault;
-use crate::lock::Lock;
 use crate::project::{Home, Project};
-use crate::snapshot::read_file;
-use crate::staging::replace_private_file;
-use crate::{Options, private, text, time};
 
 const FILE: &str = "projects.json";
 const VERSION: u64 = 1;
@@ -41,8 +39,8 @@ impl Registry {
         let empty = Self { version: VERSION, projects: Vec::new(), unknown: Map::new() };
         let Some(file) = home.forge.as_ref().map(|directory| directory.join(FILE)) else { return Ok(empty) };
         let unreadable = |fault| Error::Unreadable { path: file.display().to_string(), fault };
-        let text::Text { text, guessed, .. } = text::decode(read_file(&file).map_err(unreadable)?.unwrap_or_default());
-        guessed.map_or(Ok(()), |fault| Err(unreadable(fault)))?;
+        let bytes = read_file(&file).map_err(unreadable)?.unwrap_or_default();
+        let text = text::decode(&bytes).map_err(unreadable)?.text;
         if text.trim().is_empty() {
             return Ok(empty);
         }
@@ -81,7 +79,7 @@ impl Registry {
                 return Ok(());
             }
             private::create_directory(directory)?;
-            let _lock = Lock::on(directory.join("projects.lock"), options)?;
+            let _lock = options.lock(directory.join("projects.lock"))?;
             let mut registry = Self::read(home)?;
             if !registry.lists(&root) {
                 let added = time::format((options.clock)());

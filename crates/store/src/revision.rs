@@ -4,7 +4,8 @@ use std::fs::Metadata;
 use std::path::Path;
 use std::time::SystemTime;
 
-use crate::snapshot::mix;
+use forge_base::files::mix;
+
 use crate::{Store, journal};
 
 impl Store {

@@ -2,16 +2,18 @@
 
 use std::collections::HashMap;
 
+use forge_base::{Problem, json, secrets};
+
 use crate::document::{Change, Document, ROOT};
-use crate::error::{Error, Problem, Result};
+use crate::error::{Error, Result};
 use crate::journal::{Entry, Journal, Kind, Seen, State, paths};
 use crate::layout::Format;
-use crate::lock::Lock;
 use crate::memos::{Arrived, NewMemo};
 use crate::scope::Scope;
 use crate::snapshot::{News, Snapshot};
 use crate::staging::{self, FileWrite, Manifest};
-use crate::{Store, json, loss, secrets, share};
+use crate::{Store, loss, share};
+use forge_base::lock::Lock;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Access {
@@ -33,7 +35,7 @@ impl<'a> Session<'a> {
     pub(crate) fn open(store: &'a Store, access: Access) -> Result<Self> {
         store.project.check_not_hidden()?;
         let mut notices = Vec::new();
-        let lock = Lock::acquire(&store.project.local_directory(), &store.options);
+        let lock = store.options.lock_project(&store.project);
         let lock = match lock.and_then(|lock| share::uphold(&store.project).map(|()| lock)) {
             Ok(lock) => Some(lock),
             Err(error) if access == Access::Write => return Err(error),

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
+use forge_base::files::replace_file;
+
 use crate::Store;
 use crate::error::Result;
 use crate::project::{IGNORE_FILE, IGNORES_ITSELF, Project, Settings, ignore_lines, ignores_records};
-use crate::staging::replace_file;
 
 const HEADING: &str = "# Change with `forge init --share all|decisions|none`.";
 

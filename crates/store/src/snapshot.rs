@@ -2,22 +2,19 @@
 
 use std::cell::{Cell, OnceCell};
 use std::collections::{BTreeMap, HashMap};
-use std::fs::{DirEntry, Metadata};
-use std::io::ErrorKind;
+use std::fs::DirEntry;
 use std::path::Path;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
+
+use forge_base::files::{Fault, read_file, stamp};
+use forge_base::{Problem, json, parallel};
 
 use crate::document::{Document, ROOT};
-use crate::error::{Error, Problem};
+use crate::error::Error;
 use crate::journal::Seen;
-use crate::layout::{Fault, Format, Layout, MAX_FILE_BYTES, RecordFolder, is_plain};
+use crate::layout::{Format, Layout, RecordFolder, is_plain};
 use crate::loss::Offer;
-use crate::parallel;
 use crate::project::Project;
-use crate::{json, text};
-
-/// A file this young could change again within its clock's tick, so its stamp proves nothing yet.
-const TOO_YOUNG: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 pub struct Snapshot {
@@ -56,8 +53,6 @@ pub(crate) struct Content {
     pub(crate) document: Document,
     pub(crate) crlf: bool,
     pub(crate) fault: Option<Fault>,
-    /// The records of a file whose encoding had to be guessed.
-    guess: Option<Document>,
 }
 
 struct Scan<'a> {
@@ -175,7 +170,7 @@ impl Snapshot {
 
     /// The records of a file, by its path inside `.forge/`. A missing file has none.
     pub fn document(&self, path: &str) -> &Document {
-        self.content(path).map_or(&self.nothing, |content| content.guess.as_ref().unwrap_or(&content.document))
+        self.content(path).map_or(&self.nothing, |content| &content.document)
     }
 
     /// The text of a record file.
@@ -223,7 +218,7 @@ impl Snapshot {
             let content = file.content.get()?;
             let mut problem =
                 Problem::from(Error::Unreadable { path: self.location(path), fault: content.fault.clone()? });
-            if content.guess.is_none() && !content.document.is_empty() {
+            if !content.document.is_empty() {
                 problem.message.push_str(" (reads give its last good state)");
             }
             Some(problem)
@@ -244,17 +239,10 @@ impl File {
     fn content(&self, project: Option<&Project>, path: &str) -> &Content {
         self.content.get_or_init(|| {
             let bytes = self.bytes.take().map(|bytes| *bytes).or_else(|| read_file(&project?.file(path)).transpose());
-            Box::new(match bytes {
+            Box::new(match bytes.map(|bytes| self.format.decode(path, bytes?)) {
                 None => Content::default(),
+                Some(Ok((document, crlf))) => Content { document, crlf, fault: None },
                 Some(Err(fault)) => Content { fault: Some(fault), ..Content::default() },
-                Some(Ok(bytes)) => {
-                    let text::Text { text, crlf, guessed } = text::decode(bytes);
-                    match (self.format.parse(path, &text), guessed) {
-                        (Ok(document), None) => Content { document, crlf, ..Content::default() },
-                        (Ok(guess), fault) => Content { guess: Some(guess), crlf, fault, ..Content::default() },
-                        (Err(fault), _) => Content { fault: Some(fault), crlf, ..Content::default() },
-                    }
-                }
             })
         })
     }
@@ -262,44 +250,4 @@ impl File {
 
 pub(crate) fn hash(bytes: &[u8]) -> String {
     blake3::hash(bytes).to_hex()[..32].to_owned()
-}
-
-/// Reads a regular file within the size limit; `None` if there is none.
-pub fn read_file(location: &Path) -> Result<Option<Vec<u8>>, Fault> {
-    let read = || match location.metadata()? {
-        metadata if !metadata.is_file() => Ok(Err(Fault::Other("it is not a regular file".to_owned()))),
-        metadata if metadata.len() > MAX_FILE_BYTES => Ok(Err(Fault::TooLarge)),
-        _ => std::fs::read(location).map(|bytes| Ok(Some(bytes))),
-    };
-    read().unwrap_or_else(|error: std::io::Error| match error.kind() {
-        ErrorKind::NotFound if location.is_symlink() => Err(Fault::Other("it is a link to nothing".to_owned())),
-        ErrorKind::NotFound => Ok(None),
-        _ => Err(Fault::Other(error.to_string())),
-    })
-}
-
-/// A digest of what Git too compares before it reads a file.
-pub fn stamp(metadata: &Metadata, now: SystemTime) -> Option<i64> {
-    let modified = metadata.modified().ok()?;
-    if metadata.is_symlink() || now.duration_since(modified).ok()? < TOO_YOUNG {
-        return None;
-    }
-    let nanoseconds = modified.duration_since(SystemTime::UNIX_EPOCH).ok()?.as_nanos() as u64;
-    #[cfg(unix)]
-    let more = {
-        use std::os::unix::fs::MetadataExt;
-        [metadata.ino(), metadata.ctime() as u64, metadata.ctime_nsec() as u64]
-    };
-    #[cfg(not(unix))]
-    let more = [0; 3];
-    Some(mix(0, [metadata.len(), nanoseconds].into_iter().chain(more)))
-}
-
-/// A quick digest, for values that nobody picks so that they collide.
-pub(crate) fn mix(seed: u64, words: impl Iterator<Item = u64>) -> i64 {
-    let round = |state: u64, word: u64| {
-        let state = (state ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        (state ^ state >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93).rotate_left(29)
-    };
-    words.fold(seed, round).cast_signed()
 }

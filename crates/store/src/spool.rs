@@ -5,15 +5,16 @@
 use std::fs::File;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::Arc;
 
+use forge_base::private;
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
-use crate::lock::Lock;
-use crate::{Options, Store, private};
+use crate::{Options, Store};
+use forge_base::lock::Lock;
 
 pub(crate) const FOLDER: &str = "spool";
 const VERSION: u32 = 1;
@@ -117,7 +118,7 @@ impl Store {
             return Ok(());
         }
         // One process at a time, since a correction must not overtake what it corrects.
-        let _lock = Lock::on(self.project.prepare_local_directory()?.join("spool.lock"), &self.options)?;
+        let _lock = self.options.lock(self.project.prepare_local_directory()?.join("spool.lock"))?;
         for (spooled, bytes) in earlier.iter().filter_map(|path| Spooled::claim(path)) {
             let is_over = match serde_json::from_slice::<Entry<T>>(&bytes) {
                 Ok(entry) if entry.version == VERSION => take(&self.as_of(&entry), entry.work)?,
@@ -135,8 +136,7 @@ impl Store {
     /// Runs `work` unless another process is in such a call for this project.
     pub fn alone<T>(&self, work: impl FnOnce() -> T) -> Result<Option<T>> {
         let path = self.project.prepare_local_directory()?.join("background.lock");
-        let file = private::options().create(true).truncate(false).open(path)?.into_file();
-        Ok(file.try_lock().ok().map(|()| work()))
+        Ok(Lock::try_acquire(&path)?.map(|_lock| work()))
     }
 
     fn as_of<T>(&self, entry: &Entry<T>) -> Self {
@@ -144,7 +144,11 @@ impl Store {
         let others = if is_there(&self.project) { Vec::new() } else { self.project.in_other_worktrees() };
         let project = others.into_iter().find(is_there).unwrap_or_else(|| self.project.clone());
         let then = Timestamp::from_millisecond(entry.milliseconds).unwrap_or_else(|_| self.now());
-        Self { project, layout: self.layout, options: Options { clock: Rc::new(move || then), ..self.options.clone() } }
+        Self {
+            project,
+            layout: self.layout,
+            options: Options { clock: Arc::new(move || then), ..self.options.clone() },
+        }
     }
 }
 

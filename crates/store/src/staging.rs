@@ -1,16 +1,17 @@
 //! Replacing files so that a crash leaves each one whole, and an interrupted set of them can be completed.
 
 use std::collections::BTreeSet;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
+use forge_base::files::{parent, read_file, rename, replace_file, replace_private_file, sync_directory, write_synced};
+use forge_base::private;
 use serde::{Deserialize, Serialize};
 
 use crate::layout::Layout;
-use crate::private;
 use crate::project::Project;
 use crate::scope::Scope;
-use crate::snapshot::{hash, read_file};
+use crate::snapshot::hash;
 
 /// One file's hash before and after an operation; `None` where it does not exist.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -105,10 +106,6 @@ fn real_file(file: &Path) -> PathBuf {
     file.canonicalize().unwrap_or_else(|_| file.to_owned())
 }
 
-fn parent(file: &Path) -> &Path {
-    file.parent().unwrap_or(file)
-}
-
 fn holds(file: &Path, expected: Option<&str>) -> bool {
     read_file(file).is_ok_and(|bytes| bytes.as_deref().map(hash).as_deref() == expected)
 }
@@ -134,88 +131,6 @@ pub(crate) fn sweep(project: &Project, layout: &Layout) {
     remove(&project.forge_directory(), &prefixes);
     for file in layout.files.iter().filter(|file| project.safe_file(file.name).is_ok_and(|file| file.is_symlink())) {
         remove(&staging_directory(project, file.name), &prefixes);
-    }
-}
-
-/// Replaces a file that the journal does not track, all at once.
-pub fn replace_file(file: &Path, bytes: &[u8]) -> io::Result<()> {
-    Replacement::stage(file, bytes)?.commit()
-}
-
-/// The same, for a file that only this user may read.
-pub fn replace_private_file(file: &Path, bytes: &[u8]) -> io::Result<()> {
-    Replacement::stage_as(file, bytes, true)?.commit()
-}
-
-/// A file's new content, on disk beside it. Dropping it leaves the file as it was.
-pub(crate) struct Replacement {
-    file: PathBuf,
-    temporary: PathBuf,
-}
-
-impl Replacement {
-    pub(crate) fn stage(file: &Path, bytes: &[u8]) -> io::Result<Self> {
-        Self::stage_as(file, bytes, false)
-    }
-
-    fn stage_as(file: &Path, bytes: &[u8], is_private: bool) -> io::Result<Self> {
-        let name = file.file_name().unwrap_or_default().to_string_lossy();
-        let temporary = file.with_file_name(format!(".{name}.{}.tmp", uuid::Uuid::new_v4().simple()));
-        write_synced(&temporary, bytes, file, is_private)?;
-        Ok(Self { file: file.to_owned(), temporary })
-    }
-
-    pub(crate) fn commit(self) -> io::Result<()> {
-        rename(&self.temporary, &self.file)?;
-        sync_directory(parent(&self.file))
-    }
-}
-
-impl Drop for Replacement {
-    fn drop(&mut self) {
-        let _ = std::fs::remove_file(&self.temporary);
-    }
-}
-
-/// Writes a new file that is private, or else has the permissions of `model` if that exists.
-fn write_synced(path: &Path, bytes: &[u8], model: &Path, is_private: bool) -> io::Result<()> {
-    let _ = std::fs::remove_file(path);
-    let write = || {
-        let mut file = std::fs::File::create_new(path)?;
-        if is_private {
-            private::restrict(path);
-        } else if let Some(metadata) = model.symlink_metadata().ok().filter(std::fs::Metadata::is_file) {
-            file.set_permissions(metadata.permissions())?;
-        }
-        file.write_all(bytes)?;
-        file.sync_all()
-    };
-    write().map_err(|error| {
-        let _ = std::fs::remove_file(path);
-        io::Error::new(error.kind(), format!("cannot write `{}`: {error}", model.display()))
-    })
-}
-
-/// On Windows an indexer or a virus scanner may hold the target open for a moment.
-fn rename(from: &Path, to: &Path) -> io::Result<()> {
-    let retries = if cfg!(windows) { 8 } else { 0 };
-    for attempt in 0..retries {
-        if std::fs::rename(from, to).is_ok() {
-            return Ok(());
-        }
-        std::thread::sleep(std::time::Duration::from_millis(2 << attempt));
-    }
-    fs_err::rename(from, to)
-}
-
-fn sync_directory(directory: &Path) -> io::Result<()> {
-    if cfg!(windows) {
-        return Ok(());
-    }
-    match fs_err::File::open(directory)?.sync_all() {
-        // Some network and container file systems cannot sync a directory.
-        Err(error) if matches!(error.kind(), io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported) => Ok(()),
-        result => result,
     }
 }
 

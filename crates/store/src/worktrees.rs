@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use forge_base::Problem;
 use indexmap::IndexMap;
 
 use crate::document::{Change, Document, Version};
-use crate::error::{Error, Problem, Result};
+use crate::error::{Error, Result};
 use crate::journal::{Entry, Journal, Kind, paths};
 use crate::layout::Format;
 use crate::project::Project;

@@ -2,20 +2,21 @@
 
 use std::collections::BTreeMap;
 
+use forge_base::files::{Fault, MAX_FILE_BYTES, replace_private_file};
+use forge_base::{Problem, json, private};
 use jiff::Timestamp;
 
+use crate::Store;
 use crate::document::{Change, Document, ROOT};
-use crate::error::{Error, Problem, Result};
+use crate::error::{Error, Result};
 use crate::journal::{Entry, Kind, State};
-use crate::layout::{Fault, MAX_FILE_BYTES};
-use crate::lock::Lock;
 use crate::memos::{Memos, NewMemo};
 use crate::project::Project;
 use crate::scope::Scope;
 use crate::session::{Access, Session, redacted_diff};
 use crate::snapshot::{Snapshot, hash};
-use crate::staging::{self, FileWrite, Manifest, replace_private_file};
-use crate::{Store, json, private};
+use crate::staging::{self, FileWrite, Manifest};
+use forge_base::lock::Lock;
 
 /// How often to start over when another program changes a file in mid-write.
 const ATTEMPTS: usize = 3;
@@ -237,7 +238,7 @@ impl Session<'_> {
         let (project, file) = (&self.store.project, self.snapshot.files.get(&path));
         project.safe_file(&path).map_err(|fault| Error::Unreadable { path: project.location(&path), fault })?;
         if project.carries(&path) && project.own_local_directory() != project.local_directory() {
-            private::prepare_local_directory(&project.own_local_directory())?;
+            crate::local::prepare_local_directory(&project.own_local_directory())?;
         }
         let nothing = Default::default();
         let old = self.snapshot.content(&path).unwrap_or(&nothing);
@@ -323,7 +324,7 @@ impl Session<'_> {
 
     /// Other projects write to the user's own folder too, each under a lock of its own.
     pub(crate) fn lock_everywhere(&self) -> Result<Lock> {
-        Lock::on(self.store.project.directory_of(Scope::Everywhere).join("model.lock"), &self.store.options)
+        self.store.options.lock(self.store.project.directory_of(Scope::Everywhere).join("model.lock"))
     }
 
     /// What a reader would be warned of, less the files that were just replaced. Offers wait for a brief.

@@ -10,8 +10,8 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use forge_agents::hook::HookLog;
+use forge_app::Context;
 use forge_code::Wait;
-use forge_recall::Place;
 use forge_store::Project;
 use jiff::{SignedDuration, Timestamp};
 
@@ -28,10 +28,11 @@ pub(crate) struct Keeper {
 }
 
 impl Keeper {
-    pub(crate) fn start(place: &Place) -> Self {
-        let cortex = super::cortex(place);
-        forge_server::use_cortex(cortex.clone());
-        let (directory, home, program) = (place.directory.clone(), place.home.clone(), place.options.program.clone());
+    pub(crate) fn start(context: &Context) -> Self {
+        let cortex = super::cortex(context);
+        forge_server::mcp::use_cortex(cortex.clone());
+        let (directory, home, program) =
+            (context.directory.clone(), context.home.clone(), context.options.program.clone());
         let (stop, stopped) = mpsc::channel();
         let keep = move || {
             let (mut last_hook, mut last_use) = (Timestamp::now() - HOOKS_SINCE, None);
@@ -44,7 +45,7 @@ impl Keeper {
                 };
                 let hook = HookLog::of(&project).read().iter().filter_map(|activity| activity.last_run).max();
                 let hook = hook.filter(|time| *time > last_hook).inspect(|time| last_hook = *time);
-                let is_used = forge_server::take_wish_for_code() || hook.is_some();
+                let is_used = forge_server::mcp::take_wish_for_code() || hook.is_some();
                 last_use = is_used.then(Instant::now).or(last_use.filter(|time: &Instant| time.elapsed() < IDLE_AFTER));
                 if is_used {
                     cortex.start(Wait::Never);

@@ -3,15 +3,17 @@
 mod keeper;
 mod path;
 
+use forge_app::Context;
+use forge_base::Problem;
+use forge_base::budget::line;
 use forge_code::{Cortex, Effort, Index, Match, Skip, Summary, Wait};
-use forge_recall::Place;
-use forge_search::budget::line;
-use forge_store::{Problem, Store};
+use forge_store::Store;
 use serde_json::{Map, Value, json};
 
-pub(super) use self::keeper::Keeper;
 use super::{Outcome, text_or_stdin};
 use crate::ui::{FAINT, STRONG, Ui, count};
+
+pub(super) use self::keeper::Keeper;
 
 const SKIPPED_SHOWN: usize = 20;
 
@@ -47,12 +49,12 @@ pub(crate) struct Args {
     no_cortex: bool,
 }
 
-pub(super) fn cortex(place: &Place) -> Cortex {
-    Cortex::new(std::env::var_os("PATH"), place.home.user.clone())
+pub(super) fn cortex(context: &Context) -> Cortex {
+    Cortex::new(std::env::var_os("PATH"), context.home.user.clone())
 }
 
-pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let (store, query) = (place.store()?, text_or_stdin(args.query.join(" "))?);
+pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let (store, query) = (context.store()?, text_or_stdin(args.query.join(" "))?);
     let root = store.project().root();
     if args.query.is_empty() {
         let (_, summary) = update(&store, args.rebuild, ui)?;
@@ -63,11 +65,11 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         return Err(Problem::new("the query is blank").with_hint("give a statement, a few words or a file's path"));
     }
     // A path typed in a subfolder means the file there.
-    let file = place.directory.join(query.trim()).canonicalize().ok().filter(|path| path.is_file());
+    let file = context.directory.join(query.trim()).canonicalize().ok().filter(|path| path.is_file());
     let file =
         file.and_then(|file| Some(file.strip_prefix(root.canonicalize().ok()?).ok()?.to_str()?.replace('\\', "/")));
     let is_path = file.is_some() || path::is_plain(query.trim());
-    let cortex = if args.no_cortex || is_path { Cortex::default() } else { cortex(place) };
+    let cortex = if args.no_cortex || is_path { Cortex::default() } else { cortex(context) };
     let query = file.unwrap_or(query);
 
     let search = |from_scratch| {
@@ -79,7 +81,7 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     let ((mut matches, mut total), summary) = search(args.rebuild).or_else(|_| search(true))?;
     // The index takes a path that it lacks for words, and so answers with other files.
     if is_path && !matches.iter().any(|found| path::names(query.trim(), found)) {
-        if [root, &place.directory].iter().all(|folder| !folder.join(query.trim()).exists()) {
+        if [root, &context.directory].iter().all(|folder| !folder.join(query.trim()).exists()) {
             let problem = Problem::new(format!("there is no file `{}`", line(&query, 300)));
             return Err(problem.with_hint("give a path from here or from the project's root, or words to search for"));
         }

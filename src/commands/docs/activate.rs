@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
-use forge_crawl::{Serving, Sources};
-use forge_inspector::{Inspection, Packet, Served};
-use forge_recall::Place;
-use forge_store::Problem;
+use forge_app::Context;
+use forge_base::Problem;
+use forge_docs::crawl::{Serving, Sources};
+use forge_docs::inspector::{Inspection, Packet, Served};
 
 use super::client::{self, ClientFlag, Launcher};
 use super::targets::Targets;
@@ -35,20 +35,20 @@ pub(super) struct Args {
     force: bool,
 }
 
-pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let mut workspace = args.targets.workspace(place, &Serving::default(), ui)?;
-    let folder = place.directory.join(&args.out);
-    let output = flags::output(args.out, args.force, place);
+pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let mut workspace = args.targets.workspace(context, &Serving::default(), ui)?;
+    let folder = context.directory.join(&args.out);
+    let output = flags::output(args.out, args.force, context);
     let mut docs: Vec<PathBuf> = workspace.sources().iter().map(|source| source.folder.clone()).collect();
-    docs.extend(Sources::of(&place.home).iter().flat_map(Sources::all).flatten().map(|website| website.folder));
+    docs.extend(Sources::of(&context.home).iter().flat_map(Sources::all).flatten().map(|website| website.folder));
     if let Some(overlapped) = output.overlapping(&docs) {
         let message = format!("`{}` overlaps the docs in `{}`", folder.display(), overlapped.display());
         return Err(Problem::new(message).with_hint("give `--out` a folder outside them"));
     }
 
     let served: Vec<Served> = workspace.sources().iter().map(Served::from).collect();
-    let setup = args.client.setup((!args.targets.all).then_some(&served), &Launcher::find(place), place);
-    let (task, now) = (args.task.as_deref().map(str::trim).filter(|task| !task.is_empty()), (place.options.clock)());
+    let setup = args.client.setup((!args.targets.all).then_some(&served), &Launcher::find(context), context);
+    let (task, now) = (args.task.as_deref().map(str::trim).filter(|task| !task.is_empty()), (context.options.clock)());
     let inspection = Inspection::of(&workspace, now);
     map::warn_of_faults(&inspection.report, ui);
     let packet = Packet::new(inspection, &mut workspace, &setup, task, &folder, now)?;

@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use forge_crawl::{Error, Failure, Mode, Policy, Refresh, Registration, Sources, Status, Update, Website};
-use forge_recall::Place;
-use forge_store::Problem;
+use forge_app::Context;
+use forge_base::Problem;
+use forge_docs::crawl::{Error, Failure, Mode, Policy, Refresh, Registration, Sources, Status, Update, Website};
 use serde_json::json;
 
 use super::flags::{self, CrawlFlags};
@@ -55,7 +55,11 @@ pub(super) struct NewSource {
 impl NewSource {
     /// Registers and crawls, with a progress bar and a warning for each missing page. The inner error is the crawl's:
     /// a new source stays registered even so, and one that `--force` would have replaced stays as it was.
-    pub(super) fn add(&self, place: &Place, ui: &Ui) -> Result<(Website, forge_crawl::Result<Update>), Problem> {
+    pub(super) fn add(
+        &self,
+        context: &Context,
+        ui: &Ui,
+    ) -> Result<(Website, forge_docs::crawl::Result<Update>), Problem> {
         let registration = Registration {
             name: &self.name,
             url: &self.url,
@@ -65,13 +69,13 @@ impl NewSource {
                 max_age_seconds: self.max_age.as_secs(),
                 min_interval_seconds: self.min_refresh_interval.as_secs(),
             },
-            output: self.out.clone().map(|out| flags::output(out, self.force, place)),
+            output: self.out.clone().map(|out| flags::output(out, self.force, context)),
         };
-        let sources = Sources::of(&place.home)?;
+        let sources = Sources::of(&context.home)?;
         let added = crawl::watched(ui, |access, progress| {
             sources.add(
                 registration,
-                &Refresh { force: self.force, ..Refresh::new(access, &*place.options.clock, progress) },
+                &Refresh { force: self.force, ..Refresh::new(access, &*context.options.clock, progress) },
             )
         });
         let is_empty = |name: &str| sources.find(name).is_some_and(|website| !website.bundle().is_dir());
@@ -87,9 +91,9 @@ impl NewSource {
     }
 }
 
-pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let (website, update) = args.source.add(place, ui)?;
-    let row = website.row((place.options.clock)(), Some(Duration::MAX));
+pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let (website, update) = args.source.add(context, ui)?;
+    let row = website.row((context.options.clock)(), Some(Duration::MAX));
     let name = sources::as_argument(&row.name);
     let json = || {
         json!({

@@ -1,9 +1,10 @@
 use std::path::PathBuf;
 
-use forge_crawl::Serving;
-use forge_okf::{Search, Workspace};
-use forge_recall::{Place, docs};
-use forge_store::{Config, Problem};
+use forge_app::{Context, docs};
+use forge_base::Problem;
+use forge_docs::crawl::Serving;
+use forge_docs::okf::{Search, Workspace};
+use forge_store::Config;
 use serde_json::json;
 
 use super::targets::Target;
@@ -17,9 +18,9 @@ pub(super) struct Args {
     target: PathBuf,
 }
 
-pub(super) fn attach(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let store = place.store()?;
-    let (project, given) = (store.project(), Target::of(&args.target, place, &Serving::default())?);
+pub(super) fn attach(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let store = context.store()?;
+    let (project, given) = (store.project(), Target::of(&args.target, context, &Serving::default())?);
     let entry = given.website.map(|website| website.name).or_else(|| docs::entry_for(project, &given.source.folder));
     let entry = entry.ok_or_else(|| {
         let command = format!(
@@ -30,13 +31,13 @@ pub(super) fn attach(args: Args, place: &Place, ui: &Ui) -> Outcome {
         Problem::new(format!("`{}` is outside the project, where a clone would not find it", args.target.display()))
             .with_hint(format!("bring it in with `{command}`, or serve it by itself with `forge docs serve`"))
     })?;
-    let source_of = |entry: &str| docs::source(project, entry, &place.home, &Serving::default());
+    let source_of = |entry: &str| docs::source(project, entry, &context.home, &Serving::default());
     let (source, config) = (source_of(&entry)?, Config::read(project));
     let others = config.docs.iter().filter_map(|other| source_of(other).ok());
     let (same, others): (Vec<_>, Vec<_>) = others.partition(|other| other.folder == source.folder);
 
     // This builds the index, so that an agent's first search need not.
-    let mut workspace = Workspace::new([others, vec![source.clone()]].concat(), place.home.forge.as_deref())?;
+    let mut workspace = Workspace::new([others, vec![source.clone()]].concat(), context.home.forge.as_deref())?;
     let pages = workspace.search(&Search { source: Some(&source.name), ..Search::default() })?.total;
     if same.is_empty() {
         Config::set_attached(&store, &entry, true)?;
@@ -62,9 +63,9 @@ pub(super) fn attach(args: Args, place: &Place, ui: &Ui) -> Outcome {
     Ok(())
 }
 
-pub(super) fn detach(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let store = place.store()?;
-    let (project, folder) = (store.project(), place.directory.join(&args.target));
+pub(super) fn detach(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let store = context.store()?;
+    let (project, folder) = (store.project(), context.directory.join(&args.target));
     let (attached, real) = (Config::read(project).docs, folder.canonicalize().ok());
     // The folder may be gone, and then only its spelling can match.
     let is_meant = |entry: &&String| {

@@ -1,9 +1,9 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use forge_crawl::{Row, Sources, Status};
-use forge_recall::Place;
-use forge_store::Problem;
+use forge_app::Context;
+use forge_base::Problem;
+use forge_docs::crawl::{Row, Sources, Status};
 use serde_json::json;
 
 use super::{Outcome, flags, plain, report, sources, validate};
@@ -25,14 +25,14 @@ pub(super) struct Args {
     max_age: Option<Duration>,
 }
 
-pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let is_path = place.directory.join(&args.target).exists() || args.target.components().count() > 1;
+pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let is_path = context.directory.join(&args.target).exists() || args.target.components().count() > 1;
     if is_path {
-        check_folder(&args.target, place, ui);
+        check_folder(&args.target, context, ui);
         return Ok(());
     }
-    let website = Sources::of(&place.home).and_then(|sources| sources.get(&args.target.to_string_lossy()));
-    let row = website.and_then(|website| website.check((place.options.clock)(), args.max_age));
+    let website = Sources::of(&context.home).and_then(|sources| sources.get(&args.target.to_string_lossy()));
+    let row = website.and_then(|website| website.check((context.options.clock)(), args.max_age));
     let row = row.inspect_err(|_| ui.fail_with(NO_SUCH_SOURCE))?;
     report(ui, || json!(row), || show(&row));
     if row.status != Status::Fresh {
@@ -57,13 +57,14 @@ fn show(row: &Row) -> String {
     lines.into_iter().filter_map(|(label, value)| Some(format!("{label}: {}\n", plain(&value?)))).collect()
 }
 
-fn check_folder(target: &Path, place: &Place, ui: &Ui) {
-    if target.to_str().is_some_and(|name| Sources::of(&place.home).is_ok_and(|sources| sources.find(name).is_some())) {
+fn check_folder(target: &Path, context: &Context, ui: &Ui) {
+    if target.to_str().is_some_and(|name| Sources::of(&context.home).is_ok_and(|sources| sources.find(name).is_some()))
+    {
         let problem =
             Problem::new(format!("`{}` is both a folder here and a source; the folder is checked", target.display()));
         ui.warn(&[problem.with_hint("for the source, run this elsewhere, as with `-C ~`")]);
     }
-    let summary = forge_okf::validate(&place.directory.join(target));
+    let summary = forge_docs::okf::validate(&context.directory.join(target));
     let json = || {
         let mut fields = json!({
             "target": target.to_string_lossy(),

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use forge_agents::{PROGRAM, is_one_off};
-use forge_inspector::{Client, Served, Setup};
-use forge_recall::Place;
+use forge_app::Context;
+use forge_docs::inspector::{Client, Served, Setup};
 use forge_store::Home;
 
 use crate::commands::{doctor, setup};
@@ -39,8 +39,8 @@ pub(super) enum Launcher {
 }
 
 impl Launcher {
-    pub(super) fn find(place: &Place) -> Self {
-        let on_path = setup::machine(place).find_program(PROGRAM).map(Self::OnPath);
+    pub(super) fn find(context: &Context) -> Self {
+        let on_path = setup::machine(context).find_program(PROGRAM).map(Self::OnPath);
         let lasting = || doctor::sibling().filter(|file| !is_one_off(file));
         on_path.or_else(|| lasting().map(Self::Beside)).unwrap_or(Self::Missing)
     }
@@ -48,7 +48,7 @@ impl Launcher {
 
 impl ClientFlag {
     /// Without `targets`, every source is served.
-    pub(super) fn setup(&self, targets: Option<&[Served]>, launcher: &Launcher, place: &Place) -> Setup {
+    pub(super) fn setup(&self, targets: Option<&[Served]>, launcher: &Launcher, context: &Context) -> Setup {
         let client = match self.client {
             Name::ClaudeCode => Client::ClaudeCode,
             Name::Codex => Client::Codex,
@@ -61,13 +61,13 @@ impl ClientFlag {
             Launcher::Beside(file) => file.to_string_lossy(),
             Launcher::OnPath(_) | Launcher::Missing => PROGRAM.into(),
         };
-        let home = place.home.okfy.as_deref().filter(|home| Some(*home) != default_okfy_home(place).as_deref());
+        let home = context.home.okfy.as_deref().filter(|home| Some(*home) != default_okfy_home(context).as_deref());
         Setup::new(client, &program, targets, home)
     }
 }
 
-pub(super) fn default_okfy_home(place: &Place) -> Option<PathBuf> {
-    Home::new(place.home.user.clone(), None).okfy
+pub(super) fn default_okfy_home(context: &Context) -> Option<PathBuf> {
+    Home::new(context.home.user.clone(), None).okfy
 }
 
 /// What to paste into the client, and what to ask first.

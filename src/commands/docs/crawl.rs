@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use forge_crawl::{Access, Crawl, Miss, Progress, Report};
-use forge_okf::{Mirror, Output};
-use forge_recall::Place;
-use forge_store::Problem;
+use forge_app::Context;
+use forge_base::Problem;
+use forge_docs::crawl::{Access, Crawl, Miss, Progress, Report};
+use forge_docs::okf::{Mirror, Output};
 use serde_json::json;
 
 use super::flags::{self, CrawlFlags};
@@ -51,10 +51,12 @@ pub(super) struct Args {
     crawl: CrawlFlags,
 }
 
-pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
+pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     let allow_unsafe = args.dangerously_allow_unsafe_output;
-    let output =
-        args.out.filter(|_| !args.dry_run).map(|out| Output { allow_unsafe, ..flags::output(out, args.force, place) });
+    let output = args
+        .out
+        .filter(|_| !args.dry_run)
+        .map(|out| Output { allow_unsafe, ..flags::output(out, args.force, context) });
     let mirror = output.as_ref().map(Mirror::at).transpose()?;
     let settings = args.crawl.settings(ui);
     let crawled = watched(ui, |access, progress| Crawl { url: &args.url, settings: &settings, access }.run(progress))?;
@@ -71,9 +73,9 @@ pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         );
         return Ok(());
     };
-    let now = (!args.stable_timestamps).then(|| (place.options.clock)());
+    let now = (!args.stable_timestamps).then(|| (context.options.clock)());
     let edition = crawled.edition(&mirror, args.title.as_ref().unwrap_or(&args.url), now);
-    edition.write(|_| Ok::<_, forge_okf::Error>(()))?;
+    edition.write(|_| Ok::<_, forge_docs::okf::Error>(()))?;
     let out = output.folder.to_string_lossy();
     report(
         ui,

@@ -5,10 +5,10 @@ use std::process::Command;
 use std::time::Duration;
 
 use forge_agents::PROGRAM;
-use forge_crawl::{Sources, Status as Freshness, Website};
-use forge_inspector::{Launch, Served};
-use forge_recall::Place;
-use forge_store::Problem;
+use forge_app::Context;
+use forge_base::Problem;
+use forge_docs::crawl::{Sources, Status as Freshness, Website};
+use forge_docs::inspector::{Launch, Served};
 use serde_json::{Value, json};
 
 use super::add::NewSource;
@@ -64,45 +64,45 @@ struct Options {
     probe_timeout: Duration,
 }
 
-pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    examine(&args, None, place, ui);
+pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    examine(&args, None, context, ui);
     Ok(())
 }
 
-pub(super) fn init(InitArgs { options, source }: InitArgs, place: &Place, ui: &Ui) -> Outcome {
-    let failure = source.add(place, ui).and_then(|(_, crawl)| Ok(crawl?)).err();
-    examine(&Args { names: vec![source.name], all: false, max_age: None, options }, failure, place, ui);
+pub(super) fn init(InitArgs { options, source }: InitArgs, context: &Context, ui: &Ui) -> Outcome {
+    let failure = source.add(context, ui).and_then(|(_, crawl)| Ok(crawl?)).err();
+    examine(&Args { names: vec![source.name], all: false, max_age: None, options }, failure, context, ui);
     Ok(())
 }
 
 /// `failure` is why the source could not be added.
-fn examine(args: &Args, failure: Option<Problem>, place: &Place, ui: &Ui) {
-    let (websites, unknown) = find(&args.names, place);
+fn examine(args: &Args, failure: Option<Problem>, context: &Context, ui: &Ui) {
+    let (websites, unknown) = find(&args.names, context);
     let is_all = args.names.is_empty();
     let found = || websites.iter().map(|website| website.name.clone()).collect();
     let names: Vec<String> = if is_all { found() } else { args.names.clone() };
     let is_workspace = is_all || names.len() > 1;
     let served: Vec<Served> = names.iter().map(|name| Served { name: name.clone(), folder: None }).collect();
-    let launcher = Launcher::find(place);
-    let setup = args.options.client.setup((!is_all).then_some(&served), &launcher, place);
+    let launcher = Launcher::find(context);
+    let setup = args.options.client.setup((!is_all).then_some(&served), &launcher, context);
 
     let unreadable = || websites.iter().find_map(|website| Some(website.manifest().err()?.into()));
     let mut checks = vec![match failure.or(unknown).or_else(unreadable) {
         Some(problem) => failed("source", problem, "remove that cause, and run `forge docs init` again with `--force`"),
         None => Verdict::ok("source", format!("registered: `{}`", names.join("`, `"))),
     }];
-    checks.extend(place.home.okfy.as_deref().map(check_home));
+    checks.extend(context.home.okfy.as_deref().map(check_home));
     for website in &websites {
         let id = |check: &str| if is_workspace { format!("{check}:{}", website.name) } else { check.to_owned() };
         checks.push(check_bundle(&id("bundle"), website));
-        checks.push(check_freshness(&id("freshness"), website, args.max_age, place));
+        checks.push(check_freshness(&id("freshness"), website, args.max_age, context));
     }
     checks.push(check_launcher(&launcher));
     // Docs whose refresh failed can still be served.
     let obstacle = checks.iter().find(|check| check.status == Status::Failure && !check.check.starts_with("freshness"));
     checks.push(match obstacle {
         Some(check) => Verdict::warning("mcp_probe", Problem::new(format!("skipped, since `{}` failed", check.check))),
-        None => check_server(&launcher, &setup.command, args.options.probe_timeout, place),
+        None => check_server(&launcher, &setup.command, args.options.probe_timeout, context),
     });
 
     let has = |status| checks.iter().any(|check| check.status == status);
@@ -117,8 +117,8 @@ fn examine(args: &Args, failure: Option<Problem>, place: &Place, ui: &Ui) {
             "sourceNames": names,
             "workspace": is_workspace,
             "workspaceAll": is_all,
-            "okfyHome": place.home.okfy.as_deref().map(Path::to_string_lossy),
-            "defaultOkfyHome": client::default_okfy_home(place).as_deref().map(Path::to_string_lossy),
+            "okfyHome": context.home.okfy.as_deref().map(Path::to_string_lossy),
+            "defaultOkfyHome": client::default_okfy_home(context).as_deref().map(Path::to_string_lossy),
         });
         json!(setup).as_object().into_iter().flatten().for_each(|(key, value)| fields[key] = value.clone());
         fields["checks"] = checks.iter().map(to_json).collect();
@@ -133,8 +133,8 @@ fn examine(args: &Args, failure: Option<Problem>, place: &Place, ui: &Ui) {
 }
 
 /// The sources of these names or, without names, all; and why one is missing.
-fn find(names: &[String], place: &Place) -> (Vec<Website>, Option<Problem>) {
-    let sources = match Sources::of(&place.home) {
+fn find(names: &[String], context: &Context) -> (Vec<Website>, Option<Problem>) {
+    let sources = match Sources::of(&context.home) {
         Ok(sources) => sources,
         Err(error) => return (Vec::new(), Some(error.into())),
     };
@@ -149,7 +149,7 @@ fn find(names: &[String], place: &Place) -> (Vec<Website>, Option<Problem>) {
     let unknown = |name: &String| {
         let problem = Problem::from(sources.get(name).err()?);
         let for_folder = format!("for a folder, run `forge docs activate {}`", shell_word(name));
-        Some(if place.directory.join(name).is_dir() { problem.with_hint(for_folder) } else { problem })
+        Some(if context.directory.join(name).is_dir() { problem.with_hint(for_folder) } else { problem })
     };
     (names.iter().filter_map(|name| sources.find(name)).collect(), names.iter().find_map(unknown))
 }
@@ -177,7 +177,7 @@ fn update_hint(website: &Website) -> String {
 
 fn check_bundle(id: &str, website: &Website) -> Verdict {
     let bundle = website.bundle();
-    let summary = forge_okf::validate(&bundle);
+    let summary = forge_docs::okf::validate(&bundle);
     let (concepts, warnings) = (summary.stats.concept_count, summary.stats.warning_count);
     let fault = match summary.issues.first().filter(|_| !summary.is_valid()) {
         _ if concepts == 0 => format!("`{}` holds no concept", bundle.display()),
@@ -193,8 +193,8 @@ fn check_bundle(id: &str, website: &Website) -> Verdict {
     failed(id, Problem::new(fault), &update_hint(website))
 }
 
-fn check_freshness(id: &str, website: &Website, max_age: Option<Duration>, place: &Place) -> Verdict {
-    let row = website.row((place.options.clock)(), max_age);
+fn check_freshness(id: &str, website: &Website, max_age: Option<Duration>, context: &Context) -> Verdict {
+    let row = website.row((context.options.clock)(), max_age);
     let mut message = row.status.name().to_owned();
     message.extend(sources::refreshed(&row).map(|at| format!("; refreshed {at}")));
     message.extend(row.last_error.map(|failure| format!("; last error: {}", failure.message)));
@@ -217,15 +217,15 @@ fn check_launcher(launcher: &Launcher) -> Verdict {
     }
 }
 
-fn check_server(launcher: &Launcher, launch: &Launch, patience: Duration, place: &Place) -> Verdict {
+fn check_server(launcher: &Launcher, launch: &Launch, patience: Duration, context: &Context) -> Verdict {
     let program = match launcher {
         Launcher::OnPath(file) | Launcher::Beside(file) => file,
         Launcher::Missing => Path::new(PROGRAM),
     };
     let mut command = Command::new(program);
     // A client passes on only what its configuration says.
-    command.args(&launch.args).env_remove("OKFY_HOME").envs(&launch.env).current_dir(&place.directory);
-    match forge_server::probe(command, patience) {
+    command.args(&launch.args).env_remove("OKFY_HOME").envs(&launch.env).current_dir(&context.directory);
+    match forge_server::mcp::probe(command, patience) {
         Ok(probe) => match TOOLS.iter().find(|tool| !probe.tools.iter().any(|offered| offered == *tool)) {
             None => Verdict::ok("mcp_probe", format!("the server answers, with {}", count(probe.tools.len(), "tool"))),
             Some(tool) => {

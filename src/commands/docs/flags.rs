@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use forge_crawl::{Mode, Settings};
-use forge_okf::{Filter, Output};
-use forge_recall::Place;
-use forge_store::Problem;
+use forge_app::Context;
+use forge_base::Problem;
+use forge_docs::crawl::{Mode, Settings};
+use forge_docs::okf::{Filter, Output};
 
 use crate::ui::Ui;
 
@@ -84,18 +84,18 @@ impl CrawlFlags {
 }
 
 /// An `--out`, with the places that `--force` must not replace.
-pub(super) fn output(folder: PathBuf, force: bool, place: &Place) -> Output {
-    let memory = place.store_if_any().ok().flatten().map(|store| store.project().forge_directory());
+pub(super) fn output(folder: PathBuf, force: bool, context: &Context) -> Output {
+    let memory = context.store_if_any().ok().flatten().map(|store| store.project().forge_directory());
     let places = [
-        ("the home directory", place.home.user.clone()),
-        ("Forge's own folder", place.home.forge.clone()),
-        ("the folder of documentation sources", place.home.okfy.clone()),
-        ("the list of documentation sources", place.home.okfy.as_ref().map(|home| home.join("sources"))),
+        ("the home directory", context.home.user.clone()),
+        ("Forge's own folder", context.home.forge.clone()),
+        ("the folder of documentation sources", context.home.okfy.clone()),
+        ("the list of documentation sources", context.home.okfy.as_ref().map(|home| home.join("sources"))),
         ("the project's memory", memory.clone()),
         ("the project's records", memory.map(|folder| folder.join("model"))),
     ];
     let protected = places.into_iter().filter_map(|(name, path)| Some((name, path?))).collect();
-    Output { folder, working_directory: place.directory.clone(), force, allow_unsafe: false, protected }
+    Output { folder, working_directory: context.directory.clone(), force, allow_unsafe: false, protected }
 }
 
 pub(super) fn mode() -> impl TypedValueParser<Value = Mode> {

@@ -2,9 +2,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use forge_okf::{Error, Filter, Import, Input, Issue, Output, Progress, Remote, Timestamps};
-use forge_recall::Place;
-use forge_store::Problem;
+use forge_app::Context;
+use forge_base::Problem;
+use forge_docs::okf::{Error, Filter, Import, Input, Issue, Output, Progress, Remote, Timestamps};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::{Value, json};
 
@@ -61,18 +61,18 @@ pub(super) struct Args {
     dangerously_allow_unsafe_output: bool,
 }
 
-pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
+pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     let filter = Filter::new(&args.include, &args.exclude);
     ui.warn(&filter.faults().map(Problem::new).collect::<Vec<_>>());
     let import = Import {
-        input: input(&args, place)?,
+        input: input(&args, context)?,
         subfolder: args.subdir,
         filter,
         title: args.source_name,
         timestamps: if args.stable_timestamps { Timestamps::Fixed } else { Timestamps::OfChange },
         output: Output {
             allow_unsafe: args.dangerously_allow_unsafe_output,
-            ..flags::output(args.out.clone(), args.force, place)
+            ..flags::output(args.out.clone(), args.force, context)
         },
     };
     let imported = {
@@ -115,8 +115,8 @@ fn explain(error: Error) -> Problem {
     Problem { hint: hint.or(problem.hint), ..problem }
 }
 
-fn input(args: &Args, place: &Place) -> Result<Input, Problem> {
-    let path = place.directory.join(&args.source);
+fn input(args: &Args, context: &Context) -> Result<Input, Problem> {
+    let path = context.directory.join(&args.source);
     match args.source.to_str().and_then(|url| Remote::new(url, args.revision.clone())).filter(|_| !path.exists()) {
         Some(remote) => Ok(Input::Git(remote)),
         None if args.revision.is_some() => {

@@ -3,8 +3,8 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use forge_okf::Stats;
-use forge_recall::Place;
+use forge_app::Context;
+use forge_docs::okf::Stats;
 use serde_json::json;
 
 use super::{Outcome, plain, report, targets};
@@ -20,8 +20,8 @@ pub(super) struct Args {
     bundle: PathBuf,
 }
 
-pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let summary = forge_okf::inspect(&targets::folder_or_bundle(&args.bundle, place))?;
+pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let summary = forge_docs::okf::inspect(&targets::folder_or_bundle(&args.bundle, context))?;
     report(ui, || json!(summary.stats), || show(&summary.stats));
     if !summary.is_valid() {
         ui.hint("the bundle has errors, which `forge docs validate` lists");

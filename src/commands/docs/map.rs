@@ -1,10 +1,10 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use forge_crawl::Serving;
-use forge_inspector::{INSPECTOR_FILE, Inspection};
-use forge_recall::Place;
-use forge_store::Problem;
+use forge_app::Context;
+use forge_base::Problem;
+use forge_docs::crawl::Serving;
+use forge_docs::inspector::{INSPECTOR_FILE, Inspection};
 use serde_json::Value;
 
 use super::targets::Targets;
@@ -25,14 +25,14 @@ pub(super) struct Args {
     out: PathBuf,
 }
 
-pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let workspace = args.targets.workspace(place, &Serving::default(), ui)?;
-    let inspection = Inspection::of(&workspace, (place.options.clock)());
+pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let workspace = args.targets.workspace(context, &Serving::default(), ui)?;
+    let inspection = Inspection::of(&workspace, (context.options.clock)());
     if ui.is_json() {
         report(ui, || inspection.report, String::new);
         return Ok(());
     }
-    let file = place.directory.join(&args.out);
+    let file = context.directory.join(&args.out);
     write(&file, &inspection.html()).map_err(|error| {
         Problem::new(format!("cannot write `{}`: {error}", args.out.display()))
             .with_hint("`--out` takes the name of a file, such as `docs.html`")
@@ -50,7 +50,7 @@ fn write(file: &Path, html: &str) -> io::Result<()> {
         return Err(io::Error::other("it is not a regular file"));
     }
     file.parent().map(std::fs::create_dir_all).transpose()?;
-    forge_store::replace_file(&file, html.as_bytes())
+    forge_base::files::replace_file(&file, html.as_bytes())
 }
 
 /// Names the sources of a report that cannot be read or have errors.

@@ -20,8 +20,8 @@ mod targets;
 mod update;
 mod validate;
 
-use forge_recall::Place;
-use forge_store::Problem;
+use forge_app::Context;
+use forge_base::Problem;
 use serde_json::{Value, json};
 
 use super::Outcome;
@@ -65,29 +65,29 @@ enum Command {
     Demo(demo::Args),
 }
 
-pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
+pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     let outcome = match args.command {
-        Command::Search(args) => search::run(args, place, ui),
-        Command::Attach(args) => attach::attach(args, place, ui),
-        Command::Detach(args) => attach::detach(args, place, ui),
-        Command::Init(args) => doctor::init(args, place, ui),
-        Command::Add(args) => add::run(args, place, ui),
-        Command::Sources(args) => sources::run(args, place, ui),
-        Command::Check(args) => check::run(args, place, ui),
-        Command::Update(args) => update::run(args, place, ui),
-        Command::Remove(args) => remove::run(args, place, ui),
-        Command::Crawl(args) => crawl::run(args, place, ui),
-        Command::Import(args) => import::run(args, place, ui),
-        Command::Doctor(args) => doctor::run(args, place, ui),
-        Command::Map(args) => map::run(args, place, ui),
-        Command::Activate(args) => activate::run(args, place, ui),
-        Command::Validate(args) => validate::run(args, place, ui),
-        Command::Inspect(args) => inspect::run(args, place, ui),
-        Command::Demo(args) => demo::run(args, place, ui),
+        Command::Search(args) => search::run(args, context, ui),
+        Command::Attach(args) => attach::attach(args, context, ui),
+        Command::Detach(args) => attach::detach(args, context, ui),
+        Command::Init(args) => doctor::init(args, context, ui),
+        Command::Add(args) => add::run(args, context, ui),
+        Command::Sources(args) => sources::run(args, context, ui),
+        Command::Check(args) => check::run(args, context, ui),
+        Command::Update(args) => update::run(args, context, ui),
+        Command::Remove(args) => remove::run(args, context, ui),
+        Command::Crawl(args) => crawl::run(args, context, ui),
+        Command::Import(args) => import::run(args, context, ui),
+        Command::Doctor(args) => doctor::run(args, context, ui),
+        Command::Map(args) => map::run(args, context, ui),
+        Command::Activate(args) => activate::run(args, context, ui),
+        Command::Validate(args) => validate::run(args, context, ui),
+        Command::Inspect(args) => inspect::run(args, context, ui),
+        Command::Demo(args) => demo::run(args, context, ui),
         // The stdout of a server carries JSON-RPC only, errors included.
         Command::Serve(args) => {
             let plain = Ui::new(false);
-            return serve::run(args, place, &plain).or_else(|problem| {
+            return serve::run(args, context, &plain).or_else(|problem| {
                 plain.error(&problem);
                 ui.fail();
                 Ok(())
@@ -121,7 +121,7 @@ fn report(ui: &Ui, json: impl FnOnce() -> Value, text: impl FnOnce() -> String) 
 
 /// Text from a file or its name, as one line that cannot steer a terminal.
 fn plain(text: &str) -> String {
-    forge_search::budget::line(text, 1000)
+    forge_base::budget::line(text, 1000)
 }
 
 /// One word of a command that the user is told to run.

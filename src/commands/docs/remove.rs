@@ -1,6 +1,6 @@
-use forge_crawl::Sources;
-use forge_recall::Place;
-use forge_store::Problem;
+use forge_app::Context;
+use forge_base::Problem;
+use forge_docs::crawl::Sources;
 use serde_json::json;
 
 use super::{Outcome, plain, report, sources, targets};
@@ -19,14 +19,14 @@ pub(super) struct Args {
     yes: bool,
 }
 
-pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let is_attached = targets::attached_entries(place).contains(&args.name);
+pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let is_attached = targets::attached_entries(context).contains(&args.name);
     if !args.yes && !ui.is_json() {
         let attached = if is_attached { ", and this project has it attached" } else { "" };
         return Err(Problem::new(format!("`{}` was not removed{attached}", plain(&args.name)))
             .with_hint("confirm with `--yes`"));
     }
-    match Sources::of(&place.home).and_then(|sources| sources.remove(&args.name)) {
+    match Sources::of(&context.home).and_then(|sources| sources.remove(&args.name)) {
         Ok(existed) => {
             let text = || {
                 if existed {

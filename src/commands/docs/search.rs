@@ -1,9 +1,9 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use forge_crawl::Serving;
-use forge_okf::{Hit, Search, Trust, Workspace};
-use forge_recall::Place;
+use forge_app::Context;
+use forge_docs::crawl::Serving;
+use forge_docs::okf::{Hit, Search, Trust, Workspace};
 use jiff::Timestamp;
 use serde_json::json;
 
@@ -36,16 +36,17 @@ pub(super) struct Args {
     limit: NonZeroUsize,
 }
 
-pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let is_stray_word = |target: &PathBuf| target.components().count() == 1 && !place.directory.join(target).exists();
-    let mut workspace =
-        args.targets.workspace(place, &Serving::default(), ui).map_err(|problem| match args.targets.named.first() {
+pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let is_stray_word = |target: &PathBuf| target.components().count() == 1 && !context.directory.join(target).exists();
+    let mut workspace = args.targets.workspace(context, &Serving::default(), ui).map_err(|problem| {
+        match args.targets.named.first() {
             Some(first) if is_stray_word(first) => {
                 problem.with_hint("if it is part of the query, put the query in quotes")
             }
             _ => problem,
-        })?;
-    let (query, now) = (text_or_stdin(args.query)?, (place.options.clock)());
+        }
+    })?;
+    let (query, now) = (text_or_stdin(args.query)?, (context.options.clock)());
     let tags = args.tag.iter().map(String::as_str).collect();
     let search =
         Search { query: &query, kind: args.kind.as_deref(), tags, limit: args.limit.get(), ..Search::default() };

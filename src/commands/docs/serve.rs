@@ -1,10 +1,10 @@
 use std::time::Duration;
 
-use forge_crawl::{Mode, Serving};
-use forge_okf::DEFAULT_RESULT_CHARS;
-use forge_recall::Place;
-use forge_server::Toolset;
-use forge_store::Problem;
+use forge_app::Context;
+use forge_base::Problem;
+use forge_docs::crawl::{Mode, Serving};
+use forge_docs::okf::DEFAULT_RESULT_CHARS;
+use forge_server::mcp::Toolset;
 
 use super::targets::Targets;
 use super::{Outcome, flags, network};
@@ -47,11 +47,11 @@ pub(super) struct Args {
     max_age: Option<Duration>,
 }
 
-pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
+pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     if !args.auto_refresh && args.refresh_mode.is_some_and(|mode| mode != Mode::Off) {
         ui.warn(&[Problem::new("`--refresh-mode` has no effect without `--auto-refresh`")]);
     }
     let serving = Serving { network: args.auto_refresh.then(network), mode: args.refresh_mode, max_age: args.max_age };
-    let workspace = args.targets.workspace(place, &serving, ui)?.with_result_chars(args.max_result_chars);
-    crate::commands::serve::start(args.name, vec![Toolset::Docs], Some(workspace), place, ui)
+    let workspace = args.targets.workspace(context, &serving, ui)?.with_result_chars(args.max_result_chars);
+    crate::commands::serve::start(args.name, vec![Toolset::Docs], Some(workspace), context, ui)
 }

@@ -1,6 +1,6 @@
-use forge_crawl::{Row, Sources};
-use forge_recall::Place;
-use forge_store::{Problem, time};
+use forge_app::Context;
+use forge_base::{Problem, time};
+use forge_docs::crawl::{Row, Sources};
 use serde_json::json;
 
 use super::{Outcome, plain, report, targets};
@@ -10,21 +10,21 @@ use crate::ui::{FAINT, STRONG, Ui, count, local_time};
 #[derive(clap::Args)]
 pub(super) struct Args {}
 
-pub(super) fn run(_: Args, place: &Place, ui: &Ui) -> Outcome {
-    let all = match Sources::of(&place.home).and_then(|sources| sources.all()) {
+pub(super) fn run(_: Args, context: &Context, ui: &Ui) -> Outcome {
+    let all = match Sources::of(&context.home).and_then(|sources| sources.all()) {
         Ok(all) => all,
         Err(error) => return fail(json!({}), error.into(), ui),
     };
-    let rows: Vec<Row> = all.iter().map(|website| website.row((place.options.clock)(), None)).collect();
-    report(ui, || json!(rows), || rows.iter().map(show).chain(show_attached(place)).collect());
+    let rows: Vec<Row> = all.iter().map(|website| website.row((context.options.clock)(), None)).collect();
+    report(ui, || json!(rows), || rows.iter().map(show).chain(show_attached(context)).collect());
     if rows.is_empty() {
         ui.hint("no source is registered; `forge docs add NAME URL` registers one");
     }
     Ok(())
 }
 
-fn show_attached(place: &Place) -> Option<String> {
-    let entries: Vec<String> = targets::attached_entries(place).iter().map(|entry| plain(entry)).collect();
+fn show_attached(context: &Context) -> Option<String> {
+    let entries: Vec<String> = targets::attached_entries(context).iter().map(|entry| plain(entry)).collect();
     (!entries.is_empty()).then(|| format!("Attached to this project: `{}`\n", entries.join("`, `")))
 }
 

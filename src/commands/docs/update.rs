@@ -1,7 +1,7 @@
 use std::fmt::Write;
 
-use forge_crawl::{Error, Failure, Refresh, Sources, Status, Update};
-use forge_recall::Place;
+use forge_app::Context;
+use forge_docs::crawl::{Error, Failure, Refresh, Sources, Status, Update};
 use serde_json::json;
 
 use super::{Outcome, crawl, report};
@@ -28,8 +28,8 @@ pub(super) struct Args {
     force: bool,
 }
 
-pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let (website, clock) = (Sources::of(&place.home)?.get(&args.name)?, &*place.options.clock);
+pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let (website, clock) = (Sources::of(&context.home)?.get(&args.name)?, &*context.options.clock);
     let before = website.row(clock(), None);
     let outcome = crawl::watched(ui, |access, progress| {
         website.refresh(&Refresh { force: args.force, dry_run: args.dry_run, ..Refresh::new(access, clock, progress) })

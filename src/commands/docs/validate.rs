@@ -1,8 +1,8 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use forge_okf::{Code, Severity, Summary};
-use forge_recall::Place;
+use forge_app::Context;
+use forge_docs::okf::{Code, Severity, Summary};
 use serde_json::json;
 
 use super::{Outcome, plain, report, targets};
@@ -18,8 +18,8 @@ pub(super) struct Args {
     bundle: PathBuf,
 }
 
-pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let summary = forge_okf::validate(&targets::folder_or_bundle(&args.bundle, place));
+pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let summary = forge_docs::okf::validate(&targets::folder_or_bundle(&args.bundle, context));
     let json = || {
         json!({
             "valid": summary.is_valid(),

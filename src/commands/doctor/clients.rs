@@ -4,7 +4,7 @@ use std::path::Path;
 
 use forge_agents::setup::{Finding, Part, Presence, Scope, Site};
 use forge_agents::{Client, Error};
-use forge_store::Problem;
+use forge_base::Problem;
 
 use super::{Subject, Verdict};
 

@@ -1,7 +1,8 @@
 //! The docs that the project has attached.
 
-use forge_crawl::Serving;
-use forge_store::{Config, Problem};
+use forge_base::Problem;
+use forge_docs::crawl::Serving;
+use forge_store::Config;
 
 use super::{Subject, Verdict};
 
@@ -12,7 +13,7 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Verdict> {
     // The check of the project reports a configuration that cannot be read.
     let config = Config::read(store.project());
     let (workspace, warnings) =
-        forge_recall::docs::attached(store.project(), &config, &subject.place.home, &Serving::default());
+        forge_app::docs::attached(store.project(), &config, &subject.context.home, &Serving::default());
     let usable = workspace.sources().iter().map(|source| match source.folder.is_dir() {
         true => Verdict::ok(CHECK, format!("`{}` is attached, from `{}`", source.name, source.folder.display())),
         false => {

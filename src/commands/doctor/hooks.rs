@@ -3,7 +3,7 @@
 use forge_agents::Client;
 use forge_agents::hook::{Activity, HookLog};
 use forge_agents::setup::Part;
-use forge_store::Problem;
+use forge_base::Problem;
 
 use super::clients::has_entry;
 use super::{Subject, Verdict};
@@ -25,7 +25,7 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Verdict> {
         }
     }
     // That plugin acts wherever it finds this file.
-    if activities.is_empty() && verdicts.is_empty() && store.project().file(forge_gzoo::STATE).is_file() {
+    if activities.is_empty() && verdicts.is_empty() && store.project().file(forge_memory::gzoo::STATE).is_file() {
         let problem = Problem::new("GZOO Forge's plugin passes no prompts to Forge, and no hook of Forge's has run");
         verdicts.push(Verdict::warning(CHECK, problem.with_hint("run `forge setup`, and remove that plugin")));
     }

@@ -1,8 +1,8 @@
 //! The hub, if this user has one.
 
+use forge_app::Context;
+use forge_base::Problem;
 use forge_hub::{Access, Hub, texts};
-use forge_recall::Place;
-use forge_store::Problem;
 
 use super::{Subject, Verdict};
 use crate::commands::hub::member;
@@ -10,12 +10,12 @@ use crate::commands::hub::member;
 const CHECK: &str = "hub";
 
 pub(super) fn check(subject: &Subject<'_>) -> Vec<Verdict> {
-    examine(subject.place).unwrap_or_else(|problem| Some(Verdict::failure(CHECK, problem))).into_iter().collect()
+    examine(subject.context).unwrap_or_else(|problem| Some(Verdict::failure(CHECK, problem))).into_iter().collect()
 }
 
-fn examine(place: &Place) -> Result<Option<Verdict>, Problem> {
-    let member = member(place)?;
-    let hub = Hub::path(&place.home).is_ok_and(|path| path.exists()).then(|| Hub::open(&place.home)).transpose()?;
+fn examine(context: &Context) -> Result<Option<Verdict>, Problem> {
+    let member = member(context)?;
+    let hub = Hub::path(&context.home).is_ok_and(|path| path.exists()).then(|| Hub::open(&context.home)).transpose()?;
     hub.as_ref().map(Hub::verify).transpose()?;
     let Some(member) = member else {
         return Ok(hub.map(|_| Verdict::ok(CHECK, "its store is sound; this project has not joined")));

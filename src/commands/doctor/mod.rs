@@ -12,9 +12,9 @@ mod server;
 use std::fmt::Write;
 
 use forge_agents::setup::Site;
-use forge_recall::Place;
-use forge_search::budget;
-use forge_store::{Problem, Store};
+use forge_app::Context;
+use forge_base::{Problem, budget};
+use forge_store::Store;
 use serde_json::{Value, json};
 
 use super::{Outcome, setup};
@@ -41,7 +41,7 @@ const CHECKS: &[fn(&Subject<'_>) -> Vec<Verdict>] = &[
 pub(crate) struct Args {}
 
 struct Subject<'a> {
-    place: &'a Place,
+    context: &'a Context,
     store: Result<Store, Problem>,
     site: Site,
 }
@@ -92,10 +92,11 @@ impl Verdict {
     }
 }
 
-pub(crate) fn run(_: Args, place: &Place, ui: &Ui) -> Outcome {
-    let store = place.store().map_err(|error| for_a_person(error.into()));
-    let site = Site::new(setup::machine(place), &place.home, store.as_ref().ok().map(|store| store.project().root()));
-    let subject = Subject { place, store, site };
+pub(crate) fn run(_: Args, context: &Context, ui: &Ui) -> Outcome {
+    let store = context.store().map_err(|error| for_a_person(error.into()));
+    let site =
+        Site::new(setup::machine(context), &context.home, store.as_ref().ok().map(|store| store.project().root()));
+    let subject = Subject { context, store, site };
     let verdicts: Vec<Verdict> = CHECKS.iter().flat_map(|check| check(&subject)).collect();
     let is_healthy = verdicts.iter().all(|verdict| verdict.status != Status::Failure);
     ui.report(

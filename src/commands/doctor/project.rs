@@ -1,7 +1,8 @@
 //! The project's files and its journal.
 
-use forge_recall::Memory;
-use forge_store::{Problem, Registry};
+use forge_app::Memory;
+use forge_base::Problem;
+use forge_store::Registry;
 
 use super::{Subject, Verdict};
 use crate::commands::tensions;
@@ -9,7 +10,7 @@ use crate::ui::{count, local_time};
 
 pub(super) fn files(subject: &Subject<'_>) -> Vec<Verdict> {
     const CHECK: &str = "project";
-    let home = &subject.place.home;
+    let home = &subject.context.home;
     let read = subject.store.clone().and_then(|store| Ok((Memory::read(&store, home)?, store.check_journal().err())));
     let (memory, journal_error) = match read {
         Ok(read) => read,

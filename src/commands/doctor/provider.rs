@@ -1,7 +1,7 @@
 //! The model provider, if one is on. The check spends no tokens.
 
-use forge_consult::Error;
-use forge_store::Problem;
+use forge_app::consult::Error;
+use forge_base::Problem;
 
 use super::{Subject, Verdict};
 use crate::commands::provider::describe;
@@ -9,12 +9,12 @@ use crate::commands::provider::describe;
 const CHECK: &str = "provider";
 
 pub(super) fn check(subject: &Subject<'_>) -> Vec<Verdict> {
-    let warnings = subject.place.provider.warnings().iter().map(|problem| Verdict::warning(CHECK, problem.clone()));
+    let warnings = subject.context.provider.warnings().iter().map(|problem| Verdict::warning(CHECK, problem.clone()));
     reach(subject).into_iter().chain(warnings).collect()
 }
 
 fn reach(subject: &Subject<'_>) -> Vec<Verdict> {
-    let provider = &subject.place.provider;
+    let provider = &subject.context.provider;
     let Some((settings, unlisted)) = provider.settings().zip(provider.check()) else { return Vec::new() };
     let (settings, unlisted) = match settings.and_then(|settings| Ok((settings, unlisted?))) {
         Ok(checked) => checked,
@@ -29,7 +29,7 @@ fn reach(subject: &Subject<'_>) -> Vec<Verdict> {
         Ok(ledger) => ledger,
         Err(error) => return verdicts.into_iter().chain([Verdict::failure(CHECK, error.into())]).collect(),
     };
-    if ledger.today((subject.place.options.clock)()).calls >= settings.daily_calls.into() {
+    if ledger.today((subject.context.options.clock)()).calls >= settings.daily_calls.into() {
         verdicts.push(Verdict::warning(CHECK, Error::Capped(settings.daily_calls).into()));
     }
     verdicts.extend(ledger.trouble.filter(|trouble| trouble.address == settings.base_url).map(|trouble| {

@@ -5,8 +5,8 @@ use std::process::Command;
 use std::time::Duration;
 
 use forge_agents::{Machine, PROGRAM};
-use forge_server::Probe;
-use forge_store::Problem;
+use forge_base::Problem;
+use forge_server::mcp::Probe;
 
 use super::{Subject, Verdict};
 use crate::ui::count;
@@ -17,7 +17,7 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 const PATIENCE: Duration = Duration::from_secs(10);
 
 pub(super) fn check(subject: &Subject<'_>) -> Vec<Verdict> {
-    vec![match probe_server(&subject.site.machine, &subject.place.directory) {
+    vec![match probe_server(&subject.site.machine, &subject.context.directory) {
         Ok(probe) if probe.version == VERSION => {
             Verdict::ok(CHECK, format!("`{PROGRAM}` answers, with {}", count(probe.tools.len(), "tool")))
         }
@@ -38,7 +38,7 @@ pub(in crate::commands) fn probe_server(machine: &Machine, directory: &Path) -> 
     let mut command = Command::new(&program);
     // It is killed in a moment, and must not start on a queued turn.
     command.current_dir(directory).env("FORGE_LLM_PROVIDER", "none");
-    match forge_server::probe(command, PATIENCE) {
+    match forge_server::mcp::probe(command, PATIENCE) {
         // The older program of this name has no such tool.
         Ok(probe) if probe.tools.iter().any(|tool| tool == "forge_recall") => Ok(probe),
         Ok(_) => Err(failed(format!("`{}` is another program than this Forge", program.display()))),

@@ -2,8 +2,8 @@
 
 use std::process::{Command, Stdio};
 
-use forge_guard::Rules;
-use forge_recall::Place;
+use forge_app::Context;
+use forge_app::guard::Rules;
 use forge_store::Project;
 
 use crate::commands::Outcome;
@@ -22,10 +22,10 @@ pub(super) fn start(project: &Project) {
     let _ = command.spawn();
 }
 
-pub(super) fn run(place: &Place) -> Outcome {
-    let Some(store) = place.store_for_hook()? else { return Ok(()) };
+pub(super) fn run(context: &Context) -> Outcome {
+    let Some(store) = context.store_for_hook()? else { return Ok(()) };
     let work = || -> Outcome {
-        forge_app::turn::catch_up(place, &store)?;
+        forge_app::turn::catch_up(context, &store)?;
         Ok(Rules::cached(&store).map(drop)?)
     };
     store.alone(work)?.unwrap_or(Ok(()))

@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use forge_agents::hook::{Answer, Event, Gate, ToolCall};
-use forge_guard::{Finding, Rules};
-use forge_store::{Config, GuardMode, Problem, Store};
+use forge_app::guard::{Finding, Rules};
+use forge_base::Problem;
+use forge_store::{Config, GuardMode, Store};
 
 pub(super) fn before(event: &Event, call: &ToolCall, store: &Store, directory: &Path) -> Result<Answer, Problem> {
     let project = store.project();
-    let Some(change) = forge_guard::ToolCall::read(&call.name, &call.input, directory) else {
+    let Some(change) = forge_app::guard::ToolCall::read(&call.name, &call.input, directory) else {
         return Ok(Answer::default());
     };
     let config = Config::read(project);
@@ -28,14 +29,14 @@ pub(super) fn before(event: &Event, call: &ToolCall, store: &Store, directory: &
             "\nThe guard denies because its mode in `.forge/config.toml` cannot be read; `forge doctor` says why.";
     }
     if gate.is_none() && event.defers_tool_context() {
-        forge_guard::hold_back(project, &key(event, call), &message);
+        forge_app::guard::hold_back(project, &key(event, call), &message);
     }
     Ok(Answer { context: Some(message), notices: vec![format!("Forge: this {}", first.predicate())], gate })
 }
 
 /// What [`before`] could not tell this client then.
 pub(super) fn after(event: &Event, call: &ToolCall, store: &Store) -> Option<String> {
-    event.defers_tool_context().then(|| forge_guard::take_held_back(store.project(), &key(event, call)))?
+    event.defers_tool_context().then(|| forge_app::guard::take_held_back(store.project(), &key(event, call)))?
 }
 
 fn key(event: &Event, call: &ToolCall) -> String {

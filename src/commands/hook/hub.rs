@@ -1,7 +1,7 @@
 //! Adding the hub's messages to an answer.
 
 use forge_agents::hook::{Answer, Event, MAX_CONTEXT_BYTES, Moment};
-use forge_decisions::CONTEXT_BYTES;
+use forge_memory::decisions::CONTEXT_BYTES;
 use forge_store::{Home, Project};
 
 /// What messages may add to a brief.

@@ -9,14 +9,14 @@ use std::ffi::OsString;
 use std::io::{IsTerminal, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
-use std::rc::Rc;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use forge_agents::hook::{Answer, Event, HookLog, Moment};
-use forge_recall::Place;
-use forge_search::budget::line;
-use forge_store::{Problem, Project, Store};
+use forge_app::Context;
+use forge_base::Problem;
+use forge_base::budget::line;
+use forge_store::{Project, Store};
 use jiff::Timestamp;
 use serde_json::json;
 
@@ -43,11 +43,11 @@ pub(crate) struct Args {
     catch_up: bool,
 }
 
-pub(crate) fn run(args: Args, place: &Place, _: &Ui) -> Outcome {
+pub(crate) fn run(args: Args, context: &Context, _: &Ui) -> Outcome {
     if args.catch_up {
-        return catch_up::run(place);
+        return catch_up::run(context);
     }
-    answer(Some(place.directory.clone()));
+    answer(Some(context.directory.clone()));
     Ok(())
 }
 
@@ -132,13 +132,13 @@ fn work(directory: Option<PathBuf>, progress: &Shared, started: Instant) -> Resu
     note(progress, |progress| progress.event = event.as_ref().ok().cloned());
 
     let cwd = event.as_ref().ok().and_then(|event| event.cwd.as_deref());
-    let mut place = crate::place(directory.as_deref())?.enter(cwd)?;
-    place.options.lock_wait = LOCK_WAIT;
-    place.options.give_up = Rc::new(move || started.elapsed() > LOCK_WAIT);
+    let mut context = crate::context(directory.as_deref())?.enter(cwd)?;
+    context.options.lock_wait = LOCK_WAIT;
+    context.options.give_up = Arc::new(move || started.elapsed() > LOCK_WAIT);
     // Setting up the merge driver runs Git.
-    place.options.program = None;
-    let may_act = |store: &Store| store.project().allows_hooks(&place.home);
-    let Some(store) = place.store_for_hook()?.filter(may_act) else { return Ok(Answer::default()) };
+    context.options.program = None;
+    let may_act = |store: &Store| store.project().allows_hooks(&context.home);
+    let Some(store) = context.store_for_hook()?.filter(may_act) else { return Ok(Answer::default()) };
     note(progress, |progress| progress.project = Some(store.project().clone()));
-    respond::to(&event?, &store, &place)
+    respond::to(&event?, &store, &context)
 }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
+use forge_app::Context;
 use forge_hub::{Imported, OldStore};
-use forge_recall::Place;
 use serde_json::json;
 
 use crate::commands::Outcome;
@@ -17,9 +17,9 @@ pub(super) struct Args {
     file: PathBuf,
 }
 
-pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let old = OldStore::read(&place.directory.join(args.file))?;
-    let imported = super::write(place, |store| store.import(&old))?;
+pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let old = OldStore::read(&context.directory.join(args.file))?;
+    let imported = super::write(context, |store| store.import(&old))?;
     let text = || match &imported {
         nothing if *nothing == Imported::default() => "The hub already has everything in that file\n".to_owned(),
         Imported { workspaces, notes, tasks } => {

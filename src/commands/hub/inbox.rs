@@ -1,7 +1,7 @@
 use std::time::{Duration, Instant};
 
+use forge_app::Context;
 use forge_hub::{Access, Hub, MAX_WAIT, POLL, texts};
-use forge_recall::Place;
 use serde_json::json;
 
 use super::{named_or_own, origin};
@@ -26,8 +26,8 @@ pub(super) struct Args {
     wait: Option<Option<u64>>,
 }
 
-pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let (name, hub) = (named_or_own(args.workspace, &origin(place)?)?, Hub::open(&place.home)?);
+pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let (name, hub) = (named_or_own(args.workspace, &origin(context)?)?, Hub::open(&context.home)?);
     let end =
         Instant::now() + args.wait.map_or(Duration::ZERO, |seconds| seconds.map_or(MAX_WAIT, Duration::from_secs));
     let page = loop {

@@ -1,7 +1,8 @@
 //! `forge hub join` and `forge hub leave`.
 
-use forge_recall::Place;
-use forge_store::{Config, Problem};
+use forge_app::Context;
+use forge_base::Problem;
+use forge_store::Config;
 use serde_json::json;
 
 use super::{member, named_or_own, origin, plain, write};
@@ -32,14 +33,14 @@ pub(super) struct Join {
     memory: bool,
 }
 
-pub(super) fn join(args: Join, place: &Place, ui: &Ui) -> Outcome {
-    let (store, earlier) = (place.store()?, member(place)?);
+pub(super) fn join(args: Join, context: &Context, ui: &Ui) -> Outcome {
+    let (store, earlier) = (context.store()?, member(context)?);
     let project = store.project();
     let folder = || project.root().file_name().unwrap_or_default().to_string_lossy().into_owned();
     let name = args.name.or(earlier.as_ref().map(|member| member.name.clone()));
     let name = name.or_else(|| Config::read(project).name).unwrap_or_else(folder);
     let shares = (args.memory || args.no_memory).then_some(args.memory);
-    let joined = write(place, |hub| hub.join(&place.home, project, &name, args.description.as_deref(), shares))?;
+    let joined = write(context, |hub| hub.join(&context.home, project, &name, args.description.as_deref(), shares))?;
     let sharing = match joined.shares_memory {
         true => {
             "Whoever asks it a question gets the matching records of its shelf, decisions and docs.\n\
@@ -67,7 +68,7 @@ pub(super) struct Leave {
     name: Option<String>,
 }
 
-pub(super) fn leave(args: Leave, place: &Place, ui: &Ui) -> Outcome {
+pub(super) fn leave(args: Leave, place: &Context, ui: &Ui) -> Outcome {
     let name = named_or_own(args.name, &origin(place)?)?;
     let closed = take_out(place, &name)?;
     let tasks = if closed > 0 { format!(", which closed {}", count(closed, "open question")) } else { String::new() };
@@ -76,9 +77,9 @@ pub(super) fn leave(args: Leave, place: &Place, ui: &Ui) -> Outcome {
 }
 
 /// Returns how many open questions that closed.
-pub(super) fn take_out(place: &Place, name: &str) -> Result<usize, Problem> {
-    let origin = origin(place)?;
-    write(place, |hub| match hub.dismiss(&place.home, name)? && hub.find_workspace(name)?.is_none() {
+pub(super) fn take_out(context: &Context, name: &str) -> Result<usize, Problem> {
+    let origin = origin(context)?;
+    write(context, |hub| match hub.dismiss(&context.home, name)? && hub.find_workspace(name)?.is_none() {
         true => Ok(0),
         false => hub.leave(name, &origin),
     })

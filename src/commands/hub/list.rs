@@ -1,5 +1,5 @@
+use forge_app::Context;
 use forge_hub::{Access, Hub, Members, Note, Page, Task, Transaction, Workspace};
-use forge_recall::Place;
 use serde_json::{Value, json};
 
 use super::plain;
@@ -21,9 +21,9 @@ struct Listed {
     history: Option<(Page<Note>, Page<Task>)>,
 }
 
-pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let members = Members::read(&place.home)?;
-    let listed = Hub::open(&place.home)?.transact(Access::Read, |store| read(store, args.name.as_deref()))?;
+pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let members = Members::read(&context.home)?;
+    let listed = Hub::open(&context.home)?.transact(Access::Read, |store| read(store, args.name.as_deref()))?;
     let shares = |listed: &Listed| members.named(&listed.workspace.name).map(|member| member.shares_memory);
     let json = |listed: &Listed| {
         let mut json = json!(listed.workspace);

@@ -7,10 +7,11 @@ mod list;
 mod send;
 mod serve;
 
+use forge_app::Context;
+use forge_base::Problem;
+use forge_base::budget::line;
 use forge_hub::{Access, Hub, Member, Members, Origin, Transaction, Via};
-use forge_recall::Place;
-use forge_search::budget::line;
-use forge_store::{Problem, Project};
+use forge_store::Project;
 
 use super::Outcome;
 use crate::ui::Ui;
@@ -39,38 +40,38 @@ enum Command {
     Import(import::Args),
 }
 
-pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
+pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     match args.command {
-        Command::Join(args) => join::join(args, place, ui),
-        Command::Leave(args) => join::leave(args, place, ui),
-        Command::List(args) => list::run(args, place, ui),
-        Command::Post(args) => send::post(args, place, ui),
-        Command::Ask(args) => send::ask(args, place, ui),
-        Command::Answer(args) => send::answer(args, place, ui),
-        Command::Cancel(args) => send::cancel(args, place, ui),
-        Command::Inbox(args) => inbox::run(args, place, ui),
-        Command::Serve(args) => serve::run(args, place, ui),
-        Command::Import(args) => import::run(args, place, ui),
+        Command::Join(args) => join::join(args, context, ui),
+        Command::Leave(args) => join::leave(args, context, ui),
+        Command::List(args) => list::run(args, context, ui),
+        Command::Post(args) => send::post(args, context, ui),
+        Command::Ask(args) => send::ask(args, context, ui),
+        Command::Answer(args) => send::answer(args, context, ui),
+        Command::Cancel(args) => send::cancel(args, context, ui),
+        Command::Inbox(args) => inbox::run(args, context, ui),
+        Command::Serve(args) => serve::run(args, context, ui),
+        Command::Import(args) => import::run(args, context, ui),
     }
 }
 
 /// The project that `place` is in, if it has joined.
-pub(super) fn member(place: &Place) -> Result<Option<Member>, Problem> {
-    let Ok(Some(project)) = Project::discover(&place.directory, &place.home) else { return Ok(None) };
-    Ok(Members::read(&place.home)?.of(&project).cloned())
+pub(super) fn member(context: &Context) -> Result<Option<Member>, Problem> {
+    let Ok(Some(project)) = Project::discover(&context.directory, &context.home) else { return Ok(None) };
+    Ok(Members::read(&context.home)?.of(&project).cloned())
 }
 
 /// Takes the project off the hub. Returns its name there, if it had joined.
-pub(super) fn withdraw(place: &Place, dry_run: bool) -> Result<Option<String>, Problem> {
-    let Some(member) = member(place)? else { return Ok(None) };
+pub(super) fn withdraw(context: &Context, dry_run: bool) -> Result<Option<String>, Problem> {
+    let Some(member) = member(context)? else { return Ok(None) };
     if !dry_run {
-        join::take_out(place, &member.name)?;
+        join::take_out(context, &member.name)?;
     }
     Ok(Some(member.name))
 }
 
-fn origin(place: &Place) -> Result<Origin, Problem> {
-    Ok(Origin { via: Via::Command, project: member(place)?.map(|member| member.name) })
+fn origin(context: &Context) -> Result<Origin, Problem> {
+    Ok(Origin { via: Via::Command, project: member(context)?.map(|member| member.name) })
 }
 
 /// The workspace that was named, or else this project's.
@@ -81,8 +82,8 @@ fn named_or_own(name: Option<String>, origin: &Origin) -> Result<String, Problem
     })
 }
 
-fn write<T>(place: &Place, work: impl FnOnce(&Transaction<'_>) -> forge_hub::Result<T>) -> Result<T, Problem> {
-    Ok(Hub::open(&place.home)?.transact(Access::Write, work)?)
+fn write<T>(context: &Context, work: impl FnOnce(&Transaction<'_>) -> forge_hub::Result<T>) -> Result<T, Problem> {
+    Ok(Hub::open(&context.home)?.transact(Access::Write, work)?)
 }
 
 /// A name or a short text, as one line that cannot steer a terminal.

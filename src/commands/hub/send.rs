@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
+use forge_app::Context;
+use forge_base::{Problem, secrets};
 use forge_hub::{Closing, MAX_DEADLINE, NewNote, NewTask, Origin, Status, texts};
-use forge_recall::Place;
-use forge_store::{Problem, secrets};
 use serde_json::json;
 
 use super::list::short_id;
@@ -48,11 +48,11 @@ pub(super) struct Post {
     sender: Sender,
 }
 
-pub(super) fn post(args: Post, place: &Place, ui: &Ui) -> Outcome {
-    let (content, origin) = (message(args.text, ui)?, origin(place)?);
+pub(super) fn post(args: Post, context: &Context, ui: &Ui) -> Outcome {
+    let (content, origin) = (message(args.text, ui)?, origin(context)?);
     let tag = args.tag.as_deref().unwrap_or(if args.all { "broadcast" } else { "general" });
     let note = NewNote { content: &content, tag, from: args.sender.name(&origin), origin: &origin };
-    let names = write(place, |hub| match &args.workspace {
+    let names = write(context, |hub| match &args.workspace {
         Some(name) => hub.post(name, &note).map(|()| vec![name.clone()]),
         None => hub.broadcast(&note, &[]),
     })?;
@@ -91,12 +91,12 @@ fn deadline(text: &str) -> Result<Duration, &'static str> {
     open.ok_or("give a whole number with s, m, h or d, from 1s to 366d")
 }
 
-pub(super) fn ask(args: Ask, place: &Place, ui: &Ui) -> Outcome {
-    let (question, origin) = (message(args.text, ui)?, origin(place)?);
+pub(super) fn ask(args: Ask, context: &Context, ui: &Ui) -> Outcome {
+    let (question, origin) = (message(args.text, ui)?, origin(context)?);
     let task =
         NewTask { question: &question, from: args.sender.name(&origin), origin: &origin, deadline: args.deadline };
-    let task = write(place, |hub| hub.ask(&args.workspace, &task))?;
-    let records = forge_hub::consult(place, &task.target, &task.question).map_err(|problem| ui.warn(&[problem]));
+    let task = write(context, |hub| hub.ask(&args.workspace, &task))?;
+    let records = forge_app::hub::consult(context, &task.target, &task.question).map_err(|problem| ui.warn(&[problem]));
     let records = records.unwrap_or_default();
     let text = || {
         let memory = records.as_ref().map(|records| format!("\n{}\n", texts::from_memory(&task.target, records)));
@@ -124,8 +124,8 @@ pub(super) struct Answer {
     decline: bool,
 }
 
-pub(super) fn answer(args: Answer, place: &Place, ui: &Ui) -> Outcome {
-    close(&args.id, if args.decline { Status::Declined } else { Status::Completed }, args.text, place, ui)
+pub(super) fn answer(args: Answer, context: &Context, ui: &Ui) -> Outcome {
+    close(&args.id, if args.decline { Status::Declined } else { Status::Completed }, args.text, context, ui)
 }
 
 /// Withdraw a question
@@ -139,13 +139,13 @@ pub(super) struct Cancel {
     reason: Option<String>,
 }
 
-pub(super) fn cancel(args: Cancel, place: &Place, ui: &Ui) -> Outcome {
-    close(&args.id, Status::Cancelled, args.reason, place, ui)
+pub(super) fn cancel(args: Cancel, context: &Context, ui: &Ui) -> Outcome {
+    close(&args.id, Status::Cancelled, args.reason, context, ui)
 }
 
-fn close(prefix: &str, status: Status, text: Option<String>, place: &Place, ui: &Ui) -> Outcome {
-    let (response, origin) = (text.map(|text| message(text, ui)).transpose()?.unwrap_or_default(), origin(place)?);
-    let closed = write(place, |hub| match hub.task(&hub.task_id(prefix)?)? {
+fn close(prefix: &str, status: Status, text: Option<String>, context: &Context, ui: &Ui) -> Outcome {
+    let (response, origin) = (text.map(|text| message(text, ui)).transpose()?.unwrap_or_default(), origin(context)?);
+    let closed = write(context, |hub| match hub.task(&hub.task_id(prefix)?)? {
         task if task.status != Status::Pending => Ok(Err(task)),
         task => hub.close(&task.id, &Closing::new(status, &response, &origin)).map(Ok),
     })?;

@@ -1,11 +1,11 @@
 use std::io::ErrorKind;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
-use forge_http::Gate;
+use forge_app::Context;
+use forge_base::Problem;
 use forge_hub::Hub;
-use forge_recall::Place;
-use forge_server::{HubServers, Toolset};
-use forge_store::Problem;
+use forge_server::http::Gate;
+use forge_server::mcp::{HubServers, Toolset};
 use serde_json::json;
 
 use crate::commands::Outcome;
@@ -64,7 +64,7 @@ fn port(variable: &str) -> Result<u16, Problem> {
     }
 }
 
-pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
+pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     let variable = |name| std::env::var(name).unwrap_or_default().trim().to_owned();
     let port = args.port.or(args.bind.port).map_or_else(|| port(&variable("PORT")), Ok)?;
     let address = SocketAddr::new(args.bind.ip.unwrap_or(Ipv4Addr::LOCALHOST.into()), port);
@@ -82,7 +82,7 @@ pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         _ => {}
     }
     // A store that cannot be used is reported now, and not by the first call.
-    Hub::open(&place.home)?;
+    Hub::open(&context.home)?;
     let cannot_listen = |error: std::io::Error| {
         let hint = match error.kind() {
             ErrorKind::AddrInUse => "stop the program that has this port, or choose another with `--port`",
@@ -90,7 +90,7 @@ pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
         };
         Problem::new(format!("cannot listen on {address}: {error}")).with_hint(hint)
     };
-    let listeners = forge_http::listen(address, args.bind.ip.is_none()).map_err(cannot_listen)?;
+    let listeners = forge_server::http::listen(address, args.bind.ip.is_none()).map_err(cannot_listen)?;
     let bound = listeners[0].local_addr().map_err(cannot_listen)?;
     let is_localhost = bound.ip().is_unspecified() || bound.ip() == Ipv4Addr::LOCALHOST;
     let url =
@@ -98,9 +98,9 @@ pub(super) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
 
     let gate = Gate::new(token.as_deref(), &args.allow_host, is_loopback);
     let servers =
-        HubServers::new(crate::commands::serve::config("workspace-hub".to_owned(), vec![Toolset::Hub], place));
+        HubServers::new(crate::commands::serve::config("workspace-hub".to_owned(), vec![Toolset::Hub], context));
     let announce = || ui.report(|| json!({"url": url}), || format!("Workspace Hub MCP running on {url}\n"));
-    forge_http::serve(listeners, gate, servers, &announce)
+    forge_server::http::serve(listeners, gate, servers, &announce)
         .map_err(|error| Problem::new(format!("the server stopped: {error}")))?;
     ui.say("Shutting down...");
     Ok(())

@@ -1,12 +1,13 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use forge_decisions::{Imported, Kind, Rows, noun};
-use forge_gzoo::{Database, Project as Source, ProviderSettings};
-use forge_recall::Place;
-use forge_search::budget::line;
-use forge_shelf::Init;
-use forge_store::{Config, Problem, Project, Share, Store, slug};
+use forge_app::Context;
+use forge_base::budget::line;
+use forge_base::{Problem, slug};
+use forge_memory::decisions::{Imported, Kind, Rows, noun};
+use forge_memory::gzoo::{Database, Project as Source, ProviderSettings};
+use forge_memory::shelf::Init;
+use forge_store::{Config, Project, Share, Store};
 use serde_json::{Value, json};
 
 use crate::commands::{Outcome, not_blank};
@@ -27,10 +28,11 @@ pub(crate) struct Args {
     into: Option<PathBuf>,
 }
 
-pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let missing = || forge_gzoo::Error::Missing(place.directory.join(Project::display(forge_gzoo::FILE)));
-    let here = place.store_if_any()?.ok_or_else(missing)?;
-    for path in forge_gzoo::FILES {
+pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let missing =
+        || forge_memory::gzoo::Error::Missing(context.directory.join(Project::display(forge_memory::gzoo::FILE)));
+    let here = context.store_if_any()?.ok_or_else(missing)?;
+    for path in forge_memory::gzoo::FILES {
         here.project()
             .safe_file(path)
             .map_err(|fault| forge_store::Error::Unreadable { path: Project::display(path), fault })?;
@@ -39,34 +41,34 @@ pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
     let source = database.project(args.project.as_deref())?;
     let store = match args.into {
         Some(directory) => {
-            std::fs::create_dir_all(place.directory.join(&directory))
+            std::fs::create_dir_all(context.directory.join(&directory))
                 .map_err(|error| Problem::new(format!("cannot create `{}`: {error}", directory.display())))?;
-            place.enter(Some(&directory))?.create_store()?
+            context.enter(Some(&directory))?.create_store()?
         }
         None => here.clone(),
     };
 
-    forge_decisions::hide_gzoo_store(&here)?;
+    forge_memory::decisions::hide_gzoo_store(&here)?;
     let name = Some(source.name.as_str()).filter(|_| Config::read(store.project()).name.is_none());
-    let share = forge_shelf::init(&store, Init { name, ..Init::default() })?.share;
-    let mut imported = forge_decisions::import_gzoo(&store, source)?;
+    let share = forge_memory::shelf::init(&store, Init { name, ..Init::default() })?.share;
+    let mut imported = forge_memory::decisions::import_gzoo(&store, source)?;
     if database.current().is_none_or(|current| current.id == source.id) {
-        forge_decisions::mark_gzoo_imported(here.project())?;
+        forge_memory::decisions::mark_gzoo_imported(here.project())?;
     }
-    imported.warnings.extend(place.register(&store));
+    imported.warnings.extend(context.register(&store));
     imported.warnings.extend(ignored_by_git(&store).filter(|_| share != Share::None));
     imported.warnings.extend(tracked_by_git(&here));
 
     let others: Vec<&Source> = database.projects.iter().filter(|other| other.id != source.id).collect();
     let settings = ProviderSettings::find(here.project().root(), &|name| std::env::var(name).ok());
-    let settings = settings.filter(|_| !place.provider.is_on() && imported.rows.events > 0);
+    let settings = settings.filter(|_| !context.provider.is_on() && imported.rows.events > 0);
     ui.report(
         || to_json(source, &store, &imported, &others, settings.as_ref()),
         || {
             let others = show_others(if args.project.is_none() { &others } else { &[] }, &database);
             show(source, &store, &imported)
                 + &others
-                + &settings.iter().map(|it| show_settings(it, place)).collect::<String>()
+                + &settings.iter().map(|it| show_settings(it, context)).collect::<String>()
         },
     );
     ui.warn(&imported.warnings);
@@ -90,7 +92,7 @@ fn ignored_by_git(store: &Store) -> Option<Problem> {
 }
 
 fn tracked_by_git(store: &Store) -> Option<Problem> {
-    let file = Project::display(forge_gzoo::FILE);
+    let file = Project::display(forge_memory::gzoo::FILE);
     store.project().repository()?.run(&["ls-files", "--error-unmatch", &file]).ok()?;
     let problem = Problem::new(format!("Git tracks `{file}`, which holds every prompt that GZOO Forge saw"));
     Some(problem.with_hint(format!("`git rm --cached {file}` stops that; earlier commits keep their copies")))
@@ -105,7 +107,9 @@ fn to_json(
 ) -> Value {
     let project =
         |it: &Source| json!({"id": it.id, "name": it.name, "events": it.events.len(), "turns": it.turns.len()});
-    let ids = |records: &[forge_decisions::Record]| records.iter().map(|record| record.id.as_str()).collect::<Value>();
+    let ids = |records: &[forge_memory::decisions::Record]| {
+        records.iter().map(|record| record.id.as_str()).collect::<Value>()
+    };
     json!({
         "project": project(source),
         "projectRoot": store.project().root().to_string_lossy(),
@@ -130,7 +134,7 @@ fn show(source: &Source, store: &Store, imported: &Imported) -> String {
         pairs.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, &noun)).collect()
     };
     let added = |kind: &Kind| imported.added.iter().filter(|record| record.kind == *kind).count();
-    let kinds = Kind::ALL.iter().map(|kind| (added(kind), noun(*kind, forge_decisions::Commitment::Decided)));
+    let kinds = Kind::ALL.iter().map(|kind| (added(kind), noun(*kind, forge_memory::decisions::Commitment::Decided)));
     let files = counts(kinds.chain([(imported.has_specification.into(), "specification".to_owned())]).collect());
     let Rows { events, turns, sessions, notices } = imported.rows;
     let rows = [(events, "event"), (turns, "turn"), (sessions, "session"), (notices, "notice")];
@@ -165,9 +169,9 @@ fn show_others(others: &[&Source], database: &Database) -> String {
     text
 }
 
-fn show_settings(settings: &ProviderSettings, place: &Place) -> String {
+fn show_settings(settings: &ProviderSettings, context: &Context) -> String {
     let found: Vec<String> = settings.found.iter().map(|(variable, place)| format!("{variable} in {place}")).collect();
-    let file = place.home.forge.clone().unwrap_or_else(|| "~/.forge".into()).join("config.toml");
+    let file = context.home.forge.clone().unwrap_or_else(|| "~/.forge".into()).join("config.toml");
     let config: String = settings.config.iter().map(|(key, value)| format!("  {key} = {}\n", json!(value))).collect();
     format!(
         "\n{STRONG}GZOO Forge had a provider{STRONG:#}: {}.\n\

@@ -3,7 +3,7 @@
 mod gzoo;
 mod transcripts;
 
-use forge_recall::Place;
+use forge_app::Context;
 
 use super::Outcome;
 use crate::ui::Ui;
@@ -21,9 +21,9 @@ enum Source {
     Transcripts(transcripts::Args),
 }
 
-pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
+pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     match args.source {
-        Source::Gzoo(args) => gzoo::run(args, place, ui),
-        Source::Transcripts(args) => transcripts::run(args, place, ui),
+        Source::Gzoo(args) => gzoo::run(args, context, ui),
+        Source::Transcripts(args) => transcripts::run(args, context, ui),
     }
 }

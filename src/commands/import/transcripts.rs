@@ -1,8 +1,8 @@
 use std::convert::Infallible;
 
 use forge_agents::transcript::{self, Reader, Turn};
-use forge_decisions::Backfill;
-use forge_recall::Place;
+use forge_app::Context;
+use forge_memory::decisions::Backfill;
 use serde_json::json;
 
 use crate::commands::{Outcome, setup};
@@ -19,9 +19,9 @@ pub(crate) struct Args {
     dry_run: bool,
 }
 
-pub(crate) fn run(args: Args, place: &Place, ui: &Ui) -> Outcome {
-    let store = place.store()?;
-    let transcripts = transcript::find(store.project().root(), &setup::machine(place));
+pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
+    let store = context.store()?;
+    let transcripts = transcript::find(store.project().root(), &setup::machine(context));
     let (mut reader, mut backfill) = (Reader::new(store.project().root()), Backfill::start(&store)?);
     let bar = ui.byte_bar("Reading transcripts", transcripts.iter().map(|transcript| transcript.bytes).sum());
     let (mut turns, mut broken_lines, mut problems) = (0, 0, Vec::new());

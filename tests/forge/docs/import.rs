@@ -130,16 +130,13 @@ fn html_keeps_its_content_and_text_is_fenced() {
 fn however_a_file_was_saved_it_gives_the_same_concept() {
     let text = "---\ntitle: Café\n---\nCrème brûlée, déjà prête.\n";
     let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
-    let legacy = text.chars().map(|c| c as u8).collect();
-    let concepts =
-        [text.into(), windows.clone().into(), windows.encode_utf16().flat_map(u16::to_le_bytes).collect(), legacy].map(
-            |bytes: Vec<u8>| {
-                let world = World::empty();
-                world.write("in/a.md", bytes);
-                world.import(&["--stable-timestamps"]);
-                world.read("out/a.md")
-            },
-        );
+    let concepts = [text.into(), windows.clone().into(), windows.encode_utf16().flat_map(u16::to_le_bytes).collect()]
+        .map(|bytes: Vec<u8>| {
+            let world = World::empty();
+            world.write("in/a.md", bytes);
+            world.import(&["--stable-timestamps"]);
+            world.read("out/a.md")
+        });
     assert!(concepts[0].contains("title: \"Café\""));
     assert!(concepts.iter().all(|concept| *concept == concepts[0]), "{concepts:#?}");
 }

@@ -123,7 +123,8 @@ fn the_examples_run() {
 #[test]
 fn every_command_and_flag_that_is_named_exists() {
     let commands = commands();
-    for (path, page) in pages() {
+    // The changelog also names what is gone.
+    for (path, page) in pages().into_iter().filter(|(path, _)| !path.ends_with("CHANGELOG.md")) {
         let in_blocks =
             all(r"(?ms)^```sh no-run\n(.*?)^```", &page).into_iter().flat_map(|it| all(r"(?m)^(forge [^#\n]*)", it));
         for line in all(r"`(forge [a-z][^`]*)`", &page).into_iter().chain(in_blocks) {

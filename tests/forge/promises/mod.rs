@@ -69,7 +69,7 @@ fn listed(world: &World, toolset: &str, list: &str) -> Vec<Value> {
 }
 
 fn toolsets() -> impl Iterator<Item = &'static str> {
-    forge_server::Toolset::ALL.into_iter().map(forge_server::Toolset::name)
+    forge_server::mcp::Toolset::ALL.into_iter().map(forge_server::mcp::Toolset::name)
 }
 
 fn text(value: &Value) -> &str {

@@ -1,6 +1,6 @@
 //! Answering a hook with only the keys that its client documents for that event.
 
-use forge_search::budget;
+use forge_base::budget;
 use serde_json::{Value, json};
 
 use super::event::{Event, Moment};

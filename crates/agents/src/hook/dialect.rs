@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::PathBuf;
 
-use forge_store::text;
+use forge_base::text;
 
 use super::event::{Event, Kind, Source, ToolCall};
 use crate::error::{Error, Result};
@@ -37,7 +37,7 @@ impl Event {
         if std::io::copy(&mut input, &mut std::io::sink()).map_err(failed)? > 0 {
             return Err(Error::Payload("is longer than the limit of 16 MiB".to_owned()));
         }
-        let json = text::decode(bytes).text;
+        let json = text::decode_lossy(&bytes);
         if json.trim().is_empty() {
             return Err(Error::Payload("is empty".to_owned()));
         }

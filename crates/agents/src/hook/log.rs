@@ -9,8 +9,9 @@ use std::fs;
 use std::io::Write;
 use std::path::Path;
 
-use forge_search::budget;
-use forge_store::{Project, private, read_file, secrets, time};
+use forge_base::files::read_file;
+use forge_base::{budget, private, secrets, time};
+use forge_store::Project;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use forge_store::{Fault, Problem, Repository, private};
+use forge_base::Problem;
+use forge_base::files::Fault;
+use forge_store::Repository;
 
 use super::entry::{Entry, Presence};
 use super::file::{self, File, real_path};
@@ -194,7 +196,7 @@ impl<'a> Run<'a> {
     fn save_receipt(&self) -> Result<()> {
         let Some(path) = self.receipt_path.as_ref().filter(|_| !self.dry_run) else { return Ok(()) };
         let local = path.parent().filter(|_| self.scope == Scope::Project);
-        let prepared = local.map_or(Ok(()), private::prepare_local_directory).map_err(std::io::Error::other);
+        let prepared = local.map_or(Ok(()), forge_store::prepare_local_directory).map_err(std::io::Error::other);
         prepared
             .and_then(|()| self.receipt.save(path))
             .map_err(|source| Error::Unwritable { path: self.site.display(path), source })

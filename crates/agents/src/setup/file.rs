@@ -3,7 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use forge_store::{Fault, read_file, replace_file, text};
+use forge_base::files::{Fault, read_file, replace_file};
+use forge_base::text;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::entry::{Entry, Presence};
@@ -66,7 +67,7 @@ pub(super) fn edit(content: &str, change: impl FnOnce(&str) -> Result<String, Fa
     let (old, body) = (plain(content), content.trim_start_matches('\u{feff}'));
     let new = change(&old)?;
     let [exact, old, new] = [body, &old, &new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
-    let ending = if text::decode(body.into()).crlf { "\r\n" } else { "\n" };
+    let ending = if text::decode(body.as_bytes()).is_ok_and(|body| body.crlf) { "\r\n" } else { "\n" };
     let mut edited = content[..content.len() - body.len()].to_owned();
     for step in capture_diff_slices(Algorithm::Myers, &old, &new) {
         match step.tag() {

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use forge_store::{Fault, Problem};
+use forge_base::Problem;
+use forge_base::files::Fault;
 
 use super::entry::{Presence, Syntax};
 use super::file::{File, plain, real_path};

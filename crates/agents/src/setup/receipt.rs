@@ -6,7 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use forge_store::{Fault, RECEIPT, private, read_file, replace_private_file, text};
+use forge_base::files::{Fault, read_file, replace_private_file};
+use forge_base::{private, text};
+use forge_store::RECEIPT;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
@@ -39,7 +41,7 @@ impl Receipt {
     /// A damaged receipt counts as none: removal still works, and may only leave some white space changed.
     pub(super) fn read(path: &Path) -> Result<Self, Fault> {
         let bytes = read_file(path).ok().flatten().filter(|_| !path.is_symlink()).unwrap_or_default();
-        let value: Value = serde_json::from_str(&text::decode(bytes).text).unwrap_or_default();
+        let value: Value = serde_json::from_str(&text::decode_lossy(&bytes)).unwrap_or_default();
         match value["version"].as_u64() {
             Some(found) if found > VERSION => Err(Fault::Version { found: found.to_string(), known: VERSION }),
             _ => Ok(Self { version: VERSION, ..serde_json::from_value(value).unwrap_or_default() }),

@@ -1,6 +1,6 @@
 //! What a run did, and what it leaves to the user.
 
-use forge_store::Problem;
+use forge_base::Problem;
 use serde::Serialize;
 
 use super::targets::Part;

@@ -68,5 +68,5 @@ pub(super) fn holds(line: &[u8], json: &str) -> bool {
 }
 
 pub(super) fn time(line: &Fields<'_>) -> Option<Timestamp> {
-    forge_store::time::parse(&line.text("timestamp")?)
+    forge_base::time::parse(&line.text("timestamp")?)
 }

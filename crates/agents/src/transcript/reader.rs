@@ -4,8 +4,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 
-use forge_search::budget;
-use forge_store::Problem;
+use forge_base::{Problem, budget};
 
 use super::line::{Line, Message, Said, Session};
 use super::lines::Lines;

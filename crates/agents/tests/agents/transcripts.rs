@@ -45,7 +45,7 @@ fn check(client: Client, case: &str) -> Vec<Turn> {
         let file = path.file_name().unwrap().to_str().unwrap();
         for turn in &turns {
             assert!(turn.conversation.len() == 36 && file.contains(&turn.conversation));
-            let time = turn.time.map(forge_store::time::format);
+            let time = turn.time.map(forge_base::time::format);
             match turn.picked {
                 true => picked
                     .push(json!({"file": file, "line": turn.line, "question": turn.previous, "answer": turn.text})),

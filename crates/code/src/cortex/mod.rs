@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use forge_search::budget::line;
-use forge_store::{Problem, secrets};
+use forge_base::budget::line;
+use forge_base::{Problem, secrets};
 use serde_json::{Value, json};
 
 use self::session::Session;

@@ -8,8 +8,8 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use forge_search::budget::line;
-use forge_store::{Problem, secrets};
+use forge_base::budget::line;
+use forge_base::{Problem, secrets};
 use serde_json::{Value, json};
 
 /// Its start takes up to 5 s on a busy machine.

@@ -12,14 +12,15 @@ mod subject;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use forge_store::Problem;
+use forge_base::Problem;
 use rusqlite::Result;
 
 use self::query::Query;
-pub(crate) use self::query::keywords;
 use crate::entity::{Entity, Kind, Term};
 use crate::index::File;
 use crate::{Index, Match};
+
+pub(crate) use self::query::keywords;
 
 /// The most files that one step of a search decodes, which bounds a hook's time in a project of any size.
 const FILES_READ: usize = 120;

@@ -1,8 +1,7 @@
 //! What a statement is about: its technologies, the packages that it may name, and its subject among its other words.
 
 use forge_language::technology::{self, Technology};
-use forge_language::{Form, Token, tokenize};
-use forge_search::terms;
+use forge_language::{Form, Token, terms, tokenize};
 
 use super::jobs;
 use crate::entity::package_name;

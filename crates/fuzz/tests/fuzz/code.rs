@@ -1,7 +1,7 @@
 //! Manifests and source files, and what the guard reads: records' wording, shell commands and patches.
 
-use forge_decisions::{AddAs, Addition, Kind, add};
-use forge_guard::{Change, Check, Rules, ToolCall};
+use forge_app::guard::{Change, Check, Rules, ToolCall};
+use forge_memory::decisions::{AddAs, Addition, Kind, add};
 use serde_json::json;
 
 use crate::engine::fuzz_text;
@@ -20,7 +20,7 @@ fn files() -> Vec<(String, Vec<u8>)> {
 fn a_fact_has_a_plain_name_and_a_line_of_its_file() {
     for (path, sample) in files() {
         fuzz_text(40, &[sample], |text| {
-            let text = forge_store::text::decode(text.into()).text;
+            let text = forge_base::text::decode_lossy(text.as_bytes());
             let Ok(facts) = forge_syntax::read(&path, &text) else { return false };
             let named: Vec<(&String, u32)> = (facts.dependencies.iter().map(|it| (&it.name, it.line)))
                 .chain(facts.imports.iter().map(|it| (&it.module, it.line)))

@@ -3,7 +3,9 @@
 use std::cell::RefCell;
 use std::path::Path;
 
-use forge_okf::{DEFAULT_RESULT_CHARS, Filter, Import, Input, Output, Read, Search, Source, Timestamps, Workspace};
+use forge_docs::okf::{
+    DEFAULT_RESULT_CHARS, Filter, Import, Input, Output, Read, Search, Source, Timestamps, Workspace,
+};
 use jiff::Timestamp;
 use serde_json::Value;
 
@@ -49,7 +51,7 @@ fn any_page_is_imported_into_a_valid_bundle() {
             };
             let imported = import.run(&|_| {}).unwrap();
             assert!(imported.concept_count == 2 || !imported.warnings.is_empty(), "a page was dropped in silence");
-            let summary = forge_okf::validate(&root.join("out"));
+            let summary = forge_docs::okf::validate(&root.join("out"));
             assert!(summary.is_valid(), "{:?}", summary.issues);
             imported.concept_count == 2
         });

@@ -12,7 +12,7 @@ mod web;
 
 use std::path::Path;
 
-use forge_recall::{LAYOUT, Memory};
+use forge_app::{LAYOUT, Memory};
 use forge_store::{Home, Options, Project, Store};
 use tempfile::TempDir;
 
@@ -39,7 +39,7 @@ fn store_in(root: &Path) -> Store {
 /// Reads a project as a session's start does, which no file may prevent.
 fn read_with_brief(store: &Store) -> Memory {
     let memory = Memory::read(store, &Home::default()).unwrap();
-    let brief = forge_recall::brief(&memory, Some(600)).text;
+    let brief = forge_app::brief(&memory, Some(600)).text;
     assert!(brief.len() <= 600 && !brief.contains('\u{1b}'), "{brief:?}");
     memory
 }

@@ -1,7 +1,7 @@
 //! The Markdown files of records and of the specification, and the project's configuration.
 
-use forge_decisions::{AddAs, Addition, Kind, SPEC_PATH, Spec, State, add, draft_spec, retire};
-use forge_recall::LAYOUT;
+use forge_app::LAYOUT;
+use forge_memory::decisions::{AddAs, Addition, Kind, SPEC_PATH, Spec, State, add, draft_spec, retire};
 use forge_store::Config;
 
 use crate::engine::{fuzz, fuzz_text};

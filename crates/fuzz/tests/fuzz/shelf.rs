@@ -1,9 +1,10 @@
 //! The JSON files: parsing, writing, merging, and the journal's replay.
 
-use forge_recall::LAYOUT;
-use forge_shelf::{MEMORY, MERGE_RULES, PHASES, PLAN, SHAPE};
+use forge_app::LAYOUT;
+use forge_base::json;
+use forge_memory::shelf::{MEMORY, MERGE_RULES, PHASES, PLAN, SHAPE};
 use forge_store::merge::{documents, sides_of_conflict};
-use forge_store::{Document, Format, Moment, ROOT, id_of, json};
+use forge_store::{Document, Format, Moment, ROOT, id_of};
 use jiff::Timestamp;
 
 use crate::engine::{fuzz, fuzz_text};
@@ -50,7 +51,7 @@ fn a_file_is_written_back_with_all_that_it_held() {
     fuzz(1500, &seeds(), |input| {
         let Some(document) = parse(input).filter(|document| !document.is_empty()) else { return false };
         let written = render(&document);
-        assert!(json::same(&written, &forge_store::text::decode(input.to_vec()).text), "{written}");
+        assert!(json::same(&written, &forge_base::text::decode_lossy(&input.to_vec())), "{written}");
         assert_eq!(render(&parse(format().render(&document, true).as_bytes()).unwrap()), written);
         true
     });
@@ -65,7 +66,7 @@ fn a_merge_keeps_what_either_side_added() {
         assert_same(&documents(&base, &ours, &base, MERGE_RULES).document, &ours);
 
         let file = file_of(&base);
-        let merged = render(&forge_shelf::merge(file, &base, &ours, &theirs, Timestamp::UNIX_EPOCH).document);
+        let merged = render(&forge_memory::shelf::merge(file, &base, &ours, &theirs, Timestamp::UNIX_EPOCH).document);
         let sides = format!("ours: {}theirs: {}merged: {merged}", render(&ours), render(&theirs));
         let merged = parse(merged.as_bytes()).unwrap_or_else(|| panic!("the result cannot be read\n{sides}"));
         for side in [&ours, &theirs] {
@@ -97,7 +98,7 @@ fn an_edit_by_hand_is_read_journaled_and_undone() {
         let store = store_in(folder.path());
         let memory = read_with_brief(&store);
         memory.shelf.whole_file(&memory.snapshot, file);
-        forge_recall::shape(&memory, &[], false);
+        forge_app::shape(&memory, &[], false);
 
         let newest = || store.log(None, 1).unwrap().first().map(|operation| operation.number);
         let before = newest();

@@ -1,10 +1,12 @@
 //! What reads a user's words: redaction, the tokenizers, the classifier, the clash rules and the search terms.
 
-use forge_clash::{Stance, Statement};
-use forge_classifier::{Class, Tone};
-use forge_embedder::{Embedder, MINI_LM};
-use forge_search::{Corpus, Entry, budget, terms};
-use forge_store::secrets::redact;
+use forge_base::budget;
+use forge_base::secrets::redact;
+use forge_language::terms;
+use forge_memory::index::{Corpus, Entry};
+use forge_models::embedder::{Embedder, MINI_LM};
+use forge_reading::clash::{Stance, Statement};
+use forge_reading::classifier::{Class, Tone};
 
 use crate::engine::{fuzz, fuzz_text};
 use crate::mutate::Random;
@@ -34,10 +36,10 @@ fn redaction_leaves_nothing_for_a_second_pass_and_no_token() {
 #[test]
 fn decoding_gives_the_same_text_from_utf16() {
     fuzz(1000, &seeds(), |input| {
-        let text = forge_store::text::decode(input.to_vec()).text;
+        let text = forge_base::text::decode_lossy(input);
         let saved = format!("\u{feff}{}", text.replace('\n', "\r\n"));
-        let again = forge_store::text::decode(saved.encode_utf16().flat_map(u16::to_le_bytes).collect());
-        assert_eq!((again.text, again.guessed), (text, None));
+        let bytes: Vec<u8> = saved.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert_eq!(forge_base::text::decode(&bytes).unwrap().text, text);
         true
     });
 }
@@ -69,7 +71,7 @@ fn a_finding_quotes_its_turn() {
         let previous = String::from_utf8_lossy(Random::of(text.as_bytes()).pick(&seeds).as_slice());
         let turns = [(text, &*previous), ("Yes, go with the second one", text)];
         let found = turns.map(|(text, previous)| {
-            let reading = forge_classifier::read(text, Some(previous), 0.0);
+            let reading = forge_reading::classifier::read(text, Some(previous), 0.0);
             assert!(reading.class != Class::Noise || reading.findings.is_empty());
             for finding in &reading.findings {
                 assert!(text.contains(&finding.quote), "{finding:?}");
@@ -78,7 +80,7 @@ fn a_finding_quotes_its_turn() {
             }
             reading.findings.len()
         });
-        assert!(forge_classifier::passages(text).iter().all(|passage| text.contains(&passage.sentence)));
+        assert!(forge_reading::classifier::passages(text).iter().all(|passage| text.contains(&passage.sentence)));
         found != [0, 0]
     });
 }
@@ -105,7 +107,7 @@ fn a_text_is_found_by_its_own_words() {
     fuzz_text(100, &seeds(), |text| {
         let entries = || vec![Entry { key: "only".to_owned(), title: text.to_owned(), body: String::new() }];
         let matches =
-            forge_search::search(cache.path(), &Corpus { name: "", fingerprint: "", entries: &entries }, text);
+            forge_memory::index::search(cache.path(), &Corpus { name: "", fingerprint: "", entries: &entries }, text);
         assert_eq!(matches.hits.len(), usize::from(!terms::of_query(text).is_empty()));
         !matches.hits.is_empty()
     });

@@ -1,6 +1,6 @@
 //! What a website sends: pages and robots.txt.
 
-use forge_crawl::{Access, Crawl, Settings};
+use forge_docs::crawl::{Access, Crawl, Settings};
 use forge_mocks::http::{Response, Server};
 use forge_net::Network;
 use url::Url;
@@ -41,7 +41,7 @@ fn robots_txt_means_the_same_as_windows_saves_it() {
     };
     let sample = "# Ours\nUser-agent: other\nDisallow: /\n\nUser-agent: *\nDisallow: /a/\nAllow: /a/op*n$\nDisallow: /%C3%B6*?\n";
     fuzz_text(15, &[sample.into()], |robots| {
-        let robots = forge_store::text::decode(robots.into()).text;
+        let robots = forge_base::text::decode_lossy(robots.as_bytes());
         let paths = fetched(robots.clone());
         assert_eq!(fetched(format!("\u{feff}{}", robots.replace('\n', "\r\n"))), paths);
         !paths.contains("/a/b")

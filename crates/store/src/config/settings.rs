@@ -1,9 +1,8 @@
 //! A TOML file as a list of settings, each read by itself, so that a broken line costs no other.
 
+use forge_base::files::Fault;
+use forge_base::text;
 use toml_edit::{DocumentMut, Item, Value};
-
-use crate::layout::Fault;
-use crate::text;
 
 /// The most lines that one value may span in a file that does not parse.
 const VALUE_LINES: usize = 200;
@@ -26,9 +25,10 @@ pub struct Settings {
 impl Settings {
     /// Fails if nothing can be told of what the file sets.
     pub fn parse(bytes: Vec<u8>) -> Result<Self, Fault> {
-        let text::Text { text, guessed, .. } = text::decode(bytes);
+        // One bad byte, as in a comment, must not cost the settings.
+        let (text, undecoded) = (text::decode_lossy(&bytes), text::decode(&bytes).err());
         match parse(&text) {
-            Ok(document) => Ok(Self { all: flatten(&document, ""), fault: guessed }),
+            Ok(document) => Ok(Self { all: flatten(&document, ""), fault: undecoded }),
             Err(fault) if text.len() > SALVAGED_BYTES || text.contains('\0') => Err(fault),
             Err(fault) => Ok(Self { all: line_by_line(&text), fault: Some(fault) }),
         }

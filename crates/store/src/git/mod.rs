@@ -7,7 +7,7 @@ mod worktrees;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use crate::error::{Error, Result};
 
@@ -102,24 +102,15 @@ impl Repository {
     }
 
     fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new("git");
-        // A committed folder can pose as a bare repository, whose configuration would name programs to run.
-        command
-            .args(["-c", "safe.bareRepository=explicit"])
-            .args(args)
-            .current_dir(self.directory())
-            .stdin(Stdio::null());
+        let mut command = forge_base::git::command(&self.directory());
+        command.args(args);
         command
     }
 
     /// Runs Git in the project's root and returns its output.
     pub fn run(&self, args: &[&str]) -> Result<Vec<u8>> {
-        let failed = |reason: String| Error::Git { command: args[0].to_owned(), reason };
-        let output = self.command(args).output().map_err(|error| failed(error.to_string()))?;
-        if output.status.success() {
-            return Ok(output.stdout);
-        }
-        Err(failed(String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or("no reason given").to_owned()))
+        let output = forge_base::git::output(&mut self.command(args));
+        output.map_err(|reason| Error::Git { command: args[0].to_owned(), reason })
     }
 }
 

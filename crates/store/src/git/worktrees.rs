@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use forge_base::files::replace_private_file;
+
 use super::Repository;
-use crate::staging::replace_private_file;
 
 /// Git does not say where the main checkout is if its directory lies elsewhere, as a submodule's does.
 const MAIN_CHECKOUT: &str = "forge/main-checkout";

@@ -1,5 +1,6 @@
 //! Adding to the journal.
 
+use forge_base::{json, secrets};
 use jiff::Timestamp;
 use rusqlite::{Connection, params};
 
@@ -8,7 +9,6 @@ use crate::document::{Change, Version};
 use crate::error::Result;
 use crate::memos::NewMemo;
 use crate::staging::FileWrite;
-use crate::{json, secrets};
 
 /// An operation on its way into the journal.
 pub(crate) struct Entry<'a> {

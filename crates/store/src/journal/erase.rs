@@ -1,5 +1,6 @@
 //! The one exception to "append-only": taking out what the user asks to purge.
 
+use forge_base::json::Rewrite;
 use jiff::Timestamp;
 use rusqlite::{Connection, ffi, params};
 
@@ -7,7 +8,6 @@ use super::query::{CHANGE_COLUMNS, read_change};
 use super::{Entry, Journal, Kind, State, memos, paths};
 use crate::document::Change;
 use crate::error::Result;
-use crate::json::Rewrite;
 use crate::scope::Scope;
 
 /// What becomes of one journaled change.

@@ -1,12 +1,12 @@
 //! The table of memos.
 
+use forge_base::{json, secrets};
 use jiff::Timestamp;
 use rusqlite::{Connection, params};
 
 use super::Journal;
 use crate::error::Result;
 use crate::memos::{Memo, NewMemo, Selection};
-use crate::{json, secrets};
 
 const DAY: i64 = 24 * 3600 * 1000;
 const DAYS_KEPT: i64 = 5;

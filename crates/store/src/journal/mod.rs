@@ -11,18 +11,19 @@ mod worktrees;
 use std::cell::OnceCell;
 use std::path::PathBuf;
 
+use forge_base::Problem;
 use jiff::Timestamp;
 use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ToSql, ValueRef};
 use rusqlite::{Connection, ffi};
 
 use crate::document::Change;
-use crate::error::{Error, Problem, Result};
+use crate::error::{Error, Result};
 use crate::project::Project;
 
 pub(crate) use append::Entry;
 pub use erase::compact;
 pub(crate) use erase::{Erasure, Verdict};
-pub(crate) use open::{FILE, remove_database};
+pub(crate) use open::FILE;
 
 /// One checkout's view of its project's history, in a journal that the repository's other projects share.
 pub(crate) struct Journal {

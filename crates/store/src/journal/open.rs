@@ -3,17 +3,17 @@
 use std::cell::OnceCell;
 use std::io::ErrorKind;
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use forge_base::files::replace_private_file;
+use forge_base::{private, sqlite};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, params};
 
 use super::Journal;
 use crate::error::{Error, Result};
-use crate::private;
 use crate::project::{Project, Settings};
 use crate::scope::Scope;
-use crate::staging::replace_private_file;
 
 pub(crate) const FILE: &str = "journal.db";
 /// Each call reads the whole write-ahead log, so a longer one is folded into the file.
@@ -55,10 +55,8 @@ impl Journal {
             return Err(Error::NoJournal(path.to_owned()));
         }
         let failed = |source| Error::Journal { path: path.to_owned(), source };
-        private::prepare_database(path);
+        let connection = sqlite::open(path, wait).map_err(failed)?;
         check_header(path).map_err(failed)?;
-        let flags = OpenFlags::default().difference(OpenFlags::SQLITE_OPEN_URI);
-        let connection = Connection::open_with_flags(path, flags).map_err(failed)?;
         // Folding the log into the file on every close would cost each call three more syncs.
         let log_bytes = path.with_file_name(format!("{FILE}-wal")).metadata().map_or(0, |log| log.len());
         connection
@@ -75,34 +73,13 @@ impl Journal {
         if journal.query(|db| db.is_readonly(rusqlite::MAIN_DB))? {
             return Err(Error::NoJournal(path.to_owned()));
         }
-        journal.query(|db| db.busy_timeout(wait).and_then(|()| db.execute_batch("PRAGMA synchronous = FULL")))?;
-        match journal.query(version)? {
+        journal.query(|db| db.execute_batch("PRAGMA synchronous = FULL"))?;
+        match journal.query(sqlite::version)? {
             VERSION => {}
             found if found > VERSION => return Err(Error::NewerJournal { path: journal.path, found, known: VERSION }),
-            _ => journal.migrate(wait)?,
+            _ => journal.query(|db| sqlite::migrate(db, &MIGRATIONS, wait))?,
         }
         Ok(journal)
-    }
-
-    fn migrate(&self, wait: Duration) -> Result<()> {
-        // Two worktrees can create the journal at once, and this pragma does not wait for the other.
-        let deadline = Instant::now() + wait;
-        self.query(|db| {
-            loop {
-                match db.pragma_update(None, "journal_mode", "WAL") {
-                    Err(error)
-                        if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) && Instant::now() < deadline =>
-                    {
-                        std::thread::sleep(Duration::from_millis(2));
-                    }
-                    result => return result,
-                }
-            }
-        })?;
-        self.transaction(|db| {
-            MIGRATIONS.iter().skip(version(db)? as usize).try_for_each(|sql| db.execute_batch(sql))?;
-            db.pragma_update(None, "user_version", VERSION)
-        })
     }
 
     fn open_read_only(project: &Project, path: &Path, mode: &str) -> rusqlite::Result<Self> {
@@ -188,8 +165,8 @@ impl Journal {
             db.execute("INSERT OR IGNORE INTO main.seen SELECT ?, path, '', NULL FROM local.seen", [self.history]).map(drop)
         })?;
         self.query(|db| db.execute_batch("DETACH local"))?;
-        remove_database(&local.with_file_name("cache.db"))?;
-        Ok(remove_database(local)?)
+        sqlite::remove(&local.with_file_name("cache.db"))?;
+        Ok(sqlite::remove(local)?)
     }
 }
 
@@ -203,17 +180,6 @@ fn move_records(from: &Path, to: &Path) -> std::io::Result<()> {
             private::create_directory(target.parent().unwrap_or(to))?;
             replace_private_file(&target, &fs_err::read(file.path())?)?;
             fs_err::remove_file(file.path())?;
-        }
-    }
-    Ok(())
-}
-
-/// Deletes a SQLite database with its side files.
-pub(crate) fn remove_database(path: &Path) -> std::io::Result<()> {
-    for suffix in ["", "-wal", "-shm", "-journal"] {
-        match fs_err::remove_file(private::with_suffix(path, suffix)) {
-            Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
-            _ => {}
         }
     }
     Ok(())
@@ -237,10 +203,6 @@ fn check_header(path: &Path) -> rusqlite::Result<()> {
         Err(error) if error.sqlite_error_code() == Some(ErrorCode::NotADatabase) => Err(error),
         _ => Ok(()),
     }
-}
-
-fn version(db: &Connection) -> rusqlite::Result<u32> {
-    db.pragma_query_value(None, "user_version", |row| row.get(0))
 }
 
 /// Whether the journal is out of bounds, as in a sandbox that makes `.git` read-only.

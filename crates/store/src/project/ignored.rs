@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
+use forge_base::files::read_file;
+use forge_base::text;
+
 use super::{FORGE_DIRECTORY, LOCAL, Project, Settings};
 use crate::scope::Scope;
-use crate::snapshot::read_file;
-use crate::text;
 
 pub(crate) const IGNORE_FILE: &str = ".gitignore";
 /// Ends an ignore file that stands in for the committed one, which a checkout may then replace.
@@ -78,5 +79,5 @@ fn entries(directory: &Path) -> Vec<String> {
 /// `None` if the directory has no ignore file that Git would read: it follows no link to one.
 pub(crate) fn ignore_lines(directory: &Path) -> Option<Vec<String>> {
     let file = Some(directory.join(IGNORE_FILE)).filter(|file| !file.is_symlink())?;
-    Some(text::decode(read_file(&file).ok()??).text.lines().map(|line| line.trim_end().to_owned()).collect())
+    Some(text::decode_lossy(&read_file(&file).ok()??).lines().map(|line| line.trim_end().to_owned()).collect())
 }

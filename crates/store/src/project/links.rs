@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use forge_base::files::{Fault, read_file};
+
 use super::Project;
-use crate::layout::Fault;
 use crate::scope::Scope;
-use crate::snapshot::read_file;
 
 impl Project {
     /// As [`Self::file`], for a path that is about to be read or written.

@@ -12,9 +12,10 @@ mod settings;
 
 use std::path::{Component, Path, PathBuf};
 
+use forge_base::private;
+
 use crate::error::{Error, Result};
 use crate::git::Repository;
-use crate::private;
 use crate::scope::Scope;
 
 pub use consent::RECEIPT;
@@ -196,7 +197,7 @@ impl Project {
     /// That directory, created and hidden if need be, for a caller that writes there without the lock.
     pub fn prepare_local_directory(&self) -> Result<PathBuf> {
         let local = self.local_directory();
-        private::prepare_local_directory(&local).map(|()| local)
+        crate::local::prepare_local_directory(&local).map(|()| local)
     }
 
     /// Whether a commit brought files into that directory, so that nothing in it is known to be the user's.

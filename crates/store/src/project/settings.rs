@@ -2,13 +2,12 @@
 
 use std::path::Path;
 
+use forge_base::files::{read_file, replace_private_file};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{LOCAL, Project};
 use crate::error::Result;
-use crate::snapshot::read_file;
-use crate::staging::replace_private_file;
 
 const FILE: &str = "settings.json";
 const VERSION: u64 = 1;

@@ -1,10 +1,10 @@
 //! A writer is stopped dead between each pair of steps, in a process of its own.
 
-use std::cell::Cell;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
-use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use forge_store::merge::Rules;
 use forge_store::{Kind, Options, State, Step};
@@ -67,7 +67,7 @@ fn to_owned(items: &[&str]) -> Vec<String> {
 #[test]
 fn a_stopped_write_is_whole_or_absent() {
     if let (Some(root), Ok(stop)) = (std::env::var_os("WRITER_ROOT"), std::env::var("WRITER_STOPS_AT")) {
-        let on_step = Rc::new(move |step: Step| {
+        let on_step = Arc::new(move |step: Step| {
             if format!("{step:?}") == stop {
                 std::process::exit(STOPPED);
             }
@@ -130,9 +130,9 @@ fn an_edit_made_in_mid_write_is_kept_and_the_write_starts_over() {
     for step in [Step::Settled, Step::Drafted, Step::Staged, Step::Journaled] {
         let root = project();
         add_to_both(&open(root.path()), "old");
-        let (file, edited) = (root.path().join(".forge/b.json"), Cell::new(false));
-        let on_step = Rc::new(move |reached: Step| {
-            if reached == step && !edited.replace(true) {
+        let (file, edited) = (root.path().join(".forge/b.json"), AtomicBool::new(false));
+        let on_step = Arc::new(move |reached: Step| {
+            if reached == step && !edited.swap(true, Ordering::Relaxed) {
                 fs::write(&file, r#"{"items": ["old", "by hand"]}"#).unwrap();
             }
         });

@@ -3,7 +3,8 @@
 use std::cell::Cell;
 use std::fs;
 
-use forge_store::{MemoBody, NewMemo, Store, json};
+use forge_base::json;
+use forge_store::{MemoBody, NewMemo, Store};
 use serde::{Deserialize, Serialize};
 use tempfile::tempdir;
 

@@ -8,7 +8,9 @@ mod replay;
 
 use std::path::Path;
 
-use forge_store::{Draft, Error, Fault, Home, JsonFile, Kind, Layout, Options, Project, RecordFolder, Store, json};
+use forge_base::files::Fault;
+use forge_base::json;
+use forge_store::{Draft, Error, Home, JsonFile, Kind, Layout, Options, Project, RecordFolder, Store};
 use proptest::test_runner::{Config, RngSeed};
 
 static LAYOUT: Layout = Layout {

@@ -3,7 +3,8 @@
 use std::fs::{self, File};
 use std::time::{Duration, SystemTime};
 
-use forge_store::{Error, Kind, Purge, ROOT, Store, json};
+use forge_base::json;
+use forge_store::{Error, Kind, Purge, ROOT, Store};
 use tempfile::tempdir;
 
 use crate::{open, write};

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::fs;
 
+use forge_base::json;
 use forge_store::merge::Rules;
-use forge_store::{Document, Error, Moment, ROOT, Snapshot, Store, json};
+use forge_store::{Document, Error, Moment, ROOT, Snapshot, Store};
 use proptest::prelude::*;
 use serde_json::json;
 use tempfile::tempdir;

@@ -1,8 +1,8 @@
 use std::path::Path;
 
-use forge_okf::{Filter, Import, Input, Output, Search, Source, Timestamps, Workspace};
-use forge_recall::Place;
-use forge_store::Problem;
+use forge_app::Context;
+use forge_base::Problem;
+use forge_docs::okf::{Filter, Import, Input, Output, Search, Source, Timestamps, Workspace};
 use serde_json::json;
 
 use super::{Outcome, inspect, report, search, validate};
@@ -26,13 +26,13 @@ const QUESTIONS: [&str; 3] = [
 #[derive(clap::Args)]
 pub(super) struct Args {}
 
-pub(super) fn run(_: Args, place: &Place, ui: &Ui) -> Outcome {
-    let home = place.home.forge.as_deref().ok_or_else(|| {
+pub(super) fn run(_: Args, context: &Context, ui: &Ui) -> Outcome {
+    let home = context.home.forge.as_deref().ok_or_else(|| {
         Problem::new("there is no home directory to keep the demo's bundle in").with_hint("set HOME or FORGE_HOME")
     })?;
     let bundle = home.join("cache").join("demo").join("tide-gauge");
     build(&bundle)?;
-    let (summary, now) = (forge_okf::validate(&bundle), (place.options.clock)());
+    let (summary, now) = (forge_docs::okf::validate(&bundle), (context.options.clock)());
     let mut workspace = Workspace::new(vec![Source::local(bundle.clone())], Some(home))?;
     let results = workspace.search(&Search { query: QUESTIONS[0], limit: 1, ..Search::default() })?;
     let launch = json!({"command": "forge-mcp", "args": ["docs", "serve", bundle.to_string_lossy(), "--mcp"]});
@@ -60,7 +60,7 @@ pub(super) fn run(_: Args, place: &Place, ui: &Ui) -> Outcome {
     Ok(())
 }
 
-fn build(bundle: &Path) -> forge_okf::Result<()> {
+fn build(bundle: &Path) -> forge_docs::okf::Result<()> {
     let vault = tempfile::tempdir()?;
     std::fs::create_dir(vault.path().join("Reference"))?;
     NOTES.iter().try_for_each(|(path, text)| std::fs::write(vault.path().join(path), text))?;

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use forge_store::{Fault, text};
+use forge_base::files::Fault;
+use forge_base::text;
 
 use super::{Entry, Presence};
 

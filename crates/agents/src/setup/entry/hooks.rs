@@ -1,6 +1,6 @@
 //! The hooks in a JSON file.
 
-use forge_store::Fault;
+use forge_base::files::Fault;
 use jsonc_parser::cst::{CstArray, CstNode};
 use serde_json::{Value, json};
 

@@ -1,6 +1,6 @@
 //! Editing JSON in place, with its comments and layout.
 
-use forge_store::Fault;
+use forge_base::files::Fault;
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::Value;

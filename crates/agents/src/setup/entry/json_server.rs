@@ -1,6 +1,6 @@
 //! The MCP server in a JSON file.
 
-use forge_store::Fault;
+use forge_base::files::Fault;
 use serde_json::Value;
 
 use super::json::{Syntax, input, prune, table};

@@ -6,7 +6,9 @@ mod json;
 mod json_server;
 mod toml_server;
 
-use forge_store::Fault;
+use forge_base::files::Fault;
+
+use crate::PROGRAM;
 
 pub(super) use block::Block;
 pub use hooks::HOOK_COMMAND;
@@ -14,8 +16,6 @@ pub(super) use hooks::Hooks;
 pub(super) use json::Syntax;
 pub(super) use json_server::JsonServer;
 pub(super) use toml_server::TomlServer;
-
-use crate::PROGRAM;
 
 /// The server's name in every client.
 const NAME: &str = "forge";

@@ -1,6 +1,7 @@
 //! The MCP server in Codex's `config.toml`.
 
-use forge_store::{Fault, text};
+use forge_base::files::Fault;
+use forge_base::text;
 use toml_edit::{Array, DocumentMut, Item, Table, TomlError, value};
 
 use super::{Entry, NAME, Presence, other_server};

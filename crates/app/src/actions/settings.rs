@@ -1,0 +1,90 @@
+//! Where requests go and with which token. Only the user's environment decides that.
+
+use std::net::IpAddr;
+
+use forge_net::ureq::http::Uri;
+use forge_net::{Environment, Network, variable};
+
+use crate::actions::error::{Error, Result};
+
+const PUBLIC_API: &str = "https://api.github.com";
+
+#[derive(Clone)]
+pub struct Settings {
+    /// Without a closing slash.
+    pub(crate) base: String,
+    pub(crate) address: Uri,
+    /// The variable's name and its value.
+    token: Option<(&'static str, String)>,
+    /// Who is to own a new repository.
+    pub(crate) owner: Option<String>,
+    pub(crate) network: Network,
+}
+
+impl Settings {
+    pub fn from_environment(environment: Environment<'_>) -> Result<Self> {
+        let first =
+            |names: [&'static str; 2]| names.into_iter().find_map(|name| Some((name, variable(environment, name)?)));
+        let base = variable(environment, "GITHUB_API_URL").unwrap_or_else(|| PUBLIC_API.to_owned());
+        let base = base.trim_end_matches('/').to_owned();
+        Ok(Self {
+            address: forge_net::base_address(&base).filter(hides_token).ok_or(Error::BadAddress)?,
+            base,
+            token: first(["GITHUB_TOKEN", "GH_TOKEN"]),
+            owner: first(["GITHUB_OWNER", "GITHUB_USER"]).map(|(_, owner)| owner),
+            network: Network::from_environment(environment),
+        })
+    }
+
+    /// The API's address.
+    pub fn base(&self) -> &str {
+        &self.base
+    }
+
+    /// The host that this API's repositories have in a Git remote.
+    pub(crate) fn git_host(&self) -> &str {
+        let host = self.address.host().unwrap_or_default();
+        host.strip_prefix("api.").unwrap_or(host)
+    }
+
+    pub(crate) fn token(&self) -> Result<&str> {
+        match &self.token {
+            None => Err(Error::NoToken),
+            Some((_, token)) if token.bytes().all(|byte| byte.is_ascii_graphic()) => Ok(token),
+            Some((name, _)) => Err(Error::BadToken(name)),
+        }
+    }
+
+    /// Whether the token may follow a link or a redirect to `url`.
+    pub(crate) fn is_own(&self, url: &str) -> bool {
+        let origin = |address: &Uri| (address.scheme().cloned(), address.authority().cloned());
+        url.parse().is_ok_and(|other| origin(&other) == origin(&self.address))
+    }
+}
+
+fn hides_token(address: &Uri) -> bool {
+    let host = address.host().unwrap_or_default().trim_matches(['[', ']']);
+    address.scheme_str() == Some("https")
+        || host == "localhost"
+        || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn at(url: &str) -> Result<Settings> {
+        Settings::from_environment(&|name| (name == "GITHUB_API_URL").then(|| url.to_owned()))
+    }
+
+    #[test]
+    fn the_token_travels_only_encrypted_or_on_this_machine_and_stays_with_one_origin() {
+        assert!(at("http://git.example.org").is_err() && at("https://me:pw@git.example.org").is_err());
+        assert!(at("http://[::1]:80").is_ok());
+        let settings = at("https://git.example.org/api/v3/").unwrap();
+        assert!(settings.is_own("https://git.example.org/api/v3/repositories/1"));
+        for other in ["http://git.example.org/", "https://git.example.org:8443/", "https://git.example.org@a.test/"] {
+            assert!(!settings.is_own(other), "{other}");
+        }
+    }
+}

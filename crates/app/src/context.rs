@@ -1,0 +1,97 @@
+//! Where a call is made, and the store that it finds there.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use forge_agents::Client;
+use forge_agents::hook::HookLog;
+use forge_base::Problem;
+use forge_memory::decisions::Agent;
+use forge_store::{Home, Layout, Options, Project, Result, Store};
+
+use crate::consult::Provider;
+
+/// Every file that Forge tracks.
+pub static LAYOUT: Layout = Layout { files: forge_memory::shelf::FILES, folders: forge_memory::decisions::FOLDERS };
+
+/// The call itself may have to wait for the same lock again.
+const CATCH_UP_WAIT: Duration = Duration::from_secs(2);
+
+/// Where a call is made, and by whom. The binary fills it in; no library looks at the environment itself.
+#[derive(Clone)]
+pub struct Context {
+    /// Absolute, and known to exist.
+    pub directory: PathBuf,
+    pub home: Home,
+    pub options: Options,
+    pub provider: Provider,
+}
+
+impl Context {
+    /// The same place, moved to `path` if one is given.
+    pub fn enter(&self, path: Option<&Path>) -> Result<Self> {
+        let directory = forge_store::resolve_directory(&self.directory, path.unwrap_or(Path::new("")))?;
+        Ok(Self { directory, ..self.clone() })
+    }
+
+    /// The store of the project that this place is in, with all that hooks have left to do.
+    pub fn store(&self) -> Result<Store> {
+        Project::require(&self.directory, &self.home).map(|project| self.caught_up(self.open(project)))
+    }
+
+    pub fn store_if_any(&self) -> Result<Option<Store>> {
+        Ok(self.store_for_hook()?.map(|store| self.caught_up(store)))
+    }
+
+    /// For a caller that has no time for earlier work.
+    pub fn store_for_hook(&self) -> Result<Option<Store>> {
+        Ok(Project::discover(&self.directory, &self.home)?.map(|project| self.open(project)))
+    }
+
+    /// What cannot be taken now stays in the spool, of which `forge doctor` tells.
+    fn caught_up(&self, store: Store) -> Store {
+        let _ = forge_memory::decisions::catch_up(
+            &store.waiting_at_most(CATCH_UP_WAIT),
+            self.provider.is_on(),
+            Duration::MAX,
+        );
+        store
+    }
+
+    /// Makes this very directory a project.
+    pub fn create_store(&self) -> Result<Store> {
+        Project::create(&self.directory, &self.home).map(|project| self.open(project))
+    }
+
+    /// Lets hooks act in a project, and adds it to the user's list. Either is enough, so a failure is only a warning.
+    pub fn register(&self, store: &Store) -> Option<Problem> {
+        let _ = store.project().allow_hooks();
+        forge_store::Registry::add(&self.home, store.project(), &self.options).err().map(Problem::from)
+    }
+
+    /// For a project that was just set up: hides a GZOO Forge store from Git, and offers to import it.
+    pub fn greet_gzoo(&self, store: &Store) -> Vec<Problem> {
+        let unhidden = forge_memory::decisions::hide_gzoo_store(store).err().map(Problem::from);
+        unhidden.into_iter().chain(forge_memory::decisions::gzoo_offer(store.project())).collect()
+    }
+
+    fn open(&self, project: Project) -> Store {
+        Store::new(project, &LAYOUT, self.options.clone())
+    }
+}
+
+/// The agent at the other end of an MCP connection.
+#[derive(Clone, Copy, Debug)]
+pub struct Connection<'a> {
+    /// The server's own conversation.
+    pub conversation: &'a str,
+    /// What the client calls itself.
+    pub client: Option<&'a str>,
+}
+
+impl<'a> Connection<'a> {
+    pub fn agent(self, store: &Store) -> Agent<'a> {
+        let hooks_run = HookLog::of(store.project()).has_fired(self.client.and_then(Client::of_mcp_name));
+        Agent { conversation: self.conversation, hooks_run }
+    }
+}

@@ -1,0 +1,194 @@
+//! Everything that can be recalled, in one form.
+
+use forge_memory::decisions::{Key, Kind, Model};
+use forge_memory::shelf::kinds::{NOTE_KINDS, PHASE};
+use forge_memory::shelf::{MEMORY, PLAN, PLAN_LISTS, Record, SHAPE};
+use forge_store::Project;
+use jiff::Timestamp;
+use serde_json::Value;
+
+use crate::Searched;
+
+/// The kinds that a result can have. A filter also takes a note's own kind, such as `concern`.
+pub const KINDS: &[&str] = &[
+    "note",
+    "goal",
+    "decision",
+    "constraint",
+    "rejection",
+    "exploration",
+    "tension",
+    "architecture",
+    "abandoned",
+    "issue",
+    "interpretation",
+    "conclusion",
+    "suggestion",
+    "phase",
+    "step",
+    "surface",
+    "capability",
+    "part",
+    "plan",
+    "handoff",
+    "global",
+    crate::docs::KIND,
+    crate::code::KIND,
+];
+
+pub(crate) fn is_kind(word: &str) -> bool {
+    KINDS.contains(&word) || NOTE_KINDS.contains(&word)
+}
+
+#[derive(Default)]
+pub(crate) struct Entry<'a> {
+    pub(crate) id: String,
+    pub(crate) kind: &'static str,
+    pub(crate) title: &'a str,
+    pub(crate) details: Vec<&'a str>,
+    pub(crate) files: Vec<&'a str>,
+    pub(crate) status: &'a str,
+    pub(crate) closed: bool,
+    /// Its file's path in the store; empty for the user's global file.
+    file: &'a str,
+    pub(crate) record: Option<&'a Record>,
+    pub(crate) decided: Option<&'a forge_memory::decisions::Record>,
+}
+
+impl<'a> Entry<'a> {
+    fn of(record: &'a Record) -> Self {
+        Self {
+            id: record.id().to_owned(),
+            kind: record.kind.name,
+            title: record.title(),
+            details: record.details().collect(),
+            files: record.texts("relatedFiles").collect(),
+            status: record.status(),
+            closed: !record.is_live(),
+            file: record.kind.file,
+            record: Some(record),
+            decided: None,
+        }
+    }
+
+    pub(crate) fn of_model(record: &'a forge_memory::decisions::Record, model: &'a Model) -> Self {
+        let lists = [
+            Key::RevivalCondition,
+            Key::OpenQuestions,
+            Key::SuccessCriteria,
+            Key::InScope,
+            Key::OutOfScope,
+            Key::Resolution,
+        ];
+        let mut details: Vec<&str> =
+            [record.reason()].into_iter().chain(lists.into_iter().flat_map(|key| record.texts(key))).collect();
+        details.extend(model.sides(record).into_iter().flatten().map(|side| side.statement()));
+        details.retain(|text| !text.is_empty());
+        let state = model.state(record);
+        Self {
+            id: record.id.clone(),
+            kind: record.kind.as_str(),
+            title: Some(record.statement()).filter(|statement| !statement.is_empty()).unwrap_or("Scope"),
+            details,
+            files: record.texts(Key::RelatedFiles).collect(),
+            status: if state.is_live() && record.kind != Kind::Tension {
+                model.level(record).as_str()
+            } else {
+                state.as_str()
+            },
+            closed: !state.is_live(),
+            file: &record.path,
+            record: None,
+            decided: Some(record),
+        }
+    }
+
+    fn step(phase: &Record, step: &'a Value) -> Self {
+        let text = |key: &str| step[key].as_str().unwrap_or_default();
+        Self {
+            id: format!("{}/{}", phase.id(), text("id")),
+            kind: "step",
+            title: text("title"),
+            details: step["notes"].as_str().into_iter().collect(),
+            files: step["relatedFiles"].as_array().into_iter().flatten().filter_map(Value::as_str).collect(),
+            status: text("status"),
+            file: PHASE.file,
+            ..Self::default()
+        }
+    }
+
+    fn plain(id: String, kind: &'static str, file: &'static str, title: &'a str) -> Self {
+        Self { id, kind, file, title, ..Self::default() }
+    }
+
+    pub(crate) fn text(&self) -> String {
+        [self.title].iter().chain(&self.details).copied().collect::<Vec<_>>().join("\n")
+    }
+
+    pub(crate) fn source(&self, project: &Project) -> String {
+        if self.file.is_empty() { "~/.forge/global.json".to_owned() } else { project.location(self.file) }
+    }
+
+    pub(crate) fn time(&self) -> Option<Timestamp> {
+        self.decided.map_or_else(|| self.record?.time(), |record| forge_base::time::parse(record.changed()))
+    }
+
+    /// The related files that are no longer there.
+    pub(crate) fn missing_files(&self, project: &Project) -> Vec<&'a str> {
+        // A pattern names no one file, and a step's files may be yet to be written.
+        let checked = self
+            .files
+            .iter()
+            .copied()
+            .filter(|file| !file.contains(['*', '?']) && !matches!(self.kind, "step" | "phase"));
+        checked.filter(|file| !project.root().join(file.replace('\\', "/")).exists()).collect()
+    }
+
+    /// The files that the code index found for it. Their names are no part of its words, and may go stale unremarked.
+    pub(crate) fn code(&self) -> impl Iterator<Item = &'a str> {
+        self.decided.into_iter().flat_map(|record| record.texts(Key::RelatedCode))
+    }
+
+    /// A note's own kind.
+    pub(crate) fn note_kind(&self) -> Option<&'a str> {
+        self.record.map(|record| record.text("kind")).filter(|kind| !kind.is_empty())
+    }
+
+    pub(crate) fn keywords(&self) -> impl Iterator<Item = &'a str> {
+        let named = |record: &'a forge_memory::decisions::Record| {
+            [Key::Topic, Key::Choice, Key::Alternatives, Key::Cues].into_iter().flat_map(|key| record.texts(key))
+        };
+        self.record
+            .into_iter()
+            .flat_map(|record| record.texts("keywords"))
+            .chain(self.decided.into_iter().flat_map(named))
+    }
+}
+
+pub(crate) fn all(memory: Searched<'_>) -> Vec<Entry<'_>> {
+    let shelf = memory.shelf;
+    let mut entries: Vec<Entry<'_>> = shelf.all().map(Entry::of).collect();
+    for entry in entries.iter_mut().filter(|entry| memory.model.replacement(&entry.id).is_some()) {
+        (entry.status, entry.closed) = ("superseded", true);
+    }
+    let own = memory.model.all().filter(|record| !record.is_noted());
+    entries.extend(own.map(|record| Entry::of_model(record, memory.model)));
+    for phase in shelf.records(PHASE) {
+        entries.extend(phase.items("steps").iter().map(|step| Entry::step(phase, step)));
+    }
+    for list in PLAN_LISTS {
+        let values = shelf.plan.texts(list).zip(1..);
+        entries.extend(values.map(|(value, number)| Entry::plain(format!("{list}/{number}"), "plan", PLAN, value)));
+    }
+    for (list, values) in [("constraints", &memory.global.constraints), ("preferences", &memory.global.preferences)] {
+        entries.extend(
+            values.iter().zip(1..).map(|(value, number)| Entry::plain(format!("{list}/{number}"), "global", "", value)),
+        );
+    }
+    for key in ["summary", "nextStep"] {
+        entries.push(Entry::plain(format!("handoff/{key}"), "handoff", MEMORY, shelf.session.text(key)));
+    }
+    entries.push(Entry::plain("shape/summary".to_owned(), "plan", SHAPE, shelf.outline.text("summary")));
+    entries.retain(|entry| !entry.title.trim().is_empty());
+    entries
+}

@@ -1,0 +1,18 @@
+//! What every layer needs: errors, text, time, budgets, secrets, files, locks and SQLite.
+
+pub mod budget;
+pub mod files;
+pub mod git;
+pub mod json;
+pub mod lock;
+pub mod parallel;
+pub mod private;
+mod problem;
+pub mod schema;
+pub mod secrets;
+pub mod slug;
+pub mod sqlite;
+pub mod text;
+pub mod time;
+
+pub use problem::{Hint, Problem};

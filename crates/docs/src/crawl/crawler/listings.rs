@@ -1,0 +1,87 @@
+//! The pages that a site lists in `llms.txt` and in sitemaps.
+
+use std::collections::{HashSet, VecDeque};
+
+use quick_xml::events::Event;
+use url::Url;
+
+use super::address;
+use super::client::{self, Client, PAGE_MIB};
+use super::report::{Miss, MissKind};
+use super::scope::Scope;
+use crate::okf::{Content, WebPage};
+
+const MAX_SITEMAPS: usize = 25;
+const SITEMAP_MIB: u64 = 25;
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+
+#[derive(Default)]
+pub(super) struct Listed {
+    /// Those of `llms.txt`, then those of sitemaps: first under the start path, then elsewhere.
+    pub(super) pages: Vec<Url>,
+    /// Lists that may exist, and could not be read.
+    pub(super) failures: Vec<Miss>,
+}
+
+/// Only the start page's origin is asked. Reading stops once `wanted` pages under the start path are known.
+pub(super) fn find(client: &Client<'_>, scope: &Scope, wanted: usize) -> Listed {
+    let mut failures = Vec::new();
+    let mut fetch = |url: &Url, max_mib: u64| {
+        let may_ask = |url: &Url| scope.is_on_origin(url) && client.permit(url).is_ok();
+        let read = |bytes: Vec<u8>| {
+            if bytes.starts_with(&GZIP_MAGIC) { client::inflate(url, &bytes, max_mib) } else { Ok(bytes) }
+        };
+        let fetched = may_ask(url).then(|| client.file(url, max_mib, &may_ask))?;
+        // Many sites answer every address with a page.
+        if fetched.as_ref().is_ok_and(|document| document.content_type.contains("html")) {
+            return None;
+        }
+        let note = |miss: Miss| failures.extend((miss.kind == MissKind::Failed).then_some(miss));
+        fetched.and_then(|document| read(document.bytes)).map_err(note).ok()
+    };
+    let in_scope = |url: Url| address::normal(url).filter(|url| scope.contains(url));
+
+    let mut pages = Vec::new();
+    let guide = scope.places_for("llms.txt").into_iter().find_map(|url| {
+        WebPage::new(url.clone(), Content::Markdown { bytes: &fetch(&url, PAGE_MIB)?, charset: None }).ok()
+    });
+    pages.extend(guide.iter().flat_map(WebPage::links).cloned().filter_map(in_scope));
+
+    let guessed = scope.places_for("sitemap.xml");
+    let mut sitemaps: VecDeque<Url> = guessed.iter().cloned().chain(client.sitemaps(&guessed[0])).collect();
+    let (mut read, mut near, mut far) = (HashSet::new(), Vec::new(), Vec::new());
+    while let Some(url) = sitemaps.pop_front().filter(|_| read.len() < MAX_SITEMAPS && near.len() < wanted) {
+        let is_new = scope.is_on_origin(&url) && read.insert(url.clone());
+        let Some(bytes) = is_new.then(|| fetch(&url, SITEMAP_MIB)).flatten() else { continue };
+        locations(&forge_base::text::decode_lossy(&bytes), |location, is_sitemap| match url.join(location) {
+            Ok(sitemap) if is_sitemap && sitemaps.len() < MAX_SITEMAPS => sitemaps.push_back(sitemap),
+            Ok(page) if !is_sitemap => {
+                let list = if scope.is_near(&page) { &mut near } else { &mut far };
+                let has_room = list.len() < wanted;
+                list.extend(in_scope(page).filter(|_| has_room));
+            }
+            _ => {}
+        });
+    }
+    Listed { pages: pages.into_iter().chain(near).chain(far).collect(), failures }
+}
+
+/// Calls `found` for each `<loc>` up to the first fault, saying whether it names a further sitemap.
+fn locations(xml: &str, mut found: impl FnMut(&str, bool)) {
+    let (mut reader, mut is_index) = (quick_xml::Reader::from_str(xml), false);
+    loop {
+        match reader.read_event() {
+            Ok(Event::Start(tag)) if tag.name().as_ref() == "sitemapindex" => is_index = true,
+            Ok(Event::Start(tag)) if tag.name().as_ref() == "loc" => {
+                let Ok(span) = reader.read_to_end(tag.name()) else { return };
+                let text = xml.get(span.start as usize..span.end as usize).unwrap_or_default().trim();
+                match text.strip_prefix("<![CDATA[").and_then(|rest| rest.strip_suffix("]]>")) {
+                    Some(literal) => found(literal, is_index),
+                    None => found(&quick_xml::escape::unescape(text).unwrap_or(text.into()), is_index),
+                }
+            }
+            Ok(Event::Eof) | Err(_) => return,
+            Ok(_) => {}
+        }
+    }
+}

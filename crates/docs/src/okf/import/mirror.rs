@@ -1,0 +1,145 @@
+//! A bundle that is the copy of a website: reading its pages back, and writing the next edition.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use forge_base::time;
+use jiff::Timestamp;
+use url::Url;
+
+use super::output::{self, Output, Staging};
+use super::{FIXED_TIMESTAMP, Timestamps, WebPage, indexes, names};
+use crate::okf::error::{Error, Result};
+use crate::okf::files::Listing;
+use crate::okf::{conformance, frontmatter, paths};
+
+pub struct Mirror<'a> {
+    output: &'a Output,
+    target: PathBuf,
+}
+
+/// Every file of a bundle, before any is written.
+pub struct Edition<'a> {
+    output: &'a Output,
+    /// Each path with its text.
+    files: Vec<(String, String)>,
+    /// For each page, in the order in which they were given, the digest of its file.
+    pub digests: Vec<String>,
+    is_current: bool,
+}
+
+impl<'a> Mirror<'a> {
+    /// Refuses a folder that may not be written, and clears up after a run that was killed.
+    pub fn at(output: &'a Output) -> Result<Self> {
+        let target = output.check(None)?;
+        Staging::recover(&target)?;
+        Ok(Self { output, target })
+    }
+
+    /// The real path of the bundle.
+    pub fn folder(&self) -> &Path {
+        &self.target
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.target.read_dir().into_iter().flatten().next().is_none()
+    }
+
+    /// The concepts that came from the web, whichever tool wrote them, each with the digest of its file.
+    pub fn pages(&self) -> Vec<(WebPage, String)> {
+        let (mut addresses, mut concepts) = (HashMap::new(), Vec::new());
+        for path in self.paths().into_iter().filter(|path| path.ends_with(".md") && !paths::is_reserved(path)) {
+            let Some(file) = output::current(&self.target, &path) else { continue };
+            let digest = digest(&file);
+            let text = forge_base::text::decode_lossy(&file.into_bytes());
+            let (fields, body) = conformance::read_concept(&path, &text, &mut Vec::new());
+            let url = frontmatter::text(&fields, "resource").and_then(|resource| Url::parse(resource).ok());
+            let is_concept = frontmatter::text(&fields, "type").is_some();
+            if let Some(url) = url.filter(|url| is_concept && matches!(url.scheme(), "http" | "https")) {
+                addresses.insert(path.clone(), url);
+                concepts.push((path, fields, body.to_owned(), digest));
+            }
+        }
+        let pages = concepts.into_iter();
+        pages.map(|(path, fields, body, digest)| (WebPage::stored(&path, fields, &body, &addresses), digest)).collect()
+    }
+
+    /// Names the pages and links them up. `find` says which of them an address leads to.
+    ///
+    /// A page that differs from its file gets the time `now`; without one, all get the fixed timestamp.
+    pub fn edition(
+        &self,
+        title: &str,
+        pages: &[WebPage],
+        find: &dyn Fn(&Url) -> Option<usize>,
+        now: Option<Timestamp>,
+    ) -> Edition<'a> {
+        let paths = name(pages);
+        let (timestamps, changed) = match now {
+            Some(now) => (Timestamps::OfChange, time::format(now)),
+            None => (Timestamps::Fixed, FIXED_TIMESTAMP.to_owned()),
+        };
+        let mut edition = Edition { output: self.output, files: Vec::new(), digests: Vec::new(), is_current: true };
+        for (page, path) in pages.iter().zip(&paths) {
+            let body = page.body(path, |url| Some(paths[find(url)?].as_str()));
+            let before = output::current(&self.target, path);
+            let render = |timestamp: &str| format!("{}{body}\n", page.frontmatter(timestamp));
+            let text = timestamps.stamp(before.as_deref(), &changed, &render);
+            edition.is_current &= before.as_ref() == Some(&text);
+            edition.digests.push(digest(&text));
+            edition.files.push((path.clone(), text));
+        }
+        for (path, text) in indexes::render(title, &paths, pages.iter().map(WebPage::entry)) {
+            edition.is_current &= output::current(&self.target, &path).as_ref() == Some(&text);
+            edition.files.push((path, text));
+        }
+        edition.is_current &= self.paths().len() == edition.files.len();
+        edition
+    }
+
+    fn paths(&self) -> Vec<String> {
+        files_in_locale_order(&self.target).unwrap_or_default()
+    }
+}
+
+impl Edition<'_> {
+    /// Builds the bundle beside its place, and swaps it in if `approve` accepts that folder.
+    ///
+    /// A bundle that already has these files is shown to `approve`, and not touched.
+    pub fn write<T, E: From<Error>>(&self, approve: impl FnOnce(&Path) -> Result<T, E>) -> Result<T, E> {
+        // A crawl takes long enough for the folder to have changed.
+        let target = self.output.check(None)?;
+        if self.is_current {
+            return approve(&target);
+        }
+        let mut staging = Staging::beside(&target)?;
+        for (path, text) in &self.files {
+            staging.write(path, text, output::current(&target, path).as_deref())?;
+        }
+        let approval = approve(&staging.folder())?;
+        staging.swap()?;
+        Ok(approval)
+    }
+}
+
+/// The path of every file of a bundle, in the order in which OKFy hashes them.
+pub fn files_in_locale_order(bundle: &Path) -> Result<Vec<String>> {
+    let mut paths: Vec<String> = Listing::of(bundle, |_| false)?.files.into_iter().map(|file| file.path).collect();
+    paths.sort_by_cached_key(|path| names::order(path));
+    Ok(paths)
+}
+
+/// A path for each page. Collisions are settled by address, so the order of the crawl does not matter.
+fn name(pages: &[WebPage]) -> Vec<String> {
+    let mut order: Vec<usize> = (0..pages.len()).collect();
+    order.sort_by_cached_key(|number| names::order(pages[*number].url().as_str()));
+    let sources: Vec<String> = order.iter().map(|number| pages[*number].source()).collect();
+    let mut named: Vec<(usize, String)> =
+        order.into_iter().zip(names::assign(sources.iter().map(String::as_str))).collect();
+    named.sort_unstable();
+    named.into_iter().map(|(_, path)| path).collect()
+}
+
+fn digest(text: &str) -> String {
+    blake3::hash(text.as_bytes()).to_hex()[..32].to_owned()
+}

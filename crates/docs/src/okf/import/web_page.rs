@@ -1,0 +1,151 @@
+//! A page of a website as a concept, with its links held as addresses until the other pages are known.
+
+use std::cell::Cell;
+use std::collections::HashMap;
+use std::ops::Range;
+
+use encoding_rs::Encoding;
+use url::Url;
+
+use super::rewrite;
+use crate::okf::convert::Draft;
+use crate::okf::frontmatter::{self, Fields};
+use crate::okf::markdown::Scan;
+use crate::okf::{files, paths};
+
+pub enum Content<'a> {
+    /// An HTML page after its conversion.
+    Html {
+        title: Option<String>,
+        markdown: &'a str,
+    },
+    Markdown {
+        bytes: &'a [u8],
+        charset: Option<&'a str>,
+    },
+    Text {
+        bytes: &'a [u8],
+        charset: Option<&'a str>,
+    },
+}
+
+#[derive(Clone)]
+pub struct WebPage {
+    url: Url,
+    fields: Fields,
+    body: String,
+    links: Vec<Link>,
+    has_lost_links: bool,
+}
+
+#[derive(Clone)]
+struct Link {
+    span: Range<usize>,
+    url: Url,
+    /// As it was written, since parsing would encode it.
+    fragment: Option<String>,
+    /// It means nothing outside the site, so it must be replaced even if its page is not in the bundle.
+    is_relative: bool,
+}
+
+impl WebPage {
+    /// The error says why the content is not a page.
+    pub fn new(url: Url, content: Content<'_>) -> Result<Self, String> {
+        let stem = paths::percent_decoded(stem_of(&url).trim_matches('/'));
+        let stem = if stem.is_empty() { url.host_str().unwrap_or_default() } else { &stem };
+        let of_text = |extension: &str, bytes: &[u8], charset: Option<&str>| {
+            let declared = charset.and_then(|label| Encoding::for_label(label.as_bytes()));
+            Draft::of(&format!("{stem}.{extension}"), files::decode(stem, bytes, declared)?.text.as_bytes())
+        };
+        let draft = match content {
+            Content::Html { title, markdown } => Draft::of_html(&format!("{stem}.html"), title, markdown),
+            Content::Markdown { bytes, charset } => {
+                of_text(if url.path().ends_with(".mdx") { "mdx" } else { "md" }, bytes, charset)?
+            }
+            Content::Text { bytes, charset } => of_text("txt", bytes, charset)?,
+        };
+        let mut fields = draft.fields(Some(""));
+        fields["resource"] = url.as_str().into();
+        let links = links(&draft.scan, |target| url.join(target).ok());
+        Ok(Self { url, fields, body: draft.body, links, has_lost_links: false })
+    }
+
+    /// A concept that was written earlier. `addresses` has the resource of each concept of its bundle, by path.
+    pub(super) fn stored(path: &str, fields: Fields, body: &str, addresses: &HashMap<String, Url>) -> Self {
+        let (url, body) = (addresses[path].clone(), body.trim().to_owned());
+        let has_lost_links = Cell::new(false);
+        let resolve = |target: &str| {
+            let inside = paths::of_link(target)
+                .and_then(|link| paths::join(paths::split(path).0, &paths::percent_decoded(link)))
+                .and_then(|path| addresses.get(&path));
+            has_lost_links.set(has_lost_links.get() || inside.is_none() && !paths::is_external(target));
+            inside.cloned().or_else(|| url.join(target).ok())
+        };
+        let links = links(&Scan::of(&body), resolve);
+        Self { url, fields, body, links, has_lost_links: has_lost_links.get() }
+    }
+
+    pub fn url(&self) -> &Url {
+        &self.url
+    }
+
+    /// Where its text links to.
+    pub fn links(&self) -> impl Iterator<Item = &Url> {
+        self.links.iter().map(|link| &link.url)
+    }
+
+    /// Whether it was read back from a bundle that lacks a file it links to, so that the link's address is unknown.
+    pub fn has_lost_links(&self) -> bool {
+        self.has_lost_links
+    }
+
+    /// The source path that its name in the bundle is made from.
+    pub(super) fn source(&self) -> String {
+        format!("{}.md", stem_of(&self.url))
+    }
+
+    /// Its title and description.
+    pub(super) fn entry(&self) -> (&str, &str) {
+        let field = |key| frontmatter::text(&self.fields, key);
+        (field("title").unwrap_or(self.url.as_str()), field("description").unwrap_or_default())
+    }
+
+    pub(super) fn frontmatter(&self, timestamp: &str) -> String {
+        let mut fields = self.fields.clone();
+        fields.insert("timestamp".to_owned(), timestamp.into());
+        frontmatter::render(&fields)
+    }
+
+    /// The body for the concept at `path`. `find` gives the path of an address that is in the bundle.
+    pub(super) fn body<'a>(&self, path: &str, find: impl Fn(&Url) -> Option<&'a str>) -> String {
+        let edits = self.links.iter().filter_map(|link| {
+            let address = match (find(&link.url), &link.fragment) {
+                (Some(target), fragment) => rewrite::address(path, target, fragment.as_deref()),
+                (None, _) if !link.is_relative => return None,
+                (None, Some(fragment)) => rewrite::enclosed(&format!("{}#{fragment}", link.url)),
+                (None, None) => rewrite::enclosed(link.url.as_str()),
+            };
+            Some((&link.span, address))
+        });
+        rewrite::edited(&self.body, edits)
+    }
+}
+
+fn links(scan: &Scan, resolve: impl Fn(&str) -> Option<Url>) -> Vec<Link> {
+    let links = scan.destinations.iter().filter_map(|destination| {
+        let (address, fragment) = destination.target.split_once('#').unwrap_or((&destination.target, ""));
+        Some(Link {
+            span: destination.span.clone(),
+            url: resolve(Some(address).filter(|address| !address.is_empty())?)?,
+            fragment: (!fragment.is_empty()).then(|| fragment.to_owned()),
+            is_relative: address.starts_with("//") || !paths::is_external(address),
+        })
+    });
+    links.collect()
+}
+
+/// The address's path without the extension of a page. Any other ending, as in `/v1.2`, is part of the name.
+fn stem_of(url: &Url) -> &str {
+    let path = url.path();
+    if crate::okf::convert::is_supported(path) { paths::without_extension(path) } else { path }
+}

@@ -1,0 +1,65 @@
+//! Finds the page that a Markdown link leads to.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::okf::paths;
+
+/// What sites put after a link's path to find its file.
+const SITE_ENDINGS: &[&str] =
+    &["", ".md", ".mdx", ".html", ".htm", "/index.md", "/index.mdx", "/index.html", "/README.md", "/_index.md"];
+
+pub(crate) enum Lead {
+    Page(usize),
+    /// Another site, the same page, or a file or folder that is not a page.
+    Elsewhere,
+    Nowhere,
+}
+
+pub(crate) struct Pages {
+    numbers: HashMap<String, usize>,
+    entries: HashSet<String>,
+    /// Set for a site's sources, whose links are written for the built site: the folder's own name.
+    site_folder: Option<String>,
+}
+
+impl Pages {
+    /// `pages` are numbered in order. `entries` holds every file and folder, page or not.
+    pub(crate) fn new<'a>(
+        pages: impl Iterator<Item = &'a str>,
+        entries: HashSet<String>,
+        site_folder: Option<String>,
+    ) -> Self {
+        Self { numbers: pages.map(paths::composed).zip(0..).collect(), entries, site_folder }
+    }
+
+    pub(crate) fn follow(&self, from: &str, target: &str) -> Lead {
+        let Some(written) = paths::of_link(target) else { return Lead::Elsewhere };
+        let (folder, decoded) = (paths::split(from).0, paths::percent_decoded(written));
+        let mut readings = vec![paths::join(folder, &decoded), paths::join(folder, written)];
+        if let Some(name) = &self.site_folder {
+            // A site serves the folder `docs` under `/docs/`.
+            let below = decoded.strip_prefix('/').and_then(|path| path.strip_prefix(name.as_str()));
+            readings.push(below.filter(|path| path.starts_with('/')).and_then(|path| paths::join("", path)));
+        }
+        let readings: Vec<String> = readings.iter().flatten().map(|path| paths::composed(path)).collect();
+        match readings.iter().find_map(|path| self.page_at(path)) {
+            Some(page) => Lead::Page(page),
+            None if readings.iter().any(|path| self.entries.contains(path)) => Lead::Elsewhere,
+            // Sources may link to the rest of their repository. A bundle has to stand alone.
+            None if readings.is_empty() && self.site_folder.is_some() => Lead::Elsewhere,
+            None => Lead::Nowhere,
+        }
+    }
+
+    fn page_at(&self, path: &str) -> Option<usize> {
+        let with = |stem: &str, endings: &[&str]| {
+            endings
+                .iter()
+                .find_map(|ending| self.numbers.get(format!("{stem}{ending}").trim_start_matches('/')).copied())
+        };
+        match self.site_folder {
+            Some(_) => with(path, SITE_ENDINGS).or_else(|| with(path.strip_suffix(".html")?, &[".md", ".mdx"])),
+            None => with(path, &["", ".md"]),
+        }
+    }
+}

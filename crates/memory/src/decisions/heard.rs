@@ -1,0 +1,124 @@
+//! What a hook heard. It is spooled before anything is waited for, and whoever comes next takes what is left.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::{Duration, Instant};
+
+use forge_base::budget::clip;
+use forge_base::secrets;
+use forge_store::{Repository, Spooled, Store};
+use serde::{Deserialize, Serialize};
+
+use crate::decisions::error::{Error, Result};
+use crate::decisions::hooks::{self, Listener, Picked, Prompt, REMINDER, Remind};
+use crate::decisions::memos::new_id;
+use crate::decisions::turn::{self, Caller, MAX_TURN_BYTES, Turn};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Heard {
+    /// The key of its turn, by which it is known to have been taken.
+    pub(crate) id: String,
+    pub(crate) conversation: String,
+    pub(crate) branch: Option<String>,
+    words: Words,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Words {
+    Prompt { text: String, key: String },
+    Picks(Vec<Picked>),
+    Reply { text: String, scheduled: Vec<String> },
+}
+
+/// What a hook passes on.
+#[derive(Debug, Default)]
+pub struct Told {
+    /// To the agent.
+    pub context: Option<String>,
+    /// To the user.
+    pub notices: Vec<String>,
+}
+
+impl Heard {
+    /// `key` is equal for two deliveries of one event.
+    pub fn prompt(store: &Store, conversation: &str, text: &str, key: &str) -> Self {
+        let text = secrets::redacted(&clip(text, MAX_TURN_BYTES));
+        Self::new(store, conversation, Words::Prompt { text: clip(&text, MAX_TURN_BYTES).into(), key: key.to_owned() })
+    }
+
+    pub fn picks(store: &Store, conversation: &str, picks: impl IntoIterator<Item = Picked>) -> Self {
+        let clean = |pick: Picked| Picked { answer: stored(&pick.answer), question: stored(&pick.question) };
+        Self::new(store, conversation, Words::Picks(picks.into_iter().map(clean).collect()))
+    }
+
+    /// The assistant's last message of a turn, and the prompts that it has set to come back later.
+    pub fn reply(store: &Store, conversation: &str, text: &str, scheduled: &[String]) -> Self {
+        let scheduled = scheduled.iter().map(|prompt| hooks::digest(prompt)).collect();
+        Self::new(store, conversation, Words::Reply { text: stored(text.trim()), scheduled })
+    }
+
+    fn new(store: &Store, conversation: &str, words: Words) -> Self {
+        let branch = store.project().repository().map(Repository::head_name);
+        Self { id: new_id("turn"), conversation: conversation.to_owned(), branch, words }
+    }
+
+    /// Spools this, finishes what came before it, and takes it. After an error that may pass, it stays spooled.
+    pub fn keep(&self, store: &Store, for_provider: bool, listener: Listener, remind: Remind<'_>) -> Result<Told> {
+        let spooled = store.spool(self).ok();
+        // Without a place in the spool, out of order is better than never.
+        take_earlier(store, spooled.as_ref(), for_provider, Duration::MAX)
+            .or_else(|error| if spooled.is_some() { Err(error) } else { Ok(()) })?;
+        let told = self.take(store, for_provider, listener, remind);
+        if let Some(spooled) = spooled.filter(|_| is_over(&told)) {
+            spooled.finish();
+        }
+        told
+    }
+
+    fn take(&self, store: &Store, for_provider: bool, listener: Listener, remind: Remind<'_>) -> Result<Told> {
+        match &self.words {
+            Words::Prompt { text, .. } if turn::check_text(text).is_err() => Ok(Told::default()),
+            Words::Prompt { text, key } => {
+                let branch = self.branch.as_deref();
+                let turn = Turn { branch, for_provider, ..Turn::new(text, Caller::Hook(&self.conversation)) };
+                turn::take_prompt(store, &turn, &self.id, Prompt { key, listener }, remind)
+            }
+            Words::Picks(picks) => {
+                hooks::hear_picks(store, self, picks)?;
+                Ok(Told { context: Some(REMINDER.to_owned()), ..Told::default() })
+            }
+            Words::Reply { text, scheduled } => {
+                Ok(Told { notices: hooks::end_turn(store, self, text, scheduled, listener)?, ..Told::default() })
+            }
+        }
+    }
+}
+
+/// Takes what hooks left behind. Nothing is begun after `within`.
+pub fn catch_up(store: &Store, for_provider: bool, within: Duration) -> Result<()> {
+    take_earlier(store, None, for_provider, within)
+}
+
+fn take_earlier(store: &Store, own: Option<&Spooled>, for_provider: bool, within: Duration) -> Result<()> {
+    let started = Instant::now();
+    store.drain_spool(own, |then, heard: Heard| {
+        if started.elapsed() > within {
+            return Ok(false);
+        }
+        let take = || heard.take(then, for_provider, Listener::Gone, &|_, _| Vec::new());
+        // A prompt that meets a bug must not stop every later command. Its words are in the journal by then.
+        match catch_unwind(AssertUnwindSafe(take)) {
+            Ok(Err(busy @ Error::Store(forge_store::Error::Busy(_)))) => Err(busy),
+            Ok(told) => Ok(is_over(&told)),
+            Err(_) => Ok(true),
+        }
+    })
+}
+
+fn is_over(told: &Result<Told>) -> bool {
+    !matches!(told, Err(Error::Store(error)) if error.may_pass())
+}
+
+fn stored(text: &str) -> String {
+    secrets::redacted(&turn::ends(text))
+}

@@ -1,0 +1,64 @@
+//! The commitment ladder. Outside a file that someone edited, [`Record::commit`] alone makes a record `decided`.
+
+use forge_reading::classifier::Tone;
+
+use super::record::{Key, Record};
+use crate::decisions::words::words;
+
+/// A decided decision is locked once this many others depend on it.
+pub(crate) const DEPENDENTS_TO_LOCK: usize = 3;
+
+words! {
+    pub enum Commitment {
+        Exploring = "exploring",
+        Leaning = "leaning",
+        Decided = "decided",
+        Locked = "locked",
+    }
+}
+
+words! {
+    /// Where a record's commitment comes from.
+    pub enum Evidence {
+        UserWords = "user-words",
+        Command = "command",
+        Agent = "agent",
+        File = "file",
+        Import = "import",
+    }
+}
+
+/// Proof that the user committed. There is no way to get one from a count, a hedge or an extractor's opinion.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Warrant(Evidence);
+
+impl Warrant {
+    /// The user ran `add` or `approve`.
+    pub(crate) const COMMAND: Self = Self(Evidence::Command);
+    /// `forge_approve` where no hook runs, so that the agent's report is all there is.
+    pub(crate) const REPORTED_APPROVAL: Self = Self(Evidence::Agent);
+
+    /// GZOO Forge showed the user the record as committed.
+    const IMPORT: Self = Self(Evidence::Import);
+
+    /// For a sentence of the user's, if it is plain. `evidence` says who saw them write it.
+    pub(crate) fn of_words(tone: Tone, evidence: Evidence) -> Option<Self> {
+        (tone == Tone::Plain).then_some(Self(evidence))
+    }
+}
+
+impl Record {
+    pub(crate) fn commit(&mut self, warrant: Warrant) {
+        self.commitment = self.commitment.max(Commitment::Decided);
+        self.set(Key::Evidence, warrant.0.as_str());
+    }
+
+    /// Gives a record the level that it had in GZOO Forge, even `locked`.
+    pub(crate) fn import_level(&mut self, level: Commitment) {
+        if level >= Commitment::Decided {
+            self.commit(Warrant::IMPORT);
+        }
+        self.commitment = level;
+        self.set(Key::Evidence, Evidence::Import.as_str());
+    }
+}

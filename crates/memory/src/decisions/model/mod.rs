@@ -1,0 +1,284 @@
+//! The project's records, and what follows from them: what is replaced, what is locked, which tensions still stand.
+
+mod inherited;
+pub(crate) mod json;
+pub(crate) mod ladder;
+pub(crate) mod merge;
+mod noted;
+pub(crate) mod parse;
+pub(crate) mod record;
+pub(crate) mod render;
+pub(crate) mod tally;
+
+use std::collections::HashMap;
+
+use forge_base::Problem;
+use forge_base::budget::line;
+use forge_language::technology;
+use forge_store::{Project, ReadAhead, RecordFolder, Scope, Snapshot};
+use serde::{Deserialize, Serialize};
+
+use self::ladder::{Commitment, DEPENDENTS_TO_LOCK, Evidence};
+use self::record::{Key, Kind, Record, State};
+
+/// The model's part of the store's layout.
+pub const FOLDERS: &[RecordFolder] = &[folder(Scope::Team), folder(Scope::Me), folder(Scope::Everywhere)];
+
+const fn folder(scope: Scope) -> RecordFolder {
+    RecordFolder {
+        name: scope.folder(),
+        extension: "md",
+        ignored: &["index.md", "log.md", "README.md"],
+        identify: parse::identify,
+    }
+}
+
+/// Raised whenever parsing or [`Entry`] changes.
+const CACHE_VERSION: u64 = 4;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Entry {
+    pub(crate) record: Record,
+    /// Sorted. Records that clash or repeat each other have one in common. The shelf's records have none.
+    pub(crate) keys: Vec<u32>,
+}
+
+pub(crate) type Ahead = ReadAhead<Option<Box<Entry>>>;
+
+impl Entry {
+    pub(crate) fn of(record: Record) -> Self {
+        let mut keys = record.kind.stance().map(|_| record.read_statement().keys()).unwrap_or_default();
+        keys.sort_unstable();
+        Self { record, keys }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Model {
+    /// Sorted by id.
+    entries: Vec<Entry>,
+    replaced_by: HashMap<String, String>,
+    dependents: HashMap<String, Vec<String>>,
+    /// For each open tension of which a side was reworded, the clash that is left, if any.
+    rejudged: HashMap<String, Option<String>>,
+    project: Option<Project>,
+    pub warnings: Vec<Problem>,
+}
+
+impl Model {
+    pub fn read(snapshot: &Snapshot, project: &Project) -> Self {
+        Self::read_after(snapshot, project, None)
+    }
+
+    /// Starts to load the parsed records on another thread, for a caller that is about to look at the files.
+    pub fn prepare(project: &Project) -> impl FnOnce(&Snapshot) -> Self {
+        let ahead = Ahead::start(project);
+        move |snapshot| Self::read_after(snapshot, project, ahead)
+    }
+
+    pub(crate) fn read_after(snapshot: &Snapshot, project: &Project, ahead: Option<Ahead>) -> Self {
+        Self::read_parsing(snapshot, project, ahead, usize::MAX).unwrap_or_default()
+    }
+
+    /// `None` if that would take parsing more files than `at_most`.
+    pub(crate) fn read_parsing(
+        snapshot: &Snapshot,
+        project: &Project,
+        ahead: Option<Ahead>,
+        at_most: usize,
+    ) -> Option<Self> {
+        let versions = CACHE_VERSION << 32 | u64::from(forge_reading::clash::VERSION);
+        let version = forge_language::hash(versions ^ technology::DIGEST, env!("CARGO_PKG_VERSION"));
+        let read = |path: &str| parse::parse(path, &snapshot.text(path)?).ok()?.map(Entry::of).map(Box::new);
+        let mut files: Vec<Box<Entry>> =
+            snapshot.derived(project, version, is_model_path, read, ahead, at_most)?.into_iter().flatten().collect();
+        files.extend(noted::read(snapshot).map(|record| Box::new(Entry { record, keys: Vec::new() })));
+        files.sort_by(|a, b| a.record.id.cmp(&b.record.id));
+        let mut entries = files.into_iter().map(|entry| *entry).collect();
+        if project.above().is_some() {
+            inherited::narrow(&mut entries, project);
+        }
+        let mut model = Self { entries, project: Some(project.clone()), ..Self::default() };
+        model.rename_copies(project);
+        model.link();
+        Some(model)
+    }
+
+    /// Only what the team has: all that may reach Git, GitHub, the hub or another project.
+    pub fn into_shared(mut self) -> Self {
+        self.entries.retain(|entry| entry.record.scope == Scope::Team);
+        self.link();
+        self
+    }
+
+    /// Where a record's file lies, for a message.
+    pub fn location(&self, record: &Record) -> String {
+        self.project.as_ref().map_or_else(|| Project::display(&record.path), |project| project.location(&record.path))
+    }
+
+    /// A file that was copied as a template still has the first one's id. It goes by its name until it gets its own.
+    fn rename_copies(&mut self, project: &Project) {
+        for same in self.entries.chunk_by_mut(|a, b| a.record.id == b.record.id).filter(|same| same.len() > 1) {
+            let id = same[0].record.id.clone();
+            same.sort_by_key(|entry| !parse::stem(&entry.record.path).ends_with(&id.to_ascii_lowercase()));
+            for Entry { record, .. } in same[1..].iter_mut().filter(|entry| !entry.record.is_noted()) {
+                let message = format!("`{}` repeats the id `{}`", project.location(&record.path), line(&id, 80));
+                self.warnings
+                    .push(Problem::new(message).with_hint("give it an id of its own, or remove its `id` line"));
+                record.id = parse::stem(&record.path).to_owned();
+            }
+        }
+        if !self.warnings.is_empty() {
+            self.entries.sort_by(|a, b| a.record.id.cmp(&b.record.id));
+        }
+    }
+
+    fn link(&mut self) {
+        let (mut replaced_by, mut dependents) = (HashMap::new(), HashMap::<String, Vec<String>>::new());
+        for record in self.all() {
+            let replaced = record.texts(Key::Supersedes).filter(|id| *id != record.id);
+            replaced_by.extend(replaced.map(|id| (id.to_owned(), record.id.clone())));
+        }
+        let stands = |record: &&Record| record.state.is_live() && !replaced_by.contains_key(&record.id);
+        for record in self.all().filter(|record| matches!(record.kind, Kind::Decision | Kind::Constraint)) {
+            for id in record.texts(Key::DependsOn).filter(|id| *id != record.id && stands(&record)) {
+                dependents.entry(id.to_owned()).or_default().push(record.id.clone());
+            }
+        }
+        self.replaced_by = replaced_by;
+        self.dependents = dependents;
+
+        let open = self.all().filter(|record| record.kind == Kind::Tension && record.state.is_live());
+        let rejudge = |tension: &Record| {
+            let [new, old] = self.sides(tension);
+            let (new, old) = new.zip(old).filter(|(new, old)| !tension.has_judged([new, old]))?;
+            let clash = new.read_statement().clash(&old.read_statement());
+            Some((tension.id.clone(), clash.map(|clash| clash.explanation)))
+        };
+        self.rejudged = open.filter_map(rejudge).collect();
+    }
+
+    /// Whether a tension has lapsed because a side was reworded.
+    pub(crate) fn has_lapsed(&self, tension: &Record) -> bool {
+        self.rejudged.get(&tension.id).is_some_and(Option::is_none)
+    }
+
+    /// Frees a large model on another thread, since that takes about as long as reading it did.
+    pub(crate) fn discard(self) {
+        const LARGE: usize = 200;
+        if self.entries.len() >= LARGE {
+            drop(std::thread::Builder::new().spawn(move || drop(self)));
+        }
+    }
+
+    /// Adds a record, or replaces the one with its id.
+    pub(crate) fn put(&mut self, record: Record) {
+        match self.position(&record.id) {
+            Ok(at) => self.entries[at] = Entry::of(record),
+            Err(at) => self.entries.insert(at, Entry::of(record)),
+        }
+        self.link();
+    }
+
+    pub(crate) fn remove(&mut self, id: &str) {
+        self.entries.retain(|entry| entry.record.id != id);
+        self.link();
+    }
+
+    fn position(&self, id: &str) -> Result<usize, usize> {
+        self.entries.binary_search_by(|entry| entry.record.id.as_str().cmp(id))
+    }
+
+    pub fn get(&self, id: &str) -> Option<&Record> {
+        self.position(id).ok().map(|at| &self.entries[at].record)
+    }
+
+    pub(crate) fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    /// Every record, closed ones and the shelf's decisions and abandoned attempts too.
+    pub fn all(&self) -> impl Iterator<Item = &Record> {
+        self.entries.iter().map(|entry| &entry.record)
+    }
+
+    /// The model's own live records of a kind, the last changed first.
+    pub fn live(&self, kind: Kind) -> Vec<&Record> {
+        let mut live: Vec<(&str, &Record)> = (self.all())
+            .filter(|record| record.kind == kind && !record.is_noted() && self.is_live(record))
+            .map(|record| (record.changed(), record))
+            .collect();
+        live.sort_by(|a, b| b.0.cmp(a.0));
+        live.into_iter().map(|(_, record)| record).collect()
+    }
+
+    /// The team's goal or, without one, the user's own.
+    pub fn goal(&self) -> Option<&Record> {
+        self.live(Kind::Goal).into_iter().min_by_key(|goal| goal.scope != Scope::Team)
+    }
+
+    pub fn is_live(&self, record: &Record) -> bool {
+        self.state(record).is_live()
+    }
+
+    pub fn state(&self, record: &Record) -> State {
+        let both_sides_stand = || {
+            let stands = |side: &Record| side.kind != Kind::Tension && self.is_live(side);
+            // An imported tension may name fewer than two.
+            let named = if record.evidence() == Evidence::Import { record.texts(Key::Between).count() } else { 2 };
+            self.sides(record).into_iter().take(named).all(|side| side.is_some_and(stands))
+        };
+        match record.kind {
+            _ if !record.state.is_live() => record.state,
+            Kind::Tension if !both_sides_stand() || self.has_lapsed(record) => State::Resolved,
+            Kind::Exploration if self.replaced_by.contains_key(&record.id) => State::Resolved,
+            _ if self.replaced_by.contains_key(&record.id) => State::Superseded,
+            _ => record.state,
+        }
+    }
+
+    pub fn level(&self, record: &Record) -> Commitment {
+        let is_depended_on = || self.dependents(&record.id).len() >= DEPENDENTS_TO_LOCK;
+        match record.commitment {
+            Commitment::Decided if record.kind == Kind::Decision && is_depended_on() => Commitment::Locked,
+            stored => stored,
+        }
+    }
+
+    pub fn replacement(&self, id: &str) -> Option<&Record> {
+        self.get(self.replaced_by.get(id)?)
+    }
+
+    /// The ids of the live decisions and constraints that depend on a record.
+    pub fn dependents(&self, id: &str) -> &[String] {
+        self.dependents.get(id).map_or(&[], Vec::as_slice)
+    }
+
+    /// A tension's newcomer, and the record that it clashes with.
+    pub fn sides(&self, tension: &Record) -> [Option<&Record>; 2] {
+        let mut sides = tension.texts(Key::Between).map(|id| self.get(id));
+        [sides.next().flatten(), sides.next().flatten()]
+    }
+
+    /// Every tension that names a record, closed ones too.
+    pub fn tensions_of<'a>(&'a self, id: &'a str) -> impl Iterator<Item = &'a Record> {
+        self.all()
+            .filter(move |record| record.kind == Kind::Tension && record.texts(Key::Between).any(|side| side == id))
+    }
+
+    /// A record's statement or, for a tension, both sides and the clash.
+    pub fn describe(&self, record: &Record) -> String {
+        match self.sides(record) {
+            [Some(new), Some(old)] => {
+                let side = |side: &Record| format!("the {} \"{}\"", side.kind, line(side.statement(), 160));
+                let clash = self.rejudged.get(&record.id).and_then(Option::as_deref).unwrap_or(record.statement());
+                format!("T{} clashes with {}: {clash}", &side(new)[1..], side(old))
+            }
+            _ => record.statement().to_owned(),
+        }
+    }
+}
+
+pub fn is_model_path(path: &str) -> bool {
+    path.split_once('/').is_some_and(|(top, _)| FOLDERS.iter().any(|folder| folder.name == top))
+}

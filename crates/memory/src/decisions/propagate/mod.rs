@@ -1,0 +1,179 @@
+//! What a new or changed record means for the others: what it settles, depends on and clashes with.
+
+mod explorations;
+pub(crate) mod tensions;
+
+use forge_language::technology::Technology;
+use forge_reading::clash::{ClashKind, Statement};
+use forge_store::Scope;
+
+use crate::decisions::effect::What;
+use crate::decisions::error::Result;
+use crate::decisions::extract::Proposal;
+use crate::decisions::gist::Gist;
+use crate::decisions::memos::{Extractor, Step};
+use crate::decisions::model::Entry;
+use crate::decisions::model::ladder::DEPENDENTS_TO_LOCK;
+use crate::decisions::model::record::WITHDRAWN;
+use crate::decisions::work::Work;
+use crate::decisions::{Commitment, Key, Kind, Model, Record};
+
+/// A record is compared in full with this many, those that share the rarest words with it.
+const NEIGHBOURS: usize = 40;
+/// The shelf's records have no cached keys, so only the newest take part.
+const NOTED: usize = 200;
+
+/// The live records that could clash with `record` or repeat it, the nearest first.
+pub(crate) fn neighbours<'a>(model: &'a Model, record: &Record, statement: &Statement) -> Vec<&'a Record> {
+    if record.kind.stance().is_none() {
+        return Vec::new();
+    }
+    let keys = statement.keys();
+    let mut noted: Vec<&Record> = model.all().filter(|other| other.is_noted()).collect();
+    noted.sort_by_cached_key(|other| std::cmp::Reverse(other.changed()));
+    let noted: Vec<Entry> = noted.into_iter().take(NOTED).cloned().map(Entry::of).collect();
+
+    let (mut holders, mut near) = (vec![0u32; keys.len()], Vec::new());
+    for entry in model.entries().iter().chain(&noted).filter(|entry| entry.record.id != record.id) {
+        let shared: Vec<usize> = (0..keys.len()).filter(|at| entry.keys.binary_search(&keys[*at]).is_ok()).collect();
+        if !shared.is_empty() && model.is_live(&entry.record) {
+            shared.iter().for_each(|at| holders[*at] += 1);
+            near.push((&entry.record, shared));
+        }
+    }
+    let rarity = |shared: &[usize]| shared.iter().map(|at| 1.0 / f64::from(holders[*at])).sum::<f64>();
+    let mut near: Vec<(f64, &Record)> = near.into_iter().map(|(other, shared)| (rarity(&shared), other)).collect();
+    near.sort_by(|a, b| b.0.total_cmp(&a.0));
+    near.into_iter().take(NEIGHBOURS).filter_map(|(_, other)| model.get(&other.id)).collect()
+}
+
+/// Adds the relations that a record's own words imply, before it is written.
+pub(crate) fn link(model: &Model, record: &mut Record) {
+    let statement = record.read_statement();
+    record.add(Key::Supersedes, explorations::settled_by(model, record));
+    if !record.is_firm() {
+        return;
+    }
+    let overruled = neighbours(model, record, &statement).into_iter().filter(|old| {
+        let clash = || statement.clash(&old.read_statement()).map(|clash| clash.kind);
+        !old.is_firm() && !old.is_noted() && matches!(clash(), Some(ClashKind::Rival | ClashKind::RejectedReturns))
+    });
+    record.add(Key::Supersedes, overruled.map(|old| &old.id).collect::<Vec<_>>());
+    // Going back on a change of mind also takes back the rejection that came with it.
+    let taken_back = model.all().filter(|old| {
+        let came_with_it =
+            old.texts(Key::DependsOn).any(|id| record.texts(Key::Supersedes).any(|replaced| replaced == id));
+        came_with_it && old.statement().starts_with(WITHDRAWN) && statement.clash(&old.read_statement()).is_some()
+    });
+    record.add(Key::Supersedes, taken_back.map(|old| &old.id).collect::<Vec<_>>());
+    if record.kind == Kind::Decision {
+        record.add(Key::DependsOn, foundations(model, record, &statement));
+    }
+}
+
+/// The decisions for a technology that this one's choice is part of, or that its reason names.
+fn foundations<'a>(model: &'a Model, record: &Record, statement: &Statement) -> Vec<&'a str> {
+    let chosen = statement.chosen();
+    let wholes = chosen.iter().flat_map(|part| part.with_wholes());
+    let needed = wholes.chain(Gist::of(record.reason()).technologies).filter(|name| !chosen.contains(name));
+    let chose = needed.filter_map(|name| {
+        let probe = Record::new(Kind::Decision, &format!("Use {}", name.name()));
+        let mut decisions = neighbours(model, &probe, &probe.read_statement());
+        decisions.retain(|old| {
+            let earlier = old.read_statement();
+            let is_replaced = record.texts(Key::Supersedes).any(|id| id == old.id) || old.id == record.id;
+            old.kind == Kind::Decision
+                && (old.scope == record.scope || record.scope == Scope::Me)
+                && old.is_firm()
+                && !is_replaced
+                && earlier.chosen().contains(&name)
+                && statement.clash(&earlier).is_none()
+        });
+        // Of several, the first is the one that brought it in.
+        decisions.into_iter().min_by_key(|old| old.text(Key::Created)).map(|old| old.id.as_str())
+    });
+    chose.collect()
+}
+
+/// Carries a written record's consequences through. `before` is its earlier version.
+pub(crate) fn follow(
+    work: &mut Work<'_>,
+    record: &Record,
+    before: Option<&Record>,
+    cause: Option<&Proposal>,
+) -> Result<()> {
+    let added = |key: Key| -> Vec<Record> {
+        let new =
+            record.texts(key).filter(|id| before.is_none_or(|before| before.texts(key).all(|known| known != *id)));
+        new.filter_map(|id| work.model.get(id)).cloned().collect()
+    };
+    let (replaced, foundations) = (added(Key::Supersedes), added(Key::DependsOn));
+    // What the built-in reader found leads to no statement that the user did not write.
+    let may_word = cause.is_none_or(|cause| cause.extractor != Extractor::BuiltIn);
+    for old in replaced {
+        let mut note = dependents_note(&work.model, &old);
+        if old.scope == Scope::Team && record.scope != Scope::Team && note.is_empty() {
+            note = "the team still has it".to_owned();
+        }
+        work.report(What::Replaced, &old, note);
+        if may_word {
+            reject_withdrawn(work, &old, record, cause)?;
+        }
+    }
+    let newly_firm = before.is_some_and(|before| !before.is_firm()).then_some(record);
+    for decision in foundations.iter().chain(newly_firm) {
+        let dependents = work.model.dependents(&decision.id);
+        let is_the_third = dependents.len() == DEPENDENTS_TO_LOCK || decision.id == record.id;
+        if is_the_third && work.model.level(decision) == Commitment::Locked {
+            let note = format!("{} depend on it", dependents.join(", "));
+            work.report(What::Locked, decision, note);
+        }
+    }
+    tensions::raise(work, record, cause)?;
+    if record.kind == Kind::Rejection && record.is_firm() && may_word {
+        explorations::narrow(work, record)?;
+    }
+    Ok(())
+}
+
+/// Names the decisions that rested on a record which no longer stands.
+pub(crate) fn dependents_note(model: &Model, record: &Record) -> String {
+    match model.dependents(&record.id) {
+        [] => String::new(),
+        ids => format!("{} depended on it", ids[..ids.len().min(10)].join(", ")),
+    }
+}
+
+/// A technology that was given up for another is ruled out for that job, so that it raises a tension if it returns.
+fn reject_withdrawn(work: &mut Work<'_>, old: &Record, new: &Record, cause: Option<&Proposal>) -> Result<()> {
+    let Some(warrant) = cause.and_then(Proposal::warrant) else { return Ok(()) };
+    if !old.is_firm() || [old.kind, new.kind] != [Kind::Decision; 2] {
+        return Ok(());
+    }
+    // The rejection repeats the old statement, so all that this names must have been given up.
+    let (named, later) = (Gist::of(old.statement()).technologies, new.read_statement());
+    let is_given_up = |name: &Technology| {
+        let is_rival = |other: &Technology| other.kinds().any(|kind| name.kinds().any(|own| own == kind));
+        let chosen = later.chosen();
+        let is_kept = chosen.iter().any(|kept| kept.with_wholes().contains(name));
+        !is_kept && (later.ruled_out().contains(name) || chosen.iter().any(is_rival))
+    };
+    if named.is_empty() || !named.iter().all(is_given_up) {
+        return Ok(());
+    }
+    let mut rejection = Record::new(Kind::Rejection, &format!("{WITHDRAWN}{}", old.statement()));
+    rejection.scope = old.scope.common(new.scope);
+    rejection.set_reason(if new.reason().is_empty() { "Another choice replaced it." } else { new.reason() });
+    rejection.add(Key::Category, old.text(Key::Category));
+    rejection.add(Key::RejectionType, ["categorical"]);
+    rejection.add(Key::DependsOn, [&new.id]);
+    rejection.commit(warrant);
+    // The rejection must not cast doubt on the choice that caused it.
+    let turned = rejection.read_statement();
+    if turned.is_negative() && new.read_statement().clash(&turned).is_none() {
+        let rejection = work.create(rejection)?;
+        work.trace(&rejection.id, Step::Created, cause);
+        work.report(What::Recorded, &rejection, "");
+    }
+    Ok(())
+}

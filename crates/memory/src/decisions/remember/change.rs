@@ -1,0 +1,201 @@
+//! An item that changes, rewords or ends a record. Beyond adding cues, that takes the user's latest words.
+
+use forge_base::budget::clip;
+use forge_store::Scope;
+
+use super::validate::{self, Testimony};
+use super::witness::{Heard, Witness};
+use super::{Item, Remembered, all_named, named};
+use crate::decisions::edit::{self, Edit, MAX_CUES, MAX_STATEMENT_BYTES};
+use crate::decisions::error::Result;
+use crate::decisions::extract::{Proposal, Standing};
+use crate::decisions::gist::Gist;
+use crate::decisions::memos::{Extractor, Provenance};
+use crate::decisions::work::{Source, Work};
+use crate::decisions::{Commitment, Key, Kind, Record, place, verbs};
+
+pub(super) const STILL_LEANING: &str = "it stays a leaning until a later prompt of the user's plainly accepts it";
+const NEEDS_QUOTE: &str = "only `cues` can be added without a `quote` from the user's latest prompt or pick";
+const NOT_ABOUT_IT: &str =
+    "neither the quoted turn nor the message that it answers speaks of this record; ask the user, naming the record";
+const HEDGED: &str = "the user's words are hedged, so they cannot undo what is decided";
+const HELD_SECRET: &str = "the turn held a secret, so its words go to nobody else; the user can run `forge edit`";
+/// Keys that tie a record to others, and change nothing that it says.
+const LINKS: [Key; 3] = [Key::Supersedes, Key::DependsOn, Key::Cues];
+
+pub(super) fn apply(
+    work: &mut Work<'_>,
+    id: &str,
+    item: &Item,
+    witness: Witness<'_>,
+    extractor: Extractor,
+    remarks: &mut Vec<String>,
+) -> Result<Remembered> {
+    let old = named(work, id)?;
+    work.check_own(&old)?;
+    if item.quote.is_none() {
+        return add_cues(work, &old, item);
+    }
+    Ok(change(work, &old, item, witness, extractor, remarks)?
+        .unwrap_or_else(|cause| Remembered::unchanged(work, &old, cause)))
+}
+
+/// For `corrects`, which changes the words and leaves the kind and the commitment alone.
+pub(super) fn correct(
+    work: &mut Work<'_>,
+    old: &Record,
+    item: &Item,
+    witness: Witness<'_>,
+    extractor: Extractor,
+    remarks: &mut Vec<String>,
+) -> Result<Result<Remembered, &'static str>> {
+    let edit = Edit { kind: None, scope: None, ..item.edit.clone() };
+    change(work, old, &Item { edit, commitment: None, ..item.clone() }, witness, extractor, remarks)
+}
+
+fn add_cues(work: &mut Work<'_>, old: &Record, item: &Item) -> Result<Remembered> {
+    let cues = item.edit.texts(Key::Cues);
+    let mut record = old.clone();
+    record.add(Key::Cues, cues);
+    let kept: Vec<String> = record.texts(Key::Cues).take(MAX_CUES).map(str::to_owned).collect();
+    let is_full = kept.len() < record.texts(Key::Cues).count();
+    record.set_list(Key::Cues, kept);
+    record.make_portable(work.root);
+    if record != *old {
+        edit::save(work, old, record.clone(), None)?;
+    }
+    let asks_more = item.retires || !item.conflicts_with.is_empty() || changes_level(old, item) || {
+        let mut wanted = item.edit.applied_to(old, work.root)?;
+        wanted.set_list(Key::Cues, old.texts(Key::Cues));
+        wanted != *old
+    };
+    Ok(match (cues.is_empty(), asks_more) {
+        (true, _) => Remembered::unchanged(work, old, NEEDS_QUOTE),
+        (false, true) => Remembered::of(work, &record).noting(format!("the rest was left out: {NEEDS_QUOTE}")),
+        (false, false) if is_full => Remembered::of(work, &record).noting(format!("a record keeps {MAX_CUES} cues")),
+        (false, false) => Remembered::of(work, &record),
+    })
+}
+
+fn changes_level(old: &Record, item: &Item) -> bool {
+    item.commitment.is_some_and(|level| (level >= Commitment::Decided) != old.is_firm())
+}
+
+fn change(
+    work: &mut Work<'_>,
+    old: &Record,
+    item: &Item,
+    witness: Witness<'_>,
+    extractor: Extractor,
+    remarks: &mut Vec<String>,
+) -> Result<Result<Remembered, &'static str>> {
+    let quote = item.quote.as_deref().unwrap_or_default();
+    let mut record = item.edit.applied_to(old, work.root)?;
+    let is_last_touched = work.memos.newest::<Provenance>(1)?.pop().is_some_and(|step| step.key == old.id);
+    let rests = |heard: &Heard| {
+        let points_at_it = is_last_touched && forge_reading::classifier::refers_back(quote);
+        if !points_at_it && !speaks_of(heard, old) {
+            return Err(NOT_ABOUT_IT);
+        }
+        validate::grounded(record.statement(), Some(old.statement()), quote, heard)
+    };
+    let testimony = match validate::testify(work.memos, witness, quote, rests)? {
+        Ok(testimony) => testimony,
+        Err(cause) => return Ok(Err(cause)),
+    };
+
+    let says_otherwise = item.retires || changes_level(old, item) || {
+        let mut relinked = record.clone();
+        LINKS.into_iter().for_each(|key| relinked.set_list(key, old.texts(key)));
+        relinked != *old
+    };
+    if says_otherwise {
+        let lowers = old.is_firm() && changes_level(old, item);
+        let brings_words = record.statement() != old.statement() || record.reason() != old.reason();
+        if let Some(bar) = testimony.bar_to_changing(work, old)? {
+            return Ok(Err(bar));
+        } else if old.is_firm() && !lowers && testimony.hedge().is_some() {
+            return Ok(Err(HEDGED));
+        } else if record.scope != Scope::Me && brings_words && (item.held_secret || testimony.held_secret()) {
+            return Ok(Err(HELD_SECRET));
+        }
+    }
+    if let Some(heard) = &testimony.heard {
+        work.source = Source::of(&heard.turn);
+    }
+    let mut cause = Proposal {
+        quote: clip(quote, MAX_STATEMENT_BYTES).into_owned(),
+        clash: item.clash.clone(),
+        ..Proposal::new(record.clone(), testimony.warrant().map_or(Standing::Leaning, Standing::Firm), extractor)
+    };
+    if item.retires {
+        let retired = verbs::retire_record(work, old.clone(), item.edit.reason.as_deref(), Some(&cause))?;
+        return Ok(Ok(Remembered::of(work, &retired)));
+    }
+
+    let raises = !old.is_firm() && changes_level(old, item) && record.kind != Kind::Exploration;
+    let warrant = testimony.warrant().filter(|_| raises && place::is_accepted(&testimony, old));
+    if raises && warrant.is_none() {
+        remarks.push(STILL_LEANING.to_owned());
+    } else if old.is_firm() && changes_level(old, item) {
+        record.lower();
+    }
+    // What a record has replaced stays replaced.
+    record.set_list(Key::Supersedes, old.texts(Key::Supersedes));
+    let mut replaced = all_named(work, "supersedes", item.edit.texts(Key::Supersedes), remarks);
+    replaced.retain(|other| other.id != old.id);
+    let is_firm = (record.is_firm() || warrant.is_some()) && testimony.hedge().is_none();
+    let replaced = replaceable(work, &record, is_firm, replaced, &testimony, remarks)?;
+    record.add(Key::Supersedes, replaced.iter().map(|other| &other.id));
+    if item.edit.has(Key::DependsOn) {
+        let foundations = all_named(work, "dependsOn", item.edit.texts(Key::DependsOn), remarks);
+        record.set_list(Key::DependsOn, foundations.iter().map(|other| &other.id));
+    }
+    cause.conflicts_with =
+        all_named(work, "conflictsWith", &item.conflicts_with, remarks).into_iter().map(|other| other.id).collect();
+
+    let saved = edit::save(work, old, record, Some(&cause))?;
+    if let Some(warrant) = warrant {
+        place::commit(work, &saved, saved.clone(), warrant, Some(&cause))?;
+    }
+    Ok(Ok(Remembered::of(work, work.model.get(&old.id).unwrap_or(&saved))))
+}
+
+/// Whether a turn names a record: by its id, by a word of its own, or by answering a message that states it.
+fn speaks_of(heard: &Heard, record: &Record) -> bool {
+    let said = &heard.turn.body;
+    said.previous.iter().chain([&said.text]).any(|words| words.contains(&record.id))
+        || Gist::of(record.statement()).touches(&Gist::of(&said.text))
+        || validate::grounded(record.statement(), None, "", heard).is_ok()
+}
+
+/// Those of `replaced` that the user's words let `new` take the place of. Each other one gets a remark.
+pub(super) fn replaceable(
+    work: &Work<'_>,
+    new: &Record,
+    is_firm: bool,
+    replaced: Vec<Record>,
+    testimony: &Testimony,
+    remarks: &mut Vec<String>,
+) -> Result<Vec<Record>> {
+    let mut allowed = Vec::new();
+    for old in replaced {
+        let is_same_matter = || {
+            Gist::of(old.statement()).touches(&Gist::of(new.statement()))
+                || new.read_statement().clash(&old.read_statement()).is_some()
+        };
+        let bar = match testimony.bar_to_changing(work, &old)? {
+            Some(bar) => Some(bar),
+            None if old.is_firm() && !is_firm => Some("a leaning cannot undo what is decided"),
+            None if testimony.heard.as_ref().is_some_and(|heard| !speaks_of(heard, &old) && !is_same_matter()) => {
+                Some(NOT_ABOUT_IT)
+            }
+            None => None,
+        };
+        match bar {
+            Some(bar) => remarks.push(format!("{} still stands: {bar}", old.short_id())),
+            None => allowed.push(old),
+        }
+    }
+    Ok(allowed)
+}

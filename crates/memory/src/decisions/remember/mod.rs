@@ -1,0 +1,161 @@
+//! What an agent or a provider understood of the user's words. Each item is checked, and then recorded or applied.
+
+mod change;
+mod grounds;
+mod item;
+mod new;
+pub(crate) mod validate;
+pub(crate) mod witness;
+
+use forge_base::budget::line;
+use forge_store::{Scope, Store};
+use serde::Serialize;
+
+use self::witness::Witness;
+use crate::decisions::effect::{Effect, Outcome, What};
+use crate::decisions::error::{Error, Result};
+use crate::decisions::memos::Extractor;
+use crate::decisions::work::{self, Work};
+use crate::decisions::{Commitment, Kind, Record, State, find};
+
+pub use self::item::{ITEM_FIELDS, Item, MAX_ITEMS, REQUIRED_FIELDS};
+pub use self::witness::Agent;
+
+/// A result repeats this much of a statement.
+const STATEMENT_BYTES: usize = 300;
+const WHY_BYTES: usize = 500;
+
+/// What became of one item.
+#[derive(Clone, Debug, Serialize)]
+pub struct Remembered {
+    /// `None` if nothing was kept.
+    pub id: Option<String>,
+    pub kind: Option<Kind>,
+    pub statement: String,
+    pub commitment: Option<Commitment>,
+    pub scope: Scope,
+    pub state: ItemState,
+    /// Only for a record that no longer holds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub status: Option<State>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub supersedes: Vec<String>,
+    /// What was lowered or left out, and what would mend it.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub why: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ItemState {
+    Recorded,
+    /// It has not taken effect.
+    Candidate,
+}
+
+impl Remembered {
+    fn of(work: &Work<'_>, record: &Record) -> Self {
+        Self {
+            id: Some(record.id.clone()),
+            kind: Some(record.kind),
+            statement: line(record.statement(), STATEMENT_BYTES),
+            commitment: Some(work.model.level(record)),
+            scope: record.scope,
+            state: ItemState::Recorded,
+            status: Some(work.model.state(record)).filter(|state| !state.is_live()),
+            supersedes: record.texts(crate::decisions::Key::Supersedes).map(|id| line(id, 80)).take(10).collect(),
+            why: String::new(),
+        }
+    }
+
+    fn held(work: &Work<'_>, effect: &Effect) -> Self {
+        let (commitment, state) = (Some(effect.level), ItemState::Candidate);
+        let held = Self { commitment, state, supersedes: Vec::new(), ..Self::of(work, &effect.record) };
+        held.noting(format!("only a candidate: {}", effect.note))
+    }
+
+    fn unchanged(work: &Work<'_>, record: &Record, cause: impl std::fmt::Display) -> Self {
+        Self { state: ItemState::Candidate, ..Self::of(work, record) }.noting(format!("nothing changed: {cause}"))
+    }
+
+    fn not_kept(item: &Item, cause: impl std::fmt::Display) -> Self {
+        Self {
+            id: None,
+            kind: item.edit.kind,
+            statement: line(item.edit.statement.as_deref().unwrap_or_default(), STATEMENT_BYTES),
+            commitment: None,
+            scope: item.edit.scope.unwrap_or_default(),
+            state: ItemState::Candidate,
+            status: None,
+            supersedes: Vec::new(),
+            why: format!("not kept: {cause}"),
+        }
+    }
+
+    fn noting(mut self, remark: impl AsRef<str>) -> Self {
+        if !self.why.is_empty() {
+            self.why += "; ";
+        }
+        self.why = line(&(self.why + remark.as_ref()), WHY_BYTES);
+        self
+    }
+}
+
+/// `forge_remember`: all the items as one operation, with a result for each.
+pub fn remember(store: &Store, agent: Agent<'_>, items: &[Item]) -> Result<(Vec<Remembered>, Outcome)> {
+    work::run(store, "remember", |work| {
+        work.source.conversation = agent.conversation.to_owned();
+        work.tells_user = agent.hooks_run;
+        let witness = if agent.hooks_run { Witness::Hooks } else { Witness::Agent };
+        apply(work, items, witness, Extractor::Agent)
+    })
+}
+
+pub(crate) fn apply(
+    work: &mut Work<'_>,
+    items: &[Item],
+    witness: Witness<'_>,
+    extractor: Extractor,
+) -> Result<Vec<Remembered>> {
+    let source = work.source.clone();
+    let mut results = Vec::with_capacity(items.len());
+    for item in items {
+        let (witness, mut remarks) = (if item.is_hearsay { Witness::Nobody } else { witness }, item.left_out.clone());
+        let result = match (&item.fault, &item.id) {
+            (Some(fault), _) => Ok(Remembered::not_kept(item, fault)),
+            (None, Some(id)) => change::apply(work, id, item, witness, extractor, &mut remarks),
+            (None, None) => new::record(work, item, witness, extractor, &mut remarks),
+        };
+        let result = match result {
+            Err(error) if error.is_about_one_record() => Remembered::not_kept(item, forge_base::Problem::from(error)),
+            result => result?,
+        };
+        results.push(remarks.into_iter().fold(result, Remembered::noting));
+        work.source = source.clone();
+    }
+    Ok(results)
+}
+
+/// The result for the record that the effects from `first` on captured.
+fn result_of(work: &Work<'_>, first: usize) -> Option<Remembered> {
+    let effect = work.effects[first..].iter().find(|effect| effect.is_capture())?;
+    Some(match effect.what {
+        What::Held => Remembered::held(work, effect),
+        _ => Remembered::of(work, work.model.get(&effect.record.id).unwrap_or(&effect.record)),
+    })
+}
+
+/// The live record that an id, or the start of one, names.
+fn named(work: &Work<'_>, id: &str) -> Result<Record> {
+    let records = work.model.all().filter(|record| record.kind != Kind::Tension);
+    let record = find::by_id(records, id)?.ok_or_else(|| Error::no_id(id))?;
+    crate::decisions::verbs::require_live(&work.model, record)?;
+    Ok(record.clone())
+}
+
+/// The live records that `ids` name. Each other id gets a remark.
+fn all_named(work: &Work<'_>, field: &str, ids: &[String], remarks: &mut Vec<String>) -> Vec<Record> {
+    let find =
+        |id: &String| named(work, id).map_err(|error| remarks.push(format!("left out of `{field}`: {error}"))).ok();
+    ids.iter().filter_map(find).collect()
+}

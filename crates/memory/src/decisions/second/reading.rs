@@ -1,0 +1,103 @@
+//! What a provider sees of the model, and how its items get into it. Time has passed since the turn was said.
+
+use forge_base::budget::clip;
+use forge_base::time;
+use forge_store::{Memo, NewMemo, Store};
+
+use super::Lease;
+use crate::decisions::edit::MAX_STATEMENT_BYTES;
+use crate::decisions::effect::{Outcome, What, quoted_ids};
+use crate::decisions::error::Result;
+use crate::decisions::memos::{Channel, Extractor, LIFETIME, Said, Summary};
+use crate::decisions::remember::witness::Witness;
+use crate::decisions::remember::{self, Item};
+use crate::decisions::work::{self, Source, Work};
+use crate::decisions::{Conversation, Key, Kind, Model, Record, Topic, Trust, propagate, surface};
+
+/// However large the store, a provider sees this many records.
+const RELATED: usize = 8;
+/// Of those, how many are chosen for the words that they share with the turn.
+const NEAREST: usize = 6;
+
+/// The records from before a turn that it is most likely to bear on.
+pub fn related_records(store: &Store, turn: &Memo<Said>) -> Result<Vec<Record>> {
+    let model = Model::read(&store.read()?, store.project());
+    let said = time::format(turn.time);
+    let is_earlier = |record: &&Record| record.text(Key::Created).is_none_or(|created| *created < *said);
+    let previous = turn.body.previous.as_deref().unwrap_or_default();
+    let words = [turn.body.text.as_str(), previous].map(|text| clip(text, MAX_STATEMENT_BYTES));
+    let nearest = words.iter().flat_map(|text| {
+        let probe = Record::new(Kind::Decision, text);
+        propagate::neighbours(&model, &probe, &probe.read_statement())
+    });
+    // A clash need not share a word, and the latest rules are the likeliest to be broken unawares.
+    let latest = [Kind::Constraint, Kind::Decision, Kind::Rejection].into_iter().flat_map(|kind| model.live(kind));
+    let mut related: Vec<Record> = Vec::new();
+    for record in nearest.filter(is_earlier).take(NEAREST).chain(latest.filter(is_earlier)) {
+        if related.len() == RELATED {
+            break;
+        }
+        if related.iter().all(|known| known.id != record.id) {
+            related.push(record.clone());
+        }
+    }
+    Ok(related)
+}
+
+/// Validates and places a provider's items as one operation, and takes the turn off the queue.
+///
+/// `shown` are the records that it saw: it may name no others.
+pub fn apply_reading(store: &Store, lease: &Lease, items: &[Item], shown: &[Record]) -> Result<Outcome> {
+    let Memo { key, body: said, .. } = &lease.turn;
+    let ((), mut outcome) = work::run(store, "provider", |work| {
+        if !lease.stands(work.memos)? {
+            return Ok(());
+        }
+        work.remember(lease.fulfilled());
+        // A purge takes the turn and its summary, and nothing of it may come back.
+        let Some(Memo { body: mut summary, .. }) = work.memos.last_with_key::<Summary>(key)? else { return Ok(()) };
+        if work.memos.last_with_key::<Said>(key)?.is_none_or(|now| now.body.text != said.text) {
+            return Ok(());
+        }
+        work.source = Source::of(&lease.turn);
+        work.tells_user = said.channel == Channel::Hook;
+        let items: Vec<Item> = items.iter().map(|item| confined(item, shown)).collect();
+        remember::apply(work, &items, Witness::Turn(&lease.turn), Extractor::Provider)?;
+        if said.channel == Channel::Hook {
+            tell_with_next_prompt(work, &said.conversation)?;
+        }
+        let news = work.effects.iter().filter(|effect| effect.what != What::Repeated);
+        summary.effects.extend(news.map(|effect| (effect.sign().to_owned(), effect.sentence())));
+        summary.records.extend(quoted_ids(&work.effects));
+        summary.stages.push(format!("Provider: {} proposed", items.len()));
+        work.remember(NewMemo::new(key, &summary).lasting(LIFETIME));
+        Ok(())
+    })?;
+    outcome.effects.retain(|effect| effect.what != What::Repeated);
+    Ok(outcome)
+}
+
+/// The hook has long answered, so a new tension waits for the conversation's next prompt, within its usual budget.
+fn tell_with_next_prompt(work: &mut Work<'_>, conversation: &str) -> Result<()> {
+    let mut conversation = Conversation::resume(work.memos, conversation)?;
+    if conversation.turns == 0 || work.effects.iter().all(|effect| effect.what != What::Raised) {
+        return Ok(());
+    }
+    let (notices, _) = surface::notices(work, &mut conversation, &Trust::read(work.memos)?)?;
+    let tension = notices.into_iter().find(|notice| matches!(notice.topic, Topic::Escalation | Topic::Tension));
+    conversation.late_tension = tension.map(|notice| notice.id).or(conversation.late_tension);
+    work.remember(conversation.memo());
+    Ok(())
+}
+
+/// An item less the ids that the provider was not shown.
+fn confined(item: &Item, shown: &[Record]) -> Item {
+    let was_shown = |id: &String| shown.iter().any(|record| record.id == *id);
+    let mut item = item.clone();
+    for (_, ids) in item.edit.fields.iter_mut().filter(|(key, _)| matches!(key, Key::Supersedes | Key::DependsOn)) {
+        ids.retain(was_shown);
+    }
+    item.conflicts_with.retain(was_shown);
+    item.corrects.take_if(|id| !was_shown(id));
+    item
+}

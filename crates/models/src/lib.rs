@@ -1,0 +1,4 @@
+//! Model providers and the local embedder.
+
+pub mod embedder;
+pub mod providers;

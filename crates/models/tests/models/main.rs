@@ -1,0 +1,2 @@
+mod embedder;
+mod providers;

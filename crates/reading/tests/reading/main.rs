@@ -1,0 +1,2 @@
+mod clash;
+mod classifier;

@@ -1,0 +1,5 @@
+//! MCP over stdio and HTTP, and the page.
+
+pub mod http;
+pub mod mcp;
+pub mod page;

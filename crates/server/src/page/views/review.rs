@@ -1,0 +1,16 @@
+//! Review: what `forge review` goes through, in the same order.
+
+use forge_memory::decisions::Waiting;
+
+use super::{PAGE_LENGTH, Reading, card, page};
+use crate::page::api::{Answer, Call};
+
+pub(crate) fn show(call: &Call<'_>) -> Answer {
+    let reading = Reading::with_quotes(call)?;
+    reading.answer(page(&reading.waiting(), call.arguments.offset, PAGE_LENGTH, |item| match item {
+        Waiting::Candidate(candidate) => card::of_candidate(candidate),
+        Waiting::Leaning(record) | Waiting::Private(record) | Waiting::Tension(record, _) => {
+            card::of_record(&reading, record)
+        }
+    }))
+}

@@ -1,0 +1,34 @@
+//! Search: what `forge recall` finds, and the candidates, which it leaves out.
+
+use forge_app::Query;
+use forge_language::terms;
+use forge_memory::decisions::Candidate;
+use serde_json::{Value, json};
+
+use super::{Reading, card};
+use crate::page::api::{Answer, Call};
+
+const RESULTS_SHOWN: usize = 20;
+const CANDIDATES_SHOWN: usize = 5;
+const EXCERPT_BYTES: usize = 400;
+
+pub(crate) fn show(call: &Call<'_>) -> Answer {
+    let (mut reading, words, offset) = (Reading::of(call)?, call.arguments.words.trim(), call.arguments.offset);
+    let query = Query { words: Some(words), limit: Some(RESULTS_SHOWN), offset, ..Query::default() };
+    let recalled = forge_app::recall_with_docs(&mut reading.memory, &call.context.home, &query, call.store.now())?;
+    let items: Value = recalled.results.into_iter().map(|found| card::of_found(found, EXCERPT_BYTES)).collect();
+
+    let mut wanted = terms::of_text(words);
+    wanted.retain(|term| !terms::is_stop_word(term));
+    let matches = |candidate: &&Candidate| {
+        let held =
+            terms::of_text(&[candidate.record.statement(), candidate.record.reason(), &candidate.quote].join("\n"));
+        candidate.record.id == words
+            || !wanted.is_empty() && wanted.iter().all(|term| held.iter().any(|known| known.starts_with(term)))
+    };
+    let candidates = reading.candidates.iter().filter(matches).take(if offset == 0 { CANDIDATES_SHOWN } else { 0 });
+    reading.answer(json!({
+        "candidates": candidates.map(card::of_candidate).collect::<Value>(),
+        "results": {"items": items, "offset": offset, "length": RESULTS_SHOWN, "total": recalled.total},
+    }))
+}
