@@ -11,6 +11,7 @@ use std::process::ExitCode;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{ArgMatches, FromArgMatches};
 use forge_app::Context;
+use forge_app::code_index::CodeSession;
 use forge_app::consult::Provider;
 use forge_base::Problem;
 use forge_base::budget::is_unseen;
@@ -127,5 +128,6 @@ fn context(directory: Option<&Path>) -> Result<Context, Problem> {
         .with_okfy(okfy_home.map(|path| current.join(path)));
     let options = Options { program: std::env::current_exe().ok(), ..Options::default() };
     let provider = Provider::resolve(&|name| std::env::var(name).ok(), &home);
-    Ok(Context { directory: current, home, options, provider }.enter(directory)?)
+    let code = CodeSession::new(std::env::var_os("PATH"), home.user.clone());
+    Ok(Context { directory: current, home, options, provider, code }.enter(directory)?)
 }

@@ -43,7 +43,7 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     if searches {
         forge_memory::decisions::load_tables_meanwhile();
     }
-    let _keeper = searches.then(|| super::code::Keeper::start(context));
+    let _keeper = searches.then(|| forge_app::code_index::Keeper::start(context));
     serve(Config { workspace, ..config }, docs, ui)
 }
 
@@ -83,6 +83,7 @@ pub(super) fn config(name: String, toolsets: Vec<Toolset>, context: &Context) ->
         home: context.home.clone(),
         program: context.options.program.clone(),
         provider: context.provider.clone(),
+        code: context.code.clone(),
         toolsets,
         workspace: None,
     }

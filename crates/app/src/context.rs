@@ -9,6 +9,7 @@ use forge_base::Problem;
 use forge_memory::decisions::Agent;
 use forge_store::{Home, Layout, Options, Project, Result, Store};
 
+use crate::code_index::CodeSession;
 use crate::consult::Provider;
 
 /// Every file that Forge tracks.
@@ -25,6 +26,7 @@ pub struct Context {
     pub home: Home,
     pub options: Options,
     pub provider: Provider,
+    pub code: CodeSession,
 }
 
 impl Context {

@@ -4,6 +4,7 @@ pub mod actions;
 mod brief;
 pub mod changes;
 mod code;
+pub mod code_index;
 pub mod consult;
 mod context;
 pub mod docs;

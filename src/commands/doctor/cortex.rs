@@ -1,12 +1,11 @@
 //! The bridge to Cortex, which is optional.
 
 use super::{Subject, Verdict};
-use crate::commands::code::cortex;
 
 pub(super) fn check(subject: &Subject<'_>) -> Vec<Verdict> {
     const CHECK: &str = "cortex";
     let Ok(store) = &subject.store else { return Vec::new() };
-    vec![match cortex(subject.context).check(store.project().root()) {
+    vec![match subject.context.code.cortex().check(store.project().root()) {
         None => Verdict::ok(CHECK, "not on PATH, so code context comes from the built-in index alone"),
         Some(Ok(project)) => {
             Verdict::ok(CHECK, format!("connected to its project `{}` (entities: {})", project.name, project.entities))

@@ -2,7 +2,6 @@
 
 mod budget;
 mod client;
-mod code;
 mod docs;
 mod hub;
 mod probe;
@@ -13,7 +12,6 @@ mod tools;
 mod unknown;
 
 pub use client::Client;
-pub use code::{take_wish_for_code, use_cortex};
 pub use probe::{Probe, probe};
 pub use server::{Config, HubServers, Server, serve_stdio};
 pub use tools::Toolset;

@@ -36,6 +36,7 @@ pub struct Config {
     /// This program, for Git to run as the merge driver.
     pub program: Option<PathBuf>,
     pub provider: Provider,
+    pub code: forge_app::code_index::CodeSession,
     pub toolsets: Vec<Toolset>,
     /// The name under which the project has joined the hub.
     pub workspace: Option<String>,
@@ -43,7 +44,13 @@ pub struct Config {
 
 impl Config {
     pub(crate) fn place(&self, options: Options) -> Context {
-        Context { directory: self.directory.clone(), home: self.home.clone(), options, provider: self.provider.clone() }
+        Context {
+            directory: self.directory.clone(),
+            home: self.home.clone(),
+            options,
+            provider: self.provider.clone(),
+            code: self.code.clone(),
+        }
     }
 }
 

@@ -59,7 +59,7 @@ impl Server {
         };
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(refused)?;
         let access = Access::new(listener.local_addr().map_err(refused)?.port());
-        let Context { directory, home, options, provider } = context.clone();
+        let Context { directory, home, options, provider, .. } = context.clone();
         Ok(Self { listener, site: Arc::new(Site { access, directory, home, program: options.program, provider }) })
     }
 
@@ -134,7 +134,13 @@ async fn respond(site: Arc<Site>, request: Request) -> Response {
 impl Site {
     fn context(&self) -> Context {
         let options = Options { program: self.program.clone(), ..Options::default() };
-        Context { directory: self.directory.clone(), home: self.home.clone(), options, provider: self.provider.clone() }
+        Context {
+            directory: self.directory.clone(),
+            home: self.home.clone(),
+            options,
+            provider: self.provider.clone(),
+            code: Default::default(),
+        }
     }
 }
 

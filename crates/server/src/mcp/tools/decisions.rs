@@ -139,10 +139,10 @@ fn process_turn(&Call { context, given, connection }: &Call<'_>) -> Result<Reply
     };
     let failed =
         |problem: Problem| Problem { message: format!("Error processing turn: {}", problem.message), ..problem };
-    let cortex = crate::mcp::code::cortex();
+    let cortex = context.code.cortex();
     let mut report = forge_app::turn::take(context, &store, request).map_err(failed)?;
     let outcome = &mut report.taken.outcome;
-    join_code(outcome, &cortex, store.project().root(), report.stale_index.take());
+    join_code(outcome, cortex, store.project().root(), report.stale_index.take());
     outcome.warnings.extend(given.redacted().then(|| Problem::new("a secret was replaced by [REDACTED]")));
     outcome.warnings.extend_from_slice(context.provider.warnings());
     let readings = context.provider.read_queue(&store, Occasion::Turn);

@@ -49,7 +49,7 @@ fn recall(&Call { context, given: raw, .. }: &Call<'_>) -> Result<Reply, Problem
         offset: given.number("offset").unwrap_or(0),
     };
     let mut memory = Memory::read(&context.store()?, &context.home)?;
-    let (now, cortex) = ((context.options.clock)(), crate::mcp::code::cortex());
-    let recalled = forge_app::recall_with_code(&mut memory, &context.home, &query, now, &cortex)?;
+    let (now, cortex) = ((context.options.clock)(), context.code.cortex());
+    let recalled = forge_app::recall_with_code(&mut memory, &context.home, &query, now, cortex)?;
     Ok(recalled.to_json(Some(RECALL_BYTES), &memory.warnings).into())
 }

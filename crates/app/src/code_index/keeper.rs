@@ -5,15 +5,17 @@
 
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use forge_agents::hook::HookLog;
-use forge_app::Context;
 use forge_code::Wait;
 use forge_store::Project;
-use jiff::{SignedDuration, Timestamp};
+use jiff::SignedDuration;
+
+use crate::Context;
 
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 /// The hook of a session's start may run before the server does.
@@ -23,42 +25,16 @@ const UPDATE_EVERY: Duration = Duration::from_secs(60);
 const IDLE_AFTER: Duration = Duration::from_secs(30 * 60);
 
 /// Stops when dropped.
-pub(crate) struct Keeper {
+pub struct Keeper {
     running: Option<(Sender<()>, JoinHandle<()>)>,
 }
 
 impl Keeper {
-    pub(crate) fn start(context: &Context) -> Self {
-        let cortex = super::cortex(context);
-        forge_server::mcp::use_cortex(cortex.clone());
-        let (directory, home, program) =
-            (context.directory.clone(), context.home.clone(), context.options.program.clone());
+    pub fn start(context: &Context) -> Self {
+        let context = context.clone();
         let (stop, stopped) = mpsc::channel();
-        let keep = move || {
-            let (mut last_hook, mut last_use) = (Timestamp::now() - HOOKS_SINCE, None);
-            let (mut last_update, mut pause) = (Instant::now(), LOOK_EVERY);
-            while sleep(&stopped, std::mem::replace(&mut pause, LOOK_EVERY)) {
-                let Some((project, program)) =
-                    Project::discover(&directory, &home).ok().flatten().zip(program.as_ref())
-                else {
-                    continue;
-                };
-                let hook = HookLog::of(&project).read().iter().filter_map(|activity| activity.last_run).max();
-                let hook = hook.filter(|time| *time > last_hook).inspect(|time| last_hook = *time);
-                let is_used = forge_server::mcp::take_wish_for_code() || hook.is_some();
-                last_use = is_used.then(Instant::now).or(last_use.filter(|time: &Instant| time.elapsed() < IDLE_AFTER));
-                if is_used {
-                    cortex.start(Wait::Never);
-                }
-                if is_used || last_use.is_some() && last_update.elapsed() > UPDATE_EVERY {
-                    let started = Instant::now();
-                    update(program, project.root(), &stopped);
-                    // However large the project, this takes a small share of the time.
-                    (last_update, pause) = (Instant::now(), (started.elapsed() * 10).clamp(LOOK_EVERY, UPDATE_EVERY));
-                }
-            }
-        };
-        Self { running: std::thread::Builder::new().spawn(keep).ok().map(|thread| (stop, thread)) }
+        let thread = std::thread::Builder::new().spawn(move || keep(&context, &stopped));
+        Self { running: thread.ok().map(|thread| (stop, thread)) }
     }
 }
 
@@ -67,6 +43,33 @@ impl Drop for Keeper {
         if let Some((stop, thread)) = self.running.take() {
             drop(stop);
             let _ = thread.join();
+        }
+    }
+}
+
+fn keep(context: &Context, stopped: &Receiver<()>) {
+    let Some(program) = &context.options.program else { return };
+    let mut last_hook = Some((context.options.clock)() - HOOKS_SINCE);
+    let mut last_use: Option<Instant> = None;
+    let mut last_update = Instant::now();
+    let mut pause = LOOK_EVERY;
+    while sleep(stopped, pause) {
+        pause = LOOK_EVERY;
+        let Ok(Some(project)) = Project::discover(&context.directory, &context.home) else { continue };
+        let hook = HookLog::of(&project).read().iter().filter_map(|activity| activity.last_run).max();
+        let is_used = context.code.is_used.swap(false, Ordering::Relaxed) || hook > last_hook;
+        last_hook = last_hook.max(hook);
+        if is_used {
+            last_use = Some(Instant::now());
+            context.code.cortex.start(Wait::Never);
+        }
+        let is_active = last_use.is_some_and(|time| time.elapsed() < IDLE_AFTER);
+        if is_used || is_active && last_update.elapsed() > UPDATE_EVERY {
+            let started = Instant::now();
+            update(program, project.root(), stopped);
+            last_update = Instant::now();
+            // However large the project, this takes a small share of the time.
+            pause = (started.elapsed() * 10).clamp(LOOK_EVERY, UPDATE_EVERY);
         }
     }
 }

@@ -1,19 +1,15 @@
 //! `forge code`, and what other commands need of the index.
 
-mod keeper;
-mod path;
+use std::cell::OnceCell;
 
 use forge_app::Context;
-use forge_base::Problem;
+use forge_app::code_index::{self, Match, Matches, Progress, Search, Skip, Summary};
 use forge_base::budget::line;
-use forge_code::{Cortex, Effort, Index, Match, Skip, Summary, Wait};
 use forge_store::Store;
 use serde_json::{Map, Value, json};
 
 use super::{Outcome, text_or_stdin};
 use crate::ui::{FAINT, STRONG, Ui, count};
-
-pub(super) use self::keeper::Keeper;
 
 const SKIPPED_SHOWN: usize = 20;
 
@@ -49,53 +45,16 @@ pub(crate) struct Args {
     no_cortex: bool,
 }
 
-pub(super) fn cortex(context: &Context) -> Cortex {
-    Cortex::new(std::env::var_os("PATH"), context.home.user.clone())
-}
-
 pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
-    let (store, query) = (context.store()?, text_or_stdin(args.query.join(" "))?);
-    let root = store.project().root();
     if args.query.is_empty() {
-        let (_, summary) = update(&store, args.rebuild, ui)?;
+        let summary = with_progress(ui, |progress| code_index::update(context, args.rebuild, progress))?;
         ui.report(|| json!({"index": summary_json(&summary)}), || describe(&summary));
         return Ok(());
     }
-    if query.trim().is_empty() {
-        return Err(Problem::new("the query is blank").with_hint("give a statement, a few words or a file's path"));
-    }
-    // A path typed in a subfolder means the file there.
-    let file = context.directory.join(query.trim()).canonicalize().ok().filter(|path| path.is_file());
-    let file =
-        file.and_then(|file| Some(file.strip_prefix(root.canonicalize().ok()?).ok()?.to_str()?.replace('\\', "/")));
-    let is_path = file.is_some() || path::is_plain(query.trim());
-    let cortex = if args.no_cortex || is_path { Cortex::default() } else { cortex(context) };
-    let query = file.unwrap_or(query);
-
-    let search = |from_scratch| {
-        let (index, summary) = update(&store, from_scratch, ui)?;
-        let found = index.map(|index| index.search(&query, args.limit.get())).transpose()?;
-        Ok::<_, Problem>((found.unwrap_or_default(), summary))
-    };
-    // Damage may show only when that part of the index is read.
-    let ((mut matches, mut total), summary) = search(args.rebuild).or_else(|_| search(true))?;
-    // The index takes a path that it lacks for words, and so answers with other files.
-    if is_path && !matches.iter().any(|found| path::names(query.trim(), found)) {
-        if [root, &context.directory].iter().all(|folder| !folder.join(query.trim()).exists()) {
-            let problem = Problem::new(format!("there is no file `{}`", line(&query, 300)));
-            return Err(problem.with_hint("give a path from here or from the project's root, or words to search for"));
-        }
-        (matches, total) = (Vec::new(), 0);
-    }
-    let waiting = cortex.program().map(|_| ui.spinner("Asking Cortex"));
-    let joined = cortex.search(root, &query, Wait::ForStart);
-    waiting.inspect(|spinner| spinner.finish_and_clear());
-    let (mut joined, warnings) =
-        joined.map_or_else(|problem| (Vec::new(), vec![problem]), |joined| (joined, Vec::new()));
-    total += joined.len();
-    joined.truncate((args.limit.get() / 2).max(args.limit.get() - matches.len()));
-    matches.truncate(args.limit.get() - joined.len());
-    matches.extend(joined);
+    let query = text_or_stdin(args.query.join(" "))?;
+    let search = Search { query: &query, limit: args.limit.get(), rebuild: args.rebuild, asks_cortex: !args.no_cortex };
+    let Matches { matches, total, index: summary, warnings } =
+        with_progress(ui, |progress| code_index::search(context, &search, progress))?;
 
     ui.warn(&warnings);
     let matches_json = || matches.iter().map(Match::to_json).collect::<Value>();
@@ -114,16 +73,20 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     Ok(())
 }
 
-fn update(store: &Store, from_scratch: bool, ui: &Ui) -> Result<(Option<Index>, Summary), Problem> {
-    let bar = std::cell::OnceCell::new();
-    let progress = |done: usize, total: usize| {
-        if total > 200 {
+fn with_progress<T>(ui: &Ui, work: impl FnOnce(&dyn Fn(Progress)) -> T) -> T {
+    let (bar, spinner) = (OnceCell::new(), OnceCell::new());
+    let done = work(&|progress| match progress {
+        Progress::Indexing { total: ..=200, .. } => {}
+        Progress::Indexing { done, total } => {
             bar.get_or_init(|| ui.count_bar("Indexing", total as u64)).set_position(done as u64);
         }
-    };
-    let updated = Index::update(store.project(), Effort { deadline: None, from_scratch, progress: &progress });
-    bar.get().inspect(|bar| bar.finish_and_clear());
-    updated
+        Progress::AskingCortex => {
+            bar.get().inspect(|bar| bar.finish_and_clear());
+            spinner.get_or_init(|| ui.spinner("Asking Cortex"));
+        }
+    });
+    bar.get().into_iter().chain(spinner.get()).for_each(|bar| bar.finish_and_clear());
+    done
 }
 
 /// For a command that is about to record something.
