@@ -10,12 +10,11 @@ use std::process::ExitCode;
 
 use clap::error::{ContextKind, ErrorKind};
 use clap::{ArgMatches, FromArgMatches};
-use forge_app::Context;
 use forge_app::code_index::CodeSession;
 use forge_app::consult::Provider;
+use forge_app::{Context, Home, Options};
 use forge_base::Problem;
 use forge_base::budget::is_unseen;
-use forge_store::{Home, Options};
 
 use crate::cli::{Cli, Command};
 use crate::ui::{Ui, for_a_person};
@@ -52,13 +51,7 @@ pub fn main() -> ExitCode {
 }
 
 fn parse(arguments: &[OsString]) -> Result<Cli, clap::Error> {
-    match arguments {
-        // Defining every command would be a tenth of a server's start.
-        [_, word] if word == "serve" => {
-            Ok(Cli { directory: None, json: false, command: Command::Serve(Default::default()) })
-        }
-        _ => Cli::from_arg_matches(&cli::definition().try_get_matches_from(arguments)?),
-    }
+    Cli::from_arg_matches(&cli::definition().try_get_matches_from(arguments)?)
 }
 
 fn usage(mut error: clap::Error, arguments: &[OsString]) -> ExitCode {

@@ -7,8 +7,7 @@ use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
-use forge_base::{Hint, Problem};
-use forge_store::Error;
+use forge_base::Problem;
 use indicatif::{ProgressBar, ProgressStyle};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -90,6 +89,11 @@ impl Ui {
         }
     }
 
+    /// The first few. `forge doctor` lists all.
+    pub(crate) fn warn_briefly(&self, problems: &[Problem]) {
+        self.warn(&problems[..problems.len().min(3)]);
+    }
+
     pub(crate) fn hint(&self, text: &str) {
         if !self.json {
             self.tell("hint", CYAN, text);
@@ -137,7 +141,7 @@ impl Ui {
 
 /// Outside a project, the libraries' hint is for an agent. A person's way in is `forge setup`.
 pub(crate) fn for_a_person(problem: Problem) -> Problem {
-    if problem.hint != Error::NoProject(Default::default()).hint() {
+    if !forge_app::is_no_project(&problem) {
         return problem;
     }
     problem.with_hint(

@@ -24,7 +24,7 @@ impl Args {
     pub(super) fn agenda(&self, context: &Context, ui: &Ui) -> Result<(Agenda, Store, Settings), Problem> {
         let (store, settings) = (context.store()?, Settings::from_environment(&|name| std::env::var(name).ok())?);
         let memory = Memory::read_shared(&store, &context.home)?;
-        ui.warn(&memory.warnings[..memory.warnings.len().min(3)]);
+        ui.warn_briefly(&memory.warnings);
         let agenda = Agenda::read(&Inputs {
             store: &store,
             settings: &settings,

@@ -1,8 +1,7 @@
 use forge_app::Context;
+use forge_app::records::{self, AddAs, Addition, Key, Kind, Scope};
 use forge_base::Problem;
 use forge_base::budget::line;
-use forge_memory::decisions::{AddAs, Addition, Key, Kind};
-use forge_store::Scope;
 use serde_json::json;
 
 use super::{Outcome, code, effects, not_blank, text_or_stdin};
@@ -90,7 +89,7 @@ impl From<ScopeName> for Scope {
 }
 
 pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
-    let (store, text) = (context.store()?, text_or_stdin(args.text.clone())?);
+    let text = text_or_stdin(args.text.clone())?;
     let kind = match args.kind {
         None => None,
         Some(KindName::Decision) => Some(AddAs::Record(Kind::Decision)),
@@ -114,11 +113,9 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
         depends_on: args.depends_on.iter().map(String::as_str).collect(),
         files: files.iter().map(String::as_str).collect(),
         forbids: args.forbid.iter().map(String::as_str).collect(),
+        ..Addition::default()
     };
-    if matches!(kind, None | Some(AddAs::Record(Kind::Decision | Kind::Exploration))) {
-        code::refresh(&store, ui);
-    }
-    let outcome = forge_memory::decisions::add(&store, &addition)?;
+    let outcome = records::add(context, addition)?;
     ui.warn(&outcome.warnings);
     let missing = args.file.iter().filter(|file| !context.directory.join(file).exists());
     ui.warn(&missing.map(|file| Problem::new(format!("there is no `{}` yet", line(file, 200)))).collect::<Vec<_>>());
@@ -157,7 +154,7 @@ fn note(args: &Args, text: &str, context: &Context, ui: &Ui) -> Outcome {
     let record = json!({"id": id, "kind": "note", "statement": text, "commitment": null, "state": "recorded"});
     ui.report(
         || json!({"class": "noise", "records": [record], "tensions": [], "operation": result["operation"]}),
-        || format!("Recorded a note: \"{}\" ({})\n", line(&text, 200), forge_memory::shelf::short_id(id)),
+        || format!("Recorded a note: \"{}\" ({})\n", line(&text, 200), forge_app::recall::short_id(id)),
     );
     Ok(())
 }

@@ -1,5 +1,6 @@
 use forge_app::Context;
-use forge_memory::decisions::{Approver, SECTION_PREFIX};
+use forge_app::records::{self, Approver};
+use forge_app::spec::SECTION_PREFIX;
 
 use super::{Outcome, artifacts, effects, not_blank};
 use crate::ui::Ui;
@@ -18,6 +19,6 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     if args.id.starts_with(SECTION_PREFIX) {
         return artifacts::approve(&[args.id], false, context, ui);
     }
-    effects::report(ui, &forge_memory::decisions::approve(&context.store()?, &args.id, Approver::User)?);
+    effects::report(ui, &records::approve(&context.store()?, &args.id, Approver::User)?);
     Ok(())
 }

@@ -1,8 +1,7 @@
-use forge_app::{Context, Memory};
-use forge_base::Problem;
+use forge_app::records::Model;
+use forge_app::spec::{self, Drafted, Drift, SPEC_PATH, Section, Spec};
+use forge_app::{Context, Memory, Project};
 use forge_base::budget::line;
-use forge_memory::decisions::{Drafted, Drift, Model, SPEC_PATH, Section, Spec};
-use forge_store::{Project, Store};
 use serde_json::{Value, json};
 
 use super::{Outcome, not_blank};
@@ -55,7 +54,7 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
 fn show(context: &Context, ui: &Ui) -> Outcome {
     let memory = Memory::read_shared(&context.store()?, &context.home)?;
     let model = &memory.model;
-    ui.warn(&memory.warnings[..memory.warnings.len().min(3)]);
+    ui.warn_briefly(&memory.warnings);
     let Some(spec) = Spec::read(&memory.snapshot) else {
         let preview = Some(Spec::preview(model, &memory.name())).filter(|preview| !preview.sections.is_empty());
         let text = preview.as_ref().map(Spec::text);
@@ -72,26 +71,17 @@ fn show(context: &Context, ui: &Ui) -> Outcome {
 }
 
 fn draft(again: &[String], is_plain: bool, context: &Context, ui: &Ui) -> Outcome {
-    let store = context.store()?;
-    let memory = Memory::read_shared(&store, &context.home)?;
-    let due = Spec::due(Spec::read(&memory.snapshot).as_ref(), &memory.model, again)?;
-    let can_write = memory.snapshot.fault(SPEC_PATH).is_none();
     let spinner = ui.spinner("Drafting");
-    let (prose, problems) = context.provider.word_sections(&store, if is_plain || !can_write { &[] } else { &due });
+    let drafted = spec::draft(context, again, is_plain);
     spinner.finish_and_clear();
-    let mut drafted = forge_memory::decisions::draft_spec(&store, &memory.name(), again, &prose)?;
-    drafted.warnings.extend(problems);
-    report(&store, &drafted, ["Wrote", "The specification is up to date"], ui)
+    report(drafted?, ["Wrote", "The specification is up to date"], ui)
 }
 
 pub(super) fn approve(sections: &[String], as_is: bool, context: &Context, ui: &Ui) -> Outcome {
-    let store = context.store()?;
-    let approved = forge_memory::decisions::approve_sections(&store, sections, as_is)?;
-    report(&store, &approved, ["Approved", "It was approved already"], ui)
+    report(spec::approve(context, sections, as_is)?, ["Approved", "It was approved already"], ui)
 }
 
-fn report(store: &Store, done: &Drafted, [verb, unchanged]: [&str; 2], ui: &Ui) -> Outcome {
-    let model = Model::read(&store.read()?, store.project()).into_shared();
+fn report((done, model): (Drafted, Model), [verb, unchanged]: [&str; 2], ui: &Ui) -> Outcome {
     ui.warn(&done.warnings);
     let json = || -> Value {
         json!({
@@ -149,12 +139,4 @@ fn next_step(spec: &Spec, model: &Model, ui: &Ui) {
     } else if let Some(section) = spec.sections.iter().find(|section| !section.is_approved) {
         ui.hint(&format!("`forge approve {}` approves that section", section.id));
     }
-}
-
-/// For a purge: the specification says what a record said in words of its own, which only the user can point out.
-pub(super) fn still_states(store: &Store, id: &str) -> Option<Problem> {
-    let spec = Spec::read(&store.read().ok()?)?;
-    let section = spec.sections.iter().find(|section| section.record_ids().any(|cited| cited == id))?;
-    let problem = Problem::new(format!("the specification's section `{}` may still say it in other words", section.id));
-    Some(problem.with_hint("`forge purge --text` with its words takes them out of that file and its history"))
 }

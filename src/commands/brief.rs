@@ -1,8 +1,8 @@
 use std::time::Duration;
 
+use forge_app::history::Moment;
 use forge_app::{Context, MAX_BRIEF_BYTES, MIN_BRIEF_BYTES, Memory};
 use forge_base::{Problem, time};
-use forge_store::Moment;
 use serde_json::{Value, json};
 
 use super::Outcome;
@@ -49,7 +49,5 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
         || json!({"brief": brief.text, "budget": brief.budget, "omitted": omitted, "warnings": memory.warnings}),
         || brief.text.clone(),
     );
-    // The process is about to end, and freeing a large model record by record would take a tenth of its time.
-    std::mem::forget(memory);
     Ok(())
 }

@@ -1,10 +1,12 @@
 //! Operations and their changes in words and as JSON, for `log`, `undo` and `restore`.
 
-use forge_app::changes::{Difference, Headline, differences, notable, versions};
+use forge_app::Project;
+use forge_app::history::{
+    Change, Difference, Headline, Operation, ROOT, Reverted, differences, id_of, notable, versions,
+};
+use forge_app::recall::short_id;
 use forge_base::budget::line;
 use forge_base::time;
-use forge_memory::shelf::short_id;
-use forge_store::{Change, Operation, Project, ROOT, Reverted, id_of};
 use serde_json::{Value, json};
 
 use crate::ui::{FAINT, Ui, count};

@@ -5,7 +5,6 @@ use std::cell::OnceCell;
 use forge_app::Context;
 use forge_app::code_index::{self, Match, Matches, Progress, Search, Skip, Summary};
 use forge_base::budget::line;
-use forge_store::Store;
 use serde_json::{Map, Value, json};
 
 use super::{Outcome, text_or_stdin};
@@ -87,11 +86,6 @@ fn with_progress<T>(ui: &Ui, work: impl FnOnce(&dyn Fn(Progress)) -> T) -> T {
     });
     bar.get().into_iter().chain(spinner.get()).for_each(|bar| bar.finish_and_clear());
     done
-}
-
-/// For a command that is about to record something.
-pub(super) fn refresh(store: &Store, ui: &Ui) {
-    ui.warn(forge_code::refresh(store.project()).1.as_slice());
 }
 
 /// The code that a command's new records bear on.

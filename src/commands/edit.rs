@@ -1,10 +1,9 @@
 use std::io::Write;
 use std::process::Command;
 
-use forge_app::Context;
-use forge_base::{Problem, text};
-use forge_memory::decisions::{Edit, Key, Kind, Named};
-use forge_store::{Error, Store};
+use forge_app::records::{self, Edit, Key, Kind, Named};
+use forge_app::{Context, Store};
+use forge_base::Problem;
 
 use super::add::{ScopeName, in_project};
 use super::{Outcome, effects, not_blank};
@@ -66,11 +65,7 @@ enum KindName {
 pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     let store = context.store()?;
     let edit = of_flags(&args, context, &store)?;
-    let outcome = if edit.is_empty() {
-        in_editor(&args.id, &store)?
-    } else {
-        forge_memory::decisions::edit(&store, &args.id, &edit)?
-    };
+    let outcome = if edit.is_empty() { in_editor(&args.id, &store)? } else { records::edit(&store, &args.id, &edit)? };
     effects::report(ui, &outcome);
     Ok(())
 }
@@ -99,16 +94,16 @@ fn of_flags(args: &Args, context: &Context, store: &Store) -> Result<Edit, Probl
     Ok(edit)
 }
 
-fn in_editor(hint: &str, store: &Store) -> Result<forge_memory::decisions::Outcome, Problem> {
-    let (record, version) = forge_memory::decisions::find_editable(store, hint)?;
+fn in_editor(hint: &str, store: &Store) -> Result<records::Outcome, Problem> {
+    let (record, version) = records::find_editable(store, hint)?;
     let editor =
         ["VISUAL", "EDITOR"].into_iter().find_map(|name| std::env::var(name).ok().filter(|it| !it.trim().is_empty()));
     let editor = editor.ok_or_else(|| {
         Problem::new("no editor is set, and no flag says what to change")
             .with_hint("set EDITOR, or give `--statement`, `--reason`, `--kind`, `--scope` or `--file`")
     })?;
-    let mut file = tempfile::Builder::new().prefix("forge-edit-").suffix(".md").tempfile().map_err(Error::from)?;
-    file.write_all(Edit::form(&record).as_bytes()).map_err(Error::from)?;
+    let mut file = tempfile::Builder::new().prefix("forge-edit-").suffix(".md").tempfile()?;
+    file.write_all(Edit::form(&record).as_bytes())?;
     let path = file.into_temp_path();
 
     // As Git does, so that the variable can hold arguments.
@@ -121,13 +116,11 @@ fn in_editor(hint: &str, store: &Store) -> Result<forge_memory::decisions::Outco
         return Err(Problem::new(format!("the editor `{editor}` failed, so nothing was changed"))
             .with_hint("check VISUAL and EDITOR, or change the record with flags"));
     }
-    let saved = text::decode(&std::fs::read(&path).map_err(Error::from)?).map_err(forge_memory::decisions::Error::Form);
-    let edit = saved.and_then(|saved| Edit::of_form(&saved.text, &record, store.project().root()));
-    edit.and_then(|edit| forge_memory::decisions::edit(store, Named::as_seen(&record.id, &version), &edit)).map_err(
-        |error| {
-            let problem = Problem::from(error);
-            let kept = path.keep().map(|path| format!("; your text is in `{}`", path.display())).unwrap_or_default();
-            Problem { message: problem.message + &kept, ..problem }
-        },
-    )
+    let saved = std::fs::read(&path)?;
+    let edit = Edit::of_form(&saved, &record, store.project().root());
+    edit.and_then(|edit| records::edit(store, Named::as_seen(&record.id, &version), &edit)).map_err(|error| {
+        let problem = Problem::from(error);
+        let kept = path.keep().map(|path| format!("; your text is in `{}`", path.display())).unwrap_or_default();
+        Problem { message: problem.message + &kept, ..problem }
+    })
 }

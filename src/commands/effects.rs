@@ -1,7 +1,6 @@
 //! What a command did to the model, in words.
 
-use forge_memory::decisions::{Commitment, Effect, Kind, Outcome, What};
-use forge_store::Scope;
+use forge_app::records::{Commitment, Effect, Kind, Outcome, Scope, What};
 
 use crate::ui::{STRONG, Ui};
 

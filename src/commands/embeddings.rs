@@ -72,10 +72,10 @@ fn embed_this_project(context: &Context, ui: &Ui) -> Outcome {
     const BATCH: usize = 100;
     let Some(store) = context.store_if_any()? else { return Ok(()) };
     let memory = Memory::read(&store, &context.home)?;
-    let missing = forge_app::embed_records(&memory, 0).unwrap_or(0);
+    let missing = forge_app::recall::embed_records(&memory, 0).unwrap_or(0);
     let bar = ui.count_bar("Embedding records", missing as u64);
     for _ in 0..missing.div_ceil(BATCH) {
-        forge_app::embed_records(&memory, BATCH);
+        forge_app::recall::embed_records(&memory, BATCH);
         bar.inc(BATCH as u64);
     }
     bar.finish_and_clear();

@@ -1,8 +1,6 @@
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use forge_app::Context;
-use forge_base::Problem;
-use forge_memory::shelf::Init;
-use forge_store::{Project, Share};
+use forge_app::init::{Init, Share, init};
 use serde_json::json;
 
 use super::{Outcome, not_blank};
@@ -36,14 +34,10 @@ pub(super) fn share() -> impl TypedValueParser<Value = Share> {
 }
 
 pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
-    let store = context.create_store()?;
-    let done =
-        forge_memory::shelf::init(&store, Init { name: args.name.as_deref(), share: args.share, ..Init::default() })?;
-    let (project, directory) = (store.project(), store.project().forge_directory());
+    let (store, done) = init(context, Init { name: args.name.as_deref(), share: args.share, ..Init::default() })?;
+    let project = store.project();
+    let directory = project.forge_directory();
     ui.warn(&done.warnings);
-    ui.warn(done.is_new.then(|| enclosing(project, context)).flatten().as_slice());
-    ui.warn(context.register(&store).as_slice());
-    ui.warn(&context.greet_gzoo(&store));
     ui.report(
         || {
             json!({
@@ -69,12 +63,4 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
         ui.hint("files that Git tracks already stay tracked until you `git rm --cached` them");
     }
     Ok(())
-}
-
-/// A project inside another may be meant, as in a monorepo, so it is only a warning.
-fn enclosing(project: &Project, context: &Context) -> Option<Problem> {
-    let outer = Project::discover(project.root().parent()?, &context.home).ok()??;
-    let what = if project.above().is_some() { "rules apply here too" } else { "memory no longer applies here" };
-    let problem = Problem::new(format!("this is inside the project `{}`, whose {what}", outer.root().display()));
-    Some(problem.with_hint("if you did not mean to make a second project, delete the new `.forge/`"))
 }

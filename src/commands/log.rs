@@ -1,6 +1,5 @@
 use forge_app::Context;
-use forge_app::changes::holder;
-use forge_store::{Operation, State};
+use forge_app::history::{self, Operation, State};
 use serde_json::{Value, json};
 
 use super::{Outcome, changes, not_blank};
@@ -28,12 +27,8 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     let (store, limit) = (context.store()?, args.limit.get());
     let mut operations = match args.operation {
         Some(number) => vec![store.operation(number)?],
-        None => store.log(args.id.as_deref().map(holder), limit.saturating_add(1))?,
+        None => history::log(context, &store, args.id.as_deref(), limit.saturating_add(1))?,
     };
-    if let Some(words) = args.id.as_deref().filter(|id| operations.is_empty() && holder(id) != holder("handoff")) {
-        let found = forge_app::why(&store, &context.home, words)?.found;
-        operations = store.log(Some(holder(&found.id)), limit.saturating_add(1))?;
-    }
     let more = operations.len() > limit;
     operations.truncate(limit);
 

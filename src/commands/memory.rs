@@ -1,4 +1,5 @@
-use forge_app::{Context, Precedent, Workspace};
+use forge_app::Context;
+use forge_app::projects::{Precedent, Projects};
 use serde_json::{Value, json};
 
 use super::{Outcome, text_or_stdin};
@@ -20,15 +21,15 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
-    let (query, workspace) = (text_or_stdin(args.query.join(" "))?, Workspace::read(context)?);
-    let matches = workspace.search(&query, args.limit.get());
-    ui.warn(&workspace.warnings);
+    let (query, projects) = (text_or_stdin(args.query.join(" "))?, Projects::read(context)?);
+    let matches = projects.search(&query, args.limit.get());
+    ui.warn(&projects.warnings);
     ui.report(
         || json!({"matches": matches.iter().map(Precedent::to_json).collect::<Value>()}),
         || matches.iter().map(|found| found.lines().join("\n") + "\n").collect::<Vec<_>>().join("\n"),
     );
     if matches.is_empty() {
-        ui.hint(&format!("nothing matches in {}", count(workspace.projects.len(), "project")));
+        ui.hint(&format!("nothing matches in {}", count(projects.all.len(), "project")));
     }
     Ok(())
 }

@@ -57,7 +57,7 @@ fn text_or_stdin(argument: String) -> Result<String, Problem> {
         return Ok(argument);
     }
     let mut bytes = Vec::new();
-    std::io::stdin().take(MAX_STDIN_BYTES + 1).read_to_end(&mut bytes).map_err(forge_store::Error::from)?;
+    std::io::stdin().take(MAX_STDIN_BYTES + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > MAX_STDIN_BYTES {
         return Err(Problem::new("the text on stdin is longer than the limit of 1 MiB")
             .with_hint("send only the part that matters"));

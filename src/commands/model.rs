@@ -1,7 +1,6 @@
-use forge_app::{Context, Memory};
+use forge_app::Context;
+use forge_app::records::{self, Key, Kind, Model, Record, Scope};
 use forge_base::budget::line;
-use forge_memory::decisions::{Key, Kind, Model, Origins, Record};
-use forge_store::Scope;
 
 use super::Outcome;
 use crate::ui::{FAINT, STRONG, Ui, count};
@@ -17,7 +16,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
-    let (memory, origins) = Memory::read_with(&context.store()?, &context.home, Origins::read)?;
+    let (memory, origins) = records::list(context, false)?;
     let model = &memory.model;
     ui.warn(&memory.warnings);
     ui.report(|| memory.model_json(&origins), || show(model, args.all));
@@ -30,13 +29,12 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
 }
 
 fn show(model: &Model, all: bool) -> String {
-    let headings = ["Goal", "Decisions", "Constraints", "Rejections", "Open questions", "Tensions"];
-    let sections = Kind::ALL.iter().zip(headings).filter_map(|(kind, heading)| {
+    let sections = Kind::ALL.iter().filter_map(|kind| {
         let mut records: Vec<&Record> =
             model.all().filter(|record| record.kind == *kind && (all || model.is_live(record))).collect();
         records.sort_by_key(|record| record.text(Key::Created));
         let lines: String = records.into_iter().map(|record| item(model, record)).collect();
-        (!lines.is_empty()).then(|| format!("{STRONG}{heading}{STRONG:#}\n{lines}"))
+        (!lines.is_empty()).then(|| format!("{STRONG}{}{STRONG:#}\n{lines}", kind.heading()))
     });
     sections.collect::<Vec<_>>().join("\n")
 }

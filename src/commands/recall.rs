@@ -1,6 +1,6 @@
-use forge_app::{Context, Found, Memory, Query};
+use forge_app::recall::{Found, Query, short_id};
+use forge_app::{Context, Memory};
 use forge_base::budget::line;
-use forge_memory::shelf::short_id;
 use serde_json::Value;
 
 use super::{Outcome, not_blank, text_or_stdin};
@@ -51,9 +51,9 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
         offset: 0,
     };
     // Cortex takes seconds to start, so only `forge code` and the server ask it.
-    let (now, cortex) = ((context.options.clock)(), forge_code::Cortex::default());
-    let recalled = forge_app::recall_with_code(&mut memory, &context.home, &query, now, &cortex)?;
-    ui.warn(&memory.warnings[..memory.warnings.len().min(3)]);
+    let cortex = forge_app::recall::Cortex::default();
+    let recalled = forge_app::recall::recall(&mut memory, context, &query, Some(&cortex))?;
+    ui.warn_briefly(&memory.warnings);
     let show = |found| show(found, args.id.is_some());
     ui.report(
         || recalled.to_json(None, &memory.warnings),

@@ -1,5 +1,5 @@
 use forge_app::Context;
-use forge_memory::decisions::{Approver, Closing};
+use forge_app::records::{self, Approver, Closing};
 
 use super::{Outcome, effects, not_blank};
 use crate::ui::Ui;
@@ -30,10 +30,7 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     let both_stay = if args.dismiss { Closing::Dismiss } else { Closing::Resolve };
     let closing = args.keep.as_deref().map_or(both_stay, Closing::Keep);
     let resolution = args.reason.as_deref().unwrap_or_default();
-    effects::report(
-        ui,
-        &forge_memory::decisions::resolve(&context.store()?, &args.id, closing, resolution, Approver::User)?,
-    );
+    effects::report(ui, &records::resolve(&context.store()?, &args.id, closing, resolution, Approver::User)?);
     if args.keep.is_none() && !args.dismiss {
         ui.hint(
             "both records stay, and the guard allows what either chooses; to drop one, `forge undo` and use `--keep`",

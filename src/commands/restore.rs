@@ -1,5 +1,4 @@
-use forge_app::Context;
-use forge_memory::shelf::MERGE_RULES;
+use forge_app::{Context, history};
 
 use super::{Outcome, changes};
 use crate::ui::Ui;
@@ -21,14 +20,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     let store = context.store()?;
-    match args.all {
-        true => changes::report(ui, "Went back to", &store.restore_all(args.operation)?, store.project()),
-        false => changes::report(
-            ui,
-            "Restored the records of",
-            &store.restore(args.operation, MERGE_RULES)?,
-            store.project(),
-        ),
-    }
+    let verb = if args.all { "Went back to" } else { "Restored the records of" };
+    changes::report(ui, verb, &history::restore(&store, args.operation, args.all)?, store.project());
     Ok(())
 }

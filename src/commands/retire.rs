@@ -1,5 +1,5 @@
 use forge_app::Context;
-use forge_memory::decisions::{Effect, What};
+use forge_app::records::{self, Effect, What};
 
 use super::{Outcome, effects, not_blank};
 use crate::ui::Ui;
@@ -19,7 +19,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
-    let outcome = forge_memory::decisions::retire(&context.store()?, &args.id, args.reason.as_deref())?;
+    let outcome = records::retire(&context.store()?, &args.id, args.reason.as_deref())?;
     effects::report(ui, &outcome);
     hint_at_dismissal(ui, &outcome.effects);
     Ok(())

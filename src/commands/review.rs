@@ -1,10 +1,10 @@
 use std::io::{IsTerminal, Read};
 
 use forge_app::consult::Occasion;
-use forge_app::{Context, Memory};
+use forge_app::records::{self, Approver, Closing, Edit, Key, Record, Review, Scope, Waiting};
+use forge_app::{Context, Store};
+use forge_base::Problem;
 use forge_base::budget::line;
-use forge_memory::decisions::{Approver, Candidate, Closing, Edit, Key, Record, Waiting};
-use forge_store::{Scope, Store};
 use serde_json::{Value, json};
 
 use super::{Outcome, effects, provider};
@@ -22,12 +22,9 @@ pub(crate) struct Args {}
 pub(crate) fn run(Args {}: Args, context: &Context, ui: &Ui) -> Outcome {
     let store = context.store()?;
     let readings = provider::read_queue(context, &store, Occasion::Review, ui);
-    let (memory, (candidates, kept)) = Memory::read_with(&store, &context.home, |memos| {
-        Ok((Candidate::pending(memos)?, Waiting::kept_private(memos)?))
-    })?;
-    ui.warn(&memory.warnings[..memory.warnings.len().min(3)]);
-    let mut items = Waiting::all(&memory.model, &candidates);
-    items.extend(Waiting::private(&memory.model, &kept));
+    let review = Review::read(context, &store)?;
+    ui.warn_briefly(&review.memory.warnings);
+    let items = review.items();
     if ui.is_json() || items.is_empty() {
         ui.report(
             || {
@@ -58,7 +55,7 @@ pub(crate) fn run(Args {}: Args, context: &Context, ui: &Ui) -> Outcome {
                 super::retire::hint_at_dismissal(ui, &outcome.effects);
             }
             // An earlier answer may have settled this one.
-            Some(Err(error)) => ui.warn(&[error.into()]),
+            Some(Err(problem)) => ui.warn(&[problem]),
         }
     }
     if !has_keys {
@@ -107,14 +104,9 @@ fn choices(item: &Waiting<'_>) -> &'static [(char, &'static str)] {
     }
 }
 
-fn act(
-    item: &Waiting<'_>,
-    store: &Store,
-    key: char,
-) -> Option<forge_memory::decisions::Result<forge_memory::decisions::Outcome>> {
-    let resolve =
-        |tension: &Record, closing| forge_memory::decisions::resolve(store, &tension.id, closing, "", Approver::User);
-    Some(match (item, key) {
+fn act(item: &Waiting<'_>, store: &Store, key: char) -> Option<Result<records::Outcome, Problem>> {
+    let resolve = |tension: &Record, closing| records::resolve(store, &tension.id, closing, "", Approver::User);
+    let outcome = match (item, key) {
         (Waiting::Tension(tension, [first, _]), '1') => resolve(tension, Closing::Keep(&first.id)),
         (Waiting::Tension(tension, [_, second]), '2') => resolve(tension, Closing::Keep(&second.id)),
         (Waiting::Tension(tension, _), 'r') => resolve(tension, Closing::Resolve),
@@ -122,13 +114,14 @@ fn act(
         (Waiting::Private(record), 'y') => {
             let mut edit = Edit::default();
             edit.scope = Some(Scope::Team);
-            forge_memory::decisions::edit(store, &record.id, &edit)
+            records::edit(store, &record.id, &edit)
         }
-        (Waiting::Private(record), 'k') => forge_memory::decisions::keep_private(store, &record.id),
-        (_, 'y') => forge_memory::decisions::approve(store, &item.record().id, Approver::User),
-        (_, 'n') => forge_memory::decisions::retire(store, &item.record().id, None),
+        (Waiting::Private(record), 'k') => records::keep_private(store, &record.id),
+        (_, 'y') => records::approve(store, &item.record().id, Approver::User),
+        (_, 'n') => records::retire(store, &item.record().id, None),
         _ => return None,
-    })
+    };
+    Some(outcome.map_err(Problem::from))
 }
 
 fn show(item: &Waiting<'_>) -> String {

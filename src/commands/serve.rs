@@ -40,9 +40,6 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     });
     let config = config("forge".to_owned(), toolsets.collect(), context);
     let searches = config.toolsets.contains(&Toolset::Decisions) || config.toolsets.contains(&Toolset::Recall);
-    if searches {
-        forge_memory::decisions::load_tables_meanwhile();
-    }
     let _keeper = searches.then(|| forge_app::code_index::Keeper::start(context));
     serve(Config { workspace, ..config }, docs, ui)
 }

@@ -179,9 +179,8 @@ fn prepare(
         let chosen = existing.and_then(|store| store.share());
         return Ok(Prepared { root, is_new, share: share.or(chosen).unwrap_or(Share::All) });
     }
-    let store = context.create_store()?;
-    let done = forge_memory::shelf::init(&store, Init { share, ..Init::default() })?;
-    warnings.extend(done.warnings.into_iter().chain(context.register(&store)).chain(context.greet_gzoo(&store)));
+    let (_, done) = forge_app::init::init(&context, Init { share, ..Init::default() })?;
+    warnings.extend(done.warnings);
     Ok(Prepared { root, is_new, share: done.share })
 }
 

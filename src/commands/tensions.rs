@@ -1,13 +1,10 @@
-use forge_app::{Context, Memory};
-use forge_base::Problem;
+use forge_app::Context;
+use forge_app::records::{self, Key, Kind, Model, Record};
 use forge_base::budget::line;
-use forge_memory::decisions::{Key, Kind, Model, Origins, Record};
 use serde_json::{Value, json};
 
 use super::Outcome;
-use crate::ui::{FAINT, STRONG, Ui, count};
-
-const MOST_COMPARED_UNASKED: usize = 1_000;
+use crate::ui::{FAINT, STRONG, Ui};
 
 /// List the clashes between records, the open ones first
 #[derive(clap::Args)]
@@ -18,13 +15,9 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
-    let store = context.store()?;
-    if args.scan {
-        forge_memory::decisions::scan(&store, None)?;
-    }
-    let (memory, origins) = Memory::read_with(&store, &context.home, Origins::read)?;
+    let (memory, origins) = records::list(context, args.scan)?;
     let model = &memory.model;
-    ui.warn(&memory.warnings[..memory.warnings.len().min(3)]);
+    ui.warn_briefly(&memory.warnings);
     let mut tensions: Vec<&Record> = model.all().filter(|record| record.kind == Kind::Tension).collect();
     tensions.sort_by_key(|tension| (model.state(tension), std::cmp::Reverse(tension.changed())));
     ui.report(
@@ -35,22 +28,12 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
         },
     );
     if !args.scan {
-        ui.warn(unseen(model).as_slice());
+        ui.warn(records::unseen_clashes(model).as_slice());
     }
     if tensions.first().is_some_and(|tension| model.is_live(tension)) {
         ui.hint("`forge resolve ID` closes one, and `forge review` goes through them");
     }
     Ok(())
-}
-
-/// Of many records that arrive at once, only the newest are compared unasked.
-pub(super) fn unseen(model: &Model) -> Option<Problem> {
-    if model.all().count() > MOST_COMPARED_UNASKED {
-        return None;
-    }
-    let clashes = Some(forge_memory::decisions::count_unseen_clashes(model)).filter(|clashes| *clashes > 0)?;
-    let problem = Problem::new(format!("{} of records that clash, with no tension yet", count(clashes, "pair")));
-    Some(problem.with_hint("`forge tensions --scan` raises them"))
 }
 
 fn show(model: &Model, tension: &Record) -> String {

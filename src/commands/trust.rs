@@ -1,10 +1,9 @@
 use forge_app::Context;
+use forge_app::trust::{
+    self, Conversation, EXPECTED_ACCURACY, FULL_BUDGET, Severity, Thresholds, Trust, VERDICTS_COUNTED, Verdict,
+};
 use forge_base::Problem;
 use forge_base::budget::line;
-use forge_memory::decisions::{
-    Conversation, EXPECTED_ACCURACY, FULL_BUDGET, Severity, Trust, VERDICTS_COUNTED, Verdict,
-};
-use forge_reading::classifier::Thresholds;
 use serde_json::{Value, json};
 
 use super::Outcome;
@@ -23,7 +22,7 @@ pub(crate) struct Args {}
 
 pub(crate) fn run(Args {}: Args, context: &Context, ui: &Ui) -> Outcome {
     let store = context.store()?;
-    let (_, (trust, latest)) = store.read_with(|_, memos| Ok((Trust::read(memos)?, Conversation::latest(memos)?)))?;
+    let (trust, latest) = trust::read(&store)?;
     let spending = Spending::read(context, &store, ui)?;
     ui.report(|| to_json(&trust, latest.as_ref(), &spending), || show(&trust, latest.as_ref()) + &spending.show());
     if latest

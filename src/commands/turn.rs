@@ -1,7 +1,7 @@
 use forge_app::Context;
 use forge_app::consult::Occasion;
-use forge_app::turn::{FrontEnd, Report, Request};
-use forge_memory::decisions::{Taken, Topic, What};
+use forge_app::records::What;
+use forge_app::turn::{FrontEnd, Report, Request, Taken, Topic};
 
 use super::{Outcome, code, effects, provider, text_or_stdin};
 use crate::ui::{FAINT, Ui, count};
@@ -26,12 +26,10 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     let (store, text) = (context.store()?, text_or_stdin(args.text)?);
-    if !args.dry_run {
-        code::refresh(&store, ui);
-    }
     let request =
         Request { text: &text, previous: args.previous.as_deref(), from: FrontEnd::Command { dry_run: args.dry_run } };
-    let Report { taken, precedents, .. } = forge_app::turn::take(context, &store, request)?;
+    let Report { taken, precedents, stale_index, .. } = forge_app::turn::take(context, &store, request)?;
+    ui.warn(stale_index.as_slice());
     ui.warn(&taken.outcome.warnings);
     ui.warn(context.provider.warnings());
     let mut told = taken.outcome.effects.clone();

@@ -1,9 +1,8 @@
-use forge_app::{Context, Found, Why};
+use forge_app::history::Event;
+use forge_app::recall::{Found, Why, short_id};
+use forge_app::{Context, Project};
 use forge_base::budget::line;
 use forge_base::time;
-use forge_memory::decisions::{Archived, Event};
-use forge_memory::shelf::short_id;
-use forge_store::{Memo, Project};
 use serde_json::{Value, json};
 
 use super::{Outcome, changes, events, recall, text_or_stdin};
@@ -19,14 +18,13 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     let store = context.store()?;
-    let why = forge_app::why(&store, &context.home, &text_or_stdin(args.wanted.join(" "))?)?;
-    let (_, imported) = store.read_with(|_, memos| Archived::read(memos, Some(&why.found.id)))?;
-    ui.warn(&why.warnings[..why.warnings.len().min(3)]);
-    ui.report(|| to_json(&why, &imported, store.project()), || show(&why, &imported));
+    let why = forge_app::recall::why(&store, &context.home, &text_or_stdin(args.wanted.join(" "))?)?;
+    ui.warn_briefly(&why.warnings);
+    ui.report(|| to_json(&why, store.project()), || show(&why));
     Ok(())
 }
 
-fn to_json(why: &Why, imported: &[Memo<Archived>], project: &Project) -> Value {
+fn to_json(why: &Why, project: &Project) -> Value {
     let record = |found: &Found| {
         let mut json = json!({"id": found.id, "kind": found.kind, "text": found.text, "source": found.source});
         found.fields.iter().for_each(|(name, value)| json[name] = value.clone());
@@ -41,13 +39,13 @@ fn to_json(why: &Why, imported: &[Memo<Archived>], project: &Project) -> Value {
         "record": record(&why.found),
         "relations": relations.collect::<Value>(),
         "quotes": quotes.collect::<Value>(),
-        "imported": imported.iter().map(events::archived_json).collect::<Value>(),
+        "imported": why.imported.iter().map(events::archived_json).collect::<Value>(),
         "history": why.operations.iter().map(|operation| changes::operation_json(operation, project)).collect::<Value>(),
         "others": why.others.iter().map(record).collect::<Value>(),
     })
 }
 
-fn show(why: &Why, imported: &[Memo<Archived>]) -> String {
+fn show(why: &Why) -> String {
     let brief = |found: &Found| {
         let status = found.fields.get("status").and_then(Value::as_str).filter(|status| *status != "decided");
         let status = status.map(|status| format!("{status} ")).unwrap_or_default();
@@ -69,7 +67,8 @@ fn show(why: &Why, imported: &[Memo<Archived>]) -> String {
         .quotes
         .iter()
         .map(|memo| format!("{FAINT}{}{FAINT:#}  \"{}\"", local_time(memo.time), line(&memo.body.quote, 400)));
-    let imported = imported
+    let imported = why
+        .imported
         .iter()
         .map(|memo| format!("{FAINT}{}{FAINT:#}  {}", local_time(memo.time), line(&memo.body.detail, 160)));
     let sections: [(&str, Vec<String>); 5] = [

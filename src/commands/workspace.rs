@@ -1,8 +1,8 @@
 use std::collections::BTreeSet;
 
-use forge_app::{Context, Memory, Preference, Workspace};
+use forge_app::projects::{Preference, Projects, project_id};
+use forge_app::{Context, Memory};
 use forge_base::budget::line;
-use forge_memory::decisions::project_id;
 use serde_json::{Value, json};
 
 use super::Outcome;
@@ -11,23 +11,20 @@ use crate::ui::{FAINT, STRONG, Ui, count};
 const PREFERENCES_SHOWN: usize = 20;
 
 /// List your projects, and the preferences that their records show
-///
-/// All of it is worked out afresh each time, so `workspace:rebuild` is the same command.
 #[derive(clap::Args)]
-#[command(alias = "workspace:rebuild")]
 pub(crate) struct Args {}
 
 pub(crate) fn run(Args {}: Args, context: &Context, ui: &Ui) -> Outcome {
-    let workspace = Workspace::read(context)?;
-    ui.warn(&workspace.warnings);
-    ui.report(|| to_json(&workspace), || show(&workspace));
-    if workspace.projects.is_empty() {
+    let projects = Projects::read(context)?;
+    ui.warn(&projects.warnings);
+    ui.report(|| to_json(&projects), || show(&projects));
+    if projects.all.is_empty() {
         ui.hint("`forge init` or `forge setup` in a project adds it");
     }
     Ok(())
 }
 
-fn to_json(workspace: &Workspace) -> Value {
+fn to_json(projects: &Projects) -> Value {
     let project = |memory: &Memory| json!({"id": project_id(&memory.name()), "name": memory.name(), "root": memory.project.root().to_string_lossy()});
     let preference = |preference: &Preference<'_>| {
         let sources = || preference.rejections.iter();
@@ -42,19 +39,19 @@ fn to_json(workspace: &Workspace) -> Value {
     };
     json!({
         "id": "ws_default",
-        "projects": workspace.projects.iter().map(project).collect::<Value>(),
-        "inferredPreferences": workspace.preferences().iter().map(preference).collect::<Value>(),
-        "riskProfile": Value::from_iter(workspace.risk_profile()),
+        "projects": projects.all.iter().map(project).collect::<Value>(),
+        "inferredPreferences": projects.preferences().iter().map(preference).collect::<Value>(),
+        "riskProfile": Value::from_iter(projects.risk_profile()),
     })
 }
 
-fn show(workspace: &Workspace) -> String {
+fn show(projects: &Projects) -> String {
     let mut text = format!("{STRONG}Projects{STRONG:#}\n");
-    for memory in &workspace.projects {
+    for memory in &projects.all {
         let root = line(&memory.project.root().to_string_lossy(), 500);
         text += &format!("  {}: {} {FAINT}({root}){FAINT:#}\n", line(&memory.name(), 100), memory.model.tally());
     }
-    let preferences = workspace.preferences();
+    let preferences = projects.preferences();
     if !preferences.is_empty() {
         text += &format!("\n{STRONG}Preferences{STRONG:#}\n");
     }
@@ -70,6 +67,6 @@ fn show(workspace: &Workspace) -> String {
         text += &format!("  and {rest} more, which `--json` lists\n");
     }
     text += &format!("\n{STRONG}Risk profile{STRONG:#}\n");
-    text.extend(workspace.risk_profile().map(|(area, profile)| format!("  {area}: {profile}\n")));
+    text.extend(projects.risk_profile().map(|(area, profile)| format!("  {area}: {profile}\n")));
     text
 }

@@ -74,7 +74,6 @@ fn the_workspace_shows_what_the_rejections_have_in_common() {
       market: moderate
       financial: moderate
     ");
-    assert_eq!(here.json(&["workspace:rebuild"]), here.json(&["workspace"]));
 }
 
 #[test]

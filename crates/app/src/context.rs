@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use forge_agents::Client;
 use forge_agents::hook::HookLog;
-use forge_base::Problem;
+use forge_base::{Hint, Problem};
 use forge_memory::decisions::Agent;
 use forge_store::{Home, Layout, Options, Project, Result, Store};
 
@@ -65,18 +65,6 @@ impl Context {
         Project::create(&self.directory, &self.home).map(|project| self.open(project))
     }
 
-    /// Lets hooks act in a project, and adds it to the user's list. Either is enough, so a failure is only a warning.
-    pub fn register(&self, store: &Store) -> Option<Problem> {
-        let _ = store.project().allow_hooks();
-        forge_store::Registry::add(&self.home, store.project(), &self.options).err().map(Problem::from)
-    }
-
-    /// For a project that was just set up: hides a GZOO Forge store from Git, and offers to import it.
-    pub fn greet_gzoo(&self, store: &Store) -> Vec<Problem> {
-        let unhidden = forge_memory::decisions::hide_gzoo_store(store).err().map(Problem::from);
-        unhidden.into_iter().chain(forge_memory::decisions::gzoo_offer(store.project())).collect()
-    }
-
     fn open(&self, project: Project) -> Store {
         Store::new(project, &LAYOUT, self.options.clone())
     }
@@ -96,4 +84,9 @@ impl<'a> Connection<'a> {
         let hooks_run = HookLog::of(store.project()).has_fired(self.client.and_then(Client::of_mcp_name));
         Agent { conversation: self.conversation, hooks_run }
     }
+}
+
+/// Whether a call failed for want of a project.
+pub fn is_no_project(problem: &Problem) -> bool {
+    problem.hint == forge_store::Error::NoProject(PathBuf::new()).hint()
 }

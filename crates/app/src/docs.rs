@@ -9,7 +9,7 @@ use forge_store::{Config, Home, Project};
 use jiff::Timestamp;
 use serde_json::{Map, Value};
 
-use crate::Found;
+use crate::recall::Found;
 
 /// The kind that a page has among the results of a recall.
 pub(crate) const KIND: &str = "doc";

@@ -8,7 +8,8 @@ use forge_base::budget::{clip, line};
 use forge_base::secrets::redacted;
 use forge_hub::{Cited, Members};
 
-use crate::{Context, Found, Memory, Query};
+use crate::recall::{Found, Query};
+use crate::{Context, Memory};
 
 /// The shelf, the decisions and the docs. A kind that is not named here is never shared.
 #[rustfmt::skip]
@@ -36,7 +37,7 @@ pub fn consult(context: &Context, target: &str, question: &str) -> Result<Option
     let mut memory = Memory::read_shared(&context.store()?, &context.home)?;
     let words = clip(question, QUESTION_BYTES);
     let query = Query { words: Some(&words), kinds: SHARED.to_vec(), limit: Some(RECORDS * 3), ..Query::default() };
-    let found = crate::recall_with_docs(&mut memory, &context.home, &query, (context.options.clock)())?.results;
+    let found = crate::recall::recall(&mut memory, &context, &query, None)?.results;
     let is_shared = |cited: &Cited| {
         SHARED.contains(&cited.kind) && cited.status.as_deref().is_none_or(|status| !OUTDATED.contains(&status))
     };

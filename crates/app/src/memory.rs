@@ -52,9 +52,8 @@ impl Memory {
 
     /// Only what the team has, for the hub, other projects, GitHub and files that Git takes.
     pub fn read_shared(store: &Store, home: &Home) -> Result<Self> {
-        let model = Model::prepare(store.project());
-        let memory = Self::of(store, home, store.read()?, |snapshot| model(snapshot).into_shared());
-        Ok(Self { is_shared: true, global: Global::default(), ..memory })
+        let memory = Self::of(store, home, store.read()?);
+        Ok(Self { model: memory.model.into_shared(), is_shared: true, global: Global::default(), ..memory })
     }
 
     /// For the brief and the load, which count as having told the user of records that vanished.
@@ -89,9 +88,8 @@ impl Memory {
     ) -> Result<(Self, T)> {
         let checkout = Checkout::of(store);
         let once = || -> Result<_> {
-            let model = Model::prepare(store.project());
             let (snapshot, (arrived, (recent, value))) = read(checkout.as_ref())?;
-            let mut memory = Self::of(store, home, snapshot, model);
+            let mut memory = Self::of(store, home, snapshot);
             memory.work = Work::of(recent, checkout.as_ref(), &mut memory.shelf, store.now());
             Ok((memory, value, arrived))
         };
@@ -106,17 +104,17 @@ impl Memory {
     }
 
     pub fn read_at(store: &Store, home: &Home, moment: Moment) -> Result<Self> {
-        Ok(Self::of(store, home, store.read_at(moment)?, |snapshot| Model::read(snapshot, store.project())))
+        Ok(Self::of(store, home, store.read_at(moment)?))
     }
 
-    fn of(store: &Store, home: &Home, snapshot: Snapshot, model: impl FnOnce(&Snapshot) -> Model) -> Self {
+    fn of(store: &Store, home: &Home, snapshot: Snapshot) -> Self {
         let (mut shelf, mut global) = (Shelf::read(&snapshot), Global::read(home));
         let config = Config::read(store.project());
         let mut warnings = [config.problems.clone(), snapshot.warnings()].concat();
         warnings.extend(forge_memory::decisions::gzoo_offer(store.project()));
         warnings.append(&mut global.warnings);
         warnings.append(&mut shelf.warnings);
-        let mut model = model(&snapshot);
+        let mut model = Model::read(&snapshot, store.project());
         warnings.append(&mut model.warnings);
         let models = home.forge.as_deref().map(forge_models::embedder::models_directory);
         Self {

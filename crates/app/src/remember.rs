@@ -5,7 +5,7 @@ use forge_memory::decisions::{Agent, Edit, Item, Kind, Outcome, Record, Remember
 use forge_store::Store;
 use serde_json::Value;
 
-use crate::{Connection, Context, Memory};
+use crate::{Connection, Context, Memory, related_code};
 
 const RELATED: usize = 5;
 
@@ -24,7 +24,8 @@ pub fn remember(context: &Context, connection: Connection<'_>, items: &[Value]) 
     let agent = connection.agent(&store);
     let items = read_items(context, &store, agent, items);
     forge_code::refresh(store.project());
-    let (records, outcome) = forge_memory::decisions::remember(&store, agent, &items)?;
+    let (records, outcome) =
+        forge_memory::decisions::remember(&store, agent, &items, &related_code::of_items(store.project(), &items))?;
     Ok(Report { related: related(context, &store, &outcome), records, outcome })
 }
 
@@ -52,7 +53,7 @@ pub(crate) fn related(context: &Context, store: &Store, outcome: &Outcome) -> Ve
     if captured.is_empty() {
         return Vec::new();
     }
-    let nearest = |memory: Memory| crate::nearest(&memory, &captured, RELATED).into_iter().cloned().collect();
+    let nearest = |memory: Memory| crate::recall::nearest(&memory, &captured, RELATED).into_iter().cloned().collect();
     Memory::read(store, &context.home).map(nearest).unwrap_or_default()
 }
 

@@ -3,11 +3,13 @@
 use std::time::Duration;
 
 use forge_base::Problem;
-use forge_memory::decisions::{Caller, Heard, Listener, Record, Speaker, Taken, Told, Turn};
-use forge_store::Store;
+use forge_memory::decisions::{self, Caller, Heard, Listener, Record, Speaker, Taking, Turn};
+use forge_store::{Repository, Store};
 use serde_json::Value;
 
-use crate::{Connection, Context, Memory, remember, reminders};
+use crate::{Connection, Context, Memory, projects, recall, related_code, remember};
+
+pub use forge_memory::decisions::{Taken, Topic};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Request<'a> {
@@ -33,7 +35,7 @@ pub struct Delivery<'a> {
     pub listener: Listener,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Report {
     pub taken: Taken,
     /// For an agent, the live records nearest to what was captured.
@@ -42,69 +44,80 @@ pub struct Report {
     pub precedents: Vec<String>,
     /// The code index is behind.
     pub stale_index: Option<Problem>,
-    /// For a hook, which gets nothing else.
-    pub told: Told,
+    /// What a hook tells the agent.
+    pub context: Option<String>,
+    /// What a hook tells the user.
+    pub notices: Vec<String>,
 }
 
 pub fn take(context: &Context, store: &Store, request: Request<'_>) -> Result<Report, Problem> {
-    let branch = store.project().repository().map(forge_store::Repository::head_name);
-    let base = |text, caller| Turn {
-        branch: branch.as_deref(),
-        previous: request.previous,
-        for_provider: context.provider.is_on(),
-        ..Turn::new(text, caller)
+    let (agent, speaker, items, dry_run) = match request.from {
+        FrontEnd::Hook(delivery) => return take_prompt(context, store, request.text, delivery),
+        FrontEnd::Command { dry_run } => (None, Speaker::User, &[][..], dry_run),
+        FrontEnd::Tool { connection, speaker, items } => (Some(connection.agent(store)), speaker, items, false),
     };
-    let mut report = Report {
-        taken: Taken::nothing(),
-        related: Vec::new(),
-        precedents: Vec::new(),
-        stale_index: None,
-        told: Told::default(),
-    };
-    if let FrontEnd::Hook(Delivery { conversation, key, listener }) = request.from {
-        let remind = |snapshot: &_, model: &_| reminders(store.project(), &context.home, snapshot, model, request.text);
-        let heard = Heard::prompt(store, conversation, request.text, key);
-        return Ok(Report { told: heard.keep(store, context.provider.is_on(), listener, &remind)?, ..report });
-    }
-
-    forge_memory::decisions::check_text(request.text)?;
+    decisions::check_text(request.text)?;
+    let mut report = Report::default();
     let typed = forge_agents::user_words(request.text);
-    let text = typed.as_deref().unwrap_or(request.text);
-    match request.from {
-        FrontEnd::Tool { connection, speaker, items } => {
-            let agent = connection.agent(store);
-            let items = remember::read_items(context, store, agent, items);
-            if typed.is_none() && items.is_empty() {
-                return Ok(report);
-            }
-            let is_hearsay = remember::is_hearsay(context, store, text);
-            // Where hooks run, they tell what the user wrote or picked.
-            let is_anothers = is_hearsay || typed.is_none() && !agent.hooks_run;
-            let speaker = if is_anothers { Speaker::System } else { speaker };
-            report.stale_index = forge_code::refresh(store.project()).1;
-            report.taken = forge_memory::decisions::take_turn(
-                store,
-                &Turn { speaker, items: &items, ..base(text, Caller::Tool(agent)) },
-            )?;
-            if is_hearsay {
-                report.taken.outcome.warnings.push(Problem::new("another workspace sent these words, not the user"));
-            }
-            report.related = remember::related(context, store, &report.taken.outcome);
-        }
-        FrontEnd::Command { dry_run } if typed.is_some() => {
-            report.taken = forge_memory::decisions::take_turn(store, &Turn { dry_run, ..base(text, Caller::Command) })?;
-        }
-        FrontEnd::Command { .. } | FrontEnd::Hook(_) => {}
+    if typed.is_none() && items.is_empty() {
+        return Ok(report);
     }
-    report.precedents = crate::precedents_of_turn(context, store.project(), &mut report.taken.outcome);
+    let project = store.project();
+    let text = typed.as_deref().unwrap_or(request.text);
+    let items = agent.map(|agent| remember::read_items(context, store, agent, items)).unwrap_or_default();
+    let is_hearsay = agent.is_some() && remember::is_hearsay(context, store, text);
+    // Where hooks run, they tell what the user wrote or picked.
+    let is_anothers = is_hearsay || typed.is_none() && agent.is_some_and(|agent| !agent.hooks_run);
+
+    if !dry_run {
+        report.stale_index = forge_code::refresh(project).1;
+    }
+    let related_code = match items.is_empty() {
+        true => related_code::of_turn(project, text, request.previous),
+        false => related_code::of_items(project, &items),
+    };
+    let branch = project.repository().map(Repository::head_name);
+    let turn = Turn {
+        text,
+        previous: request.previous,
+        branch: branch.as_deref(),
+        speaker: if is_anothers { Speaker::System } else { speaker },
+        caller: agent.map_or(Caller::Command, Caller::Tool),
+        items: &items,
+        dry_run,
+        for_provider: context.provider.is_on(),
+        related_code: &related_code,
+    };
+    report.taken = decisions::take_turn(store, &turn)?;
+    let outcome = &mut report.taken.outcome;
+    if is_hearsay {
+        outcome.warnings.push(Problem::new("another workspace sent these words, not the user"));
+    }
+    if agent.is_some() {
+        report.related = remember::related(context, store, outcome);
+    }
+    report.precedents = projects::precedents_of_turn(context, project, outcome);
     Ok(report)
 }
 
+fn take_prompt(context: &Context, store: &Store, text: &str, delivery: Delivery<'_>) -> Result<Report, Problem> {
+    let Delivery { conversation, key, listener } = delivery;
+    let heard = Heard::prompt(store, conversation, text, key);
+    let spooled = store.spool(&heard).ok();
+    let related_code = &related_code::of_turn(store.project(), text, None);
+    let told = heard.keep(store, spooled, Taking { for_provider: context.provider.is_on(), listener, related_code })?;
+    let context = told.prompt.and_then(|(prompt, seen)| {
+        let reminders = recall::reminders(store.project(), &context.home, &seen.snapshot, &seen.model, text);
+        prompt.finish(store, reminders, listener)
+    });
+    Ok(Report { context, notices: told.notices, ..Report::default() })
+}
+
 /// Does what a hook had no time for: fills the caches, and takes what is spooled.
-pub fn catch_up(context: &Context, store: &Store) -> Result<(), Problem> {
+pub(crate) fn catch_up(context: &Context, store: &Store) -> Result<(), Problem> {
     let Memory { snapshot, model, .. } = Memory::read(store, &context.home)?;
-    reminders(store.project(), &context.home, &snapshot, &model, "Any search builds the index");
-    forge_memory::decisions::catch_up(store, context.provider.is_on(), Duration::MAX)?;
+    recall::reminders(store.project(), &context.home, &snapshot, &model, "Any search builds the index");
+    decisions::catch_up(store, context.provider.is_on(), Duration::MAX)?;
     // Hooks that came meanwhile have left more.
-    Ok(forge_memory::decisions::catch_up(store, context.provider.is_on(), Duration::MAX)?)
+    Ok(decisions::catch_up(store, context.provider.is_on(), Duration::MAX)?)
 }

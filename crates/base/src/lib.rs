@@ -1,11 +1,14 @@
 //! What every layer needs: errors, text, time, budgets, secrets, files, locks and SQLite.
 
 pub mod budget;
+pub mod code_match;
 pub mod files;
 pub mod git;
+pub mod ids;
 pub mod json;
 pub mod lock;
 pub mod parallel;
+pub mod paths;
 pub mod private;
 mod problem;
 pub mod schema;

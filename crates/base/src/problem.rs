@@ -33,6 +33,14 @@ impl<E: Hint> From<E> for Problem {
     }
 }
 
+impl Hint for std::io::Error {
+    fn hint(&self) -> Option<String> {
+        use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+        let is_full = matches!(self.kind(), StorageFull | QuotaExceeded | FileTooLarge);
+        is_full.then(|| "nothing was changed; free some disk space and try again".to_owned())
+    }
+}
+
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.hint {

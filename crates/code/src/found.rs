@@ -1,55 +1,9 @@
-//! A piece of code that bears on a query.
+//! Choosing among matches.
 
-use forge_base::budget::line;
-use serde_json::{Value, json};
+pub use forge_base::code_match::Match;
+pub(crate) use forge_base::code_match::SURE;
 
-/// A match below this is shown when asked for, but never kept in a record or put before a model unasked.
-pub(crate) const SURE: f64 = 0.7;
 const MOST_RELATED_FILES: usize = 5;
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Match {
-    /// One of Cortex's types: `Dependency`, `Component`, `Interface`, `Pattern` and so on.
-    pub entity_type: String,
-    pub name: String,
-    pub description: String,
-    /// Relative to the project, with `/`.
-    pub file: String,
-    pub line: u32,
-    pub confidence: f64,
-    pub relationships: Vec<String>,
-    pub is_from_cortex: bool,
-}
-
-impl Match {
-    pub fn is_sure(&self) -> bool {
-        self.confidence >= SURE
-    }
-
-    /// `path:line`.
-    pub fn place(&self) -> String {
-        format!("{}:{}", line(&self.file, 300), self.line)
-    }
-
-    /// All but its place and relationships, as one line.
-    pub fn summary(&self) -> String {
-        let source = if self.is_from_cortex { " (from Cortex)" } else { "" };
-        format!("{}: {}{source}", line(&self.name, 120), line(&self.description, 240))
-    }
-
-    pub fn to_json(&self) -> Value {
-        json!({
-            "entityType": self.entity_type,
-            "name": self.name,
-            "description": self.description,
-            "filePath": self.file,
-            "line": self.line,
-            "confidence": (self.confidence * 100.0).round() / 100.0,
-            "relationships": self.relationships,
-            "source": if self.is_from_cortex { "cortex" } else { "index" },
-        })
-    }
-}
 
 /// The first sure match in each of the best few files.
 pub fn related_files(matches: Vec<Match>) -> Vec<Match> {

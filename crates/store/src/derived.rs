@@ -1,9 +1,6 @@
 //! Values worked out from files, cached by content so that a reader need not open ten thousand of them.
 
 use std::collections::HashMap;
-use std::path::Path;
-use std::thread::JoinHandle;
-use std::time::Duration;
 
 use forge_base::files::mix;
 use forge_base::sqlite::is_damage;
@@ -19,19 +16,6 @@ const WORTH_STORING: usize = 8;
 /// Values of other branches and past versions stay until there are this many more than are in use.
 const SPARE: usize = 200;
 
-/// The cached values, on their way from another thread while this one looks at the files.
-pub struct ReadAhead<T>(JoinHandle<Loaded<T>>);
-
-type Loaded<T> = rusqlite::Result<Vec<(i64, Option<T>)>>;
-
-impl<T: DeserializeOwned + Send + 'static> ReadAhead<T> {
-    /// `None` if there is no cache to read.
-    pub fn start(project: &Project) -> Option<Self> {
-        let path = Some(project.cache_file()).filter(|path| path.is_file())?;
-        std::thread::Builder::new().spawn(move || load(&path)).ok().map(Self)
-    }
-}
-
 impl Snapshot {
     /// `derive` of each `wanted` file, in the order of their paths. It must depend on the path and content alone.
     ///
@@ -44,7 +28,6 @@ impl Snapshot {
         version: u64,
         wanted: impl Fn(&str) -> bool,
         derive: impl Fn(&str) -> T,
-        ahead: Option<ReadAhead<T>>,
         at_most: usize,
     ) -> Option<Vec<T>> {
         let files: Vec<_> = self.files.iter().filter(|(path, _)| wanted(path)).collect();
@@ -58,11 +41,7 @@ impl Snapshot {
         let mut values: Vec<Option<T>> = files.iter().map(|_| None).collect();
         let mut unused = Vec::new();
         let is_cached = files.len() >= WORTH_STORING;
-        let loaded = match ahead.and_then(|ahead| ahead.0.join().ok()) {
-            Some(loaded) => loaded,
-            None if is_cached => load(&project.cache_file()),
-            None => Ok(Vec::new()),
-        };
+        let loaded = if is_cached { load(project) } else { Ok(Vec::new()) };
         let loaded = loaded.map(|rows| {
             for (key, value) in rows {
                 match value.and_then(|value| Some((missing.remove(&key)?, value))) {
@@ -80,7 +59,7 @@ impl Snapshot {
         if is_cached
             && !missing.is_empty()
             && !self.is_past()
-            && let Some(db) = open(&project.cache_file())
+            && let Ok(db) = project.open_cache()
         {
             let new = missing.into_iter().filter_map(|(key, at)| Some((key, encode(key, &values[at])?)));
             let stale = if unused.len() > files.len() + SPARE { unused } else { Vec::new() };
@@ -92,8 +71,8 @@ impl Snapshot {
     }
 }
 
-fn load<T: DeserializeOwned>(path: &Path) -> Loaded<T> {
-    let Some(db) = open(path) else { return Ok(Vec::new()) };
+fn load<T: DeserializeOwned>(project: &Project) -> rusqlite::Result<Vec<(i64, Option<T>)>> {
+    let Ok(db) = project.open_cache() else { return Ok(Vec::new()) };
     if !db.table_exists(None, "derived")? {
         return Ok(Vec::new());
     }
@@ -124,10 +103,6 @@ fn words(bytes: &[u8]) -> impl Iterator<Item = u64> {
     let (whole, rest) = bytes.as_chunks();
     let last = (!rest.is_empty()).then(|| rest.iter().fold(0, |word, byte| word << 8 | u64::from(*byte)));
     whole.iter().map(|word| u64::from_be_bytes(*word)).chain(last)
-}
-
-fn open(path: &Path) -> Option<Connection> {
-    forge_base::sqlite::open_cache(path, Duration::from_millis(50)).ok()
 }
 
 fn store(mut db: Connection, mut new: Vec<(i64, Vec<u8>)>, stale: &[i64]) -> rusqlite::Result<()> {

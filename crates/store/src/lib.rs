@@ -35,7 +35,6 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 pub use config::{Config, GuardMode, Setting, Settings};
-pub use derived::ReadAhead;
 pub use document::{Change, Document, ROOT, Version, id_of};
 pub use error::{Error, Result};
 pub use git::{Blobs, Repository, Stages};

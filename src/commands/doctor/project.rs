@@ -5,7 +5,6 @@ use forge_base::Problem;
 use forge_store::Registry;
 
 use super::{Subject, Verdict};
-use crate::commands::tensions;
 use crate::ui::{count, local_time};
 
 pub(super) fn files(subject: &Subject<'_>) -> Vec<Verdict> {
@@ -27,7 +26,7 @@ pub(super) fn files(subject: &Subject<'_>) -> Vec<Verdict> {
     }
     verdicts.extend(memory.warnings.iter().filter(is_news).map(|problem| Verdict::warning(CHECK, problem.clone())));
     verdicts.extend(memory.config.unknown_keys().map(|problem| Verdict::warning(CHECK, problem)));
-    let clashes = tensions::unseen(&memory.model);
+    let clashes = forge_app::records::unseen_clashes(&memory.model);
     verdicts.extend(clashes.map(|problem| Verdict::warning(CHECK, problem)));
     if let Err(error) = Registry::read(home) {
         verdicts.push(Verdict::failure(CHECK, error.into()));

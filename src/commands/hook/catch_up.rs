@@ -2,11 +2,7 @@
 
 use std::process::{Command, Stdio};
 
-use forge_app::Context;
-use forge_app::guard::Rules;
-use forge_store::Project;
-
-use crate::commands::Outcome;
+use forge_app::Project;
 
 pub(super) const FLAG: &str = "--catch-up";
 
@@ -20,13 +16,4 @@ pub(super) fn start(project: &Project) {
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     let _ = command.spawn();
-}
-
-pub(super) fn run(context: &Context) -> Outcome {
-    let Some(store) = context.store_for_hook()? else { return Ok(()) };
-    let work = || -> Outcome {
-        forge_app::turn::catch_up(context, &store)?;
-        Ok(Rules::cached(&store).map(drop)?)
-    };
-    store.alone(work)?.unwrap_or(Ok(()))
 }

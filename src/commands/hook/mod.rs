@@ -1,9 +1,6 @@
 //! `forge hook`. Whatever happens, it prints one JSON object and exits with 0 within a second.
 
 mod catch_up;
-mod guard;
-mod hub;
-mod respond;
 
 use std::ffi::OsString;
 use std::io::{IsTerminal, Write};
@@ -13,10 +10,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use forge_agents::hook::{Answer, Event, HookLog, Moment};
-use forge_app::Context;
+use forge_app::{Context, Project, Store};
 use forge_base::Problem;
 use forge_base::budget::line;
-use forge_store::{Project, Store};
 use jiff::Timestamp;
 use serde_json::json;
 
@@ -45,7 +41,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, context: &Context, _: &Ui) -> Outcome {
     if args.catch_up {
-        return catch_up::run(context);
+        return forge_app::hook::catch_up(context);
     }
     answer(Some(context.directory.clone()));
     Ok(())
@@ -140,5 +136,5 @@ fn work(directory: Option<PathBuf>, progress: &Shared, started: Instant) -> Resu
     let may_act = |store: &Store| store.project().allows_hooks(&context.home);
     let Some(store) = context.store_for_hook()?.filter(may_act) else { return Ok(Answer::default()) };
     note(progress, |progress| progress.project = Some(store.project().clone()));
-    respond::to(&event?, &store, &context)
+    forge_app::hook::answer(&event?, &store, &context)
 }

@@ -1,13 +1,11 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use forge_app::Context;
+use forge_app::gzoo::{self, Database, Imported, ProviderSettings, Report, Rows, Source};
+use forge_app::records::{Commitment, Kind, Record, noun};
+use forge_app::{Context, Store};
 use forge_base::budget::line;
-use forge_base::{Problem, slug};
-use forge_memory::decisions::{Imported, Kind, Rows, noun};
-use forge_memory::gzoo::{Database, Project as Source, ProviderSettings};
-use forge_memory::shelf::Init;
-use forge_store::{Config, Project, Share, Store};
+use forge_base::slug;
 use serde_json::{Value, json};
 
 use crate::commands::{Outcome, not_blank};
@@ -29,39 +27,11 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
-    let missing =
-        || forge_memory::gzoo::Error::Missing(context.directory.join(Project::display(forge_memory::gzoo::FILE)));
-    let here = context.store_if_any()?.ok_or_else(missing)?;
-    for path in forge_memory::gzoo::FILES {
-        here.project()
-            .safe_file(path)
-            .map_err(|fault| forge_store::Error::Unreadable { path: Project::display(path), fault })?;
-    }
-    let database = Database::read(&here.project().forge_directory(), &here.project().prepare_local_directory()?)?;
+    let variable = |name: &str| std::env::var(name).ok();
+    let Report { database, store, imported, settings } =
+        gzoo::import(context, args.project.as_deref(), args.into.as_deref(), &variable)?;
     let source = database.project(args.project.as_deref())?;
-    let store = match args.into {
-        Some(directory) => {
-            std::fs::create_dir_all(context.directory.join(&directory))
-                .map_err(|error| Problem::new(format!("cannot create `{}`: {error}", directory.display())))?;
-            context.enter(Some(&directory))?.create_store()?
-        }
-        None => here.clone(),
-    };
-
-    forge_memory::decisions::hide_gzoo_store(&here)?;
-    let name = Some(source.name.as_str()).filter(|_| Config::read(store.project()).name.is_none());
-    let share = forge_memory::shelf::init(&store, Init { name, ..Init::default() })?.share;
-    let mut imported = forge_memory::decisions::import_gzoo(&store, source)?;
-    if database.current().is_none_or(|current| current.id == source.id) {
-        forge_memory::decisions::mark_gzoo_imported(here.project())?;
-    }
-    imported.warnings.extend(context.register(&store));
-    imported.warnings.extend(ignored_by_git(&store).filter(|_| share != Share::None));
-    imported.warnings.extend(tracked_by_git(&here));
-
     let others: Vec<&Source> = database.projects.iter().filter(|other| other.id != source.id).collect();
-    let settings = ProviderSettings::find(here.project().root(), &|name| std::env::var(name).ok());
-    let settings = settings.filter(|_| !context.provider.is_on() && imported.rows.events > 0);
     ui.report(
         || to_json(source, &store, &imported, &others, settings.as_ref()),
         || {
@@ -78,26 +48,6 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     Ok(())
 }
 
-/// GZOO Forge's own setup had Git ignore all of `.forge/`.
-fn ignored_by_git(store: &Store) -> Option<Problem> {
-    let git = store.project().repository()?;
-    let probe = Project::display("model/goal.md");
-    git.run(&["check-ignore", "--quiet", "--no-index", &probe]).ok()?;
-    let verdict = git.run(&["check-ignore", "--verbose", "--no-index", &probe]).ok()?;
-    let verdict = String::from_utf8_lossy(&verdict);
-    let mut parts = verdict.split('\t').next()?.rsplitn(3, ':');
-    let (_pattern, number, file) = (parts.next()?, parts.next()?, parts.next()?);
-    let problem = Problem::new("Git ignores `.forge/`, so the records will not reach your team");
-    Some(problem.with_hint(format!("to share them, remove line {number} of `{file}`; the old database stays ignored")))
-}
-
-fn tracked_by_git(store: &Store) -> Option<Problem> {
-    let file = Project::display(forge_memory::gzoo::FILE);
-    store.project().repository()?.run(&["ls-files", "--error-unmatch", &file]).ok()?;
-    let problem = Problem::new(format!("Git tracks `{file}`, which holds every prompt that GZOO Forge saw"));
-    Some(problem.with_hint(format!("`git rm --cached {file}` stops that; earlier commits keep their copies")))
-}
-
 fn to_json(
     source: &Source,
     store: &Store,
@@ -107,9 +57,7 @@ fn to_json(
 ) -> Value {
     let project =
         |it: &Source| json!({"id": it.id, "name": it.name, "events": it.events.len(), "turns": it.turns.len()});
-    let ids = |records: &[forge_memory::decisions::Record]| {
-        records.iter().map(|record| record.id.as_str()).collect::<Value>()
-    };
+    let ids = |records: &[Record]| records.iter().map(|record| record.id.as_str()).collect::<Value>();
     json!({
         "project": project(source),
         "projectRoot": store.project().root().to_string_lossy(),
@@ -134,7 +82,7 @@ fn show(source: &Source, store: &Store, imported: &Imported) -> String {
         pairs.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, &noun)).collect()
     };
     let added = |kind: &Kind| imported.added.iter().filter(|record| record.kind == *kind).count();
-    let kinds = Kind::ALL.iter().map(|kind| (added(kind), noun(*kind, forge_memory::decisions::Commitment::Decided)));
+    let kinds = Kind::ALL.iter().map(|kind| (added(kind), noun(*kind, Commitment::Decided)));
     let files = counts(kinds.chain([(imported.has_specification.into(), "specification".to_owned())]).collect());
     let Rows { events, turns, sessions, notices } = imported.rows;
     let rows = [(events, "event"), (turns, "turn"), (sessions, "session"), (notices, "notice")];

@@ -128,7 +128,7 @@ fn every_command_and_flag_that_is_named_exists() {
         let in_blocks =
             all(r"(?ms)^```sh no-run\n(.*?)^```", &page).into_iter().flat_map(|it| all(r"(?m)^(forge [^#\n]*)", it));
         for line in all(r"`(forge [a-z][^`]*)`", &page).into_iter().chain(in_blocks) {
-            let words = format!("{} ", line.replace("\n", " ").replace("workspace:rebuild", "workspace"));
+            let words = format!("{} ", line.replace("\n", " "));
             let (name, command) = commands.iter().rfind(|(name, _)| words.starts_with(&format!("{name} "))).unwrap();
             let next = words[name.len()..].trim_start();
             let is_unknown = command.has_subcommands() && next.starts_with(|c: char| c.is_ascii_lowercase());

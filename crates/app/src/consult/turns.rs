@@ -128,7 +128,7 @@ fn read(meter: &Meter<'_>, lease: &mut Lease) -> Result<Outcome, Error> {
             max_tokens: CLASSIFY_TOKENS,
         })?;
         if answer["class"] == prompts::NOISE {
-            return Ok(forge_memory::decisions::apply_reading(store, lease, &[], &[])?);
+            return Ok(forge_memory::decisions::apply_reading(store, lease, &[], &[], &Default::default())?);
         }
         lease.matters = true;
     }
@@ -148,7 +148,13 @@ fn read(meter: &Meter<'_>, lease: &mut Lease) -> Result<Outcome, Error> {
     {
         return Err(Error::Unusable(fault.to_owned()));
     }
-    Ok(forge_memory::decisions::apply_reading(store, lease, &items, &related)?)
+    Ok(forge_memory::decisions::apply_reading(
+        store,
+        lease,
+        &items,
+        &related,
+        &crate::related_code::of_items(store.project(), &items),
+    )?)
 }
 
 fn item(given: &mut Value, root: &Path) -> Item {

@@ -1,7 +1,7 @@
 //! `forge add`: a record in the user's own words, with no extraction.
 
 use forge_base::Problem;
-use forge_reading::classifier::Tone;
+use forge_reading::classifier::{Tone, read_statement};
 use forge_store::{Scope, Store};
 
 use crate::decisions::edit::{Edit, check_reason, check_statement};
@@ -10,7 +10,7 @@ use crate::decisions::error::{Error, Result};
 use crate::decisions::extract::{Proposal, Standing, built_in};
 use crate::decisions::memos::Extractor;
 use crate::decisions::model::ladder::Warrant;
-use crate::decisions::{Key, Kind, Model, Record, find, place, work};
+use crate::decisions::{Key, Kind, Model, Record, RelatedCode, find, place, work};
 
 /// What a text is added as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,12 +32,20 @@ pub struct Addition<'a> {
     pub depends_on: Vec<&'a str>,
     pub files: Vec<&'a str>,
     pub forbids: Vec<&'a str>,
+    pub related_code: RelatedCode,
+}
+
+impl Addition<'_> {
+    /// The text without a reason that it may hold.
+    pub fn statement(&self) -> String {
+        if self.reason.is_some() { self.text.to_owned() } else { read_statement(self.text).statement }
+    }
 }
 
 pub fn add(store: &Store, addition: &Addition<'_>) -> Result<Outcome> {
     check_statement(addition.text)?;
     check_reason(addition.reason.unwrap_or_default())?;
-    let finding = forge_reading::classifier::read_statement(addition.text);
+    let finding = read_statement(addition.text);
     let record = match addition.kind.unwrap_or(AddAs::Record(built_in::kind(&finding))) {
         AddAs::Record(kind) => match addition.reason {
             Some(reason) => built_in::record(kind, addition.text, Some(reason), &finding),
@@ -57,6 +65,7 @@ pub fn add(store: &Store, addition: &Addition<'_>) -> Result<Outcome> {
     let standing = if is_open { Standing::Leaning } else { Standing::Firm(Warrant::COMMAND) };
 
     let ((), mut outcome) = work::run(store, "add", |work| {
+        work.related_code = addition.related_code.clone();
         let mut record = record.clone();
         for (key, ids) in [(Key::Supersedes, &addition.supersedes), (Key::DependsOn, &addition.depends_on)] {
             for id in ids {

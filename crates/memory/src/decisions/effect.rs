@@ -1,7 +1,7 @@
 //! What a turn or a command did, record by record, and how to say it.
 
 use forge_base::Problem;
-use forge_code::Match;
+use forge_base::code_match::Match;
 use forge_reading::classifier::Class;
 use forge_store::Scope;
 use serde_json::{Value, json};
@@ -176,7 +176,7 @@ pub(crate) fn quoted_ids(effects: &[Effect]) -> Vec<String> {
 pub fn noun(kind: Kind, level: Commitment) -> String {
     match kind {
         Kind::Exploration => "open question".to_owned(),
-        Kind::Decision | Kind::Constraint | Kind::Rejection if level < Commitment::Decided => format!("leaning {kind}"),
+        _ if kind.is_rule() && level < Commitment::Decided => format!("leaning {kind}"),
         _ => kind.to_string(),
     }
 }

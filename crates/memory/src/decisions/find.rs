@@ -1,6 +1,7 @@
 //! Finding the one record that an id or a few words mean.
 
 use forge_base::budget::line;
+use forge_base::ids;
 
 use crate::decisions::Record;
 use crate::decisions::error::{Error, Result};
@@ -12,12 +13,7 @@ const CHOICES_SHOWN: usize = 5;
 
 /// The record with this id, or the only one whose id starts so.
 pub(crate) fn by_id<'a>(records: impl IntoIterator<Item = &'a Record>, id: &str) -> Result<Option<&'a Record>> {
-    let id = id.trim();
-    let found: Vec<&Record> = records.into_iter().filter(|record| record.id.starts_with(id)).collect();
-    match found.iter().find(|record| record.id == id) {
-        Some(exact) => Ok(Some(exact)),
-        None => only(found, id),
-    }
+    only(ids::matching(records, id.trim(), |record| &record.id), id)
 }
 
 /// The one of `choices` that `hint` names or describes. `text` gives the words to look in.

@@ -8,17 +8,18 @@ use forge_base::secrets;
 use forge_store::{Repository, Spooled, Store};
 use serde::{Deserialize, Serialize};
 
+use crate::decisions::code::RelatedCode;
 use crate::decisions::error::{Error, Result};
-use crate::decisions::hooks::{self, Listener, Picked, Prompt, REMINDER, Remind};
+use crate::decisions::hooks::{self, Listener, Picked, Prompt, Told};
 use crate::decisions::memos::new_id;
 use crate::decisions::turn::{self, Caller, MAX_TURN_BYTES, Turn};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Heard {
     /// The key of its turn, by which it is known to have been taken.
-    pub(crate) id: String,
-    pub(crate) conversation: String,
-    pub(crate) branch: Option<String>,
+    id: String,
+    conversation: String,
+    branch: Option<String>,
     words: Words,
 }
 
@@ -30,13 +31,12 @@ enum Words {
     Reply { text: String, scheduled: Vec<String> },
 }
 
-/// What a hook passes on.
-#[derive(Debug, Default)]
-pub struct Told {
-    /// To the agent.
-    pub context: Option<String>,
-    /// To the user.
-    pub notices: Vec<String>,
+/// The circumstances in which it is taken.
+#[derive(Clone, Copy, Debug)]
+pub struct Taking<'a> {
+    pub for_provider: bool,
+    pub listener: Listener,
+    pub related_code: &'a RelatedCode,
 }
 
 impl Heard {
@@ -62,35 +62,36 @@ impl Heard {
         Self { id: new_id("turn"), conversation: conversation.to_owned(), branch, words }
     }
 
-    /// Spools this, finishes what came before it, and takes it. After an error that may pass, it stays spooled.
-    pub fn keep(&self, store: &Store, for_provider: bool, listener: Listener, remind: Remind<'_>) -> Result<Told> {
-        let spooled = store.spool(self).ok();
+    /// Finishes what came before this, and takes it. After an error that may pass, it stays `spooled`.
+    pub fn keep(&self, store: &Store, spooled: Option<Spooled>, taking: Taking<'_>) -> Result<Told> {
+        let earlier = take_earlier(store, spooled.as_ref(), taking.for_provider, Duration::MAX);
         // Without a place in the spool, out of order is better than never.
-        take_earlier(store, spooled.as_ref(), for_provider, Duration::MAX)
-            .or_else(|error| if spooled.is_some() { Err(error) } else { Ok(()) })?;
-        let told = self.take(store, for_provider, listener, remind);
+        if spooled.is_some() {
+            earlier?;
+        }
+        let told = self.take(store, taking);
         if let Some(spooled) = spooled.filter(|_| is_over(&told)) {
             spooled.finish();
         }
         told
     }
 
-    fn take(&self, store: &Store, for_provider: bool, listener: Listener, remind: Remind<'_>) -> Result<Told> {
+    fn take(&self, store: &Store, Taking { for_provider, listener, related_code }: Taking<'_>) -> Result<Told> {
+        let branch = self.branch.as_deref();
+        let mut told = Told::default();
         match &self.words {
-            Words::Prompt { text, .. } if turn::check_text(text).is_err() => Ok(Told::default()),
+            Words::Prompt { text, .. } if turn::check_text(text).is_err() => {}
             Words::Prompt { text, key } => {
-                let branch = self.branch.as_deref();
-                let turn = Turn { branch, for_provider, ..Turn::new(text, Caller::Hook(&self.conversation)) };
-                turn::take_prompt(store, &turn, &self.id, Prompt { key, listener }, remind)
+                let turn =
+                    Turn { branch, for_provider, related_code, ..Turn::new(text, Caller::Hook(&self.conversation)) };
+                told = turn::take_prompt(store, &turn, &self.id, Prompt { key, listener })?;
             }
-            Words::Picks(picks) => {
-                hooks::hear_picks(store, self, picks)?;
-                Ok(Told { context: Some(REMINDER.to_owned()), ..Told::default() })
-            }
+            Words::Picks(picks) => hooks::hear_picks(store, &self.conversation, &self.id, picks)?,
             Words::Reply { text, scheduled } => {
-                Ok(Told { notices: hooks::end_turn(store, self, text, scheduled, listener)?, ..Told::default() })
+                told.notices = hooks::end_turn(store, &self.conversation, branch, text, scheduled, listener)?;
             }
         }
+        Ok(told)
     }
 }
 
@@ -105,7 +106,8 @@ fn take_earlier(store: &Store, own: Option<&Spooled>, for_provider: bool, within
         if started.elapsed() > within {
             return Ok(false);
         }
-        let take = || heard.take(then, for_provider, Listener::Gone, &|_, _| Vec::new());
+        let take =
+            || heard.take(then, Taking { for_provider, listener: Listener::Gone, related_code: RelatedCode::NONE });
         // A prompt that meets a bug must not stop every later command. Its words are in the journal by then.
         match catch_unwind(AssertUnwindSafe(take)) {
             Ok(Err(busy @ Error::Store(forge_store::Error::Busy(_)))) => Err(busy),

@@ -4,18 +4,17 @@ use std::time::Duration;
 
 use forge_base::budget::line;
 use forge_base::{secrets, time};
-use forge_store::{Durability, Memo, MemoBody, Memos, NewMemo, Snapshot, Store};
+use forge_store::{Durability, Memo, MemoBody, Memos, NewMemo, Store};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::decisions::announce;
 use crate::decisions::conversation::Conversation;
 use crate::decisions::error::Result;
-use crate::decisions::heard::Heard;
 use crate::decisions::memos::{Channel, LIFETIME, Said, Speaker};
 use crate::decisions::remember::validate::letters;
 use crate::decisions::surface::{Notice, Topic};
 use crate::decisions::work::{Seen, Work};
-use crate::decisions::{Model, announce};
 
 /// Not every client numbers its turns, so two events with one key are the same only if they come this close.
 const REDELIVERY_WINDOW: Duration = Duration::from_secs(5);
@@ -27,7 +26,7 @@ const REMINDERS_REMEMBERED: usize = 300;
 const SCHEDULED_LETTERS: usize = 200;
 
 /// What the agent is told with a turn that may hold something lasting.
-pub(crate) const REMINDER: &str = "Forge: if the user has just stated or accepted something that should still hold next \
+pub const REMINDER: &str = "Forge: if the user has just stated or accepted something that should still hold next \
     month, forge_remember records it for later conversations. An order for the task in hand needs nothing.";
 const PRIVATE_REMINDER: &str = "forge_remember with the same quote replaces it with your wording, for the team.";
 const QUOTED_BYTES: usize = 80;
@@ -37,9 +36,6 @@ pub struct Reminder {
     pub id: String,
     pub line: String,
 }
-
-/// The records that bear on a prompt, best first.
-pub(crate) type Remind<'a> = &'a dyn Fn(&Snapshot, &Model) -> Vec<Reminder>;
 
 /// What a prompt event adds to its turn.
 #[derive(Clone, Copy, Debug)]
@@ -64,9 +60,18 @@ impl Listener {
     }
 }
 
+/// What came of something that a hook heard.
+#[derive(Default)]
+pub struct Told {
+    /// For the user.
+    pub notices: Vec<String>,
+    /// For a prompt that is answered, with the records among which to look for reminders.
+    pub prompt: Option<(PromptContext, Seen)>,
+}
+
 /// What the agent is told with a prompt, but for the records that bear on it.
 #[derive(Clone, Debug)]
-pub(crate) struct Context {
+pub struct PromptContext {
     conversation: String,
     head: String,
     /// The records that it tells of already.
@@ -87,7 +92,7 @@ impl Prompt<'_> {
         conversation: &mut Conversation,
         notices: &[Notice],
         is_likely: bool,
-    ) -> Option<Context> {
+    ) -> Option<PromptContext> {
         conversation.delivery = Some((self.key.to_owned(), time::format(work.now())));
         conversation.undelivered = None;
         if self.listener == Listener::Gone {
@@ -117,16 +122,16 @@ impl Prompt<'_> {
             work.code.iter().map(|found| format!("{} ({})", found.place(), line(&found.name, 40))).collect();
         let tail = format!("Code that the new record bears on: {}\n", places.join(", "));
         let tail = if places.is_empty() { String::new() } else { tail };
-        Some(Context { conversation: conversation.id.clone(), head, told, tail })
+        Some(PromptContext { conversation: conversation.id.clone(), head, told, tail })
     }
 }
 
-impl Context {
-    /// Adds the records that the conversation has not been reminded of. The search runs without the lock.
-    pub(crate) fn finish(self, store: &Store, seen: &Seen, remind: Remind<'_>, listener: Listener) -> Option<String> {
+impl PromptContext {
+    /// Adds those of `reminders`, best first, that the conversation has not had. Returns what the agent is told now.
+    pub fn finish(self, store: &Store, reminders: Vec<Reminder>, listener: Listener) -> Option<String> {
         let (mut text, mut recalled) = (self.head, Vec::new());
         let mut heading = "Records in Forge, this project's memory, that bear on the prompt:\n";
-        for Reminder { id, line } in remind(&seen.snapshot, &seen.model).into_iter().take(REMINDERS) {
+        for Reminder { id, line } in reminders.into_iter().take(REMINDERS) {
             let item = format!("{heading}- {line}\n");
             if !self.told.contains(&id) && text.len() + item.len() <= CONTEXT_BYTES {
                 text += &item;
@@ -223,18 +228,18 @@ pub(crate) fn is_scheduled(memos: Memos<'_>, conversation: &str, prompt: &str) -
 /// Returns the lines that the user has yet to see.
 pub(crate) fn end_turn(
     store: &Store,
-    heard: &Heard,
+    conversation: &str,
+    branch: Option<&str>,
     text: &str,
     scheduled: &[String],
     listener: Listener,
 ) -> forge_store::Result<Vec<String>> {
-    let conversation = &heard.conversation;
     store.remember(Durability::PowerCut, |memos, new| {
         let after_turn = Conversation::resume(memos, conversation)?.turns;
         // Cursor ends a turn twice, and the second time without its message.
         let has_reply = |reply: Memo<Reply>| reply.body.after_turn == after_turn;
         if !text.is_empty() || !memos.last_with_key(conversation)?.is_some_and(has_reply) {
-            let reply = Reply { text: text.to_owned(), after_turn, branch: heard.branch.clone() };
+            let reply = Reply { text: text.to_owned(), after_turn, branch: branch.map(str::to_owned) };
             new.push(NewMemo::new(conversation, &reply).lasting(LIFETIME));
         }
         // A prompt that has fallen due may have left the list while it waits, so none is forgotten.
@@ -264,13 +269,13 @@ pub struct Picked {
 }
 
 /// Keeps picks as words that the agent may quote. The assistant wrote them, so the built-in reader takes none.
-pub(crate) fn hear_picks(store: &Store, heard: &Heard, picks: &[Picked]) -> forge_store::Result<()> {
+pub(crate) fn hear_picks(store: &Store, conversation: &str, id: &str, picks: &[Picked]) -> forge_store::Result<()> {
     store.remember(Durability::PowerCut, |memos, new| {
-        let index = Conversation::resume(memos, &heard.conversation)?.turns;
+        let index = Conversation::resume(memos, conversation)?.turns;
         for (number, pick) in picks.iter().enumerate() {
-            let key = format!("{}{number}", heard.id);
+            let key = format!("{id}{number}");
             let said = Said {
-                conversation: heard.conversation.clone(),
+                conversation: conversation.to_owned(),
                 index,
                 channel: Channel::Pick,
                 speaker: Speaker::User,

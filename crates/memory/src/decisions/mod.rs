@@ -43,14 +43,17 @@ pub use add::{AddAs, Addition, add};
 pub use announce::take_announcements;
 pub use backfill::{Backfill, Backfilled, MOST_BACKFILLED};
 pub use candidates::{Candidate, Fate};
+pub use code::RelatedCode;
 pub use conversation::Conversation;
 pub use edit::{Edit, edit, find_editable, project_path};
 pub use effect::{Effect, Outcome, What, noun};
 pub use error::{Error, Result};
 pub use exchange::{Exchanges, LastExchange, Whose};
-pub use heard::{Heard, Told, catch_up};
+pub use heard::{Heard, Taking, catch_up};
 pub use history::{Event, last_turn};
-pub use hooks::{CONTEXT_BYTES, Listener, Picked, Reminder, is_answered, take_undelivered};
+pub use hooks::{
+    CONTEXT_BYTES, Listener, Picked, PromptContext, REMINDER, Reminder, Told, is_answered, take_undelivered,
+};
 pub use import::{
     Archived, GZOO_IMPORT, Imported, Rows, Table, gzoo_offer, hide_gzoo_store, import_gzoo, mark_gzoo_imported,
 };
@@ -73,7 +76,8 @@ pub use spec::{
 };
 pub use surface::trust::{EXPECTED_ACCURACY, FULL_BUDGET, Trust, VERDICTS_COUNTED, Verdict};
 pub use surface::{Notice, Priority, Topic};
-pub use turn::{Caller, MAX_TURN_BYTES, Taken, Turn, check_text, load_tables_meanwhile, take_turn};
+pub use turn::{Caller, MAX_TURN_BYTES, Taken, Turn, check_text, take_turn};
 pub use verbs::{Approver, Closing, approve, end_conversation, keep_private, reopen, resolve, resolve_all, retire};
 pub use version::Named;
 pub use waiting::Waiting;
+pub use work::Seen;

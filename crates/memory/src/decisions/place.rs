@@ -12,7 +12,7 @@ use crate::decisions::memos::{Extractor, Provenance, Step, new_id};
 use crate::decisions::remember::validate::{self, Testimony, holds, overlap};
 use crate::decisions::surface::trust;
 use crate::decisions::work::Work;
-use crate::decisions::{Key, Kind, Record, code, correct, edit, goal, propagate};
+use crate::decisions::{Key, Kind, Record, correct, edit, goal, propagate};
 
 /// How far back to look for a candidate or a capture that a proposal repeats.
 const RECENT_MEMOS: usize = 100;
@@ -235,6 +235,7 @@ fn hold(work: &mut Work<'_>, proposal: Proposal) -> Result<()> {
         _ => {
             let Proposal { mut record, extractor, quote, confidence, correction, .. } = proposal;
             record.id = new_id(record.kind.prefix());
+            work.related_code.attach(&mut record);
             let (turn, doubt) = (work.source.turn.clone(), doubt.clone());
             let candidate = Candidate {
                 record,
@@ -269,7 +270,11 @@ pub(crate) fn born(proposal: &Proposal) -> Record {
 fn create(work: &mut Work<'_>, proposal: &Proposal) -> Result<()> {
     let mut record = born(proposal);
     propagate::link(&work.model, &mut record);
-    code::attach(work, &mut record);
+    for found in work.related_code.attach(&mut record) {
+        if work.code.iter().all(|known| known.place() != found.place()) {
+            work.code.push(found.clone());
+        }
+    }
     let record = work.create(record)?;
     work.trace(&record.id, Step::Created, Some(proposal));
     work.report(What::Recorded, &record, "");

@@ -1,19 +1,17 @@
 //! The pipeline for one turn: classify, extract, model, propagate, surface.
 
-use std::sync::Once;
-
 use forge_base::budget::clip;
 use forge_base::{Problem, secrets};
 use forge_reading::classifier::{Class, Reading};
 use forge_store::{Memo, NewMemo, Store};
 use serde_json::Value;
 
+use crate::decisions::code::RelatedCode;
 use crate::decisions::conversation::Conversation;
 use crate::decisions::effect::{Effect, Outcome, What, quoted_ids};
 use crate::decisions::error::{Error, Result};
 use crate::decisions::extract::{Proposal, built_in};
-use crate::decisions::heard::Told;
-use crate::decisions::hooks::{self, Context, Listener, Prompt, Remind};
+use crate::decisions::hooks::{self, Listener, Prompt, PromptContext, Told};
 use crate::decisions::memos::{Channel, Extractor, LIFETIME, Said, Speaker, Summary, confidence_word, new_id};
 use crate::decisions::remember::validate::{self, NOT_THE_USERS};
 use crate::decisions::remember::witness::{Witness, users_turns};
@@ -21,7 +19,7 @@ use crate::decisions::remember::{self, Agent, Item, Remembered};
 use crate::decisions::surface::trust::Trust;
 use crate::decisions::surface::{self, Notice};
 use crate::decisions::work::{self, Source, Work};
-use crate::decisions::{Evidence, Kind, Record, accept, announce, place, second};
+use crate::decisions::{Evidence, accept, announce, place, second};
 
 pub const MAX_TURN_BYTES: usize = 1 << 20;
 /// The journal keeps the start and the end of a longer text.
@@ -52,6 +50,7 @@ pub struct Turn<'a> {
     pub dry_run: bool,
     /// Whether a provider is on, so that the user's words are also queued for it.
     pub for_provider: bool,
+    pub related_code: &'a RelatedCode,
 }
 
 impl<'a> Turn<'a> {
@@ -65,6 +64,7 @@ impl<'a> Turn<'a> {
             items: &[],
             dry_run: false,
             for_provider: false,
+            related_code: RelatedCode::NONE,
         }
     }
 }
@@ -85,12 +85,12 @@ pub struct Taken {
     /// What a hook made of the same words, if one captured them first.
     pub captured_earlier: Option<Vec<String>>,
     /// What a prompt hook tells the agent.
-    context: Option<Context>,
+    context: Option<PromptContext>,
 }
 
-impl Taken {
-    /// For a turn that is passed over.
-    pub fn nothing() -> Self {
+/// For a turn that is passed over.
+impl Default for Taken {
+    fn default() -> Self {
         Self {
             class: Class::Noise,
             confidence: confidence_word(1.0),
@@ -105,7 +105,9 @@ impl Taken {
             context: None,
         }
     }
+}
 
+impl Taken {
     pub fn to_json(&self) -> Value {
         let mut json = self.outcome.to_json_with_class(Some(self.class));
         json["confidence"] = self.confidence.into();
@@ -118,7 +120,6 @@ impl Taken {
 
 pub fn take_turn(store: &Store, turn: &Turn<'_>) -> Result<Taken> {
     check_text(turn.text)?;
-    load_tables_meanwhile();
     let (text, previous) = (secrets::redacted(turn.text), turn.previous.map(|text| secrets::redacted(&ends(text))));
     let (redacted, key) = (Turn { text: &text, previous: previous.as_deref(), ..*turn }, new_id("turn"));
     let run = |work: &mut Work<'_>| take(work, &redacted, &key, None);
@@ -130,29 +131,21 @@ pub fn take_turn(store: &Store, turn: &Turn<'_>) -> Result<Taken> {
 }
 
 /// For a turn that a hook heard and redacted. Taking it again under the same `key` changes nothing.
-pub(crate) fn take_prompt(
-    store: &Store,
-    turn: &Turn<'_>,
-    key: &str,
-    prompt: Prompt<'_>,
-    remind: Remind<'_>,
-) -> Result<Told> {
-    load_tables_meanwhile();
+pub(crate) fn take_prompt(store: &Store, turn: &Turn<'_>, key: &str, prompt: Prompt<'_>) -> Result<Told> {
     let run = |work: &mut Work<'_>| take(work, turn, key, Some(prompt));
     let (taken, _, seen) = work::run_and_keep(store, forge_store::Kind::Write, "turn", run)?;
-    let context = taken.context.and_then(|context| context.finish(store, &seen, remind, prompt.listener));
-    seen.model.discard();
-    Ok(Told { context, notices: taken.announcements })
+    Ok(Told { notices: taken.announcements, prompt: taken.context.map(|context| (context, seen)) })
 }
 
 fn take(work: &mut Work<'_>, turn: &Turn<'_>, key: &str, prompt: Option<Prompt<'_>>) -> Result<Taken> {
+    work.related_code = turn.related_code.clone();
     let setting = Setting::find(work, turn, key)?;
     if let Some(prompt) = prompt
         && (prompt.is_redelivered(&setting.conversation, work.now())
             || work.memos.last_with_key::<Summary>(key)?.is_some()
             || hooks::is_scheduled(work.memos, &setting.conversation.id, turn.text)?)
     {
-        return Ok(Taken::nothing());
+        return Ok(Taken::default());
     }
     // An earlier attempt may have come this far.
     if setting.is_new && work.memos.last_with_key::<Said>(key)?.is_none() {
@@ -164,14 +157,6 @@ fn take(work: &mut Work<'_>, turn: &Turn<'_>, key: &str, prompt: Option<Prompt<'
         second::enqueue(work, key, work.project);
     }
     stages(work, turn, setting, prompt)
-}
-
-/// The first turn or search in a process has tables to load, and another core can do that while this one reads files.
-pub fn load_tables_meanwhile() {
-    static STARTED: Once = Once::new();
-    STARTED.call_once(|| {
-        drop(std::thread::Builder::new().spawn(|| Record::new(Kind::Decision, "Use Redis").read_statement()))
-    });
 }
 
 /// Refuses a text that is empty, binary or too long.

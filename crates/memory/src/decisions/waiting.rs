@@ -22,18 +22,14 @@ impl<'a> Waiting<'a> {
             let [a, b] = model.sides(tension);
             Some(Self::Tension(tension, [a?, b?]))
         });
-        let records = [Kind::Goal, Kind::Decision, Kind::Constraint, Kind::Rejection]
-            .into_iter()
-            .flat_map(|kind| model.live(kind));
+        let records = [Kind::Goal].into_iter().chain(Kind::rules()).flat_map(|kind| model.live(kind));
         let leanings = records.filter(|record| !record.is_firm()).map(Self::Leaning);
         candidates.iter().map(Self::Candidate).chain(leanings).chain(tensions).collect()
     }
 
     /// The user's own commitments, less those that they chose to keep so.
     pub fn private(model: &'a Model, kept: &HashSet<String>) -> Vec<Self> {
-        let records = [Kind::Goal, Kind::Decision, Kind::Constraint, Kind::Rejection]
-            .into_iter()
-            .flat_map(|kind| model.live(kind));
+        let records = [Kind::Goal].into_iter().chain(Kind::rules()).flat_map(|kind| model.live(kind));
         let own = records.filter(|record| record.scope == Scope::Me && record.is_firm() && !kept.contains(&record.id));
         own.filter(|record| !record.is_inherited()).map(Self::Private).collect()
     }

@@ -3,16 +3,17 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use forge_base::code_match::Match;
 use forge_base::{Problem, time};
-use forge_code::Match;
 use forge_store::{Draft, Memo, Memos, NewMemo, Project, ROOT, Scope, Snapshot, Store};
 use jiff::Timestamp;
 
+use crate::decisions::code::RelatedCode;
 use crate::decisions::effect::{Effect, Outcome, What};
 use crate::decisions::error::{Error, Result};
 use crate::decisions::extract::Proposal;
 use crate::decisions::memos::{Extractor, Provenance, Said, Step, new_id};
-use crate::decisions::model::{Ahead, render};
+use crate::decisions::model::render;
 use crate::decisions::{Key, Kind, Model, Record, announce};
 
 /// More files than this, as after a clone or an upgrade, would keep others waiting.
@@ -39,6 +40,8 @@ pub(crate) struct Work<'a> {
     pub(crate) source: Source,
     pub(crate) effects: Vec<Effect>,
     pub(crate) warnings: Vec<Problem>,
+    pub(crate) related_code: RelatedCode,
+    /// What the new records bear on.
     pub(crate) code: Vec<Match>,
     pub(crate) project: &'a Project,
     pub(crate) snapshot: &'a Snapshot,
@@ -64,17 +67,16 @@ pub(crate) fn run_as<T>(
     action: &str,
     change: impl Fn(&mut Work<'_>) -> Result<T>,
 ) -> Result<(T, Outcome)> {
-    let (value, outcome, seen) = run_and_keep(store, kind, action, change)?;
-    seen.model.discard();
+    let (value, outcome, _) = run_and_keep(store, kind, action, change)?;
     Ok((value, outcome))
 }
 
 /// What an operation worked on, for slow work after the lock is released.
-pub(crate) struct Seen {
+pub struct Seen {
     /// The files before it.
-    pub(crate) snapshot: Snapshot,
+    pub snapshot: Snapshot,
     /// The records after it.
-    pub(crate) model: Model,
+    pub model: Model,
 }
 
 pub(crate) fn run_and_keep<T>(
@@ -85,9 +87,8 @@ pub(crate) fn run_and_keep<T>(
 ) -> Result<(T, Outcome, Seen)> {
     let mut at_most = PARSED_UNDER_LOCK;
     loop {
-        let mut ahead = Ahead::start(store.project());
         let (snapshot, written) = store.read_and_write(kind, action, |draft| {
-            let model = Model::read_parsing(draft.snapshot(), draft.project(), ahead.take(), at_most);
+            let model = Model::read_parsing(draft.snapshot(), draft.project(), at_most);
             model.map(|model| apply(draft, model, &change)).transpose()
         })?;
         if let Some((value, mut outcome, model)) = written.value {
@@ -96,7 +97,7 @@ pub(crate) fn run_and_keep<T>(
             return Ok((value, outcome, Seen { snapshot, model }));
         }
         // This fills the cache while others may write.
-        Model::read(&snapshot, store.project()).discard();
+        Model::read(&snapshot, store.project());
         at_most = usize::MAX;
     }
 }
@@ -124,10 +125,8 @@ fn apply<T>(
 
 /// As [`run`], writing nothing. The records that it would make have no ids.
 pub(crate) fn rehearse<T>(store: &Store, change: impl Fn(&mut Work<'_>) -> Result<T>) -> Result<(T, Outcome)> {
-    let ahead = Ahead::start(store.project());
     let (_, rehearsed) = store.read_with(|snapshot, memos| {
-        let mut work =
-            Work::new(snapshot, store.project(), memos, None, Model::read_after(snapshot, store.project(), ahead));
+        let mut work = Work::new(snapshot, store.project(), memos, None, Model::read(snapshot, store.project()));
         Ok(change(&mut work).map(|value| {
             for effect in work.effects.iter_mut().filter(|effect| !snapshot.exists(&effect.record.path)) {
                 effect.record.id.clear();
@@ -153,6 +152,7 @@ impl<'a> Work<'a> {
             source: Source::default(),
             effects: Vec::new(),
             warnings: Vec::new(),
+            related_code: RelatedCode::default(),
             code: Vec::new(),
             project,
             snapshot,

@@ -2,16 +2,17 @@
 //!
 //! A verdict names the version that the page showed. Taking one back names the verdict, and needs its result to stand.
 
-use forge_app::changes::{Headline, notable};
+use forge_app::history::{Headline, notable};
+use forge_app::records::{self, Approver, Closing, Edit, Effect, Outcome};
 use forge_base::Problem;
-use forge_memory::decisions::{Approver, Closing, Edit, Effect, Error, Outcome};
+use forge_memory::decisions::Error;
 use serde_json::{Value, json};
 
 use crate::page::api::{Answer, Call, Refusal};
 use crate::page::views::{self, TITLE_BYTES};
 
 pub(crate) fn approve(call: &Call<'_>) -> Answer {
-    judged(call, forge_memory::decisions::approve(&call.store, call.arguments.seen()?, Approver::User))
+    judged(call, records::approve(&call.store, call.arguments.seen()?, Approver::User))
 }
 
 pub(crate) fn edit(call: &Call<'_>) -> Answer {
@@ -19,11 +20,11 @@ pub(crate) fn edit(call: &Call<'_>) -> Answer {
     let mut edit = Edit::default();
     given.statement.as_ref().map(|statement| edit.set_statement(statement)).transpose()?;
     given.reason.as_ref().map(|reason| edit.set_reason(reason)).transpose()?;
-    judged(call, forge_memory::decisions::edit(&call.store, given.seen()?, &edit))
+    judged(call, records::edit(&call.store, given.seen()?, &edit))
 }
 
 pub(crate) fn retire(call: &Call<'_>) -> Answer {
-    judged(call, forge_memory::decisions::retire(&call.store, call.arguments.seen()?, None))
+    judged(call, records::retire(&call.store, call.arguments.seen()?, None))
 }
 
 pub(crate) fn resolve(call: &Call<'_>) -> Answer {
@@ -31,11 +32,11 @@ pub(crate) fn resolve(call: &Call<'_>) -> Answer {
     let both_stay = if given.dismiss { Closing::Dismiss } else { Closing::Resolve };
     let closing = given.keep.as_deref().map_or(both_stay, Closing::Keep);
     let reason = given.reason.as_deref().unwrap_or_default();
-    judged(call, forge_memory::decisions::resolve(&call.store, given.seen()?, closing, reason, Approver::User))
+    judged(call, records::resolve(&call.store, given.seen()?, closing, reason, Approver::User))
 }
 
 pub(crate) fn reopen(call: &Call<'_>) -> Answer {
-    let outcome = unless_stale(call, forge_memory::decisions::reopen(&call.store, call.arguments.id()?))?;
+    let outcome = unless_stale(call, records::reopen(&call.store, call.arguments.id()?))?;
     let said = outcome.effects.iter().map(|effect| format!("Back in review: {}", effect.record.cited()));
     Ok(json!({"said": said.collect::<Value>(), "undo": null}))
 }

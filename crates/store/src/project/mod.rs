@@ -245,6 +245,11 @@ impl Project {
         self.private_directory().join("cache.db")
     }
 
+    /// Waits only briefly for another process, since a cache is never worth a delay.
+    pub fn open_cache(&self) -> rusqlite::Result<rusqlite::Connection> {
+        forge_base::sqlite::open_cache(&self.cache_file(), std::time::Duration::from_millis(200))
+    }
+
     /// Holds the code index of each worktree, which can be deleted at any time.
     pub fn code_directory(&self) -> PathBuf {
         self.private_directory().join("code")

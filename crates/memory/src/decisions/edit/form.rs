@@ -29,8 +29,9 @@ impl Edit {
     }
 
     /// Holds only what differs from `shown`, so that a change made meanwhile to another part stays.
-    pub fn of_form(text: &str, shown: &Record, root: &Path) -> Result<Self> {
-        let (yaml, reason) = split(text).map_err(Error::Form)?;
+    pub fn of_form(saved: &[u8], shown: &Record, root: &Path) -> Result<Self> {
+        let text = forge_base::text::decode(saved).map_err(Error::Form)?.text;
+        let (yaml, reason) = split(&text).map_err(Error::Form)?;
         let front = Frontmatter::parse(yaml).map_err(Error::Form)?;
         let known = ["title", "kind", "scope"].into_iter().chain(LISTS.map(Key::as_str));
         if let Some(key) = front.key_beyond(known.clone()) {

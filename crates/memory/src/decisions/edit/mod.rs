@@ -2,9 +2,10 @@
 
 mod form;
 
-use std::path::{Component, Path};
+use std::path::Path;
 
 use forge_base::budget::line;
+use forge_base::paths::relative;
 use forge_base::time;
 use forge_store::{Scope, Store};
 
@@ -236,16 +237,4 @@ fn check_pattern(pattern: &str) -> Result<()> {
 /// A path as Git may get it: relative to the project, with `/` between its parts.
 pub fn project_path(file: &str, root: &Path) -> Result<String> {
     relative(file, root).ok_or_else(|| Error::OutsideProject(line(file, 200)))
-}
-
-fn relative(file: &str, root: &Path) -> Option<String> {
-    let (path, mut parts) = (root.join(file.replace('\\', "/")), Vec::new());
-    for component in path.strip_prefix(root).ok()?.components() {
-        match component {
-            Component::ParentDir => drop(parts.pop()?),
-            Component::Normal(name) => parts.push(name.to_string_lossy()),
-            _ => {}
-        }
-    }
-    Some(if parts.is_empty() { ".".to_owned() } else { parts.join("/") })
 }

@@ -101,7 +101,7 @@ impl Model {
             "version": origins.operations,
             "intent": self.intent(origins),
         });
-        for kind in [Kind::Decision, Kind::Constraint, Kind::Rejection, Kind::Exploration, Kind::Tension] {
+        for kind in Kind::ALL.iter().copied().filter(|kind| *kind != Kind::Goal) {
             let mut records: Vec<&Record> = self.all().filter(|record| record.kind == kind).collect();
             records.sort_by_key(|record| record.text(Key::Created));
             json[kind.plural()] = records.into_iter().map(|record| self.node(record, origins)).collect();

@@ -15,7 +15,7 @@ use std::collections::HashMap;
 use forge_base::Problem;
 use forge_base::budget::line;
 use forge_language::technology;
-use forge_store::{Project, ReadAhead, RecordFolder, Scope, Snapshot};
+use forge_store::{Project, RecordFolder, Scope, Snapshot};
 use serde::{Deserialize, Serialize};
 
 use self::ladder::{Commitment, DEPENDENTS_TO_LOCK, Evidence};
@@ -43,8 +43,6 @@ pub(crate) struct Entry {
     pub(crate) keys: Vec<u32>,
 }
 
-pub(crate) type Ahead = ReadAhead<Option<Box<Entry>>>;
-
 impl Entry {
     pub(crate) fn of(record: Record) -> Self {
         let mut keys = record.kind.stance().map(|_| record.read_statement().keys()).unwrap_or_default();
@@ -67,31 +65,16 @@ pub struct Model {
 
 impl Model {
     pub fn read(snapshot: &Snapshot, project: &Project) -> Self {
-        Self::read_after(snapshot, project, None)
-    }
-
-    /// Starts to load the parsed records on another thread, for a caller that is about to look at the files.
-    pub fn prepare(project: &Project) -> impl FnOnce(&Snapshot) -> Self {
-        let ahead = Ahead::start(project);
-        move |snapshot| Self::read_after(snapshot, project, ahead)
-    }
-
-    pub(crate) fn read_after(snapshot: &Snapshot, project: &Project, ahead: Option<Ahead>) -> Self {
-        Self::read_parsing(snapshot, project, ahead, usize::MAX).unwrap_or_default()
+        Self::read_parsing(snapshot, project, usize::MAX).unwrap_or_default()
     }
 
     /// `None` if that would take parsing more files than `at_most`.
-    pub(crate) fn read_parsing(
-        snapshot: &Snapshot,
-        project: &Project,
-        ahead: Option<Ahead>,
-        at_most: usize,
-    ) -> Option<Self> {
+    pub(crate) fn read_parsing(snapshot: &Snapshot, project: &Project, at_most: usize) -> Option<Self> {
         let versions = CACHE_VERSION << 32 | u64::from(forge_reading::clash::VERSION);
         let version = forge_language::hash(versions ^ technology::DIGEST, env!("CARGO_PKG_VERSION"));
         let read = |path: &str| parse::parse(path, &snapshot.text(path)?).ok()?.map(Entry::of).map(Box::new);
         let mut files: Vec<Box<Entry>> =
-            snapshot.derived(project, version, is_model_path, read, ahead, at_most)?.into_iter().flatten().collect();
+            snapshot.derived(project, version, is_model_path, read, at_most)?.into_iter().flatten().collect();
         files.extend(noted::read(snapshot).map(|record| Box::new(Entry { record, keys: Vec::new() })));
         files.sort_by(|a, b| a.record.id.cmp(&b.record.id));
         let mut entries = files.into_iter().map(|entry| *entry).collect();
@@ -161,14 +144,6 @@ impl Model {
     /// Whether a tension has lapsed because a side was reworded.
     pub(crate) fn has_lapsed(&self, tension: &Record) -> bool {
         self.rejudged.get(&tension.id).is_some_and(Option::is_none)
-    }
-
-    /// Frees a large model on another thread, since that takes about as long as reading it did.
-    pub(crate) fn discard(self) {
-        const LARGE: usize = 200;
-        if self.entries.len() >= LARGE {
-            drop(std::thread::Builder::new().spawn(move || drop(self)));
-        }
     }
 
     /// Adds a record, or replaces the one with its id.

@@ -28,7 +28,7 @@ pub(crate) fn parse(path: &str, text: &str) -> Result<Option<Record>, Fault> {
     }
     let kind = front.text("type")?.ok_or_else(|| Fault::Other("its frontmatter has no `type`".to_owned()))?;
     let Some(kind) = Kind::parse(&kind) else {
-        let folder = Kind::ALL.iter().find(|known| path.split('/').nth(1) == Some(&known.plural()));
+        let folder = Kind::ALL.iter().find(|known| path.split('/').nth(1) == Some(known.plural()));
         return folder.map_or(Ok(None), |_| Err(not_one_of("type", Kind::WORDS)));
     };
 

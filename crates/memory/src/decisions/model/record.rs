@@ -29,14 +29,42 @@ words! {
 }
 
 impl Kind {
-    /// What its ids start with.
-    pub(crate) fn prefix(self) -> &'static str {
-        if self == Self::Goal { "int" } else { &self.as_str()[..3] }
+    /// Those that a person or an agent can record. Forge raises tensions itself.
+    pub fn stated() -> impl Iterator<Item = Self> {
+        Self::ALL.iter().copied().filter(|kind| *kind != Self::Tension)
     }
 
-    /// Its folder, and its list in `forge://model`.
-    pub fn plural(self) -> String {
-        if self == Self::Goal { "intent".to_owned() } else { format!("{self}s") }
+    /// Those that bind the project.
+    pub fn rules() -> impl Iterator<Item = Self> {
+        Self::ALL.iter().copied().filter(|kind| kind.is_rule())
+    }
+
+    pub fn is_rule(self) -> bool {
+        self.stance().is_some()
+    }
+
+    /// The start of its ids; its folder, which is also its list in `forge://model`; and its heading.
+    const fn names(self) -> [&'static str; 3] {
+        match self {
+            Self::Goal => ["int", "intent", "Goal"],
+            Self::Decision => ["dec", "decisions", "Decisions"],
+            Self::Constraint => ["con", "constraints", "Constraints"],
+            Self::Rejection => ["rej", "rejections", "Rejections"],
+            Self::Exploration => ["exp", "explorations", "Open questions"],
+            Self::Tension => ["ten", "tensions", "Tensions"],
+        }
+    }
+
+    pub(crate) fn prefix(self) -> &'static str {
+        self.names()[0]
+    }
+
+    pub fn plural(self) -> &'static str {
+        self.names()[1]
+    }
+
+    pub fn heading(self) -> &'static str {
+        self.names()[2]
     }
 
     /// How it binds the project, for the kinds that can clash.

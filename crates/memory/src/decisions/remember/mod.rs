@@ -12,6 +12,7 @@ use forge_store::{Scope, Store};
 use serde::Serialize;
 
 use self::witness::Witness;
+use crate::decisions::code::RelatedCode;
 use crate::decisions::effect::{Effect, Outcome, What};
 use crate::decisions::error::{Error, Result};
 use crate::decisions::memos::Extractor;
@@ -101,9 +102,23 @@ impl Remembered {
     }
 }
 
+impl Item {
+    /// For a new decision or open question.
+    pub fn choice(&self) -> Option<&str> {
+        let is_choice = matches!(self.edit.kind, Some(Kind::Decision | Kind::Exploration));
+        self.edit.statement.as_deref().filter(|_| is_choice && self.id.is_none())
+    }
+}
+
 /// `forge_remember`: all the items as one operation, with a result for each.
-pub fn remember(store: &Store, agent: Agent<'_>, items: &[Item]) -> Result<(Vec<Remembered>, Outcome)> {
+pub fn remember(
+    store: &Store,
+    agent: Agent<'_>,
+    items: &[Item],
+    related_code: &RelatedCode,
+) -> Result<(Vec<Remembered>, Outcome)> {
     work::run(store, "remember", |work| {
+        work.related_code = related_code.clone();
         work.source.conversation = agent.conversation.to_owned();
         work.tells_user = agent.hooks_run;
         let witness = if agent.hooks_run { Witness::Hooks } else { Witness::Agent };

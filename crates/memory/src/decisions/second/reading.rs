@@ -5,6 +5,7 @@ use forge_base::time;
 use forge_store::{Memo, NewMemo, Store};
 
 use super::Lease;
+use crate::decisions::code::RelatedCode;
 use crate::decisions::edit::MAX_STATEMENT_BYTES;
 use crate::decisions::effect::{Outcome, What, quoted_ids};
 use crate::decisions::error::Result;
@@ -47,12 +48,19 @@ pub fn related_records(store: &Store, turn: &Memo<Said>) -> Result<Vec<Record>> 
 /// Validates and places a provider's items as one operation, and takes the turn off the queue.
 ///
 /// `shown` are the records that it saw: it may name no others.
-pub fn apply_reading(store: &Store, lease: &Lease, items: &[Item], shown: &[Record]) -> Result<Outcome> {
+pub fn apply_reading(
+    store: &Store,
+    lease: &Lease,
+    items: &[Item],
+    shown: &[Record],
+    related_code: &RelatedCode,
+) -> Result<Outcome> {
     let Memo { key, body: said, .. } = &lease.turn;
     let ((), mut outcome) = work::run(store, "provider", |work| {
         if !lease.stands(work.memos)? {
             return Ok(());
         }
+        work.related_code = related_code.clone();
         work.remember(lease.fulfilled());
         // A purge takes the turn and its summary, and nothing of it may come back.
         let Some(Memo { body: mut summary, .. }) = work.memos.last_with_key::<Summary>(key)? else { return Ok(()) };

@@ -3,9 +3,10 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
+use forge_app::Memory;
 use forge_app::consult::{Occasion, Readings};
+use forge_app::projects::{Precedent, Projects};
 use forge_app::turn::{FrontEnd, Report, Request};
-use forge_app::{Memory, Precedent, Workspace};
 use forge_base::Problem;
 use forge_base::budget::{self, line};
 use forge_base::schema::{Arguments, Field, Shape, json_schema};
@@ -298,8 +299,8 @@ fn bulk_resolve(&Call { context, given, connection }: &Call<'_>) -> Result<Reply
 fn query_memory(&Call { context, given, .. }: &Call<'_>) -> Result<Reply, Problem> {
     let given = Arguments::check(QUERY, given)?;
     context.store()?;
-    let workspace = Workspace::read(context)?;
-    let matches = workspace.search(given.required("query"), 5);
+    let projects = Projects::read(context)?;
+    let matches = projects.search(given.required("query"), 5);
     let first = match matches.len() {
         0 => "No relevant matches in the user's projects.".to_owned(),
         count => format!("Found {count} relevant match(es):"),

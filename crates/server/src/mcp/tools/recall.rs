@@ -1,6 +1,7 @@
 //! `forge_recall`.
 
-use forge_app::{KINDS, Memory, Query, RECALL_BYTES};
+use forge_app::Memory;
+use forge_app::recall::{KINDS, Query, RECALL_BYTES};
 use forge_base::Problem;
 use forge_base::schema::{Arguments, Field, Shape, json_schema};
 use serde_json::Value;
@@ -49,7 +50,6 @@ fn recall(&Call { context, given: raw, .. }: &Call<'_>) -> Result<Reply, Problem
         offset: given.number("offset").unwrap_or(0),
     };
     let mut memory = Memory::read(&context.store()?, &context.home)?;
-    let (now, cortex) = ((context.options.clock)(), context.code.cortex());
-    let recalled = forge_app::recall_with_code(&mut memory, &context.home, &query, now, cortex)?;
+    let recalled = forge_app::recall::recall(&mut memory, context, &query, Some(context.code.cortex()))?;
     Ok(recalled.to_json(Some(RECALL_BYTES), &memory.warnings).into())
 }

@@ -187,9 +187,9 @@ fn shape(&Call { context, given, .. }: &Call<'_>) -> Result<Reply, Problem> {
 
 fn init(&Call { context, given, .. }: &Call<'_>) -> Result<Reply, Problem> {
     let given = Arguments::check(INIT, given)?;
-    let (name, force, store) = (given.text("projectName"), given.flag("force"), context.create_store()?);
-    let mut done = forge_memory::shelf::init(&store, Init { name, force, must_be_new: name.is_none(), share: None })?;
-    done.warnings.extend(context.register(&store).into_iter().chain(context.greet_gzoo(&store)));
+    let name = given.text("projectName");
+    let force = given.flag("force");
+    let (store, done) = forge_app::init::init(context, Init { name, force, must_be_new: name.is_none(), share: None })?;
     let project = store.project();
     let message = match (done.is_new, done.operation) {
         (true, _) => "Created the project.".to_owned(),

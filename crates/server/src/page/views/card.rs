@@ -1,6 +1,6 @@
 //! One record, in the form that every view shows.
 
-use forge_app::Found;
+use forge_app::recall::Found;
 use forge_base::budget::{clip, line};
 use forge_base::time;
 use forge_memory::decisions::{Candidate, Key, Kind, Record};
@@ -52,7 +52,7 @@ fn without_sides(reading: &Reading, record: &Record) -> Value {
         "isEditable": model.is_live(record) && !record.is_noted() && !record.is_inherited() && record.kind != Kind::Tension,
     });
 
-    let mut related = forge_app::relations(memory, &record.id);
+    let mut related = forge_app::recall::relations(memory, &record.id);
     related.retain(|(how, _)| *how != "Between");
     card["moreRelations"] = related.len().saturating_sub(RELATIONS_SHOWN).into();
     let related = related.into_iter().take(RELATIONS_SHOWN).filter_map(|(how, id)| {

@@ -1,7 +1,7 @@
 //! History: the operations, and one of them with the brief that it left.
 
 use forge_app::Memory;
-use forge_app::changes::{Difference, Headline, differences, notable};
+use forge_app::history::{Difference, Headline, differences, notable};
 use forge_base::budget::clip;
 use forge_base::time;
 use forge_store::{Change, Moment, Operation};

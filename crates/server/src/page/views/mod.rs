@@ -42,7 +42,7 @@ impl Reading {
     fn read(call: &Call<'_>, wants_quotes: bool) -> Result<Self, Problem> {
         let revision = call.store.revision();
         let (memory, (candidates, quotes)) = Memory::read_with(&call.store, &call.context.home, |memos| {
-            let quotes = if wants_quotes { forge_app::quotes(memos, None)? } else { Vec::new() };
+            let quotes = if wants_quotes { forge_app::recall::quotes(memos, None)? } else { Vec::new() };
             Ok((Candidate::pending(memos)?, quotes))
         })?;
         Ok(Self { revision, memory, candidates, quotes })

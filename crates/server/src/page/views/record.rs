@@ -1,7 +1,7 @@
 //! One record of any kind, whole, with its history.
 
-use forge_app::Query;
-use forge_app::changes::{holder, notable};
+use forge_app::history::{holder, notable};
+use forge_app::recall::Query;
 use forge_base::Problem;
 use forge_base::budget::line;
 use serde_json::{Value, json};
@@ -36,7 +36,7 @@ fn card_of(call: &Call<'_>, reading: &mut Reading, id: &str) -> Answer {
         card::of_candidate(candidate)
     } else {
         let query = Query { id: Some(id), ..Query::default() };
-        let recalled = forge_app::recall_with_docs(&mut reading.memory, &call.context.home, &query, call.store.now())?;
+        let recalled = forge_app::recall::recall(&mut reading.memory, call.context, &query, None)?;
         recalled.results.into_iter().next().map_or(Value::Null, |found| card::of_found(found, TEXT_BYTES))
     })
 }

@@ -1,6 +1,6 @@
 //! Search: what `forge recall` finds, and the candidates, which it leaves out.
 
-use forge_app::Query;
+use forge_app::recall::Query;
 use forge_language::terms;
 use forge_memory::decisions::Candidate;
 use serde_json::{Value, json};
@@ -15,7 +15,7 @@ const EXCERPT_BYTES: usize = 400;
 pub(crate) fn show(call: &Call<'_>) -> Answer {
     let (mut reading, words, offset) = (Reading::of(call)?, call.arguments.words.trim(), call.arguments.offset);
     let query = Query { words: Some(words), limit: Some(RESULTS_SHOWN), offset, ..Query::default() };
-    let recalled = forge_app::recall_with_docs(&mut reading.memory, &call.context.home, &query, call.store.now())?;
+    let recalled = forge_app::recall::recall(&mut reading.memory, call.context, &query, None)?;
     let items: Value = recalled.results.into_iter().map(|found| card::of_found(found, EXCERPT_BYTES)).collect();
 
     let mut wanted = terms::of_text(words);

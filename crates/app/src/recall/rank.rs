@@ -6,7 +6,7 @@ use forge_base::secrets;
 use forge_memory::index::{Corpus, Hit};
 
 use crate::Searched;
-use crate::entries::Entry;
+use crate::recall::entries::Entry;
 
 /// History ranks below the present.
 const CLOSED_WEIGHT: f64 = 0.5;

@@ -1,20 +1,36 @@
 //! One search over a project's memory: by words, id, file or kind.
 
+mod code;
+pub(crate) mod entries;
+mod meaning;
+mod nearest;
+pub(crate) mod rank;
+mod remind;
+mod why;
+
 use std::path::Path;
 
-use forge_base::{Problem, time};
-use forge_store::{Home, Scope};
-use jiff::Timestamp;
+use forge_base::budget::line;
+use forge_base::{Problem, ids, parallel, paths, time};
+use forge_store::Scope;
 use serde_json::{Map, Value, json};
 
-use crate::entries::{self, Entry, KINDS};
-use crate::meaning::Meaning;
-use crate::rank::Ranking;
-use crate::{Memory, docs, fit};
+use crate::recall::entries::Entry;
+use crate::recall::meaning::Meaning;
+use crate::recall::rank::Ranking;
+use crate::{Context, Memory, docs, fit};
+
+pub use entries::KINDS;
+pub use forge_code::Cortex;
+pub use forge_memory::shelf::short_id;
+pub use meaning::embed_records;
+pub(crate) use nearest::nearest;
+pub(crate) use remind::reminders;
+pub use why::{Why, quotes, relations, why};
 
 /// The most that a result takes when it goes to a model.
 pub const RECALL_BYTES: usize = 10_000;
-pub(crate) const DEFAULT_LIMIT: usize = 10;
+const DEFAULT_LIMIT: usize = 10;
 const SHORTEST_TEXT: usize = 300;
 /// A query embeds at most this many records that have no vector yet, which takes about two seconds.
 const EMBEDDED_FOR_A_QUERY: usize = 200;
@@ -22,6 +38,8 @@ const EMBEDDED_FOR_A_QUERY: usize = 200;
 const SHORTEST_ID_PREFIX: usize = 8;
 /// Scores of records and of docs do not compare, so the two lists take turns, with this many records to a page.
 const RECORDS_PER_DOC: usize = 2;
+/// The same for code, among both.
+const OTHERS_PER_MATCH: usize = 3;
 
 #[derive(Clone, Debug, Default)]
 pub struct Query<'a> {
@@ -50,84 +68,98 @@ pub struct Recalled {
     pub results: Vec<Found>,
     /// How many records match, whatever the limit.
     pub total: usize,
-    pub(crate) offset: usize,
+    offset: usize,
     by_id: bool,
 }
 
-pub fn recall(memory: &Memory, query: &Query<'_>) -> Result<Recalled, Problem> {
+/// Searches the records, the attached docs and the code. What is wrong with the last two joins the memory's warnings.
+///
+/// Code is searched only with a `cortex`, which need not be connected.
+pub fn recall(
+    memory: &mut Memory,
+    context: &Context,
+    query: &Query<'_>,
+    cortex: Option<&Cortex>,
+) -> Result<Recalled, Problem> {
+    let project = memory.project.clone();
+    let in_code = || cortex.map(|cortex| code::search(&project, query, cortex)).unwrap_or_default();
+    let end = query.offset.saturating_add(query.limit.unwrap_or(DEFAULT_LIMIT));
+    let (records, (matches, mut warnings)) = parallel::both(|| records(memory, query, end), in_code);
+    let (mut results, mut total) = records?;
+    if query.id.is_none() || results.is_empty() {
+        let (pages, count) = pages(memory, context, query, end, &mut warnings);
+        interleave(&mut results, pages, RECORDS_PER_DOC);
+        total += count;
+    }
+    total += matches.len();
+    interleave(&mut results, matches, OTHERS_PER_MATCH);
+    memory.warnings.append(&mut warnings);
+
+    if query.id.is_none() {
+        let results = results.into_iter().take(end).skip(query.offset).collect();
+        return Ok(Recalled { results, total, offset: query.offset, by_id: false });
+    }
+    let offset = results.first().map_or(0, |first| first.text.floor_char_boundary(query.offset));
+    if let Some(first) = results.first_mut() {
+        first.text.drain(..offset);
+    }
+    Ok(Recalled { results, total, offset, by_id: true })
+}
+
+fn interleave(results: &mut Vec<Found>, others: Vec<Found>, between: usize) {
+    for (number, other) in others.into_iter().enumerate() {
+        results.insert(results.len().min(number * (between + 1) + between), other);
+    }
+}
+
+/// The first `limit` records that match, and how many do.
+fn records(memory: &Memory, query: &Query<'_>, limit: usize) -> Result<(Vec<Found>, usize), Problem> {
     if let Some(kind) = query.kinds.iter().find(|kind| !entries::is_kind(kind)) {
-        let message = format!("`{}` is not one of the kinds", forge_base::budget::line(kind, 40));
-        return Err(
-            Problem::new(message).with_hint(format!("they are {}, or a note's kind such as concern", KINDS.join(", ")))
-        );
+        let problem = Problem::new(format!("`{}` is not one of the kinds", line(kind, 40)));
+        return Err(problem.with_hint(format!("they are {}, or a note's kind such as concern", KINDS.join(", "))));
     }
     let entries = entries::all(memory.searched());
-    let file = query.file.map(|file| normalise(file, memory.project.root()));
-    let wanted = |entry: &&Entry<'_>| {
-        let of_kind = |kind: &&str| *kind == entry.kind || Some(*kind) == entry.note_kind();
-        (query.kinds.is_empty() || query.kinds.iter().any(of_kind))
-            && file.as_ref().is_none_or(|file| concerns(entry, file, memory))
-    };
-
-    if let Some(id) = query.id {
-        let mut results: Vec<Found> =
-            by_id(&entries, id)?.into_iter().filter(wanted).map(|entry| found(memory, entry, true)).collect();
-        let offset = results.first().map_or(0, |result| result.text.floor_char_boundary(query.offset));
-        results.iter_mut().take(1).for_each(|result| drop(result.text.drain(..offset)));
-        return Ok(Recalled { total: results.len(), results, offset, by_id: true });
-    }
-    let mut matches = match query.words {
-        Some(words) => by_words(memory, &entries, words),
-        None => {
+    let file = query.file.map(|file| in_project(file, memory.project.root()));
+    let mut matches = match (query.id, query.words) {
+        (Some(id), _) => by_id(&entries, id)?,
+        (None, Some(words)) => by_words(memory, &entries, words),
+        (None, None) => {
             let mut all: Vec<&Entry<'_>> = entries.iter().collect();
             all.sort_by_cached_key(|entry| (entry.closed, std::cmp::Reverse(entry.time())));
             all
         }
     };
-    matches.retain(wanted);
-    let page = matches.iter().skip(query.offset).take(query.limit.unwrap_or(DEFAULT_LIMIT));
-    Ok(Recalled {
-        results: page.map(|entry| found(memory, entry, false)).collect(),
-        total: matches.len(),
-        offset: query.offset,
-        by_id: false,
-    })
+    matches.retain(|entry| {
+        let of_kind = |kind: &&str| *kind == entry.kind || Some(*kind) == entry.note_kind();
+        (query.kinds.is_empty() || query.kinds.iter().any(of_kind))
+            && file.as_ref().is_none_or(|file| concerns(entry, file, memory))
+    });
+    let results = matches.iter().take(limit).map(|entry| found(memory, entry, query.id.is_some()));
+    Ok((results.collect(), matches.len()))
 }
 
-/// As [`recall`], over the attached docs too. What is wrong with those joins the memory's warnings.
-pub fn recall_with_docs(
-    memory: &mut Memory,
-    home: &Home,
+/// The same for the pages of the attached docs.
+fn pages(
+    memory: &Memory,
+    context: &Context,
     query: &Query<'_>,
-    now: Timestamp,
-) -> Result<Recalled, Problem> {
+    limit: usize,
+    warnings: &mut Vec<Problem>,
+) -> (Vec<Found>, usize) {
     let wants_docs = query.file.is_none() && (query.kinds.is_empty() || query.kinds.contains(&docs::KIND));
     if memory.config.docs.is_empty() || !wants_docs {
-        return recall(memory, query);
+        return Default::default();
     }
-    let (mut workspace, warnings) =
-        docs::attached(&memory.project, &memory.config, home, &forge_docs::crawl::Serving::default());
-    memory.warnings.extend(warnings);
-    let root = memory.project.root();
-    if let Some(id) = query.id {
-        let records = recall(memory, query)?;
-        let Some(mut page) = (records.total == 0).then(|| docs::read(&mut workspace, root, id, now)).flatten() else {
-            return Ok(records);
-        };
-        let offset = page.text.floor_char_boundary(query.offset);
-        page.text.drain(..offset);
-        return Ok(Recalled { results: vec![page], total: 1, offset, by_id: true });
+    let (mut workspace, unusable) = docs::attached(&memory.project, &memory.config, &context.home, &Default::default());
+    warnings.extend(unusable);
+    let (root, now) = (memory.project.root(), (context.options.clock)());
+    match query.id {
+        Some(id) => docs::read(&mut workspace, root, id, now).map(|page| (vec![page], 1)),
+        None => {
+            docs::search(&mut workspace, root, query.words, limit, now).map_err(|problem| warnings.push(problem)).ok()
+        }
     }
-    let end = query.offset.saturating_add(query.limit.unwrap_or(DEFAULT_LIMIT));
-    let records = recall(memory, &Query { offset: 0, limit: Some(end), ..query.clone() })?;
-    let searched = docs::search(&mut workspace, root, query.words, end, now);
-    let (pages, page_count) = searched.map_err(|problem| memory.warnings.push(problem)).unwrap_or_default();
-    let mut results = records.results;
-    for (number, page) in pages.into_iter().enumerate() {
-        results.insert(results.len().min(number * (RECORDS_PER_DOC + 1) + RECORDS_PER_DOC), page);
-    }
-    let results = results.into_iter().take(end).skip(query.offset).collect();
-    Ok(Recalled { results, total: records.total + page_count, offset: query.offset, by_id: false })
+    .unwrap_or_default()
 }
 
 fn by_id<'a, 'b>(entries: &'a [Entry<'b>], id: &str) -> Result<Vec<&'a Entry<'b>>, Problem> {
@@ -137,18 +169,8 @@ fn by_id<'a, 'b>(entries: &'a [Entry<'b>], id: &str) -> Result<Vec<&'a Entry<'b>
         "handoff" if ["handoff", "session"].contains(&id) => true,
         _ => entry.id == id,
     };
-    let exact: Vec<&Entry<'_>> = entries.iter().filter(is_named).collect();
-    let prefixed: Vec<&Entry<'_>> = entries.iter().filter(|entry| entry.id.starts_with(id)).collect();
-    if !exact.is_empty() {
-        return Ok(exact);
-    }
-    if prefixed.len() > 1 {
-        let some: Vec<String> =
-            prefixed.iter().take(3).map(|entry| format!("`{}`", forge_base::budget::line(&entry.id, 80))).collect();
-        let message = format!("{} ids start with `{}`", prefixed.len(), forge_base::budget::line(id, 80));
-        return Err(Problem::new(message).with_hint(format!("give more of it, such as {}", some.join(" or "))));
-    }
-    Ok(prefixed)
+    let named: Vec<&Entry<'_>> = entries.iter().filter(is_named).collect();
+    if named.is_empty() { ids::unique(entries, id, |entry| &entry.id) } else { Ok(named) }
 }
 
 fn by_words<'a, 'b>(memory: &Memory, entries: &'a [Entry<'b>], words: &str) -> Vec<&'a Entry<'b>> {
@@ -166,18 +188,18 @@ fn by_words<'a, 'b>(memory: &Memory, entries: &'a [Entry<'b>], words: &str) -> V
         .collect()
 }
 
-/// A path relative to the project, with `/` between its parts.
-pub(crate) fn normalise(path: &str, root: &Path) -> String {
-    let relative = Path::new(path).strip_prefix(root).map_or(path.into(), Path::to_string_lossy);
-    relative.split(['/', '\\']).filter(|part| !part.is_empty() && *part != ".").collect::<Vec<_>>().join("/")
+/// One outside the project stays as it is, and so matches nothing.
+fn in_project(path: &str, root: &Path) -> String {
+    paths::relative(path, root).unwrap_or_else(|| path.to_owned())
 }
 
 /// Whether a record names this file, a folder above it or a file below it.
 fn concerns(entry: &Entry<'_>, file: &str, memory: &Memory) -> bool {
     let related = |path: &&str| {
-        let path = normalise(path, memory.project.root());
-        !path.is_empty()
-            && (Path::new(&path).starts_with(file)
+        let path = in_project(path, memory.project.root());
+        path != "."
+            && (file == "."
+                || Path::new(&path).starts_with(file)
                 || Path::new(&path).ends_with(file)
                 || Path::new(file).starts_with(&path))
     };

@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use forge_agents::hook::{Answer, Event, Gate, ToolCall};
-use forge_app::guard::{Finding, Rules};
 use forge_base::Problem;
 use forge_store::{Config, GuardMode, Store};
 
+use crate::guard::{Finding, Rules};
+
 pub(super) fn before(event: &Event, call: &ToolCall, store: &Store, directory: &Path) -> Result<Answer, Problem> {
     let project = store.project();
-    let Some(change) = forge_app::guard::ToolCall::read(&call.name, &call.input, directory) else {
+    let Some(change) = crate::guard::ToolCall::read(&call.name, &call.input, directory) else {
         return Ok(Answer::default());
     };
     let config = Config::read(project);
@@ -29,14 +30,14 @@ pub(super) fn before(event: &Event, call: &ToolCall, store: &Store, directory: &
             "\nThe guard denies because its mode in `.forge/config.toml` cannot be read; `forge doctor` says why.";
     }
     if gate.is_none() && event.defers_tool_context() {
-        forge_app::guard::hold_back(project, &key(event, call), &message);
+        crate::guard::hold_back(project, &key(event, call), &message);
     }
     Ok(Answer { context: Some(message), notices: vec![format!("Forge: this {}", first.predicate())], gate })
 }
 
 /// What [`before`] could not tell this client then.
 pub(super) fn after(event: &Event, call: &ToolCall, store: &Store) -> Option<String> {
-    event.defers_tool_context().then(|| forge_app::guard::take_held_back(store.project(), &key(event, call)))?
+    event.defers_tool_context().then(|| crate::guard::take_held_back(store.project(), &key(event, call)))?
 }
 
 fn key(event: &Event, call: &ToolCall) -> String {

@@ -6,9 +6,9 @@ use forge_memory::shelf::{Global, Shelf, short_id};
 use forge_store::{Home, Project, Snapshot};
 
 use crate::Searched;
-use crate::entries::{self, Entry};
-use crate::meaning::Meaning;
-use crate::rank::Ranking;
+use crate::recall::entries::{self, Entry};
+use crate::recall::meaning::Meaning;
+use crate::recall::rank::Ranking;
 
 const MOST: usize = 3;
 const TEXT_BYTES: usize = 220;
@@ -17,7 +17,13 @@ const KINDS: &[&str] =
     &["decision", "constraint", "rejection", "exploration", "architecture", "abandoned", "issue", "note"];
 
 /// The records that bear on a prompt, best first.
-pub fn reminders(project: &Project, home: &Home, snapshot: &Snapshot, model: &Model, prompt: &str) -> Vec<Reminder> {
+pub(crate) fn reminders(
+    project: &Project,
+    home: &Home,
+    snapshot: &Snapshot,
+    model: &Model,
+    prompt: &str,
+) -> Vec<Reminder> {
     let prompt = clip(prompt, forge_memory::decisions::MAX_TURN_BYTES);
     let (shelf, global) = (Shelf::read(snapshot), Global::read(home));
     let memory = Searched { project, snapshot, shelf: &shelf, model, global: &global, is_shared: false };

@@ -2,10 +2,11 @@
 
 use forge_base::Problem;
 use forge_base::budget::line;
-use forge_memory::decisions::{Key, Provenance};
+use forge_memory::decisions::{Archived, Key, Provenance};
 use forge_store::{Home, Memo, Memos, Operation, Store};
 
-use crate::{Found, Memory, Query, recall};
+use super::{DEFAULT_LIMIT, Found, Query, records};
+use crate::Memory;
 
 const OPERATIONS_SHOWN: usize = 20;
 const OTHERS_SHOWN: usize = 3;
@@ -16,6 +17,8 @@ pub struct Why {
     pub relations: Vec<(&'static str, Found)>,
     /// What the user said, oldest first. A clone has none of it.
     pub quotes: Vec<Memo<Provenance>>,
+    /// What GZOO Forge had on it.
+    pub imported: Vec<Memo<Archived>>,
     /// Oldest first.
     pub operations: Vec<Operation>,
     /// The next best matches of a query.
@@ -26,11 +29,11 @@ pub struct Why {
 /// `wanted` is an id, the start of one, or words.
 pub fn why(store: &Store, home: &Home, wanted: &str) -> Result<Why, Problem> {
     let memory = Memory::read(store, home)?;
-    let by_id =
-        |id: &str| recall(&memory, &Query { id: Some(id), ..Query::default() }).map(|recalled| recalled.results);
+    let search = |query| records(&memory, &query, DEFAULT_LIMIT).map(|(results, _)| results);
+    let by_id = |id: &str| records(&memory, &Query { id: Some(id), ..Query::default() }, 1).map(|(results, _)| results);
     let mut results = if wanted.contains('_') { by_id(wanted.trim())? } else { Vec::new() };
     if results.is_empty() {
-        results = recall(&memory, &Query { words: Some(wanted), ..Query::default() })?.results;
+        results = search(Query { words: Some(wanted), ..Query::default() })?;
         // A tension quotes both its sides, and so would outrank either. Ranking passes over words such as "not".
         let phrase = Some(wanted.trim().to_lowercase()).filter(|words| words.contains(' '));
         let is_quoted = |found: &Found| phrase.as_ref().is_some_and(|words| found.text.to_lowercase().contains(words));
@@ -45,7 +48,8 @@ pub fn why(store: &Store, home: &Home, wanted: &str) -> Result<Why, Problem> {
 
     let relations =
         relations(&memory, &id).into_iter().filter_map(|(how, id)| Some((how, by_id(id).ok()?.pop()?))).collect();
-    let (_, quotes) = store.read_with(|_, memos| quotes(memos, Some(&id)))?;
+    let (_, (quotes, imported)) =
+        store.read_with(|_, memos| Ok((quotes(memos, Some(&id))?, Archived::read(memos, Some(&id))?)))?;
     // Without a journal there is no history, and the record still has its reason.
     let mut operations = store.log(Some(&id), OPERATIONS_SHOWN).unwrap_or_default();
     operations.reverse();
@@ -59,6 +63,7 @@ pub fn why(store: &Store, home: &Home, wanted: &str) -> Result<Why, Problem> {
         found,
         relations,
         quotes,
+        imported,
         operations,
         others: results.take(OTHERS_SHOWN).collect(),
         warnings: memory.warnings,

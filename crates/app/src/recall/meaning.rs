@@ -9,7 +9,7 @@ use forge_models::embedder::{Embedder, Vector};
 use forge_store::Project;
 
 use crate::Memory;
-use crate::entries::{self, Entry};
+use crate::recall::entries::{self, Entry};
 
 /// More than the model reads.
 const TEXT_BYTES: usize = 1_000;

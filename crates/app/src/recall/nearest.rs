@@ -2,12 +2,13 @@
 
 use forge_memory::decisions::{Key, Kind, Record};
 
-use crate::meaning::Meaning;
-use crate::rank::Ranking;
-use crate::{Memory, entries};
+use crate::Memory;
+use crate::recall::entries;
+use crate::recall::meaning::Meaning;
+use crate::recall::rank::Ranking;
 
 /// The `limit` live records nearest to any of `new`. A clash need not share a word, so the latest fill what room is left.
-pub fn nearest<'a>(memory: &'a Memory, new: &[&Record], limit: usize) -> Vec<&'a Record> {
+pub(crate) fn nearest<'a>(memory: &'a Memory, new: &[&Record], limit: usize) -> Vec<&'a Record> {
     let (model, entries) = (&memory.model, entries::all(memory.searched()));
     let is_wanted = |record: &&Record| {
         !matches!(record.kind, Kind::Tension | Kind::Goal)

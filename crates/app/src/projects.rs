@@ -5,12 +5,15 @@ use std::time::Duration;
 
 use forge_base::Problem;
 use forge_base::budget::line;
-use forge_memory::decisions::{Key, Kind, Outcome, Record, WITHDRAWN, What, noun, project_id};
+use forge_memory::decisions::{Key, Kind, Outcome, Record, WITHDRAWN, What, noun};
+
+pub use forge_memory::decisions::project_id;
 use forge_store::{Config, Options, Project, Registry, Store};
 use serde_json::{Value, json};
 
-use crate::rank::Ranking;
-use crate::{Context, LAYOUT, Memory, entries};
+use crate::recall::entries;
+use crate::recall::rank::Ranking;
+use crate::{Context, LAYOUT, Memory};
 
 /// Another project's writer is not worth a long wait.
 const LOCK_WAIT: Duration = Duration::from_millis(200);
@@ -20,8 +23,8 @@ const REJECTION_BONUS: f64 = 0.1;
 const SHOWN_IN_A_TURN: usize = 3;
 
 /// The projects that this user initialised, less those that are gone or have opted out.
-pub struct Workspace {
-    pub projects: Vec<Memory>,
+pub struct Projects {
+    pub all: Vec<Memory>,
     pub warnings: Vec<Problem>,
 }
 
@@ -45,16 +48,16 @@ pub fn precedents_of_turn(context: &Context, project: &Project, outcome: &mut Ou
     let is_wanted = || crate::consult::UserConfig::read(&context.home).shows_other_projects;
     let recorded = outcome.effects.iter().find(|effect| effect.is_capture() && effect.what != What::Held);
     let Some(effect) = recorded.filter(|_| is_wanted()) else { return Vec::new() };
-    let mut workspace =
-        Workspace::read(context).unwrap_or_else(|problem| Workspace { projects: Vec::new(), warnings: vec![problem] });
-    outcome.warnings.append(&mut workspace.warnings);
-    workspace.projects.retain(|memory| memory.project.root() != project.root());
-    let found = workspace.search(effect.record.statement(), SHOWN_IN_A_TURN);
+    let mut projects =
+        Projects::read(context).unwrap_or_else(|problem| Projects { all: Vec::new(), warnings: vec![problem] });
+    outcome.warnings.append(&mut projects.warnings);
+    projects.all.retain(|memory| memory.project.root() != project.root());
+    let found = projects.search(effect.record.statement(), SHOWN_IN_A_TURN);
     let heading = found.first().map(|_| format!("Cross-project memory ({} matches):", found.len()));
     heading.into_iter().chain(found.iter().flat_map(Precedent::lines_in_turn)).collect()
 }
 
-impl Workspace {
+impl Projects {
     pub fn read(context: &Context) -> Result<Self, Problem> {
         let (mut projects, mut warnings) = (Vec::new(), Vec::new());
         let options = Options { lock_wait: LOCK_WAIT, program: None, ..context.options.clone() };
@@ -85,23 +88,21 @@ impl Workspace {
                 Err(error) => warnings.push(Problem::new(format!("`{}` is skipped: {error}", root.display()))),
             }
         }
-        Ok(Self { projects, warnings })
+        Ok(Self { all: projects, warnings })
     }
 
     /// The live records of a kind. Two clones of a project hold the same ones, which count once.
     fn records(&self, kind: Kind) -> Vec<(&Memory, &Record)> {
         let mut seen = HashSet::new();
-        let all = self
-            .projects
-            .iter()
-            .flat_map(|memory| memory.model.live(kind).into_iter().map(move |record| (memory, record)));
+        let all =
+            self.all.iter().flat_map(|memory| memory.model.live(kind).into_iter().map(move |record| (memory, record)));
         all.filter(|(_, record)| seen.insert((&record.id, record.statement()))).collect()
     }
 
     /// The best `limit` matches.
     pub fn search(&self, query: &str, limit: usize) -> Vec<Precedent<'_>> {
         let mut found: Vec<(f64, Precedent<'_>)> = Vec::new();
-        for memory in &self.projects {
+        for memory in &self.all {
             let entries = entries::all(memory.searched());
             for (at, hit) in Ranking::new(memory.searched(), &entries, query, None).into_hits() {
                 let is_wanted =

@@ -33,7 +33,7 @@ pub const KINDS: &[&str] = &[
     "handoff",
     "global",
     crate::docs::KIND,
-    crate::code::KIND,
+    crate::recall::code::KIND,
 ];
 
 pub(crate) fn is_kind(word: &str) -> bool {
