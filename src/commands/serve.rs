@@ -31,7 +31,8 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
         let problem = Problem::new("the `docs` toolset has nothing to serve: no docs are attached here");
         return Err(problem.with_hint("attach a folder or a source with `forge docs attach TARGET`"));
     }
-    let member = is_offered(&Toolset::Hub).then(|| super::hub::member(context).map_err(|problem| ui.warn(&[problem])));
+    let member =
+        is_offered(&Toolset::Hub).then(|| forge_app::hub::member(context).map_err(|problem| ui.warn(&[problem])));
     let workspace = member.and_then(Result::unwrap_or_default).map(|member| member.name);
     let toolsets = Toolset::ALL.into_iter().filter(is_offered).filter(|toolset| match toolset {
         Toolset::Docs => docs.is_some(),

@@ -79,8 +79,10 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
         let mut report = setup.remove(&clients, args.committed)?;
         let stays = |client: &Client| !clients.contains(client) && site.has_server(*client, Scope::Project);
         if !args.user && !Client::ALL.iter().any(stays) {
-            left_hub =
-                hub::withdraw(context, args.dry_run).map_err(|problem| report.problems.push(problem)).ok().flatten();
+            left_hub = forge_app::hub::withdraw(context, args.dry_run)
+                .map_err(|problem| report.problems.push(problem))
+                .ok()
+                .flatten();
         }
         if !args.dry_run {
             forget_hooks(context, &clients)?;

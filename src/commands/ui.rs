@@ -1,6 +1,6 @@
 use forge_app::Context;
 use forge_base::Problem;
-use forge_server::page::Server;
+use forge_server::page::{self, Links};
 use serde_json::json;
 
 use super::Outcome;
@@ -23,18 +23,17 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     context.store()?;
-    let server = Server::bind(context, args.port.unwrap_or(0))?;
-    let url = server.url();
-    ui.report(|| json!({"url": url}), || format!("{url}\n"));
-    ui.hint("the page works until you stop this with Ctrl-C");
-    if !args.no_open {
-        let (url, is_json) = (server.single_use_url(), ui.is_json());
-        // Some launchers return only when the browser closes.
-        std::thread::spawn(move || {
-            if open::that(url).is_err() {
-                Ui::new(is_json).warn(&[Problem::new("cannot start a browser").with_hint("open the link yourself")]);
-            }
-        });
-    }
-    server.run()
+    page::serve(context, args.port.unwrap_or(0), |Links { lasting, single_use }| {
+        ui.report(|| json!({"url": lasting}), || format!("{lasting}\n"));
+        ui.hint("the page works until you stop this with Ctrl-C");
+        if !args.no_open {
+            let ui = Ui::new(ui.is_json());
+            // Some launchers return only when the browser closes.
+            std::thread::spawn(move || {
+                if open::that(single_use).is_err() {
+                    ui.warn(&[Problem::new("cannot start a browser").with_hint("open the link yourself")]);
+                }
+            });
+        }
+    })
 }

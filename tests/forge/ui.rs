@@ -153,7 +153,7 @@ fn it_says_why_it_cannot_start() {
     assert!(World::empty().show(&["ui", "--no-open"]).contains("error: no Forge project"));
     let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let shown = World::project().show(&["ui", "--no-open", "--port", &taken.local_addr().unwrap().port().to_string()]);
-    assert!(shown.starts_with("exit 1") && shown.contains("hint: name another `--port`"), "{shown}");
+    assert!(shown.starts_with("exit 1") && shown.contains("choose another with `--port`"), "{shown}");
 }
 
 #[test]

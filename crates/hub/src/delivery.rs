@@ -2,8 +2,11 @@
 
 use forge_store::{Home, Project};
 
+use crate::error::Result;
+use crate::members::Members;
+use crate::store::Hub;
 use crate::texts::{self, QUOTED};
-use crate::{Access, Hub, Members, Result, Transaction};
+use crate::transaction::{Access, Transaction};
 
 /// `forge_agents` leaves a block of this name out of the user's words, should a client echo it in a prompt.
 const TAG: &str = "forge-hub";
@@ -20,7 +23,7 @@ const DISTINCT_LETTERS: usize = 10;
 /// of them while the store is busy, are left for the next hook.
 pub fn deliver(home: &Home, project: &Project, budget: usize) -> Result<Option<String>> {
     let Some(member) = Members::read(home)?.of(project).cloned() else { return Ok(None) };
-    let hub = Hub::open_in_haste(home)?;
+    let hub = Hub::open_for_hook(home)?;
     if !hub.transact(Access::Read, |store| Ok(store.unread(&member.name, false)?.next().is_some()))? {
         return Ok(None);
     }
@@ -28,8 +31,8 @@ pub fn deliver(home: &Home, project: &Project, budget: usize) -> Result<Option<S
 }
 
 fn block(store: &Transaction<'_>, recipient: &str, budget: usize) -> Result<Option<String>> {
-    let (head, foot) = (format!("<{TAG}>\n{QUOTED}\n"), format!("</{TAG}>"));
-    let room = budget.saturating_sub(head.len() + MORE.len() + foot.len());
+    let wrap = |lines: &str, more: &str| format!("<{TAG}>\n{QUOTED}\n{lines}{more}</{TAG}>");
+    let room = budget.saturating_sub(wrap("", MORE).len());
     let mut lines = String::new();
     for message in store.unread(recipient, false)? {
         let message = message?;
@@ -48,7 +51,7 @@ fn block(store: &Transaction<'_>, recipient: &str, budget: usize) -> Result<Opti
         lines += &shown;
     }
     let more = if store.unread_count(recipient)? > 0 { MORE } else { "" };
-    Ok((!lines.is_empty()).then(|| format!("{head}{lines}{more}{foot}")))
+    Ok((!lines.is_empty()).then(|| wrap(&lines, more)))
 }
 
 /// Whether `text` holds, or is part of, a recent message that another workspace sent to this project.

@@ -5,12 +5,19 @@ use std::path::Path;
 
 use forge_base::files::read_file;
 use forge_base::json::repair_surrogates;
-use forge_base::{secrets, text, time};
+use forge_base::secrets::{self, redacted};
+use forge_base::{budget, text, time};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::store::{redacted, to_json};
-use crate::{Error, NewNote, NewTask, Origin, Profile, Result, Status, Transaction, Via};
+use crate::columns::to_json;
+use crate::error::{Error, Result};
+use crate::notes::NewNote;
+use crate::origin::{Origin, Via};
+use crate::status::Status;
+use crate::tasks::NewTask;
+use crate::transaction::Transaction;
+use crate::workspaces::Profile;
 
 const ORIGIN: Origin = Origin { via: Via::Import, project: None };
 
@@ -75,14 +82,17 @@ pub struct Imported {
 
 impl OldStore {
     pub fn read(path: &Path) -> Result<Self> {
-        let bad = |reason: String| Error::BadImport { path: path.to_owned(), reason };
+        let bad = |reason: String| {
+            let hint = "nothing was changed; give workspace-hub's `store.json`, whole";
+            Error::other(format!("cannot import `{}`: {reason}", path.display()), hint)
+        };
         let bytes = read_file(path).map_err(|fault| bad(fault.to_string()))?;
         let bytes = bytes.ok_or_else(|| bad("there is no such file".to_owned()))?;
         let decoded = text::decode(&bytes).map_err(|fault| bad(fault.to_string()))?;
         serde_json::from_str(&repair_surrogates(&decoded.text)).map_err(|error| {
             // The message can quote a value of any length.
-            let (message, place) = (error.to_string(), format!(" at line {} column {}", error.line(), error.column()));
-            bad(forge_base::budget::line(&redacted(message.trim_end_matches(&place)), 200) + &place)
+            let position = format!(" at line {} column {}", error.line(), error.column());
+            bad(budget::line(&redacted(error.to_string().trim_end_matches(&position)), 200) + &position)
         })
     }
 }
@@ -122,13 +132,15 @@ impl Transaction<'_> {
 
     fn import_notes(&self, workspace: i64, notes: &[OldNote]) -> Result<usize> {
         // A note has no id, and equal notes are told apart by their place among each other.
-        let (mut equals, mut added) = (HashMap::<String, u32>::new(), 0);
+        let mut equals = HashMap::<String, u32>::new();
+        let mut added = 0;
         for OldNote { content, tag, from, timestamp } in notes {
             let fields = to_json(&(workspace, content, tag, from, &timestamp.0));
             let place = *equals.entry(fields.clone()).and_modify(|place| *place += 1).or_default();
             let hash = blake3::hash(format!("{fields}{place}").as_bytes());
-            if self.execute("INSERT OR IGNORE INTO imported VALUES (?)", &[hash.as_bytes()])? > 0 {
-                self.add_note(workspace, &NewNote { content, tag, from, origin: &ORIGIN }, &timestamp.0)?;
+            self.execute("INSERT OR IGNORE INTO imported VALUES (?)", &[hash.as_bytes()])?;
+            if self.db.changes() > 0 {
+                self.add_note(workspace, &NewNote { content, tag: Some(tag), from, origin: &ORIGIN }, &timestamp.0)?;
                 added += 1;
             }
         }
@@ -138,20 +150,23 @@ impl Transaction<'_> {
     /// Returns whether the task is new, or has ended in the file while it was pending here.
     fn import_task(&self, workspace: i64, target: &str, old: &OldTask) -> Result<bool> {
         let id = without_secret(&old.id);
+        let is_pending = old.status == Status::Pending;
         match self.find_task(&id)? {
-            Some(ours) if ours.status != Status::Pending || old.status == Status::Pending => return Ok(false),
-            Some(ours) => drop(self.mark_task_read(&ours)?),
+            Some(ours) if ours.status != Status::Pending || is_pending => return Ok(false),
+            Some(_) => {}
             None => {
-                let task = NewTask { question: &old.question, from: &old.from, origin: &ORIGIN, deadline: None };
+                let [target, question, from] = [target, &old.question, &old.from].map(str::to_owned);
+                let task = NewTask { target, question, from, origin: ORIGIN, deadline: None };
                 self.add_task(workspace, &id, &task, &old.created_at.0)?;
             }
         }
-        if old.status == Status::Pending {
-            return self.tell_of_task(target, self.db.last_insert_rowid()).map(|()| true);
+        if !is_pending {
+            self.mark_task_read(&self.task(&id)?)?;
+            let response = old.response.as_deref().map(redacted);
+            let completed = old.completed_at.as_ref().map(|time| &time.0);
+            let sql = "UPDATE tasks SET status = ?, response = ?, completed_at = ?, closed_by = ? WHERE id = ?";
+            self.execute(sql, &[&old.status.to_string(), &response, &completed, &to_json(&ORIGIN), &id])?;
         }
-        let (response, completed) =
-            (old.response.as_deref().map(redacted), old.completed_at.as_ref().map(|time| &time.0));
-        let sql = "UPDATE tasks SET status = ?, response = ?, completed_at = ?, closed_by = ? WHERE id = ?";
-        self.execute(sql, &[&old.status.name(), &response, &completed, &to_json(&ORIGIN), &id]).map(|_| true)
+        Ok(true)
     }
 }

@@ -1,16 +1,14 @@
 //! What a workspace has not read yet: questions and the ends of tasks first, then notes, each oldest first.
 
-use std::time::Duration;
-
 use serde::Serialize;
 
-use crate::page::{Item, fill};
-use crate::{Error, Note, Page, Result, Status, Task, Transaction};
+use crate::error::{Error, Result};
+use crate::notes::Note;
+use crate::page::{Item, Page, fill};
+use crate::status::Status;
+use crate::tasks::Task;
+use crate::transaction::Transaction;
 
-/// The TypeScript client gives up on a call after 60 s.
-pub const MAX_WAIT: Duration = Duration::from_secs(50);
-/// How often a waiter looks. A look is one indexed read, which no writer blocks.
-pub const POLL: Duration = Duration::from_millis(20);
 /// Counting stops here, so that a long backlog slows no call.
 pub(crate) const UNREAD_COUNTED: usize = 100;
 const PAGE_MESSAGES: u32 = 50;
@@ -20,12 +18,12 @@ pub struct Message {
     #[serde(skip)]
     row: i64,
     #[serde(flatten)]
-    pub subject: Subject,
+    pub(crate) subject: Subject,
 }
 
 #[derive(Debug, Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
-pub enum Subject {
+pub(crate) enum Subject {
     Note(Note),
     Question(Task),
     /// An answer, or another end of a task.
@@ -42,27 +40,13 @@ impl Item for Message {
 }
 
 impl Transaction<'_> {
-    pub(crate) fn tell_of_note(&self, recipient: &str, id: i64) -> Result<()> {
-        self.execute("INSERT INTO unread (recipient, is_note, item) VALUES (?, 1, ?)", &[&recipient, &id]).map(drop)
-    }
-
-    pub(crate) fn tell_of_task(&self, recipient: &str, number: i64) -> Result<()> {
-        self.execute("INSERT INTO unread (recipient, is_note, item) VALUES (?, 0, ?)", &[&recipient, &number]).map(drop)
-    }
-
-    /// Takes a task out of every inbox, and returns whether nobody had seen any of it there.
-    pub fn mark_task_read(&self, task: &Task) -> Result<bool> {
-        let sql = "DELETE FROM unread WHERE is_note = 0 AND item = ? RETURNING is_announced";
-        Ok(self.rows(sql, &[&task.number], |row| row.get::<_, bool>(0))?.contains(&false))
-    }
-
     /// Counts only so far; [`crate::texts::unread`] words the number.
     pub fn unread_count(&self, recipient: &str) -> Result<usize> {
         self.unread_after(recipient, 0)
     }
 
     fn unread_after(&self, recipient: &str, skipped: usize) -> Result<usize> {
-        let sql = "SELECT count(*) FROM (SELECT 1 FROM unread WHERE recipient = ? LIMIT ? OFFSET ?)";
+        let sql = "SELECT 1 FROM unread WHERE recipient = ? LIMIT ? OFFSET ?";
         self.count(sql, &[&recipient, &(UNREAD_COUNTED as u32), &(skipped as u32)])
     }
 
@@ -97,18 +81,16 @@ impl Transaction<'_> {
             };
             let subject =
                 if is_note { self.note(item)?.map(Subject::Note) } else { self.task_numbered(item)?.map(of_task) };
-            Ok(Message {
-                row,
-                subject: subject.ok_or_else(|| Error::Damaged("an unread message is missing".to_owned()))?,
-            })
+            let subject = subject.ok_or_else(|| Error::Damaged("an unread message is missing".to_owned()))?;
+            Ok(Message { row, subject })
         }))
     }
 
     pub(crate) fn mark_read(&self, message: &Message) -> Result<()> {
-        self.execute("DELETE FROM unread WHERE id = ?", &[&message.row]).map(drop)
+        self.execute("DELETE FROM unread WHERE id = ?", &[&message.row])
     }
 
     pub(crate) fn mark_announced(&self, message: &Message) -> Result<()> {
-        self.execute("UPDATE unread SET is_announced = 1 WHERE id = ?", &[&message.row]).map(drop)
+        self.execute("UPDATE unread SET is_announced = 1 WHERE id = ?", &[&message.row])
     }
 }

@@ -1,6 +1,6 @@
 //! Workspaces, and the notes and questions between them, in one SQLite store that any number of processes share.
 
-mod cited;
+mod columns;
 mod delivery;
 mod error;
 mod import;
@@ -11,23 +11,26 @@ mod origin;
 mod page;
 mod purge;
 mod queue;
+mod status;
 mod store;
 mod tasks;
 #[cfg(test)]
 mod tests;
 pub mod texts;
+mod transaction;
 mod workspaces;
 
-pub use cited::Cited;
 pub use delivery::{deliver, is_hearsay};
 pub use error::{Error, Result};
 pub use import::{Imported, OldStore};
-pub use inbox::{MAX_WAIT, Message, POLL, Subject};
+pub use inbox::Message;
 pub use members::{Member, Members};
 pub use notes::{NewNote, Note, NoteFilter};
 pub use origin::{Origin, Via};
 pub use page::Page;
 pub use queue::Queue;
-pub use store::{Access, Hub, Transaction};
-pub use tasks::{Closing, MAX_DEADLINE, Method, NewTask, Status, Task};
+pub use status::Status;
+pub use store::Hub;
+pub use tasks::{Closing, MAX_DEADLINE, Method, NewTask, Task};
+pub use transaction::{Access, Transaction};
 pub use workspaces::{Profile, Workspace};

@@ -1,17 +1,24 @@
 //! The projects that have joined. The list is the user's, since no file of a repository may choose to share its memory,
 //! and it is apart from the store, so that any other project's hook pays for one small read.
 
-use std::path::PathBuf;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
 
 use forge_base::files::{read_file, replace_private_file};
 use forge_base::text;
 use forge_store::{Home, Project};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Profile, Result, Transaction};
+use crate::error::{Error, Result};
+use crate::origin::Origin;
+use crate::status::Status;
+use crate::store::in_home;
+use crate::tasks::Closing;
+use crate::transaction::Transaction;
+use crate::workspaces::Profile;
 
 const FILE: &str = "hub-members.json";
-const VERSION: u32 = 1;
+const VERSION: u64 = 1;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -30,7 +37,7 @@ impl Member {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Members {
-    version: u32,
+    version: u64,
     projects: Vec<Member>,
 }
 
@@ -38,14 +45,12 @@ impl Members {
     /// Without a home or a file, the list is empty.
     pub fn read(home: &Home) -> Result<Self> {
         let empty = Self { version: VERSION, projects: Vec::new() };
-        let Ok(path) = path(home) else { return Ok(empty) };
-        let bad = |reason: String| Error::BadMembers { path: path.clone(), reason };
-        let Some(bytes) = read_file(&path).map_err(|fault| bad(fault.to_string()))? else { return Ok(empty) };
-        let list: serde_json::Value =
-            serde_json::from_str(&text::decode_lossy(&bytes)).map_err(|error| bad(error.to_string()))?;
-        match list["version"].as_u64().and_then(|found| found.try_into().ok()) {
-            Some(found) if found > VERSION => Err(Error::Newer { path, found, known: VERSION }),
-            _ => serde_json::from_value(list).map_err(|error| bad(error.to_string())),
+        let Ok(path) = in_home(home, FILE) else { return Ok(empty) };
+        let Some(bytes) = read_file(&path).map_err(|fault| unusable(&path, fault))? else { return Ok(empty) };
+        let list: serde_json::Value = text::decode_lossy(&bytes).parse().map_err(|error| unusable(&path, error))?;
+        match list["version"].as_u64() {
+            Some(found) if found > VERSION => Err(Error::newer(&path, found, VERSION)),
+            _ => serde_json::from_value(list).map_err(|error| unusable(&path, error)),
         }
     }
 
@@ -63,16 +68,15 @@ impl Members {
     }
 
     fn save(&self, home: &Home) -> Result<()> {
-        let path = path(home)?;
-        serde_json::to_vec_pretty(self)
-            .map_err(std::io::Error::from)
-            .and_then(|bytes| replace_private_file(&path, &bytes))
-            .map_err(|error| Error::BadMembers { path, reason: error.to_string() })
+        let path = in_home(home, FILE)?;
+        let bytes = serde_json::to_vec_pretty(self).map_err(|error| unusable(&path, error))?;
+        replace_private_file(&path, &bytes).map_err(|error| unusable(&path, error))
     }
 }
 
-fn path(home: &Home) -> Result<PathBuf> {
-    Ok(home.forge.as_ref().ok_or(Error::NoHome)?.join(FILE))
+fn unusable(path: &Path, reason: impl Display) -> Error {
+    let message = format!("cannot use the list of joined projects `{}`: {reason}", path.display());
+    Error::other(message, "mend it, or delete it and run `forge hub join` in each project again")
 }
 
 /// The list is changed only in a write transaction, which is its lock.
@@ -88,16 +92,17 @@ impl Transaction<'_> {
     ) -> Result<Member> {
         let mut members = Members::read(home)?;
         let earlier = match (members.of(project), members.named(name)) {
-            (Some(own), _) if own.name != name => return Err(Error::AlreadyJoined(own.name.clone())),
+            (Some(own), _) if own.name != name => {
+                let message = format!("this project has already joined as `{}`", own.name);
+                return Err(Error::other(message, "run `forge hub leave` before you join under another name"));
+            }
             (None, Some(other)) if other.exists() => {
-                return Err(Error::NameTaken { name: name.to_owned(), root: other.root.clone() });
+                let message = format!("the project in `{}` has already joined as `{name}`", other.root.display());
+                return Err(Error::other(message, "join under another name, or run `forge hub leave` there"));
             }
             (_, earlier) => earlier,
         };
-        let root = match earlier.filter(|earlier| earlier.exists()) {
-            Some(earlier) => earlier.root.clone(),
-            None => project.main_root(),
-        };
+        let root = earlier.filter(|earlier| earlier.exists()).map_or_else(|| project.main_root(), |it| it.root.clone());
         let shares_memory = shares_memory.or(earlier.map(|earlier| earlier.shares_memory)).unwrap_or(true);
         let member = Member { name: name.to_owned(), root, shares_memory };
 
@@ -110,13 +115,25 @@ impl Transaction<'_> {
         members.save(home).map(|()| member)
     }
 
-    /// Ends a project's membership, and returns whether there was one.
-    pub fn dismiss(&self, home: &Home, name: &str) -> Result<bool> {
+    /// Hides a workspace, declines what it was asked and cancels what it asked. Returns how many tasks that closed.
+    pub fn leave(&self, home: &Home, name: &str, origin: &Origin) -> Result<usize> {
         let mut members = Members::read(home)?;
-        if members.named(name).is_none() {
-            return Ok(false);
+        if members.named(name).is_some() {
+            members.projects.retain(|member| member.name != name);
+            members.save(home)?;
+            // The store may have been moved away since the project joined.
+            if self.find_workspace(name)?.is_none() {
+                return Ok(0);
+            }
         }
-        members.projects.retain(|member| member.name != name);
-        members.save(home).map(|()| true)
+        let workspace = self.workspace(name)?;
+        let sql = "SELECT id, workspace = ?1 FROM tasks WHERE status = 'pending' AND (workspace = ?1 OR asker = ?2)";
+        let open: Vec<(String, bool)> = self.rows(sql, &[&workspace.id, &name], |row| row.try_into())?;
+        for (id, was_asked) in &open {
+            let status = if *was_asked { Status::Declined } else { Status::Cancelled };
+            self.close(id, &Closing::new(status, "The workspace left the hub.", origin))?;
+        }
+        self.execute("UPDATE workspaces SET has_left = 1, updated_at = ? WHERE id = ?", &[&self.now, &workspace.id])?;
+        Ok(open.len())
     }
 }

@@ -20,20 +20,8 @@ pub struct Origin {
 }
 
 impl Origin {
-    /// Who sent something that is signed `from`, to follow "from".
-    pub fn describe(&self, from: &str) -> String {
-        let signed = crate::texts::quote_label(from);
-        let Some(project) = &self.project else {
-            let way = match self.via {
-                Via::Stdio => "a local client",
-                Via::Http => "an HTTP client",
-                Via::Command => "the command line",
-                Via::Import => "an import",
-            };
-            return format!("{way} (signed {signed}, unverified)");
-        };
-        let who = if self.via == Via::Command { "the command line in" } else { "the agent of" };
-        let alias = if project == from { String::new() } else { format!(" (signed {signed})") };
-        format!("{who} project {}{alias}", crate::texts::quote_label(project))
+    /// Whose inbox belongs to a sender that signs as `from`.
+    pub(crate) fn sender<'a>(&'a self, from: &'a str) -> &'a str {
+        self.project.as_deref().unwrap_or(from)
     }
 }

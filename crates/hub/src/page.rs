@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::store::{FromRow, Parameters};
-use crate::{Result, Transaction};
+use crate::error::Result;
+use crate::transaction::{FromRow, Parameters, Transaction};
 
 const PAGE_BYTES: usize = 40_000;
 /// What a result's text adds to an item's own.
@@ -22,7 +22,8 @@ pub(crate) trait Item {
 
 /// The items that fit, and whether there are more. The first is always taken whole, so that paging reaches everything.
 pub(crate) fn fill<T: Item>(items: impl Iterator<Item = Result<T>>) -> Result<(Vec<T>, bool)> {
-    let (mut taken, mut bytes) = (Vec::new(), 0);
+    let mut taken = Vec::new();
+    let mut bytes = 0;
     for item in items {
         let item = item?;
         bytes += item.bytes() + ITEM_BYTES;
@@ -40,18 +41,14 @@ impl Transaction<'_> {
         &self,
         sql: &str,
         parameters: Parameters<'_>,
-        (offset, limit): (usize, usize),
+        offset: usize,
+        limit: usize,
         read: FromRow<T>,
     ) -> Result<Page<T>> {
         let mut statement = self.db.prepare_cached(sql)?;
         let (items, is_cut) =
             fill(statement.query_map(parameters, read)?.skip(offset).take(limit).map(|row| Ok(row?)))?;
-        let left_out = match is_cut {
-            true => {
-                (self.count(&format!("SELECT count(*) FROM ({sql})"), parameters)? - offset).min(limit) - items.len()
-            }
-            false => 0,
-        };
+        let left_out = if is_cut { (self.count(sql, parameters)? - offset).min(limit) - items.len() } else { 0 };
         Ok(Page { items, left_out })
     }
 }

@@ -3,7 +3,9 @@
 use forge_base::json;
 use forge_store::{Purge, compact};
 
-use crate::{Access, Error, Hub, Result, Transaction};
+use crate::error::{Error, Result};
+use crate::store::Hub;
+use crate::transaction::{Access, Transaction};
 
 /// Each table with the rows that concern the workspace `?1`, its columns of text, and its columns of JSON.
 const TABLES: [(&str, &str, &[&str], &[&str]); 3] = [
@@ -30,9 +32,8 @@ impl Hub {
         let transaction = self.begin(Access::Write)?;
         let count = transaction.scrub(target, workspace)?;
         let value = project()?;
-        let committed = transaction.execute("COMMIT", &[]).map_err(|error| error.at(&self.path));
-        drop(transaction);
-        Ok((value, committed.and_then(|_| if count > 0 { compact() } else { Ok(()) }).map(|()| count)))
+        let committed = transaction.commit().map_err(|error| error.at(&self.path));
+        Ok((value, committed.and_then(|()| if count > 0 { compact() } else { Ok(()) }).map(|()| count)))
     }
 }
 
@@ -50,8 +51,8 @@ impl Transaction<'_> {
                         false => target.scrub(&old),
                     };
                     if let Some(new) = new {
-                        count +=
-                            self.execute(&format!("UPDATE {table} SET {column} = ? WHERE rowid = ?"), &[&new, &id])?;
+                        self.execute(&format!("UPDATE {table} SET {column} = ? WHERE rowid = ?"), &[&new, &id])?;
+                        count += 1;
                     }
                 }
             }

@@ -1,78 +1,67 @@
-//! A server's calls, run in order on one thread. Those that arrive during a commit share the next one, so many writers
-//! pay for one sync of the disk.
+//! Calls that run in order on one thread. Those that arrive during a commit share the next one, so many writers pay for
+//! one sync of the disk.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{OnceLock, mpsc};
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use forge_store::Home;
+use tokio::sync::oneshot;
 
-use crate::{Access, Error, Hub, Result, Transaction};
+use crate::error::{Error, Result};
+use crate::store::Hub;
+use crate::transaction::{Access, Transaction};
 
 const MAX_BATCH: usize = 256;
 /// A write waits for others as long as the last commit took, and at most this.
 const MAX_PATIENCE: Duration = Duration::from_millis(10);
 
-/// It starts its thread, and opens the store, with the first call.
-pub struct Queue {
-    home: Home,
-    jobs: OnceLock<mpsc::Sender<Box<dyn Job>>>,
+/// It opens the store with the first call.
+pub struct Queue(mpsc::Sender<Job>);
+
+/// Returns whether its changes are to be kept.
+type Step = Box<dyn FnOnce(&Transaction<'_>) -> bool + Send>;
+
+struct Job {
+    access: Access,
+    step: Step,
+    on_commit: oneshot::Sender<Result<()>>,
 }
 
 impl Queue {
     pub fn new(home: Home) -> Self {
-        Self { home, jobs: OnceLock::new() }
+        let (sender, receiver) = mpsc::channel();
+        std::thread::spawn(move || serve(&home, &receiver));
+        Self(sender)
     }
 
-    /// Runs `work` all or nothing, and gives `done` its result once that is on disk.
-    pub fn submit<T: Send + 'static>(&self, access: Access, work: Work<T>, done: Box<dyn FnOnce(Result<T>) + Send>) {
-        let jobs = self.jobs.get_or_init(|| {
-            let ((sender, receiver), home) = (mpsc::channel(), self.home.clone());
-            std::thread::spawn(move || serve(&home, &receiver));
-            sender
+    /// Runs `work` all or nothing, after every call that came before it. Its result comes once that is on disk.
+    pub fn run<T: Send + 'static>(
+        &self,
+        access: Access,
+        work: impl FnOnce(&Transaction<'_>) -> Result<T> + Send + 'static,
+    ) -> impl Future<Output = Result<T>> {
+        let (on_result, result) = oneshot::channel();
+        let step: Step = Box::new(move |store| {
+            let result = work(store);
+            let is_kept = result.is_ok();
+            let _ = on_result.send(result);
+            is_kept
         });
-        if let Err(mpsc::SendError(job)) = jobs.send(Box::new(Call { access, work: Some(work), done, result: None })) {
-            job.finish(&Err(Error::Bug));
+        let (on_commit, committed) = oneshot::channel();
+        let _ = self.0.send(Job { access, step, on_commit });
+        async {
+            committed.await.map_err(|_| Error::bug())??;
+            result.await.map_err(|_| Error::bug())?
         }
     }
 }
 
-trait Job: Send {
-    fn access(&self) -> Access;
-    /// Returns whether its changes are to be kept.
-    fn run(&mut self, store: &Transaction<'_>) -> bool;
-    fn finish(self: Box<Self>, committed: &Result<()>);
-}
-
-type Work<T> = Box<dyn FnOnce(&Transaction<'_>) -> Result<T> + Send>;
-
-struct Call<T> {
-    access: Access,
-    work: Option<Work<T>>,
-    done: Box<dyn FnOnce(Result<T>) + Send>,
-    result: Option<Result<T>>,
-}
-
-impl<T: Send> Job for Call<T> {
-    fn access(&self) -> Access {
-        self.access
-    }
-
-    fn run(&mut self, store: &Transaction<'_>) -> bool {
-        self.result = self.work.take().and_then(|work| catch_unwind(AssertUnwindSafe(|| work(store))).ok());
-        matches!(self.result, Some(Ok(_)))
-    }
-
-    fn finish(self: Box<Self>, committed: &Result<()>) {
-        (self.done)(committed.clone().and(self.result.unwrap_or(Err(Error::Bug))));
-    }
-}
-
-type Batch = Vec<Box<dyn Job>>;
-
-fn serve(home: &Home, jobs: &mpsc::Receiver<Box<dyn Job>>) {
-    let (mut opened, mut batch) = (None, Batch::new());
-    let (mut writers, mut patience_ends) = (0, Instant::now());
+fn serve(home: &Home, jobs: &mpsc::Receiver<Job>) {
+    let mut opened = None;
+    let mut batch = Vec::new();
+    let mut writers = 0;
+    let mut patience_ends = Instant::now();
     loop {
         if batch.is_empty() {
             let Ok(job) = jobs.recv() else { return };
@@ -87,33 +76,34 @@ fn serve(home: &Home, jobs: &mpsc::Receiver<Box<dyn Job>>) {
         batch.extend(jobs.try_iter().take(MAX_BATCH));
 
         let started = Instant::now();
+        let written = writes(&batch);
+        let access = if written > 0 { Access::Write } else { Access::Read };
+        let (steps, waiting): (Vec<_>, Vec<_>) = batch.drain(..).map(|job| (job.step, job.on_commit)).unzip();
         let hub = opened.take().map_or_else(|| Hub::open(home), Ok);
-        let committed = hub.and_then(|hub| run(opened.insert(hub), &mut batch));
-        let done = std::mem::replace(&mut batch, jobs.try_iter().take(MAX_BATCH).collect());
-        if writes(&done) > 0 {
-            writers = writes(&done) + writes(&batch);
+        let committed = hub.and_then(|hub| opened.insert(hub).transact(access, |store| run_each(store, steps)));
+        batch.extend(jobs.try_iter().take(MAX_BATCH));
+        if written > 0 {
+            writers = written + writes(&batch);
             patience_ends = Instant::now() + started.elapsed().min(MAX_PATIENCE);
         }
-        done.into_iter().for_each(|job| job.finish(&committed));
+        for on_commit in waiting {
+            let _ = on_commit.send(committed.clone());
+        }
     }
 }
 
-fn writes(batch: &Batch) -> usize {
-    batch.iter().filter(|job| job.access() == Access::Write).count()
+fn writes(batch: &[Job]) -> usize {
+    batch.iter().filter(|job| job.access == Access::Write).count()
 }
 
-fn run(hub: &Hub, batch: &mut Batch) -> Result<()> {
-    let access = batch.iter().map(|job| job.access()).max().unwrap_or(Access::Read);
-    hub.transact(access, |store| {
-        for job in batch {
-            store.execute("SAVEPOINT job", &[])?;
-            if !job.run(store) {
-                // A full disk can end the whole transaction, and then the batch fails with it.
-                let ended = |_| Error::Store("the write was rolled back".to_owned());
-                store.execute("ROLLBACK TO job", &[]).map_err(ended)?;
-            }
-            store.execute("RELEASE job", &[])?;
+fn run_each(store: &Transaction<'_>, steps: Vec<Step>) -> Result<()> {
+    for step in steps {
+        store.execute("SAVEPOINT job", &[])?;
+        if !catch_unwind(AssertUnwindSafe(|| step(store))).unwrap_or(false) {
+            // A full disk can end the whole transaction, and then the batch fails with it.
+            store.execute("ROLLBACK TO job", &[]).map_err(|_| Error::Store("the write was rolled back".to_owned()))?;
         }
-        Ok(())
-    })
+        store.execute("RELEASE job", &[])?;
+    }
+    Ok(())
 }

@@ -1,6 +1,5 @@
 //! The store's edge cases. The tools, commands and hooks are tested through the binary.
 
-use std::sync::mpsc;
 use std::time::Duration;
 
 use forge_store::{Home, Project};
@@ -37,7 +36,7 @@ impl Fixture {
     }
 
     fn ask(&self, question: &str, deadline: Option<Duration>) -> String {
-        self.write(|store| store.ask("api", &NewTask { question, from: "web", origin: &HTTP, deadline })).id
+        self.write(|store| store.ask(&NewTask { deadline, ..task(question, "web") })).id
     }
 
     fn notes(&self, filter: NoteFilter<'_>) -> (Vec<String>, usize) {
@@ -66,7 +65,15 @@ impl Fixture {
 }
 
 fn note(content: &str) -> NewNote<'_> {
-    NewNote { content, tag: "info", from: "web", origin: &HTTP }
+    NewNote { content, tag: Some("info"), from: "web", origin: &HTTP }
+}
+
+fn task(question: &str, from: &str) -> NewTask {
+    NewTask { target: "api".into(), question: question.into(), from: from.into(), origin: HTTP, deadline: None }
+}
+
+fn refusal<T>(result: Result<T>) -> String {
+    result.err().unwrap().to_string()
 }
 
 fn limit(limit: i64) -> NoteFilter<'static> {
@@ -93,9 +100,6 @@ fn paging_reaches_every_note_and_counts_what_it_leaves_out() {
     let sizes =
         [0, 1, 2].map(|offset| fixture.notes(NoteFilter { offset, ..limit(20) })).map(|page| (page.0.len(), page.1));
     assert_eq!(sizes, [(1, 3), (1, 2), (2, 0)]);
-    let workspace = fixture.write(|store| store.workspace("api"));
-    let text = texts::workspace(&workspace, &fixture.write(|store| store.recent_notes(&workspace)));
-    assert!(text.contains("Notes:\n  (3 older; `get_notes` with `offset` 1 gives them.)\n  [4] ("));
 }
 
 #[test]
@@ -126,7 +130,7 @@ fn a_workspace_that_leaves_closes_its_tasks_and_comes_back_with_its_notes() {
     let fixture = Fixture::new();
     fixture.post("Kept");
     let id = fixture.ask("Open?", None);
-    assert_eq!(fixture.write(|store| store.leave("api", &HTTP)), 1);
+    assert_eq!(fixture.write(|store| store.leave(&fixture.home, "api", &HTTP)), 1);
     assert_eq!(fixture.write(|store| store.task(&id)).status, Status::Declined);
     assert_eq!(fixture.write(|store| store.broadcast(&note("To all"), &[])), ["web"]);
     fixture.write(|store| store.register("api", &Profile::default()));
@@ -151,22 +155,19 @@ fn a_later_import_adds_only_what_is_new() {
 
 #[test]
 fn a_call_that_fails_or_panics_is_undone_and_the_rest_of_its_batch_is_kept() {
-    let (fixture, (sender, results)) = (Fixture::new(), mpsc::channel());
+    let fixture = Fixture::new();
     let queue = Queue::new(fixture.home.clone());
+    let submit = |content| {
+        queue.run(Access::Write, move |store| {
+            store.post("api", &note(content))?;
+            assert_ne!(content, "panics");
+            if content == "fails" { Err(Error::Busy) } else { Ok(()) }
+        })
+    };
     // While this holds the lock, the calls pile up.
-    fixture.write(|_| {
-        for content in ["first", "fails", "panics", "last"] {
-            let work = move |store: &Transaction<'_>| {
-                store.post("api", &note(content))?;
-                assert_ne!(content, "panics");
-                if content == "fails" { Err(Error::BlankName) } else { Ok(()) }
-            };
-            let sender = sender.clone();
-            queue.submit(Access::Write, Box::new(work), Box::new(move |result| sender.send(result.is_ok()).unwrap()));
-        }
-        Ok(())
-    });
-    assert_eq!(results.iter().take(4).collect::<Vec<_>>(), [true, false, false, true]);
+    let calls = fixture.write(|_| Ok(["first", "fails", "panics", "last"].map(submit)));
+    let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+    assert_eq!(calls.map(|call| runtime.block_on(call).is_ok()), [true, false, false, true]);
     assert_eq!(fixture.notes(limit(9)).0, ["last", "first"]);
 }
 
@@ -204,13 +205,13 @@ fn secrets_are_redacted_before_they_are_stored() {
 fn no_label_or_import_puts_a_secret_into_the_files() {
     let (fixture, secret) = (Fixture::new(), "Zq8vN2xK7pLw4Rt9");
     let (text, time) = (&format!("DB_PASS={secret}"), "2031-05-01T09:00:00.000Z");
-    fixture.write(|store| store.broadcast(&NewNote { content: text, tag: text, from: text, origin: &HTTP }, &[]));
-    fixture.write(|store| store.ask("api", &NewTask { question: text, from: text, origin: &HTTP, deadline: None }));
+    fixture.write(|store| store.broadcast(&NewNote { content: text, tag: Some(text), from: text, origin: &HTTP }, &[]));
+    fixture.write(|store| store.ask(&task(text, text)));
     let metadata = [(text.clone(), text.clone())].into();
     let profile = Profile { description: text.clone(), tech_stack: vec![text.clone()], metadata };
     fixture.write(|store| store.register("api", &profile));
     let refused = fixture.hub.transact(Access::Write, |store| store.register(text, &profile));
-    assert!(matches!(refused, Err(Error::SecretInName)));
+    assert_eq!(refusal(refused), "a workspace's name must not hold a secret");
 
     let workspace = json!({
         "description": text, "tech_stack": [text], "registered_at": time, "updated_at": time,
@@ -239,7 +240,18 @@ fn a_secret_that_is_already_stored_is_not_passed_on() {
 fn a_newer_store_or_list_of_members_is_refused() {
     let fixture = Fixture::new();
     fixture.write(|store| store.execute("PRAGMA user_version = 2", &[]));
-    assert!(matches!(Hub::open(&fixture.home), Err(Error::Newer { found: 2, .. })));
+    assert!(refusal(Hub::open(&fixture.home)).contains("has format 2"));
     std::fs::write(fixture.directory.path().join(".forge/hub-members.json"), r#"{"version": 2}"#).unwrap();
-    assert!(matches!(Members::read(&fixture.home), Err(Error::Newer { found: 2, .. })));
+    assert!(refusal(Members::read(&fixture.home)).contains("has format 2"));
+}
+
+#[cfg(unix)]
+#[test]
+fn the_store_may_be_a_link() {
+    let Fixture { directory, home, hub } = Fixture::new();
+    drop(hub);
+    let path = directory.path().join(".forge/hub.db");
+    std::fs::rename(&path, directory.path().join("moved.db")).unwrap();
+    std::os::unix::fs::symlink("../moved.db", path).unwrap();
+    assert!(Hub::open(&home).unwrap().transact(Access::Read, |store| store.workspace("api")).is_ok());
 }

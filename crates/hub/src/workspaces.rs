@@ -1,13 +1,14 @@
-//! Registering, listing and leaving.
+//! Registering and listing workspaces.
 
-use forge_base::secrets;
+use forge_base::{Problem, secrets};
 use indexmap::IndexMap;
 use rusqlite::Row;
 use serde::Serialize;
 
-use crate::page::Item;
-use crate::store::{check_label, check_text, json_column, to_json};
-use crate::{Closing, Error, Origin, Page, Result, Status, Transaction};
+use crate::columns::{MAX_LABEL_BYTES, MAX_TEXT_BYTES, check_length, json_column, to_json};
+use crate::error::{Error, Result};
+use crate::page::{Item, Page};
+use crate::transaction::Transaction;
 
 const SELECT: &str = "SELECT id, name, description, tech_stack, metadata, registered_at, updated_at, note_count, \
                       cleared_through FROM workspaces WHERE NOT has_left";
@@ -79,7 +80,7 @@ impl Transaction<'_> {
 
     /// In the order of their first registration.
     pub fn workspaces(&self, offset: usize) -> Result<Page<Workspace>> {
-        self.page(&format!("{SELECT} ORDER BY id"), &[], (offset, usize::MAX), read)
+        self.page(&format!("{SELECT} ORDER BY id"), &[], offset, usize::MAX, read)
     }
 
     pub fn all_workspaces(&self) -> Result<Vec<Workspace>> {
@@ -95,16 +96,17 @@ impl Transaction<'_> {
     /// Adds a workspace, or replaces its profile. One that had left comes back with its notes and tasks.
     pub fn register(&self, name: &str, profile: &Profile) -> Result<()> {
         if self.find_workspace(name)?.is_none() {
-            check_label("name", name)?;
+            check_length("name", name, MAX_LABEL_BYTES)?;
             if name.trim().is_empty() {
-                return Err(Error::BlankName);
+                return Err(Error::Other(Problem::new("a workspace's name must not be blank")));
             }
             // A name is an address, and would reach no one once redacted.
             if secrets::redact(name).is_some() {
-                return Err(Error::SecretInName);
+                let hint = "nothing was stored; choose another name";
+                return Err(Error::other("a workspace's name must not hold a secret", hint));
             }
         }
-        check_text("registration", &to_json(profile))?;
+        check_length("registration", &to_json(profile), MAX_TEXT_BYTES)?;
         self.put_workspace(name, profile, &self.now, &self.now)
     }
 
@@ -116,23 +118,9 @@ impl Transaction<'_> {
              SET description = ?2, tech_stack = ?3, metadata = ?4, updated_at = ?6, has_left = 0",
             &[&name, &description, &to_json(&tech_stack), &to_json(&metadata), &registered, &updated],
         )
-        .map(drop)
     }
 
     pub(crate) fn touch(&self, workspace: i64) -> Result<()> {
-        self.execute("UPDATE workspaces SET updated_at = ? WHERE id = ?", &[&self.now, &workspace]).map(drop)
-    }
-
-    /// Hides a workspace, declines what it was asked and cancels what it asked. Returns how many tasks that closed.
-    pub fn leave(&self, name: &str, origin: &Origin) -> Result<usize> {
-        let workspace = self.workspace(name)?;
-        let sql = "SELECT id, workspace = ?1 FROM tasks WHERE status = 'pending' AND (workspace = ?1 OR asker = ?2)";
-        let open: Vec<(String, bool)> = self.rows(sql, &[&workspace.id, &name], |row| row.try_into())?;
-        for (id, was_asked) in &open {
-            let status = if *was_asked { Status::Declined } else { Status::Cancelled };
-            self.close(id, &Closing::new(status, "The workspace left the hub.", origin))?;
-        }
-        self.execute("UPDATE workspaces SET has_left = 1, updated_at = ? WHERE id = ?", &[&self.now, &workspace.id])?;
-        Ok(open.len())
+        self.execute("UPDATE workspaces SET updated_at = ? WHERE id = ?", &[&self.now, &workspace])
     }
 }

@@ -1,11 +1,11 @@
 //! The hub, if this user has one.
 
 use forge_app::Context;
+use forge_app::hub::member;
 use forge_base::Problem;
 use forge_hub::{Access, Hub, texts};
 
 use super::{Subject, Verdict};
-use crate::commands::hub::member;
 
 const CHECK: &str = "hub";
 

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use forge_app::Context;
-use forge_hub::{Imported, OldStore};
+use forge_app::hub::{self, Imported};
 use serde_json::json;
 
 use crate::commands::Outcome;
@@ -18,18 +18,13 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
-    let old = OldStore::read(&context.directory.join(args.file))?;
-    let imported = super::write(context, |store| store.import(&old))?;
-    let text = || match &imported {
-        nothing if *nothing == Imported::default() => "The hub already has everything in that file\n".to_owned(),
-        Imported { workspaces, notes, tasks } => {
-            format!(
-                "Imported {}, {} and {}\n",
-                count(*workspaces, "workspace"),
-                count(*notes, "note"),
-                count(*tasks, "task")
-            )
+    let imported = hub::import(context, &args.file)?;
+    let text = || {
+        if imported == Imported::default() {
+            return "The hub already has everything in that file\n".to_owned();
         }
+        let Imported { workspaces, notes, tasks } = imported;
+        format!("Imported {}, {} and {}\n", count(workspaces, "workspace"), count(notes, "note"), count(tasks, "task"))
     };
     ui.report(|| json!(imported), text);
     Ok(())

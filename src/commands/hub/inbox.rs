@@ -1,10 +1,10 @@
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use forge_app::Context;
-use forge_hub::{Access, Hub, MAX_WAIT, POLL, texts};
+use forge_app::hub::{self, MAX_WAIT, Queue, texts};
 use serde_json::json;
 
-use super::{named_or_own, origin};
+use super::block_on;
 use crate::commands::Outcome;
 use crate::ui::Ui;
 
@@ -27,19 +27,9 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
-    let (name, hub) = (named_or_own(args.workspace, &origin(context)?)?, Hub::open(&context.home)?);
-    let end =
-        Instant::now() + args.wait.map_or(Duration::ZERO, |seconds| seconds.map_or(MAX_WAIT, Duration::from_secs));
-    let page = loop {
-        let mut page = hub.transact(Access::Read, |store| store.inbox(&name, true))?;
-        if !args.peek && !page.items.is_empty() {
-            page = hub.transact(Access::Write, |store| store.inbox(&name, false))?;
-        }
-        if !page.items.is_empty() || Instant::now() >= end {
-            break page;
-        }
-        std::thread::sleep(POLL);
-    };
+    let name = hub::named_or_own(context, args.workspace)?;
+    let wait = args.wait.map_or(Duration::ZERO, |seconds| seconds.map_or(MAX_WAIT, Duration::from_secs));
+    let page = block_on(hub::inbox(&Queue::new(context.home.clone()), &name, args.peek, wait, || false))?;
     let line = |message| format!("{}\n", texts::message(message, usize::MAX).trim_start_matches("> "));
     ui.report(|| json!(page), || page.items.iter().map(line).collect());
     match page.left_out {

@@ -1,11 +1,9 @@
 //! `forge hub join` and `forge hub leave`.
 
-use forge_app::Context;
-use forge_base::Problem;
-use forge_store::Config;
+use forge_app::{Context, hub};
 use serde_json::json;
 
-use super::{member, named_or_own, origin, plain, write};
+use super::plain;
 use crate::commands::{Outcome, not_blank};
 use crate::ui::{Ui, count};
 
@@ -34,25 +32,16 @@ pub(super) struct Join {
 }
 
 pub(super) fn join(args: Join, context: &Context, ui: &Ui) -> Outcome {
-    let (store, earlier) = (context.store()?, member(context)?);
-    let project = store.project();
-    let folder = || project.root().file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let name = args.name.or(earlier.as_ref().map(|member| member.name.clone()));
-    let name = name.or_else(|| Config::read(project).name).unwrap_or_else(folder);
-    let shares = (args.memory || args.no_memory).then_some(args.memory);
-    let joined = write(context, |hub| hub.join(&context.home, project, &name, args.description.as_deref(), shares))?;
-    let sharing = match joined.shares_memory {
-        true => {
-            "Whoever asks it a question gets the matching records of its shelf, decisions and docs.\n\
-             Your prompts, candidates and code are never shared. `forge hub join --no-memory` shares nothing."
-        }
-        false => "Its memory is not shared. `forge hub join --memory` lets it answer questions.",
+    let shares_memory = (args.memory || args.no_memory).then_some(args.memory);
+    let joined = hub::join(context, args.name, args.description.as_deref(), shares_memory)?;
+    let sharing = if joined.shares_memory {
+        "Whoever asks it a question gets the matching records of its shelf, decisions and docs.\n\
+         Your prompts, candidates and code are never shared. `forge hub join --no-memory` shares nothing."
+    } else {
+        "Its memory is not shared. `forge hub join --memory` lets it answer questions."
     };
-    ui.report(
-        || json!({"name": joined.name, "shares_memory": joined.shares_memory}),
-        || format!("This project is `{}` in the hub.\n{sharing}\n", plain(&joined.name)),
-    );
-    if earlier.is_none() {
+    ui.report(|| json!(joined), || format!("This project is `{}` in the hub.\n{sharing}\n", plain(&joined.name)));
+    if joined.is_new {
         ui.hint("restart your agent to give it the hub's tools; after `forge setup`, hooks deliver its messages");
         ui.hint("`forge hub leave` reverses this; `forge undo` does not");
     }
@@ -68,19 +57,12 @@ pub(super) struct Leave {
     name: Option<String>,
 }
 
-pub(super) fn leave(args: Leave, place: &Context, ui: &Ui) -> Outcome {
-    let name = named_or_own(args.name, &origin(place)?)?;
-    let closed = take_out(place, &name)?;
-    let tasks = if closed > 0 { format!(", which closed {}", count(closed, "open question")) } else { String::new() };
-    ui.report(|| json!({"name": name, "closed_tasks": closed}), || format!("`{}` left the hub{tasks}\n", plain(&name)));
+pub(super) fn leave(args: Leave, context: &Context, ui: &Ui) -> Outcome {
+    let left = hub::leave(context, args.name)?;
+    let tasks = match left.closed_tasks {
+        0 => String::new(),
+        closed => format!(", which closed {}", count(closed, "open question")),
+    };
+    ui.report(|| json!(left), || format!("`{}` left the hub{tasks}\n", plain(&left.name)));
     Ok(())
-}
-
-/// Returns how many open questions that closed.
-pub(super) fn take_out(context: &Context, name: &str) -> Result<usize, Problem> {
-    let origin = origin(context)?;
-    write(context, |hub| match hub.dismiss(&context.home, name)? && hub.find_workspace(name)?.is_none() {
-        true => Ok(0),
-        false => hub.leave(name, &origin),
-    })
 }

@@ -10,8 +10,6 @@ mod serve;
 use forge_app::Context;
 use forge_base::Problem;
 use forge_base::budget::line;
-use forge_hub::{Access, Hub, Member, Members, Origin, Transaction, Via};
-use forge_store::Project;
 
 use super::Outcome;
 use crate::ui::Ui;
@@ -55,35 +53,10 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     }
 }
 
-/// The project that `place` is in, if it has joined.
-pub(super) fn member(context: &Context) -> Result<Option<Member>, Problem> {
-    let Ok(Some(project)) = Project::discover(&context.directory, &context.home) else { return Ok(None) };
-    Ok(Members::read(&context.home)?.of(&project).cloned())
-}
-
-/// Takes the project off the hub. Returns its name there, if it had joined.
-pub(super) fn withdraw(context: &Context, dry_run: bool) -> Result<Option<String>, Problem> {
-    let Some(member) = member(context)? else { return Ok(None) };
-    if !dry_run {
-        join::take_out(context, &member.name)?;
-    }
-    Ok(Some(member.name))
-}
-
-fn origin(context: &Context) -> Result<Origin, Problem> {
-    Ok(Origin { via: Via::Command, project: member(context)?.map(|member| member.name) })
-}
-
-/// The workspace that was named, or else this project's.
-fn named_or_own(name: Option<String>, origin: &Origin) -> Result<String, Problem> {
-    name.or_else(|| origin.project.clone()).ok_or_else(|| {
-        Problem::new("this is not a project that has joined the hub")
-            .with_hint("name a workspace, or run `forge hub join`")
-    })
-}
-
-fn write<T>(context: &Context, work: impl FnOnce(&Transaction<'_>) -> forge_hub::Result<T>) -> Result<T, Problem> {
-    Ok(Hub::open(&context.home)?.transact(Access::Write, work)?)
+/// Runs one of the hub's calls that wait.
+fn block_on<T>(call: impl Future<Output = Result<T, impl Into<Problem>>>) -> Result<T, Problem> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
+    runtime.map_err(|error| Problem::new(format!("cannot start: {error}")))?.block_on(call).map_err(Into::into)
 }
 
 /// A name or a short text, as one line that cannot steer a terminal.

@@ -3,12 +3,11 @@
 use std::time::Duration;
 
 use forge_app::Context;
+use forge_app::hub::{self, Asked, MAX_DEADLINE, NewNote, NewTask, Origin, Queue, Status};
 use forge_base::{Problem, secrets};
-use forge_hub::{Closing, MAX_DEADLINE, NewNote, NewTask, Origin, Status, texts};
 use serde_json::json;
 
-use super::list::short_id;
-use super::{origin, plain, write};
+use super::{block_on, plain};
 use crate::commands::{Outcome, not_blank, text_or_stdin};
 use crate::ui::Ui;
 
@@ -49,16 +48,10 @@ pub(super) struct Post {
 }
 
 pub(super) fn post(args: Post, context: &Context, ui: &Ui) -> Outcome {
-    let (content, origin) = (message(args.text, ui)?, origin(context)?);
-    let tag = args.tag.as_deref().unwrap_or(if args.all { "broadcast" } else { "general" });
-    let note = NewNote { content: &content, tag, from: args.sender.name(&origin), origin: &origin };
-    let names = write(context, |hub| match &args.workspace {
-        Some(name) => hub.post(name, &note).map(|()| vec![name.clone()]),
-        None => hub.broadcast(&note, &[]),
-    })?;
-    if names.is_empty() {
-        return Err(Problem::new("there is no workspace to post to").with_hint("run `forge hub join` in a project"));
-    }
+    let content = &message(args.text, ui)?;
+    let origin = &hub::origin(context)?;
+    let note = NewNote { content, tag: args.tag.as_deref(), from: args.sender.name(origin), origin };
+    let names = hub::post(context, args.workspace.as_deref(), &note)?;
     ui.report(|| json!({"posted_to": names}), || format!("Posted to {}\n", plain(&names.join(", "))));
     Ok(())
 }
@@ -92,18 +85,18 @@ fn deadline(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub(super) fn ask(args: Ask, context: &Context, ui: &Ui) -> Outcome {
-    let (question, origin) = (message(args.text, ui)?, origin(context)?);
-    let task =
-        NewTask { question: &question, from: args.sender.name(&origin), origin: &origin, deadline: args.deadline };
-    let task = write(context, |hub| hub.ask(&args.workspace, &task))?;
-    let records = forge_app::hub::consult(context, &task.target, &task.question).map_err(|problem| ui.warn(&[problem]));
-    let records = records.unwrap_or_default();
-    let text = || {
-        let memory = records.as_ref().map(|records| format!("\n{}\n", texts::from_memory(&task.target, records)));
-        format!("Asked {}, as question {}\n{}", plain(&task.target), short_id(&task), memory.unwrap_or_default())
-    };
-    ui.report(|| json!({"task": task, "from_memory": records}), text);
-    let inbox = if origin.project.is_some() { String::new() } else { format!(" {}", task.from) };
+    let question = message(args.text, ui)?;
+    let origin = hub::origin(context)?;
+    let from = args.sender.name(&origin).to_owned();
+    let task = NewTask { target: args.workspace, question, from, origin, deadline: args.deadline };
+    let Asked { task, memory, .. } = block_on(hub::ask(context, &Queue::new(context.home.clone()), task))?;
+    let records = memory.map_err(|problem| ui.warn(&[problem])).unwrap_or_default();
+    let mut text = format!("Asked {}, as question {}\n", plain(&task.target), task.short_id());
+    if let Some(records) = &records {
+        text += &format!("\n{}\n", hub::answer_from_memory(&task.target, records));
+    }
+    ui.report(|| json!({"task": task, "from_memory": records}), || text);
+    let inbox = if task.origin.project.is_some() { String::new() } else { format!(" {}", task.from) };
     ui.hint(&format!("`forge hub inbox{inbox} --wait` waits for the agent's answer"));
     Ok(())
 }
@@ -144,19 +137,10 @@ pub(super) fn cancel(args: Cancel, context: &Context, ui: &Ui) -> Outcome {
 }
 
 fn close(prefix: &str, status: Status, text: Option<String>, context: &Context, ui: &Ui) -> Outcome {
-    let (response, origin) = (text.map(|text| message(text, ui)).transpose()?.unwrap_or_default(), origin(context)?);
-    let closed = write(context, |hub| match hub.task(&hub.task_id(prefix)?)? {
-        task if task.status != Status::Pending => Ok(Err(task)),
-        task => hub.close(&task.id, &Closing::new(status, &response, &origin)).map(Ok),
-    })?;
-    let task = closed.map_err(|task| {
-        Problem::new(format!("question {} is already {}", short_id(&task), task.status.name()))
-            .with_hint("`forge hub post` sends a follow-up note, and `forge hub list` shows the open questions")
-    })?;
-    ui.report(
-        || json!({"task": task}),
-        || format!("Question {} from {} is {}\n", short_id(&task), plain(&task.from), status.name()),
-    );
+    let response = text.map(|text| message(text, ui)).transpose()?.unwrap_or_default();
+    let task = hub::close(context, prefix, status, &response)?;
+    let text = || format!("Question {} from {} is {status}\n", plain(task.short_id()), plain(&task.from));
+    ui.report(|| json!({"task": task}), text);
     Ok(())
 }
 
@@ -165,6 +149,8 @@ fn message(argument: String, ui: &Ui) -> Result<String, Problem> {
     if text.trim().is_empty() {
         return Err(Problem::new("the text is blank").with_hint("give it in quotes, or `-` to read it from stdin"));
     }
-    ui.warn(secrets::redact(&text).map(|_| Problem::new("a secret is replaced by [REDACTED]")).as_slice());
+    if secrets::redact(&text).is_some() {
+        ui.warn(&[Problem::new("a secret is replaced by [REDACTED]")]);
+    }
     Ok(text)
 }

@@ -2,14 +2,16 @@
 
 use forge_agents::hook::{Answer, Event, MAX_CONTEXT_BYTES, Moment};
 use forge_memory::decisions::CONTEXT_BYTES;
-use forge_store::{Home, Project};
+use forge_store::Project;
+
+use crate::{Context, hub};
 
 /// What messages may add to a brief.
 const START_BYTES: usize = 2_000;
 const SEPARATOR: &str = "\n\n";
 
 /// Messages count as read once they are taken, so this comes last, when nothing else can fail.
-pub(super) fn deliver(event: &Event, project: &Project, home: &Home, mut answer: Answer) -> Answer {
+pub(super) fn deliver(event: &Event, project: &Project, context: &Context, mut answer: Answer) -> Answer {
     let used = answer.context.as_ref().map_or(0, |context| context.len() + SEPARATOR.len());
     let budget = match event.moment() {
         _ if event.subagent.is_some() || !event.carries_context() => return answer,
@@ -17,8 +19,7 @@ pub(super) fn deliver(event: &Event, project: &Project, home: &Home, mut answer:
         Moment::Prompt | Moment::AfterTool => CONTEXT_BYTES.saturating_sub(used),
         _ => return answer,
     };
-    // A store that is busy or damaged must not cost the agent its brief. `forge doctor` reports a damaged one.
-    if let Ok(Some(messages)) = forge_hub::deliver(home, project, budget) {
+    if let Some(messages) = hub::deliver(context, project, budget) {
         answer.context = Some(answer.context.map(|context| context + SEPARATOR).unwrap_or_default() + &messages);
     }
     answer

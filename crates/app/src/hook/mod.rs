@@ -31,7 +31,7 @@ pub fn catch_up(context: &Context) -> Result<(), Problem> {
 }
 
 pub fn answer(event: &Event, store: &Store, context: &Context) -> Result<Answer, Problem> {
-    Ok(hub::deliver(event, store.project(), &context.home, from_memory(event, store, context)?))
+    Ok(hub::deliver(event, store.project(), context, from_memory(event, store, context)?))
 }
 
 fn from_memory(event: &Event, store: &Store, context: &Context) -> Result<Answer, Problem> {

@@ -98,7 +98,7 @@ impl HubServers {
     }
 
     pub async fn is_healthy(&self) -> bool {
-        self.hub.run(Access::Read, |_| Ok(())).await.is_ok()
+        self.hub.queue.run(Access::Read, |_| Ok(())).await.is_ok()
     }
 }
 

@@ -2,11 +2,10 @@
 //!
 //! It holds no state but its secrets. Each call reads the store afresh, through the functions of the command line.
 
-mod access;
 mod api;
 mod assets;
 mod server;
 mod verdicts;
 mod views;
 
-pub use server::Server;
+pub use server::{Links, serve};

@@ -1,27 +1,24 @@
 //! HTTP: `GET` for the page's files, which hold nothing of the project, and `POST /api/NAME` for the rest.
 
-use std::net::{Ipv4Addr, TcpListener};
-use std::path::PathBuf;
+use std::net::Ipv4Addr;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use axum::body::Body;
-use axum::extract::Request;
-use axum::handler::HandlerWithoutStateExt;
-use axum::http::{HeaderValue, Method, StatusCode};
-use axum::response::Response;
+use axum::Router;
+use axum::extract::{Request, State};
+use axum::http::{Method, StatusCode, header};
+use axum::response::{IntoResponse, Response};
 use forge_app::Context;
-use forge_app::consult::Provider;
 use forge_base::Problem;
-use forge_store::{Home, Options};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::page::access::Access;
+use crate::http::gate::{Gate, bears};
+use crate::http::json_response;
+use crate::http::listener::Listener;
 use crate::page::api::{self, Refusal};
 use crate::page::assets;
 
 const MAX_BODY_BYTES: usize = 128 << 10;
-/// Calls take turns at the store's lock anyway. A few threads keep a slow search from holding up the rest.
-const WORKERS: usize = 4;
 
 const HEADERS: [(&str, &str); 6] = [
     (
@@ -36,71 +33,42 @@ const HEADERS: [(&str, &str); 6] = [
     ("cache-control", "no-store"),
 ];
 
-pub struct Server {
-    listener: TcpListener,
-    site: Arc<Site>,
+/// The page's addresses. Each has a secret in its fragment, which a browser sends to nobody.
+pub struct Links {
+    pub lasting: String,
+    /// A browser is started with this one, since any user can read a command line.
+    pub single_use: String,
 }
 
-/// The secrets, and the parts of a [`Context`] that can go to another thread.
 struct Site {
-    access: Access,
-    directory: PathBuf,
-    home: Home,
-    program: Option<PathBuf>,
-    provider: Provider,
+    context: Context,
+    gate: Gate,
+    token: String,
+    /// Can be traded for the token once.
+    ticket: String,
+    is_ticket_spent: AtomicBool,
 }
 
-impl Server {
-    /// Listens on 127.0.0.1. Port 0 takes any free one.
-    pub fn bind(context: &Context, port: u16) -> Result<Self, Problem> {
-        let refused = |error| {
-            Problem::new(format!("cannot listen on 127.0.0.1:{port}: {error}"))
-                .with_hint("name another `--port`, or leave it out to take any free one")
-        };
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(refused)?;
-        let access = Access::new(listener.local_addr().map_err(refused)?.port());
-        let Context { directory, home, options, provider, .. } = context.clone();
-        Ok(Self { listener, site: Arc::new(Site { access, directory, home, program: options.program, provider }) })
-    }
-
-    /// The page's address, with the token in the fragment, which a browser sends to nobody.
-    pub fn url(&self) -> String {
-        self.url_with(&self.site.access.token)
-    }
-
-    /// An address that lets one browser in, once.
-    pub fn single_use_url(&self) -> String {
-        self.url_with(&self.site.access.ticket)
-    }
-
-    fn url_with(&self, secret: &str) -> String {
-        format!("http://127.0.0.1:{}/#token={secret}", self.site.access.port)
-    }
-
-    /// Serves until the process ends.
-    pub fn run(self) -> Result<(), Problem> {
-        let Self { listener, site } = self;
-        let serve = || {
-            listener.set_nonblocking(true)?;
-            let runtime =
-                tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(WORKERS).build()?;
-            runtime.block_on(async {
-                let handler = move |request: Request| respond(site.clone(), request);
-                axum::serve(tokio::net::TcpListener::from_std(listener)?, handler.into_make_service()).await
-            })
-        };
-        serve().map_err(|error| Problem::new(format!("the server stopped: {error}")))
-    }
+/// Serves on 127.0.0.1 until the process is told to end. Port 0 takes any free one.
+pub fn serve(context: &Context, port: u16, on_ready: impl FnOnce(Links)) -> Result<(), Problem> {
+    let listener = Listener::bind((Ipv4Addr::LOCALHOST, port).into())?;
+    let [token, ticket] = [(); 2].map(|()| uuid::Uuid::new_v4().simple().to_string());
+    let link = |secret| format!("http://{}/#token={secret}", listener.address);
+    let links = Links { lasting: link(&token), single_use: link(&ticket) };
+    let gate = Gate::OwnPage(listener.address.port());
+    let site = Site { context: context.clone(), gate, token, ticket, is_ticket_spent: AtomicBool::new(false) };
+    let handler = |State(site), request: Request| async { (HEADERS, respond(site, request).await) };
+    listener.serve(Router::new().fallback(handler).with_state(Arc::new(site)), || on_ready(links))
 }
 
 async fn respond(site: Arc<Site>, request: Request) -> Response {
     let (head, body) = request.into_parts();
-    if !site.access.is_from_here(&head.headers) {
+    if site.gate.objection(&head.headers).is_some() {
         return failure(StatusCode::FORBIDDEN, Problem::new("this server answers only its own page"));
     }
     let Some(name) = head.uri.path().strip_prefix("/api/").map(str::to_owned) else {
         return match assets::find(head.uri.path()).filter(|_| [Method::GET, Method::HEAD].contains(&head.method)) {
-            Some((media_type, text)) => response(StatusCode::OK, media_type, text.into()),
+            Some((media_type, text)) => ([(header::CONTENT_TYPE, media_type)], text).into_response(),
             None => failure(StatusCode::NOT_FOUND, Problem::new("there is no such page")),
         };
     };
@@ -108,12 +76,13 @@ async fn respond(site: Arc<Site>, request: Request) -> Response {
         return failure(StatusCode::METHOD_NOT_ALLOWED, Problem::new("a call must be a POST"));
     }
     let is_entering = name == "enter";
-    if !(site.access.has_token(&head.headers) || is_entering && site.access.spend_ticket(&head.headers)) {
+    let spend_ticket = || bears(&head.headers, &site.ticket) && !site.is_ticket_spent.swap(true, Ordering::Relaxed);
+    if !(bears(&head.headers, &site.token) || is_entering && spend_ticket()) {
         let problem = Problem::new("the token is missing or out of date");
         return failure(StatusCode::UNAUTHORIZED, problem.with_hint("open the link that `forge ui` printed"));
     }
     if is_entering {
-        return json_response(StatusCode::OK, &json!({"token": site.access.token}));
+        return json_response(StatusCode::OK, &json!({"token": site.token}));
     }
     let Ok(body) = axum::body::to_bytes(body, MAX_BODY_BYTES).await else {
         return failure(StatusCode::PAYLOAD_TOO_LARGE, Problem::new("the request is longer than the limit of 128 KiB"));
@@ -121,7 +90,7 @@ async fn respond(site: Arc<Site>, request: Request) -> Response {
     let Some(call) = api::find(&name) else {
         return failure(StatusCode::NOT_FOUND, Problem::new("there is no such call"));
     };
-    match tokio::task::spawn_blocking(move || api::run(call, &site.context(), &body)).await {
+    match tokio::task::spawn_blocking(move || api::run(call, &site.context, &body)).await {
         Ok(Ok(answer)) => json_response(StatusCode::OK, &answer),
         Ok(Err(Refusal { problem, current: None })) => failure(StatusCode::BAD_REQUEST, problem),
         Ok(Err(Refusal { problem, current })) => {
@@ -131,32 +100,6 @@ async fn respond(site: Arc<Site>, request: Request) -> Response {
     }
 }
 
-impl Site {
-    fn context(&self) -> Context {
-        let options = Options { program: self.program.clone(), ..Options::default() };
-        Context {
-            directory: self.directory.clone(),
-            home: self.home.clone(),
-            options,
-            provider: self.provider.clone(),
-            code: Default::default(),
-        }
-    }
-}
-
 fn failure(status: StatusCode, problem: Problem) -> Response {
     json_response(status, &json!({"error": problem}))
-}
-
-fn json_response(status: StatusCode, value: &Value) -> Response {
-    response(status, "application/json", value.to_string().into())
-}
-
-fn response(status: StatusCode, media_type: &'static str, body: Body) -> Response {
-    let mut response = Response::new(body);
-    *response.status_mut() = status;
-    for (name, value) in HEADERS.into_iter().chain([("content-type", media_type)]) {
-        response.headers_mut().insert(name, HeaderValue::from_static(value));
-    }
-    response
 }

@@ -1,12 +1,12 @@
 //! What each of the hub's tools does.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use forge_app::hub::{self, Asked};
 use forge_base::schema::Arguments;
-use forge_base::{Problem, json, secrets};
+use forge_base::{json, secrets};
 use forge_hub::{
-    Access, Cited, Closing, Error, Members, NewNote, NewTask, NoteFilter, Origin, POLL, Profile, Status, Transaction,
-    texts,
+    Access, Closing, Error, Members, NewNote, NewTask, NoteFilter, Origin, Page, Profile, Status, Transaction,
 };
 use forge_store::{Home, Options};
 use rmcp::RoleServer;
@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 
 use super::sampling::{self, Polled};
 use super::tools::{Tool, Verb};
-use super::{Binding, Session};
+use super::{Binding, Session, texts};
 use crate::mcp::stdio::Input;
 
 /// A result, before the notice is added.
@@ -98,18 +98,19 @@ impl Session {
     /// Runs `work`, and ends its reply with what waits for the caller afterwards.
     async fn answer(&self, access: Access, work: Work) -> Result<CallToolResult, Error> {
         let names = self.names();
-        self.hub.run(access, move |store| Ok(work(store)?.into_result(notice(store, &names)?))).await
+        self.hub.queue.run(access, move |store| Ok(work(store)?.into_result(notice(store, &names)?))).await
     }
 
     /// For a reply that stands even if the store cannot be read now.
     async fn say(&self, reply: Reply) -> CallToolResult {
         let names = self.names();
-        reply.into_result(self.hub.run(Access::Read, move |store| notice(store, &names)).await.unwrap_or_default())
+        reply
+            .into_result(self.hub.queue.run(Access::Read, move |store| notice(store, &names)).await.unwrap_or_default())
     }
 
     async fn register(&self, given: Arguments, home: Home, context: &Context) -> Result<CallToolResult, Error> {
         let (name, leaves, origin) = (given.required("name").to_owned(), given.flag("leave"), self.hub.origin.clone());
-        let reply = self.hub.run(Access::Write, move |store| register(store, &given, &home, &origin)).await?;
+        let reply = self.hub.queue.run(Access::Write, move |store| register(store, &given, &home, &origin)).await?;
         if leaves || sampling::is_modern(context) {
             self.hub.bindings().remove(&name);
         } else {
@@ -124,38 +125,30 @@ impl Session {
     }
 
     async fn ask(&self, given: Arguments, context: &Context) -> Result<CallToolResult, Error> {
-        let (origin, warning) = (self.hub.origin.clone(), redaction(&given));
-        let post = move |store: &Transaction<'_>| {
-            let deadline = given.number("deadline_seconds").map(|seconds| Duration::from_secs(seconds as u64));
-            let task = NewTask {
-                question: given.required("question"),
-                from: given.required("from"),
-                origin: &origin,
-                deadline,
-            };
-            Ok((store.ask(given.required("target"), &task)?, store.workspace(given.required("target"))?))
+        let task = NewTask {
+            target: given.required("target").to_owned(),
+            question: given.required("question").to_owned(),
+            from: given.required("from").to_owned(),
+            origin: self.hub.origin.clone(),
+            deadline: given.number("deadline_seconds").map(|seconds| Duration::from_secs(seconds as u64)),
         };
+        let Asked { task, target, memory } =
+            hub::ask(&self.hub.config.place(Options::default()), &self.hub.queue, task).await?;
         // From here on the task is stored, and the asker gets its id whatever else fails.
-        let (task, target) = self.hub.run(Access::Write, post).await?;
-        let memory = self.consult(&task.target, &task.question).await;
         let records = memory.as_ref().ok().and_then(Option::as_deref);
         let (task, reason) = self.sample_target(task, &target, records.unwrap_or_default(), context).await;
-        let mut text = texts::posted(&task, &reason) + warning;
+        let mut text = texts::posted(&task, &reason) + redaction(&given);
         if task.status == Status::Pending {
             match (records, &memory) {
-                (Some(records), _) => text += &format!("{}{}", texts::RULE, texts::from_memory(&task.target, records)),
+                (Some(records), _) => {
+                    text += &format!("{}{}", texts::RULE, hub::answer_from_memory(&task.target, records))
+                }
                 // The cause names the other project's files.
                 (None, Err(_)) => text += &format!("{}The target's memory cannot be read now.", texts::RULE),
                 (None, Ok(_)) => {}
             }
         }
         Ok(self.say(Reply::Text(text)).await)
-    }
-
-    pub(super) async fn consult(&self, target: &str, question: &str) -> Result<Option<Vec<Cited>>, Problem> {
-        let (config, target, question) = (self.hub.config.clone(), target.to_owned(), question.to_owned());
-        let consult = move || forge_app::hub::consult(&config.place(Options::default()), &target, &question);
-        tokio::task::spawn_blocking(consult).await.unwrap_or_else(|_| Err(Error::Bug.into()))
     }
 
     async fn inbox(&self, given: Arguments, context: &Context, input: &Input) -> Result<CallToolResult, Error> {
@@ -167,24 +160,15 @@ impl Session {
                 return Ok(Reply::Refused(text.to_owned()).into_result(None));
             }
         };
-        let (peek, wait) = (given.flag("peek"), given.number("wait_seconds").unwrap_or(0));
-        let end = Instant::now() + Duration::from_secs(wait as u64);
-        loop {
-            // Only a look that finds something takes the write lock.
-            let recipient = name.clone();
-            let mut page = self.hub.run(Access::Read, move |store| store.inbox(&recipient, true)).await?;
-            if !peek && !page.items.is_empty() && !context.ct.is_cancelled() {
-                let recipient = name.clone();
-                page = self.hub.run(Access::Write, move |store| store.inbox(&recipient, false)).await?;
-            }
-            if page.items.is_empty() && Instant::now() < end {
-                tokio::time::sleep(POLL).await;
-                if !context.ct.is_cancelled() && !input.is_closed() {
-                    continue;
-                }
-            }
-            return Ok(self.say(Reply::of(&given, || json!(page), || texts::inbox(&name, &page))).await);
-        }
+        let wait = Duration::from_secs(given.number("wait_seconds").unwrap_or(0) as u64);
+        let inbox = hub::inbox(&self.hub.queue, &name, given.flag("peek"), wait, || input.is_closed());
+        // No message is taken for a caller that would never see it.
+        let page = tokio::select! {
+            biased;
+            () = context.ct.cancelled() => Page { items: Vec::new(), left_out: 0 },
+            page = inbox => page?,
+        };
+        Ok(self.say(Reply::of(&given, || json!(page), || texts::inbox(&name, &page))).await)
     }
 }
 
@@ -194,8 +178,9 @@ fn notice(store: &Transaction<'_>, names: &[String]) -> Result<Option<String>, E
     pending.retain(|(name, _)| names.is_empty() || names.contains(name));
     let mut unread = Vec::new();
     for name in names {
-        unread.extend(Some(store.unread_count(name)?).filter(|count| *count > 0).map(|count| (name.clone(), count)));
+        unread.push((name.clone(), store.unread_count(name)?));
     }
+    unread.retain(|(_, count)| *count > 0);
     Ok(texts::notice(&pending, &unread))
 }
 
@@ -217,7 +202,7 @@ fn register(store: &Transaction<'_>, given: &Arguments, home: &Home, origin: &Or
                 "❌ \"{name}\" is a joined project. Its user can run `forge hub leave`."
             )));
         }
-        let closed = store.leave(name, origin)?;
+        let closed = store.leave(home, name, origin)?;
         return Ok(Reply::Text(format!("✅ Workspace \"{name}\" left the hub; {closed} open task(s) closed.")));
     }
     let pairs = given.get("metadata").and_then(Value::as_object).into_iter().flatten();
@@ -255,7 +240,7 @@ fn read(store: &Transaction<'_>, verb: Verb, given: &Arguments) -> Result<Reply,
             Reply::of(given, || json!(page), || texts::notes(&workspace.name, &page, offset))
         }
         Verb::Responses => {
-            let (from, status) = (given.required("from"), given.text("status").and_then(Status::named));
+            let (from, status) = (given.required("from"), given.text("status").and_then(|name| name.parse().ok()));
             let page = store.asked(from, status, offset)?;
             Reply::of(given, || json!(page), || texts::responses(from, status, &page, offset))
         }
@@ -282,19 +267,17 @@ fn pending(store: &Transaction<'_>, given: &Arguments, report: Vec<String>) -> R
 }
 
 fn write(store: &Transaction<'_>, verb: Verb, given: &Arguments, origin: &Origin) -> Result<Reply, Error> {
-    let note = |tag| NewNote {
+    let note = || NewNote {
         content: given.required("content"),
-        tag: given.text("tag").unwrap_or(tag),
+        tag: given.text("tag"),
         from: given.text("from").unwrap_or("unknown"),
         origin,
     };
     let workspace = given.text("workspace").unwrap_or_default();
     let text = match verb {
-        Verb::Post => {
-            store.post(workspace, &note("general")).map(|()| format!("✅ Note posted to \"{workspace}\"."))?
-        }
+        Verb::Post => store.post(workspace, &note()).map(|()| format!("✅ Note posted to \"{workspace}\"."))?,
         Verb::Clear => store.clear_notes(workspace).map(|()| format!("✅ Notes cleared for \"{workspace}\"."))?,
-        Verb::Broadcast => match store.broadcast(&note("broadcast"), &given.texts("exclude"))? {
+        Verb::Broadcast => match store.broadcast(&note(), &given.texts("exclude"))? {
             names if names.is_empty() => "No workspaces to broadcast to.".to_owned(),
             names => format!("✅ Broadcasted to: {}", names.join(", ")),
         },

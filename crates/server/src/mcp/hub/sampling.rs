@@ -4,9 +4,11 @@
 
 use std::time::{Duration, Instant};
 
+use forge_app::hub::{self, Cited};
 use forge_base::budget::{clip, line};
 use forge_base::schema::Arguments;
-use forge_hub::{Access, Cited, Closing, Error, Method, Status, Task, Workspace, texts};
+use forge_hub::{Access, Closing, Error, Method, Status, Task, Workspace};
+use forge_store::Options;
 use rmcp::model::{
     CallToolRequestParams, ClientResult, CreateMessageRequest, CreateMessageRequestParams, InputRequest, InputRequests,
     InputRequiredResult, InputResponses, ModelPreferences, SamplingMessage, ServerRequest,
@@ -15,7 +17,7 @@ use rmcp::service::{PeerRequestOptions, RequestContext};
 use rmcp::{Peer, RoleServer, ServiceError};
 use serde_json::{Value, json};
 
-use super::Session;
+use super::{Session, texts};
 
 /// Far below the 60 s after which the asker's own client gives up.
 const TIMEOUT: Duration = Duration::from_secs(15);
@@ -77,7 +79,7 @@ impl Session {
             Ok(()) | Err(Miss::Late(_)) => String::new(),
         };
         let (id, is_listening) = (task.id.clone(), !context.ct.is_cancelled());
-        let now = self.hub.run(Access::Write, move |store| {
+        let now = self.hub.queue.run(Access::Write, move |store| {
             let task = store.task(&id)?;
             if task.status != Status::Pending && is_listening {
                 store.mark_task_read(&task)?;
@@ -103,7 +105,7 @@ impl Session {
         if call.request_state.is_some() || call.input_responses.is_some() {
             return self.take_samples(name, call.input_responses.clone().unwrap_or_default()).await.map(Polled::Report);
         }
-        let listed = self.hub.run(Access::Read, move |store| {
+        let listed = self.hub.queue.run(Access::Read, move |store| {
             let workspace = store.workspace(&name)?;
             Ok((store.pending(&workspace, 0)?.items, workspace))
         });
@@ -113,8 +115,8 @@ impl Session {
             if started.elapsed() > POLL_TIME || context.ct.is_cancelled() {
                 break;
             }
-            let records = self.consult(&task.target, &task.question).await.ok().flatten().unwrap_or_default();
-            let request = request(&task, &workspace, &records);
+            let records = hub::consult(&self.hub.config.place(Options::default()), &task).await;
+            let request = request(&task, &workspace, &records.ok().flatten().unwrap_or_default());
             if is_modern(context) {
                 requests.insert(task.id, InputRequest::CreateMessage(request));
             } else {
@@ -129,7 +131,7 @@ impl Session {
 
     /// The second round of a modern poll. A key that is not the id of one of the workspace's tasks is passed over.
     async fn take_samples(&self, workspace: String, samples: InputResponses) -> Result<Vec<String>, Error> {
-        let matched = self.hub.run(Access::Read, move |store| {
+        let matched = self.hub.queue.run(Access::Read, move |store| {
             let mut answered = Vec::new();
             for (id, sample) in samples.into_iter().take(TASKS_A_POLL) {
                 answered
@@ -158,7 +160,7 @@ impl Session {
     async fn keep(&self, id: &str, sample: Sample) -> Result<(), Miss> {
         let answer = answer_in(&sample.map_err(Miss::Failed)?).ok_or(Miss::NoText)?;
         let (id, origin) = (id.to_owned(), self.hub.origin.clone());
-        let closed = self.hub.run(Access::Write, move |store| {
+        let closed = self.hub.queue.run(Access::Write, move |store| {
             store.close(&id, &Closing { method: Method::Sampled, ..Closing::new(Status::Completed, &answer, &origin) })
         });
         closed.await.map(drop).map_err(|error| match error {
@@ -177,7 +179,7 @@ fn request(task: &Task, target: &Workspace, records: &[Cited]) -> CreateMessageR
         clip(&json!(target.profile).to_string(), PROFILE_BYTES)
     );
     if !records.is_empty() {
-        prompt += &format!("\n\nRecords from its memory:\n{}", texts::citations(records));
+        prompt += &format!("\n\nRecords from its memory:\n{}", hub::citations(records));
     }
     let question = SamplingMessage::user_text(format!("Question from workspace \"{}\": {}", task.from, task.question));
     let preferences =

@@ -1,9 +1,10 @@
 //! The hub's tools as a client lists them, and the checking of their arguments.
 
+use forge_app::hub::{MAX_DEADLINE, MAX_WAIT, Status};
 use forge_base::schema::{Arguments, Field, Invalid, MAX_ITEMS, Shape, json_schema};
-use forge_hub::{MAX_DEADLINE, MAX_WAIT, Status};
 use rmcp::model::ToolAnnotations;
 use serde_json::{Map, Value, json};
+use strum::VariantNames;
 
 use super::Session;
 
@@ -159,7 +160,7 @@ const TOOLS: &[Tool] = &[
         name: "get_task_responses",
         title: "List the questions that a workspace asked",
         description: "Gives the tasks that a workspace posted, with their status and answers.",
-        fields: &[text("from"), Field::optional("status", Shape::choice(&Status::NAMES)), OFFSET, FORMAT],
+        fields: &[text("from"), Field::optional("status", Shape::choice(Status::VARIANTS)), OFFSET, FORMAT],
         own: Some("from"),
     },
     Tool {

@@ -1,6 +1,7 @@
-//! `/mcp` and `/health`. Every refusal is a JSON-RPC error.
+//! The hub's `/mcp`, in both protocol eras, and `/health`. Every refusal is a JSON-RPC error.
 
 use std::borrow::Cow;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,54 +9,105 @@ use axum::Router;
 use axum::body::{Body, Bytes, to_bytes};
 use axum::extract::{Request, State};
 use axum::http::{HeaderValue, Method, StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
+use forge_app::Context;
+use forge_base::Problem;
 use forge_base::json::repair_surrogates;
+use forge_hub::Hub;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::{Value, json};
 
-use crate::http::Gate;
+use super::gate::{Gate, bears};
+use super::listener::Listener;
+use super::{JSON, json_response};
 use crate::mcp::{HubServers, Server};
+
+pub const TOKEN_VARIABLE: &str = "FORGE_HUB_TOKEN";
 
 const MAX_BODY_BYTES: usize = 4 << 20;
 /// A client that is cut off while it sends never sees why, so somewhat more than the limit is read.
 const MAX_READ_BYTES: usize = 2 * MAX_BODY_BYTES;
 /// How long a legacy session keeps a response for a client that lost its stream. Memory under load grows with it.
 const RESUMABLE_FOR: Duration = Duration::from_secs(2);
-const JSON: &str = "application/json";
 
 const SERVER_ERROR: i32 = -32000;
 const NO_SESSION: i32 = -32001;
 const INVALID_REQUEST: i32 = -32600;
 
+pub struct Settings {
+    /// `None` for `localhost`.
+    pub ip: Option<IpAddr>,
+    pub port: u16,
+    pub token: Option<String>,
+    /// Other machines may be served without a token.
+    pub is_open_to_all: bool,
+    /// The names that the server may be called by, beside loopback's.
+    pub hosts: Vec<String>,
+}
+
 struct Routes {
     gate: Gate,
+    token: Option<String>,
     servers: HubServers,
     mcp: StreamableHttpService<Server, LocalSessionManager>,
 }
 
-pub(crate) fn router(gate: Gate, servers: HubServers) -> Router {
+/// Serves until the process is told to end. `on_ready` gets the URL for clients.
+pub fn serve(
+    context: &Context,
+    settings: Settings,
+    servers: HubServers,
+    on_ready: impl FnOnce(&str),
+) -> Result<(), Problem> {
+    let Settings { ip, port, token, is_open_to_all, hosts } = settings;
+    let address = SocketAddr::new(ip.unwrap_or(Ipv4Addr::LOCALHOST.into()), port);
+    let is_loopback = address.ip().is_loopback();
+    if token.is_none() && !is_loopback && !is_open_to_all {
+        let hint = format!("set {TOKEN_VARIABLE} to a secret that clients send, or pass `--no-token`");
+        return Err(Problem::new(format!("other machines could read and write the hub at {address}")).with_hint(hint));
+    }
+    if token.as_ref().is_some_and(|token| !token.bytes().all(|byte| byte.is_ascii_graphic())) {
+        let problem = Problem::new(format!("{TOKEN_VARIABLE} cannot be sent in a header"));
+        return Err(problem.with_hint("use ASCII letters, digits and punctuation only"));
+    }
+    // A store that cannot be used is reported now, and not by the first call.
+    Hub::open(&context.home)?;
+    let mut listener = Listener::bind(address)?;
+    if ip.is_none() {
+        listener.add_ipv6_loopback();
+    }
+    let url = match listener.address {
+        at if at.ip().is_unspecified() || at.ip() == Ipv4Addr::LOCALHOST => {
+            format!("http://localhost:{}/mcp", at.port())
+        }
+        at => format!("http://{at}/mcp"),
+    };
+    let gate = Gate::for_clients(&hosts, token.is_some(), is_loopback);
+    let routes = Routes { gate, token, mcp: mcp_service(servers.clone()), servers };
+    listener.serve(Router::new().fallback(route).with_state(Arc::new(routes)), || on_ready(&url))
+}
+
+fn mcp_service(servers: HubServers) -> StreamableHttpService<Server, LocalSessionManager> {
     // Older clients take the empty event that carries a retry time for bad JSON.
     // The gate checks hosts, for every route.
     let config =
         StreamableHttpServerConfig::default().with_json_response(true).with_sse_retry(None).disable_allowed_hosts();
     let mut sessions = LocalSessionManager::default();
-    (sessions.session_config.sse_retry, sessions.session_config.completed_cache_ttl) = (None, RESUMABLE_FOR);
-    let factory = servers.clone();
-    let mcp = StreamableHttpService::new(move || Ok(factory.server()), Arc::new(sessions), config);
-    Router::new().fallback(route).with_state(Arc::new(Routes { gate, servers, mcp }))
+    sessions.session_config.sse_retry = None;
+    sessions.session_config.completed_cache_ttl = RESUMABLE_FOR;
+    StreamableHttpService::new(move || Ok(servers.server()), Arc::new(sessions), config)
 }
 
 async fn route(State(routes): State<Arc<Routes>>, request: Request) -> Response {
     if let Some(objection) = routes.gate.objection(request.headers()) {
         return refusal(StatusCode::FORBIDDEN, SERVER_ERROR, &objection);
     }
+    let is_authorised = routes.token.as_ref().is_none_or(|token| bears(request.headers(), token));
     match request.uri().path() {
-        "/health" => match routes.servers.is_healthy().await {
-            true => json_response(StatusCode::OK, &json!({"status": "ok"})),
-            false => json_response(StatusCode::SERVICE_UNAVAILABLE, &json!({"status": "the store cannot be read"})),
-        },
-        "/mcp" | "/mcp/" if routes.gate.is_authorised(request.headers()) => mcp(&routes, request).await,
+        "/health" if routes.servers.is_healthy().await => json_response(StatusCode::OK, &json!({"status": "ok"})),
+        "/health" => json_response(StatusCode::SERVICE_UNAVAILABLE, &json!({"status": "the store cannot be read"})),
+        "/mcp" | "/mcp/" if is_authorised => mcp(&routes, request).await,
         "/mcp" | "/mcp/" => {
             let message = "Unauthorized: send the server's FORGE_HUB_TOKEN as `Authorization: Bearer TOKEN`";
             let mut response = refusal(StatusCode::UNAUTHORIZED, SERVER_ERROR, message);
@@ -106,8 +158,4 @@ fn error(code: i32, message: &str) -> Value {
 
 fn refusal(status: StatusCode, code: i32, message: &str) -> Response {
     json_response(status, &error(code, message))
-}
-
-fn json_response(status: StatusCode, body: &Value) -> Response {
-    (status, [(header::CONTENT_TYPE, JSON)], body.to_string()).into_response()
 }
