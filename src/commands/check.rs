@@ -1,8 +1,7 @@
-use forge_app::guard::{Changes, Finding, Report, Rules};
-use forge_app::{Context, Memory};
+use forge_app::Context;
+use forge_app::guard::{self, Changes, Checked, Finding, Report, Rule};
 use forge_base::Problem;
-use forge_base::budget::{self, line};
-use forge_store::Project;
+use forge_base::budget::line;
 use serde_json::{Value, json};
 
 use super::{Outcome, not_blank};
@@ -32,31 +31,32 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
-    let memory = Memory::read(&context.store()?, &context.home)?;
-    ui.warn(&budget::warnings(&memory.warnings).into_iter().map(Problem::new).collect::<Vec<_>>());
-    let rules = Rules::of(&memory.model, memory.project.root());
+    let changes = match &args.base {
+        _ if args.rules => None,
+        Some(revision) => Some(Changes::Since(revision)),
+        None if args.staged => Some(Changes::Staged),
+        None => Some(Changes::WorkingTree),
+    };
+    let Checked { rules, report, folder } = guard::check(context, changes)?;
+    ui.warn(&report.warnings);
     if args.rules {
         list(&rules, ui);
         return Ok(());
     }
-    let unbased = if args.staged { Changes::Staged } else { Changes::WorkingTree };
-    let report =
-        forge_app::guard::check_changes(&memory.project, &rules, args.base.as_deref().map_or(unbased, Changes::Since))?;
-    let Report { findings, disputed, checked, skipped, warnings } = &report;
+    let Report { findings, disputed, .. } = &report;
     let annotates = args.github || std::env::var("GITHUB_ACTIONS").is_ok_and(|value| value == "true");
-    ui.warn(warnings);
     ui.report(
-        || json!({"findings": findings, "disputed": disputed, "checked": checked, "skipped": skipped}),
+        || json!(report),
         || {
             let shown: String = match annotates {
-                true => findings.iter().chain(disputed).map(|finding| annotation(finding, &memory.project)).collect(),
+                true => findings.iter().chain(disputed).map(|finding| annotation(finding, &folder)).collect(),
                 false => findings.iter().map(show).collect(),
             };
             shown + &summary(&report)
         },
     );
     for finding in disputed.iter().filter(|_| !annotates && !ui.is_json()) {
-        ui.warn(&[Problem::new(format!("{} {}", finding.place(), finding.predicate()))]);
+        ui.warn(&[Problem::new(format!("{} {}", finding.location(), finding.predicate()))]);
     }
     match findings.first() {
         Some(first) => {
@@ -72,20 +72,20 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     Ok(())
 }
 
-fn list(rules: &Rules, ui: &Ui) {
+fn list(rules: &[Rule], ui: &Ui) {
+    let as_json = |rule: &Rule| json!({"recordId": rule.record.record_id, "statement": rule.record.statement, "rulesOut": rule.describe()});
+    let as_text = |rule: &Rule| {
+        let record = &rule.record;
+        format!(
+            "{STRONG}{}{STRONG:#}  {FAINT}\"{}\" ({}){FAINT:#}\n",
+            rule.describe(),
+            record.statement,
+            record.record_id
+        )
+    };
     ui.report(
-        || {
-            let rule = |(record, what): (&forge_app::guard::Citation, String)| {
-                json!({"recordId": record.record_id, "statement": record.statement, "rulesOut": what})
-            };
-            json!({"rules": rules.describe().map(rule).collect::<Value>()})
-        },
-        || match rules.is_empty() {
-            true => "No rules\n".to_owned(),
-            false => (rules.describe())
-                .map(|(it, what)| format!("{STRONG}{what}{STRONG:#}  {FAINT}\"{}\" ({}){FAINT:#}\n", it.statement, line(&it.record_id, 200)))
-                .collect(),
-        },
+        || json!({"rules": rules.iter().map(as_json).collect::<Value>()}),
+        || if rules.is_empty() { "No rules\n".to_owned() } else { rules.iter().map(as_text).collect() },
     );
 }
 
@@ -94,33 +94,33 @@ fn show(finding: &Finding) -> String {
     let reason = record.reason.as_ref().map(|reason| format!("  {FAINT}Why:{FAINT:#} {reason}\n")).unwrap_or_default();
     format!(
         "{STRONG}{}:{STRONG:#} adds {}\n  Against the {} \"{}\" {FAINT}({}){FAINT:#}\n{reason}\n",
-        line(&finding.place(), usize::MAX),
+        line(&finding.location(), usize::MAX),
         finding.evidence,
         record.kind,
         record.statement,
-        line(&record.record_id, 200),
+        record.record_id,
     )
 }
 
 fn summary(report: &Report) -> String {
     let found =
         if report.findings.is_empty() { "No findings".to_owned() } else { count(report.findings.len(), "finding") };
-    let skipped: Vec<String> = report.skipped.iter().map(|(cause, files)| format!("{files} {cause}")).collect();
+    let skipped: Vec<String> =
+        report.skipped.iter().map(|(cause, files)| format!("{files} {}", cause.name())).collect();
     let skipped = if skipped.is_empty() { String::new() } else { format!("; skipped {}", skipped.join(", ")) };
     format!("{found} in {} that a rule applies to{skipped}\n", count(report.checked, "changed file"))
 }
 
 /// A workflow command, whose path starts at the top of the repository.
-fn annotation(finding: &Finding, project: &Project) -> String {
+fn annotation(finding: &Finding, folder: &str) -> String {
     let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C").replace(char::is_control, "");
-    let folder = project.repository().map_or("", |git| git.folder());
     format!(
         "::{} file={},line={},title={}::{}\n",
         if finding.disputed_by.is_some() { "warning" } else { "error" },
         property(format!("{folder}/{}", finding.file).trim_start_matches('/')),
         finding.line,
         property(&format!("Forge: {}", line(&finding.record.statement, 100))),
-        data(&format!("{} {}", finding.place(), finding.predicate())),
+        data(&format!("{} {}", finding.location(), finding.predicate())),
     )
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use forge_base::Problem;
 use forge_base::budget::line;
-use forge_memory::decisions::{Key, Kind, Outcome, Record, WITHDRAWN, What, noun};
+use forge_memory::decisions::{Key, Kind, Outcome, Record, What, noun};
 
 pub use forge_memory::decisions::project_id;
 use forge_store::{Config, Options, Project, Registry, Store};
@@ -135,7 +135,7 @@ impl Projects {
                 }
                 (Some(preference), _) => preference.to_owned(),
                 // Its reason is that of its successor, if any.
-                _ if record.statement().starts_with(WITHDRAWN) => continue,
+                _ if record.withdrawn_decision().is_some() => continue,
                 (None, "") => record.statement().to_owned(),
                 (None, reason) => format!("Rules things out because: {}", line(reason, 200)),
             };

@@ -6,13 +6,13 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use forge_base::Problem;
+use forge_base::{Problem, sqlite};
 use forge_language::{hash, packages, technology};
 use forge_store::Project;
 use rusqlite::{Connection, OptionalExtension, Result, params};
 
 use crate::entity::{Entity, Term};
-use crate::update::Skip;
+use crate::skip::Skip;
 
 const SCHEMA: &str = "
     CREATE TABLE files (id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, stamp INTEGER, hash INTEGER NOT NULL,
@@ -20,11 +20,11 @@ const SCHEMA: &str = "
     CREATE TABLE entities (file INTEGER PRIMARY KEY, list BLOB NOT NULL);
     CREATE VIRTUAL TABLE terms USING fts5(list, content='', contentless_delete=1, detail=none, tokenize=ascii);";
 /// Raised whenever the same facts would give other entities or terms.
-const FORMAT: u64 = 3;
+const FORMAT: u64 = 4;
 /// An index of any other version, older or newer, is not read, and is built again.
-const VERSION: i32 = {
+const VERSION: u32 = {
     let tables = technology::DIGEST ^ packages::DIGEST ^ hash(0, include_str!("../data/words.txt"));
-    (hash(tables ^ FORMAT << 32 ^ forge_syntax::VERSION as u64, SCHEMA) >> 33) as i32 | 1
+    (hash(tables ^ FORMAT << 32 ^ forge_syntax::VERSION as u64, SCHEMA) >> 33) as u32 | 1
 };
 
 pub struct Index {
@@ -51,12 +51,6 @@ pub(crate) fn path(project: &Project) -> PathBuf {
     project.code_directory().join(format!("{:016x}.db", hash(hash(hash(0, worktree), "\0"), folder)))
 }
 
-pub(crate) fn remove(path: &Path) {
-    for extension in ["db", "db-wal", "db-shm"] {
-        let _ = std::fs::remove_file(path.with_extension(extension));
-    }
-}
-
 pub(crate) fn unusable(error: impl std::fmt::Display) -> Problem {
     Problem::new(format!("the code index cannot be used: {error}")).with_hint("`forge code --rebuild` builds it again")
 }
@@ -64,19 +58,21 @@ pub(crate) fn unusable(error: impl std::fmt::Display) -> Problem {
 impl Index {
     /// The index as it stands, if there is one. It neither waits nor looks at the project's files.
     pub fn open(project: &Project) -> Option<Self> {
-        let path = path(project);
-        let is_own = |path: &Path| path.symlink_metadata().is_ok_and(|file| !file.is_symlink());
-        (is_own(&path) && is_own(&project.code_directory())).then_some(())?;
-        let db = forge_base::sqlite::open_existing(&path, Duration::from_millis(20)).ok()?;
+        if project.code_directory().is_symlink() {
+            return None;
+        }
+        let db = sqlite::open_existing(&path(project), Duration::from_millis(20)).ok()?;
         db.execute_batch("PRAGMA synchronous = OFF").ok()?;
-        (db.pragma_query_value(None, "user_version", |row| row.get(0)) == Ok(VERSION)).then_some(Self { db })
+        (sqlite::version(&db) == Ok(VERSION)).then_some(Self { db })
     }
 
     /// A new index in place of whatever is at `path`, or one in memory.
     pub(crate) fn create(path: Option<&Path>) -> Result<Self> {
-        path.into_iter().for_each(remove);
         let db = match path {
-            Some(path) => forge_base::sqlite::open_cache(path, Duration::from_secs(5))?,
+            Some(path) => {
+                let _ = sqlite::remove(path);
+                sqlite::open_cache(path, Duration::from_secs(5))?
+            }
             None => Connection::open_in_memory()?,
         };
         db.execute_batch(&format!(

@@ -1,4 +1,5 @@
-//! What the code already holds: an index of a project's files, a search over it, and the bridge to Cortex.
+//! What the code already holds: an index of a project's files, a search over it, the guard's checks, and the bridge
+//! to Cortex.
 //!
 //! `walk` lists the files, `entity` turns each one's facts into what `index` stores, and `search` reads a statement
 //! and finds the code that it bears on.
@@ -6,9 +7,11 @@
 mod cortex;
 mod entity;
 mod found;
+pub mod guard;
 mod index;
 mod links;
 mod search;
+mod skip;
 mod update;
 mod walk;
 mod words;
@@ -16,4 +19,5 @@ mod words;
 pub use cortex::{Connected, Cortex, Wait};
 pub use found::{Match, related_files};
 pub use index::Index;
-pub use update::{Effort, MAX_FILE_BYTES, Skip, Summary, refresh};
+pub use skip::{MAX_FILE_BYTES, Skip};
+pub use update::{Effort, Summary, refresh};

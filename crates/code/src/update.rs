@@ -1,22 +1,23 @@
 //! Bringing the index up to date: only files whose stamp and then whose content differ are parsed, on all cores.
 
 use std::collections::{HashMap, HashSet};
-use std::fs::{self, TryLockError};
-use std::io::Read;
+use std::fs;
+use std::io;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
-use forge_base::{Problem, text};
+use forge_base::lock::Lock;
+use forge_base::{Problem, sqlite};
 use forge_store::Project;
 use forge_syntax::Format;
 
 use crate::entity;
 use crate::index::{self, Index, Known};
+use crate::skip::{Skip, read_text};
 use crate::walk::{self, Listed};
 
-pub const MAX_FILE_BYTES: u64 = 1 << 20;
 /// A syntax tree takes some 50 times the bytes of its text, so only two threads take files of more than this.
 const LARGE_FILE_BYTES: u64 = 64 << 10;
 /// A reader sees an update in steps of this many files, and a killed one loses no more.
@@ -27,23 +28,6 @@ const WORTH_THREADS: usize = 300;
 const ASIDE: Duration = Duration::from_secs(1);
 /// The index of a worktree that is gone is deleted after this.
 const UNUSED_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Skip {
-    Binary,
-    Generated,
-    Huge,
-    Unparsable,
-    Unreadable,
-}
-
-impl Skip {
-    pub const ALL: [Self; 5] = [Self::Binary, Self::Generated, Self::Huge, Self::Unparsable, Self::Unreadable];
-
-    pub fn name(self) -> &'static str {
-        ["binary", "generated", "huge", "unparsable", "unreadable"][self as usize]
-    }
-}
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Summary {
@@ -88,16 +72,11 @@ impl Index {
     /// A project without code gets no index. Where nothing can be written, the index is made in memory.
     pub fn update(project: &Project, effort: Effort<'_>) -> Result<(Option<Self>, Summary), Problem> {
         match update(project, effort) {
-            Err(error) if is_damage(&error) => update(project, Effort { from_scratch: true, ..effort }),
+            Err(error) if sqlite::is_damage(&error) => update(project, Effort { from_scratch: true, ..effort }),
             updated => updated,
         }
         .map_err(index::unusable)
     }
-}
-
-fn is_damage(error: &rusqlite::Error) -> bool {
-    use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase, Unknown};
-    matches!(error.sqlite_error_code(), None | Some(DatabaseCorrupt | NotADatabase | Unknown))
 }
 
 fn update(project: &Project, effort: Effort<'_>) -> rusqlite::Result<(Option<Index>, Summary)> {
@@ -112,9 +91,7 @@ fn update(project: &Project, effort: Effort<'_>) -> rusqlite::Result<(Option<Ind
         }
     }
     let lock = match lock(project, &path, &is_late) {
-        Err(TryLockError::WouldBlock) => {
-            return Ok((Index::open(project), Summary { is_partial: true, ..Summary::default() }));
-        }
+        Ok(None) => return Ok((Index::open(project), Summary { is_partial: true, ..Summary::default() })),
         lock => lock.ok(),
     };
     let index = match Index::open(project).filter(|_| lock.is_some() && !effort.from_scratch) {
@@ -176,29 +153,24 @@ fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
-/// Keeps two processes from doing the same work.
-fn lock(project: &Project, index: &Path, is_late: &dyn Fn() -> bool) -> Result<fs::File, TryLockError> {
+/// Keeps two processes from doing the same work. `None` if another is still at it.
+fn lock(project: &Project, index: &Path, is_late: &dyn Fn() -> bool) -> io::Result<Option<Lock>> {
     let path = index.with_extension("lock");
-    project.prepare_code_directory().map_err(|error| TryLockError::Error(std::io::Error::other(error.to_string())))?;
+    project.prepare_code_directory().map_err(|error| io::Error::other(error.to_string()))?;
     if path.is_symlink() {
-        fs::remove_file(&path).map_err(TryLockError::Error)?;
+        fs::remove_file(&path)?;
     }
-    // Truncating it also dates the index's last use.
-    let file =
-        forge_base::private::options().create(true).truncate(true).open(path).map_err(TryLockError::Error)?.into_file();
-    loop {
-        match file.try_lock() {
-            Err(TryLockError::WouldBlock) if !is_late() => std::thread::sleep(Duration::from_millis(10)),
-            locked => return locked.map(|()| file),
-        }
-    }
+    let lock = Lock::acquire(&path, Duration::MAX, is_late)?;
+    // The file's time dates the index's last use.
+    let _ = fs::File::options().write(true).open(path).and_then(|file| file.set_modified(SystemTime::now()));
+    Ok(lock)
 }
 
 fn remove_unused(project: &Project) {
     for path in fs::read_dir(project.code_directory()).into_iter().flatten().flatten().map(|entry| entry.path()) {
         let age = path.metadata().and_then(|file| file.modified()).ok().and_then(|time| time.elapsed().ok());
         if path.extension().is_some_and(|extension| extension == "lock") && age.is_some_and(|age| age > UNUSED_FOR) {
-            index::remove(&path);
+            let _ = sqlite::remove(&path.with_extension("db"));
             let _ = fs::remove_file(path);
         }
     }
@@ -218,9 +190,6 @@ fn read_all(
     is_late: &(dyn Fn() -> bool + Sync),
     keep: &mut dyn FnMut(&Listed, Reading) -> rusqlite::Result<()>,
 ) -> rusqlite::Result<()> {
-    if let [(file, last)] = files {
-        return keep(file, read(root, file, *last));
-    }
     let (large, small): (Vec<&Stale<'_>>, Vec<_>) = files.iter().partition(|(file, _)| file.bytes > LARGE_FILE_BYTES);
     let queues = [(small, AtomicUsize::new(0)), (large, AtomicUsize::new(0))];
     std::thread::scope(|scope| {
@@ -243,27 +212,18 @@ fn read_all(
 
 fn read(root: &Path, file: &Listed, last: Option<Known>) -> Reading {
     let skipped = |hash, skip| Reading::New(Known { stamp: file.stamp, hash, lines: 0, skip: Some(skip) }, None);
-    let mut bytes = Vec::new();
-    if file.bytes <= MAX_FILE_BYTES {
-        bytes.reserve(file.bytes as usize + 1);
-        if fs::File::open(root.join(&file.path))
-            .and_then(|file| file.take(MAX_FILE_BYTES).read_to_end(&mut bytes))
-            .is_err()
-        {
-            return skipped(0, Skip::Unreadable);
-        }
-    }
-    let digest = blake3::Hasher::new().update(&file.bytes.to_le_bytes()).update(&bytes).finalize();
-    let hash = i64::from_le_bytes(*digest.as_bytes().first_chunk().expect("32 bytes"));
+    let text = match read_text(&root.join(&file.path)) {
+        Ok(text) => text.unwrap_or_default(),
+        Err(skip) if last.is_some_and(|last| last.skip == Some(skip)) => return Reading::Same,
+        Err(skip) => return skipped(0, skip),
+    };
+    let hash = i64::from_le_bytes(*blake3::hash(text.as_bytes()).as_bytes().first_chunk().expect("32 bytes"));
     if last.is_some_and(|last| last.hash == hash) {
         return Reading::Same;
     }
-    let text = text::decode_lossy(&bytes);
-    let facts = match () {
-        _ if file.bytes > MAX_FILE_BYTES => Err(Skip::Huge),
-        _ if is_binary(&text) => Err(Skip::Binary),
-        _ if forge_syntax::is_generated(&file.path, &text) => Err(Skip::Generated),
-        _ => forge_syntax::read(&file.path, &text).map_err(|_| Skip::Unparsable),
+    let facts = match Skip::of(&file.path, &text) {
+        Some(skip) => Err(skip),
+        None => forge_syntax::read(&file.path, &text).map_err(|_| Skip::Unparsable),
     };
     match facts.map(|facts| entity::of_file(&file.path, &facts)) {
         Ok((entities, terms)) => {
@@ -272,9 +232,4 @@ fn read(root: &Path, file: &Listed, last: Option<Known>) -> Reading {
         }
         Err(skip) => skipped(hash, skip),
     }
-}
-
-/// As Git tells, but after decoding, so that UTF-16 is text.
-fn is_binary(text: &str) -> bool {
-    text[..text.floor_char_boundary(8000)].contains('\0')
 }

@@ -4,6 +4,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::SystemTime;
 
+use forge_base::files::stamp;
 use forge_store::Project;
 use forge_syntax::Format;
 use ignore::{DirEntry, WalkBuilder, WalkState};
@@ -36,7 +37,7 @@ pub(crate) fn list(project: &Project, threads: usize, is_late: &(dyn Fn() -> boo
         let path = entry.path().strip_prefix(root).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/");
         Format::of(&path).filter(|_| entry.file_type().is_some_and(|kind| kind.is_file()))?;
         let metadata = entry.metadata().ok()?;
-        Some(Listed { path, bytes: metadata.len(), stamp: forge_base::files::stamp(&metadata, now) })
+        Some(Listed { path, bytes: metadata.len(), stamp: stamp(&metadata, now) })
     };
     let visit = |entry: Result<DirEntry, ignore::Error>| {
         if is_late() {

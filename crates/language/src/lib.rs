@@ -6,5 +6,5 @@ pub mod technology;
 pub mod terms;
 mod tokens;
 
-pub use phrases::{Lexicon, Match, PhraseTable};
+pub use phrases::{Match, PhraseTable};
 pub use tokens::{Form, Token, hash, tokenize};

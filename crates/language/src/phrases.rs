@@ -1,6 +1,7 @@
-//! Finding known phrases among tokens. Tables are built in every process, so they hold hashes and no strings.
+//! Finding known phrases among tokens. Tables are loaded in every process, so they hold hashes and no strings.
 
 use std::collections::HashMap;
+use std::fmt::Debug;
 use std::hash::{BuildHasherDefault, Hasher};
 use std::ops::Range;
 
@@ -21,6 +22,19 @@ pub struct Match<T> {
 pub struct PhraseTable<T>(HashMap<u64, T, BuildHasherDefault<Hashed>>);
 
 impl<T: Copy + Default> PhraseTable<T> {
+    /// A table that a build script wrote with [`Self::to_source`].
+    pub fn compiled(entries: &[(u64, T)]) -> Self {
+        Self(entries.iter().copied().collect())
+    }
+
+    /// A Rust expression for this table.
+    pub fn to_source(&self) -> String
+    where
+        T: Debug,
+    {
+        format!("forge_language::PhraseTable::compiled(&{:?})", Vec::from_iter(&self.0))
+    }
+
     /// The value of `phrase`, which starts as the default.
     pub fn entry(&mut self, phrase: &str) -> &mut T {
         self.0.entry(key(phrase)).or_default()
@@ -43,6 +57,11 @@ impl<T: Copy + Default> PhraseTable<T> {
             state = hash(state, &tokens[at].text);
             Some(Match { tokens: start..at + 1, value: *self.0.get(&state)? })
         })
+    }
+
+    /// Every phrase in `tokens`, overlapping ones too, by start and then by length.
+    pub fn all(&self, tokens: &[Token<'_>]) -> Vec<Match<T>> {
+        (0..tokens.len()).flat_map(|start| self.starting_at(tokens, start)).collect()
     }
 
     /// The longest phrases that `accept` takes, from left to right and without overlap.
@@ -87,37 +106,6 @@ impl Hasher for Hashed {
     }
 }
 
-/// Up to 64 named groups of phrases, read from lines of comma-separated phrases under `[name]` headings.
-///
-/// A match's value has a bit for each group that holds the phrase, in the order of the names given.
-pub struct Lexicon(PhraseTable<u64>);
-
-impl Lexicon {
-    /// Panics on a heading that is not in `names`: the source is part of the program.
-    pub fn parse(source: &str, names: &[&str]) -> Self {
-        let (mut table, mut bit) = (PhraseTable::default(), 0);
-        for line in source.lines().filter(|line| !line.starts_with('#')) {
-            if let Some(name) = line.strip_prefix('[').and_then(|line| line.strip_suffix(']')) {
-                bit = 1
-                    << names
-                        .iter()
-                        .position(|known| *known == name)
-                        .unwrap_or_else(|| panic!("unknown group `{name}`"));
-            } else {
-                line.split(',')
-                    .filter(|phrase| !phrase.trim().is_empty())
-                    .for_each(|phrase| *table.entry(phrase) |= bit);
-            }
-        }
-        Self(table)
-    }
-
-    /// Every phrase in `tokens`, overlapping ones too, by start and then by length.
-    pub fn all(&self, tokens: &[Token<'_>]) -> Vec<Match<u64>> {
-        (0..tokens.len()).flat_map(|start| self.0.starting_at(tokens, start)).collect()
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -125,9 +113,12 @@ mod tests {
 
     #[test]
     fn phrases_match_across_spelling_but_not_across_sentences() {
-        let lexicon = Lexicon::parse("[a]\nfor now, don't hold me\n[b]\n也许, for now", &["a", "b"]);
+        let mut table = PhraseTable::default();
+        for (phrase, value) in [("for now", 3), ("don't hold me", 1), ("也许", 2)] {
+            *table.entry(phrase) = value;
+        }
         let found = |text| {
-            lexicon.all(&tokenize(text)).into_iter().map(|found| (found.tokens.start, found.value)).collect::<Vec<_>>()
+            table.all(&tokenize(text)).into_iter().map(|found| (found.tokens.start, found.value)).collect::<Vec<_>>()
         };
         assert_eq!(found("Vue for-now, dont hold me 也许"), [(1, 3), (5, 1), (8, 2)]);
         assert_eq!(found("what is it for. Now go"), []);

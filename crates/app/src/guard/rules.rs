@@ -5,138 +5,52 @@ use std::path::Path;
 
 use forge_base::budget::line;
 use forge_base::secrets;
-use forge_language::technology::{Technology, mentions};
+use forge_code::guard::{Allowance, Citation, Rule, Target};
+use forge_language::technology::{self, Technology, mentions};
 use forge_language::{hash, tokenize};
-use forge_memory::decisions::{Evidence, Key, Kind, Model, Record, WITHDRAWN};
-use serde::{Deserialize, Serialize};
-
-use crate::guard::finding::Citation;
-use crate::guard::paths;
-use crate::guard::wording::{Ban, Name, Voice, bans, categories, stems};
+use forge_memory::decisions::{Evidence, Key, Kind, Model, Record};
+use forge_reading::bans::{Ban, Banned};
 
 const STAND_INS: &str = include_str!("../../data/stand-ins.txt");
-/// Changes with the tables that rules are made from.
-pub(crate) const DIGEST: u64 =
-    hash(hash(hash(0, STAND_INS), categories::SOURCE), include_str!("../../data/wording.txt"));
+/// Changes with what rules are made from, besides the records.
+pub(super) const DIGEST: u64 = hash(technology::DIGEST ^ forge_reading::clash::VERSION as u64, STAND_INS);
 
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Rules(pub(crate) Vec<Rule>);
-
-#[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Rule {
-    pub(crate) record: Citation,
-    pub(crate) target: Target,
-    /// The files and folders that it is limited to, if any.
-    pub(crate) places: Vec<String>,
-    /// Words that a path must have, where no place is named.
-    scope: Vec<String>,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub(crate) enum Target {
-    Technology {
-        name: String,
-        /// Whether what is built on it counts too, as BullMQ for Redis.
-        has_parts: bool,
-        allowances: Vec<Allowance>,
-    },
-    Package(String),
-    Pattern(String),
-}
-
-/// Packages of a banned technology that the project needs for something it chose.
-#[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Allowance {
-    /// What is needed, and then its wholes.
-    pub(crate) technologies: Vec<String>,
-    /// An image of MySQL is MySQL, even where its driver serves MariaDB.
-    pub(crate) covers_images: bool,
-    /// The choosing record, if it contradicts the ban and nobody has settled that.
-    pub(crate) disputed_by: Option<String>,
-}
-
-impl Rules {
-    /// `root` tells which of a record's related files are folders.
-    pub fn of(model: &Model, root: &Path) -> Self {
-        let kinds = [Kind::Rejection, Kind::Constraint, Kind::Decision];
-        let records: Vec<&Record> =
-            kinds.into_iter().flat_map(|kind| model.live(kind)).filter(|it| it.is_firm()).collect();
-        let choosers = Choosers::among(&records);
-        let mut rules = Vec::new();
-        for record in records.iter().copied() {
-            let files = || record.texts(Key::RelatedFiles).map(paths::tidy);
-            rules.extend(record.texts(Key::Forbids).map(|pattern| Rule {
-                record: cite(record),
-                target: Target::Pattern(pattern.to_owned()),
-                places: files().collect(),
-                scope: Vec::new(),
-            }));
-            for ban in read(record) {
-                // The single files that an agent names are where a technology was met, not where its ban ends.
-                let files_limit = record.evidence() == Evidence::Command || !ban.scope.is_empty();
-                let places: Vec<String> = files().filter(|file| files_limit || root.join(file).is_dir()).collect();
-                let target = match &ban.name {
-                    Name::Category(_) => continue,
-                    Name::Package(name) => Target::Package(name.clone()),
-                    Name::Technology(banned) => Target::Technology {
-                        name: banned.name().to_owned(),
-                        has_parts: !ban.is_for_its_job,
-                        allowances: choosers.allowances(model, record, *banned, &ban, places.is_empty()),
-                    },
-                };
-                rules.push(Rule { record: cite(record), target, places, scope: ban.scope });
-            }
-        }
-        Self(rules)
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// Each record with what it rules out and where, in words.
-    pub fn describe(&self) -> impl Iterator<Item = (&Citation, String)> {
-        self.0.iter().map(|rule| {
-            let what = match &rule.target {
-                Target::Technology { name, .. } => name.clone(),
-                Target::Package(name) => format!("the package `{name}`"),
-                Target::Pattern(pattern) => format!("the pattern `{pattern}`"),
+/// `root` tells which of a record's related files are folders.
+pub fn rules_of(model: &Model, root: &Path) -> Vec<Rule> {
+    let kinds = [Kind::Rejection, Kind::Constraint, Kind::Decision];
+    let records: Vec<&Record> = kinds.into_iter().flat_map(|kind| model.live(kind)).filter(|it| it.is_firm()).collect();
+    let choosers = Choosers::among(&records);
+    let mut rules = Vec::new();
+    for record in records.iter().copied() {
+        let files = || record.texts(Key::RelatedFiles).map(tidy);
+        rules.extend(record.texts(Key::Forbids).map(|pattern| Rule {
+            record: cite(record),
+            target: Target::Pattern(pattern.to_owned()),
+            paths: files().collect(),
+            scope: Vec::new(),
+        }));
+        for ban in record.bans() {
+            // The single files that an agent names are where a technology was met, not where its ban ends.
+            let files_limit = record.evidence() == Evidence::Command || !ban.scope.is_empty();
+            let paths: Vec<String> = files().filter(|file| files_limit || root.join(file).is_dir()).collect();
+            let target = match &ban.name {
+                Banned::Package(name) => Target::Package(name.clone()),
+                Banned::Technology(banned) => Target::Technology {
+                    name: banned.name().to_owned(),
+                    has_parts: !ban.is_for_its_job,
+                    allowances: choosers.allowances(model, record, *banned, &ban, paths.is_empty()),
+                },
             };
-            let limit = match (&rule.places[..], &rule.scope[..]) {
-                ([], []) => String::new(),
-                ([], scope) => format!(" in paths with the words \"{}\"", scope.join(" ")),
-                (places, _) => format!(" in {}", places.join(", ")),
-            };
-            (&rule.record, line(&(what + &limit), 400))
-        })
-    }
-}
-
-impl Rule {
-    /// `path_stems` are those of `path`.
-    pub(crate) fn covers(&self, path: &str, path_stems: &[String]) -> bool {
-        match self.places.is_empty() {
-            true => self.scope.iter().flat_map(|word| stems(word)).all(|stem| path_stems.contains(&stem)),
-            false => self.places.iter().any(|place| paths::is_within(path, place)),
+            rules.push(Rule { record: cite(record), target, paths, scope: ban.scope });
         }
     }
+    rules
 }
 
-pub(crate) fn path_stems(path: &str) -> Vec<String> {
-    // A manifest's own name says nothing of its purpose.
-    stems(path.trim_end_matches("package.json").trim_end_matches("requirements.txt"))
-}
-
-fn read(record: &Record) -> Vec<Ban> {
-    match (record.kind, record.statement().strip_prefix(WITHDRAWN)) {
-        _ if record.is_soft() => Vec::new(),
-        (Kind::Rejection, Some(decision)) => bans(decision, Voice::Withdrawn),
-        (Kind::Rejection, None) if matches!(record.evidence(), Evidence::Command | Evidence::File) => {
-            bans(record.statement(), Voice::Deliberate)
-        }
-        (Kind::Rejection, None) => bans(record.statement(), Voice::Rejection),
-        _ => bans(record.statement(), Voice::Plain),
-    }
+/// A path as a record may have it by hand.
+fn tidy(path: &str) -> String {
+    let path = path.replace('\\', "/");
+    path.trim_end_matches("/**").trim_start_matches("./").trim_end_matches('/').to_owned()
 }
 
 fn cite(record: &Record) -> Citation {

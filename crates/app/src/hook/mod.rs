@@ -1,6 +1,5 @@
 //! What each event of a client does.
 
-mod guard;
 mod hub;
 
 use std::time::Duration;
@@ -12,7 +11,7 @@ use forge_memory::decisions::{self, Heard, Listener, Picked, RelatedCode, Taking
 use forge_store::Store;
 
 use crate::turn::{Delivery, FrontEnd, Request};
-use crate::{Context, Memory};
+use crate::{Context, Memory, guard};
 
 /// Records get their vectors a few at a time, at the end of a turn, when nobody is waiting.
 const EMBEDDED_AT_TURN_END: usize = 8;
@@ -25,7 +24,7 @@ pub fn catch_up(context: &Context) -> Result<(), Problem> {
     let Some(store) = context.store_for_hook()? else { return Ok(()) };
     let work = || -> Result<(), Problem> {
         crate::turn::catch_up(context, &store)?;
-        Ok(crate::guard::Rules::cached(&store).map(drop)?)
+        guard::cached_rules(&store).map(drop)
     };
     store.alone(work)?.unwrap_or(Ok(()))
 }
@@ -50,7 +49,7 @@ fn from_memory(event: &Event, store: &Store, context: &Context) -> Result<Answer
             let report = crate::turn::take(context, store, Request { text, previous: None, from })?;
             Ok(Answer { context: report.context, notices: report.notices, gate: None })
         }
-        Kind::BeforeTool(call) => guard::before(event, call, store, &context.directory),
+        Kind::BeforeTool(call) => guard::before_tool(store, &context.directory, event, call),
         Kind::AfterTool(call) => after_tool(event, conversation, call, store),
         Kind::TurnEnd(_) if event.subagent.is_none() => end_turn(event, conversation, store, context),
         _ => Ok(Answer::default()),
@@ -91,7 +90,7 @@ fn after_tool(event: &Event, conversation: &str, call: &ToolCall, store: &Store)
     if event.defers_prompt_context() && event.subagent.is_none() {
         held.extend(decisions::take_undelivered(store, conversation)?);
     }
-    held.extend(guard::after(event, call, store));
+    held.extend(guard::after_tool(store, event, call));
     answer.context = (!held.is_empty()).then(|| held.join("\n\n"));
     // Each client puts the server's name before the tool's, in a way of its own.
     if call.name.contains("forge_") && event.carries_notice() {

@@ -1,6 +1,7 @@
 //! Manifests and source files, and what the guard reads: records' wording, shell commands and patches.
 
-use forge_app::guard::{Change, Check, Rules, ToolCall};
+use forge_app::guard::rules_of;
+use forge_code::guard::{Change, Check, Rule, ToolCall};
 use forge_memory::decisions::{AddAs, Addition, Kind, add};
 use serde_json::json;
 
@@ -36,11 +37,11 @@ fn a_fact_has_a_plain_name_and_a_line_of_its_file() {
     }
 }
 
-fn rules(root: &std::path::Path, statement: &str) -> Option<Rules> {
+fn rules(root: &std::path::Path, statement: &str) -> Option<Vec<Rule>> {
     let store = store_in(root);
     add(&store, &Addition { text: statement, kind: Some(AddAs::Record(Kind::Rejection)), ..Addition::default() })
         .ok()?;
-    Some(Rules::of(&read_with_brief(&store).model, root))
+    Some(rules_of(&read_with_brief(&store).model, root))
 }
 
 #[test]

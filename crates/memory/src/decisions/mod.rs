@@ -61,7 +61,7 @@ pub use memos::{Channel, Extractor, Provenance, Said, Speaker, Step, new_id};
 pub use model::json::{Origins, project_id};
 pub use model::ladder::{Commitment, Evidence};
 pub use model::merge::{merge_without_loss, resolve_conflicts};
-pub use model::record::{Key, Kind, Record, Severity, State, WITHDRAWN};
+pub use model::record::{Key, Kind, Record, Severity, State};
 pub use model::tally::Tally;
 pub use model::{FOLDERS, Model, is_model_path};
 pub use propagate::tensions::{compare_arrivals, count_unseen_clashes, scan};

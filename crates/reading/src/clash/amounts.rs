@@ -1,12 +1,12 @@
 //! One subject is given numbers that cannot both hold.
 
-use crate::clash::clauses::Clause;
-use crate::clash::grammar::*;
-use crate::clash::id::{Id, id};
-use crate::clash::pieces::Piece;
-use crate::clash::quantity::{Bound, Quantity, Unit};
-use crate::clash::term::{Term, id_set};
 use crate::clash::{Clash, ClashKind, Statement};
+use crate::sentence::clauses::Clause;
+use crate::sentence::concepts::{Id, id};
+use crate::sentence::grammar::*;
+use crate::sentence::pieces::Piece;
+use crate::sentence::quantity::{Bound, Quantity, Unit};
+use crate::sentence::term::{Term, id_set};
 
 /// The one number of a clause, and what it tells of.
 #[derive(Clone, Debug)]
@@ -20,7 +20,7 @@ pub(crate) struct Amount {
 }
 
 impl Amount {
-    pub(crate) fn read(clause: &Clause) -> Option<Self> {
+    pub(crate) fn read(clause: &Clause<'_>) -> Option<Self> {
         let at = clause.pieces.iter().position(|piece| piece.quantity().is_some_and(|it| it.unit != Unit::Period));
         let at = at.or_else(|| clause.pieces.iter().position(|piece| piece.quantity().is_some()))?;
         let (before, after) = (&clause.pieces[..at], &clause.pieces[at + 1..]);
@@ -62,7 +62,7 @@ pub(crate) fn clash(later: &Statement, earlier: &Statement) -> Option<Clash> {
 }
 
 /// The clause's quantity if it has just one. `100 requests per minute` is one.
-fn only_quantity(clause: &Clause) -> Option<Quantity> {
+fn only_quantity(clause: &Clause<'_>) -> Option<Quantity> {
     match clause.quantities().collect::<Vec<_>>()[..] {
         [only] => Some(only.clone()),
         [one, other] => one.over(other).or_else(|| other.over(one)),
@@ -71,7 +71,7 @@ fn only_quantity(clause: &Clause) -> Option<Quantity> {
 }
 
 /// `None` if the clause says what the number is not, or names one of several that are allowed.
-fn bound(clause: &Clause, at: usize, quantity: &Quantity) -> Option<Bound> {
+fn bound(clause: &Clause<'_>, at: usize, quantity: &Quantity) -> Option<Bound> {
     // Words such as `over` and `under` are bounds only beside their number.
     let beside = &clause.pieces[at.saturating_sub(2)..clause.pieces.len().min(at + 3)];
     let is_beside = |cues| beside.iter().any(|piece| piece.has(cues));

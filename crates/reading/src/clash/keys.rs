@@ -2,18 +2,18 @@
 
 use forge_language::technology::Technology;
 
-use crate::clash::clauses::Clause;
-use crate::clash::concepts::{Concept, Role};
-use crate::clash::id::{Id, id};
-use crate::clash::term::Term;
+use crate::sentence::clauses::Clause;
+use crate::sentence::concepts::{Concept, Role};
+use crate::sentence::concepts::{Id, id};
+use crate::sentence::term::Term;
 
 const MOST_KEYS: usize = 47;
 
 /// Sorted. Technologies and known concepts come first, in case a long statement has too many.
-pub(crate) fn of(clauses: &[Clause]) -> Vec<Id> {
+pub(crate) fn of(clauses: &[Clause<'_>]) -> Vec<Id> {
     let terms = || clauses.iter().flat_map(Clause::terms);
     let telling = || terms().filter(|term| matches!(term.role, Role::Subject | Role::Side));
-    let technologies = || terms().filter_map(|term| term.technology);
+    let technologies = || terms().filter_map(Term::technology);
     let concepts = telling().filter_map(|term| term.concept).flat_map(Concept::with_broader);
     let nouns = technologies().flat_map(Technology::kinds).flat_map(Concept::of_kind);
     let money = clauses.iter().flat_map(Clause::quantities).find(|quantity| quantity.is_money()).map(|_| id("price"));
@@ -43,6 +43,6 @@ fn technology_keys(technology: Technology) -> Vec<Id> {
     let kinds = wholes.iter().flat_map(|whole| whole.kinds()).filter(|kind| kind.name() != "vendor");
     let main_noun = technology.kinds().flat_map(Concept::of_kind).take(1);
     let concepts = main_noun.chain(technology.traits().filter_map(Concept::named)).flat_map(Concept::with_broader);
-    let names = wholes.iter().map(|whole| Term::technology(*whole).id);
+    let names = wholes.iter().map(|whole| Term::of_technology(*whole).id);
     names.chain(kinds.map(|kind| id(kind.name()))).chain(concepts.map(|concept| concept.id)).collect()
 }

@@ -1,56 +1,32 @@
 //! Notices when two statements about a project clash or repeat each other, in English, German and Chinese.
 //!
-//! Text becomes `pieces`, and pieces become `clauses`. A clause may choose or rule out technologies (`choices`) and
-//! give a number (`amounts`). A false alarm costs more than a miss, so a clause of an unknown form says nothing, and
-//! two clauses clash only if their other words show that they are about the same thing.
+//! A false alarm costs more than a miss, so two clauses clash only if their other words show that they are about the
+//! same thing.
 
 mod amounts;
-mod bans;
-mod choices;
-mod clauses;
-mod concepts;
-mod grammar;
-mod id;
 mod keys;
-mod numbers;
-mod pieces;
-mod quantity;
+mod returns;
 mod rivals;
-mod stem;
-mod term;
 mod topic;
 mod wording;
 
 use forge_language::technology::Technology;
 
 use crate::clash::amounts::Amount;
-use crate::clash::choices::Choice;
-use crate::clash::clauses::Clause;
-use crate::clash::grammar::{CHANGE, CONDITION, DENIAL, INSTEAD, LEAVING, ONLY, REPLACED};
-use crate::clash::id::Id;
 use crate::clash::topic::TopicChoice;
+pub use crate::sentence::Stance;
+use crate::sentence::clauses::{self, Clause};
+use crate::sentence::concepts::{Id, Role};
+use crate::sentence::grammar::{ALL, CONDITION, MAY, NEGATION, ONLY, VERDICT};
+use crate::sentence::pieces::{self, Names, Piece, any};
+use crate::sentence::polarity::{self, Polarity, Reading};
+use crate::sentence::term::Term;
 
-/// Raised whenever a statement can get other keys or another reading.
-pub const VERSION: u32 = 5;
+/// Raised whenever a statement can get other keys, another reading or other bans.
+pub const VERSION: u32 = 6;
 
 /// A statement is a sentence or two; the rest of a longer text is not read.
 const MOST_BYTES: usize = 4096;
-
-/// The stem of an English or German word in lower case.
-pub fn stem(word: &str) -> &str {
-    stem::stem(word)
-}
-
-/// What a classifier took a statement for. It is a hint: the sentence's own negation or change wins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stance {
-    /// A decision.
-    Chosen,
-    /// A constraint.
-    Required,
-    /// A rejection.
-    RuledOut,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ClashKind {
@@ -67,6 +43,47 @@ pub struct Clash {
     pub kind: ClashKind,
     /// One short factual clause.
     pub explanation: String,
+}
+
+#[derive(Clone, Debug)]
+struct Choice {
+    technology: Technology,
+    is_ruled_out: bool,
+    /// What it is chosen or ruled out for. Empty means the whole project.
+    job: Vec<Term>,
+    /// Its clause says `only`, `all` or the like.
+    is_sweeping: bool,
+    /// Its clause says `may`, which leaves room for another.
+    is_optional: bool,
+}
+
+impl Choice {
+    fn of(reading: &Reading<'_>, all: &[Reading<'_>], clause: &Clause<'_>) -> Option<Self> {
+        let technology = reading.term.technology()?;
+        // A choice of another kind is part of the job, as Linux is in `use Podman on Linux`.
+        let is_option = |term: &Term| {
+            all.iter().any(|other| other.clause == reading.clause && other.term.id == term.id)
+                && term.technology().is_some_and(|other| other.kinds().next() == technology.kinds().next())
+        };
+        let is_ruled_out = reading.polarity != Polarity::Chosen;
+        let job = match is_ruled_out {
+            true => reading.scope.iter().filter_map(Piece::term).filter(|it| it.role != Role::Frame).copied().collect(),
+            false => clause.subject().filter(|term| !is_option(term)).copied().collect(),
+        };
+        let is_optional = clause.has(MAY) && !clause.has(ONLY);
+        Some(Self { technology, is_ruled_out, job, is_sweeping: clause.has(ONLY | ALL), is_optional })
+    }
+}
+
+/// The terms that a clause says no to.
+fn denied(clause: &Clause<'_>, is_rejected: bool) -> Vec<Id> {
+    let start = match clause.pieces.iter().position(|piece| piece.has(NEGATION)) {
+        _ if is_rejected || clause.has(VERDICT) => 0,
+        // `Never more than 5` sets a bound.
+        Some(at) if clause.quantities().next().is_none() => at,
+        _ => clause.pieces.len(),
+    };
+    clause.pieces[start..].iter().filter_map(Piece::term).map(|term| term.id).collect()
 }
 
 /// A firm statement, read once so that it is quick to compare.
@@ -88,27 +105,24 @@ pub struct Statement {
 impl Statement {
     pub fn read(text: &str, stance: Stance) -> Self {
         let start = &text[..text.floor_char_boundary(MOST_BYTES)];
-        let (pieces, spellings) = pieces::read(start);
-        let mut clauses = clauses::split(&pieces);
-        let has_own_stance =
-            clauses.iter().any(|clause| clause.has(DENIAL | INSTEAD | LEAVING | REPLACED | CHANGE | ONLY));
-        let is_rejected = stance == Stance::RuledOut && !has_own_stance;
-        if let Some(first) = clauses.first_mut() {
-            first.is_rejected = is_rejected;
-        }
-        let mut choices = choices::read(&clauses);
-        // The rest of a rejection may go on with what is rejected, or name what replaces it.
-        choices.retain(|choice| choice.is_ruled_out || !is_rejected);
+        let pieces = pieces::read(start, Names::Technologies);
+        let clauses = clauses::split(&pieces);
+        let is_rejected = polarity::is_proposal(&clauses, stance);
+        let readings = polarity::read(&clauses, stance);
         Self {
-            choices,
+            choices: readings.iter().filter_map(|it| Choice::of(it, &readings, &clauses[it.clause])).collect(),
             amounts: clauses
                 .iter()
                 .filter(|clause| clause.is_short() && !is_rejected)
                 .filter_map(Amount::read)
                 .collect(),
-            denied: clauses.iter().flat_map(Clause::denied_terms).map(|term| term.id).collect(),
-            is_conditional: pieces.iter().any(|piece| piece.has(CONDITION)),
-            wording: if start == text { wording::of(&pieces, &spellings, is_rejected) } else { Vec::new() },
+            denied: clauses
+                .iter()
+                .enumerate()
+                .flat_map(|(at, clause)| denied(clause, is_rejected && at == 0))
+                .collect(),
+            is_conditional: any(&pieces, CONDITION),
+            wording: if start == text { wording::of(&pieces, is_rejected) } else { Vec::new() },
             keys: keys::of(&clauses),
             topic: None,
         }
@@ -157,8 +171,8 @@ impl Statement {
         {
             return None;
         }
-        bans::clash(earlier, self)
-            .or_else(|| bans::clash(self, earlier))
+        returns::clash(earlier, self)
+            .or_else(|| returns::clash(self, earlier))
             .or_else(|| rivals::clash(self, earlier))
             .or_else(|| amounts::clash(self, earlier))
     }

@@ -5,11 +5,11 @@ use std::sync::LazyLock;
 use forge_language::PhraseTable;
 use forge_language::technology::Kind;
 
-use crate::clash::choices::Choice;
-use crate::clash::concepts::Role;
-use crate::clash::id::Id;
-use crate::clash::term::id_set;
+use crate::clash::Choice;
 use crate::clash::{Clash, ClashKind, Statement};
+use crate::sentence::concepts::Id;
+use crate::sentence::concepts::Role;
+use crate::sentence::term::id_set;
 
 /// Words that fit any job.
 const ANY_JOB: &[&str] = &["store", "data", "code", "build", "manage", "deploy", "user", "dependency", "repository"];

@@ -1,12 +1,12 @@
 //! The slot and value that an agent gave with a statement.
 
-use crate::clash::concepts::Concept;
-use crate::clash::grammar::NEGATION;
-use crate::clash::id::{Id, id};
-use crate::clash::pieces::{self, Piece};
-use crate::clash::quantity::Quantity;
-use crate::clash::term::Term;
 use crate::clash::{Clash, ClashKind, MOST_BYTES, Statement};
+use crate::sentence::concepts::Concept;
+use crate::sentence::concepts::{Id, id};
+use crate::sentence::grammar::NEGATION;
+use crate::sentence::pieces::{self, Names, Piece};
+use crate::sentence::quantity::Quantity;
+use crate::sentence::term::Term;
 
 /// A topic or a choice is a few words; the rest of a longer one is not compared.
 const MOST_PIECES: usize = 32;
@@ -29,12 +29,13 @@ impl TopicChoice {
         if topic.is_empty() || choice.is_empty() {
             return None;
         }
-        let ids = read_words(topic).into_iter().filter_map(|piece| match piece {
-            Piece::Term(term) => Some(term.id),
-            Piece::Quantity(quantity) => Some(id(&quantity.label)),
-            Piece::Cue(_) => None,
+        // `package-manager` and `package_manager` are `package manager`.
+        let [spaced_topic, spaced_choice] =
+            [topic, choice].map(|text| text[..text.floor_char_boundary(MOST_BYTES)].replace(['-', '_'], " "));
+        let ids = read_words(&spaced_topic).into_iter().filter_map(|piece| {
+            piece.term().map(|term| term.id).or_else(|| piece.quantity().map(|quantity| id(&quantity.label)))
         });
-        let pieces = read_words(choice);
+        let pieces = read_words(&spaced_choice);
         Some(Self {
             topic: topic.to_owned(),
             choice: choice.to_owned(),
@@ -63,7 +64,7 @@ impl TopicChoice {
     /// The choice of a rejection is the option that it rules out.
     fn is_rejected_by(&self, statement: &Statement) -> bool {
         let Some(first) = self.terms.first().filter(|_| !self.is_negated) else { return false };
-        match first.technology {
+        match first.technology() {
             Some(name) if statement.uses(name) => false,
             Some(name) if statement.ruled_out().contains(&name) => true,
             _ => statement.denied.contains(&first.id),
@@ -71,17 +72,16 @@ impl TopicChoice {
     }
 }
 
-/// `package-manager` and `package_manager` are `package manager`.
-fn read_words(text: &str) -> Vec<Piece> {
-    let (mut pieces, _) = pieces::read(&text[..text.floor_char_boundary(MOST_BYTES)].replace(['-', '_'], " "));
+fn read_words(text: &str) -> Vec<Piece<'_>> {
+    let mut pieces = pieces::read(text, Names::Technologies);
     pieces.truncate(MOST_PIECES);
     pieces
 }
 
 fn is_case_of(term: &Term, other: &Term) -> bool {
-    let mut wholes = term.technology.into_iter().flat_map(|name| name.with_wholes());
+    let mut wholes = term.technology().into_iter().flat_map(|name| name.with_wholes());
     let mut broader = term.concept.into_iter().flat_map(Concept::with_broader);
-    term.id == other.id || wholes.any(|it| Some(it) == other.technology) || broader.any(|it| it.id == other.id)
+    term.id == other.id || wholes.any(|it| Some(it) == other.technology()) || broader.any(|it| it.id == other.id)
 }
 
 pub(crate) fn clash(later: &Statement, earlier: &Statement) -> Option<Clash> {

@@ -1,17 +1,18 @@
 //! What two statements must have in common to be merged. A false repeat loses a rule, so nearly every word counts.
 
-use crate::clash::grammar::*;
-use crate::clash::id::{Id, id};
-use crate::clash::pieces::Piece;
+use crate::sentence::concepts::{Id, id};
+use crate::sentence::grammar::*;
+use crate::sentence::pieces::Piece;
 
 /// The pieces as they are written, without the `[plain]` words and the final stop.
-pub(crate) fn of(pieces: &[Piece], spellings: &[&str], is_rejected: bool) -> Vec<Id> {
+pub(crate) fn of(pieces: &[Piece<'_>], is_rejected: bool) -> Vec<Id> {
     let denial = id("not");
     let mut wording = if is_rejected { vec![denial] } else { Vec::new() };
-    for (at, (piece, spelling)) in pieces.iter().zip(spellings).enumerate() {
+    for (at, piece) in pieces.iter().enumerate() {
+        let spelling = piece.written;
         let is_last = pieces[at + 1..].iter().all(|piece| piece.has(FULL_STOP));
         let opens = pieces[..at].iter().all(|piece| piece.has(PLAIN));
-        match piece.name() {
+        match piece.technology() {
             // Aliases can differ, as GPLv2 and GPLv3 do; `Postgres` is only short for the name.
             Some(name) if name.name().to_lowercase().starts_with(&spelling.to_lowercase()) => {
                 wording.push(id(name.name()));
@@ -24,7 +25,7 @@ pub(crate) fn of(pieces: &[Piece], spellings: &[&str], is_rejected: bool) -> Vec
             _ if piece.has(MUST) && wording.last() == Some(&denial) => wording.push(id(spelling)),
             _ if piece.has(PLAIN) && !piece.has(VERDICT) => {}
             // Elsewhere case can matter, as between `userId` and `userID`.
-            _ if opens || matches!(piece, Piece::Cue(_)) => wording.push(id(&spelling.to_lowercase())),
+            _ if opens || piece.has(!MARKS) => wording.push(id(&spelling.to_lowercase())),
             _ => wording.push(id(spelling)),
         }
     }

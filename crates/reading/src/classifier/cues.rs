@@ -1,13 +1,11 @@
-//! The groups of phrases in `words/cues.txt`, each a constant with one bit, and the `TABLE` that finds them.
-//!
-//! One more group, `NAME`, holds whatever may be the name of a technology.
+//! The groups of phrases in `data/cues.txt`, each a constant with one bit, and the `TABLE` that finds them.
 
 include!(concat!(env!("OUT_DIR"), "/cues.rs"));
 
 /// A set of groups.
 pub(crate) type Cues = u64;
 
-pub(crate) const SOURCE: &str = include_str!("../../words/cues.txt");
+pub(crate) const SOURCE: &str = include_str!("../../data/cues.txt");
 
 /// Groups that a `[literal]` phrase cancels.
 pub(crate) const VETOING: Cues = UNSETTLED | HEDGE | CONDITION | DOUBT | REPORTED;

@@ -16,7 +16,6 @@ mod model;
 mod odds;
 mod passages;
 mod pasted;
-mod phrases;
 mod presented;
 mod prose;
 mod quote;

@@ -1,9 +1,10 @@
-//! The groups of phrases in `words/wording.txt`, found in a turn.
+//! The groups of phrases in `data/wording.txt`, found in a turn.
 
 use std::ops::Range;
 
 use forge_language::{Form, Match};
 
+use crate::classifier::scored::contains;
 use crate::classifier::turn::Turn;
 
 include!(concat!(env!("OUT_DIR"), "/wording.rs"));
@@ -35,9 +36,7 @@ impl<'a> Excerpt<'a> {
         let by_start = self.phrases.chunk_by(|a, b| a.tokens.start == b.tokens.start);
         by_start
             .flat_map(|phrases| phrases.iter().rev())
-            .filter(move |phrase| {
-                phrase.value & groups != 0 && crate::classifier::scored::contains(&self.tokens, &phrase.tokens)
-            })
+            .filter(move |phrase| phrase.value & groups != 0 && contains(&self.tokens, &phrase.tokens))
             .map(|phrase| phrase.tokens.clone())
     }
 

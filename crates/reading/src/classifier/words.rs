@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use forge_language::technology::{self, Technology};
-use forge_language::{Form, Match, Token, tokenize};
+use forge_language::{Form, Token, tokenize};
 
 use crate::classifier::cues::{self, Cues};
 
@@ -86,13 +86,8 @@ fn identifier(text: &str, tokens: &[Token<'_>]) -> Option<(usize, &'static str)>
     let is_path = extension.is_some() || word.matches('/').count() > 1 || word.len() > 2 && word.ends_with('/');
     let is_camel_case = word.starts_with(|c: char| c.is_lowercase()) && word.contains(|c: char| c.is_uppercase());
     let is_code = word.contains('_') || word.contains("::") || word.starts_with("--") || is_camel_case && length == 1;
-    ((is_path || is_code) && is_part(&run[0]) && !is_technology(&run[..length], word))
+    ((is_path || is_code) && is_part(&run[0]) && Technology::named(word).is_none())
         .then_some((length, if is_path { PATH } else { CODE }))
-}
-
-fn is_technology(tokens: &[Token<'_>], word: &str) -> bool {
-    let is_whole_name = |phrase: &Match<u64>| phrase.value & cues::NAME != 0 && phrase.tokens.end == tokens.len();
-    tokens.len() < 8 && cues::TABLE.all(tokens).iter().any(is_whole_name) && Technology::named(word).is_some()
 }
 
 pub(crate) fn annotate(tokens: &[Token<'_>]) -> Vec<Note> {
@@ -105,14 +100,12 @@ pub(crate) fn annotate(tokens: &[Token<'_>]) -> Vec<Note> {
         for phrase in phrases {
             // "not set in stone" and the like outrank a literal phrase that lies within them.
             let cancelled = if phrase.tokens.end <= literal_until { cues::VETOING } else { 0 };
-            let groups = phrase.value & !cancelled & !cues::NAME;
+            let groups = phrase.value & !cancelled;
             notes[phrase.tokens.start].opens |= groups;
             notes[phrase.tokens.clone()].iter_mut().for_each(|note| note.cues |= groups);
         }
     }
-    // Loading the table of technologies costs more than all the rest of a short turn.
-    let may_name_one = found.iter().any(|phrase| phrase.value & cues::NAME != 0);
-    for mention in if may_name_one { technology::mentions(tokens) } else { Vec::new() } {
+    for mention in technology::mentions(tokens) {
         for at in mention.tokens.clone() {
             notes[at].is_technology = true;
             notes[at].continues_name = at > mention.tokens.start;

@@ -1,2 +1,3 @@
+mod bans;
 mod clash;
 mod classifier;

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use forge_base::budget::line;
 use forge_base::{secrets, time};
+use forge_reading::bans::{self, Ban};
 use forge_reading::clash::{Stance, Statement};
 use forge_store::Scope;
 use jiff::Timestamp;
@@ -15,7 +16,7 @@ use super::ladder::{Commitment, Evidence};
 use crate::decisions::words::words;
 
 /// Before a decision's statement, this makes the rejection that it became.
-pub const WITHDRAWN: &str = "No longer: ";
+const WITHDRAWN: &str = "No longer: ";
 
 words! {
     pub enum Kind {
@@ -261,12 +262,34 @@ impl Record {
         crate::shelf::short_id(&self.id)
     }
 
+    /// The rejection that stands for a decision which was given up.
+    pub(crate) fn withdrawal_of(decision: &Self) -> Self {
+        Self::new(Kind::Rejection, &format!("{WITHDRAWN}{}", decision.statement))
+    }
+
+    /// The statement of the decision that this record withdraws, if it does.
+    pub fn withdrawn_decision(&self) -> Option<&str> {
+        self.statement.strip_prefix(WITHDRAWN)
+    }
+
     pub fn read_statement(&self) -> Statement {
-        Statement::read(
-            self.statement.strip_prefix(WITHDRAWN).unwrap_or(&self.statement),
-            self.kind.stance().unwrap_or(Stance::Chosen),
-        )
-        .with_choice(self.text(Key::Topic), self.text(Key::Choice))
+        let (text, stance) = self.to_read();
+        Statement::read(text, stance).with_choice(self.text(Key::Topic), self.text(Key::Choice))
+    }
+
+    /// What it bans plainly enough to hold code against.
+    pub fn bans(&self) -> Vec<Ban> {
+        let (text, stance) = self.to_read();
+        if self.is_soft() { Vec::new() } else { bans::read(text, stance) }
+    }
+
+    fn to_read(&self) -> (&str, Stance) {
+        let is_written_down = matches!(self.evidence(), Evidence::Command | Evidence::File);
+        match (self.kind, self.withdrawn_decision()) {
+            (Kind::Rejection, Some(decision)) => (decision, Stance::Withdrawn),
+            (Kind::Rejection, None) if is_written_down => (&self.statement, Stance::Deliberate),
+            (kind, _) => (&self.statement, kind.stance().unwrap_or(Stance::Chosen)),
+        }
     }
 
     /// Whether this tension was raised between these two as they are worded now.

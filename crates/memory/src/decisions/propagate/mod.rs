@@ -14,7 +14,6 @@ use crate::decisions::gist::Gist;
 use crate::decisions::memos::{Extractor, Step};
 use crate::decisions::model::Entry;
 use crate::decisions::model::ladder::DEPENDENTS_TO_LOCK;
-use crate::decisions::model::record::WITHDRAWN;
 use crate::decisions::work::Work;
 use crate::decisions::{Commitment, Key, Kind, Model, Record};
 
@@ -63,7 +62,7 @@ pub(crate) fn link(model: &Model, record: &mut Record) {
     let taken_back = model.all().filter(|old| {
         let came_with_it =
             old.texts(Key::DependsOn).any(|id| record.texts(Key::Supersedes).any(|replaced| replaced == id));
-        came_with_it && old.statement().starts_with(WITHDRAWN) && statement.clash(&old.read_statement()).is_some()
+        came_with_it && old.withdrawn_decision().is_some() && statement.clash(&old.read_statement()).is_some()
     });
     record.add(Key::Supersedes, taken_back.map(|old| &old.id).collect::<Vec<_>>());
     if record.kind == Kind::Decision {
@@ -161,7 +160,7 @@ fn reject_withdrawn(work: &mut Work<'_>, old: &Record, new: &Record, cause: Opti
     if named.is_empty() || !named.iter().all(is_given_up) {
         return Ok(());
     }
-    let mut rejection = Record::new(Kind::Rejection, &format!("{WITHDRAWN}{}", old.statement()));
+    let mut rejection = Record::withdrawal_of(old);
     rejection.scope = old.scope.common(new.scope);
     rejection.set_reason(if new.reason().is_empty() { "Another choice replaced it." } else { new.reason() });
     rejection.add(Key::Category, old.text(Key::Category));

@@ -1,20 +1,12 @@
 //! What the guard found, and the record that says so.
 
 use forge_base::budget::line;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
+
+use crate::guard::rule::Citation;
 
 /// What an agent is told of one tool call.
 const MESSAGE_BYTES: usize = 1800;
-
-/// A record as a finding cites it. Every text is one short line.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Citation {
-    pub record_id: String,
-    pub kind: String,
-    pub statement: String,
-    pub reason: Option<String>,
-}
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -32,39 +24,41 @@ pub struct Finding {
     pub disputed_by: Option<String>,
 }
 
-impl Citation {
-    /// `the rejection "No Redis" (rej_…)`, and the reason.
-    pub fn phrase(&self) -> String {
-        let reason = self.reason.as_ref().map(|reason| format!(", whose reason is \"{reason}\"")).unwrap_or_default();
-        format!("the {} \"{}\" ({}){reason}", self.kind, self.statement, self.record_id)
-    }
-}
-
 impl Finding {
     /// `path:line`, safe to show.
-    pub fn place(&self) -> String {
+    pub fn location(&self) -> String {
         format!("{}:{}", line(&self.file, 300), self.line)
     }
 
     /// What follows the thing that does it: `adds …, against …`.
     pub fn predicate(&self) -> String {
-        let dispute = self.disputed_by.as_ref().map(|id| format!("; the later record {id} chooses it, and both stand"));
-        format!("adds {}, against {}{}", self.evidence, self.record.phrase(), dispute.unwrap_or_default())
+        let Citation { record_id, kind, statement, reason } = &self.record;
+        let mut text = format!("adds {}, against the {kind} \"{statement}\" ({record_id})", self.evidence);
+        if let Some(reason) = reason {
+            text += &format!(", whose reason is \"{reason}\"");
+        }
+        if let Some(id) = &self.disputed_by {
+            text += &format!("; the later record {id} chooses it, and both stand");
+        }
+        text
     }
 
     /// The facts about a tool call, for a model and within a budget.
     pub fn message(findings: &[Self]) -> String {
-        let (mut message, mut shown) = (String::new(), 0);
-        for finding in findings {
-            let subject =
-                if finding.line == 0 { "This command".to_owned() } else { format!("This edit of {}", finding.place()) };
+        let mut message = String::new();
+        for (shown, finding) in findings.iter().enumerate() {
+            let subject = if finding.line == 0 {
+                "This command".to_owned()
+            } else {
+                format!("This edit of {}", finding.location())
+            };
             let sentence = format!("{subject} {}.\n", finding.predicate());
             if shown > 0 && message.len() + sentence.len() > MESSAGE_BYTES {
                 message +=
                     &format!("{} more are left out; `forge check` lists what a change adds.\n", findings.len() - shown);
                 break;
             }
-            (message, shown) = (message + &sentence, shown + 1);
+            message += &sentence;
         }
         format!("Forge's guard:\n{message}A record stands until the user supersedes or retires it.")
     }

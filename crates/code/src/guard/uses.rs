@@ -5,7 +5,8 @@ use std::path::Path;
 use forge_language::technology::Technology;
 use forge_syntax::{Dependency, Ecosystem, Import, Unparsable};
 
-use crate::guard::rules::{Allowance, Target};
+use crate::guard::paths;
+use crate::guard::rule::{Allowance, Target};
 
 pub(crate) struct Use {
     ecosystem: Ecosystem,
@@ -37,8 +38,8 @@ impl Use {
             let name = import
                 .package()
                 .filter(|name| import.ecosystem != Ecosystem::Pypi || !is_own_module(root, path, name))?;
-            let (ecosystem, name, line) = (import.ecosystem, name.to_owned(), import.line);
-            Some(Self { ecosystem, name, is_import: true, technologies: import.technologies(), line })
+            let Import { ecosystem, line, .. } = *import;
+            Some(Self { ecosystem, name: name.to_owned(), is_import: true, technologies: import.technologies(), line })
         };
         Ok(facts.dependencies.iter().map(Self::from).chain(facts.imports.iter().filter_map(imported)).collect())
     }
@@ -63,6 +64,9 @@ impl Use {
                 (label, allowances.iter().find(|allowance| self.is_allowed(allowance, name)))
             }
         };
+        if allowance.is_some_and(|allowance| allowance.disputed_by.is_none()) {
+            return None;
+        }
         let what = match self.ecosystem {
             _ if self.is_import => "an import of",
             Ecosystem::Docker => "the image",
@@ -71,7 +75,7 @@ impl Use {
         Some(Breach {
             key: if self.is_import { String::new() } else { self.ecosystem.normalise(&self.name) },
             evidence: format!("{what} `{}`{label}", self.name),
-            disputed_by: allowance.map_or(Some(None), |allowance| allowance.disputed_by.clone().map(Some))?,
+            disputed_by: allowance.and_then(|allowance| allowance.disputed_by.clone()),
         })
     }
 
@@ -95,7 +99,7 @@ impl Use {
             Ecosystem::Go | Ecosystem::Maven | Ecosystem::Docker => !self.is_import,
             Ecosystem::Npm | Ecosystem::Pypi | Ecosystem::Cargo => false,
         };
-        crate::guard::paths::is_within(own.trim_start_matches('@'), banned.trim_start_matches('@'))
+        paths::is_within(own.trim_start_matches('@'), banned.trim_start_matches('@'))
             || has_short_name && own.rsplit('/').find(|part| !is_version(part)) == Some(&banned)
     }
 }

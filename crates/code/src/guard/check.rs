@@ -8,14 +8,14 @@ use std::path::Path;
 use forge_base::budget::line;
 use forge_base::{Problem, parallel, secrets};
 use forge_syntax::Format;
+use serde::Serialize;
 
 use crate::guard::finding::Finding;
 use crate::guard::paths;
 use crate::guard::pattern::Pattern;
-use crate::guard::rules::{Rule, Rules, Target, path_stems};
+use crate::guard::rule::{Rule, Target};
 use crate::guard::uses::{Breach, Use};
-
-pub(crate) const MAX_FILE_BYTES: usize = 1 << 20;
+use crate::skip::Skip;
 
 /// One file. Its texts have LF line endings, and are `None` where it does not exist.
 #[derive(Clone, Debug, Default)]
@@ -27,7 +27,7 @@ pub struct Change {
     pub renamed_to: Option<String>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize)]
 pub struct Report {
     pub findings: Vec<Finding>,
     /// What would be findings, if a later record did not choose the same technology.
@@ -35,7 +35,8 @@ pub struct Report {
     /// How many files a rule applied to.
     pub checked: usize,
     /// How many of those were passed over, by cause.
-    pub skipped: BTreeMap<&'static str, usize>,
+    pub skipped: BTreeMap<Skip, usize>,
+    #[serde(skip)]
     pub warnings: Vec<Problem>,
 }
 
@@ -60,44 +61,44 @@ pub struct Check<'a> {
 }
 
 impl<'a> Check<'a> {
-    pub fn new(Rules(rules): &'a Rules, root: &'a Path) -> Self {
+    pub fn new(rules: &'a [Rule], root: &'a Path) -> Self {
         let patterns = rules.iter().map(|_| OnceCell::new()).collect();
         Self { rules, root, patterns, before: Vec::new(), after: Vec::new(), report: Report::default() }
     }
 
     /// The rules that apply to a file, by number.
     fn rules_for(&self, path: &str) -> Vec<usize> {
-        let (stems, is_prose) = (path_stems(path), paths::is_prose(path));
+        if paths::is_foreign(path) {
+            return Vec::new();
+        }
+        let is_prose = paths::is_prose(path);
         let has_uses = matches!(Format::of(path), Some(Format::Manifest(_) | Format::Source(_)));
-        let is_about_prose = |place: &String| place == path || matches!(paths::name(place), "doc" | "docs");
+        let is_about_prose = |limit: &String| limit == path || matches!(paths::name(limit), "doc" | "docs");
         let applies = |rule: &Rule| match rule.target {
-            Target::Pattern(_) => !is_prose || rule.places.iter().any(is_about_prose),
+            Target::Pattern(_) => !is_prose || rule.paths.iter().any(is_about_prose),
             _ => has_uses,
         };
-        let numbers = if paths::is_foreign(path) { 0..0 } else { 0..self.rules.len() };
-        numbers.filter(|at| applies(&self.rules[*at]) && self.rules[*at].covers(path, &stems)).collect()
+        (0..self.rules.len()).filter(|at| applies(&self.rules[*at]) && self.rules[*at].covers(path)).collect()
     }
 
     pub(crate) fn concerns(&self, path: &str) -> bool {
         !self.rules_for(path).is_empty()
     }
 
-    pub(crate) fn skip(&mut self, cause: &'static str) {
+    pub(crate) fn skip(&mut self, cause: Skip) {
         self.report.checked += 1;
         *self.report.skipped.entry(cause).or_default() += 1;
     }
 
     pub fn file(&mut self, change: &Change) {
-        self.compare(change, self.rules_for(&change.path), false);
+        self.compare(change, self.rules_for(&change.path));
     }
 
     /// As [`Self::file`], but reads no more than it must, since an agent is waiting.
-    ///
-    /// Unless the edit `is_alone`, what it removes may have moved to another file.
-    pub(crate) fn edit(&mut self, change: &Change, is_alone: bool) {
+    pub(crate) fn edit(&mut self, change: &Change) {
         let [old, new] = [&change.before, &change.after]
             .map(|text| text.iter().flat_map(|text| text.lines()).collect::<HashSet<_>>());
-        let changed: Vec<&&str> = new.difference(&old).chain(old.difference(&new).filter(|_| !is_alone)).collect();
+        let changed: Vec<&&str> = new.symmetric_difference(&old).collect();
         let signs: &[&str] = match &*paths::extension(&change.path) {
             _ if matches!(Format::of(&change.path), Some(Format::Manifest(_))) => &[""],
             "rs" => &["use ", "extern ", "::"],
@@ -110,7 +111,7 @@ impl<'a> Check<'a> {
             Some(pattern) => changed.iter().any(|line| pattern.is_in_line(line)),
             None => may_use,
         });
-        self.compare(change, rules, is_alone);
+        self.compare(change, rules);
     }
 
     /// Takes a package that a command would add to the manifest at `path`.
@@ -118,14 +119,9 @@ impl<'a> Check<'a> {
         for rule in self.rules_for(path) {
             let target = &self.rules[rule].target;
             let is_there = present.iter().any(|old| old.is_same_package(added) && old.breach(target).is_some());
-            let breach = added.breach(target).filter(|_| !is_there);
-            self.after.extend(breach.map(|breach| Hit {
-                rule,
-                file: path.to_owned(),
-                is_transient: false,
-                line: 0,
-                breach,
-            }));
+            if !is_there && let Some(breach) = added.breach(target) {
+                self.after.push(Hit { rule, file: path.to_owned(), is_transient: false, line: 0, breach });
+            }
         }
     }
 
@@ -134,16 +130,15 @@ impl<'a> Check<'a> {
         self.patterns[rule].get_or_init(|| Pattern::new(source)).as_ref().ok()
     }
 
-    fn compare(&mut self, change: &Change, rules: Vec<usize>, is_alone: bool) {
-        let texts = || change.before.iter().chain(&change.after);
+    fn compare(&mut self, change: &Change, rules: Vec<usize>) {
         if rules.is_empty() {
             return;
-        } else if texts().any(|text| text.len() > MAX_FILE_BYTES) {
-            return self.skip("huge");
-        } else if texts().any(|text| text.contains('\0')) {
-            return self.skip("binary");
-        } else if texts().last().is_some_and(|text| forge_syntax::is_generated(&change.path, text)) {
-            return self.skip("generated");
+        }
+        let now = change.after.as_ref().or(change.before.as_ref()).and_then(|text| Skip::of(&change.path, text));
+        // A file that is no longer generated is the project's own work.
+        let earlier = change.before.as_ref().and_then(|text| Skip::of(&change.path, text));
+        if let Some(cause) = earlier.filter(|cause| *cause != Skip::Generated).or(now) {
+            return self.skip(cause);
         }
         let needs_uses = rules.iter().any(|rule| !matches!(self.rules[*rule].target, Target::Pattern(_)));
         let root = self.root;
@@ -151,24 +146,19 @@ impl<'a> Check<'a> {
             Some(text) => Use::all_in(root, &change.path, text).ok(),
             None => Some(Vec::new()),
         };
-        let (after, before) = parallel::both(|| uses(&change.after), || uses(&change.before));
-        let after = after.map(|uses| self.hits(change, &change.after, &uses, &rules));
-        let before = match is_alone && after.as_ref().is_some_and(Vec::is_empty) {
-            true => Some(Vec::new()),
-            false => before.map(|uses| self.hits(change, &change.before, &uses, &rules)),
-        };
         // Without the old state, all that was there already would look new.
-        let Some((before, after)) = before.zip(after) else {
-            return self.skip("unparsable");
+        let (Some(before), Some(after)) = parallel::both(|| uses(&change.before), || uses(&change.after)) else {
+            return self.skip(Skip::Unparsable);
         };
-        self.before.extend(before);
-        self.after.extend(after);
+        self.before.extend(self.hits(change, &change.before, &before, &rules));
+        self.after.extend(self.hits(change, &change.after, &after, &rules));
         self.report.checked += 1;
     }
 
     fn hits(&self, change: &Change, text: &Option<String>, uses: &[Use], rules: &[usize]) -> Vec<Hit> {
         let Some(text) = text.as_deref().filter(|text| !text.trim().is_empty()) else { return Vec::new() };
-        let (mut hits, is_transient) = (Vec::new(), change.before.is_none() || change.after.is_none());
+        let is_transient = change.before.is_none() || change.after.is_none();
+        let mut hits = Vec::new();
         for &rule in rules {
             let mut found: Vec<(u32, Breach)> = Vec::new();
             for (line, breach) in uses.iter().filter_map(|it| Some((it.line, it.breach(&self.rules[rule].target)?))) {

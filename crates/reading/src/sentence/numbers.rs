@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use forge_language::technology::Technology;
 use forge_language::{Form, PhraseTable, Token};
 
-use crate::clash::quantity::{Bound, CURRENCIES, Quantity, Unit};
+use crate::sentence::quantity::{Bound, CURRENCIES, Quantity, Unit};
 
 static UNITS: LazyLock<PhraseTable<(&'static str, f64)>> = LazyLock::new(|| {
     let mut table = PhraseTable::default();

@@ -1,8 +1,8 @@
 //! A technology that one statement rules out is chosen by the other.
 
-use crate::clash::choices::Choice;
-use crate::clash::term::Term;
+use crate::clash::Choice;
 use crate::clash::{Clash, ClashKind, Statement};
+use crate::sentence::term::Term;
 
 pub(crate) fn clash(banning: &Statement, choosing: &Statement) -> Option<Clash> {
     let mut pairs = banning.choices(true).flat_map(|ban| choosing.choices(false).map(move |choice| (ban, choice)));

@@ -1,13 +1,7 @@
 //! Which files are the project's own work. Paths are relative to the project, with `/` between their parts.
 
-/// A path as a record may have it by hand.
-pub(crate) fn tidy(path: &str) -> String {
-    let path = path.replace('\\', "/");
-    path.trim_end_matches("/**").trim_start_matches("./").trim_end_matches('/').to_owned()
-}
-
-pub(crate) fn is_within(path: &str, place: &str) -> bool {
-    matches!(place, "" | ".") || path.strip_prefix(place).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+pub(crate) fn is_within(path: &str, folder: &str) -> bool {
+    matches!(folder, "" | ".") || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 pub(crate) fn name(path: &str) -> &str {

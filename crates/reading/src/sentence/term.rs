@@ -2,8 +2,16 @@
 
 use forge_language::technology::{Kind, Technology};
 
-use crate::clash::concepts::{Concept, Role};
-use crate::clash::id::{Id, id};
+use crate::sentence::concepts::{Concept, Role};
+use crate::sentence::concepts::{Id, id};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Name {
+    Technology(Technology),
+    Package,
+    /// Its members, as `categories.txt` lists them.
+    Category(&'static str),
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Term {
@@ -11,23 +19,28 @@ pub(crate) struct Term {
     pub(crate) id: Id,
     pub(crate) role: Role,
     pub(crate) concept: Option<&'static Concept>,
-    pub(crate) technology: Option<Technology>,
+    /// What it is, if it can be chosen or ruled out.
+    pub(crate) name: Option<Name>,
     /// It is part of a command, a path or a remark in brackets, where a name is neither chosen nor ruled out.
     pub(crate) is_embedded: bool,
 }
 
 impl Term {
     pub(crate) fn word(stem: &str, role: Role) -> Self {
-        Self { id: id(stem), role, concept: None, technology: None, is_embedded: false }
+        Self { id: id(stem), role, concept: None, name: None, is_embedded: false }
     }
 
-    pub(crate) fn concept(concept: &'static Concept) -> Self {
+    pub(crate) fn of_concept(concept: &'static Concept) -> Self {
         Self { id: concept.id, concept: Some(concept), ..Self::word("", concept.role) }
     }
 
-    pub(crate) fn technology(technology: Technology) -> Self {
+    pub(crate) fn of_technology(technology: Technology) -> Self {
         // Inverted, so that `Go` and `go` differ.
-        Self { id: !id(technology.name()), technology: Some(technology), ..Self::word("", Role::Subject) }
+        Self { id: !id(technology.name()), name: Some(Name::Technology(technology)), ..Self::word("", Role::Subject) }
+    }
+
+    pub(crate) fn technology(&self) -> Option<Technology> {
+        if let Some(Name::Technology(technology)) = self.name { Some(technology) } else { None }
     }
 
     /// Whether it is a concept whose line starts with one of `names`.

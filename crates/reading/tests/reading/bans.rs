@@ -1,16 +1,18 @@
-use super::*;
+//! What a statement bans plainly enough for the guard.
+
+use forge_reading::bans::{self, Ban, Banned};
+use forge_reading::clash::{Stance, Statement};
 
 #[track_caller]
-fn check(voice: Voice, cases: &[(&str, &str)]) {
+fn check(stance: Stance, cases: &[(&str, &str)]) {
     let show = |ban: Ban| {
         let name = match ban.name {
-            Name::Technology(technology) => technology.name().to_owned(),
-            Name::Package(name) => format!("`{name}`"),
-            Name::Category(list) => unreachable!("{list}"),
+            Banned::Technology(technology) => technology.name().to_owned(),
+            Banned::Package(name) => format!("`{name}`"),
         };
         [vec![name], ban.scope].concat().join(" ")
     };
-    let read = |statement| bans(statement, voice).into_iter().map(show).collect::<Vec<_>>().join(", ");
+    let read = |statement| bans::read(statement, stance).into_iter().map(show).collect::<Vec<_>>().join(", ");
     let wrong = cases.iter().map(|(statement, wanted)| (statement, wanted, read(statement))).filter(|it| *it.1 != it.2);
     assert_eq!(wrong.collect::<Vec<_>>(), []);
 }
@@ -18,7 +20,7 @@ fn check(voice: Voice, cases: &[(&str, &str)]) {
 #[test]
 fn a_plain_ban_is_read_with_its_scope() {
     check(
-        Voice::Plain,
+        Stance::Chosen,
         &[
             ("No Go", "Go"),
             ("Avoid Redis/Memcached", "Redis, Memcached"),
@@ -85,7 +87,7 @@ fn what_only_denies_something_of_a_technology_bans_nothing() {
         "Tests never skip Redis",
         "Redis stays, because we can't use Valkey",
     ];
-    check(Voice::Plain, &statements.map(|statement| (statement, "")));
+    check(Stance::Chosen, &statements.map(|statement| (statement, "")));
 }
 
 #[test]
@@ -105,7 +107,7 @@ fn a_noun_or_a_ground_beside_the_name_is_no_scope() {
         ("No Redis, only in tests", ""),
         ("Node.js only: no axios", ""),
     ];
-    check(Voice::Plain, &cases);
+    check(Stance::Chosen, &cases);
 }
 
 #[test]
@@ -127,7 +129,7 @@ fn a_category_bans_its_members() {
         ("We need an ORM", ""),
         ("No Prisma ORM", "Prisma"),
     ];
-    check(Voice::Plain, &cases);
+    check(Stance::Chosen, &cases);
 }
 
 #[test]
@@ -143,9 +145,9 @@ fn a_criticism_bans_its_subject_in_a_deliberate_rejection() {
         ("Postgres is too slow for geocoding", "PostgreSQL geocoding"),
         ("For geocoding, Postgres doesn't scale", "PostgreSQL geocoding"),
     ];
-    check(Voice::Deliberate, &cases);
-    check(Voice::Rejection, &[("Webpack is a nightmare", ""), ("Cypress didn't make the cut", "Cypress")]);
-    check(Voice::Plain, &[("Jest is too slow", ""), ("Formik is unmaintained, don't use it", "Formik")]);
+    check(Stance::Deliberate, &cases);
+    check(Stance::RuledOut, &[("Webpack is a nightmare", ""), ("Cypress didn't make the cut", "Cypress")]);
+    check(Stance::Chosen, &[("Jest is too slow", ""), ("Formik is unmaintained, don't use it", "Formik")]);
 }
 
 #[test]
@@ -167,7 +169,7 @@ fn a_criticism_of_something_else_bans_nothing() {
         "Sentry is too expensive, so we self-host it",
         "Postgres has too many tables",
     ];
-    check(Voice::Deliberate, &statements.map(|statement| (statement, "")));
+    check(Stance::Deliberate, &statements.map(|statement| (statement, "")));
 }
 
 #[test]
@@ -179,6 +181,30 @@ fn a_rejection_may_name_just_the_proposal() {
         ("Vitest instead of Jest", ""),
         ("We use Vitest instead of Jest", "Jest"),
     ];
-    check(Voice::Rejection, &cases);
-    check(Voice::Withdrawn, &[("We will use MongoDB", "MongoDB"), ("Vitest instead of Jest", ""), ("No Redis", "")]);
+    check(Stance::RuledOut, &cases);
+    check(Stance::Withdrawn, &[("We will use MongoDB", "MongoDB"), ("Vitest instead of Jest", ""), ("No Redis", "")]);
+}
+
+#[test]
+fn what_the_guard_bans_clashes_with_a_later_choice() {
+    let choice = Statement::read("Use Redis", Stance::Chosen);
+    for (text, stance) in [
+        ("We stopped using Redis", Stance::Chosen),
+        ("We sunset Redis", Stance::Chosen),
+        ("Redis is discontinued", Stance::Chosen),
+        ("Redis was voted down", Stance::Chosen),
+        ("We chose Valkey over Redis", Stance::Chosen),
+        ("Drop Redis in favour of a plain table", Stance::Chosen),
+        ("Use a plain table instead of Redis", Stance::Chosen),
+        ("Redis is replaced by Valkey", Stance::Chosen),
+        ("We need durability, so no Redis", Stance::Chosen),
+        ("Avoid Redis/Memcached", Stance::Chosen),
+        ("Never import Redis", Stance::Chosen),
+        ("Wir nutzen Redis nicht", Stance::Chosen),
+        ("Redis is more than we need", Stance::Deliberate),
+    ] {
+        let is_redis = |ban: &Ban| matches!(ban.name, Banned::Technology(it) if it.name() == "Redis");
+        assert!(bans::read(text, stance).iter().any(|ban| is_redis(ban) && ban.scope.is_empty()), "no ban: {text}");
+        assert!(choice.clash(&Statement::read(text, stance)).is_some(), "no clash: {text}");
+    }
 }

@@ -12,9 +12,9 @@ use serde_json::Value;
 use self::edit::{Edit, text};
 use self::install::Install;
 use crate::guard::check::{Change, Check, Report};
-use crate::guard::git::read_text;
-use crate::guard::rules::Rules;
+use crate::guard::rule::Rule;
 use crate::guard::uses::Use;
+use crate::skip::read_text;
 
 /// Only the clients' own tools: one from an MCP server may have the same arguments and another meaning.
 const SHELLS: &str = "Bash PowerShell Shell shell run_shell_command run_in_terminal";
@@ -44,14 +44,14 @@ impl ToolCall {
         (!installs.is_empty() || !edits.is_empty()).then_some(Self { directory, installs, edits })
     }
 
-    pub fn check(&self, rules: &Rules, root: &Path) -> Report {
+    pub fn check(&self, rules: &[Rule], root: &Path) -> Report {
         let mut check = Check::new(rules, root);
         for edit in &self.edits {
             let Some(path) = inside(root, &self.directory.join(&edit.file)).filter(|path| check.concerns(path)) else {
                 continue;
             };
             if let Ok((before, after)) = read_text(&root.join(&path)).map(|present| edit.apply(present)) {
-                check.edit(&Change { path, before, after, renamed_to: None }, self.edits.len() == 1);
+                check.edit(&Change { path, before, after, renamed_to: None });
             }
         }
         for Install { directory, dependency } in &self.installs {

@@ -78,6 +78,8 @@ impl Split {
 
     fn end_command(&mut self) {
         self.end_word();
-        self.commands.extend(Some(std::mem::take(&mut self.words)).filter(|words| !words.is_empty()));
+        if !self.words.is_empty() {
+            self.commands.push(std::mem::take(&mut self.words));
+        }
     }
 }
