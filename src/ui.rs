@@ -15,6 +15,8 @@ use serde_json::{Value, json};
 
 use self::text::{CYAN, printable, printable_json};
 
+pub(crate) use forge_base::text::count;
+
 pub(crate) use self::text::{FAINT, GREEN, RED, STRONG, Style, YELLOW};
 
 pub(crate) struct Ui {
@@ -147,11 +149,6 @@ pub(crate) fn for_a_person(problem: Problem) -> Problem {
     problem.with_hint(
         "in the project's root, `forge setup` creates one and connects your agents; `forge init` only creates it",
     )
-}
-
-/// `1 record`, `2 records`.
-pub(crate) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// A time in the user's zone, in a form that `--at` takes.

@@ -2,8 +2,8 @@ use std::io::IsTerminal;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use forge_app::Context;
+use forge_app::docs::Library;
 use forge_base::Problem;
-use forge_docs::okf::Workspace;
 use forge_server::mcp::{Config, Toolset};
 
 use super::Outcome;
@@ -46,10 +46,10 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
 }
 
 /// A project or a configuration that cannot be read is reported by the calls that need it.
-fn attached_docs(context: &Context, ui: &Ui) -> Option<Workspace> {
+fn attached_docs(context: &Context, ui: &Ui) -> Option<Library> {
     let store = context.store_if_any().ok()??;
     let config = Some(forge_store::Config::read(store.project())).filter(|config| !config.docs.is_empty())?;
-    let serving = forge_docs::crawl::Serving { network: Some(super::docs::network()), ..Default::default() };
+    let serving = forge_app::docs::Serving { network: Some(super::docs::network()), ..Default::default() };
     let (workspace, warnings) = forge_app::docs::attached(store.project(), &config, &context.home, &serving);
     ui.warn(&warnings);
     Some(workspace)
@@ -58,14 +58,14 @@ fn attached_docs(context: &Context, ui: &Ui) -> Option<Workspace> {
 pub(super) fn start(
     name: String,
     toolsets: Vec<Toolset>,
-    docs: Option<Workspace>,
+    docs: Option<Library>,
     context: &Context,
     ui: &Ui,
 ) -> Outcome {
     serve(config(name, toolsets, context), docs, ui)
 }
 
-fn serve(config: Config, docs: Option<Workspace>, ui: &Ui) -> Outcome {
+fn serve(config: Config, docs: Option<Library>, ui: &Ui) -> Outcome {
     if std::io::stdin().is_terminal() {
         ui.hint(
             "this is an MCP server, waiting for a client on stdin; Ctrl-C stops it, and `--help` lists the commands",

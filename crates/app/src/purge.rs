@@ -120,7 +120,7 @@ fn traces(store: &Store, id: &str) -> Result<(Vec<String>, Vec<String>), Problem
 fn purge_with_hub(context: &Context, store: &Store, target: Purge<'_>) -> Result<(Purged, usize), Problem> {
     let is_text = matches!(target, Purge::Text(_));
     // They hold stems, so there is no telling which of them has the text.
-    let docs = context.home.forge.as_deref().map(forge_docs::okf::Workspace::cache_directory);
+    let docs = context.home.forge.as_deref().map(forge_docs::library::Library::cache_directory);
     if let Some(docs) = docs.filter(|docs| is_text && docs.is_dir()) {
         std::fs::remove_dir_all(&docs)
             .map_err(|error| Problem::new(format!("cannot delete `{}`: {error}", docs.display())))?;

@@ -18,8 +18,8 @@ pub enum Fault {
     Syntax { line: usize, reason: String },
     #[error("line {line}: it holds Git conflict markers")]
     Conflict { line: usize },
-    #[error("line {line}: the text is not UTF-8")]
-    Encoding { line: usize },
+    #[error("line {line}: the text is not {encoding}")]
+    Encoding { line: usize, encoding: &'static str },
     #[error("it has version {found}, and this Forge knows version {known}")]
     Version { found: String, known: u64 },
     #[error("it is larger than the limit of 64 MiB")]

@@ -3,6 +3,7 @@
 pub mod budget;
 pub mod code_match;
 pub mod files;
+pub mod frontmatter;
 pub mod git;
 pub mod ids;
 pub mod json;

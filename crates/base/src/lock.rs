@@ -19,6 +19,11 @@ impl Lock {
         Self::acquire(path, Duration::ZERO, &|| true)
     }
 
+    /// Whether any process holds it. Asking writes nothing, but keeps others from acquiring it for a moment.
+    pub fn is_held(path: &Path) -> bool {
+        File::open(path).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
     /// `None` if another still holds it after `wait`, or once `give_up` says so.
     pub fn acquire(path: &Path, wait: Duration, give_up: &dyn Fn() -> bool) -> io::Result<Option<Self>> {
         let file = private::options().create(true).truncate(false).open(path)?.into_file();

@@ -1,6 +1,6 @@
 //! Turns a file's bytes into text with LF line endings. They are UTF-8, unless a byte-order mark says UTF-16.
 
-use encoding_rs::UTF_8;
+use encoding_rs::{Encoding, UTF_8};
 
 use crate::files::Fault;
 
@@ -11,10 +11,15 @@ pub struct Text {
 }
 
 pub fn decode(bytes: &[u8]) -> Result<Text, Fault> {
-    let (text, _, is_malformed) = UTF_8.decode(bytes);
+    decode_as(bytes, UTF_8)
+}
+
+/// For a web page, which can declare another encoding. A byte-order mark still comes first.
+pub fn decode_as(bytes: &[u8], declared: &'static Encoding) -> Result<Text, Fault> {
+    let (text, used, is_malformed) = declared.decode(bytes);
     if is_malformed {
         let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
-        return Err(Fault::Encoding { line: line_at(text.as_bytes(), offset) });
+        return Err(Fault::Encoding { line: line_at(text.as_bytes(), offset), encoding: used.name() });
     }
     let crlf = text.find('\n').is_some_and(|end| text[..end].ends_with('\r'));
     Ok(Text { text: with_line_feeds(&text), crlf })
@@ -35,6 +40,11 @@ pub fn line_at(bytes: &[u8], offset: usize) -> usize {
     memchr::memchr_iter(b'\n', &bytes[..offset]).count() + 1
 }
 
+/// `1 record`, `2 records`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -53,6 +63,6 @@ mod tests {
 
     #[test]
     fn another_encoding_is_refused_with_its_line() {
-        assert_eq!(decode(b"a\ncaf\xe9").err(), Some(Fault::Encoding { line: 2 }));
+        assert_eq!(decode(b"a\ncaf\xe9").err(), Some(Fault::Encoding { line: 2, encoding: "UTF-8" }));
     }
 }

@@ -1,7 +1,6 @@
 //! Bars of links that no name gives away: they turn the page, or stand both above and below its text.
 
-use crate::content::{FEW_SENTENCES, FEW_WORDS};
-use crate::survey::Survey;
+use crate::survey::{FEW_SENTENCES, FEW_WORDS, Survey};
 use crate::tree::Node;
 
 /// More bars than this above the text are a list.

@@ -15,7 +15,19 @@ pub(crate) struct Listing {
     pub(crate) code: String,
 }
 
-pub(crate) fn is_listing(survey: &Survey<'_>, node: Node<'_>) -> bool {
+/// Tells the survey which elements are blocks of code.
+pub(crate) fn mark_listings(survey: &mut Survey<'_>) {
+    let mut end = 0;
+    for node in survey.root.descendants() {
+        if node.index >= end && is_listing(survey, node) {
+            end = node.span().end;
+            survey.mark_listing(node, has_several_lines(survey, node));
+        }
+    }
+    survey.recount();
+}
+
+fn is_listing(survey: &Survey<'_>, node: Node<'_>) -> bool {
     let is_line = |child: Node<'_>| survey.is(child, Kinds::LINE);
     match node.name() {
         "pre" | "xmp" | "listing" | "plaintext" => true,
@@ -39,7 +51,7 @@ pub(crate) fn is_listing(survey: &Survey<'_>, node: Node<'_>) -> bool {
     }
 }
 
-pub(crate) fn has_several_lines(survey: &Survey<'_>, listing: Node<'_>) -> bool {
+fn has_several_lines(survey: &Survey<'_>, listing: Node<'_>) -> bool {
     text(survey, listing).contains('\n')
 }
 

@@ -2,13 +2,9 @@
 
 use crate::bars;
 use crate::names::Kinds;
-use crate::survey::Survey;
+use crate::survey::{FEW_SENTENCES, FEW_WORDS, Survey};
 use crate::tree::Node;
 
-/// Less text than this, in bytes, is a label or two.
-pub(crate) const FEW_WORDS: u32 = 60;
-/// More text than this is not a banner, a footer or what stands above a title.
-pub(crate) const FEW_SENTENCES: u32 = 400;
 const MAX_TITLE_BYTES: usize = 300;
 
 pub(crate) struct Content<'a> {
@@ -94,7 +90,8 @@ fn is_in_code(survey: &Survey<'_>, node: Node<'_>) -> bool {
 }
 
 fn is_furniture(survey: &Survey<'_>, node: Node<'_>, top: Node<'_>) -> bool {
-    let (holds, name) = (survey[node], node.name());
+    let holds = survey[node];
+    let name = node.name();
     // The page of a frame that holds the menu.
     if name == "body" {
         return survey.is(node, Kinds::NAVIGATION) && holds.is_mostly_links() && holds.headings + holds.prose == 0;
@@ -225,7 +222,8 @@ fn drop_surroundings<'a>(survey: &mut Survey<'a>, top: Node<'a>, stated: &str) {
             || (node.is_block() && !matches!(node.name(), "pre" | "body") && survey.is(node, Kinds::CONTENT))
     };
     let Some(named) = largest(survey, top, is_named) else { return };
-    let (inside, all) = (survey[named], survey[top]);
+    let inside = survey[named];
+    let all = survey[top];
     let has_title = |node: Node<'a>| {
         survey
             .kept(node)

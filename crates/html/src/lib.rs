@@ -17,7 +17,7 @@ mod tree;
 
 use url::Url;
 
-pub use charset::{declared_encoding, decode, guess as guess_encoding, is_mostly_utf8};
+pub use charset::encoding;
 pub use markdown::fenced;
 pub use parse::Limit;
 
@@ -36,20 +36,10 @@ pub struct Page {
     pub links: Vec<Url>,
     /// Where a `<meta http-equiv="refresh">` sends the reader.
     pub refresh: Option<Url>,
-    pub canonical: Option<Url>,
-    pub description: Option<String>,
-    pub robots: Robots,
     /// The page has next to no text, and scripts that would supply it.
     pub needs_scripts: bool,
     /// The limit at which reading stopped. The other fields describe what came before it.
     pub cut_off: Option<Limit>,
-}
-
-/// What `<meta name="robots">` asks for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Robots {
-    pub noindex: bool,
-    pub nofollow: bool,
 }
 
 /// Reads a page as a browser without scripts would. `address` is the URL that answered; without one, links stay as
@@ -59,34 +49,23 @@ pub fn convert(html: &str, address: Option<&Url>) -> Page {
     let root = tree.root();
     let resolver = Resolver::new(root, address);
     let mut survey = Survey::of(root);
+    code::mark_listings(&mut survey);
     let tab_labels = tabs::pair(&mut survey);
     hidden::drop_unseen(&mut survey, &tab_labels);
     let content = content::select(&mut survey);
     let (markdown, is_whole) = render::markdown(&survey, &content, &tab_labels, &resolver);
 
-    let metas: Vec<Node<'_>> = root.descendants().filter(|node| node.name() == "meta").collect();
-    let meta = |key: &'static str, value: &'static str| {
-        let named = metas.iter().filter(move |meta| meta.attr(key).is_some_and(|it| it.eq_ignore_ascii_case(value)));
-        named.filter_map(|meta| meta.attr("content"))
+    let is_refresh = |node: &Node<'_>| {
+        node.name() == "meta" && node.attr("http-equiv").is_some_and(|name| name.eq_ignore_ascii_case("refresh"))
     };
-    let asks = |rule: &str| {
-        let mut rules = meta("name", "robots").flat_map(|content| content.split([',', ' ']));
-        rules.any(|given| given.eq_ignore_ascii_case(rule) || given.eq_ignore_ascii_case("none"))
-    };
-    let is_canonical = |node: &Node<'_>| {
-        node.name() == "link" && node.attr("rel").is_some_and(|rel| rel.trim().eq_ignore_ascii_case("canonical"))
-    };
-    let descriptions = meta("name", "description").chain(meta("property", "og:description"));
-    let refresh = meta("http-equiv", "refresh").find_map(|content| resolver.web(links::refresh_target(content)?));
+    let mut refreshes = root.descendants().filter(is_refresh).filter_map(|meta| meta.attr("content"));
+    let refresh = refreshes.find_map(|content| resolver.web(links::refresh_target(content)?));
     Page {
         needs_scripts: refresh.is_none() && content.is_shell,
         title: content.title,
         markdown,
         links: resolver.links(root),
         refresh,
-        canonical: root.descendants().find(is_canonical).and_then(|link| resolver.web(link.attr("href")?)),
-        description: descriptions.map(tree::one_line).find(|text| !text.is_empty()),
-        robots: Robots { noindex: asks("noindex"), nofollow: asks("nofollow") },
         cut_off: cut_off.or((!is_whole).then_some(Limit::Size)),
     }
 }

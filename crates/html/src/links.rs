@@ -66,7 +66,9 @@ impl<'a> Resolver<'a> {
             _ => None,
         });
         // Most links differ only in their fragments, and parsing one costs more than looking it up.
-        let (mut written, mut found, mut bytes) = (HashSet::new(), HashSet::new(), 0);
+        let mut written = HashSet::new();
+        let mut found = HashSet::new();
+        let mut bytes = 0;
         (targets.map(without_fragment).filter(|target| !target.trim().is_empty() && written.insert(*target)))
             .filter_map(|target| self.web(target))
             .filter(|url| found.insert(url.clone()))

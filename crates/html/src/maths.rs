@@ -20,23 +20,14 @@ impl Formula {
         });
         let tex = one_line(&uncommented.collect::<Vec<_>>().join(" "));
         // Where dollars mean nothing to the reader, this must still not be a tag.
-        let is_tag = |rest: &str| rest.starts_with(|c: char| c.is_ascii_alphabetic() || "/!?".contains(c));
-        let parts = tex.split('<').enumerate();
-        let tex: String = parts
-            .flat_map(|(at, part)| {
-                [
-                    if at == 0 {
-                        ""
-                    } else if is_tag(part) {
-                        "< "
-                    } else {
-                        "<"
-                    },
-                    part,
-                ]
-            })
-            .collect();
-        (!tex.is_empty()).then_some(Self { tex, is_display })
+        let mut safe = String::new();
+        for c in tex.chars() {
+            if safe.ends_with('<') && (c.is_ascii_alphabetic() || "/!?".contains(c)) {
+                safe.push(' ');
+            }
+            safe.push(c);
+        }
+        (!safe.is_empty()).then_some(Self { tex: safe, is_display })
     }
 
     pub(crate) fn of(survey: &Survey<'_>, node: Node<'_>) -> Option<Self> {
@@ -80,10 +71,6 @@ impl Formula {
         let dollars = if self.is_display { "$$" } else { "$" };
         format!("{dollars}{}{dollars}", self.tex)
     }
-}
-
-pub(crate) fn is_tex_script(node: Node<'_>) -> bool {
-    node.attr("type").is_some_and(|kind| kind.starts_with("math/tex"))
 }
 
 /// Whether the page loads a script that typesets the formulas in its text.

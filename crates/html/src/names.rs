@@ -177,7 +177,8 @@ const BOXES: &[&str] = &["admonition", "callout", "alert", "notice", "aside", "b
 
 /// A name in lower case, with a space between its words: `siteNav__item` gives `site nav item`.
 pub(crate) fn words(name: &str) -> String {
-    let (mut words, mut after_lower_case) = (String::with_capacity(name.len() + 4), false);
+    let mut words = String::with_capacity(name.len() + 4);
+    let mut after_lower_case = false;
     for c in name.chars() {
         words.extend((after_lower_case && c.is_ascii_uppercase()).then_some(' '));
         words.push(if c.is_alphabetic() { c.to_ascii_lowercase() } else { ' ' });

@@ -32,7 +32,8 @@ pub(crate) fn parse(html: &str) -> (Tree, Option<Limit>) {
     let mut rest = &html[..html.floor_char_boundary(MAX_BYTES)];
     let mut limit = (rest.len() < html.len()).then_some(Limit::Size);
     if let Some(start) = crowded_tag(rest) {
-        (rest, limit) = (&rest[..start], Some(Limit::Attributes));
+        rest = &rest[..start];
+        limit = Some(Limit::Attributes);
     }
     // Without scripts, what is in `<noscript>` is part of the page.
     let tree_builder = TreeBuilderOpts { scripting_enabled: false, ..TreeBuilderOpts::default() };
@@ -77,18 +78,23 @@ fn crowded_tag(html: &str) -> Option<usize> {
 
 /// The length of the tag that `text` starts with, and how many attributes it has at most.
 fn measure_tag(text: &[u8]) -> (usize, usize) {
-    let (mut at, mut attributes, mut previous, mut is_apart) = (0, 0, b'<', false);
+    let mut at = 0;
+    let mut attributes = 0;
+    let mut previous = b'<';
+    let mut is_apart = false;
     while let Some(&byte) = text.get(at).filter(|byte| **byte != b'>') {
         at += 1;
         match byte {
             b' ' | b'\t' | b'\n' | b'\r' | 0x0c => is_apart = true,
             b'"' | b'\'' if previous == b'=' => {
                 at += text[at..].iter().position(|end| *end == byte).map_or(text.len() - at, |length| length + 1);
-                (previous, is_apart) = (byte, true);
+                previous = byte;
+                is_apart = true;
             }
             _ => {
                 attributes += usize::from(is_apart);
-                (previous, is_apart) = (byte, byte == b'/');
+                previous = byte;
+                is_apart = byte == b'/';
             }
         }
     }
@@ -152,11 +158,15 @@ impl Builder {
         }
         self.remove_from_parent(&child);
         let mut drafts = self.drafts.borrow_mut();
-        let (previous, depth) = (previous(&drafts), drafts[parent].depth + 1);
+        let previous = previous(&drafts);
+        let depth = drafts[parent].depth + 1;
         *(if previous == 0 { &mut drafts[parent].first_child } else { &mut drafts[previous].next }) = child;
         *(if next == 0 { &mut drafts[parent].last_child } else { &mut drafts[next].previous }) = child;
         let draft = &mut drafts[child];
-        (draft.parent, draft.previous, draft.next, draft.depth) = (parent, previous, next, depth);
+        draft.parent = parent;
+        draft.previous = previous;
+        draft.next = next;
+        draft.depth = depth;
         if depth > MAX_DEPTH {
             self.reached.set(Some(Limit::Depth));
         }
@@ -166,7 +176,9 @@ impl Builder {
 /// Copies a subtree in document order, and says whether a part was too deep for that.
 fn flatten(drafts: &mut [Draft], draft: usize, parent: usize, depth: usize, entries: &mut Vec<Entry>) -> bool {
     let Some(content) = drafts[draft].content.take().filter(|_| depth <= MAX_DEPTH) else { return true };
-    let (index, mut child, mut too_deep) = (entries.len(), drafts[draft].first_child, false);
+    let index = entries.len();
+    let mut child = drafts[draft].first_child;
+    let mut too_deep = false;
     entries.push(Entry { content, parent, end: 0 });
     while child != 0 {
         too_deep |= flatten(drafts, child, index, depth + 1, entries);
@@ -228,8 +240,12 @@ impl TreeSink for Builder {
     fn remove_from_parent(&self, target: &usize) {
         let mut drafts = self.drafts.borrow_mut();
         let draft = &mut drafts[*target];
-        let (parent, previous, next) = (draft.parent, draft.previous, draft.next);
-        (draft.parent, draft.previous, draft.next) = (0, 0, 0);
+        let parent = draft.parent;
+        let previous = draft.previous;
+        let next = draft.next;
+        draft.parent = 0;
+        draft.previous = 0;
+        draft.next = 0;
         if previous != 0 || drafts[parent].first_child == *target {
             *(if previous == 0 { &mut drafts[parent].first_child } else { &mut drafts[previous].next }) = next;
             *(if next == 0 { &mut drafts[parent].last_child } else { &mut drafts[next].previous }) = previous;

@@ -3,9 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Index;
 
-use crate::code;
 use crate::names::Kinds;
 use crate::tree::Node;
+
+/// Less text than this, in bytes, is a label or two.
+pub(crate) const FEW_WORDS: u32 = 60;
+/// More text than this is not a banner, a footer or what stands above a title.
+pub(crate) const FEW_SENTENCES: u32 = 400;
 
 /// Totals of a node and all below it that is kept. Text is counted in bytes, without white space.
 #[derive(Clone, Copy, Default)]
@@ -92,18 +96,15 @@ impl<'a> Survey<'a> {
         }
         let mut survey = Self { root, facts, totals: Vec::new() };
         survey.recount();
-        let listings: Vec<Node<'_>> = root.descendants().filter(|node| code::is_listing(&survey, *node)).collect();
-        let mut end = 0;
-        for listing in listings {
-            if listing.index >= end {
-                end = listing.span().end;
-                let is_long = code::has_several_lines(&survey, listing);
-                let own = &mut survey.facts[listing.index].own;
-                (own.listings, own.long_listings, own.blocks) = (1, is_long.into(), 1);
-            }
-        }
-        survey.recount();
         survey
+    }
+
+    /// Counts a node as a block of code from the next [`Self::recount`] on.
+    pub(crate) fn mark_listing(&mut self, node: Node<'_>, is_long: bool) {
+        let own = &mut self.facts[node.index].own;
+        own.listings = 1;
+        own.long_listings = is_long.into();
+        own.blocks = 1;
     }
 
     /// Brings the totals up to date with what has been dropped.
@@ -111,13 +112,15 @@ impl<'a> Survey<'a> {
         self.totals.clear();
         self.totals.extend(self.facts.iter().map(|fact| fact.own));
         for node in self.root.descendants().rev() {
-            let (fact, total) = (&self.facts[node.index], &mut self.totals[node.index]);
+            let fact = &self.facts[node.index];
+            let total = &mut self.totals[node.index];
             if fact.is_dropped {
                 *total = Holds::default();
                 continue;
             }
             if fact.is_link {
-                (total.linked, total.prose) = (total.text, 0);
+                total.linked = total.text;
+                total.prose = 0;
                 total.local = if fact.is_local_link { total.text } else { 0 };
             } else if fact.is_prose || fact.own.listings > 0 {
                 total.prose = total.unlinked();
@@ -170,7 +173,8 @@ impl<'a> Survey<'a> {
 
     /// The outermost elements below `top` that `is_unwanted` picks.
     pub(crate) fn outermost(&self, top: Node<'a>, is_unwanted: impl Fn(&Self, Node<'a>) -> bool) -> Vec<Node<'a>> {
-        let (mut unwanted, mut end) = (Vec::new(), 0);
+        let mut unwanted = Vec::new();
+        let mut end = 0;
         for node in self.kept(top).skip(1) {
             if node.index >= end && node.text().is_none() && is_unwanted(self, node) {
                 end = node.span().end;
@@ -239,7 +243,7 @@ impl Facts {
         }
         let target = (name == "a").then(|| node.attr("href")).flatten();
         let is_here = |(page, fragment): (&str, &str)| page.is_empty() || ids.contains(fragment);
-        let is_maths = name == "script" && crate::maths::is_tex_script(node);
+        let is_maths = name == "script" && node.attr("type").is_some_and(|kind| kind.starts_with("math/tex"));
         Self {
             kinds,
             own: Holds {

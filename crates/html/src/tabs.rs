@@ -11,7 +11,9 @@ pub(crate) type Labels = HashMap<usize, String>;
 
 /// Drops each strip of tabs, and gives its labels to the panels that follow it.
 pub(crate) fn pair(survey: &mut Survey<'_>) -> Labels {
-    let (mut labels, mut strips, mut end) = (Labels::new(), Vec::new(), 0);
+    let mut labels = Labels::new();
+    let mut strips = Vec::new();
+    let mut end = 0;
     for strip in survey.kept(survey.root) {
         let is_candidate = survey.is(strip, Kinds::TABS) || strip.attr("role") == Some("tablist");
         if strip.index < end || !is_candidate || survey[strip].listings > 0 || survey[strip].prose > 0 {

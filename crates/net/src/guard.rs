@@ -64,7 +64,8 @@ impl Guard {
 
     fn look_up(&self, uri: &Uri, config: &Config, timeout: NextTimeout) -> Result<ResolvedSocketAddrs, Error> {
         let Some(lookup) = &self.lookup else { return DefaultResolver::default().resolve(uri, config, timeout) };
-        let (host, mut found) = (uri.host().unwrap_or_default(), self.empty());
+        let host = uri.host().unwrap_or_default();
+        let mut found = self.empty();
         let port = uri.port_u16().unwrap_or(if uri.scheme_str() == Some("https") { 443 } else { 80 });
         let addresses = host.trim_matches(['[', ']']).parse().map_or_else(|_| lookup(host), |literal| vec![literal]);
         addresses.into_iter().for_each(|address| found.push(SocketAddr::new(address, port)));

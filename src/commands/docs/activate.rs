@@ -1,13 +1,12 @@
 use std::path::PathBuf;
 
 use forge_app::Context;
-use forge_base::Problem;
-use forge_docs::crawl::{Serving, Sources};
-use forge_docs::inspector::{Inspection, Packet, Served};
+use forge_app::docs::{self, Activation, OutputFolder, Packet};
+use serde_json::json;
 
-use super::client::{self, ClientFlag, Launcher};
-use super::targets::Targets;
-use super::{Outcome, flags, map, plain, report};
+use super::client::{self, ClientFlag};
+use super::flags::Targets;
+use super::{Outcome, plain, report};
 use crate::ui::Ui;
 
 /// Write a folder with the Inspector, a client's setup, and proof that the docs answer
@@ -36,29 +35,30 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
-    let mut workspace = args.targets.workspace(context, &Serving::default(), ui)?;
-    let folder = context.directory.join(&args.out);
-    let output = flags::output(args.out, args.force, context);
-    let mut docs: Vec<PathBuf> = workspace.sources().iter().map(|source| source.folder.clone()).collect();
-    docs.extend(Sources::of(&context.home).iter().flat_map(Sources::all).flatten().map(|website| website.folder));
-    if let Some(overlapped) = output.overlapping(&docs) {
-        let message = format!("`{}` overlaps the docs in `{}`", folder.display(), overlapped.display());
-        return Err(Problem::new(message).with_hint("give `--out` a folder outside them"));
-    }
-
-    let served: Vec<Served> = workspace.sources().iter().map(Served::from).collect();
-    let setup = args.client.setup((!args.targets.all).then_some(&served), &Launcher::find(context), context);
-    let (task, now) = (args.task.as_deref().map(str::trim).filter(|task| !task.is_empty()), (context.options.clock)());
-    let inspection = Inspection::of(&workspace, now);
-    map::warn_of_faults(&inspection.report, ui);
-    let packet = Packet::new(inspection, &mut workspace, &setup, task, &folder, now)?;
-    output.write_files(&packet.files)?;
-
-    let text = || {
-        let files: String = packet.files.iter().map(|(name, _)| format!("  {name}\n")).collect();
-        let (folder, outcome) = (plain(&folder.to_string_lossy()), plain(&packet.outcome));
-        format!("Output: {folder}\n{files}Proof: {outcome}\n{}", client::show(&setup))
+    let folder = context.directory.join(&args.out).display().to_string();
+    let activation = Activation {
+        targets: args.targets.into(),
+        client: args.client.client(),
+        launcher: client::launcher(context),
+        task: args.task,
+        out: OutputFolder { path: args.out, force: args.force, allow_unsafe: false },
     };
-    report(ui, || packet.manifest.clone(), text);
+    let Packet { setup, files, proof, warnings } = docs::activate(context, &activation)?;
+    ui.warn(&warnings);
+    let json = || {
+        json!({
+            "status": "ready",
+            "outDir": folder,
+            "client": setup.client,
+            "command": setup.command,
+            "firstPrompt": setup.first_prompt,
+            "files": files,
+            "proof": proof,
+        })
+    };
+    report(ui, json, || {
+        let files: String = files.iter().map(|file| format!("  {}\n", file.file_name)).collect();
+        format!("Output: {}\n{files}Proof: {}\n{}", plain(&folder), plain(&proof.outcome()), client::show(&setup))
+    });
     Ok(())
 }

@@ -2,8 +2,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use forge_app::Context;
-use forge_base::Problem;
-use forge_docs::crawl::{Row, Sources, Status};
+use forge_app::docs::{self, Checked, Overview, Status, Summary, as_argument};
 use serde_json::json;
 
 use super::{Outcome, flags, plain, report, sources, validate};
@@ -26,45 +25,38 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
-    let is_path = context.directory.join(&args.target).exists() || args.target.components().count() > 1;
-    if is_path {
-        check_folder(&args.target, context, ui);
-        return Ok(());
-    }
-    let website = Sources::of(&context.home).and_then(|sources| sources.get(&args.target.to_string_lossy()));
-    let row = website.and_then(|website| website.check((context.options.clock)(), args.max_age));
-    let row = row.inspect_err(|_| ui.fail_with(NO_SUCH_SOURCE))?;
-    report(ui, || json!(row), || show(&row));
-    if row.status != Status::Fresh {
+    let source = match docs::check(context, &args.target, args.max_age).inspect_err(|_| ui.fail_with(NO_SUCH_SOURCE))? {
+        Checked::Source(source) => source,
+        Checked::Folder { summary, warnings } => {
+            ui.warn(&warnings);
+            report_folder(&args.target, &summary, ui);
+            return Ok(());
+        }
+    };
+    report(ui, || json!(source), || show(&source));
+    if source.status != Status::Fresh {
         ui.fail();
     }
-    if !matches!(row.status, Status::Fresh | Status::Refreshing) {
-        ui.hint(&format!("`forge docs update {}` refreshes it", sources::as_argument(&row.name)));
+    if !matches!(source.status, Status::Fresh | Status::Refreshing) {
+        ui.hint(&format!("`forge docs update {}` refreshes it", as_argument(&source.name)));
     }
     Ok(())
 }
 
-fn show(row: &Row) -> String {
+fn show(source: &Overview) -> String {
     let lines = [
-        ("Source", Some(row.name.clone())),
-        ("Status", Some(row.status.name().to_owned())),
-        ("Refreshed", sources::refreshed(row)),
-        ("Valid", row.valid.map(|is_valid| if is_valid { "yes" } else { "no" }.to_owned())),
-        ("Concepts", row.concept_count.map(|count| count.to_string())),
-        ("Bundle", Some(row.bundle_path.to_string_lossy().into_owned())),
-        ("Last error", row.last_error.as_ref().map(|failure| failure.message.clone())),
+        ("Source", Some(source.name.clone())),
+        ("Status", Some(source.status.to_string())),
+        ("Refreshed", sources::refreshed(source)),
+        ("Valid", source.valid.map(|is_valid| if is_valid { "yes" } else { "no" }.to_owned())),
+        ("Concepts", source.concept_count.map(|count| count.to_string())),
+        ("Bundle", Some(source.bundle_path.to_string_lossy().into_owned())),
+        ("Last error", source.last_error.as_ref().map(|failure| failure.message.clone())),
     ];
     lines.into_iter().filter_map(|(label, value)| Some(format!("{label}: {}\n", plain(&value?)))).collect()
 }
 
-fn check_folder(target: &Path, context: &Context, ui: &Ui) {
-    if target.to_str().is_some_and(|name| Sources::of(&context.home).is_ok_and(|sources| sources.find(name).is_some()))
-    {
-        let problem =
-            Problem::new(format!("`{}` is both a folder here and a source; the folder is checked", target.display()));
-        ui.warn(&[problem.with_hint("for the source, run this elsewhere, as with `-C ~`")]);
-    }
-    let summary = forge_docs::okf::validate(&context.directory.join(target));
+fn report_folder(target: &Path, summary: &Summary, ui: &Ui) {
     let json = || {
         let mut fields = json!({
             "target": target.to_string_lossy(),
@@ -79,7 +71,7 @@ fn check_folder(target: &Path, context: &Context, ui: &Ui) {
         }
         fields
     };
-    report(ui, json, || validate::show(&summary));
+    report(ui, json, || validate::show(summary));
     if !summary.is_valid() {
         ui.fail();
     }

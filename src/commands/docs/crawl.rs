@@ -1,14 +1,12 @@
 use std::path::PathBuf;
-use std::time::Duration;
 
 use forge_app::Context;
+use forge_app::docs::{self, Crawling, Miss, OutputFolder, Report, shell_word};
 use forge_base::Problem;
-use forge_docs::crawl::{Access, Crawl, Miss, Progress, Report};
-use forge_docs::okf::{Mirror, Output};
 use serde_json::json;
 
 use super::flags::{self, CrawlFlags};
-use super::{Outcome, network, plain, report, shell_word};
+use super::{Outcome, network, plain, report, with_progress};
 use crate::ui::Ui;
 
 /// Of each kind. `--json` has them all.
@@ -53,51 +51,26 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     let allow_unsafe = args.dangerously_allow_unsafe_output;
-    let output = args
-        .out
-        .filter(|_| !args.dry_run)
-        .map(|out| Output { allow_unsafe, ..flags::output(out, args.force, context) });
-    let mirror = output.as_ref().map(Mirror::at).transpose()?;
-    let settings = args.crawl.settings(ui);
-    let crawled = watched(ui, |access, progress| Crawl { url: &args.url, settings: &settings, access }.run(progress))?;
-    warn(&crawled.report, ui);
-    let (pages, count) = (&crawled.report, crawled.pages.len());
-
-    let (Some(output), Some(mirror)) = (&output, mirror) else {
-        let urls: Vec<&str> = crawled.pages.iter().map(|page| page.url().as_str()).collect();
-        let lines = || urls.iter().map(|url| format!("{url}\n")).collect::<String>();
-        report(
-            ui,
-            || json!({"dryRunPages": urls, "pages": pages}),
-            || format!("Dry run: these pages would be written\n{}", lines()),
-        );
+    let job = Crawling {
+        url: args.url,
+        settings: args.crawl.settings(ui),
+        title: args.title,
+        timestamps: flags::timestamps(args.stable_timestamps),
+        out: args.out.filter(|_| !args.dry_run).map(|path| OutputFolder { path, force: args.force, allow_unsafe }),
+    };
+    let crawled = with_progress(ui, |progress| docs::crawl(context, &job, network(), progress))?;
+    let pages = &crawled.report;
+    warn(pages, ui);
+    let urls: Vec<&str> = crawled.pages.iter().map(|page| page.url().as_str()).collect();
+    let Some(out) = job.out.as_ref().map(|out| out.path.to_string_lossy()) else {
+        let text = || format!("Dry run: these pages would be written\n{}\n", urls.join("\n"));
+        report(ui, || json!({"dryRunPages": urls, "pages": pages}), text);
         return Ok(());
     };
-    let now = (!args.stable_timestamps).then(|| (context.options.clock)());
-    let edition = crawled.edition(&mirror, args.title.as_ref().unwrap_or(&args.url), now);
-    edition.write(|_| Ok::<_, forge_docs::okf::Error>(()))?;
-    let out = output.folder.to_string_lossy();
-    report(
-        ui,
-        || json!({"conceptCount": count, "outDir": out, "pages": pages}),
-        || format!("{}Concepts: {count} written\nOutput: {}\n", counts(pages), plain(&out)),
-    );
+    let text = || format!("{}Concepts: {} written\nOutput: {}\n", counts(pages), urls.len(), plain(&out));
+    report(ui, || json!({"conceptCount": urls.len(), "outDir": out, "pages": pages}), text);
     ui.hint(&format!("try it with `forge docs search QUERY {}`", shell_word(&out)));
     Ok(())
-}
-
-/// Runs a crawl with this machine's network and a progress bar.
-pub(super) fn watched<T>(ui: &Ui, crawl: impl FnOnce(&Access, &dyn Fn(Progress)) -> T) -> T {
-    let bar = ui.count_bar("Crawling", 1);
-    let outcome = crawl(&Access::new(network()), &|Progress { done, total }| {
-        if done == 0 && !bar.is_hidden() {
-            bar.enable_steady_tick(Duration::from_millis(200));
-        }
-        bar.set_length(total as u64);
-        bar.set_position(done as u64);
-    });
-    bar.finish_and_clear();
-    outcome
 }
 
 pub(super) fn counts(report: &Report) -> String {

@@ -5,12 +5,32 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use forge_app::Context;
+use forge_app::docs::{self, Filter, Mode, Settings, Timestamps};
 use forge_base::Problem;
-use forge_docs::crawl::{Mode, Settings};
-use forge_docs::okf::{Filter, Output};
+use strum::VariantNames;
 
 use crate::ui::Ui;
+
+#[derive(clap::Args)]
+pub(super) struct Targets {
+    /// Names of sources, bundles or folders of Markdown [default: the project's attached docs]
+    #[arg(value_name = "TARGET", value_hint = clap::ValueHint::DirPath)]
+    named: Vec<PathBuf>,
+
+    /// Every registered source
+    #[arg(long, conflicts_with = "named")]
+    all: bool,
+}
+
+impl From<Targets> for docs::Targets {
+    fn from(Targets { named, all }: Targets) -> Self {
+        match (all, named.is_empty()) {
+            (true, _) => Self::All,
+            (false, true) => Self::Attached,
+            (false, false) => Self::Named(named),
+        }
+    }
+}
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Crawl")]
@@ -65,14 +85,13 @@ pub(super) struct CrawlFlags {
 }
 
 impl CrawlFlags {
-    /// Warns of patterns that cannot be read.
-    pub(super) fn settings(&self, ui: &Ui) -> Settings {
-        ui.warn(&Filter::new(&self.include, &self.exclude).faults().map(Problem::new).collect::<Vec<_>>());
+    pub(super) fn settings(self, ui: &Ui) -> Settings {
+        filter(&self.include, &self.exclude, ui);
         Settings {
             max_pages: self.max_pages,
             max_depth: self.max_depth,
-            include: self.include.clone(),
-            exclude: self.exclude.clone(),
+            include: self.include,
+            exclude: self.exclude,
             same_origin: !self.no_same_origin,
             respect_robots: !self.no_respect_robots,
             concurrency: self.concurrency,
@@ -83,24 +102,19 @@ impl CrawlFlags {
     }
 }
 
-/// An `--out`, with the places that `--force` must not replace.
-pub(super) fn output(folder: PathBuf, force: bool, context: &Context) -> Output {
-    let memory = context.store_if_any().ok().flatten().map(|store| store.project().forge_directory());
-    let places = [
-        ("the home directory", context.home.user.clone()),
-        ("Forge's own folder", context.home.forge.clone()),
-        ("the folder of documentation sources", context.home.okfy.clone()),
-        ("the list of documentation sources", context.home.okfy.as_ref().map(|home| home.join("sources"))),
-        ("the project's memory", memory.clone()),
-        ("the project's records", memory.map(|folder| folder.join("model"))),
-    ];
-    let protected = places.into_iter().filter_map(|(name, path)| Some((name, path?))).collect();
-    Output { folder, working_directory: context.directory.clone(), force, allow_unsafe: false, protected }
+/// Warns of patterns that cannot be read.
+pub(super) fn filter(include: &[String], exclude: &[String], ui: &Ui) -> Filter {
+    let filter = Filter::new(include, exclude);
+    ui.warn(&filter.faults().map(Problem::new).collect::<Vec<_>>());
+    filter
+}
+
+pub(super) fn timestamps(are_stable: bool) -> Timestamps {
+    if are_stable { Timestamps::Fixed } else { Timestamps::OfChange }
 }
 
 pub(super) fn mode() -> impl TypedValueParser<Value = Mode> {
-    PossibleValuesParser::new(Mode::ALL.map(Mode::name))
-        .map(|word| Mode::ALL.into_iter().find(|mode| mode.name() == word).expect("a listed value"))
+    PossibleValuesParser::new(Mode::VARIANTS).try_map(|word| word.parse::<Mode>())
 }
 
 /// Digits and one of `s`, `m`, `h` and `d`.

@@ -1,14 +1,12 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use forge_app::Context;
+use forge_app::docs::{self, Import, Issue, OutputFolder, shell_word};
 use forge_base::Problem;
-use forge_docs::okf::{Error, Filter, Import, Input, Issue, Output, Progress, Remote, Timestamps};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::{Value, json};
 
-use super::{Outcome, flags, plain, report, shell_word};
+use super::{Outcome, flags, plain, report, with_progress};
 use crate::ui::Ui;
 
 /// Of each kind. `--json` has them all.
@@ -62,29 +60,20 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
-    let filter = Filter::new(&args.include, &args.exclude);
-    ui.warn(&filter.faults().map(Problem::new).collect::<Vec<_>>());
     let import = Import {
-        input: input(&args, context)?,
+        input: args.source,
+        revision: args.revision,
         subfolder: args.subdir,
-        filter,
+        filter: flags::filter(&args.include, &args.exclude, ui),
         title: args.source_name,
-        timestamps: if args.stable_timestamps { Timestamps::Fixed } else { Timestamps::OfChange },
-        output: Output {
-            allow_unsafe: args.dangerously_allow_unsafe_output,
-            ..flags::output(args.out.clone(), args.force, context)
-        },
+        timestamps: flags::timestamps(args.stable_timestamps),
     };
-    let imported = {
-        let bar = if ui.is_json() { ProgressBar::hidden() } else { ProgressBar::no_length() };
-        let bar = bar.with_finish(ProgressFinish::AndClear);
-        import.run(&|progress| draw(&bar, progress)).map_err(explain)?
-    };
-
+    let out = OutputFolder { path: args.out, force: args.force, allow_unsafe: args.dangerously_allow_unsafe_output };
+    let imported = with_progress(ui, |progress| docs::import(context, &import, &out, progress))?;
     if !ui.is_json() {
         warn(&imported.warnings, ui);
     }
-    let out = args.out.to_string_lossy();
+    let out = out.path.to_string_lossy();
     let unchanged = match imported.unchanged_count {
         0 => String::new(),
         count => format!("Unchanged: {count}\n"),
@@ -106,47 +95,6 @@ pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     Ok(())
 }
 
-/// A web address is taken for a Git repository, though it may be a page.
-fn explain(error: Error) -> Problem {
-    let is_web = matches!(&error, Error::Git { url, .. } if url.starts_with("http") && !url.ends_with(".git"));
-    let problem = Problem::from(error);
-    let hint = problem.hint.as_ref().filter(|_| is_web);
-    let hint = hint.map(|hint| format!("for a website, use `forge docs add NAME URL`; for a repository, {hint}"));
-    Problem { hint: hint.or(problem.hint), ..problem }
-}
-
-fn input(args: &Args, context: &Context) -> Result<Input, Problem> {
-    let path = context.directory.join(&args.source);
-    match args.source.to_str().and_then(|url| Remote::new(url, args.revision.clone())).filter(|_| !path.exists()) {
-        Some(remote) => Ok(Input::Git(remote)),
-        None if args.revision.is_some() => {
-            Err(Problem::new("`--ref` needs a Git URL")
-                .with_hint("for a repository on this machine, use `file:///path`"))
-        }
-        None => Ok(Input::Path(path)),
-    }
-}
-
-fn draw(bar: &ProgressBar, progress: Progress) {
-    let style =
-        |template: &str| ProgressStyle::with_template(template).expect("a valid template").progress_chars("=> ");
-    let (stage, done, total) = match progress {
-        Progress::Fetching => {
-            // Nothing is redrawn meanwhile, since Git may be asking for a password.
-            bar.set_style(style("Fetching with Git"));
-            return bar.tick();
-        }
-        Progress::Reading { done, total } => ("Reading", done, total),
-        Progress::Writing { done, total } => ("Writing", done, total),
-    };
-    if done == 0 && !bar.is_hidden() {
-        bar.set_style(style(&format!("{stage} [{{bar:30}}] {{pos}}/{{len}}")));
-        bar.set_length(total as u64);
-        bar.enable_steady_tick(Duration::from_millis(100));
-    }
-    bar.set_position(done as u64);
-}
-
 fn warn(warnings: &[Issue], ui: &Ui) {
     let mut counts = BTreeMap::new();
     for issue in warnings {
@@ -154,7 +102,7 @@ fn warn(warnings: &[Issue], ui: &Ui) {
         *count += 1;
         // Links can fail by the thousand. A file that was lost or misread is always named.
         if *count <= SHOWN_WARNINGS || issue.raw_target.is_none() {
-            ui.warn(&[Problem::new(format!("{}: {}", issue.path.as_deref().unwrap_or_default(), issue.message))]);
+            ui.warn(&[Problem::new(issue.to_string())]);
         }
     }
     if !counts.is_empty() {

@@ -4,10 +4,10 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use forge_app::Context;
-use forge_docs::okf::Stats;
+use forge_app::docs::{self, Stats};
 use serde_json::json;
 
-use super::{Outcome, plain, report, targets};
+use super::{Outcome, plain, report};
 use crate::ui::Ui;
 
 const SHOWN_NAMES: usize = 10;
@@ -21,7 +21,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
-    let summary = forge_docs::okf::inspect(&targets::folder_or_bundle(&args.bundle, context))?;
+    let summary = docs::inspect(context, &args.bundle)?;
     report(ui, || json!(summary.stats), || show(&summary.stats));
     if !summary.is_valid() {
         ui.hint("the bundle has errors, which `forge docs validate` lists");
@@ -52,7 +52,9 @@ pub(super) fn show(stats: &Stats) -> String {
         names.sort_by_key(|(_, count)| Reverse(**count));
         let mut shown: Vec<String> =
             names.iter().take(SHOWN_NAMES).map(|(name, count)| format!("{} ({count})", plain(name))).collect();
-        shown.extend((names.len() > SHOWN_NAMES).then(|| format!("and {} more", names.len() - SHOWN_NAMES)));
+        if names.len() > SHOWN_NAMES {
+            shown.push(format!("and {} more", names.len() - SHOWN_NAMES));
+        }
         let _ = writeln!(out, "{label}: {}", shown.join(", "));
     }
     out

@@ -1,13 +1,9 @@
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use forge_app::Context;
-use forge_base::Problem;
-use forge_docs::crawl::Serving;
-use forge_docs::inspector::{INSPECTOR_FILE, Inspection};
-use serde_json::Value;
+use forge_app::docs::{self, INSPECTOR_FILE};
 
-use super::targets::Targets;
+use super::flags::Targets;
 use super::{Outcome, plain, report};
 use crate::ui::Ui;
 
@@ -26,39 +22,11 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
-    let workspace = args.targets.workspace(context, &Serving::default(), ui)?;
-    let inspection = Inspection::of(&workspace, (context.options.clock)());
-    if ui.is_json() {
-        report(ui, || inspection.report, String::new);
-        return Ok(());
-    }
-    let file = context.directory.join(&args.out);
-    write(&file, &inspection.html()).map_err(|error| {
-        Problem::new(format!("cannot write `{}`: {error}", args.out.display()))
-            .with_hint("`--out` takes the name of a file, such as `docs.html`")
-    })?;
-    warn_of_faults(&inspection.report, ui);
-    let concepts = &inspection.report["readiness"]["conceptCount"];
-    ui.say(format!("Concepts: {concepts}\nOutput: {}", plain(&file.to_string_lossy())));
+    let file = (!ui.is_json()).then_some(args.out.as_path());
+    let (inspection, warnings) = docs::map(context, &args.targets.into(), file)?;
+    ui.warn(&warnings);
+    let file = plain(&context.directory.join(&args.out).to_string_lossy());
+    report(ui, || inspection.report(None), || format!("Concepts: {}\nOutput: {file}\n", inspection.concept_count()));
     ui.hint("open it in a browser; it needs no server or network");
     Ok(())
-}
-
-fn write(file: &Path, html: &str) -> io::Result<()> {
-    let file = file.canonicalize().unwrap_or_else(|_| file.to_owned());
-    if file.exists() && !file.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
-    }
-    file.parent().map(std::fs::create_dir_all).transpose()?;
-    forge_base::files::replace_file(&file, html.as_bytes())
-}
-
-/// Names the sources of a report that cannot be read or have errors.
-pub(super) fn warn_of_faults(report: &Value, ui: &Ui) {
-    let fault = |source: &Value| {
-        let state = source["validationStatus"].as_str().filter(|state| *state != "valid")?;
-        let name = source["name"].as_str()?;
-        Some(Problem::new(format!("`{name}` is {state}; the Inspector's Readiness tab says why")))
-    };
-    ui.warn(&report["sources"].as_array().into_iter().flatten().filter_map(fault).collect::<Vec<_>>());
 }

@@ -16,12 +16,15 @@ mod remove;
 mod search;
 mod serve;
 mod sources;
-mod targets;
 mod update;
 mod validate;
 
+use std::time::Duration;
+
 use forge_app::Context;
-use forge_base::Problem;
+use forge_app::docs::{Network, Progress, Stage};
+use forge_base::{Problem, budget};
+use indicatif::ProgressStyle;
 use serde_json::{Value, json};
 
 use super::Outcome;
@@ -110,8 +113,8 @@ pub(crate) fn fail(problem: &Problem, ui: &Ui) {
 }
 
 /// The proxies and trusted roots that the environment names.
-pub(super) fn network() -> forge_net::Network {
-    forge_net::Network::from_environment(&|name| std::env::var(name).ok())
+pub(super) fn network() -> Network {
+    Network::from_environment(&|name| std::env::var(name).ok())
 }
 
 /// As [`Ui::report`], with indented JSON.
@@ -121,11 +124,27 @@ fn report(ui: &Ui, json: impl FnOnce() -> Value, text: impl FnOnce() -> String) 
 
 /// Text from a file or its name, as one line that cannot steer a terminal.
 fn plain(text: &str) -> String {
-    forge_base::budget::line(text, 1000)
+    budget::line(text, 1000)
 }
 
-/// One word of a command that the user is told to run.
-fn shell_word(word: &str) -> String {
-    let is_safe = word.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
-    if is_safe { word.to_owned() } else { format!("'{}'", plain(word).replace('\'', r"'\''")) }
+/// Runs an import or a crawl with a progress bar.
+fn with_progress<T>(ui: &Ui, work: impl FnOnce(&dyn Fn(Progress)) -> T) -> T {
+    let bar = ui.count_bar("", 1);
+    let style = bar.style();
+    let outcome = work(&|Progress { stage, done, total }| {
+        if done == 0 && !bar.is_hidden() {
+            if stage == Stage::Fetching {
+                // Nothing is redrawn meanwhile, since Git may be asking for a password.
+                bar.set_style(ProgressStyle::with_template("{msg}").expect("a valid template"));
+            } else {
+                bar.set_style(style.clone());
+                bar.enable_steady_tick(Duration::from_millis(100));
+            }
+            bar.set_message(stage.to_string());
+        }
+        bar.set_length(total as u64);
+        bar.set_position(done as u64);
+    });
+    bar.finish_and_clear();
+    outcome
 }

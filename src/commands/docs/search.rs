@@ -1,13 +1,11 @@
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
 
 use forge_app::Context;
-use forge_docs::crawl::Serving;
-use forge_docs::okf::{Hit, Search, Trust, Workspace};
+use forge_app::docs::{self, Hit, Library, Search, Searched};
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::targets::Targets;
+use super::flags::Targets;
 use super::{Outcome, plain, report};
 use crate::commands::text_or_stdin;
 use crate::ui::{FAINT, STRONG, Ui};
@@ -37,27 +35,21 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
-    let is_stray_word = |target: &PathBuf| target.components().count() == 1 && !context.directory.join(target).exists();
-    let mut workspace = args.targets.workspace(context, &Serving::default(), ui).map_err(|problem| {
-        match args.targets.named.first() {
-            Some(first) if is_stray_word(first) => {
-                problem.with_hint("if it is part of the query, put the query in quotes")
-            }
-            _ => problem,
-        }
-    })?;
-    let (query, now) = (text_or_stdin(args.query)?, (context.options.clock)());
+    let query = text_or_stdin(args.query)?;
+    let now = (context.options.clock)();
     let tags = args.tag.iter().map(String::as_str).collect();
     let search =
         Search { query: &query, kind: args.kind.as_deref(), tags, limit: args.limit.get(), ..Search::default() };
-    let results = workspace.search(&search)?;
+    let searched = docs::search(context, &args.targets.into(), &search)?;
+    let Searched { library, results, warnings } = &searched;
+    ui.warn(warnings);
     for (typed, meant) in &results.corrections {
         ui.hint(&format!("no page has `{typed}`; searched for `{meant}`"));
     }
     report(
         ui,
-        || json!({"results": workspace.hits_to_json(&results, now), "total": results.total}),
-        || results.hits.iter().map(|hit| show(hit, &workspace, now)).collect::<Vec<_>>().join("\n"),
+        || json!({"results": library.hits_to_json(results, now), "total": results.total}),
+        || show(&searched, now),
     );
     if results.total == 0 {
         ui.hint("nothing matches");
@@ -65,21 +57,21 @@ pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     Ok(())
 }
 
-pub(super) fn show(hit: &Hit, workspace: &Workspace, now: Timestamp) -> String {
-    let (card, lifecycle) = (&hit.card, &hit.card.lifecycle);
+pub(super) fn show(Searched { library, results, .. }: &Searched, now: Timestamp) -> String {
+    results.hits.iter().map(|hit| show_hit(hit, library, now)).collect::<Vec<_>>().join("\n")
+}
+
+fn show_hit(hit: &Hit, library: &Library, now: Timestamp) -> String {
+    let card = &hit.card;
+    let lifecycle = &hit.card.lifecycle;
     let section = hit.subsection().map_or(String::new(), |section| format!("#{section}"));
-    let trust = match lifecycle.trust {
-        Trust::Unverified => None,
-        Trust::MachineConfirmed => Some("machine-confirmed"),
-        Trust::HumanReviewed => Some("human-reviewed"),
-    };
-    let status = Some(lifecycle.status.as_str()).filter(|status| *status != "stable");
-    let facts = [card.resource.as_deref(), trust, status, lifecycle.is_stale(now).then_some("stale")];
+    let stale = lifecycle.is_stale(now).then_some("stale");
+    let facts = [card.resource.as_deref(), lifecycle.notable_trust(), lifecycle.notable_status(), stale];
     let lines = [
         format!("{STRONG}{}{STRONG:#}", plain(&hit.headline())),
         format!(
             "  {}  {FAINT}{}{FAINT:#}",
-            plain(&(workspace.name_of(hit.source, &card.id) + &section)),
+            plain(&(library.name_of(hit.source, &card.id) + &section)),
             plain(&facts.into_iter().flatten().collect::<Vec<_>>().join(", "))
         ),
         format!("  {}", hit.snippet),

@@ -1,13 +1,12 @@
 use std::time::Duration;
 
 use forge_app::Context;
+use forge_app::docs::{self, DEFAULT_RESULT_CHARS, Mode, Serving};
 use forge_base::Problem;
-use forge_docs::crawl::{Mode, Serving};
-use forge_docs::okf::DEFAULT_RESULT_CHARS;
 use forge_server::mcp::Toolset;
 
-use super::targets::Targets;
-use super::{Outcome, flags, network};
+use super::flags::{self, Targets};
+use super::{Outcome, network};
 use crate::ui::Ui;
 
 /// Serve docs to an agent as MCP tools on stdin and stdout
@@ -52,6 +51,8 @@ pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
         ui.warn(&[Problem::new("`--refresh-mode` has no effect without `--auto-refresh`")]);
     }
     let serving = Serving { network: args.auto_refresh.then(network), mode: args.refresh_mode, max_age: args.max_age };
-    let workspace = args.targets.workspace(context, &serving, ui)?.with_result_chars(args.max_result_chars);
-    crate::commands::serve::start(args.name, vec![Toolset::Docs], Some(workspace), context, ui)
+    let (library, warnings) = docs::open(context, &args.targets.into(), &serving)?;
+    ui.warn(&warnings);
+    let library = library.with_result_chars(args.max_result_chars);
+    crate::commands::serve::start(args.name, vec![Toolset::Docs], Some(library), context, ui)
 }

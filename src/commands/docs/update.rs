@@ -1,10 +1,10 @@
 use std::fmt::Write;
 
 use forge_app::Context;
-use forge_docs::crawl::{Error, Failure, Refresh, Sources, Status, Update};
+use forge_app::docs::{self, Failure, Status, Update, UpdateOptions, Updated};
 use serde_json::json;
 
-use super::{Outcome, crawl, report};
+use super::{Outcome, crawl, network, report, with_progress};
 use crate::ui::Ui;
 
 /// Of each kind. `--json` has them all.
@@ -29,31 +29,23 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
-    let (website, clock) = (Sources::of(&context.home)?.get(&args.name)?, &*context.options.clock);
-    let before = website.row(clock(), None);
-    let outcome = crawl::watched(ui, |access, progress| {
-        website.refresh(&Refresh { force: args.force, dry_run: args.dry_run, ..Refresh::new(access, clock, progress) })
-    });
-    let (row, update) = (website.row(clock(), None), outcome.as_ref().ok());
-    let status = match &outcome {
-        Ok(_) if args.dry_run => row.status,
-        Ok(_) => Status::Fresh,
-        Err(Error::Locked(_)) => Status::Refreshing,
-        Err(_) => Status::Failed,
-    };
-    let is_locked = matches!(outcome, Err(Error::Locked(_)));
+    let options = UpdateOptions { force: args.force, dry_run: args.dry_run };
+    let Updated { source, status, outcome } =
+        with_progress(ui, |progress| docs::update(context, &args.name, options, network(), progress))?;
+    let update = outcome.as_ref().ok().and_then(Option::as_ref);
+    let is_locked = matches!(outcome, Ok(None));
     let json = || {
         let mut fields = json!({
-            "name": row.name,
+            "name": source.name,
             "status": status,
             "skipped": is_locked,
             "reason": is_locked.then_some("locked"),
             "dryRun": args.dry_run,
-            "oldConceptCount": update.map(|update| update.old_concept_count).or(before.concept_count),
-            "newConceptCount": update.map(|update| update.pages.len()).or(row.concept_count),
-            "warningCount": row.warning_count,
-            "bundlePath": row.bundle_path,
-            "error": outcome.as_ref().err().filter(|_| !is_locked).map(Failure::of),
+            "oldConceptCount": update.map(|update| update.old_concept_count).or(source.concept_count),
+            "newConceptCount": update.map(|update| update.pages.len()).or(source.concept_count),
+            "warningCount": source.warning_count,
+            "bundlePath": source.bundle_path,
+            "error": outcome.as_ref().err().map(Failure::from),
             "changes": update.map(|update| &update.changes),
             "pages": update.map(|update| &update.report),
         });
@@ -65,14 +57,14 @@ pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     update.iter().for_each(|update| crawl::warn(&update.report, ui));
     report(ui, json, || {
         let dry_run = if args.dry_run { "Dry run: nothing was written\n" } else { "" };
-        format!("Source: {}\nStatus: {}\n{}{dry_run}", row.name, status.name(), update.map(show).unwrap_or_default())
+        format!("Source: {}\nStatus: {status}\n{}{dry_run}", source.name, update.map(show).unwrap_or_default())
     });
     match outcome {
-        Ok(_) => {}
-        Err(locked @ Error::Locked(_)) => ui.hint(&locked.to_string()),
+        Ok(Some(_)) => {}
+        Ok(None) => ui.hint(&format!("another process is refreshing `{}`", source.name)),
         Err(error) => {
-            ui.complain(&error.into());
-            if row.status == Status::Missing {
+            ui.complain(&error);
+            if source.status == Status::Missing {
                 ui.hint(
                     "this repeats the source's own address and flags; `forge docs add NAME URL --force` takes others",
                 );

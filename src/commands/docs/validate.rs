@@ -2,10 +2,10 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use forge_app::Context;
-use forge_docs::okf::{Code, Severity, Summary};
+use forge_app::docs::{self, Code, Severity, Summary};
 use serde_json::json;
 
-use super::{Outcome, plain, report, targets};
+use super::{Outcome, plain, report};
 use crate::ui::Ui;
 
 /// Check a bundle against the Open Knowledge Format
@@ -19,7 +19,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
-    let summary = forge_docs::okf::validate(&targets::folder_or_bundle(&args.bundle, context));
+    let summary = docs::validate(context, &args.bundle);
     let json = || {
         json!({
             "valid": summary.is_valid(),

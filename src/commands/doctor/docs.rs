@@ -1,7 +1,7 @@
 //! The docs that the project has attached.
 
+use forge_app::docs::Serving;
 use forge_base::Problem;
-use forge_docs::crawl::Serving;
 use forge_store::Config;
 
 use super::{Subject, Verdict};

@@ -254,7 +254,6 @@ fn a_folder_that_okfy_left_after_a_crash_is_served_and_refreshed() {
     write("bundle.tmp-1/half.md", "");
     write("bundle/é.md", "---\ntype: Guide\n---\nBolt the gauge to the jetty.\n");
     write("bundle/index.md", "# Tides\n");
-    world.write(&format!("{SOURCE}.backup-1/source.json"), manifest.to_string());
     assert_eq!(failure(&world, 1, &["check", "tides"])["status"], "stale");
     assert_eq!(
         world.read_json(&format!("{SOURCE}/state.json"))["bundle"]["contentHash"],
@@ -269,7 +268,6 @@ fn a_folder_that_okfy_left_after_a_crash_is_served_and_refreshed() {
     assert!(manual.server.requests().is_empty());
     assert_eq!(server.find("pile"), ["mounting"]);
     assert_eq!(server.call("bundle_summary", json!({}))["freshnessStatus"], "fresh");
-    assert!(!world.path(&format!("{SOURCE}/bundle.tmp-1")).exists());
 
     let keys = |value: &Value| value.as_object().unwrap().keys().cloned().collect::<Vec<_>>();
     assert_eq!(keys(&world.read_json(&format!("{SOURCE}/state.json"))), keys(&state));
@@ -346,10 +344,6 @@ fn a_second_refresh_is_skipped_and_a_killed_one_leaves_the_bundle_and_no_lock() 
     assert_eq!(world.serve_docs(&["tides"]).find("pile"), ["mounting"]);
     manual.set(Some("quay"), false);
     assert_eq!(world.json(&["docs", "update", "tides"])["changes"]["changed"].as_array().unwrap().len(), 1);
-
-    let okfy = json!({"pid": std::process::id(), "createdAt": jiff::Timestamp::now().to_string()});
-    world.write(&format!("{SOURCE}/.refresh.lock"), okfy.to_string());
-    assert_eq!(world.json(&["docs", "update", "tides"])["skipped"], true);
 }
 
 #[test]

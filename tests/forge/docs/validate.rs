@@ -33,7 +33,7 @@ fn each_fault_is_reported_and_the_rest_is_still_checked() {
     ERROR missing_frontmatter bare.md: a concept must start with `---` and frontmatter
     ERROR invalid_log_date log.md: `## Monday` must start with YYYY-MM-DD
     ERROR missing_type sub/deep.md: `type` must be a string that is not blank
-    ERROR malformed_frontmatter yaml.md: the frontmatter is not valid YAML: mapping values are not allowed in this context at line 3, column 9
+    ERROR malformed_frontmatter yaml.md: line 3: the frontmatter is not valid YAML: mapping values are not allowed in this context
     WARNING broken_internal_link 5..6.md: the link to `./gone.md` leads nowhere
     WARNING unresolved_wikilink bare.md: [[Nowhere]] matches no note
     WARNING bad_field_shape index.md: `okf_version` should be a quoted string

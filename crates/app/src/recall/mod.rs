@@ -150,14 +150,14 @@ fn pages(
     if memory.config.docs.is_empty() || !wants_docs {
         return Default::default();
     }
-    let (mut workspace, unusable) = docs::attached(&memory.project, &memory.config, &context.home, &Default::default());
+    let (mut library, unusable) = docs::attached(&memory.project, &memory.config, &context.home, &Default::default());
     warnings.extend(unusable);
     let (root, now) = (memory.project.root(), (context.options.clock)());
     match query.id {
-        Some(id) => docs::read(&mut workspace, root, id, now).map(|page| (vec![page], 1)),
-        None => {
-            docs::search(&mut workspace, root, query.words, limit, now).map_err(|problem| warnings.push(problem)).ok()
-        }
+        Some(id) => docs::read(&mut library, root, id, now).map(|page| (vec![page], 1)),
+        None => docs::search_pages(&mut library, root, query.words, limit, now)
+            .map_err(|problem| warnings.push(problem))
+            .ok(),
     }
     .unwrap_or_default()
 }

@@ -2,11 +2,12 @@
 
 use super::Scan;
 use super::text::{is_word_char, offset, run};
+use crate::frontmatter;
 
 /// Writes the frontmatter without its secrets, if the text has one, and returns where the rest starts.
 pub(super) fn write(scan: &Scan<'_>, out: &mut String) -> usize {
     let text = scan.text;
-    let Some(yaml) = yaml(text) else { return 0 };
+    let Ok(Some((yaml, _))) = frontmatter::split(text.trim_start_matches('\u{feff}')) else { return 0 };
     let mut copied = 0;
     // Only scalars change, so a match that ran over a key, a quote or a comma leaves those as they are.
     let mut put = |scalar: &str, style: Style| {
@@ -51,13 +52,6 @@ enum Style {
     InBrackets,
     /// Within quotes, a comment or a block, where brackets are text.
     Verbatim,
-}
-
-fn yaml(text: &str) -> Option<&str> {
-    let rest = text.trim_start_matches('\u{feff}').strip_prefix("---")?;
-    let rest = rest.strip_prefix('\n').or_else(|| rest.strip_prefix("\r\n"))?;
-    let close = rest.lines().find(|line| line.trim_end() == "---")?;
-    Some(&rest[..offset(rest, close)])
 }
 
 /// Each scalar and comment in the value of one line.

@@ -50,22 +50,11 @@ pub struct Policy {
 }
 
 /// What a tool call does about a stale source.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::EnumString, strum::VariantNames)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Mode {
     StaleWhileRefresh,
     Blocking,
     Off,
-}
-
-impl Mode {
-    pub const ALL: [Self; 3] = [Self::StaleWhileRefresh, Self::Blocking, Self::Off];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::StaleWhileRefresh => "stale-while-refresh",
-            Self::Blocking => "blocking",
-            Self::Off => "off",
-        }
-    }
 }

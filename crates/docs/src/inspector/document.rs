@@ -3,8 +3,11 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use ring::digest::{SHA256, digest};
+use serde_json::{Value, json};
 
-use crate::inspector::assets::{BASE_CSS, SHARED_MODULES};
+use super::assets::{BASE_CSS, SHARED_MODULES};
+use super::inspection::Inspection;
+use super::tree;
 
 const STYLES: [&str; 2] = [BASE_CSS, include_str!("../../web/inspector.css")];
 /// Each comes after those that it imports.
@@ -19,8 +22,22 @@ const MODULES: [&str; 8] = [
     include_str!("../../web/main.js"),
 ];
 
+impl Inspection {
+    /// The Inspector, which holds [`Self::report`]. The same docs give the same bytes.
+    pub fn html(&self, activation: Option<Value>) -> String {
+        let mut pages = Vec::new();
+        for source in &self.sources {
+            for concept in &source.concepts {
+                let tree = tree::of(concept, &|number| source.reference_at(number));
+                pages.push(json!([source.reference(&concept.card.id), tree]).to_string());
+            }
+        }
+        assemble(&self.report(activation).to_string(), &format!("[{}]", pages.join(",")))
+    }
+}
+
 /// `report` and `pages` are JSON.
-pub(crate) fn assemble(report: &str, pages: &str) -> String {
+fn assemble(report: &str, pages: &str) -> String {
     let style = join(STYLES.into_iter());
     let script = join(SHARED_MODULES.into_iter().map(|(_, text)| text).chain(MODULES));
     let policy = format!(
@@ -29,7 +46,8 @@ pub(crate) fn assemble(report: &str, pages: &str) -> String {
         hash(&script),
         hash(&style),
     );
-    let (report, pages) = (embeddable(report), embeddable(pages));
+    let report = embeddable(report);
+    let pages = embeddable(pages);
     format!(
         r#"<!doctype html>
 <html lang="en">

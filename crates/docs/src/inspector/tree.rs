@@ -6,8 +6,8 @@
 use pulldown_cmark::{Alignment, BlockQuoteKind, CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 use serde_json::{Value, json};
 
-use crate::inspector::without_nulls;
-use crate::okf::Concept;
+use crate::library::object;
+use crate::okf::contents::Concept;
 
 /// Below this depth only the text is kept, so that no page can exhaust a stack.
 const MAX_DEPTH: usize = 40;
@@ -48,7 +48,7 @@ impl Builder<'_> {
             Event::Start(tag) => {
                 let (name, attributes) = self.element(tag);
                 match self.open.len() < MAX_DEPTH {
-                    true => self.open.push(vec![name.into(), without_nulls(attributes)]),
+                    true => self.open.push(vec![name.into(), object(attributes).into()]),
                     false => self.too_deep += 1,
                 }
             }
@@ -111,7 +111,8 @@ impl Builder<'_> {
 
     fn cell(&self) -> (&'static str, Value) {
         let mut children = self.open.iter().rev().map(|node| node.len() - 2);
-        let (column, row) = (children.next().unwrap_or(0), children.next().unwrap_or(0));
+        let column = children.next().unwrap_or(0);
+        let row = children.next().unwrap_or(0);
         let class = match self.columns.get(column) {
             Some(Alignment::Center) => Some("center"),
             Some(Alignment::Right) => Some("right"),
@@ -178,7 +179,7 @@ fn shown(address: &str) -> &str {
 
 #[cfg(test)]
 mod tests {
-    use crate::okf::Contents;
+    use crate::okf::contents::Contents;
 
     use super::*;
 

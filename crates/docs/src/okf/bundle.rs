@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant, SystemTime};
 
-use rusqlite::ErrorCode;
+use forge_base::{Problem, private, sqlite};
 
-use crate::okf::error::{Error, Result};
+use crate::Result;
 use crate::okf::folder::Folder;
 use crate::okf::index::{self, Index};
 
@@ -21,8 +21,10 @@ pub(crate) struct Bundle {
     index: Index,
     /// None once the index has moved to a temporary file.
     file: Option<PathBuf>,
-    /// The stamps at the last look, and the time of the folder itself, which a new import changes.
-    seen: (Option<String>, Option<SystemTime>),
+    /// The digest of the files' stamps at the last look.
+    stamps: Option<String>,
+    /// The time of the folder itself at the last look, which a new import changes.
+    modified: Option<SystemTime>,
     looked: Instant,
     looking: Option<JoinHandle<Option<String>>>,
 }
@@ -33,26 +35,20 @@ impl Bundle {
         let folder = Folder::list(root)?;
         let file = cache.and_then(|cache| index_file(cache, root));
         // An empty index stands in, so that a damaged file takes the same path as any later failure.
-        let (index, is_open) = match Index::open(file.as_deref()) {
-            Ok(index) => (index, Ok(())),
-            Err(error) => {
-                (Index::open(None).map_err(|source| Error::Index { path: root.to_owned(), source })?, Err(error))
-            }
-        };
-        let mut bundle = Self { folder, index, file, seen: (None, None), looked: Instant::now(), looking: None };
-        if let Err(error) = is_open.and_then(|()| bundle.update()) {
-            bundle.recover(&error)?;
-        }
+        let index = Index::open(None).map_err(|error| failure(root, error))?;
+        let mut bundle =
+            Self { folder, index, file, stamps: None, modified: None, looked: Instant::now(), looking: None };
+        bundle.reopen().or_else(|error| bundle.recover(&error))?;
         Ok(bundle)
     }
 
     /// Takes in changes to the files. Those of a large folder are found in the background, and show one call later.
     pub(crate) fn refresh(&mut self) -> Result<()> {
         let found = self.looking.take_if(|thread| thread.is_finished()).map(|thread| thread.join().ok().flatten());
-        let has_changed = found.is_some_and(|stamps| stamps.is_none() || stamps != self.seen.0);
+        let has_changed = found.is_some_and(|stamps| stamps.is_none() || stamps != self.stamps);
         if has_changed
             || self.folder.listing.files.len() <= CHECKED_AT_ONCE
-            || modified(&self.folder.root) != self.seen.1
+            || modified(&self.folder.root) != self.modified
         {
             self.folder = Folder::list(&self.folder.root)?;
             return self.update().or_else(|error| self.recover(&error));
@@ -68,39 +64,40 @@ impl Bundle {
     pub(crate) fn query<T>(&mut self, query: impl Fn(&mut Index, &Folder) -> rusqlite::Result<T>) -> Result<T> {
         query(&mut self.index, &self.folder).or_else(|error| {
             self.recover(&error)?;
-            query(&mut self.index, &self.folder).map_err(|source| self.failure(source))
+            query(&mut self.index, &self.folder).map_err(|error| failure(&self.folder.root, error))
         })
     }
 
     fn update(&mut self) -> rusqlite::Result<()> {
-        let (modified, stamps) = (modified(&self.folder.root), self.folder.stamps());
+        let modified = modified(&self.folder.root);
+        let stamps = self.folder.stamps();
         self.index.update(&self.folder, &stamps)?;
-        (self.seen, self.looked) = ((stamps.all, modified), Instant::now());
+        self.stamps = stamps.all;
+        self.modified = modified;
+        self.looked = Instant::now();
         Ok(())
     }
 
     /// Builds the index anew: in its place if it is damaged, and in a temporary file if that place is no use.
     fn recover(&mut self, error: &rusqlite::Error) -> Result<()> {
-        use ErrorCode::{CannotOpen, DatabaseBusy, DiskFull};
-        let is_damaged = !matches!(error.sqlite_error_code(), Some(DatabaseBusy | CannotOpen | DiskFull));
-        if let Some(file) = self.file.clone().filter(|_| is_damaged) {
-            let _ = std::fs::remove_file(&file);
-            if self.rebuild(Some(&file)).is_ok() {
+        if let Some(file) = self.file.as_deref().filter(|_| sqlite::is_damage(error)) {
+            let _ = sqlite::remove(file);
+            if self.reopen().is_ok() {
                 return Ok(());
             }
         }
         self.file = None;
-        self.rebuild(None).map_err(|source| self.failure(source))
+        self.reopen().map_err(|error| failure(&self.folder.root, error))
     }
 
-    fn rebuild(&mut self, file: Option<&Path>) -> rusqlite::Result<()> {
-        self.index = Index::open(file)?;
+    fn reopen(&mut self) -> rusqlite::Result<()> {
+        self.index = Index::open(self.file.as_deref())?;
         self.update()
     }
+}
 
-    fn failure(&self, source: rusqlite::Error) -> Error {
-        Error::Index { path: self.folder.root.clone(), source }
-    }
+fn failure(root: &Path, error: rusqlite::Error) -> Problem {
+    Problem::new(format!("cannot index `{}`: {error}", root.display())).with_hint("check that the disk has space")
 }
 
 fn modified(path: &Path) -> Option<SystemTime> {
@@ -112,7 +109,7 @@ fn index_file(cache: &Path, root: &Path) -> Option<PathBuf> {
     let file = cache.join(format!("{}.v{}.db", &name[..24], index::VERSION));
     if !file.exists() {
         // An index holds the text of its pages, which may be private.
-        forge_base::private::create_directory(cache).ok()?;
+        private::create_directory(cache).ok()?;
         remove_abandoned(cache);
     }
     Some(file)

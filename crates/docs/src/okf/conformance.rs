@@ -1,8 +1,10 @@
-//! The format's rules for one file. Those that span files are in [`crate::okf::survey`].
+//! The format's rules for one file. Those that span files are in `survey`.
 
+use forge_base::files::Fault;
+use forge_base::{frontmatter, time};
 use serde_json::Value;
 
-use crate::okf::frontmatter::{self, Block, Fields};
+use crate::okf::fields::{self, Fields};
 use crate::okf::issue::{Code, Issue};
 use crate::okf::lifecycle::{actor, as_list};
 use crate::okf::markdown::Scan;
@@ -23,7 +25,7 @@ const SHAPES: &[Rule] = &[
         as_list(value).iter().all(|entry| entry["resource"].is_string())
     }),
     ("status", "a string", Value::is_string),
-    ("stale_after", "an ISO 8601 time", |value| value.as_str().and_then(forge_base::time::parse).is_some()),
+    ("stale_after", "an ISO 8601 time", |value| value.as_str().and_then(time::parse).is_some()),
 ];
 
 /// A concept's fields and body. One with errors is still read as far as it can be.
@@ -34,25 +36,22 @@ pub(crate) fn read_concept<'a>(path: &str, text: &'a str, issues: &mut Vec<Issue
             return (fields, body);
         }
         Ok(None) => (Code::MissingFrontmatter, "a concept must start with `---` and frontmatter".to_owned()),
-        Err(reason) => (Code::MalformedFrontmatter, reason),
+        Err(fault) => (Code::MalformedFrontmatter, fault.to_string()),
     };
     issues.push(Issue::error(code, path, message));
     (Fields::new(), text)
 }
 
-fn read_frontmatter(text: &str) -> Result<Option<(Fields, &str)>, String> {
-    match frontmatter::split(text) {
-        Block::Absent => Ok(None),
-        Block::Unclosed => Err(frontmatter::UNCLOSED.to_owned()),
-        Block::Closed { yaml, rest } => match frontmatter::parse(yaml)? {
-            Value::Object(fields) => Ok(Some((fields, rest))),
-            _ => Ok(Some((Fields::new(), rest))),
-        },
+fn read_frontmatter(text: &str) -> Result<Option<(Fields, &str)>, Fault> {
+    let Some((yaml, body)) = frontmatter::split(text)? else { return Ok(None) };
+    match frontmatter::parse(yaml)? {
+        Value::Object(fields) => Ok(Some((fields, body))),
+        _ => Ok(Some((Fields::new(), body))),
     }
 }
 
 fn check_fields(path: &str, fields: &Fields, issues: &mut Vec<Issue>) {
-    if frontmatter::text(fields, "type").is_none() {
+    if fields::text(fields, "type").is_none() {
         issues.push(Issue::error(Code::MissingType, path, "`type` must be a string that is not blank"));
     }
     for (key, shape, fits) in SHAPES {
@@ -65,9 +64,9 @@ fn check_fields(path: &str, fields: &Fields, issues: &mut Vec<Issue>) {
 /// Checks an `index.md` or a `log.md`.
 pub(crate) fn check_reserved(path: &str, text: &str, issues: &mut Vec<Issue>) {
     let (has_frontmatter, body) = match frontmatter::split(text) {
-        Block::Absent => (false, text),
-        Block::Unclosed => (true, text.split_once('\n').map_or("", |(_, rest)| rest)),
-        Block::Closed { rest, .. } => (true, rest),
+        Ok(None) => (false, text),
+        Err(_) => (true, text.split_once('\n').map_or("", |(_, rest)| rest)),
+        Ok(Some((_, body))) => (true, body),
     };
     let is_log = paths::is_named(path, paths::LOG);
     if has_frontmatter {
@@ -85,14 +84,11 @@ pub(crate) fn check_reserved(path: &str, text: &str, issues: &mut Vec<Issue>) {
         issues.push(Issue::error(code, path, "the first line must be a `# ` heading"));
     }
     if is_log {
-        for heading in
-            Scan::of(body).headings.iter().filter(|heading| heading.level == 2 && !starts_with_date(&heading.text))
-        {
-            issues.push(Issue::error(
-                Code::InvalidLogDate,
-                path,
-                format!("`## {}` must start with YYYY-MM-DD", heading.text),
-            ));
+        for heading in Scan::of(body).headings {
+            if heading.level == 2 && !starts_with_date(&heading.text) {
+                let message = format!("`## {}` must start with YYYY-MM-DD", heading.text);
+                issues.push(Issue::error(Code::InvalidLogDate, path, message));
+            }
         }
     }
 }
@@ -101,7 +97,7 @@ pub(crate) fn check_reserved(path: &str, text: &str, issues: &mut Vec<Issue>) {
 fn check_version(path: &str, text: &str) -> Option<Issue> {
     let fields = match read_frontmatter(text) {
         Ok(read) => read?.0,
-        Err(reason) => return Some(Issue::error(Code::MalformedFrontmatter, path, reason)),
+        Err(fault) => return Some(Issue::error(Code::MalformedFrontmatter, path, fault.to_string())),
     };
     match fields.get("okf_version").filter(|_| fields.len() == 1) {
         Some(Value::String(_)) => None,

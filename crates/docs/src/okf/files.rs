@@ -1,13 +1,14 @@
 //! Listing a folder, and reading a file as text.
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use encoding_rs::Encoding;
+use forge_base::{Problem, text};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::okf::error::{Error, Result};
+use crate::Result;
 use crate::okf::issue::{Code, Issue};
 use crate::okf::paths;
 
@@ -60,7 +61,7 @@ impl Listing {
 }
 
 fn walk(root: &Path, skip: impl Fn(&Path) -> bool) -> Result<impl Iterator<Item = walkdir::Result<DirEntry>>> {
-    fs::read_dir(root).map_err(|source| Error::Unreadable { path: root.to_owned(), source })?;
+    fs::read_dir(root).map_err(|error| unreadable(root, error))?;
     let wanted = move |entry: &DirEntry| {
         let name = entry.file_name().as_encoded_bytes();
         match entry.file_type().is_dir() {
@@ -87,20 +88,15 @@ pub(crate) fn read(location: &Path) -> Result<Vec<u8>, String> {
     }
 }
 
-/// Text with LF line endings.
-pub(crate) fn decode(_: &str, bytes: &[u8], declared: Option<&'static Encoding>) -> Result<Decoded, String> {
-    let text = match (forge_base::text::decode(bytes), declared) {
-        (Ok(decoded), _) => decoded.text,
-        (Err(_), Some(encoding)) => forge_base::text::decode_lossy(encoding.decode(bytes).0.as_bytes()),
-        (Err(fault), None) => return Err(format!("{fault}; save it as UTF-8")),
-    };
+/// A page's text, or why the bytes are none.
+pub(crate) fn decode(bytes: &[u8], declared: &'static Encoding) -> Result<String, String> {
+    let text = text::decode_as(bytes, declared).map_err(|fault| fault.to_string())?.text;
     if text.contains('\0') {
         return Err("it holds a NUL byte, so it is not text".to_owned());
     }
-    Ok(Decoded { text, warning: None })
+    Ok(text)
 }
 
-pub(crate) struct Decoded {
-    pub(crate) text: String,
-    pub(crate) warning: Option<Issue>,
+pub(crate) fn unreadable(path: &Path, error: io::Error) -> Problem {
+    Problem::new(format!("cannot read `{}`: {error}", path.display())).with_hint("check the path and its permissions")
 }

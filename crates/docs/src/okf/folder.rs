@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use crate::okf::error::Result;
+use crate::Result;
 use crate::okf::files::{File, Listing};
 use crate::okf::paths;
 

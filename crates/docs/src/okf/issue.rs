@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use forge_base::budget;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -11,14 +12,14 @@ pub enum Severity {
     Warning,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Code {
     AmbiguousWikilink,
     BadFieldShape,
     BrokenInternalLink,
     BundleUnreadable,
-    GuessedEncoding,
     InvalidFrontmatterProperty,
     InvalidIndexStructure,
     InvalidLogDate,
@@ -32,12 +33,6 @@ pub enum Code {
     ReservedLogFrontmatter,
     UnreadableFile,
     UnresolvedWikilink,
-}
-
-impl fmt::Display for Code {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -55,10 +50,16 @@ pub struct Issue {
     pub candidates: Vec<String>,
 }
 
+impl fmt::Display for Issue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.path.as_deref().unwrap_or("."), self.message)
+    }
+}
+
 impl Issue {
     pub(crate) fn error(code: Code, path: &str, message: impl AsRef<str>) -> Self {
         // Messages quote the file, which can hold anything.
-        let message = forge_base::budget::line(message.as_ref(), 400);
+        let message = budget::line(message.as_ref(), 400);
         let path = Some(path.to_owned());
         Self { severity: Severity::Error, code, message, path, raw_target: None, candidates: Vec::new() }
     }

@@ -5,10 +5,11 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::okf::frontmatter::{self, Fields};
+use crate::okf::fields::{self, Fields};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Trust {
     Unverified,
     MachineConfirmed,
@@ -31,8 +32,18 @@ impl Lifecycle {
             all if all.iter().any(|by| by.starts_with("human:")) => Trust::HumanReviewed,
             _ => Trust::MachineConfirmed,
         };
-        let status = forge_base::budget::line(frontmatter::text(fields, "status").unwrap_or("stable"), 40);
-        Self { trust, status, stale_after: frontmatter::text(fields, "stale_after").map(str::to_owned) }
+        let status = forge_base::budget::line(fields::text(fields, "status").unwrap_or("stable"), 40);
+        Self { trust, status, stale_after: fields::text(fields, "stale_after").map(str::to_owned) }
+    }
+
+    /// The status, unless it is the default.
+    pub fn notable_status(&self) -> Option<&str> {
+        Some(self.status.as_str()).filter(|status| *status != "stable")
+    }
+
+    /// The name of the trust level, unless it is the default.
+    pub fn notable_trust(&self) -> Option<&'static str> {
+        (self.trust != Trust::Unverified).then(|| self.trust.into())
     }
 
     pub fn is_stale(&self, now: Timestamp) -> bool {
@@ -47,5 +58,5 @@ pub(crate) fn as_list(value: &Value) -> &[Value] {
 
 /// Who an entry of `generated` or `verified` names.
 pub(crate) fn actor(entry: &Value) -> Option<&str> {
-    frontmatter::text(entry.as_object()?, "by")
+    fields::text(entry.as_object()?, "by")
 }

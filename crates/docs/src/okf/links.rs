@@ -8,21 +8,21 @@ use crate::okf::paths;
 const SITE_ENDINGS: &[&str] =
     &["", ".md", ".mdx", ".html", ".htm", "/index.md", "/index.mdx", "/index.html", "/README.md", "/_index.md"];
 
-pub(crate) enum Lead {
+pub(crate) enum LinkTarget {
     Page(usize),
     /// Another site, the same page, or a file or folder that is not a page.
     Elsewhere,
     Nowhere,
 }
 
-pub(crate) struct Pages {
+pub(crate) struct LinkResolver {
     numbers: HashMap<String, usize>,
     entries: HashSet<String>,
     /// Set for a site's sources, whose links are written for the built site: the folder's own name.
     site_folder: Option<String>,
 }
 
-impl Pages {
+impl LinkResolver {
     /// `pages` are numbered in order. `entries` holds every file and folder, page or not.
     pub(crate) fn new<'a>(
         pages: impl Iterator<Item = &'a str>,
@@ -32,9 +32,10 @@ impl Pages {
         Self { numbers: pages.map(paths::composed).zip(0..).collect(), entries, site_folder }
     }
 
-    pub(crate) fn follow(&self, from: &str, target: &str) -> Lead {
-        let Some(written) = paths::of_link(target) else { return Lead::Elsewhere };
-        let (folder, decoded) = (paths::split(from).0, paths::percent_decoded(written));
+    pub(crate) fn follow(&self, from: &str, target: &str) -> LinkTarget {
+        let Some(written) = paths::of_link(target) else { return LinkTarget::Elsewhere };
+        let folder = paths::split(from).0;
+        let decoded = paths::percent_decoded(written);
         let mut readings = vec![paths::join(folder, &decoded), paths::join(folder, written)];
         if let Some(name) = &self.site_folder {
             // A site serves the folder `docs` under `/docs/`.
@@ -43,11 +44,11 @@ impl Pages {
         }
         let readings: Vec<String> = readings.iter().flatten().map(|path| paths::composed(path)).collect();
         match readings.iter().find_map(|path| self.page_at(path)) {
-            Some(page) => Lead::Page(page),
-            None if readings.iter().any(|path| self.entries.contains(path)) => Lead::Elsewhere,
+            Some(page) => LinkTarget::Page(page),
+            None if readings.iter().any(|path| self.entries.contains(path)) => LinkTarget::Elsewhere,
             // Sources may link to the rest of their repository. A bundle has to stand alone.
-            None if readings.is_empty() && self.site_folder.is_some() => Lead::Elsewhere,
-            None => Lead::Nowhere,
+            None if readings.is_empty() && self.site_folder.is_some() => LinkTarget::Elsewhere,
+            None => LinkTarget::Nowhere,
         }
     }
 

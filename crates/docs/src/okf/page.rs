@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
+use encoding_rs::UTF_8;
 use forge_base::budget;
 use serde::{Deserialize, Serialize};
 
 use crate::okf::convert::Draft;
+use crate::okf::fields::{self, Fields};
 use crate::okf::folder::Kind;
-use crate::okf::frontmatter::{self, Fields};
 use crate::okf::issue::{Code, Issue};
 use crate::okf::lifecycle::Lifecycle;
 use crate::okf::markdown::Scan;
@@ -35,16 +36,16 @@ pub struct Card {
 
 impl Card {
     fn of(path: &str, fields: &Fields) -> Self {
-        let line = |key| frontmatter::text(fields, key).map(|text| budget::line(text, MAX_FIELD_BYTES));
+        let line = |key| fields::text(fields, key).map(|text| budget::line(text, MAX_FIELD_BYTES));
         Self {
             id: paths::composed(path.strip_suffix(".md").unwrap_or(path)),
             path: path.to_owned(),
             kind: line("type").unwrap_or_else(|| UNKNOWN_TYPE.to_owned()),
             title: line("title"),
             description: line("description"),
-            resource: frontmatter::text(fields, "resource").map(str::to_owned),
-            tags: frontmatter::texts(fields, "tags").unwrap_or_default(),
-            aliases: frontmatter::texts(fields, "aliases").unwrap_or_default(),
+            resource: fields::text(fields, "resource").map(str::to_owned),
+            tags: fields::texts(fields, "tags").unwrap_or_default(),
+            aliases: fields::texts(fields, "aliases").unwrap_or_default(),
             lifecycle: Lifecycle::of(fields),
         }
     }
@@ -57,7 +58,7 @@ impl Card {
 
 /// What a survey of the whole folder needs from each file.
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Ties {
+pub(crate) struct References {
     pub(crate) links: Vec<String>,
     pub(crate) wikilinks: Vec<String>,
     pub(crate) issues: Vec<Issue>,
@@ -67,7 +68,7 @@ pub(crate) struct Ties {
 pub(crate) struct Page {
     /// None for a reserved file.
     pub(crate) card: Option<Card>,
-    pub(crate) ties: Ties,
+    pub(crate) references: References,
     pub(crate) fields: Fields,
     pub(crate) body: String,
     pub(crate) scan: Scan,
@@ -91,7 +92,10 @@ impl Page {
             let issue = if kind == Kind::Bundle { Issue::error } else { Issue::warning };
             Self {
                 card: (kind == Kind::Plain || !paths::is_reserved(path)).then(|| Card::of(path, &Fields::new())),
-                ties: Ties { issues: vec![issue(Code::UnreadableFile, path, reason)], ..Ties::default() },
+                references: References {
+                    issues: vec![issue(Code::UnreadableFile, path, reason)],
+                    ..References::default()
+                },
                 ..Self::default()
             }
         })
@@ -102,16 +106,16 @@ impl Page {
             let draft = Draft::of(path, bytes)?;
             return Ok(Self::new(path, draft.fields(None), draft.body, draft.scan, &draft.syntax, draft.warnings));
         }
-        let files::Decoded { text, warning } = files::decode(path, bytes, None)?;
-        let mut issues = Vec::from_iter(warning);
+        let text = files::decode(bytes, UTF_8)?;
+        let mut issues = Vec::new();
         if paths::is_reserved(path) {
             conformance::check_reserved(path, &text, &mut issues);
-            return Ok(Self { ties: Ties { issues, ..Ties::default() }, ..Self::default() });
+            return Ok(Self { references: References { issues, ..References::default() }, ..Self::default() });
         }
         let (fields, body) = conformance::read_concept(path, &text, &mut issues);
         let body = body.trim();
         let scan = Scan::of(body);
-        let is_mdx = frontmatter::text(&fields, "resource").is_some_and(|resource| paths::extension(resource) == "mdx");
+        let is_mdx = fields::text(&fields, "resource").is_some_and(|resource| paths::extension(resource) == "mdx");
         let syntax = Syntax::of(body, &scan, is_mdx);
         Ok(Self::new(path, fields, body.to_owned(), scan, &syntax, issues))
     }
@@ -122,11 +126,18 @@ impl Page {
             targets.dedup();
             targets
         };
-        let ties = Ties {
+        let references = References {
             links: distinct(scan.links.iter().filter_map(|target| paths::of_link(target)).map(str::to_owned).collect()),
             wikilinks: distinct(syntax.wikilinks.iter().map(|link| link.target.clone()).collect()),
             issues,
         };
-        Self { card: Some(Card::of(path, &fields)), ties, fields, block_ids: syntax.block_names(&body), body, scan }
+        Self {
+            card: Some(Card::of(path, &fields)),
+            references,
+            fields,
+            block_ids: syntax.block_names(&body),
+            body,
+            scan,
+        }
     }
 }

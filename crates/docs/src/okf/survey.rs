@@ -6,15 +6,16 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+use url::Url;
 
-use crate::okf::error::Result;
+use crate::Result;
 use crate::okf::files::{self, Listing};
 use crate::okf::folder::{Folder, Kind};
 use crate::okf::issue::{Code, Issue, Severity};
-use crate::okf::links::{Lead, Pages};
+use crate::okf::links::{LinkResolver, LinkTarget};
 use crate::okf::markdown::Scan;
 use crate::okf::markdown::obsidian::split_target;
-use crate::okf::page::{Card, Page, Ties};
+use crate::okf::page::{Card, Page, References};
 use crate::okf::paths;
 use crate::okf::wikilinks::{self, Vault};
 
@@ -56,6 +57,10 @@ impl Summary {
     pub fn is_valid(&self) -> bool {
         self.error_count == 0
     }
+
+    pub fn first_error(&self) -> Option<&Issue> {
+        self.issues.first().filter(|_| !self.is_valid())
+    }
 }
 
 /// Checks a folder against the format. It reads every file, and writes nothing.
@@ -63,7 +68,7 @@ pub fn validate(root: &Path) -> Summary {
     match Listing::of(root, |_| false) {
         Ok(listing) => survey(&Folder { root: root.to_owned(), kind: Kind::Bundle, listing }),
         Err(error) => {
-            let issue = Issue { path: None, ..Issue::error(Code::BundleUnreadable, "", error.to_string()) };
+            let issue = Issue { path: None, ..Issue::error(Code::BundleUnreadable, "", error.message) };
             Summary { error_count: 1, issues: vec![issue], ..Summary::default() }
         }
     }
@@ -76,12 +81,12 @@ pub fn inspect(root: &Path) -> Result<Summary> {
 
 fn survey(folder: &Folder) -> Summary {
     let pages = folder.markdown_files().map(|file| Page::of(folder.kind, &file.path, files::read(&file.location)));
-    let (cards, ties): (Vec<_>, Vec<_>) = pages.map(|page| (page.card, page.ties)).unzip();
+    let (cards, references): (Vec<_>, Vec<_>) = pages.map(|page| (page.card, page.references)).unzip();
     let is_concept: Vec<bool> = cards.iter().map(Option::is_some).collect();
     let cards: Vec<Card> = cards.into_iter().flatten().collect();
     let mut survey = Survey::new(folder, &cards, usize::MAX);
-    for (ties, is_concept) in ties.into_iter().zip(is_concept) {
-        survey.add(is_concept, ties);
+    for (references, is_concept) in references.into_iter().zip(is_concept) {
+        survey.add(is_concept, references);
     }
     survey.finish()
 }
@@ -89,7 +94,7 @@ fn survey(folder: &Folder) -> Summary {
 pub(crate) struct Survey<'a> {
     folder: &'a Folder,
     cards: &'a [Card],
-    pages: Pages,
+    pages: LinkResolver,
     /// Most folders have no wikilink, and never need it.
     vault: OnceCell<Vault>,
     /// The headings and block ids of the notes that wikilinks point into.
@@ -103,30 +108,36 @@ pub(crate) struct Survey<'a> {
 impl<'a> Survey<'a> {
     pub(crate) fn new(folder: &'a Folder, cards: &'a [Card], issue_limit: usize) -> Self {
         let site_folder = (folder.kind == Kind::Plain).then(|| folder.name());
-        let pages = Pages::new(cards.iter().map(|card| card.path.as_str()), folder.listing.entries(), site_folder);
+        let pages =
+            LinkResolver::new(cards.iter().map(|card| card.path.as_str()), folder.listing.entries(), site_folder);
         let (vault, anchors, summary) = Default::default();
         Self { folder, cards, pages, vault, anchors, backlinks: vec![0; cards.len()], summary, issue_limit }
     }
 
     /// Takes in the next file; concepts must come in the order of their cards. Returns the concepts that it links to.
-    pub(crate) fn add(&mut self, is_concept: bool, ties: Ties) -> BTreeSet<usize> {
-        ties.issues.into_iter().for_each(|issue| self.report(issue));
+    pub(crate) fn add(&mut self, is_concept: bool, references: References) -> BTreeSet<usize> {
+        references.issues.into_iter().for_each(|issue| self.report(issue));
         if !is_concept {
             self.summary.stats.reserved_file_count += 1;
             return BTreeSet::new();
         }
-        let (from, cards) = (self.summary.stats.concept_count, self.cards);
-        let (path, mut outbound, mut broken) = (&cards[from].path, BTreeSet::new(), BTreeSet::new());
-        for target in &ties.links {
+        let from = self.summary.stats.concept_count;
+        let cards = self.cards;
+        let path = &cards[from].path;
+        let mut outbound = BTreeSet::new();
+        let mut broken = BTreeSet::new();
+        for target in &references.links {
             match self.pages.follow(path, target) {
-                Lead::Page(page) => drop(outbound.insert(page)),
-                Lead::Nowhere if broken.insert(paths::join(paths::split(path).0, target).unwrap_or(target.clone())) => {
+                LinkTarget::Page(page) => drop(outbound.insert(page)),
+                LinkTarget::Nowhere
+                    if broken.insert(paths::join(paths::split(path).0, target).unwrap_or(target.clone())) =>
+                {
                     self.report(Issue::broken_link(path, target));
                 }
-                Lead::Nowhere | Lead::Elsewhere => {}
+                LinkTarget::Nowhere | LinkTarget::Elsewhere => {}
             }
         }
-        for target in &ties.wikilinks {
+        for target in &references.wikilinks {
             // In a bundle, only Markdown links are edges.
             outbound.extend(self.follow_wikilink(from, target).filter(|_| self.folder.kind == Kind::Plain));
         }
@@ -169,7 +180,8 @@ impl<'a> Survey<'a> {
     }
 
     pub(crate) fn finish(mut self) -> Summary {
-        let (folder, cards) = (self.folder, self.cards);
+        let folder = self.folder;
+        let cards = self.cards;
         folder.listing.issues.iter().for_each(|issue| self.report(issue.clone()));
         if folder.kind == Kind::Bundle {
             let mut unlisted: BTreeSet<&str> = cards.iter().map(|card| paths::split(&card.path).0).collect();
@@ -217,9 +229,6 @@ pub(crate) fn vault_of(cards: &[Card]) -> Vault {
 }
 
 fn host(resource: &str) -> Option<String> {
-    let rest = resource.strip_prefix("https://").or_else(|| resource.strip_prefix("http://"))?;
-    let authority = rest.split(['/', '?', '#']).next()?.rsplit('@').next()?;
-    let host =
-        authority.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(authority, |(host, _)| host);
-    Some(host.to_lowercase())
+    let url = Url::parse(resource).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
+    url.host_str().map(str::to_owned)
 }

@@ -3,18 +3,11 @@
 use std::collections::HashMap;
 
 use crate::okf::issue::{Code, Issue};
-use crate::okf::markdown::Scan;
-use crate::okf::markdown::obsidian::split_target;
+use crate::okf::markdown::obsidian::{is_attachment, split_target};
+use crate::okf::markdown::{Scan, slug};
 use crate::okf::paths;
 
 const MAX_CANDIDATES: usize = 20;
-const ATTACHMENTS: &str = "aac avi avif base bmp canvas flac gif ico jpeg jpg m4a mkv mov mp3 mp4 oga ogg ogv pdf png \
-    svg tif tiff wav webm webp";
-
-pub(crate) fn is_attachment(target: &str) -> bool {
-    let extension = paths::extension(split_target(target).0);
-    ATTACHMENTS.split(' ').any(|known| known == extension)
-}
 
 /// The ways to name a note, each with the notes that answer to it.
 #[derive(Default)]
@@ -53,7 +46,8 @@ pub(crate) struct Vault {
 
 impl Vault {
     pub(crate) fn add<'a>(&mut self, path: &str, titles: impl Iterator<Item = &'a String> + Clone) {
-        let (note, composed) = (self.paths.len(), paths::composed(path));
+        let note = self.paths.len();
+        let composed = paths::composed(path);
         self.exact.add(note, &composed, titles.clone().map(|title| paths::composed(title)));
         self.any_case.add(note, &composed.to_lowercase(), titles.map(|title| paths::composed(title).to_lowercase()));
         self.paths.push(path.to_owned());
@@ -64,8 +58,8 @@ impl Vault {
         if name.is_empty() {
             return vec![from];
         }
-        let (folder, name) =
-            (paths::composed(paths::split(&self.paths[from]).0), paths::composed(name).replace('\\', "/"));
+        let folder = paths::composed(paths::split(&self.paths[from]).0);
+        let name = paths::composed(name).replace('\\', "/");
         let some = |notes: &[usize]| notes[..notes.len().min(MAX_CANDIDATES)].to_vec();
         let mut notes = match self.exact.steps(&folder, &name).into_iter().find(|notes| !notes.is_empty()) {
             Some(notes) => some(notes),
@@ -111,8 +105,9 @@ pub(crate) fn anchor(fragment: &str, scan: &Scan, block_ids: &[String]) -> Optio
     }
     let nested = || {
         let (outer, inner) = fragment.rsplit_once('#')?;
-        let (outer, inner) = (scan.heading(outer.rsplit('#').next()?.trim())?, crate::okf::markdown::slug(inner));
-        (outer + 1..scan.headings.len()).find(|at| crate::okf::markdown::slug(&scan.headings[*at].text) == inner)
+        let outer = scan.heading(outer.rsplit('#').next()?.trim())?;
+        let inner = slug(inner);
+        (outer + 1..scan.headings.len()).find(|at| slug(&scan.headings[*at].text) == inner)
     };
     scan.heading(fragment).or_else(nested).map(|heading| scan.headings[heading].anchor.clone())
 }

@@ -3,9 +3,8 @@
 use std::cell::RefCell;
 use std::path::Path;
 
-use forge_docs::okf::{
-    DEFAULT_RESULT_CHARS, Filter, Import, Input, Output, Read, Search, Source, Timestamps, Workspace,
-};
+use forge_docs::library::{DEFAULT_RESULT_CHARS, Library, Read, Source};
+use forge_docs::okf::{Import, Output, Search, Timestamps};
 use jiff::Timestamp;
 use serde_json::Value;
 
@@ -20,8 +19,8 @@ fn seeds() -> Vec<Vec<u8>> {
     samples(include_str!("seeds/pages.txt"))
 }
 
-fn workspace(folder: &Path) -> Workspace {
-    Workspace::new(vec![Source::local(folder.to_owned())], None).unwrap()
+fn workspace(folder: &Path) -> Library {
+    Library::new(vec![Source::local(folder.to_owned())], None).unwrap()
 }
 
 fn within_budget(result: Value) -> Value {
@@ -35,21 +34,15 @@ fn any_page_is_imported_into_a_valid_bundle() {
         fuzz(20, &[seed], |input| {
             let folder = folder_with(&[(name, input), ("in/other.md", OTHER)]);
             let root = folder.path().canonicalize().unwrap();
-            let import = Import {
-                input: Input::Path(root.join("in")),
-                subfolder: None,
-                filter: Filter::new(&[], &[]),
-                title: None,
-                timestamps: Timestamps::Fixed,
-                output: Output {
-                    folder: "out".into(),
-                    working_directory: root.clone(),
-                    force: false,
-                    allow_unsafe: false,
-                    protected: Vec::new(),
-                },
+            let import = Import { input: "in".into(), timestamps: Timestamps::Fixed, ..Import::default() };
+            let output = Output {
+                folder: "out".into(),
+                working_directory: root.clone(),
+                force: false,
+                allow_unsafe: false,
+                protected: Vec::new(),
             };
-            let imported = import.run(&|_| {}).unwrap();
+            let imported = import.run(&output, &|_| {}).unwrap();
             assert!(imported.concept_count == 2 || !imported.warnings.is_empty(), "a page was dropped in silence");
             let summary = forge_docs::okf::validate(&root.join("out"));
             assert!(summary.is_valid(), "{:?}", summary.issues);

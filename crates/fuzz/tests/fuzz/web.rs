@@ -12,13 +12,13 @@ use crate::samples;
 fn a_page_gives_plain_text_and_only_web_links() {
     let address = Url::parse("https://example.org/docs/page").unwrap();
     fuzz(200, &samples(include_str!("seeds/pages.txt"))[2..], |input| {
-        let html = forge_html::decode(input, None);
+        let html = forge_html::encoding(input, None).decode(input).0;
         let page = forge_html::convert(&html, Some(&address));
-        for link in page.links.iter().chain(&page.refresh).chain(&page.canonical) {
+        for link in page.links.iter().chain(&page.refresh) {
             assert!(link.scheme().starts_with("http"), "{link}");
         }
         assert!(!page.markdown.contains(['\0', '\u{1b}', '\r']), "{:?}", page.markdown);
-        assert!(page.title.iter().chain(&page.description).all(|line| !line.contains(char::is_control)), "{page:?}");
+        assert!(page.title.iter().all(|line| !line.contains(char::is_control)), "{page:?}");
         let windows = html.replace("\r\n", "\n").replace(['\r', '\n'], "\r\n");
         assert_eq!(forge_html::convert(&windows, Some(&address)), page);
         !page.markdown.is_empty()

@@ -47,8 +47,9 @@ impl Document {
         let depth = self.containers.len();
         if self.begun > depth {
             let is_compact = !container.is_quote() && container.blank_lines == self.blank_lines && depth < MAX_NESTING;
-            (self.begun, self.after_compact_item, self.is_after_paragraph) =
-                (depth, is_compact.then_some((depth, container.is_bullet())), false);
+            self.begun = depth;
+            self.after_compact_item = is_compact.then_some((depth, container.is_bullet()));
+            self.is_after_paragraph = false;
         }
     }
 
@@ -68,7 +69,8 @@ impl Document {
                 self.line(self.containers.len(), line);
             }
         }
-        (self.after_compact_item, self.is_after_paragraph) = (None, false);
+        self.after_compact_item = None;
+        self.is_after_paragraph = false;
     }
 
     /// Whether the next block starts an item that needs no blank line above it.

@@ -31,11 +31,13 @@ impl<'a> Escaper<'a> {
     }
 
     pub(super) fn write(&self, span: Range<usize>, is_label: bool, out: &mut String) {
-        let (run, mut written) = (&self.text[span.clone()], 0);
+        let run = &self.text[span.clone()];
+        let mut written = 0;
         for (at, byte) in run.bytes().enumerate().filter(|(_, byte)| byte.is_ascii_punctuation()) {
             out.push_str(&run[written..at]);
             written = at;
-            let (before, after) = (&run[..at], &run[at + 1..]);
+            let before = &run[..at];
+            let after = &run[at + 1..];
             let is_special = match byte {
                 b'`' => true,
                 b'\\' => after.chars().next().is_none_or(|next| next.is_ascii_punctuation() || next == '\n'),
@@ -65,7 +67,9 @@ impl<'a> Escaper<'a> {
 
     /// Whether the sign at `at` would make its line a heading, a quote, a list item, a rule or a definition.
     fn starts_block(&self, at: usize) -> bool {
-        let (before, sign, after) = (&self.text[..at], self.text.as_bytes()[at], &self.text[at + 1..]);
+        let before = &self.text[..at];
+        let sign = self.text.as_bytes()[at];
+        let after = &self.text[at + 1..];
         let is_line_start = |before: &str| before.is_empty() || before.ends_with('\n');
         let is_apart = |after: &str| after.is_empty() || after.starts_with([' ', '\n']);
         if matches!(sign, b'.' | b')') {

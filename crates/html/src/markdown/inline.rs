@@ -183,7 +183,8 @@ impl Inline {
                 runs = &runs[1..];
                 continue;
             };
-            let (inner, open) = (&runs[..length], [open, &[mark]].concat());
+            let inner = &runs[..length];
+            let open = [open, &[mark]].concat();
             runs = &runs[length..];
             if let (Mark::Link, Some(address)) = (mark, &first.style.link) {
                 out.push('[');
@@ -192,7 +193,8 @@ impl Inline {
                 continue;
             }
             let next = runs.first().map_or(after, |run| self.text[run.span.clone()].chars().next());
-            let (start, previous) = (out.len(), out.chars().next_back());
+            let start = out.len();
+            let previous = out.chars().next_back();
             self.write(inner, &open, next, escaper, out);
             // Inside a word, or next to other signs of their kind, the signs would be read as text.
             let is_edge = |c: Option<char>| c.is_none_or(|c| !c.is_alphanumeric() && !matches!(c, '*' | '~'));

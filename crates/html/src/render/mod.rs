@@ -128,7 +128,8 @@ impl<'a> Renderer<'a, '_> {
     }
 
     fn block(&mut self, node: Node<'a>) {
-        let (survey, holds) = (self.survey, self.survey[node]);
+        let survey = self.survey;
+        let holds = self.survey[node];
         let has_room = self.place == Place::Paragraph;
         match node.name() {
             _ if survey.is_listing(node) => self.listing(node),
@@ -165,7 +166,8 @@ impl<'a> Renderer<'a, '_> {
     /// A version that floats beside a signature comes first in the HTML, where it would end the section above.
     fn heading_after_badge(&self, node: Node<'a>) -> Option<Node<'a>> {
         let mut parts = self.survey.parts(node);
-        let (badge, heading) = (parts.next()?, parts.next()?);
+        let badge = parts.next()?;
+        let heading = parts.next()?;
         (badge.name() == "span" && heading.heading_level().is_some() && parts.next().is_none()).then_some(heading)
     }
 
@@ -180,17 +182,21 @@ impl<'a> Renderer<'a, '_> {
         let style = mem::take(&mut self.style);
         // The heading of a card is the label of the link around it.
         self.style.link.clone_from(&style.link);
-        (self.place, self.is_term) = (Place::Heading, true);
+        self.place = Place::Heading;
+        self.is_term = true;
         if self.is_signature(node) {
             self.code_span(node)
         } else {
             self.children(node)
         }
-        (self.place, self.is_term, self.style) = (Place::Paragraph, false, style);
+        self.place = Place::Paragraph;
+        self.is_term = false;
+        self.style = style;
         if !self.inline.is_empty() {
             let anchors = self.anchors.take_for_heading(self.inline.plain());
             let text = format!("{} {}{anchors}", "#".repeat(level), self.inline.take(Place::Heading));
-            (self.is_rule_due, self.is_at_start) = (false, true);
+            self.is_rule_due = false;
+            self.is_at_start = true;
             self.document.block(&text, MAX_BYTES);
         }
     }
@@ -226,7 +232,8 @@ impl<'a> Renderer<'a, '_> {
     /// Writes inside a quote or a list item.
     fn within(&mut self, marker: String, write: impl FnOnce(&mut Self)) {
         self.end_paragraph();
-        (self.is_rule_due, self.is_at_start) = (false, true);
+        self.is_rule_due = false;
+        self.is_at_start = true;
         self.document.open(marker);
         write(self);
         self.end_paragraph();

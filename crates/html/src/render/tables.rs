@@ -20,7 +20,8 @@ pub(super) struct Row<'a> {
 
 impl<'a> Renderer<'a, '_> {
     pub(super) fn table(&mut self, table: Node<'a>) {
-        let (survey, holds) = (self.survey, self.survey[table]);
+        let survey = self.survey;
+        let holds = self.survey[table];
         let rows = self.rows(table);
         let filled = |row: &Row<'_>| row.cells.iter().filter(|(_, cell)| !survey[*cell].is_empty()).count();
         let is_header = |row: &&Row<'_>| {
@@ -59,7 +60,8 @@ impl<'a> Renderer<'a, '_> {
             spanning.sort_by_key(|(column, ..)| *column);
             let above = spanning.clone();
             let mut above = above.iter().map(|(column, _, cell)| (*column, *cell)).peekable();
-            let (mut cells, mut column) = (Vec::new(), 0);
+            let mut cells = Vec::new();
+            let mut column = 0;
             for cell in node.children().filter(|cell| matches!(cell.name(), "td" | "th")) {
                 while let Some((start, taken)) = above.next_if(|(start, _)| *start <= column) {
                     cells.push((start, taken));
@@ -146,7 +148,8 @@ impl<'a> Renderer<'a, '_> {
         let style = mem::take(&mut self.style);
         self.place = Place::Cell;
         self.node(cell);
-        (self.place, self.style) = (Place::Paragraph, style);
+        self.place = Place::Paragraph;
+        self.style = style;
         let text = self.inline.take(Place::Cell);
         let unmarked =
             text.strip_prefix("**").and_then(|it| it.strip_suffix("**")).filter(|it| is_header && !it.contains('*'));

@@ -1,6 +1,3 @@
-use encoding_rs::{SHIFT_JIS, WINDOWS_1251};
-use forge_html::{Robots, decode};
-
 use crate::page;
 
 #[test]
@@ -26,31 +23,23 @@ fn links_in_the_text_are_absolute_and_run_no_script() {
 }
 
 #[test]
-fn the_head_is_read() {
-    let page = page(
-        "<meta http-equiv=Refresh content=\"0; URL='next.html?a=1'\"><link rel=canonical href=/c>\
-         <meta name=Description content=' Two\nlines '><meta name=robots content='NOINDEX,follow'>",
-    );
+fn a_refresh_in_the_head_is_read() {
+    let page = page("<meta http-equiv=Refresh content=\"0; URL='next.html?a=1'\">");
     assert_eq!(page.refresh.unwrap().as_str(), "https://example.org/guide/next.html?a=1");
-    assert_eq!(page.canonical.unwrap().as_str(), "https://example.org/c");
-    assert_eq!(page.description.unwrap(), "Two lines");
-    assert_eq!(page.robots, Robots { noindex: true, nofollow: false });
     assert_eq!(crate::page("<meta http-equiv=refresh content=30>").refresh, None);
 }
 
 #[test]
-fn bytes_are_decoded_by_the_best_evidence() {
-    let ends = |bytes: &[u8], header, text| assert!(decode(bytes, header).ends_with(text), "{}", decode(bytes, header));
-    ends(b"\xff\xfe\xe9\0", Some("koi8-r"), "é");
-    ends(b"<meta charset=koi8-r>\xa4", Some("\"ISO-8859-15\""), "€");
-    ends(b"<!-- <meta charset=koi8-r> --><META content='text/html; charset = iso-8859-15'>\xa4", None, "€");
-    ends(b"<?xml version='1.0' encoding='iso-8859-15'?>\xa4", Some("nonsense"), "€");
-    ends(b"<meta charset=iso-8859-15>\xa4", Some("utf-8"), "€");
-    ends("<meta charset=utf-16>é".as_bytes(), None, "é");
-    ends("é".as_bytes(), Some("iso-8859-1"), "é");
-    for (encoding, text) in
-        [(SHIFT_JIS, "窯の温度をゆっくり下げてください。"), (WINDOWS_1251, "Дайте печи медленно остыть.")]
-    {
-        ends(&encoding.encode(text).0, None, text);
+fn the_encoding_is_the_headers_then_the_pages_then_utf_8() {
+    for (html, header, expected) in [
+        ("<meta charset=koi8-r>", Some("\"ISO-8859-15\""), "ISO-8859-15"),
+        ("<!-- <meta charset=koi8-r> --><META content='text/html; charset = iso-8859-15'>", None, "ISO-8859-15"),
+        ("<?xml version='1.0' encoding='iso-8859-15'?>", Some("nonsense"), "ISO-8859-15"),
+        ("<meta charset=iso-8859-15>", Some("utf-8"), "UTF-8"),
+        ("<meta charset=utf-16>", None, "UTF-8"),
+        ("é", Some("iso-8859-1"), "windows-1252"),
+        ("<p>", None, "UTF-8"),
+    ] {
+        assert_eq!(forge_html::encoding(html.as_bytes(), header).name(), expected, "{html}");
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use forge_app::Context;
 use forge_app::consult::Provider;
-use forge_docs::okf::Workspace;
+use forge_app::docs::Library;
 use forge_hub::{Access, Origin, Via};
 use forge_store::{Home, Options};
 use rmcp::model::{
@@ -55,7 +55,7 @@ impl Config {
 }
 
 /// Serves until the client closes stdin or goes away. `docs` is what the `docs` toolset serves, if it is offered.
-pub fn serve_stdio(config: Config, docs: Option<Workspace>) -> io::Result<()> {
+pub fn serve_stdio(config: Config, docs: Option<Library>) -> io::Result<()> {
     let config = Arc::new(config);
     if config.toolsets.contains(&Toolset::Decisions) {
         let watched = config.clone();

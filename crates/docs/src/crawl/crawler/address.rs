@@ -1,8 +1,9 @@
 //! When two addresses are the same page, and which addresses are not worth a request.
 
+use forge_base::{Problem, budget};
 use url::{Position, Url};
 
-use crate::crawl::error::{Error, Result};
+use crate::Result;
 
 const MAX_BYTES: usize = 2000;
 /// A path that has one segment more often than this comes from a relative link that leads ever deeper.
@@ -11,12 +12,16 @@ const NOT_PAGES: &str = "7z apk avi avif bmp bz2 css deb dmg doc docx eot epub e
     msi ogg otf pdf png ppt pptx rar rpm svg tar tgz tif tiff ttf wasm wav webm webp whl woff woff2 xls xlsx xz zip zst";
 
 /// The address that a user gave, if a crawl can start there.
-pub fn start_address(text: &str) -> Result<Url> {
+pub(crate) fn start_address(text: &str) -> Result<Url> {
     let url = Url::parse(text.trim()).ok();
     if url.as_ref().is_some_and(|url| is_web(url) && has_credentials(url)) {
-        return Err(Error::Credentials);
+        let problem = Problem::new("the address holds a user name or password, which would end up in the bundle");
+        return Err(problem.with_hint("for a site behind a login, save its pages and use `forge docs import`"));
     }
-    url.and_then(normal).ok_or_else(|| Error::NotAnAddress(text.chars().take(200).collect()))
+    url.and_then(normal).ok_or_else(|| {
+        Problem::new(format!("`{}` is not an http or https address", budget::clip(text, 200)))
+            .with_hint("give the whole address, such as `https://example.org/docs/`")
+    })
 }
 
 /// Without the fragment, tracking parameters and doubled slashes. `None` for what no crawl follows.

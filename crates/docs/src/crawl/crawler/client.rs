@@ -10,10 +10,10 @@ use forge_net::ureq::http::{Response, Uri};
 use forge_net::ureq::{self, Agent, Body};
 use forge_net::{Guard, Network, Refusal};
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 use url::{Position, Url};
 
 use super::address;
-use super::ledger::Validators;
 use super::report::{Miss, MissKind};
 use super::robots::Robots;
 use crate::crawl::settings::Settings;
@@ -66,6 +66,24 @@ pub(super) struct Request<'a> {
     pub(super) max_mib: u64,
 }
 
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Validators {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) etag: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) last_modified: Option<String>,
+}
+
+impl Validators {
+    /// The headers that make a request conditional.
+    pub(super) fn conditions(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let headers = [("if-none-match", &self.etag), ("if-modified-since", &self.last_modified)].into_iter();
+        let is_sendable = |value: &&str| value.bytes().all(|byte| (b' '..=b'~').contains(&byte));
+        headers.filter_map(move |(name, value)| Some((name, value.as_deref().filter(is_sendable)?)))
+    }
+}
+
 pub(super) enum Reply {
     Document(Document),
     NotModified,
@@ -79,12 +97,12 @@ pub(super) struct Document {
 }
 
 /// A failed attempt, and whether another could go better.
-struct Setback {
+struct FailedAttempt {
     miss: Miss,
     may_pass: bool,
 }
 
-impl From<Miss> for Setback {
+impl From<Miss> for FailedAttempt {
     fn from(miss: Miss) -> Self {
         Self { miss, may_pass: false }
     }
@@ -116,7 +134,8 @@ impl<'a> Client<'a> {
     /// A file that is not a page, after the redirects that `may_follow` accepts.
     pub(super) fn file(&self, url: &Url, max_mib: u64, may_follow: &dyn Fn(&Url) -> bool) -> Result<Document, Miss> {
         let request = Request { validators: None, wants: &|_| true, max_mib };
-        let (mut at, mut time_left) = (url.clone(), self.page_time());
+        let mut at = url.clone();
+        let mut time_left = self.page_time();
         for _ in 0..=MAX_REDIRECTS {
             match self.get(&at, &request, &mut time_left)? {
                 Reply::Document(document) => return Ok(document),
@@ -129,27 +148,30 @@ impl<'a> Client<'a> {
 
     /// One address, tried again if that can help. Redirects are the caller's to follow.
     pub(super) fn get(&self, url: &Url, request: &Request<'_>, time_left: &mut Duration) -> Result<Reply, Miss> {
-        let (host, mut pauses) = (self.host(url), PAUSES.into_iter());
+        let host = self.host(url);
+        let mut pauses = PAUSES.into_iter();
         loop {
             host.await_turn().map_err(|reason| Miss::failed(url, reason))?;
             let start = Instant::now();
             let outcome = self.attempt(url, request, &host, *time_left);
             *time_left = time_left.saturating_sub(start.elapsed());
             match (outcome, pauses.next()) {
-                (Err(Setback { may_pass: true, .. }), Some(pause)) if !time_left.is_zero() => std::thread::sleep(pause),
-                (outcome, _) => return outcome.map_err(|setback| setback.miss),
+                (Err(FailedAttempt { may_pass: true, .. }), Some(pause)) if !time_left.is_zero() => {
+                    std::thread::sleep(pause)
+                }
+                (outcome, _) => return outcome.map_err(|failed| failed.miss),
             }
         }
     }
 
-    fn attempt(&self, url: &Url, request: &Request<'_>, host: &Host, time: Duration) -> Result<Reply, Setback> {
+    fn attempt(&self, url: &Url, request: &Request<'_>, host: &Host, time: Duration) -> Result<Reply, FailedAttempt> {
         let uri: Uri = url.as_str().parse().map_err(|_| Miss::skipped(url, "it is not a valid address"))?;
         let agent = self.agent(&uri).map_err(|reason| Miss::failed(url, reason))?;
         let mut call = agent.get(uri).config().timeout_global(Some(time)).build();
         for (name, value) in request.validators.into_iter().flat_map(Validators::conditions) {
             call = call.header(name, value);
         }
-        let response = call.call().map_err(|error| setback(url, &error))?;
+        let response = call.call().map_err(|error| failed_attempt(url, &error))?;
         let answer = || format!("the server answered {}", response.status()).replace(" <unknown status code>", "");
         match response.status().as_u16() {
             200 | 203 => Ok(Reply::Document(read(url, response, request)?)),
@@ -163,7 +185,10 @@ impl<'a> Client<'a> {
             408 | 429 | 500 | 502..=504 | 520.. => {
                 let wait = header(&response, "retry-after").and_then(|value| retry_after(&value));
                 let may_pass = wait.is_none_or(|wait| host.pause(wait));
-                Err(Setback { miss: Miss::failed(url, host.closed.get().cloned().unwrap_or_else(answer)), may_pass })
+                Err(FailedAttempt {
+                    miss: Miss::failed(url, host.closed.get().cloned().unwrap_or_else(answer)),
+                    may_pass,
+                })
             }
             400..500 => Err(Miss::new(MissKind::Denied, url, answer()).into()),
             _ => Err(Miss::failed(url, answer()).into()),
@@ -236,7 +261,7 @@ impl Host {
     }
 }
 
-fn read(url: &Url, response: Response<Body>, request: &Request<'_>) -> Result<Document, Setback> {
+fn read(url: &Url, response: Response<Body>, request: &Request<'_>) -> Result<Document, FailedAttempt> {
     let content_type = header(&response, "content-type").unwrap_or_default();
     if !(request.wants)(&content_type) {
         let kind: String = content_type.chars().take_while(|c| *c != ';').take(100).collect();
@@ -252,7 +277,7 @@ fn read(url: &Url, response: Response<Body>, request: &Request<'_>) -> Result<Do
     }
     let mut bytes = Vec::with_capacity(length as usize);
     let read = response.into_body().into_reader().take(limit + 1).read_to_end(&mut bytes);
-    read.map_err(|error| setback(url, &error.into()))?;
+    read.map_err(|error| failed_attempt(url, &error.into()))?;
     match encoding.as_str() {
         _ if bytes.len() as u64 > limit => return Err(too_large().into()),
         "gzip" | "x-gzip" => bytes = inflate(url, &bytes, request.max_mib)?,
@@ -267,7 +292,8 @@ fn read(url: &Url, response: Response<Body>, request: &Request<'_>) -> Result<Do
 }
 
 pub(super) fn inflate(url: &Url, packed: &[u8], max_mib: u64) -> Result<Vec<u8>, Miss> {
-    let (limit, mut bytes) = (max_mib << 20, Vec::new());
+    let limit = max_mib << 20;
+    let mut bytes = Vec::new();
     match MultiGzDecoder::new(packed).take(limit + 1).read_to_end(&mut bytes) {
         Ok(length) if length as u64 > limit => {
             Err(Miss::failed(url, format!("it unpacks to more than the limit of {max_mib} MiB")))
@@ -277,7 +303,7 @@ pub(super) fn inflate(url: &Url, packed: &[u8], max_mib: u64) -> Result<Vec<u8>,
     }
 }
 
-fn setback(url: &Url, error: &ureq::Error) -> Setback {
+fn failed_attempt(url: &Url, error: &ureq::Error) -> FailedAttempt {
     if let Some(refusal) = Refusal::of(error) {
         return Miss::failed(url, refusal.to_string()).with_hint(PRIVATE_HINT).into();
     }
@@ -286,7 +312,7 @@ fn setback(url: &Url, error: &ureq::Error) -> Setback {
         return miss.with_hint(forge_net::UNTRUSTED_HINT).into();
     }
     let may_pass = matches!(error, ureq::Error::Io(_) | ureq::Error::ConnectionFailed);
-    Setback { miss: miss.with_hint("check the address and your connection"), may_pass }
+    FailedAttempt { miss: miss.with_hint("check the address and your connection"), may_pass }
 }
 
 fn header(response: &Response<Body>, name: &str) -> Option<String> {

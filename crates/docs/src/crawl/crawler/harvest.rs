@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use url::Url;
 
 use super::frontier::{Frontier, Job};
-use super::ledger::{Entry, Lack, Ledger};
+use super::ledger::{Lack, Ledger, LedgerEntry};
 use super::report::{Miss, MissKind, Report};
 use super::scope::Scope;
 use super::visit::{Arrival, Visit, Visitor};
@@ -38,25 +38,24 @@ pub(super) struct Harvest<'a> {
 
 impl<'a> Harvest<'a> {
     pub(super) fn new(visitor: &'a Visitor<'a>, scope: &'a Scope, settings: &'a Settings) -> Self {
-        let (links, pages, numbers, texts, ledger, report) = Default::default();
         Self {
             visitor,
             scope,
             settings,
             frontier: Frontier::new(settings),
-            links,
-            pages,
-            numbers,
-            texts,
-            ledger,
-            report,
+            links: HashMap::new(),
+            pages: Vec::new(),
+            numbers: HashMap::new(),
+            texts: HashMap::new(),
+            ledger: Ledger::default(),
+            report: Report::default(),
         }
     }
 
     pub(super) fn take(&mut self, job: &Job, Visit { forwards, outcome }: Visit) {
         let mut hops = vec![job.url.clone()];
         for (url, entry) in forwards {
-            self.ledger.pages.insert(url.to_string(), Entry { links: Vec::new(), ..entry });
+            self.ledger.pages.insert(url.to_string(), LedgerEntry { links: Vec::new(), ..entry });
             hops.push(url);
         }
         let number = match outcome {
@@ -108,7 +107,9 @@ impl<'a> Harvest<'a> {
             return Some(number);
         }
         let text = (address::path_identity(&url), entry.text.clone());
-        let (twin, lack, cut_off) = (self.texts.get(&text).copied(), entry.lack, entry.cut_off.clone());
+        let twin = self.texts.get(&text).copied();
+        let lack = entry.lack;
+        let cut_off = entry.cut_off.clone();
         // The start page is read for its links, whatever the patterns say.
         let is_wanted = job.depth > 0 || self.scope.contains(&url) || self.scope.contains(&job.url);
         if page.is_none() && lack.is_none() && twin.is_none() && is_wanted {
@@ -158,11 +159,15 @@ impl<'a> Harvest<'a> {
         miss.kept = copy.is_some();
         self.report.add(miss);
 
-        let (copy, next) = (copy?, self.pages.len());
+        let copy = copy?;
+        let next = self.pages.len();
         // The way to it is needed again if the next crawl fails here too.
         for url in earlier.route(&job.url) {
             if let Some(forward) = earlier.entry(&url).and_then(|entry| entry.forward.clone()) {
-                self.ledger.pages.entry(url.into()).or_insert(Entry { forward: Some(forward), ..Entry::default() });
+                self.ledger
+                    .pages
+                    .entry(url.into())
+                    .or_insert(LedgerEntry { forward: Some(forward), ..LedgerEntry::default() });
             }
         }
         let identity = address::identity(copy.url());
@@ -179,7 +184,7 @@ impl<'a> Harvest<'a> {
     }
 
     /// Follows a page's links, and enters it in the ledger.
-    fn note(&mut self, url: &Url, mut entry: Entry, links: Vec<Url>, depth: usize) {
+    fn note(&mut self, url: &Url, mut entry: LedgerEntry, links: Vec<Url>, depth: usize) {
         let count = links.len();
         entry.links = links.into_iter().filter_map(|link| self.meet(link, depth + 1)).collect();
         // Without all its links, the next crawl has to download it.

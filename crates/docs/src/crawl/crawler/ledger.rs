@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::address;
-use super::client::MAX_REDIRECTS;
+use super::client::{MAX_REDIRECTS, Validators};
 use crate::okf::WebPage;
 
 const SCHEMA_VERSION: u64 = 1;
@@ -20,7 +20,7 @@ pub(crate) struct Ledger {
     forge_version: String,
     /// Most pages of a site have the same links, so each is spelt out once.
     pub(super) links: Vec<String>,
-    pub(super) pages: BTreeMap<String, Entry>,
+    pub(super) pages: BTreeMap<String, LedgerEntry>,
 }
 
 impl Default for Ledger {
@@ -41,7 +41,7 @@ impl Ledger {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
-pub(super) struct Entry {
+pub(super) struct LedgerEntry {
     #[serde(flatten)]
     pub(super) validators: Validators,
     /// Where it redirects, by its status or by a `<meta>`.
@@ -70,34 +70,16 @@ pub(super) enum Lack {
     Empty,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Validators {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) etag: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) last_modified: Option<String>,
-}
-
-impl Validators {
-    /// The headers that make a request conditional.
-    pub(super) fn conditions(&self) -> impl Iterator<Item = (&'static str, &str)> {
-        let headers = [("if-none-match", &self.etag), ("if-modified-since", &self.last_modified)].into_iter();
-        let is_sendable = |value: &&str| value.bytes().all(|byte| (b' '..=b'~').contains(&byte));
-        headers.filter_map(move |(name, value)| Some((name, value.as_deref().filter(is_sendable)?)))
-    }
-}
-
 /// The last crawl's ledger and bundle.
 #[derive(Default)]
-pub(crate) struct Earlier {
-    entries: BTreeMap<String, Entry>,
+pub(crate) struct PreviousCrawl {
+    entries: BTreeMap<String, LedgerEntry>,
     links: Vec<Option<Url>>,
     /// By identity.
     pages: HashMap<String, WebPage>,
 }
 
-impl Earlier {
+impl PreviousCrawl {
     /// `stored` has each page of the bundle with the digest of its file.
     pub(crate) fn new(ledger: Ledger, stored: Vec<(WebPage, String)>) -> Self {
         let sound = stored.iter().filter(|(page, _)| !page.has_lost_links());
@@ -116,11 +98,11 @@ impl Earlier {
         }
     }
 
-    pub(super) fn entry(&self, url: &Url) -> Option<&Entry> {
+    pub(super) fn entry(&self, url: &Url) -> Option<&LedgerEntry> {
         self.entries.get(url.as_str())
     }
 
-    pub(super) fn links_of(&self, entry: &Entry) -> Vec<Url> {
+    pub(super) fn links_of(&self, entry: &LedgerEntry) -> Vec<Url> {
         entry.links.iter().filter_map(|link| self.links.get(*link as usize)?.clone()).collect()
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::{HashSet, VecDeque};
 
+use forge_base::text::decode_lossy;
 use quick_xml::events::Event;
 use url::Url;
 
@@ -9,7 +10,8 @@ use super::address;
 use super::client::{self, Client, PAGE_MIB};
 use super::report::{Miss, MissKind};
 use super::scope::Scope;
-use crate::okf::{Content, WebPage};
+use crate::okf::WebPage;
+use crate::okf::convert::Format;
 
 const MAX_SITEMAPS: usize = 25;
 const SITEMAP_MIB: u64 = 25;
@@ -42,18 +44,21 @@ pub(super) fn find(client: &Client<'_>, scope: &Scope, wanted: usize) -> Listed 
     let in_scope = |url: Url| address::normal(url).filter(|url| scope.contains(url));
 
     let mut pages = Vec::new();
-    let guide = scope.places_for("llms.txt").into_iter().find_map(|url| {
-        WebPage::new(url.clone(), Content::Markdown { bytes: &fetch(&url, PAGE_MIB)?, charset: None }).ok()
-    });
+    let guide = scope
+        .locations_of("llms.txt")
+        .into_iter()
+        .find_map(|url| Some(WebPage::of_text(&url, Format::Markdown, &decode_lossy(&fetch(&url, PAGE_MIB)?))));
     pages.extend(guide.iter().flat_map(WebPage::links).cloned().filter_map(in_scope));
 
-    let guessed = scope.places_for("sitemap.xml");
+    let guessed = scope.locations_of("sitemap.xml");
     let mut sitemaps: VecDeque<Url> = guessed.iter().cloned().chain(client.sitemaps(&guessed[0])).collect();
-    let (mut read, mut near, mut far) = (HashSet::new(), Vec::new(), Vec::new());
+    let mut read = HashSet::new();
+    let mut near = Vec::new();
+    let mut far = Vec::new();
     while let Some(url) = sitemaps.pop_front().filter(|_| read.len() < MAX_SITEMAPS && near.len() < wanted) {
         let is_new = scope.is_on_origin(&url) && read.insert(url.clone());
         let Some(bytes) = is_new.then(|| fetch(&url, SITEMAP_MIB)).flatten() else { continue };
-        locations(&forge_base::text::decode_lossy(&bytes), |location, is_sitemap| match url.join(location) {
+        locations(&decode_lossy(&bytes), |location, is_sitemap| match url.join(location) {
             Ok(sitemap) if is_sitemap && sitemaps.len() < MAX_SITEMAPS => sitemaps.push_back(sitemap),
             Ok(page) if !is_sitemap => {
                 let list = if scope.is_near(&page) { &mut near } else { &mut far };
@@ -68,7 +73,8 @@ pub(super) fn find(client: &Client<'_>, scope: &Scope, wanted: usize) -> Listed 
 
 /// Calls `found` for each `<loc>` up to the first fault, saying whether it names a further sitemap.
 fn locations(xml: &str, mut found: impl FnMut(&str, bool)) {
-    let (mut reader, mut is_index) = (quick_xml::Reader::from_str(xml), false);
+    let mut reader = quick_xml::Reader::from_str(xml);
+    let mut is_index = false;
     loop {
         match reader.read_event() {
             Ok(Event::Start(tag)) if tag.name().as_ref() == "sitemapindex" => is_index = true,

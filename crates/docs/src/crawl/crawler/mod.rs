@@ -17,6 +17,7 @@ use std::sync::{Mutex, PoisonError};
 use std::thread;
 
 use client::Client;
+use forge_base::Problem;
 use frontier::Job;
 use harvest::Harvest;
 use jiff::Timestamp;
@@ -24,14 +25,14 @@ use scope::Scope;
 use url::Url;
 use visit::{Visit, Visitor};
 
-use crate::crawl::error::{Error, Result};
 use crate::crawl::settings::Settings;
-use crate::okf::{Edition, Mirror, WebPage};
+use crate::okf::{Edition, Mirror, Output, WebPage};
+use crate::{Progress, Result, Stage};
 
-pub use address::start_address;
+pub(crate) use address::start_address;
 pub use client::Access;
-pub(crate) use ledger::{Earlier, Ledger};
-pub use report::{Miss, MissKind, Progress, Report};
+pub(crate) use ledger::{Ledger, PreviousCrawl};
+pub use report::{Miss, Report};
 
 /// For a thread that converts pages: as much as the main thread has.
 pub(crate) const STACK_BYTES: usize = 8 << 20;
@@ -56,21 +57,37 @@ pub struct Crawled {
 
 impl Crawl<'_> {
     pub fn run(&self, progress: &dyn Fn(Progress)) -> Result<Crawled> {
-        self.run_after(&Earlier::default(), progress)
+        self.run_after(&PreviousCrawl::default(), progress)
+    }
+
+    /// Crawls, and writes the bundle. Without `now`, its timestamps are fixed.
+    pub fn write(
+        &self,
+        output: &Output,
+        title: &str,
+        now: Option<Timestamp>,
+        progress: &dyn Fn(Progress),
+    ) -> Result<Crawled> {
+        let mirror = Mirror::at(output)?;
+        let crawled = self.run(progress)?;
+        crawled.edition(&mirror, title, now).write(|_| Ok(()))?;
+        Ok(crawled)
     }
 
     /// Takes the pages that have not changed, or fail for now, from the `earlier` crawl.
-    pub(crate) fn run_after(&self, earlier: &Earlier, progress: &dyn Fn(Progress)) -> Result<Crawled> {
-        let (start, client) = (start_address(self.url)?, Client::new(self.access, self.settings));
+    pub(crate) fn run_after(&self, earlier: &PreviousCrawl, progress: &dyn Fn(Progress)) -> Result<Crawled> {
+        let start = start_address(self.url)?;
+        let client = Client::new(self.access, self.settings);
         let visitor = Visitor { client: &client, earlier };
-        progress(Progress { done: 0, total: 1 });
+        progress(Progress { stage: Stage::Crawling, done: 0, total: 1 });
         let first =
             visitor.visit(&start, true, &|next| !self.settings.same_origin || scope::is_same_site(&start, next));
         let scope = match &first.outcome {
             Ok(arrival) => Scope::new(&start, &arrival.url, self.settings),
-            Err(miss) => return Err(Error::Start(miss.clone())),
+            Err(miss) => return Err(miss.to_problem()),
         };
-        let (mut harvest, job) = (Harvest::new(&visitor, &scope, self.settings), Job { url: start, depth: 0 });
+        let mut harvest = Harvest::new(&visitor, &scope, self.settings);
+        let job = Job { url: start, depth: 0 };
         harvest.frontier.offer(job.clone());
         harvest.take(&job, first);
 
@@ -78,8 +95,10 @@ impl Crawl<'_> {
             let identity = address::identity(url);
             visitor.visit(url, true, &|next| scope.contains(next) || address::identity(next) == identity)
         };
-        let ((orders, queue), (deliver, visits)) = (mpsc::channel(), mpsc::channel());
-        let (queue, threads) = (Mutex::new(queue), self.settings.concurrency.get().min(MAX_CONCURRENCY));
+        let (orders, queue) = mpsc::channel();
+        let (deliver, visits) = mpsc::channel();
+        let queue = Mutex::new(queue);
+        let threads = self.settings.concurrency.get().min(MAX_CONCURRENCY);
         thread::scope(|scope| {
             // Owned here, so that the threads end with this closure.
             let mut dispatch = Dispatch { orders, visits, sent: 1, done: 1, lead: LEAD * threads };
@@ -92,14 +111,15 @@ impl Crawl<'_> {
             dispatch.drain(&mut harvest, progress);
             harvest.take_listings();
             dispatch.drain(&mut harvest, progress);
-            Ok::<_, Error>(())
+            Ok::<_, Problem>(())
         })?;
 
         let crawled = harvest.finish();
         match crawled.report.failed.first() {
             _ if crawled.report.fetched > 0 => Ok(crawled),
-            Some(miss) => Err(Error::Start(miss.clone())),
-            None => Err(Error::NoPages(job.url.into())),
+            Some(miss) => Err(miss.to_problem()),
+            None => Err(Problem::new(format!("no page that `{}` leads to could be kept", job.url))
+                .with_hint("`--include` and `--exclude` are matched against the whole address, as in `**/docs/**`")),
         }
     }
 }
@@ -118,7 +138,7 @@ impl Dispatch {
         let mut early = HashMap::new();
         while let Some(job) = harvest.frontier.jobs.get(self.done).cloned() {
             let jobs = &harvest.frontier.jobs;
-            progress(Progress { done: self.done, total: jobs.len() });
+            progress(Progress { stage: Stage::Crawling, done: self.done, total: jobs.len() });
             while self.sent < jobs.len().min(self.done + self.lead) {
                 self.orders.send((self.sent, jobs[self.sent].url.clone())).expect("the queue outlives the crawl");
                 self.sent += 1;
@@ -137,7 +157,7 @@ impl Dispatch {
 
 impl Crawled {
     /// The bundle of these pages. Without `now`, their timestamps are fixed.
-    pub fn edition<'a>(&self, mirror: &Mirror<'a>, title: &str, now: Option<Timestamp>) -> Edition<'a> {
+    pub(crate) fn edition<'a>(&self, mirror: &Mirror<'a>, title: &str, now: Option<Timestamp>) -> Edition<'a> {
         let find = |url: &Url| self.numbers.get(&address::identity(&address::normal(url.clone())?)).copied();
         mirror.edition(title, &self.pages, &find, now)
     }

@@ -1,5 +1,6 @@
 //! What a crawl tells of the pages that it did not get.
 
+use forge_base::Problem;
 use serde::Serialize;
 use url::Url;
 
@@ -45,6 +46,11 @@ impl Miss {
         Self { hint: Some(hint), ..self }
     }
 
+    /// The error of a crawl that this miss ends.
+    pub(super) fn to_problem(&self) -> Problem {
+        Problem { message: format!("cannot crawl `{}`: {}", self.url, self.reason), hint: self.hint.map(str::to_owned) }
+    }
+
     /// The same trouble, told of the address that led to it.
     pub(super) fn about(self, url: &Url) -> Self {
         Self { url: url.to_string(), ..self }
@@ -71,11 +77,4 @@ impl Report {
     pub(super) fn add(&mut self, miss: Miss) {
         if miss.kind == MissKind::Skipped { &mut self.skipped } else { &mut self.failed }.push(miss);
     }
-}
-
-#[derive(Clone, Copy)]
-pub struct Progress {
-    pub done: usize,
-    /// It grows as links are found.
-    pub total: usize,
 }

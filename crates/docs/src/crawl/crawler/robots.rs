@@ -22,10 +22,13 @@ pub(super) struct Robots {
 impl Robots {
     pub(super) fn parse(text: &str) -> Self {
         let mut groups: [Option<Self>; AGENTS.len()] = Default::default();
-        let (mut addressed, mut has_rules, mut sitemaps) = ([false; AGENTS.len()], false, Vec::new());
+        let mut addressed = [false; AGENTS.len()];
+        let mut has_rules = false;
+        let mut sitemaps = Vec::new();
         for line in text[..text.floor_char_boundary(MAX_BYTES)].lines() {
             let Some((key, value)) = line.split('#').next().and_then(|line| line.split_once(':')) else { continue };
-            let (key, value) = (key.trim().to_ascii_lowercase(), value.trim());
+            let key = key.trim().to_ascii_lowercase();
+            let value = value.trim();
             match key.as_str() {
                 "sitemap" => sitemaps.push(value.to_owned()),
                 "user-agent" => {

@@ -43,7 +43,7 @@ impl Scope {
     }
 
     /// Where a file of this name would be: under the start path, beside the start page, or at the root.
-    pub(super) fn places_for(&self, name: &str) -> Vec<Url> {
+    pub(super) fn locations_of(&self, name: &str) -> Vec<Url> {
         let paths = [format!("{}/{name}", self.folder), format!("./{name}"), format!("/{name}")];
         let mut places: Vec<Url> = paths.iter().filter_map(|path| self.start.join(path).ok()).collect();
         places.dedup();

@@ -2,57 +2,41 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use encoding_rs::{Encoding, UTF_8};
+use forge_base::text;
 use url::Url;
 
 use super::address;
 use super::client::{Client, Document, MAX_REDIRECTS, PAGE_MIB, Reply, Request};
-use super::ledger::{Earlier, Entry, Lack};
+use super::ledger::{Lack, LedgerEntry, PreviousCrawl};
 use super::report::Miss;
-use crate::okf::{Content, WebPage};
+use crate::okf::convert::Format;
+use crate::okf::{WebPage, files};
 
 const MAX_LINKS: usize = 20_000;
 /// A page with more text than this is worth keeping, even if a `<meta>` sends its readers on.
 const MAX_SIGNPOST_BYTES: usize = 1000;
+const ENCODING_HINT: &str = "the site must send UTF-8, or declare the encoding that it uses";
 
 pub(super) struct Visitor<'a> {
     pub(super) client: &'a Client<'a>,
-    pub(super) earlier: &'a Earlier,
+    pub(super) earlier: &'a PreviousCrawl,
 }
 
 pub(super) struct Visit {
     /// Each address that sent the visit on.
-    pub(super) forwards: Vec<(Url, Entry)>,
+    pub(super) forwards: Vec<(Url, LedgerEntry)>,
     pub(super) outcome: Result<Arrival, Miss>,
 }
 
 pub(super) struct Arrival {
     pub(super) url: Url,
     /// Its links are not set yet.
-    pub(super) entry: Entry,
+    pub(super) entry: LedgerEntry,
     pub(super) links: Vec<Url>,
     /// None if it lacks text, or if it was not downloaded and the bundle has no copy.
     pub(super) page: Option<WebPage>,
     pub(super) was_downloaded: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Format {
-    Html,
-    Markdown,
-    Text,
-}
-
-impl Format {
-    fn of(content_type: &str, url: &Url) -> Option<Self> {
-        let kind = content_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
-        let is_named_markdown = url.path().ends_with(".md") || url.path().ends_with(".mdx");
-        match kind.as_str() {
-            "" | "text/plain" | "application/octet-stream" if is_named_markdown => Some(Self::Markdown),
-            "" | "text/html" | "application/xhtml+xml" => Some(Self::Html),
-            "text/plain" => Some(Self::Text),
-            kind => kind.contains("markdown").then_some(Self::Markdown),
-        }
-    }
 }
 
 impl Visitor<'_> {
@@ -70,20 +54,23 @@ impl Visitor<'_> {
         url: &Url,
         is_conditional: bool,
         may_follow: &dyn Fn(&Url) -> bool,
-        forwards: &mut Vec<(Url, Entry)>,
+        forwards: &mut Vec<(Url, LedgerEntry)>,
     ) -> Result<Arrival, Miss> {
-        let (mut at, mut time_left) = (url.clone(), self.client.page_time());
+        let mut at = url.clone();
+        let mut time_left = self.client.page_time();
         loop {
             self.client.permit(&at)?;
             let known = self.earlier.entry(&at).filter(|_| is_conditional);
             let known = known.filter(|entry| entry.validators.conditions().next().is_some());
-            let wants = |content_type: &str| Format::of(content_type, &at).is_some();
+            let wants = |content_type: &str| format_of(content_type, &at).is_some();
             let request =
                 Request { validators: known.map(|entry| &entry.validators), wants: &wants, max_mib: PAGE_MIB };
             let arrival = match self.client.get(&at, &request, &mut time_left)? {
                 Reply::Document(document) => convert(at, document)?,
-                Reply::NotModified => self.recall(at, known.cloned().unwrap_or_default()),
-                Reply::Redirect(next) => self.recall(at, Entry { forward: Some(next.into()), ..Entry::default() }),
+                Reply::NotModified => self.unchanged(at, known.cloned().unwrap_or_default()),
+                Reply::Redirect(next) => {
+                    self.unchanged(at, LedgerEntry { forward: Some(next.into()), ..LedgerEntry::default() })
+                }
             };
             let Some(next) = arrival.entry.forward.as_ref().and_then(|next| Url::parse(next).ok()) else {
                 return Ok(arrival);
@@ -103,11 +90,11 @@ impl Visitor<'_> {
         }
     }
 
-    fn recall(&self, url: Url, entry: Entry) -> Arrival {
+    fn unchanged(&self, url: Url, entry: LedgerEntry) -> Arrival {
         let page = entry.file.as_ref().and_then(|_| self.earlier.page(&url)).cloned();
         Arrival {
             links: self.earlier.links_of(&entry),
-            entry: Entry { file: None, ..entry },
+            entry: LedgerEntry { file: None, ..entry },
             page,
             url,
             was_downloaded: false,
@@ -115,39 +102,53 @@ impl Visitor<'_> {
     }
 }
 
+fn format_of(content_type: &str, url: &Url) -> Option<Format> {
+    let kind = content_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
+    let markdown = if url.path().ends_with(".mdx") { Format::Mdx } else { Format::Markdown };
+    let is_named_markdown = url.path().ends_with(".md") || markdown == Format::Mdx;
+    match kind.as_str() {
+        "" | "text/plain" | "application/octet-stream" if is_named_markdown => Some(markdown),
+        "" | "text/html" | "application/xhtml+xml" => Some(Format::Html),
+        "text/plain" => Some(Format::Text),
+        kind => kind.contains("markdown").then_some(markdown),
+    }
+}
+
 fn convert(url: Url, Document { content_type, validators, bytes }: Document) -> Result<Arrival, Miss> {
     let parameters = content_type.to_ascii_lowercase();
     let charset = parameters.split_once("charset=").and_then(|(_, rest)| rest.split(';').next());
     let charset = charset.map(|label| label.trim_matches([' ', '"', '\'']));
-    let mut entry = Entry { validators, ..Entry::default() };
-    let mut page_of = |text: &[u8], content: Content<'_>| {
-        entry.text = Some(blake3::hash(text).to_hex()[..16].to_owned());
-        let page = (!text.trim_ascii().is_empty()).then(|| WebPage::new(url.clone(), content));
-        page.transpose().map_err(|reason| Miss::skipped(&url, reason))
+    let format = format_of(&content_type, &url).unwrap_or(Format::Html);
+    let decoded = if format == Format::Html {
+        let encoding = forge_html::encoding(&bytes, charset);
+        text::decode_as(&bytes, encoding).map(|decoded| decoded.text).map_err(|fault| fault.to_string())
+    } else {
+        files::decode(&bytes, charset.and_then(|label| Encoding::for_label(label.as_bytes())).unwrap_or(UTF_8))
     };
-    let (page, links) = match Format::of(&content_type, &url) {
-        Some(Format::Markdown) => {
-            let page = page_of(&bytes, Content::Markdown { bytes: &bytes, charset })?;
-            let links = page.iter().flat_map(WebPage::links).cloned().collect();
-            (page, links)
+    let mut text = decoded.map_err(|reason| Miss::failed(&url, reason).with_hint(ENCODING_HINT))?;
+
+    let mut entry = LedgerEntry { validators, ..LedgerEntry::default() };
+    let (page, links) = if format == Format::Html {
+        let html = forge_html::convert(&text, Some(&url));
+        let next = html.refresh.and_then(address::normal).filter(|next| *next != url);
+        if next.is_some() && html.markdown.len() <= MAX_SIGNPOST_BYTES {
+            entry.forward = next.map(String::from);
+            return Ok(Arrival { url, entry, links: Vec::new(), page: None, was_downloaded: true });
         }
-        Some(Format::Text) => (page_of(&bytes, Content::Text { bytes: &bytes, charset })?, Vec::new()),
-        Some(Format::Html) | None => {
-            let html = forge_html::convert(&forge_html::decode(&bytes, charset), Some(&url));
-            let next = html.refresh.and_then(address::normal).filter(|next| *next != url);
-            if next.is_some() && html.markdown.len() <= MAX_SIGNPOST_BYTES {
-                entry.forward = next.map(String::from);
-                (None, Vec::new())
-            } else {
-                let text = if html.needs_scripts { "" } else { &html.markdown };
-                let page = page_of(text.as_bytes(), Content::Html { title: html.title, markdown: text })?;
-                entry.cut_off = html.cut_off.map(|limit| limit.to_string());
-                entry.lack = html.needs_scripts.then_some(Lack::NeedsScripts);
-                (page, html.links.into_iter().chain(next).collect())
-            }
-        }
+        entry.cut_off = html.cut_off.map(|limit| limit.to_string());
+        entry.lack = html.needs_scripts.then_some(Lack::NeedsScripts);
+        text = if html.needs_scripts { String::new() } else { html.markdown };
+        (WebPage::of_html(&url, html.title, &text), html.links.into_iter().chain(next).collect())
+    } else {
+        let page = WebPage::of_text(&url, format, &text);
+        let links: Vec<Url> = page.links().cloned().collect();
+        (page, links)
     };
-    entry.lack = entry.lack.or((page.is_none() && entry.forward.is_none()).then_some(Lack::Empty));
+    entry.text = Some(blake3::hash(text.as_bytes()).to_hex()[..16].to_owned());
+    if text.trim_ascii().is_empty() {
+        entry.lack.get_or_insert(Lack::Empty);
+    }
+    let page = entry.lack.is_none().then_some(page);
     let links = links.into_iter().filter_map(address::normal).take(MAX_LINKS).collect();
     Ok(Arrival { url, entry, links, page, was_downloaded: true })
 }

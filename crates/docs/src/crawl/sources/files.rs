@@ -1,18 +1,18 @@
 //! `source.json` and `state.json`, key for key as OKFy has them.
 
 use std::path::{Component, Path, PathBuf};
+use std::time::Duration;
 
 use forge_base::files::{Fault, read_file, replace_file};
-use forge_base::{Hint, text, time};
+use forge_base::{Problem, text, time};
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::Status;
-use crate::crawl::error::{Error, Result};
+use crate::Result;
 use crate::crawl::settings::{Policy, Settings};
-use crate::okf::Summary;
+use crate::okf::{Summary, files_in_locale_order};
 
 pub(super) const MANIFEST: &str = "source.json";
 pub(super) const STATE: &str = "state.json";
@@ -34,7 +34,7 @@ pub struct Manifest {
     source: Seed,
     pub crawl: Settings,
     pub refresh: Policy,
-    pub(super) bundle: BundlePlace,
+    pub(super) bundle: BundleLocation,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -44,7 +44,7 @@ struct Seed {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct BundlePlace {
+pub(super) struct BundleLocation {
     pub(super) dir: PathBuf,
 }
 
@@ -67,12 +67,17 @@ impl Manifest {
             source: Seed { seed_url: seed.to_owned() },
             crawl,
             refresh,
-            bundle: BundlePlace { dir: bundle },
+            bundle: BundleLocation { dir: bundle },
         }
     }
 
     pub fn seed_url(&self) -> &str {
         &self.source.seed_url
+    }
+
+    /// The age at which the source is stale, unless `given` overrides it.
+    pub(super) fn max_age(&self, given: Option<Duration>) -> Duration {
+        given.unwrap_or(Duration::from_secs(self.refresh.max_age_seconds))
     }
 
     pub(super) fn check(&self, folder_name: &str) -> Result<(), &'static str> {
@@ -90,7 +95,20 @@ impl Manifest {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// The worst first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Status {
+    Failed,
+    #[default]
+    Missing,
+    Refreshing,
+    Stale,
+    Fresh,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct State {
     schema_version: u64,
@@ -109,21 +127,10 @@ pub(super) struct State {
     others: Map<String, Value>,
 }
 
-impl Default for State {
-    fn default() -> Self {
-        Self {
-            schema_version: SCHEMA_VERSION,
-            status: Status::Missing,
-            last_checked_at: None,
-            last_refresh_started_at: None,
-            last_refresh_completed_at: None,
-            last_successful_refresh_at: None,
-            next_refresh_allowed_at: None,
-            refresh_in_progress: false,
-            last_error: None,
-            bundle: None,
-            others: Map::new(),
-        }
+impl State {
+    pub(super) fn save(mut self, folder: &Path) -> Result<()> {
+        self.schema_version = SCHEMA_VERSION;
+        write(&folder.join(STATE), &self)
     }
 }
 
@@ -139,7 +146,7 @@ pub(super) struct Figures {
 impl Figures {
     pub(super) fn of(bundle: &Path, summary: &Summary) -> Result<Self> {
         let mut hash = ring::digest::Context::new(&ring::digest::SHA256);
-        for path in crate::okf::files_in_locale_order(bundle)? {
+        for path in files_in_locale_order(bundle)? {
             let bytes = fs_err::read(bundle.join(&path))?;
             hash.update(format!("{}:{path}\0{}:", path.encode_utf16().count(), bytes.len()).as_bytes());
             hash.update(&bytes);
@@ -172,33 +179,40 @@ pub struct Failure {
     pub hint: Option<String>,
 }
 
-impl Failure {
-    pub fn of(error: &Error) -> Self {
-        Self { message: error.to_string(), hint: error.hint(), ..Self::default() }
+impl From<&Problem> for Failure {
+    fn from(problem: &Problem) -> Self {
+        Self { message: problem.message.clone(), hint: problem.hint.clone(), ..Self::default() }
     }
 }
 
 /// `None` if there is no such file.
-pub(super) fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+pub(super) fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, Fault> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Versioned {
         schema_version: u64,
     }
-    let unreadable = |fault| Error::Unreadable { path: path.to_owned(), fault };
-    let malformed = |error: serde_json::Error| unreadable(Fault::Other(error.to_string()));
-    let Some(bytes) = read_file(path).map_err(unreadable)? else { return Ok(None) };
-    let text = text::decode_lossy(&bytes);
+    let malformed = |error: serde_json::Error| Fault::Other(error.to_string());
+    let Some(bytes) = read_file(path)? else { return Ok(None) };
+    let text = text::decode(&bytes)?.text;
     match serde_json::from_str::<Versioned>(&text).map_err(malformed)?.schema_version {
         SCHEMA_VERSION => serde_json::from_str(&text).map_err(malformed),
-        found => Err(unreadable(Fault::Version { found: found.to_string(), known: SCHEMA_VERSION })),
+        found => Err(Fault::Version { found: found.to_string(), known: SCHEMA_VERSION }),
     }
+}
+
+pub(super) fn unreadable(path: &Path, fault: Fault) -> Problem {
+    let hint = match fault {
+        Fault::Version { .. } => "upgrade Forge",
+        _ => "mend the file, or replace the source with `forge docs add --force`",
+    };
+    Problem::new(format!("cannot read `{}`: {fault}", path.display())).with_hint(hint)
 }
 
 /// As [`read`], for a file that a refresh can make anew: a damaged one counts as absent, but a newer one is refused.
 pub(super) fn read_or_default<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
     match read(path) {
-        Err(error @ Error::Unreadable { fault: Fault::Version { .. }, .. }) => Err(error),
+        Err(fault @ Fault::Version { .. }) => Err(unreadable(path, fault)),
         other => Ok(other.ok().flatten().unwrap_or_default()),
     }
 }

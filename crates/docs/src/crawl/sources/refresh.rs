@@ -5,17 +5,18 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use forge_base::files::replace_file;
-use forge_base::time;
+use forge_base::lock::Lock;
+use forge_base::{Problem, time};
 use fs_err as fs;
 use jiff::Timestamp;
 use serde::Serialize;
 
 use super::files::{self, Failure, Figures, Manifest, State};
-use super::{Lock, Sources, Status, Website};
-use crate::crawl::crawler::{Access, Crawl, Earlier, Ledger, Progress, Report, start_address};
-use crate::crawl::error::{Error, Result};
+use super::{Sources, Status, Website};
+use crate::crawl::crawler::{Access, Crawl, Ledger, PreviousCrawl, Report, start_address};
 use crate::crawl::settings::{Policy, Settings};
-use crate::okf::{Mirror, Output, WebPage};
+use crate::okf::{self, Mirror, Output, WebPage};
+use crate::{Progress, Result};
 
 /// Forge's own file beside OKFy's: what makes the next crawl's requests conditional.
 const LEDGER: &str = "forge-pages.json";
@@ -33,19 +34,11 @@ pub struct Refresh<'a> {
     pub dry_run: bool,
 }
 
-impl<'a> Refresh<'a> {
-    pub fn new(access: &'a Access, clock: &'a dyn Fn() -> Timestamp, progress: &'a dyn Fn(Progress)) -> Self {
-        Self { access, clock, progress, force: false, dry_run: false }
-    }
-}
-
-pub struct Registration<'a> {
-    pub name: &'a str,
-    pub url: &'a str,
+pub struct Registration {
+    pub name: String,
+    pub url: String,
     pub settings: Settings,
     pub policy: Policy,
-    /// Where the bundle goes, instead of the source's folder.
-    pub output: Option<Output>,
 }
 
 pub struct Update {
@@ -65,24 +58,28 @@ pub struct Changes {
 }
 
 impl Sources {
-    /// Registers a website and crawls it. The inner error is that of the crawl.
+    /// Registers a website and crawls it, into `output` or else the source's folder. The inner error is the crawl's.
     ///
     /// A new source stays registered even so. One that `force` would have replaced stays as it was.
-    pub fn add(&self, new: Registration<'_>, refresh: &Refresh<'_>) -> Result<(Website, Result<Update>)> {
-        let (website, url) = (self.place_for(new.name)?, start_address(new.url)?);
-        let is_registered = || website.folder.join(files::MANIFEST).exists();
-        let refuse_existing =
-            || if is_registered() && !refresh.force { Err(Error::Exists(website.name.clone())) } else { Ok(()) };
-        refuse_existing()?;
-        let bundle = match &new.output {
+    pub fn add(
+        &self,
+        new: &Registration,
+        output: Option<&Output>,
+        refresh: &Refresh<'_>,
+    ) -> Result<(Website, Result<Update>)> {
+        let website = self.website(&new.name)?;
+        let url = start_address(&new.url)?;
+        website.refuse_existing(refresh.force)?;
+        let bundle = match output {
             Some(output) => Mirror::at(output)?.folder().to_owned(),
             None => PathBuf::from(files::BUNDLE),
         };
-        let mut manifest = Manifest::new(new.name, url.as_str(), new.settings, new.policy, bundle, (refresh.clock)());
+        let mut manifest =
+            Manifest::new(&new.name, url.as_str(), new.settings.clone(), new.policy, bundle, (refresh.clock)());
         fs::create_dir_all(&website.folder)?;
-        let lock = Lock::acquire(&website)?;
-        refuse_existing()?;
-        let update = if is_registered() {
+        let lock = website.lock()?;
+        website.refuse_existing(refresh.force)?;
+        let update = if website.is_registered() {
             website.replace(&lock, &mut manifest, refresh)
         } else {
             files::write(&website.folder.join(files::MANIFEST), &manifest)?;
@@ -93,27 +90,47 @@ impl Sources {
 }
 
 impl Website {
-    /// Crawls the site again. A failure leaves the bundle as it was, and is noted in the state.
-    pub fn refresh(&self, refresh: &Refresh<'_>) -> Result<Update> {
+    /// Crawls the site again; `None` if another process is doing so. A failure leaves the bundle as it was, and is
+    /// noted in the state.
+    pub fn refresh(&self, refresh: &Refresh<'_>) -> Result<Option<Update>> {
         if refresh.dry_run {
-            return Ok(self.crawl(&self.manifest()?, refresh)?.0);
+            return Ok(Some(self.crawl(&self.manifest()?, refresh)?.0));
         }
-        self.refresh_locked(&Lock::acquire(self)?, &self.manifest()?, refresh)
+        let Some(lock) = self.try_lock()? else { return Ok(None) };
+        self.refresh_locked(&lock, &self.manifest()?, refresh).map(Some)
     }
 
     pub(super) fn refresh_locked(&self, _: &Lock, manifest: &Manifest, refresh: &Refresh<'_>) -> Result<Update> {
-        let (path, started) = (self.folder.join(files::STATE), (refresh.clock)());
-        let mut state: State = files::read_or_default(&path)?;
-        (state.status, state.refresh_in_progress) = (Status::Refreshing, true);
+        let started = (refresh.clock)();
+        let mut state: State = files::read_or_default(&self.folder.join(files::STATE))?;
+        state.status = Status::Refreshing;
+        state.refresh_in_progress = true;
         state.last_refresh_started_at = Some(time::format(started));
-        files::write(&path, &state)?;
-        let outcome = self.clear_leftovers(manifest).and_then(|()| self.crawl(manifest, refresh));
+        state.clone().save(&self.folder)?;
+        let outcome = self.crawl(manifest, refresh);
         self.conclude(state, manifest, started, (refresh.clock)(), outcome)
+    }
+
+    fn is_registered(&self) -> bool {
+        self.folder.join(files::MANIFEST).exists()
+    }
+
+    fn refuse_existing(&self, force: bool) -> Result<()> {
+        if force || !self.is_registered() {
+            return Ok(());
+        }
+        let hint = match self.bundle().is_dir() {
+            true => format!("`--force` replaces it, and `forge docs update {}` refreshes it", self.name),
+            // `update` would only repeat the crawl that failed.
+            false => "it has no pages; add `--force` to replace it".to_owned(),
+        };
+        Err(Problem::new(format!("there is already a source `{}`", self.name)).with_hint(hint))
     }
 
     /// Writes the new manifest only once its bundle is in place.
     fn replace(&self, _: &Lock, manifest: &mut Manifest, refresh: &Refresh<'_>) -> Result<Update> {
-        let (started, old_bundle) = ((refresh.clock)(), self.bundle());
+        let started = (refresh.clock)();
+        let old_bundle = self.bundle();
         let outcome = self.crawl(manifest, refresh)?;
         if let Ok(old) = self.manifest() {
             manifest.created_at = old.created_at;
@@ -138,41 +155,55 @@ impl Website {
         let interval = Duration::from_secs(manifest.refresh.min_interval_seconds.min(MAX_INTERVAL_SECONDS));
         let ended = Some(time::format(now));
         state.next_refresh_allowed_at = started.checked_add(interval).ok().map(time::format);
-        (state.last_refresh_started_at, state.refresh_in_progress) = (Some(time::format(started)), false);
-        (state.last_checked_at, state.last_refresh_completed_at) = (ended.clone(), ended.clone());
+        state.last_refresh_started_at = Some(time::format(started));
+        state.last_refresh_completed_at = ended.clone();
+        state.last_checked_at = ended.clone();
+        state.refresh_in_progress = false;
         match &outcome {
             Ok((_, figures)) => {
-                (state.last_successful_refresh_at, state.last_error, state.bundle) = (ended, None, figures.clone());
+                state.status = Status::Fresh;
+                state.last_successful_refresh_at = ended;
+                state.last_error = None;
+                state.bundle = figures.clone();
             }
-            Err(error) => {
-                let (source_name, seed_url) = (Some(self.name.clone()), Some(manifest.seed_url().to_owned()));
-                state.last_error = Some(Failure { source_name, seed_url, occurred_at: ended, ..Failure::of(error) });
+            Err(problem) => {
+                state.status = Status::Failed;
+                state.last_error = Some(Failure {
+                    source_name: Some(self.name.clone()),
+                    seed_url: Some(manifest.seed_url().to_owned()),
+                    occurred_at: ended,
+                    ..problem.into()
+                });
             }
         }
-        state.status = if outcome.is_ok() { Status::Fresh } else { Status::Failed };
-        let saved = files::write(&self.folder.join(files::STATE), &state);
+        let saved = state.save(&self.folder);
         outcome.and_then(|(update, _)| saved.map(|()| update))
     }
 
     /// The figures are those of the installed bundle, so a dry run has none.
     fn crawl(&self, manifest: &Manifest, refresh: &Refresh<'_>) -> Result<(Update, Option<Figures>)> {
+        let name = &self.name;
         let output = self.output(manifest);
         let mirror = Mirror::at(&output)?;
         let stored = mirror.pages();
         if stored.is_empty() && manifest.bundle.dir.is_absolute() && !mirror.is_empty() && !refresh.force {
-            return Err(Error::Occupied { name: self.name.clone(), folder: output.folder.clone() });
+            let message = format!("`{}` holds files that are not the bundle of `{name}`", output.folder.display());
+            return Err(Problem::new(message).with_hint(format!("`forge docs update {name} --force` replaces them")));
         }
         let mut before: BTreeMap<String, String> =
             stored.iter().map(|(page, digest)| (page.url().to_string(), digest.clone())).collect();
         let old_concept_count = stored.len();
-        let earlier = Earlier::new(files::read_or_default(&self.folder.join(LEDGER))?, stored);
+        let earlier = PreviousCrawl::new(files::read_or_default(&self.folder.join(LEDGER))?, stored);
 
         let crawl = Crawl { url: manifest.seed_url(), settings: &manifest.crawl, access: refresh.access };
         let mut crawled = crawl.run_after(&earlier, refresh.progress)?;
         drop(earlier);
-        let (old, new) = (old_concept_count.min(manifest.crawl.max_pages.get()), crawled.pages.len());
+        let old = old_concept_count.min(manifest.crawl.max_pages.get());
+        let new = crawled.pages.len();
         if 2 * new < old && !refresh.force {
-            return Err(Error::Shrunk { name: self.name.clone(), old, new });
+            let problem =
+                Problem::new(format!("the site now gives only {new} of {old} pages, so the old bundle is kept"));
+            return Err(problem.with_hint(format!("if the site did shrink, run `forge docs update {name} --force`")));
         }
 
         let edition = crawled.edition(&mirror, &self.name, Some((refresh.clock)()));
@@ -181,7 +212,8 @@ impl Website {
         for (url, digest) in pages.iter().zip(&edition.digests) {
             match before.remove(url) {
                 None => changes.added.push(url.clone()),
-                Some(old) => changes.changed.extend((old != *digest).then(|| url.clone())),
+                Some(old) if old != *digest => changes.changed.push(url.clone()),
+                Some(_) => {}
             }
         }
         changes.removed = before.into_keys().collect();
@@ -211,31 +243,16 @@ impl Website {
     }
 
     fn save(&self, ledger: &Ledger) -> Result<()> {
-        let (path, bytes) = (self.folder.join(LEDGER), serde_json::to_vec(ledger).map_err(std::io::Error::other)?);
+        let path = self.folder.join(LEDGER);
+        let bytes = serde_json::to_vec(ledger).map_err(std::io::Error::other)?;
         if std::fs::read(&path).is_ok_and(|saved| saved == bytes) { Ok(()) } else { Ok(replace_file(&path, &bytes)?) }
-    }
-
-    /// After OKFy was killed during a refresh: puts its backup back if the bundle is gone, and removes the rest.
-    fn clear_leftovers(&self, manifest: &Manifest) -> Result<()> {
-        let bundle = self.bundle_by(Some(manifest));
-        for path in fs::read_dir(&self.folder)?.flatten().map(|entry| entry.path()).filter(|path| *path != bundle) {
-            let is = |prefix: &str| {
-                path.is_dir() && path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(prefix))
-            };
-            if is("bundle.backup-") && !bundle.exists() {
-                fs::rename(&path, &bundle)?;
-            } else if is("bundle.backup-") || is("bundle.tmp-") {
-                fs::remove_dir_all(&path)?;
-            }
-        }
-        Ok(())
     }
 }
 
 fn approve(bundle: &Path) -> Result<Figures> {
-    let summary = crate::okf::validate(bundle);
-    match summary.issues.first().filter(|_| !summary.is_valid()) {
-        Some(issue) => Err(Error::Invalid(format!("{}: {}", issue.path.as_deref().unwrap_or("."), issue.message))),
+    let summary = okf::validate(bundle);
+    match summary.first_error() {
+        Some(error) => Err(Problem::new(format!("the new bundle is not valid, so it was not installed: {error}"))),
         None => Figures::of(bundle, &summary),
     }
 }

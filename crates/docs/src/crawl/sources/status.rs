@@ -5,38 +5,16 @@ use std::time::Duration;
 
 use forge_base::time;
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::files::{self, Failure, Figures, State};
-use super::{Lock, Website};
-use crate::crawl::error::Result;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Status {
-    Missing,
-    Refreshing,
-    Failed,
-    Stale,
-    Fresh,
-}
-
-impl Status {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Missing => "missing",
-            Self::Refreshing => "refreshing",
-            Self::Failed => "failed",
-            Self::Stale => "stale",
-            Self::Fresh => "fresh",
-        }
-    }
-}
+use super::Website;
+use super::files::{self, Failure, Figures, State, Status};
+use crate::{Result, okf};
 
 /// A source as `sources --json` lists it.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Row {
+pub struct Overview {
     pub name: String,
     pub kind: &'static str,
     pub seed_url: Option<String>,
@@ -76,50 +54,53 @@ impl State {
 
 impl Website {
     /// The source as its files describe it; the bundle is not read. `max_age` overrides the manifest's.
-    pub fn row(&self, now: Timestamp, max_age: Option<Duration>) -> Row {
-        self.row_from(self.state(), now, max_age)
+    pub fn overview(&self, now: Timestamp, max_age: Option<Duration>) -> Overview {
+        self.overview_from(self.state(), now, max_age)
     }
 
-    /// As [`Self::row`], but validates the bundle and saves the status. Fails if the source's files cannot be read.
-    pub fn check(&self, now: Timestamp, max_age: Option<Duration>) -> Result<Row> {
-        let (manifest, before) = (self.manifest()?, self.state()?);
+    /// As [`Self::overview`], but validates the bundle and saves the status. Fails if the source's files cannot be read.
+    pub fn check(&self, now: Timestamp, max_age: Option<Duration>) -> Result<Overview> {
+        let manifest = self.manifest()?;
+        let before = self.state()?;
         let bundle = self.bundle_by(Some(&manifest));
-        let figures = bundle.is_dir().then(|| Figures::of(&bundle, &crate::okf::validate(&bundle)));
+        let figures = bundle.is_dir().then(|| Figures::of(&bundle, &okf::validate(&bundle)));
         // A refresh that runs, or ran meanwhile, knows better. A home that cannot be written is still checked.
-        let lock = (!Lock::is_held(self)).then(|| Lock::acquire(self).ok()).flatten();
+        let lock = if self.is_locked() { None } else { self.try_lock().unwrap_or_default() };
+        let is_refreshing = lock.is_none() && self.is_locked();
         let mut state = self.state()?;
-        if !(lock.is_none() && Lock::is_held(self))
-            && state.last_refresh_completed_at == before.last_refresh_completed_at
-        {
+        if !is_refreshing && state.last_refresh_completed_at == before.last_refresh_completed_at {
             state.bundle = figures.transpose()?;
         }
         if let Some(_lock) = lock {
-            let max_age = max_age.unwrap_or(Duration::from_secs(manifest.refresh.max_age_seconds));
-            state.status = state.status_at(now, &bundle, max_age);
-            (state.last_checked_at, state.refresh_in_progress) = (Some(time::format(now)), false);
-            files::write(&self.folder.join(files::STATE), &state)?;
+            state.status = state.status_at(now, &bundle, manifest.max_age(max_age));
+            state.last_checked_at = Some(time::format(now));
+            state.refresh_in_progress = false;
+            state.clone().save(&self.folder)?;
         }
-        Ok(self.row_from(Ok(state), now, max_age))
+        Ok(self.overview_from(Ok(state), now, max_age))
     }
 
     pub(super) fn state(&self) -> Result<State> {
-        Ok(files::read(&self.folder.join(files::STATE))?.unwrap_or_default())
+        let path = self.folder.join(files::STATE);
+        Ok(files::read(&path).map_err(|fault| files::unreadable(&path, fault))?.unwrap_or_default())
     }
 
-    fn row_from(&self, state: Result<State>, now: Timestamp, max_age: Option<Duration>) -> Row {
+    fn overview_from(&self, state: Result<State>, now: Timestamp, max_age: Option<Duration>) -> Overview {
         let manifest = self.manifest();
-        let fault = manifest.as_ref().err().or(state.as_ref().err()).map(Failure::of);
-        let (manifest, state) = (manifest.ok(), state.unwrap_or_default());
-        let (bundle, is_refreshing) = (self.bundle_by(manifest.as_ref()), Lock::is_held(self));
-        let own_max_age = manifest.as_ref().map(|manifest| Duration::from_secs(manifest.refresh.max_age_seconds));
-        let status = match state.status_at(now, &bundle, max_age.or(own_max_age).unwrap_or_default()) {
+        let fault = manifest.as_ref().err().or(state.as_ref().err()).map(Failure::from);
+        let manifest = manifest.ok();
+        let state = state.unwrap_or_default();
+        let bundle = self.bundle_by(manifest.as_ref());
+        let is_refreshing = self.is_locked();
+        let max_age = manifest.as_ref().map(|manifest| manifest.max_age(max_age)).unwrap_or_default();
+        let status = match state.status_at(now, &bundle, max_age) {
             _ if fault.is_some() => Status::Failed,
             Status::Missing => Status::Missing,
             _ if is_refreshing => Status::Refreshing,
             status => status,
         };
         let figures = state.bundle.filter(|_| status != Status::Missing);
-        Row {
+        Overview {
             name: self.name.clone(),
             kind: files::KIND,
             seed_url: manifest.map(|manifest| manifest.seed_url().to_owned()),

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use forge_base::budget;
 
 use crate::okf::markdown::{BlockKind, Scan, obsidian};
+use crate::okf::paths;
 
 const DESCRIPTION_CHARS: usize = 180;
 const KIND_CHARS: usize = 2000;
@@ -22,7 +23,7 @@ pub(crate) fn title_from_name(name: &str) -> String {
         chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect::<String>()
     };
     let words: Vec<String> = name.split(['-', '_', ' ']).filter(|word| !word.is_empty()).map(capitalised).collect();
-    if words.is_empty() { "Untitled".to_owned() } else { crate::okf::paths::composed(&words.join(" ")) }
+    if words.is_empty() { "Untitled".to_owned() } else { paths::composed(&words.join(" ")) }
 }
 
 pub(super) fn kind(title: &str, source: &str, body: &str) -> &'static str {
@@ -61,19 +62,15 @@ fn without_marker(text: &str) -> &str {
 /// The tags that the author wrote, then a few words of the path and the first headings.
 pub(super) fn tags(written: impl Iterator<Item = String>, source: &str, title: &str, scan: &Scan) -> Vec<String> {
     let headings = scan.headings.iter().take(3).map(|heading| heading.text.as_str());
-    let text =
-        [crate::okf::paths::without_extension(source), title].into_iter().chain(headings).collect::<Vec<_>>().join(" ");
+    let text = [paths::without_extension(source), title].into_iter().chain(headings).collect::<Vec<_>>().join(" ");
     let is_telling = |word: &String| {
         word.is_ascii()
             && (3..=24).contains(&word.len())
             && !["html", "markdown", "index", "docs", "page", "guide"].contains(&word.as_str())
     };
-    let words = crate::okf::paths::composed(&text)
-        .split(|c: char| !c.is_alphanumeric())
-        .map(str::to_lowercase)
-        .collect::<Vec<_>>();
+    let words = paths::composed(&text).split(|c: char| !c.is_alphanumeric()).map(str::to_lowercase).collect::<Vec<_>>();
     let inferred = distinct(words.into_iter().filter(is_telling)).take(INFERRED_TAGS);
-    let written = written.map(|tag| crate::okf::paths::composed(tag.trim_start_matches('#')).to_lowercase());
+    let written = written.map(|tag| paths::composed(tag.trim_start_matches('#')).to_lowercase());
     distinct(written.filter(|tag| !tag.is_empty()).chain(inferred)).collect()
 }
 

@@ -79,7 +79,9 @@ impl<'a> Converter<'a> {
 
     /// A statement runs to the first blank line outside brackets.
     fn skip_module_code(&mut self) {
-        let (mut depth, mut length, mut first_gap) = (0_isize, 0, None);
+        let mut depth = 0_isize;
+        let mut length = 0;
+        let mut first_gap = None;
         for line in self.rest.split_inclusive('\n').take(2000) {
             if line.trim().is_empty() {
                 first_gap.get_or_insert(length);
@@ -97,7 +99,8 @@ impl<'a> Converter<'a> {
 
     /// Converts up to the end of the line, or further where a tag or a comment runs on.
     fn take_prose(&mut self, margin: &str) {
-        let (mut text, mut had_component) = (String::new(), false);
+        let mut text = String::new();
+        let mut had_component = false;
         loop {
             let plain = self.rest.find(['\n', '\\', '`', '<', '{']).unwrap_or(self.rest.len());
             text.push_str(&self.rest[..plain]);

@@ -1,12 +1,13 @@
 //! Turns one source file into a concept, all but its links: those need the other files.
 
-mod html;
 mod infer;
 mod mdx;
 
+use encoding_rs::UTF_8;
+use forge_base::frontmatter;
 use serde_json::Value;
 
-use crate::okf::frontmatter::{self, Block, Fields};
+use crate::okf::fields::{self, Fields};
 use crate::okf::issue::{Code, Issue};
 use crate::okf::markdown::obsidian::Syntax;
 use crate::okf::markdown::{self, Scan};
@@ -29,7 +30,7 @@ const NOT_COPIED: &[&str] = &[
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Format {
+pub(crate) enum Format {
     Markdown,
     Mdx,
     Html,
@@ -72,19 +73,27 @@ impl Draft {
     /// The error says why the file cannot be used at all.
     pub(crate) fn of(source: &str, bytes: &[u8]) -> Result<Self, String> {
         let format = Format::of(source).unwrap_or(Format::Markdown);
-        let declared = (format == Format::Html).then(|| html::declared_encoding(bytes)).flatten();
-        let files::Decoded { text, warning } = files::decode(source, bytes, declared)?;
-        let mut warnings = Vec::from_iter(warning);
-        let (fields, body, page_title) = match format {
-            Format::Text if text.trim().is_empty() => (Fields::new(), String::new(), None),
-            Format::Text => (Fields::new(), markdown::fenced("text", text.trim_end()), None),
-            Format::Html => html::convert(&text).map(|page| (Fields::new(), page.markdown, page.title))?,
-            Format::Markdown | Format::Mdx => {
-                let (fields, body) = take_frontmatter(source, &text, &mut warnings);
-                (fields, if format == Format::Mdx { mdx::to_markdown(&body) } else { body }, None)
-            }
+        if format != Format::Html {
+            return Ok(Self::of_text(source, format, &files::decode(bytes, UTF_8)?));
+        }
+        let page = forge_html::convert(&files::decode(bytes, forge_html::encoding(bytes, None))?, None);
+        // A file past a limit is refused whole: its owner can mend it, and would not notice a missing end.
+        match page.cut_off {
+            Some(limit) => Err(limit.to_string()),
+            None => Ok(Self::of_html(source, page.title, &page.markdown)),
+        }
+    }
+
+    /// From Markdown, MDX or plain text.
+    pub(crate) fn of_text(source: &str, format: Format, text: &str) -> Self {
+        let mut warnings = Vec::new();
+        let (fields, body) = match format {
+            Format::Text if text.trim().is_empty() => (Fields::new(), String::new()),
+            Format::Text => (Fields::new(), markdown::fenced("text", text.trim_end())),
+            _ => take_frontmatter(source, text, &mut warnings),
         };
-        Ok(Self::of_body(source, format, fields, &body, page_title, warnings))
+        let body = if format == Format::Mdx { mdx::to_markdown(&body) } else { body };
+        Self::of_body(source, format, fields, &body, None, warnings)
     }
 
     /// From an HTML page that is already converted.
@@ -101,7 +110,7 @@ impl Draft {
         mut warnings: Vec<Issue>,
     ) -> Self {
         drop_misshapen(source, &mut fields, &mut warnings);
-        let given = |key| frontmatter::text(&fields, key).map(str::to_owned);
+        let given = |key| fields::text(&fields, key).map(str::to_owned);
 
         let mut body = trim_blank_lines(body).to_owned();
         let mut scan = Scan::of(&body);
@@ -120,9 +129,9 @@ impl Draft {
         let kind = given("type").unwrap_or_else(|| infer::kind(&title, source, &body).to_owned());
         let description =
             given("description").unwrap_or_else(|| infer::description(&scan, &title, format == Format::Text));
-        let written_tags = frontmatter::texts(&fields, "tags").into_iter().flatten().chain(syntax.tags.iter().cloned());
+        let written_tags = fields::texts(&fields, "tags").into_iter().flatten().chain(syntax.tags.iter().cloned());
         let tags = infer::tags(written_tags, source, &title, &scan);
-        let aliases = frontmatter::texts(&fields, "aliases").unwrap_or_default();
+        let aliases = fields::texts(&fields, "aliases").unwrap_or_default();
         fields.retain(|key, _| !NOT_COPIED.contains(&key.as_str()));
         fields.sort_keys();
         Self {
@@ -157,25 +166,25 @@ impl Draft {
 
 /// The fields and the body. Whatever cannot be read as fields stays in the body.
 fn take_frontmatter(source: &str, text: &str, warnings: &mut Vec<Issue>) -> (Fields, String) {
-    let (reason, body) = match frontmatter::split(text) {
-        Block::Absent => return (Fields::new(), text.to_owned()),
-        Block::Unclosed => (frontmatter::UNCLOSED.to_owned(), text.to_owned()),
-        Block::Closed { yaml, rest } => match frontmatter::parse(yaml) {
+    let (fault, body) = match frontmatter::split(text) {
+        Ok(None) => return (Fields::new(), text.to_owned()),
+        Err(fault) => (fault, text.to_owned()),
+        Ok(Some((yaml, rest))) => match frontmatter::parse(yaml) {
             Ok(Value::Object(fields)) => return (fields, rest.to_owned()),
             Ok(Value::Null) if yaml.trim().is_empty() => return (Fields::new(), rest.to_owned()),
             // Prose between two rules.
             Ok(_) => return (Fields::new(), text.to_owned()),
-            Err(reason) => (reason, format!("{}\n\n{rest}", markdown::fenced("yaml", yaml))),
+            Err(fault) => (fault, format!("{}\n\n{rest}", markdown::fenced("yaml", yaml))),
         },
     };
-    warnings.push(Issue::warning(Code::MalformedFrontmatter, source, format!("{reason}; it is kept as text")));
+    warnings.push(Issue::warning(Code::MalformedFrontmatter, source, format!("{fault}; it is kept as text")));
     (Fields::new(), body)
 }
 
 fn drop_misshapen(source: &str, fields: &mut Fields, warnings: &mut Vec<Issue>) {
     for key in ["title", "description", "type", "tags", "aliases"] {
         let (fits, shape) = match key {
-            "tags" | "aliases" => (frontmatter::texts(fields, key).is_some(), "a string or a list of strings"),
+            "tags" | "aliases" => (fields::texts(fields, key).is_some(), "a string or a list of strings"),
             _ => (fields.get(key).is_none_or(|value| value.is_string() || value.is_null()), "a string"),
         };
         if !fits {
@@ -220,9 +229,9 @@ mod tests {
             for span in draft.scan.destinations.iter().map(|destination| &destination.span) {
                 prop_assert!(draft.body.get(span.clone()).is_some());
             }
-            let concept = frontmatter::render(&draft.fields(None)) + &draft.body;
+            let concept = fields::render(&draft.fields(None)) + &draft.body;
             let page = Page::of(Kind::Bundle, "a.md", Ok(concept.into_bytes()));
-            prop_assert!(page.ties.issues.iter().all(|issue| issue.severity == Severity::Warning));
+            prop_assert!(page.references.issues.iter().all(|issue| issue.severity == Severity::Warning));
             prop_assert_eq!(page.fields, draft.fields(None));
         }
     }

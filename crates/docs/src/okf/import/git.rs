@@ -1,19 +1,20 @@
 //! A Git repository as a source, fetched by the `git` program so that the user's credentials and settings apply.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
 
+use forge_base::{Problem, git};
 use jiff::Timestamp;
 use tempfile::TempDir;
 
-use crate::okf::error::{Error, Result};
+use crate::Result;
+use crate::okf::paths;
 
 const SCHEMES: &[&str] = &["https", "http", "ssh", "git", "file"];
 /// Set inside a Git hook, these would turn our commands on the user's own repository.
 const REPOSITORY_VARIABLES: &[&str] =
     &["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE"];
 
-pub struct Remote {
+pub(super) struct Remote {
     url: String,
     /// A branch, a tag or a full commit id. Without one, the default branch.
     revision: Option<String>,
@@ -26,7 +27,7 @@ pub(super) struct Checkout {
 
 impl Remote {
     /// `None` unless `url` is an address, with a scheme or in the form `user@host:path`.
-    pub fn new(url: &str, revision: Option<String>) -> Option<Self> {
+    pub(super) fn new(url: &str, revision: Option<String>) -> Option<Self> {
         let is_address = match url.split_once("://") {
             Some((scheme, _)) => SCHEMES.contains(&scheme),
             None => url.split_once(':').is_some_and(|(host, _)| host.contains('@') && !host.contains('/')),
@@ -48,9 +49,7 @@ impl Remote {
         git(&["init", "--quiet", "--template="])?;
         git(&["remote", "add", "--", "origin", &self.url])?;
         let mut fetch = vec!["fetch", "--quiet", "--depth=1", "--no-tags"];
-        if let Some(subfolder) =
-            subfolder.and_then(|path| crate::okf::paths::join("", path)).filter(|path| !path.is_empty())
-        {
+        if let Some(subfolder) = subfolder.and_then(|path| paths::join("", path)).filter(|path| !path.is_empty()) {
             git(&["sparse-checkout", "set", "--cone", "--", &subfolder])?;
             fetch.push("--filter=blob:none");
         }
@@ -61,19 +60,24 @@ impl Remote {
     }
 
     fn git(&self, folder: &Path, args: &[&str]) -> Result<String> {
-        let failed =
-            |reason: &str| Error::Git { url: self.address(), reason: reason.replace(&self.url, &self.address()) };
-        let mut command = Command::new("git");
-        REPOSITORY_VARIABLES.iter().fold(&mut command, |command, name| command.env_remove(name));
+        let mut command = git::command(folder);
+        for name in REPOSITORY_VARIABLES {
+            command.env_remove(name);
+        }
         // A relative `core.hooksPath` in the user's settings would run the repository's own scripts.
         command.args(["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "maintenance.auto=false"]);
-        command.args(args).current_dir(folder).env("GIT_LFS_SKIP_SMUDGE", "1").stdin(Stdio::null());
-        let output = command.output().map_err(|error| failed(&format!("cannot run `git`: {error}")))?;
-        if output.status.success() {
-            return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
+        let output = git::output(command.args(args).env("GIT_LFS_SKIP_SMUDGE", "1"));
+        Ok(String::from_utf8_lossy(&output.map_err(|reason| self.failure(&reason))?).into_owned())
+    }
+
+    fn failure(&self, reason: &str) -> Problem {
+        let address = self.address();
+        let reason = reason.trim_start_matches("fatal: ").replace(&self.url, &address);
+        let mut hint = "check that `git clone` works on this address, and that `--ref` exists".to_owned();
+        // A web address is taken for a Git repository, though it may be a page.
+        if address.starts_with("http") && !address.ends_with(".git") {
+            hint.insert_str(0, "for a website, use `forge docs add NAME URL`; for a repository, ");
         }
-        let stderr = String::from_utf8_lossy(&output.stderr);
-        let reason = stderr.lines().find(|line| !line.starts_with("warning:") && !line.trim().is_empty());
-        Err(failed(reason.map_or("Git gave no reason", |line| line.trim_start_matches("fatal: "))))
+        Problem::new(format!("cannot fetch `{address}`: {reason}")).with_hint(hint)
     }
 }

@@ -3,58 +3,60 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use forge_base::time;
+use forge_base::text;
 use jiff::Timestamp;
 use url::Url;
 
-use super::output::{self, Output, Staging};
-use super::{FIXED_TIMESTAMP, Timestamps, WebPage, indexes, names};
-use crate::okf::error::{Error, Result};
+use super::output::Output;
+use super::staging::{self, Staging};
+use super::{Timestamps, WebPage, indexes, names};
+use crate::Result;
 use crate::okf::files::Listing;
-use crate::okf::{conformance, frontmatter, paths};
+use crate::okf::{conformance, fields, paths};
 
-pub struct Mirror<'a> {
+pub(crate) struct Mirror<'a> {
     output: &'a Output,
     target: PathBuf,
 }
 
 /// Every file of a bundle, before any is written.
-pub struct Edition<'a> {
+pub(crate) struct Edition<'a> {
     output: &'a Output,
     /// Each path with its text.
     files: Vec<(String, String)>,
     /// For each page, in the order in which they were given, the digest of its file.
-    pub digests: Vec<String>,
+    pub(crate) digests: Vec<String>,
     is_current: bool,
 }
 
 impl<'a> Mirror<'a> {
     /// Refuses a folder that may not be written, and clears up after a run that was killed.
-    pub fn at(output: &'a Output) -> Result<Self> {
+    pub(crate) fn at(output: &'a Output) -> Result<Self> {
         let target = output.check(None)?;
         Staging::recover(&target)?;
         Ok(Self { output, target })
     }
 
     /// The real path of the bundle.
-    pub fn folder(&self) -> &Path {
+    pub(crate) fn folder(&self) -> &Path {
         &self.target
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.target.read_dir().into_iter().flatten().next().is_none()
     }
 
     /// The concepts that came from the web, whichever tool wrote them, each with the digest of its file.
-    pub fn pages(&self) -> Vec<(WebPage, String)> {
-        let (mut addresses, mut concepts) = (HashMap::new(), Vec::new());
+    pub(crate) fn pages(&self) -> Vec<(WebPage, String)> {
+        let mut addresses = HashMap::new();
+        let mut concepts = Vec::new();
         for path in self.paths().into_iter().filter(|path| path.ends_with(".md") && !paths::is_reserved(path)) {
-            let Some(file) = output::current(&self.target, &path) else { continue };
+            let Some(file) = staging::current(&self.target, &path) else { continue };
             let digest = digest(&file);
-            let text = forge_base::text::decode_lossy(&file.into_bytes());
+            let text = text::decode_lossy(file.as_bytes());
             let (fields, body) = conformance::read_concept(&path, &text, &mut Vec::new());
-            let url = frontmatter::text(&fields, "resource").and_then(|resource| Url::parse(resource).ok());
-            let is_concept = frontmatter::text(&fields, "type").is_some();
+            let url = fields::text(&fields, "resource").and_then(|resource| Url::parse(resource).ok());
+            let is_concept = fields::text(&fields, "type").is_some();
             if let Some(url) = url.filter(|url| is_concept && matches!(url.scheme(), "http" | "https")) {
                 addresses.insert(path.clone(), url);
                 concepts.push((path, fields, body.to_owned(), digest));
@@ -67,7 +69,7 @@ impl<'a> Mirror<'a> {
     /// Names the pages and links them up. `find` says which of them an address leads to.
     ///
     /// A page that differs from its file gets the time `now`; without one, all get the fixed timestamp.
-    pub fn edition(
+    pub(crate) fn edition(
         &self,
         title: &str,
         pages: &[WebPage],
@@ -75,14 +77,12 @@ impl<'a> Mirror<'a> {
         now: Option<Timestamp>,
     ) -> Edition<'a> {
         let paths = name(pages);
-        let (timestamps, changed) = match now {
-            Some(now) => (Timestamps::OfChange, time::format(now)),
-            None => (Timestamps::Fixed, FIXED_TIMESTAMP.to_owned()),
-        };
+        let timestamps = if now.is_some() { Timestamps::OfChange } else { Timestamps::Fixed };
+        let changed = timestamps.format(now);
         let mut edition = Edition { output: self.output, files: Vec::new(), digests: Vec::new(), is_current: true };
         for (page, path) in pages.iter().zip(&paths) {
             let body = page.body(path, |url| Some(paths[find(url)?].as_str()));
-            let before = output::current(&self.target, path);
+            let before = staging::current(&self.target, path);
             let render = |timestamp: &str| format!("{}{body}\n", page.frontmatter(timestamp));
             let text = timestamps.stamp(before.as_deref(), &changed, &render);
             edition.is_current &= before.as_ref() == Some(&text);
@@ -90,7 +90,7 @@ impl<'a> Mirror<'a> {
             edition.files.push((path.clone(), text));
         }
         for (path, text) in indexes::render(title, &paths, pages.iter().map(WebPage::entry)) {
-            edition.is_current &= output::current(&self.target, &path).as_ref() == Some(&text);
+            edition.is_current &= staging::current(&self.target, &path).as_ref() == Some(&text);
             edition.files.push((path, text));
         }
         edition.is_current &= self.paths().len() == edition.files.len();
@@ -106,15 +106,15 @@ impl Edition<'_> {
     /// Builds the bundle beside its place, and swaps it in if `approve` accepts that folder.
     ///
     /// A bundle that already has these files is shown to `approve`, and not touched.
-    pub fn write<T, E: From<Error>>(&self, approve: impl FnOnce(&Path) -> Result<T, E>) -> Result<T, E> {
+    pub(crate) fn write<T>(&self, approve: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
         // A crawl takes long enough for the folder to have changed.
         let target = self.output.check(None)?;
         if self.is_current {
             return approve(&target);
         }
-        let mut staging = Staging::beside(&target)?;
+        let staging = Staging::beside(&target)?;
         for (path, text) in &self.files {
-            staging.write(path, text, output::current(&target, path).as_deref())?;
+            staging.write(path, text, staging::current(&target, path).as_deref())?;
         }
         let approval = approve(&staging.folder())?;
         staging.swap()?;

@@ -19,7 +19,8 @@ pub(super) fn order(path: &str) -> (Vec<(u8, char)>, Reverse<String>) {
 
 /// A distinct path for each source. Where two would collide, the later one gets a number.
 pub(super) fn assign<'a>(sources: impl Iterator<Item = &'a str>) -> Vec<String> {
-    let (mut taken, mut numbers) = (HashSet::new(), HashMap::new());
+    let mut taken = HashSet::new();
+    let mut numbers = HashMap::new();
     let assign = |source| {
         let id = id_of(source);
         let mut path = format!("{id}.md");

@@ -7,7 +7,7 @@ use std::path::Path;
 use crate::okf::convert::Draft;
 use crate::okf::folder::name_of;
 use crate::okf::issue::Issue;
-use crate::okf::links::{Lead, Pages};
+use crate::okf::links::{LinkResolver, LinkTarget};
 use crate::okf::markdown::obsidian::{Wikilink, split_target};
 use crate::okf::markdown::{self, Destination};
 use crate::okf::paths;
@@ -18,7 +18,7 @@ pub(super) struct Rewriter<'a> {
     /// Where each draft goes in the bundle.
     paths: &'a [String],
     block_ids: Vec<Vec<String>>,
-    pages: Pages,
+    pages: LinkResolver,
     vault: Vault,
     /// Obsidian looks for the target of a Markdown link as it does for that of a wikilink.
     is_obsidian: bool,
@@ -28,7 +28,7 @@ impl<'a> Rewriter<'a> {
     pub(super) fn new(drafts: &'a [Draft], paths: &'a [String], root: &Path, entries: HashSet<String>) -> Self {
         let mut vault = Vault::default();
         drafts.iter().for_each(|draft| vault.add(&draft.source, [&draft.title].into_iter().chain(&draft.aliases)));
-        let pages = Pages::new(drafts.iter().map(|draft| draft.source.as_str()), entries, Some(name_of(root)));
+        let pages = LinkResolver::new(drafts.iter().map(|draft| draft.source.as_str()), entries, Some(name_of(root)));
         let block_ids = drafts.iter().map(|draft| draft.syntax.block_names(&draft.body)).collect();
         Self { drafts, paths, block_ids, pages, vault, is_obsidian: root.join(".obsidian").is_dir() }
     }
@@ -49,17 +49,20 @@ impl<'a> Rewriter<'a> {
     }
 
     fn destination(&self, from: usize, destination: &Destination, warnings: &mut Vec<Issue>) -> Option<String> {
-        let (source, target) = (&self.drafts[from].source, &destination.target);
+        let source = &self.drafts[from].source;
+        let target = &destination.target;
         let page = match self.pages.follow(source, target) {
-            Lead::Page(page) => page,
-            Lead::Elsewhere => return None,
-            Lead::Nowhere => match self.vault.candidates(from, &paths::percent_decoded(paths::of_link(target)?))[..] {
-                [note] if self.is_obsidian => note,
-                _ => {
-                    warnings.push(Issue::broken_link(source, target));
-                    return None;
+            LinkTarget::Page(page) => page,
+            LinkTarget::Elsewhere => return None,
+            LinkTarget::Nowhere => {
+                match self.vault.candidates(from, &paths::percent_decoded(paths::of_link(target)?))[..] {
+                    [note] if self.is_obsidian => note,
+                    _ => {
+                        warnings.push(Issue::broken_link(source, target));
+                        return None;
+                    }
                 }
-            },
+            }
         };
         let fragment = target.split_once('#').map(|(_, fragment)| fragment).filter(|fragment| !fragment.is_empty());
         // Obsidian writes a heading's text where everyone else writes its slug.
@@ -91,7 +94,8 @@ impl<'a> Rewriter<'a> {
 
 /// `body` with each span replaced. The spans are in order, and one that overlaps an earlier one is left.
 pub(super) fn edited<'a>(body: &str, edits: impl IntoIterator<Item = (&'a Range<usize>, String)>) -> String {
-    let (mut edited, mut position) = (String::with_capacity(body.len()), 0);
+    let mut edited = String::with_capacity(body.len());
+    let mut position = 0;
     for (span, text) in edits {
         if span.start >= position {
             edited.extend([&body[position..span.start], &text]);

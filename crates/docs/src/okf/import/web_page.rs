@@ -4,30 +4,13 @@ use std::cell::Cell;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use encoding_rs::Encoding;
 use url::Url;
 
 use super::rewrite;
-use crate::okf::convert::Draft;
-use crate::okf::frontmatter::{self, Fields};
+use crate::okf::convert::{self, Draft, Format};
+use crate::okf::fields::{self, Fields};
 use crate::okf::markdown::Scan;
-use crate::okf::{files, paths};
-
-pub enum Content<'a> {
-    /// An HTML page after its conversion.
-    Html {
-        title: Option<String>,
-        markdown: &'a str,
-    },
-    Markdown {
-        bytes: &'a [u8],
-        charset: Option<&'a str>,
-    },
-    Text {
-        bytes: &'a [u8],
-        charset: Option<&'a str>,
-    },
-}
+use crate::okf::paths;
 
 #[derive(Clone)]
 pub struct WebPage {
@@ -49,30 +32,26 @@ struct Link {
 }
 
 impl WebPage {
-    /// The error says why the content is not a page.
-    pub fn new(url: Url, content: Content<'_>) -> Result<Self, String> {
-        let stem = paths::percent_decoded(stem_of(&url).trim_matches('/'));
-        let stem = if stem.is_empty() { url.host_str().unwrap_or_default() } else { &stem };
-        let of_text = |extension: &str, bytes: &[u8], charset: Option<&str>| {
-            let declared = charset.and_then(|label| Encoding::for_label(label.as_bytes()));
-            Draft::of(&format!("{stem}.{extension}"), files::decode(stem, bytes, declared)?.text.as_bytes())
-        };
-        let draft = match content {
-            Content::Html { title, markdown } => Draft::of_html(&format!("{stem}.html"), title, markdown),
-            Content::Markdown { bytes, charset } => {
-                of_text(if url.path().ends_with(".mdx") { "mdx" } else { "md" }, bytes, charset)?
-            }
-            Content::Text { bytes, charset } => of_text("txt", bytes, charset)?,
-        };
+    /// From an HTML page that is already converted.
+    pub(crate) fn of_html(url: &Url, title: Option<String>, markdown: &str) -> Self {
+        Self::new(url.clone(), Draft::of_html(&file_name(url), title, markdown))
+    }
+
+    pub(crate) fn of_text(url: &Url, format: Format, text: &str) -> Self {
+        Self::new(url.clone(), Draft::of_text(&file_name(url), format, text))
+    }
+
+    fn new(url: Url, draft: Draft) -> Self {
         let mut fields = draft.fields(Some(""));
         fields["resource"] = url.as_str().into();
         let links = links(&draft.scan, |target| url.join(target).ok());
-        Ok(Self { url, fields, body: draft.body, links, has_lost_links: false })
+        Self { url, fields, body: draft.body, links, has_lost_links: false }
     }
 
     /// A concept that was written earlier. `addresses` has the resource of each concept of its bundle, by path.
     pub(super) fn stored(path: &str, fields: Fields, body: &str, addresses: &HashMap<String, Url>) -> Self {
-        let (url, body) = (addresses[path].clone(), body.trim().to_owned());
+        let url = addresses[path].clone();
+        let body = body.trim().to_owned();
         let has_lost_links = Cell::new(false);
         let resolve = |target: &str| {
             let inside = paths::of_link(target)
@@ -90,12 +69,12 @@ impl WebPage {
     }
 
     /// Where its text links to.
-    pub fn links(&self) -> impl Iterator<Item = &Url> {
+    pub(crate) fn links(&self) -> impl Iterator<Item = &Url> {
         self.links.iter().map(|link| &link.url)
     }
 
     /// Whether it was read back from a bundle that lacks a file it links to, so that the link's address is unknown.
-    pub fn has_lost_links(&self) -> bool {
+    pub(crate) fn has_lost_links(&self) -> bool {
         self.has_lost_links
     }
 
@@ -106,14 +85,14 @@ impl WebPage {
 
     /// Its title and description.
     pub(super) fn entry(&self) -> (&str, &str) {
-        let field = |key| frontmatter::text(&self.fields, key);
+        let field = |key| fields::text(&self.fields, key);
         (field("title").unwrap_or(self.url.as_str()), field("description").unwrap_or_default())
     }
 
     pub(super) fn frontmatter(&self, timestamp: &str) -> String {
         let mut fields = self.fields.clone();
         fields.insert("timestamp".to_owned(), timestamp.into());
-        frontmatter::render(&fields)
+        fields::render(&fields)
     }
 
     /// The body for the concept at `path`. `find` gives the path of an address that is in the bundle.
@@ -144,8 +123,14 @@ fn links(scan: &Scan, resolve: impl Fn(&str) -> Option<Url>) -> Vec<Link> {
     links.collect()
 }
 
+/// What the page would be called as a file, from which a title, a type and tags are inferred.
+fn file_name(url: &Url) -> String {
+    let stem = paths::percent_decoded(stem_of(url).trim_matches('/'));
+    format!("{}.md", if stem.is_empty() { url.host_str().unwrap_or_default() } else { &stem })
+}
+
 /// The address's path without the extension of a page. Any other ending, as in `/v1.2`, is part of the name.
 fn stem_of(url: &Url) -> &str {
     let path = url.path();
-    if crate::okf::convert::is_supported(path) { paths::without_extension(path) } else { path }
+    if convert::is_supported(path) { paths::without_extension(path) } else { path }
 }

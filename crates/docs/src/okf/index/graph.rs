@@ -44,8 +44,8 @@ impl Index {
         db.execute("DELETE FROM links", [])?;
         let read = |row: &rusqlite::Row<'_>| Ok((row.get::<_, i64>(0)?, row.get(1)?, from_json(row, 2)?));
         for page in db.prepare("SELECT key, id IS NOT NULL, ties FROM pages ORDER BY path")?.query_map([], read)? {
-            let (key, is_concept, ties) = page?;
-            for target in survey.add(is_concept, ties) {
+            let (key, is_concept, references) = page?;
+            for target in survey.add(is_concept, references) {
                 db.prepare_cached("INSERT INTO links VALUES (?, ?)")?.execute([key, keys[target]])?;
             }
         }

@@ -13,6 +13,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use forge_base::sqlite;
 use rusqlite::types::Type;
 use rusqlite::{Connection, OptionalExtension, Result, Row, params};
 use rustc_hash::FxHashMap;
@@ -22,10 +23,11 @@ use serde::de::DeserializeOwned;
 use crate::okf::page::Card;
 
 pub(crate) use analyser::{Analyser, is_spelt};
+pub(crate) use graph::Links;
 pub(crate) use posting::{Field, Posting};
 
 /// Part of the file's name. Raise it whenever the tables, the terms or the conversion of pages change.
-pub(crate) const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 2;
 /// Long enough for another process to index a large folder, which is no slower than doing so again.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(20);
 
@@ -38,12 +40,12 @@ pub(crate) struct Index {
 /// What ranking needs to know of every concept.
 #[derive(Default)]
 pub(crate) struct Catalogue {
-    pub(crate) pages: FxHashMap<i64, Entry>,
+    pub(crate) pages: FxHashMap<i64, PageStats>,
     pub(crate) passage_count: usize,
     pub(crate) term_count: usize,
 }
 
-pub(crate) struct Entry {
+pub(crate) struct PageStats {
     /// Its place in the order of ids, which settles ties.
     pub(crate) position: usize,
     pub(crate) length: usize,
@@ -61,10 +63,10 @@ impl Index {
     /// Without a path, the index lives in a temporary file that SQLite removes.
     pub(crate) fn open(path: Option<&Path>) -> Result<Self> {
         let db = match path {
-            Some(path) => forge_base::sqlite::open_cache(path, BUSY_TIMEOUT)?,
+            Some(path) => sqlite::open_cache(path, BUSY_TIMEOUT)?,
             None => Connection::open("")?,
         };
-        if db.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))? != VERSION {
+        if sqlite::version(&db)? != VERSION {
             let schema = include_str!("schema.sql");
             db.execute_batch(&format!("BEGIN IMMEDIATE; {schema} PRAGMA user_version = {VERSION}; COMMIT"))?;
         }
@@ -80,7 +82,7 @@ impl Index {
         let mut select = self.db.prepare("SELECT key, length, passages FROM pages WHERE id IS NOT NULL ORDER BY id")?;
         for (position, row) in select.query_map([], |row| <(i64, u32, u32)>::try_from(row))?.enumerate() {
             let (key, length, passages) = row?;
-            catalogue.pages.insert(key, Entry { position, length: length as usize });
+            catalogue.pages.insert(key, PageStats { position, length: length as usize });
             catalogue.passage_count += passages as usize;
             catalogue.term_count += length as usize;
         }

@@ -6,21 +6,22 @@ use crate::okf::page::Page;
 
 const PASSAGE_BYTES: usize = 3000;
 
-pub(super) struct Passage<'a> {
+pub(super) struct Segment<'a> {
     pub(super) heading: Option<&'a Heading>,
     /// The characters of its section that come before it.
     pub(super) skip: usize,
     pub(super) text: String,
 }
 
-pub(super) fn of(page: &Page) -> Vec<Passage<'_>> {
-    let (mut passages, mut headings) = (Vec::new(), page.scan.headings.iter());
-    let mut open = Passage { heading: None, skip: 0, text: String::new() };
+pub(super) fn of(page: &Page) -> Vec<Segment<'_>> {
+    let mut passages = Vec::new();
+    let mut headings = page.scan.headings.iter();
+    let mut open = Segment { heading: None, skip: 0, text: String::new() };
     // The byte of the body up to which `open.skip` has counted.
     let mut counted = 0;
     for block in &page.scan.blocks {
         if let Some(heading) = (block.kind == BlockKind::Heading).then(|| headings.next()).flatten() {
-            let next = Passage { heading: Some(heading), skip: 0, text: String::new() };
+            let next = Segment { heading: Some(heading), skip: 0, text: String::new() };
             let closed = std::mem::replace(&mut open, next);
             passages.extend((closed.heading.is_some() || !closed.text.is_empty()).then_some(closed));
             counted = heading.start;
@@ -31,7 +32,7 @@ pub(super) fn of(page: &Page) -> Vec<Passage<'_>> {
             if !open.text.is_empty() && open.text.len() + piece.len() > PASSAGE_BYTES {
                 let start = page.body.floor_char_boundary(offset).max(counted);
                 let skip = open.skip + page.body[counted..start].chars().count();
-                let next = Passage { heading: open.heading, skip, text: String::new() };
+                let next = Segment { heading: open.heading, skip, text: String::new() };
                 passages.push(std::mem::replace(&mut open, next));
                 counted = start;
             }

@@ -13,7 +13,8 @@ const MAX_COMPLETIONS: usize = 12;
 impl Index {
     /// The shortest words that start with `start`.
     pub(crate) fn completions(&self, start: &str) -> Result<Vec<String>> {
-        let (_read, length) = (self.db.unchecked_transaction()?, start.chars().count());
+        let _read = self.db.unchecked_transaction()?;
+        let length = start.chars().count();
         let mut words = self.starting_with(start, length + 1, length + LONGEST_ENDING)?;
         words.sort_by_key(String::len);
         self.in_use(words.into_iter(), MAX_COMPLETIONS)
@@ -21,7 +22,8 @@ impl Index {
 
     /// The words that are a typo away from `typed`, or two if it is long.
     pub(crate) fn near_words(&self, typed: &str) -> Result<Vec<String>> {
-        let (_read, length) = (self.db.unchecked_transaction()?, typed.chars().count());
+        let _read = self.db.unchecked_transaction()?;
+        let length = typed.chars().count();
         // In `sha512`, another digit is another thing.
         if length < SHORTEST_TYPO || !typed.chars().all(char::is_alphabetic) {
             return Ok(Vec::new());

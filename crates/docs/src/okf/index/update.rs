@@ -34,7 +34,8 @@ impl Index {
         let kind = format!("{:?}", folder.kind);
         let same_kind = get_meta(&db, "kind")?.as_ref() == Some(&kind);
 
-        let (mut suspects, mut previous_path) = (Vec::new(), "");
+        let mut suspects = Vec::new();
+        let mut previous_path = "";
         for (file, stamp) in folder.markdown_files().zip(&stamps.files) {
             // Two names that are not Unicode can read the same.
             if std::mem::replace(&mut previous_path, &file.path) == file.path {
@@ -46,7 +47,9 @@ impl Index {
             }
         }
 
-        let (mut writer, mut replaced, mut added) = (Writer::new(&db), Vec::new(), 0);
+        let mut writer = Writer::new(&db);
+        let mut replaced = Vec::new();
+        let mut added = 0;
         // Another thread reads and parses, a little ahead.
         std::thread::scope(|scope| -> Result<()> {
             let (sender, read) = mpsc::sync_channel(PAGES_AHEAD);
@@ -145,7 +148,7 @@ impl<'a> Writer<'a> {
                 length as i64,
                 passages.len() as i64,
                 card.map(to_json),
-                to_json(&page.ties),
+                to_json(&page.references),
             ])?;
         for tag in card.iter().flat_map(|card| &card.tags) {
             self.db.prepare_cached("INSERT OR IGNORE INTO tags VALUES (?, ?)")?.execute(params![key, tag])?;
@@ -178,7 +181,8 @@ impl<'a> Writer<'a> {
 
     /// Function words count only in a name or a heading, where they can be the subject: `WHERE`, `for`, `this`.
     fn stems<'t>(&mut self, field: Field, texts: impl IntoIterator<Item = &'t str>) -> (Field, Vec<u32>) {
-        let (keeps_all, mut stems) = (matches!(field, Field::Name | Field::Heading), Vec::new());
+        let keeps_all = matches!(field, Field::Name | Field::Heading);
+        let mut stems = Vec::new();
         for text in texts {
             self.analyser
                 .each_token(text, |token, _| stems.extend((keeps_all || !token.is_stop_word).then_some(token.stem)));
@@ -187,7 +191,8 @@ impl<'a> Writer<'a> {
     }
 
     fn add_postings(&self, page: i64, passage: usize, stems: Stems) -> Result<()> {
-        let (length, mut postings) = (body_length(&stems), Vec::new());
+        let length = body_length(&stems);
+        let mut postings = Vec::new();
         for (field, mut stems) in stems {
             stems.sort_unstable();
             let repeats = stems.chunk_by(|a, b| a == b);

@@ -9,6 +9,8 @@ use std::ops::Range;
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 use unicode_normalization::char::is_combining_mark;
 
+use crate::okf::paths;
+
 pub(crate) use forge_html::fenced;
 
 const MAX_HEADING_BYTES: usize = 300;
@@ -89,7 +91,8 @@ impl Scan {
 
     /// The heading that `name` means: by its anchor, its text or the slug of its text.
     pub(crate) fn heading(&self, name: &str) -> Option<usize> {
-        let (headings, slug) = (|| self.headings.iter(), slug(name));
+        let headings = || self.headings.iter();
+        let slug = slug(name);
         (headings().position(|heading| heading.anchor == name))
             .or_else(|| headings().position(|heading| heading.text == name))
             .or_else(|| headings().position(|heading| heading.anchor == slug))
@@ -214,19 +217,16 @@ impl Scanner<'_> {
 /// The anchor that GitHub gives a heading.
 pub(crate) fn slug(heading: &str) -> String {
     let is_kept = |c: &char| c.is_alphanumeric() || matches!(c, ' ' | '-' | '_') || is_combining_mark(*c);
-    crate::okf::paths::composed(heading.trim())
-        .to_lowercase()
-        .chars()
-        .filter(is_kept)
-        .collect::<String>()
-        .replace(' ', "-")
+    paths::composed(heading.trim()).to_lowercase().chars().filter(is_kept).collect::<String>().replace(' ', "-")
 }
 
 /// Text for a generated heading or label, with nothing in it read as Markdown.
 pub(crate) fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for c in text.chars() {
-        escaped.extend((c.is_ascii_punctuation() && c != '-').then_some('\\'));
+        if c.is_ascii_punctuation() && c != '-' {
+            escaped.push('\\');
+        }
         escaped.push(if c.is_control() { ' ' } else { c });
     }
     escaped

@@ -3,8 +3,11 @@
 use std::ops::Range;
 
 use super::{Scan, tags};
+use crate::okf::paths;
 
 const MAX_WIKILINK_BYTES: usize = 1000;
+const ATTACHMENTS: &str = "aac avi avif base bmp canvas flac gif ico jpeg jpg m4a mkv mov mp3 mp4 oga ogg ogv pdf png \
+    svg tif tiff wav webm webp";
 
 pub(crate) struct Wikilink {
     /// With the `!` of an embed.
@@ -46,6 +49,11 @@ pub(crate) fn split_target(target: &str) -> (&str, Option<&str>) {
     }
 }
 
+pub(crate) fn is_attachment(target: &str) -> bool {
+    let extension = paths::extension(split_target(target).0);
+    ATTACHMENTS.split(' ').any(|known| known == extension)
+}
+
 #[derive(Default)]
 pub(crate) struct Syntax {
     pub(crate) wikilinks: Vec<Wikilink>,
@@ -57,9 +65,11 @@ pub(crate) struct Syntax {
 impl Syntax {
     /// With `is_mdx`, braces hold code.
     pub(crate) fn of(source: &str, scan: &Scan, is_mdx: bool) -> Self {
-        let (mut syntax, mut resume) = (Self::default(), 0);
+        let mut syntax = Self::default();
+        let mut resume = 0;
         for (at, byte) in source.bytes().enumerate().filter(|(_, byte)| matches!(byte, b'[' | b'#' | b'^' | b'{')) {
-            let (before, rest) = (source[..at].chars().next_back(), &source[at + 1..]);
+            let before = source[..at].chars().next_back();
+            let rest = &source[at + 1..];
             if at < resume || before == Some('\\') || scan.is_literal(at) {
                 continue;
             }
@@ -115,9 +125,11 @@ fn is_tag_character(c: char) -> bool {
 
 /// Plain text with each wikilink replaced by its label, and without a block id at its end.
 pub(crate) fn as_text(text: &str) -> String {
-    let (syntax, mut plain, mut position) = (Syntax::of(text, &Scan::default(), false), String::new(), 0);
+    let syntax = Syntax::of(text, &Scan::default(), false);
+    let mut plain = String::new();
+    let mut position = 0;
     for link in &syntax.wikilinks {
-        let is_media = crate::okf::wikilinks::is_attachment(&link.target);
+        let is_media = is_attachment(&link.target);
         plain.extend([&text[position..link.span.start], if is_media { "" } else { link.label() }]);
         position = link.span.end;
     }

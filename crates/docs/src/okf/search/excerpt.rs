@@ -41,7 +41,8 @@ impl<'a> Locator<'a> {
     }
 
     fn occurrences(&mut self, text: &str) -> Vec<Occurrence> {
-        let (mut found, mut position) = (Vec::new(), 0);
+        let mut found = Vec::new();
+        let mut position = 0;
         self.analyser.each_token(text, |token, word| {
             position += usize::from(!token.is_stop_word);
             if let Some(term) = self.terms.get(&token.stem).filter(|_| !token.is_stop_word) {
@@ -56,7 +57,8 @@ impl<'a> Locator<'a> {
         if self.pairs.is_empty() {
             return 0.0;
         }
-        let (found, mut counts) = (self.occurrences(text), vec![0.0; self.pairs.len()]);
+        let found = self.occurrences(text);
+        let mut counts = vec![0.0; self.pairs.len()];
         for (at, first) in found.iter().enumerate() {
             for second in found[at + 1..].iter().take_while(|second| second.position - first.position <= NEAR) {
                 let is_pair =
@@ -74,7 +76,8 @@ impl<'a> Locator<'a> {
 
     /// The stretch of text that has the most of the query, as one line.
     pub(super) fn snippet(&mut self, text: &str) -> String {
-        let (found, mut best) = (self.occurrences(text), (0.0, 0));
+        let found = self.occurrences(text);
+        let mut best = (0.0, 0);
         for (at, first) in found.iter().enumerate() {
             let within =
                 found[at..].iter().take_while(|other| other.offset - first.offset < SNIPPET_BYTES - LEAD_BYTES);

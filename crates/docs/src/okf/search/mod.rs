@@ -8,8 +8,8 @@ use excerpt::Locator;
 use query::Query;
 use rank::{Candidate, Matches, Ranker};
 
+use crate::Result;
 use crate::okf::bundle::Bundle;
-use crate::okf::error::Result;
 use crate::okf::index::{Index, Passage};
 use crate::okf::page::Card;
 
@@ -32,7 +32,7 @@ pub struct Search<'a> {
 
 #[derive(Clone, Debug)]
 pub struct Hit {
-    /// The source's number in its workspace.
+    /// The source's number in its library.
     pub source: usize,
     pub card: Card,
     /// The best heading, and its anchor.
@@ -51,13 +51,16 @@ impl Hit {
         self.section.as_deref().filter(|_| self.heading.as_deref() != Some(self.card.name()))
     }
 
+    pub(crate) fn rounded_score(&self) -> f64 {
+        (f64::from(self.score) * 1e4).round() / 1e4
+    }
+
     /// `Title › Heading`.
     pub fn headline(&self) -> String {
-        [self.card.name()]
-            .into_iter()
-            .chain(self.subsection().and(self.heading.as_deref()))
-            .collect::<Vec<_>>()
-            .join(" › ")
+        match self.subsection().and(self.heading.as_deref()) {
+            Some(heading) => format!("{} › {heading}", self.card.name()),
+            None => self.card.name().to_owned(),
+        }
     }
 }
 
@@ -113,7 +116,8 @@ pub(crate) fn run(search: &Search<'_>, bundles: &mut [&mut Bundle]) -> Result<Re
 }
 
 fn matches(index: &mut Index, search: &Search<'_>, query: &Query) -> rusqlite::Result<Matches> {
-    let (catalogue, mut postings) = (index.catalogue()?, Vec::new());
+    let catalogue = index.catalogue()?;
+    let mut postings = Vec::new();
     for term in &query.terms {
         let mut of_term = index.postings(&term.stems[0], &catalogue)?;
         for stem in &term.stems[1..] {

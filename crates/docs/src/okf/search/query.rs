@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use forge_language::terms::{self, stem};
 
+use crate::Result;
 use crate::okf::bundle::Bundle;
-use crate::okf::error::Result;
 use crate::okf::index::{Index, is_spelt};
 
 /// A query of at most this many words is typed as keywords: each may be cut short, or be a function word that is meant.
@@ -115,7 +115,8 @@ impl Parser<'_, '_> {
     fn add(&mut self, stems: Vec<String>, weight: f32, is_word: bool) {
         let terms = &mut self.query.terms;
         if let Some(term) = terms.iter_mut().find(|term| term.stems == stems) {
-            (term.weight, term.is_word) = (term.weight.max(weight), term.is_word || is_word);
+            term.weight = term.weight.max(weight);
+            term.is_word = term.is_word || is_word;
         } else if terms.len() < MAX_TERMS && !stems.is_empty() {
             terms.push(Term { stems, weight, is_word });
         }

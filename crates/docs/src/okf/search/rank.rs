@@ -66,15 +66,17 @@ pub(super) struct Ranker {
 impl Ranker {
     pub(super) fn new(terms: &[Term], all: &[Matches]) -> Self {
         let total = |of: &dyn Fn(&Matches) -> usize| all.iter().map(of).sum::<usize>() as f32;
-        let (pages, passages) = (total(&|one| one.catalogue.pages.len()), total(&|one| one.catalogue.passage_count));
+        let pages = total(&|one| one.catalogue.pages.len());
+        let passages = total(&|one| one.catalogue.passage_count);
         let rarity = |(number, term): (usize, &Term)| {
-            let (mut in_passages, mut in_pages) = (0, 0);
+            let mut in_passages = 0;
+            let mut in_pages = 0;
             for postings in all.iter().map(|one| &one.postings[number]) {
                 let mut last = (0, 0);
                 // A page's own fields count with its first passage.
                 for place in postings.iter().map(|posting| (posting.page(), posting.passage().max(1))) {
-                    (in_passages, in_pages) =
-                        (in_passages + u32::from(place != last), in_pages + u32::from(place.0 != last.0));
+                    in_passages = in_passages + u32::from(place != last);
+                    in_pages = in_pages + u32::from(place.0 != last.0);
                     last = place;
                 }
             }
@@ -95,7 +97,9 @@ impl Ranker {
     /// Every page of one bundle that matches, in no useful order.
     pub(super) fn candidates(&self, bundle: usize, matches: &Matches, is_strict: bool) -> Vec<Candidate> {
         let mut unread: Vec<&[Posting]> = matches.postings.iter().map(Vec::as_slice).collect();
-        let (mut candidates, mut of_page, mut gains) = (Vec::new(), Vec::new(), Vec::new());
+        let mut candidates = Vec::new();
+        let mut of_page = Vec::new();
+        let mut gains = Vec::new();
         while let Some(page) = unread.iter().filter_map(|postings| postings.first()).map(|posting| posting.page()).min()
         {
             of_page.clear();
@@ -120,7 +124,8 @@ impl Ranker {
         let mut score = 0.0;
         for (postings, rarity) in terms.iter().zip(&self.rarities).filter(|(postings, _)| !postings.is_empty()) {
             // What the title and the description give counts in every passage.
-            let (mut everywhere, mut in_text) = (0.0, 0.0);
+            let mut everywhere = 0.0;
+            let mut in_text = 0.0;
             for passage in postings.chunk_by(|a, b| a.passage() == b.passage()) {
                 let mut count = 0.0;
                 for posting in passage {
@@ -151,7 +156,8 @@ impl Ranker {
 
     /// The share of the query's words that a passage has, with rare ones counting more.
     fn coverage(&self, terms: &[&[Posting]], passage: usize) -> f32 {
-        let (mut found, mut all) = (0.0, f32::MIN_POSITIVE);
+        let mut found = 0.0;
+        let mut all = f32::MIN_POSITIVE;
         for (postings, rarity) in terms.iter().zip(&self.rarities).filter(|(_, rarity)| rarity.is_word) {
             all += rarity.passage;
             found += if postings.iter().any(|posting| [0, passage].contains(&posting.passage())) {

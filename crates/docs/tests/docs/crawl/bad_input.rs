@@ -2,7 +2,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 use std::time::Duration;
 
-use forge_docs::crawl::{Access, Error, Settings};
+use forge_docs::crawl::{Access, Settings};
 use forge_mocks::http::Response;
 
 use crate::crawl::{Site, access, crawl, gzip, paths, redirect, settings, typed};
@@ -98,13 +98,29 @@ fn a_site_that_needs_scripts_is_reported_as_such() {
     let site = Site::of(&[]);
     site.html("/", "<title>App</title><body><div id=root></div><script src=/app.js></script>");
     let error = crawl(&site.url("/"), &settings(), &access()).err().unwrap();
-    assert!(error.to_string().ends_with("it needs scripts to show its text"), "{error}");
+    assert!(error.message.ends_with("it needs scripts to show its text"), "{error}");
 }
 
 #[test]
 fn only_a_plain_web_address_can_start_a_crawl() {
+    let refusal = |url| crawl(url, &settings(), &access()).err().unwrap().message;
     for url in ["docs.test/a", "file:///etc/passwd", "ftp://docs.test/", ""] {
-        assert!(matches!(crawl(url, &settings(), &access()), Err(Error::NotAnAddress(_))), "{url}");
+        assert_eq!(refusal(url), format!("`{url}` is not an http or https address"));
     }
-    assert!(matches!(crawl("http://me:secret@docs.test/", &settings(), &access()), Err(Error::Credentials)));
+    assert!(refusal("http://me:secret@docs.test/").starts_with("the address holds a user name or password"));
+}
+
+#[test]
+fn a_page_is_read_in_the_encoding_that_it_declares_or_else_named() {
+    let site = Site::of(&[("/", "declared marked undeclared mislabelled.md")]);
+    site.set("/declared", typed("text/html; charset=iso-8859-15", *b"<p>5 \xa4"));
+    site.set("/marked", typed("text/plain; charset=utf-8", *b"\xff\xfe\xe9\0"));
+    site.set("/undeclared", typed("text/html", *b"<p>\ncaf\xe9"));
+    site.set("/mislabelled.md", typed("text/markdown; charset=shift_jis", *b"\x81"));
+    let crawled = site.crawl("/", settings());
+    assert_eq!(paths(&crawled), "/ /declared /marked");
+    assert_eq!(
+        site.reasons(&crawled.report.failed),
+        ["/undeclared: line 2: the text is not UTF-8", "/mislabelled.md: line 1: the text is not Shift_JIS"]
+    );
 }

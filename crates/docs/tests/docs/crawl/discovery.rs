@@ -86,10 +86,7 @@ fn robots_txt_is_obeyed_and_one_that_fails_allows_nothing() {
 
     site.set("/robots.txt", Response::new(501, ""));
     let error = crawl(&site.url("/"), &settings(), &access()).err().unwrap();
-    assert!(
-        error.to_string().ends_with("robots.txt cannot be read: the server answered 501 Not Implemented"),
-        "{error}"
-    );
+    assert!(error.message.ends_with("robots.txt cannot be read: the server answered 501 Not Implemented"), "{error}");
     assert_eq!(site.crawl("/", Settings { respect_robots: false, ..settings() }).pages.len(), 4);
 }
 

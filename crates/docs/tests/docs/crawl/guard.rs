@@ -3,7 +3,6 @@
 use std::net::IpAddr;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use forge_base::Hint;
 use forge_docs::crawl::{Access, Settings};
 use forge_mocks::http::{Response, Server};
 use forge_net::{Guard, Network};
@@ -37,8 +36,8 @@ fn this_machine_is_refused_however_it_is_spelt() {
         "docs.test",
     ] {
         let error = crawl(&named(&site, host), &Settings::default(), &access).err().unwrap();
-        assert!(error.to_string().ends_with("is a private address"), "{error}");
-        assert!(error.hint().unwrap().contains("--allow-private-network"));
+        assert!(error.message.ends_with("is a private address"), "{error}");
+        assert!(error.hint.unwrap().contains("--allow-private-network"));
     }
     assert!(site.server.requests().is_empty());
 }
@@ -83,8 +82,7 @@ fn a_proxy_is_asked_for_the_checked_address_and_for_no_other() {
         _ => Vec::new(),
     };
     let access = Access { network, ..guarded(lookup) };
-    let failure =
-        |host: &str| crawl(&format!("http://{host}/"), &Settings::default(), &access).err().unwrap().to_string();
+    let failure = |host: &str| crawl(&format!("http://{host}/"), &Settings::default(), &access).err().unwrap().message;
     assert!(failure("inside.test").ends_with("is a private address"));
     assert!(failure("unknown.test").contains("cannot be looked up on this machine"));
     assert!(proxy.requests().is_empty());

@@ -8,6 +8,7 @@ mod refresh;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
+use forge_base::Problem;
 use forge_docs::crawl::{Access, Crawl, Crawled, Miss, Settings};
 use forge_mocks::http::{Request, Response, Server};
 use forge_net::Network;
@@ -75,7 +76,7 @@ impl Site {
     }
 }
 
-fn crawl(url: &str, settings: &Settings, access: &Access) -> forge_docs::crawl::Result<Crawled> {
+fn crawl(url: &str, settings: &Settings, access: &Access) -> Result<Crawled, Problem> {
     Crawl { url, settings, access }.run(&|_| {})
 }
 

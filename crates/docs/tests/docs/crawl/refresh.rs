@@ -3,13 +3,18 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use forge_docs::crawl::{Error, Mode, Policy, Refresh, Registration, Sources, Status, Update, Website};
+use forge_base::Problem;
+use forge_docs::crawl::{Access, Mode, Policy, Refresh, Registration, Sources, Status, Update, Website};
 use forge_mocks::http::Response;
 use forge_store::Home;
 use jiff::Timestamp;
 use tempfile::TempDir;
 
 use crate::crawl::{Site, access, redirect, settings, typed};
+
+fn refresh(access: &Access, force: bool) -> Refresh<'_> {
+    Refresh { access, clock: &Timestamp::now, progress: &|_| {}, force, dry_run: false }
+}
 
 struct Source {
     site: Site,
@@ -21,15 +26,15 @@ impl Source {
     fn of(site: Site) -> Self {
         let (home, access) = (tempfile::tempdir().unwrap(), access());
         let policy = Policy { mode: Mode::Off, max_age_seconds: 3600, min_interval_seconds: 60 };
-        let new = Registration { name: "tides", url: &site.url("/"), settings: settings(), policy, output: None };
+        let new = Registration { name: "tides".into(), url: site.url("/"), settings: settings(), policy };
         let sources = Sources::of(&Home::new(Some(home.path().to_owned()), None)).unwrap();
-        let (website, update) = sources.add(new, &Refresh::new(&access, &Timestamp::now, &|_| {})).unwrap();
+        let (website, update) = sources.add(&new, None, &refresh(&access, false)).unwrap();
         update.unwrap();
         Self { site, website, _home: home }
     }
 
-    fn refresh(&self, force: bool) -> forge_docs::crawl::Result<Update> {
-        self.website.refresh(&Refresh { force, ..Refresh::new(&access(), &Timestamp::now, &|_| {}) })
+    fn refresh(&self, force: bool) -> Result<Update, Problem> {
+        self.website.refresh(&refresh(&access(), force)).map(Option::unwrap)
     }
 
     /// Refreshes, and returns the changes as `+added ~changed -removed`.
@@ -53,7 +58,7 @@ impl Source {
     }
 
     fn status_in(&self, seconds: u64) -> Status {
-        self.website.row(Timestamp::now() + Duration::from_secs(seconds), None).status
+        self.website.overview(Timestamp::now() + Duration::from_secs(seconds), None).status
     }
 }
 
@@ -157,10 +162,10 @@ fn a_site_that_is_down_or_has_lost_most_pages_leaves_the_bundle_alone() {
     assert_eq!([source.status_in(0), source.status_in(3700)], [Status::Fresh, Status::Stale]);
     let times = source.times();
     source.site.set("/", Response::new(501, ""));
-    assert!(matches!(source.refresh(false), Err(Error::Start(_))));
+    assert!(source.refresh(false).err().unwrap().message.starts_with("cannot crawl"));
     assert_eq!([source.status_in(0), source.status_in(100)], [Status::Failed, Status::Stale]);
     source.site.page("/", "Down for maintenance.", "");
-    assert!(matches!(source.refresh(false), Err(Error::Shrunk { old: 3, new: 1, .. })));
+    assert!(source.refresh(false).err().unwrap().message.contains("only 1 of 3 pages"));
     assert_eq!(source.times(), times);
 
     assert_eq!(source.refresh(true).unwrap().changes.removed.len(), 2);

@@ -34,7 +34,7 @@ const fn folder(scope: Scope) -> RecordFolder {
 }
 
 /// Raised whenever parsing or [`Entry`] changes.
-const CACHE_VERSION: u64 = 4;
+const CACHE_VERSION: u64 = 5;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Entry {

@@ -2,7 +2,7 @@
 
 use forge_base::budget::line;
 use forge_base::files::Fault;
-use forge_base::time;
+use forge_base::{frontmatter, time};
 use forge_store::Scope;
 use serde_json::{Map, Value};
 
@@ -100,18 +100,8 @@ pub(crate) fn stem(path: &str) -> &str {
 
 /// The frontmatter's lines and the body.
 pub(crate) fn split(text: &str) -> Result<(&str, &str), Fault> {
-    let syntax = |reason: &str| Fault::Syntax { line: 1, reason: reason.to_owned() };
-    let is_fence = |line: &str| line.trim_end() == "---";
-    let (_, rest) = (text.trim_start().split_once('\n').filter(|(first, _)| is_fence(first)))
-        .ok_or_else(|| syntax("it must start with `---` and the frontmatter"))?;
-    let mut offset = 0;
-    for line in rest.split_inclusive('\n') {
-        if is_fence(line) {
-            return Ok((&rest[..offset], &rest[offset + line.len()..]));
-        }
-        offset += line.len();
-    }
-    Err(syntax("the frontmatter is not closed by `---`"))
+    let missing = || Fault::Syntax { line: 1, reason: "it must start with `---` and the frontmatter".to_owned() };
+    frontmatter::split(text.trim_start())?.ok_or_else(missing)
 }
 
 /// People write `title: Cache: Redis` and `title: Fix #2`, which YAML refuses or cuts short.
@@ -138,15 +128,9 @@ impl Frontmatter {
         if yaml.len() > MAX_FRONTMATTER_BYTES {
             return Err(Fault::Other("its frontmatter is larger than the limit of 256 KiB".to_owned()));
         }
-        let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
-        match serde_saphyr::from_str_with_options(&with_title_quoted(yaml), options) {
-            Ok(Value::Object(fields)) => Ok(Self(fields.into_iter().map(|(key, value)| (fold(&key), value)).collect())),
-            Ok(_) => Err(Fault::Syntax { line: 2, reason: "the frontmatter must be `key: value` lines".to_owned() }),
-            Err(error) => {
-                let message = error.to_string();
-                let reason = line(message.rsplit_once(" at line ").map_or(&message, |(reason, _)| reason), 120);
-                Err(Fault::Syntax { line: error.location().map_or(1, |at| at.line() as usize + 1), reason })
-            }
+        match frontmatter::parse(&with_title_quoted(yaml))? {
+            Value::Object(fields) => Ok(Self(fields.into_iter().map(|(key, value)| (fold(&key), value)).collect())),
+            _ => Err(Fault::Syntax { line: 2, reason: "the frontmatter must be `key: value` lines".to_owned() }),
         }
     }
 
@@ -192,4 +176,10 @@ impl Frontmatter {
 
 fn not_one_of(key: &str, words: &[&str]) -> Fault {
     Fault::Other(format!("`{key}` must be one of {}", words.join(", ")))
+}
+
+#[test]
+fn a_number_with_leading_zeros_stays_as_written() {
+    let record = parse(".forge/model/decisions/a.md", "---\ntype: decision\nid: 007\ntitle: Use Redis\n---\n");
+    assert_eq!(record.unwrap().unwrap().id, "007");
 }

@@ -4,7 +4,7 @@ mod tools;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use forge_docs::okf::Workspace;
+use forge_app::docs::Library;
 use forge_store::Options;
 use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock, Tool, ToolAnnotations};
 use serde_json::{Map, json};
@@ -17,11 +17,11 @@ To consult the documentation, call search_concepts, then read_concept with a hit
 pub(crate) struct Docs {
     has_several: bool,
     /// It holds the open indexes from one call to the next.
-    workspace: Arc<Mutex<Workspace>>,
+    workspace: Arc<Mutex<Library>>,
 }
 
 impl Docs {
-    pub(crate) fn new(workspace: Workspace) -> Self {
+    pub(crate) fn new(workspace: Library) -> Self {
         Self { has_several: workspace.has_several(), workspace: Arc::new(Mutex::new(workspace)) }
     }
 

@@ -1,7 +1,7 @@
 //! OKFy's six tools: their arguments, and what each calls.
 
+use forge_app::docs::{Library, Read, Search, ToolError};
 use forge_base::schema::{Arguments, Field, Shape};
-use forge_docs::okf::{Read, Search, ToolError, Workspace};
 use forge_store::Options;
 use jiff::Timestamp;
 use serde_json::{Map, Value};
@@ -16,7 +16,7 @@ pub(super) struct Tool {
     pub(super) title: &'static str,
     pub(super) description: &'static str,
     fields: &'static [Field],
-    run: fn(&mut Workspace, &Arguments, Timestamp) -> Result<Value, ToolError>,
+    run: fn(&mut Library, &Arguments, Timestamp) -> Result<Value, ToolError>,
 }
 
 pub(super) const TOOLS: &[Tool] = &[
@@ -107,7 +107,7 @@ impl Tool {
 }
 
 pub(super) fn call(
-    workspace: &mut Workspace,
+    workspace: &mut Library,
     name: &str,
     given: &Map<String, Value>,
     options: &Options,

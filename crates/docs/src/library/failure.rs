@@ -5,7 +5,6 @@ use forge_base::{Hint, Problem};
 use serde_json::{Map, Value, json};
 
 use super::{Source, object};
-use crate::okf::error::Error;
 
 /// An error repeats what was asked for, which can be of any length.
 const QUOTED_BYTES: usize = 200;
@@ -46,23 +45,17 @@ impl ToolError {
         Self::new("unknown_tool", problem.with_hint(format!("the tools are {}", known.join(", "))), json!({}))
     }
 
-    pub fn other(problem: impl Into<Problem>) -> Self {
-        Self::new("tool_error", problem.into(), json!({}))
-    }
-
-    pub(super) fn unknown_source(name: &str, sources: &[Source]) -> Self {
-        let (name, known) =
-            (line(name, QUOTED_BYTES), sources.iter().map(|source| source.name.as_str()).collect::<Vec<_>>());
-        let problem = Problem::new(format!("there is no source `{name}`"))
-            .with_hint(format!("the sources are {}", known.join(", ")));
-        Self::new("unknown_source", problem, json!({"source": name}))
-    }
-
-    pub(super) fn unserved_source(name: &str, sources: &[Source]) -> Self {
+    pub(super) fn unknown_source(name: &str, is_registered: bool, sources: &[Source]) -> Self {
+        let name = line(name, QUOTED_BYTES);
         let served: Vec<&str> = sources.iter().map(|source| source.name.as_str()).collect();
-        let problem = Problem::new(format!("the source `{name}` is registered, but not served here"))
-            .with_hint(format!("the sources are {}", served.join(", ")));
-        Self::new("source_not_in_workspace", problem, json!({"source": name, "workspaceSources": served}))
+        let hint = format!("the sources are {}", served.join(", "));
+        if is_registered {
+            let problem =
+                Problem::new(format!("the source `{name}` is registered, but not served here")).with_hint(hint);
+            return Self::new("source_not_in_workspace", problem, json!({"source": name, "workspaceSources": served}));
+        }
+        let problem = Problem::new(format!("there is no source `{name}`")).with_hint(hint);
+        Self::new("unknown_source", problem, json!({"source": name}))
     }
 
     pub(super) fn unknown_concept(id: &str, source: Option<&str>, close: &[String]) -> Self {
@@ -70,7 +63,8 @@ impl ToolError {
             [] => "search_concepts gives ids".to_owned(),
             close => format!("the closest are `{}`", close.join("`, `")),
         };
-        let (id, source) = (line(id, QUOTED_BYTES), source.map(|name| line(name, QUOTED_BYTES)));
+        let id = line(id, QUOTED_BYTES);
+        let source = source.map(|name| line(name, QUOTED_BYTES));
         Self::new(
             "unknown_concept",
             Problem::new(format!("there is no concept `{id}`")).with_hint(hint),
@@ -91,22 +85,22 @@ impl ToolError {
         Self::new("ambiguous_concept", problem, json!({"id": id, "candidates": candidates}))
     }
 
-    pub(super) fn unavailable(failures: &[(Source, Error)]) -> Self {
-        let describe = |(source, error): &(Source, Error)| {
+    pub(super) fn unavailable(failures: &[(Source, Problem)]) -> Self {
+        let describe = |(source, error): &(Source, Problem)| {
             let error = source.freshness(Some(error)).last_refresh_error;
-            json!({"sourceName": source.name, "seedUrl": source.seed_url(), "lastRefreshError": error})
+            json!({"sourceName": source.name, "seedUrl": source.origin().seed_url, "lastRefreshError": error})
         };
         let (problem, fields) = match failures {
             [] => (
                 Problem::new("no docs are attached").with_hint("`forge docs attach FOLDER` attaches some"),
                 json!({"sources": []}),
             ),
-            [one @ (Source { name, origin: Some(_), folder }, _)] if !folder.exists() => (
+            [one @ (Source { name, website: Some(_), folder }, _)] if !folder.exists() => (
                 Problem::new(format!("the source `{name}` has no bundle yet"))
                     .with_hint(format!("`forge docs update {name}` fetches it")),
                 describe(one),
             ),
-            [one] => (Problem { message: one.1.to_string(), hint: one.1.hint() }, describe(one)),
+            [one] => (one.1.clone(), describe(one)),
             all => {
                 (Problem::new("no source can be read"), json!({"sources": all.iter().map(describe).collect::<Value>()}))
             }
@@ -115,9 +109,9 @@ impl ToolError {
     }
 }
 
-impl From<Error> for ToolError {
-    fn from(error: Error) -> Self {
-        Self::other(error)
+impl From<Problem> for ToolError {
+    fn from(problem: Problem) -> Self {
+        Self::new("tool_error", problem, json!({}))
     }
 }
 

@@ -1,49 +1,10 @@
-//! The YAML block at the top of a concept: reading it, and writing it back with every key kept.
+//! A concept's fields: getting one, and writing them all back as YAML.
 
 use std::fmt::Write;
 
 use serde_json::{Map, Value};
 
 pub(crate) type Fields = Map<String, Value>;
-
-const MAX_DEPTH: usize = 100;
-const MAX_ITEMS: usize = 10_000;
-
-pub(crate) enum Block<'a> {
-    Absent,
-    Unclosed,
-    Closed { yaml: &'a str, rest: &'a str },
-}
-
-pub(crate) fn split(text: &str) -> Block<'_> {
-    let is_rule = |line: &str| line.trim_end() == "---";
-    let mut lines = text.split_inclusive('\n');
-    let Some(first) = lines.next().filter(|line| is_rule(line)) else { return Block::Absent };
-    let mut end = first.len();
-    for line in lines {
-        if is_rule(line) {
-            return Block::Closed { yaml: &text[first.len()..end], rest: &text[end + line.len()..] };
-        }
-        end += line.len();
-    }
-    Block::Unclosed
-}
-
-pub(crate) const UNCLOSED: &str = "the frontmatter has no closing `---`";
-
-/// Reads YAML 1.2, in which `no` and dates are strings. An error names the line of the file.
-pub(crate) fn parse(yaml: &str) -> Result<Value, String> {
-    let options = serde_saphyr::options! {
-        strict_booleans: true,
-        leading_zero_numbers_as_strings: true,
-        non_finite_float_policy: serde_saphyr::NonFiniteFloatPolicy::AsString,
-        with_snippet: false,
-        budget: serde_saphyr::budget! { max_depth: MAX_DEPTH, max_nodes: 2 * MAX_ITEMS },
-    };
-    // The blank line stands for the opening `---`.
-    serde_saphyr::from_str_with_options(&format!("\n{yaml}"), options)
-        .map_err(|error| format!("the frontmatter is not valid YAML: {error}"))
-}
 
 /// A field's text, unless it is blank or something else.
 pub(crate) fn text<'a>(fields: &'a Fields, key: &str) -> Option<&'a str> {
@@ -113,6 +74,7 @@ fn quoted(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
+    use forge_base::frontmatter::{parse, split};
     use serde_json::json;
 
     use super::*;
@@ -124,24 +86,7 @@ mod tests {
             "verified": [{"at": "2026-01-01", "by": "human:ada"}], "<<": "text",
         });
         let written = render(value.as_object().unwrap());
-        let Block::Closed { yaml, rest: "" } = split(&written) else { panic!("{written}") };
+        let Ok(Some((yaml, ""))) = split(&written) else { panic!("{written}") };
         assert_eq!(parse(yaml), Ok(value));
-    }
-
-    #[test]
-    fn words_dates_and_padded_numbers_stay_text() {
-        assert_eq!(
-            parse("a: no\nb: 2026-05-28T14:30:00Z\nc: 007\nd: .inf\n"),
-            Ok(json!({"a": "no", "b": "2026-05-28T14:30:00Z", "c": "007", "d": ".inf"}))
-        );
-    }
-
-    #[test]
-    fn deep_or_exploding_values_are_refused() {
-        let level = |n: usize| format!("k{n}: &k{n} [{}]\n", vec![format!("*k{}", n - 1); 9].join(", "));
-        let bomb = "k0: &k0 [x]\n".to_owned() + &(1..10).map(level).collect::<String>();
-        for yaml in [bomb, format!("a: {}{}", "[".repeat(5000), "]".repeat(5000)), "a: &a [*a]".to_owned()] {
-            assert!(parse(&yaml).is_err());
-        }
     }
 }

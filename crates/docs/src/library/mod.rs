@@ -4,91 +4,35 @@ mod failure;
 mod fit;
 mod hits;
 mod neighbors;
-mod origin;
 mod read;
+mod source;
 mod summary;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::time::Duration;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use forge_base::Problem;
 use serde_json::{Map, Value, json};
 
+use crate::Result;
+use crate::crawl::Mode;
 use crate::okf::bundle::Bundle;
-use crate::okf::error::{Error, Result};
-use crate::okf::folder::name_of;
+use crate::okf::index::Links;
 use crate::okf::page::Card;
 use crate::okf::paths;
 use crate::okf::search::{self, Results, Search};
 
 pub use failure::ToolError;
-pub use origin::{Freshness, Origin, Wait};
 pub use read::{Part, Read};
+pub(crate) use source::Origin;
+pub use source::Source;
 
 pub const DEFAULT_RESULT_CHARS: usize = 12_000;
 /// Below this, a result would have no room for its citation and the way to read on.
 const MIN_RESULT_CHARS: usize = 1000;
+const POLL: Duration = Duration::from_millis(10);
 
-/// A bundle, or a folder of plain Markdown.
-#[derive(Clone)]
-pub struct Source {
-    pub name: String,
-    pub folder: PathBuf,
-    /// Set if the folder is the copy of a website.
-    pub origin: Option<Arc<dyn Origin>>,
-}
-
-impl Source {
-    /// Named after its folder, which must be an absolute path.
-    pub fn local(folder: PathBuf) -> Self {
-        Self::named(&name_of(&folder), folder)
-    }
-
-    /// Named after `label`, in lower case and with hyphens for its signs.
-    pub fn named(label: &str, folder: PathBuf) -> Self {
-        let name = label.to_lowercase();
-        let words =
-            name.split(|c: char| !c.is_alphanumeric() && !matches!(c, '.' | '_' | '-')).filter(|word| !word.is_empty());
-        let name = words.collect::<Vec<_>>().join("-").trim_matches(['.', '_', '-']).to_owned();
-        Self { name: if name.is_empty() { "bundle".to_owned() } else { name }, folder, origin: None }
-    }
-
-    /// Refuses a folder that has nothing to serve.
-    pub fn check(&self) -> Result<()> {
-        if crate::okf::files::holds_markdown(&self.folder)? {
-            Ok(())
-        } else {
-            Err(Error::NoConcepts(self.folder.clone()))
-        }
-    }
-
-    /// How a concept is named among several sources.
-    pub fn reference(&self, id: &str) -> String {
-        format!("{}:{id}", self.name)
-    }
-
-    /// `website` or `local`.
-    pub fn kind(&self) -> &'static str {
-        if self.origin.is_some() { "website" } else { "local" }
-    }
-
-    /// Where a website's crawl starts, or a folder's `file:` address.
-    pub fn seed_url(&self) -> String {
-        if let Some(origin) = &self.origin {
-            return origin.seed_url();
-        }
-        const ESCAPED: &AsciiSet =
-            &NON_ALPHANUMERIC.remove(b'/').remove(b':').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
-        let path = self.folder.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-        format!("file:///{}", utf8_percent_encode(path.trim_start_matches('/'), ESCAPED))
-    }
-
-    fn describe(&self) -> Map<String, Value> {
-        object(json!({"sourceName": self.name, "sourceKind": self.kind(), "seedUrl": self.seed_url()}))
-    }
-}
-
-pub struct Workspace {
+pub struct Library {
     sources: Vec<Source>,
     /// One for each source, opened by the first call that needs it.
     bundles: Vec<Option<Bundle>>,
@@ -106,15 +50,19 @@ struct Located {
     card: Card,
 }
 
-impl Workspace {
+impl Library {
     /// Reads nothing yet. Indexes go below `forge_home`, or without it into temporary files.
     pub fn new(sources: Vec<Source>, forge_home: Option<&Path>) -> Result<Self> {
-        if let Some((_, source)) =
-            sources.iter().enumerate().find(|(at, source)| sources[..*at].iter().any(|other| other.name == source.name))
-        {
-            return Err(Error::DuplicateSource(source.name.clone()));
+        for (at, Source { name, .. }) in sources.iter().enumerate() {
+            if sources[..at].iter().any(|other| other.name == *name) {
+                let problem = Problem::new(format!("two sources would both be served as `{name}`"));
+                return Err(
+                    problem.with_hint("a source is named after its folder, so name it once or rename one of them")
+                );
+            }
         }
-        let (bundles, cache) = (sources.iter().map(|_| None).collect(), forge_home.map(Self::cache_directory));
+        let bundles = sources.iter().map(|_| None).collect();
+        let cache = forge_home.map(Self::cache_directory);
         let has_several = sources.len() > 1;
         Ok(Self { sources, bundles, cache, result_chars: DEFAULT_RESULT_CHARS, has_several, unserved: Vec::new() })
     }
@@ -130,13 +78,9 @@ impl Workspace {
     }
 
     /// Answers as for several sources even if there is one, so that results keep their shape when more are added.
-    pub fn as_several(self) -> Self {
-        Self { has_several: true, ..self }
-    }
-
-    /// Names the user's other sources, so that a call for one of them is told that it is not served here.
-    pub fn with_unserved(self, unserved: Vec<String>) -> Self {
-        Self { unserved, ..self }
+    /// A call for one of the user's other sources, which are named in `registered`, is told that it is not served here.
+    pub fn among(self, registered: Vec<String>) -> Self {
+        Self { has_several: true, unserved: registered, ..self }
     }
 
     pub fn sources(&self) -> &[Source] {
@@ -157,19 +101,41 @@ impl Workspace {
         Ok(results)
     }
 
+    /// Starts the refreshes that are due for a call on `source`, or on all, and waits for those that it must.
+    pub fn freshen(&self, source: Option<&str>, give_up: &dyn Fn() -> bool) -> Result<(), ToolError> {
+        let chosen: Vec<&Source> = self.chosen(source)?.into_iter().map(|number| &self.sources[number]).collect();
+        let websites = chosen.iter().filter_map(|source| source.website.as_deref());
+        let started: Vec<_> = websites.map(|website| (website, website.refresh_if_due())).collect();
+        let must_wait = |mode: Mode| mode == Mode::Blocking || !chosen.iter().any(|source| source.folder.is_dir());
+        while started.iter().any(|(website, mode)| website.is_refreshing() && must_wait(*mode)) && !give_up() {
+            std::thread::sleep(POLL);
+        }
+        Ok(())
+    }
+
+    /// The links from and to the concept with this id or ref.
+    pub(crate) fn links(&mut self, id: &str) -> Result<Links, ToolError> {
+        let Some(Located { source, key, .. }) = self.locate(id, None)? else {
+            return Err(self.unknown_concept(id, None));
+        };
+        Ok(self.bundle(source).query(|index, folder| index.links(folder, key))?)
+    }
+
     /// The sources that a call means: the one that it names, or all.
     fn chosen(&self, name: Option<&str>) -> Result<Vec<usize>, ToolError> {
         let Some(name) = name.filter(|_| self.has_several()) else { return Ok((0..self.sources.len()).collect()) };
-        let number = self.sources.iter().position(|source| source.name == name);
-        number.map(|number| vec![number]).ok_or_else(|| match self.unserved.iter().any(|known| known == name) {
-            true => ToolError::unserved_source(name, &self.sources),
-            false => ToolError::unknown_source(name, &self.sources),
-        })
+        match self.sources.iter().position(|source| source.name == name) {
+            Some(number) => Ok(vec![number]),
+            None => {
+                Err(ToolError::unknown_source(name, self.unserved.iter().any(|known| known == name), &self.sources))
+            }
+        }
     }
 
     /// The chosen sources that can be read, brought up to date. It is an error only if none can.
     fn usable(&mut self, name: Option<&str>) -> Result<Vec<usize>, ToolError> {
-        let (mut usable, mut failures) = (Vec::new(), Vec::new());
+        let mut usable = Vec::new();
+        let mut failures = Vec::new();
         for number in self.chosen(name)? {
             match self.refresh(number) {
                 Ok(()) => usable.push(number),
@@ -244,7 +210,11 @@ impl Workspace {
             return fields;
         }
         let source = &self.sources[source];
-        source.describe().into_iter().chain([("ref".to_owned(), source.reference(id).into())]).chain(fields).collect()
+        object(json!(source.origin()))
+            .into_iter()
+            .chain([("ref".to_owned(), source.reference(id).into())])
+            .chain(fields)
+            .collect()
     }
 }
 
@@ -252,8 +222,8 @@ fn name_card(card: &Card) -> Map<String, Value> {
     object(json!({"id": card.id, "title": card.title, "type": card.kind, "resource": card.resource}))
 }
 
-/// The fields of a JSON object, without those that are null.
-fn object(value: Value) -> Map<String, Value> {
+/// The fields of a JSON object, without those that are null: OKFy leaves them out.
+pub(crate) fn object(value: Value) -> Map<String, Value> {
     let Value::Object(mut fields) = value else { unreachable!("an object is given") };
     fields.retain(|_, value| !value.is_null());
     fields

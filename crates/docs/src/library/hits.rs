@@ -3,12 +3,12 @@
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::{ToolError, Workspace, fit, object};
+use super::{Library, ToolError, fit, object};
 use crate::okf::search::{Hit, Results, Search};
 
 const SHOWN_TAGS: usize = 20;
 
-impl Workspace {
+impl Library {
     /// A list of hits. If some do not fit, the last one that does says so.
     pub fn search_concepts(&mut self, search: &Search<'_>, now: Timestamp) -> Result<Value, ToolError> {
         let results = self.search(search)?;
@@ -18,7 +18,8 @@ impl Workspace {
         }
         let room = self.result_chars - fit::NOTE_CHARS;
         let kept = fit::largest(hits.len(), |count| fit::size(&hits[..count].into()) <= room).max(1);
-        let (omitted, next) = (hits.split_off(kept).len(), search.offset + kept);
+        let omitted = hits.split_off(kept).len();
+        let next = search.offset + kept;
         if omitted > 0 {
             hits[kept - 1]["more"] = format!("{omitted} more hits did not fit; search again with offset {next}").into();
         }
@@ -31,7 +32,8 @@ impl Workspace {
 
     /// Every hit, with no limit on size.
     pub fn hits_to_json(&self, results: &Results, now: Timestamp) -> Vec<Value> {
-        let to_json = |Hit { source, card, heading, section, offset, snippet, score }: &Hit| {
+        let to_json = |hit: &Hit| {
+            let Hit { source, card, heading, section, offset, snippet, .. } = hit;
             let fields = object(json!({
                 "id": card.id,
                 "title": card.title,
@@ -43,7 +45,7 @@ impl Workspace {
                 "section": section,
                 "offset": (*offset > 0).then_some(offset),
                 "snippet": snippet,
-                "score": (f64::from(*score) * 1e4).round() / 1e4,
+                "score": hit.rounded_score(),
                 "trust": card.lifecycle.trust,
                 "status": card.lifecycle.status,
                 "stale": card.lifecycle.is_stale(now),

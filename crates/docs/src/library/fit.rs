@@ -15,7 +15,8 @@ pub(super) fn largest(most: usize, fits: impl Fn(usize) -> bool) -> usize {
     if fits(most) {
         return most;
     }
-    let (mut good, mut bad) = (0, most);
+    let mut good = 0;
+    let mut bad = most;
     while bad - good > 1 {
         let middle = good.midpoint(bad);
         *(if fits(middle) { &mut good } else { &mut bad }) = middle;
@@ -38,7 +39,8 @@ fn cut(value: &Value, items: usize, is_open: &dyn Fn(&str) -> bool) -> Value {
         Value::Array(list) => return list.iter().map(|item| cut(item, items, is_open)).collect(),
         other => return other.clone(),
     };
-    let (mut kept, mut omitted) = (Map::new(), Map::new());
+    let mut kept = Map::new();
+    let mut omitted = Map::new();
     for (key, value) in fields {
         let (value, length) = match value {
             Value::Array(list) if is_open(key) => (list.iter().take(items).cloned().collect(), list.len()),

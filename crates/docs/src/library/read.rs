@@ -6,7 +6,7 @@ use forge_base::Problem;
 use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 
-use super::{Located, ToolError, Workspace, fit, object};
+use super::{Library, Located, ToolError, fit, object};
 use crate::okf::markdown::Heading;
 use crate::okf::page::{Card, Page};
 use crate::okf::paths;
@@ -25,7 +25,7 @@ pub struct Read<'a> {
 
 /// A page or one of its sections.
 pub struct Part {
-    /// The source's number in its workspace.
+    /// The source's number in its library.
     pub source: usize,
     pub card: Card,
     pub section: Option<String>,
@@ -40,7 +40,7 @@ struct Opened {
     span: Range<usize>,
 }
 
-impl Workspace {
+impl Library {
     /// Reads with no limit on size.
     pub fn read_whole(&mut self, id: &str) -> Result<Part, ToolError> {
         let Opened { located: Located { source, card, .. }, page, section, span } =
@@ -51,7 +51,8 @@ impl Workspace {
     pub fn read_concept(&mut self, read: &Read<'_>, now: Timestamp) -> Result<Value, ToolError> {
         let Opened { located: Located { source, key, card }, page, section, span } = self.open(read)?;
         let links = self.bundle(source).query(|index, folder| index.links(folder, key))?;
-        let (limit, text) = (self.result_chars, page.body[span.clone()].trim_end());
+        let limit = self.result_chars;
+        let text = page.body[span.clone()].trim_end();
         let ids = |ends: Vec<(i64, String)>| ends.into_iter().map(|(_, id)| id).collect::<Vec<_>>();
         let about = object(json!({
             "frontmatter": page.fields,
@@ -105,8 +106,9 @@ impl Workspace {
 
     fn open(&mut self, read: &Read<'_>) -> Result<Opened, ToolError> {
         let (mut located, fragment) = self.locate_section(read.id, read.source)?;
-        let (folder, path) = (&self.bundle(located.source).folder, &located.card.path);
-        let unreadable = |reason| ToolError::other(Problem::new(format!("cannot read `{path}`: {reason}")));
+        let folder = &self.bundle(located.source).folder;
+        let path = &located.card.path;
+        let unreadable = |reason| Problem::new(format!("cannot read `{path}`: {reason}"));
         let mut page = Page::load(&folder.root, folder.kind, path).map_err(unreadable)?;
         located.card = page.card.take().unwrap_or(located.card);
         let whole = 0..page.body.len();
@@ -141,8 +143,8 @@ fn skip_chars(text: &str, count: usize) -> &str {
 
 /// The section that `name` means: that of a heading, or the one that holds a block or an element with this id.
 fn section<'a>(page: &'a Page, name: &str) -> Option<(Option<&'a Heading>, Range<usize>)> {
-    let (name, headings) =
-        (paths::percent_decoded(name.trim_start_matches(['#', '^', ' ']).trim_end()), &page.scan.headings);
+    let name = paths::percent_decoded(name.trim_start_matches(['#', '^', ' ']).trim_end());
+    let headings = &page.scan.headings;
     let number = match page.scan.heading(&name) {
         Some(number) => number,
         None => {

@@ -1,35 +1,34 @@
 //! The command that serves some docs, and how each client is told of it.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use forge_agents::{Client, PROGRAM};
+use forge_docs::library::Source;
+use forge_store::Home;
 use serde::Serialize;
 use serde_json::json;
 use toml_edit::{Array, DocumentMut, InlineTable, Table, value};
 
-use crate::okf::Source;
-
-/// The forms that a configuration comes in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Client {
-    ClaudeCode,
-    Codex,
-    /// Claude Desktop and Cursor.
-    McpJson,
-    Generic,
+/// The `forge-mcp` that a client would start.
+pub struct Launcher {
+    /// None if it is neither on PATH nor installed with this program.
+    pub file: Option<PathBuf>,
+    pub is_on_path: bool,
+    /// How to get the right one on PATH.
+    pub fix: String,
 }
 
 /// A source or a folder, as the server's command line names it.
-pub struct Served {
-    pub name: String,
+pub(super) struct Served {
+    pub(super) name: String,
     /// None for a registered source, which goes by its name.
-    pub folder: Option<String>,
+    pub(super) folder: Option<String>,
 }
 
 impl From<&Source> for Served {
     fn from(source: &Source) -> Self {
-        let folder = source.origin.is_none().then(|| source.folder.to_string_lossy().into_owned());
+        let folder = (!source.is_website()).then(|| source.folder.to_string_lossy().into_owned());
         Self { name: source.name.clone(), folder }
     }
 }
@@ -45,7 +44,7 @@ pub struct Launch {
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Artifact {
-    pub client: Client,
+    client: &'static str,
     pub label: &'static str,
     /// `shell`, `toml` or `json`.
     pub format: &'static str,
@@ -55,7 +54,8 @@ pub struct Artifact {
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Setup {
-    pub client: Client,
+    /// OKFy's name for the form of the configuration.
+    pub client: &'static str,
     pub server_name: String,
     pub codex_server_name: String,
     pub command: Launch,
@@ -64,26 +64,42 @@ pub struct Setup {
 }
 
 impl Setup {
-    /// Without `targets`, every source is served. `okfy_home` is given only if it is not the default.
-    pub fn new(client: Client, program: &str, targets: Option<&[Served]>, okfy_home: Option<&Path>) -> Self {
+    /// Without `targets`, every source is served. Without a `client`, the configuration suits most.
+    pub(super) fn of(client: Option<Client>, launcher: &Launcher, targets: Option<&[Served]>, home: &Home) -> Self {
+        // Claude Desktop does not have the PATH of the user's shell.
+        let file = launcher.file.as_ref().filter(|_| !launcher.is_on_path || client == Some(Client::ClaudeDesktop));
+        let program = file.map_or(PROGRAM.into(), |file| file.to_string_lossy());
+        let okfy_home = home.okfy.as_deref().filter(|_| home.okfy != default_okfy_home(home));
+        Self::new(client, &program, targets, okfy_home)
+    }
+
+    fn new(client: Option<Client>, program: &str, targets: Option<&[Served]>, okfy_home: Option<&Path>) -> Self {
         let names = targets.map_or(vec!["all"], |targets| targets.iter().map(|target| target.name.as_str()).collect());
         // Clients take only these characters in a name, and would read a leading hyphen as a flag.
         let words = names.iter().flat_map(|name| name.split(|c: char| !c.is_ascii_alphanumeric()));
         let words: Vec<&str> = words.filter(|word| !word.is_empty()).chain(["okf"]).collect();
-        let (server_name, codex_server_name) = (words.join("-"), words.join("_"));
+        let server_name = words.join("-");
+        let codex_server_name = words.join("_");
         let command = Launch::new(program, targets, okfy_home);
-        let artifact = |label, format, body| Artifact { client, label, format, body };
+        let form = match client {
+            Some(client @ (Client::ClaudeCode | Client::Codex)) => client.name(),
+            Some(_) => "mcp-json",
+            None => "generic",
+        };
+        let artifact = |label, format, body| Artifact { client: form, label, format, body };
         let artifacts = match client {
-            Client::ClaudeCode => vec![artifact("For Claude Code, run", "shell", command.for_claude(&server_name))],
-            Client::Codex => vec![
+            Some(Client::ClaudeCode) => {
+                vec![artifact("For Claude Code, run", "shell", command.for_claude(&server_name))]
+            }
+            Some(Client::Codex) => vec![
                 artifact("For Codex, add this to ~/.codex/config.toml", "toml", command.as_toml(&codex_server_name)),
                 artifact("Or run", "shell", command.for_codex(&codex_server_name)),
             ],
-            Client::McpJson => {
+            Some(_) => {
                 let label = "Add this to Claude Desktop's claude_desktop_config.json, or to Cursor's .cursor/mcp.json";
                 vec![artifact(label, "json", command.as_json(&server_name))]
             }
-            Client::Generic => {
+            None => {
                 vec![artifact("Add this to the client's MCP configuration", "json", command.as_json(&server_name))]
             }
         };
@@ -91,9 +107,9 @@ impl Setup {
             "Answer from the docs on the {} MCP server. Call bundle_summary to see what they cover, then \
              search_concepts. Read only the pages or sections that you need with read_concept, follow links with \
              get_neighbors, and cite the source_resource of each page that you use.",
-            if client == Client::Codex { &codex_server_name } else { &server_name },
+            if client == Some(Client::Codex) { &codex_server_name } else { &server_name },
         );
-        Self { client, server_name, codex_server_name, command, artifacts, first_prompt }
+        Self { client: form, server_name, codex_server_name, command, artifacts, first_prompt }
     }
 }
 
@@ -102,25 +118,28 @@ impl Launch {
         let has_sources = targets.is_none_or(|targets| targets.iter().any(|target| target.folder.is_none()));
         let words = targets.into_iter().flatten().map(|target| target.folder.as_deref().unwrap_or(&target.name));
         let (flag_like, words): (Vec<&str>, Vec<&str>) = words.partition(|word| word.starts_with('-'));
-        let args: Vec<&str> = (["docs", "serve"].into_iter().chain(words))
-            .chain(targets.is_none().then_some("--all"))
-            .chain(["--mcp"])
-            .chain(has_sources.then_some("--auto-refresh"))
-            .chain((!flag_like.is_empty()).then_some("--"))
-            .chain(flag_like)
-            .collect();
+        let mut args = vec!["docs", "serve"];
+        args.extend(if targets.is_some() { words } else { vec!["--all"] });
+        args.push("--mcp");
+        if has_sources {
+            args.push("--auto-refresh");
+        }
+        if !flag_like.is_empty() {
+            args.push("--");
+            args.extend(flag_like);
+        }
         let home = okfy_home.filter(|_| has_sources).map(|home| ("OKFY_HOME", home.to_string_lossy().into_owned()));
         Self {
             command: program.to_owned(),
-            display: [program].iter().chain(&args).map(|word| quoted(word)).collect::<Vec<_>>().join(" "),
+            display: [program].iter().chain(&args).map(|word| shell_word(word)).collect::<Vec<_>>().join(" "),
             args: args.into_iter().map(str::to_owned).collect(),
             env: home.into_iter().collect(),
         }
     }
 
     /// Each variable as `NAME=value` after `flag`, and followed by a space.
-    pub(crate) fn assignments(&self, flag: &str) -> String {
-        self.env.iter().map(|(name, value)| format!("{flag}{name}={} ", quoted(value))).collect()
+    pub(super) fn assignments(&self, flag: &str) -> String {
+        self.env.iter().map(|(name, value)| format!("{flag}{name}={} ", shell_word(value))).collect()
     }
 
     fn for_claude(&self, name: &str) -> String {
@@ -146,15 +165,27 @@ impl Launch {
     }
 
     fn as_json(&self, name: &str) -> String {
-        let env = Some(&self.env).filter(|env| !env.is_empty());
-        let server = crate::inspector::without_nulls(json!({"command": self.command, "args": self.args, "env": env}));
+        let mut server = json!({"command": self.command, "args": self.args});
+        if !self.env.is_empty() {
+            server["env"] = json!(self.env);
+        }
         format!("{:#}", json!({"mcpServers": {name: server}}))
     }
 }
 
-fn quoted(word: &str) -> String {
+pub(super) fn default_okfy_home(home: &Home) -> Option<PathBuf> {
+    Home::new(home.user.clone(), None).okfy
+}
+
+/// One word of a command that the user is told to run.
+pub fn shell_word(word: &str) -> String {
     // Neither a path nor an argument can hold a NUL.
     shlex::Quoter::new().allow_nul(true).quote(word).unwrap_or_default().into_owned()
+}
+
+/// A name or a path as the last word of such a command.
+pub fn as_argument(word: &str) -> String {
+    format!("{}{}", if word.starts_with('-') { "-- " } else { "" }, shell_word(word))
 }
 
 #[cfg(test)]
@@ -174,7 +205,7 @@ mod tests {
             (Some(vec![folder()]), "okf", "'/my docs' --mcp", false),
             (None, "all-okf", "--all --mcp --auto-refresh", true),
         ] {
-            let setup = Setup::new(Client::Generic, "forge-mcp", targets.as_deref(), Some(Path::new("/home")));
+            let setup = Setup::new(None, "forge-mcp", targets.as_deref(), Some(Path::new("/home")));
             assert_eq!((setup.server_name.as_str(), setup.codex_server_name), (name, name.replace('-', "_")));
             assert_eq!(setup.command.display, format!("forge-mcp docs serve {arguments}"));
             assert_eq!(!setup.command.env.is_empty(), has_home);
@@ -185,10 +216,10 @@ mod tests {
     fn every_form_reads_back_to_the_same_odd_path() {
         let home = r#"C:\it's "$(here)" `x`"#;
         let bodies = |client| -> Vec<String> {
-            let setup = Setup::new(client, "forge-mcp", Some(&[source("a")]), Some(Path::new(home)));
+            let setup = Setup::new(Some(client), "forge-mcp", Some(&[source("a")]), Some(Path::new(home)));
             setup.artifacts.into_iter().map(|artifact| artifact.body).collect()
         };
-        let json: serde_json::Value = serde_json::from_str(&bodies(Client::McpJson)[0]).unwrap();
+        let json: serde_json::Value = serde_json::from_str(&bodies(Client::Cursor)[0]).unwrap();
         assert_eq!(json["mcpServers"]["a-okf"]["env"]["OKFY_HOME"], home);
         let toml: DocumentMut = bodies(Client::Codex)[0].parse().unwrap();
         assert_eq!(toml["mcp_servers"]["a_okf"]["env"]["OKFY_HOME"].as_str(), Some(home));

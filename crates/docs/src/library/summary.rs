@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use forge_base::Problem;
 use serde_json::{Map, Value, json};
 
-use super::{Source, ToolError, Workspace, fit, object};
-use crate::okf::error::{Error, Result};
-use crate::okf::survey::{Stats, Summary};
+use super::{Library, Source, ToolError, fit, object};
+use crate::Result;
+use crate::okf::{Stats, Summary};
 
 type Counts = BTreeMap<String, usize>;
 
@@ -19,7 +20,7 @@ const LONG_FIELDS: &[&str] = &[
     "validationIssues",
 ];
 
-impl Workspace {
+impl Library {
     pub fn list_types(&mut self, source: Option<&str>, offset: usize) -> Result<Value, ToolError> {
         self.list(source, offset, |stats| &stats.type_distribution)
     }
@@ -36,9 +37,11 @@ impl Workspace {
         let left = counts.len().saturating_sub(offset);
         let first = |count: usize| {
             let mut part = fit::highest(&counts, offset, count);
-            let note =
-                || format!("{} less used ones did not fit; call again with offset {}", left - count, offset + count);
-            part.extend((count < left).then(|| ("...truncated".to_owned(), note().into())));
+            if count < left {
+                let note =
+                    format!("{} less used ones did not fit; call again with offset {}", left - count, offset + count);
+                part.insert("...truncated".to_owned(), note.into());
+            }
             Value::from(part)
         };
         let most = left.min(self.result_chars / 8);
@@ -52,7 +55,7 @@ impl Workspace {
             let number = self.usable(None)?[0];
             let summary = self.summary(number)?;
             let source = &self.sources[number];
-            let freshness = source.origin.as_ref().map(|_| freshness_fields(source, None)).unwrap_or_default();
+            let freshness = source.website.as_ref().map(|_| freshness_fields(source, None)).unwrap_or_default();
             object(json!(summary.stats)).into_iter().chain(verdict(&summary)).chain(freshness).collect()
         };
         if fit::size(&result) > self.result_chars {
@@ -112,9 +115,9 @@ fn describe(source: &Source, summary: &Result<Summary>) -> Value {
     fields
 }
 
-fn freshness_fields(source: &Source, failure: Option<&Error>) -> Map<String, Value> {
+fn freshness_fields(source: &Source, failure: Option<&Problem>) -> Map<String, Value> {
     let Value::Object(freshness) = json!(source.freshness(failure)) else { unreachable!("it is a struct") };
-    source.describe().into_iter().chain(freshness).collect()
+    object(json!(source.origin())).into_iter().chain(freshness).collect()
 }
 
 fn verdict(summary: &Summary) -> Map<String, Value> {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use super::{Located, ToolError, Workspace, fit, name_card, object};
+use super::{Library, Located, ToolError, fit, name_card, object};
 
 /// One edge of the walk, and the concept that it is the first to reach.
 struct Step {
@@ -14,7 +14,7 @@ struct Step {
     reaches: Option<i64>,
 }
 
-impl Workspace {
+impl Library {
     /// `offset` skips that many edges, with the concepts that they reach.
     pub fn get_neighbors(
         &mut self,
@@ -66,8 +66,9 @@ impl Workspace {
 
     /// Breadth first, up to `most` steps.
     fn walk(&mut self, root: &Located, depth: usize, most: usize) -> Result<Vec<Step>, ToolError> {
-        let (mut steps, mut seen, mut frontier) =
-            (Vec::new(), HashSet::from([root.key]), vec![(root.key, root.card.id.clone())]);
+        let mut steps = Vec::new();
+        let mut seen = HashSet::from([root.key]);
+        let mut frontier = vec![(root.key, root.card.id.clone())];
         for _ in 0..depth {
             for (key, id) in std::mem::take(&mut frontier) {
                 let links = self.bundle(root.source).query(|index, folder| index.links(folder, key))?;

@@ -1,0 +1,208 @@
+//! Whether sources can be served, and the configuration that would serve them.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use forge_agents::{Client, PROGRAM};
+use forge_base::text::count;
+use forge_base::{Problem, time};
+use forge_docs::crawl::{Overview, Sources, Status, Website};
+use forge_docs::okf;
+use jiff::Timestamp;
+
+use super::setup::{Launcher, Served, Setup, as_argument, default_okfy_home, shell_word};
+use crate::Context;
+
+const TOOLS: [&str; 6] =
+    ["search_concepts", "read_concept", "get_neighbors", "list_types", "list_tags", "bundle_summary"];
+
+pub struct Examination<'a> {
+    /// Without any, every source.
+    pub names: Vec<String>,
+    /// When a source is stale, instead of its own maximum age.
+    pub max_age: Option<Duration>,
+    /// Why the source could not be added just now.
+    pub failure: Option<Problem>,
+    pub client: Option<Client>,
+    pub launcher: Launcher,
+    /// Starts a server, and gives the names of its tools.
+    pub probe: &'a dyn Fn(Command) -> Result<Vec<String>, Problem>,
+    /// A time as the user reads it.
+    pub show_time: fn(Timestamp) -> String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Health {
+    Ok,
+    Warning,
+    Failure,
+}
+
+pub struct Verdict {
+    pub check: String,
+    pub status: Health,
+    pub problem: Problem,
+}
+
+impl Verdict {
+    fn new(check: &str, status: Health, problem: Problem) -> Self {
+        Self { check: check.to_owned(), status, problem }
+    }
+
+    fn ok(check: &str, message: impl Into<String>) -> Self {
+        Self::new(check, Health::Ok, Problem::new(message))
+    }
+
+    fn warning(check: &str, problem: Problem) -> Self {
+        Self::new(check, Health::Warning, problem)
+    }
+}
+
+pub struct Checkup {
+    pub names: Vec<String>,
+    pub is_workspace: bool,
+    pub default_okfy_home: Option<PathBuf>,
+    pub setup: Setup,
+    pub checks: Vec<Verdict>,
+}
+
+/// Fetches nothing. With several sources, or all, the checks of each are named `bundle:NAME` and `freshness:NAME`.
+pub fn doctor(context: &Context, exam: Examination<'_>) -> Checkup {
+    let (websites, unknown) = find(context, &exam.names);
+    let is_all = exam.names.is_empty();
+    let names = if is_all { websites.iter().map(|website| website.name.clone()).collect() } else { exam.names };
+    let is_workspace = is_all || names.len() > 1;
+    let served: Vec<Served> = names.iter().map(|name| Served { name: name.clone(), folder: None }).collect();
+    let setup = Setup::of(exam.client, &exam.launcher, (!is_all).then_some(&served), &context.home);
+
+    let unreadable = || websites.iter().find_map(|website| website.manifest().err());
+    let mut checks = vec![match exam.failure.or(unknown).or_else(unreadable) {
+        Some(problem) => failed("source", problem, "remove that cause, and run `forge docs init` again with `--force`"),
+        None => Verdict::ok("source", format!("registered: `{}`", names.join("`, `"))),
+    }];
+    checks.extend(context.home.okfy.as_deref().map(check_home));
+    for website in &websites {
+        let id = |check: &str| if is_workspace { format!("{check}:{}", website.name) } else { check.to_owned() };
+        let source = website.overview((context.options.clock)(), exam.max_age);
+        let fix = format!("run `forge docs update {}`", as_argument(&source.name));
+        checks.push(check_bundle(&id("bundle"), &source.bundle_path, &fix));
+        checks.push(check_freshness(&id("freshness"), source, exam.show_time, &fix));
+    }
+    checks.push(check_launcher(&exam.launcher));
+    // Docs whose refresh failed can still be served.
+    let obstacle = checks.iter().find(|check| check.status == Health::Failure && !check.check.starts_with("freshness"));
+    checks.push(match obstacle {
+        Some(check) => Verdict::warning("mcp_probe", Problem::new(format!("skipped, since `{}` failed", check.check))),
+        None => check_server(context, &exam.launcher, &setup, exam.probe),
+    });
+    Checkup { names, is_workspace, default_okfy_home: default_okfy_home(&context.home), setup, checks }
+}
+
+/// The sources of these names or, without names, all; and why one is missing.
+fn find(context: &Context, names: &[String]) -> (Vec<Website>, Option<Problem>) {
+    let sources = match Sources::of(&context.home) {
+        Ok(sources) => sources,
+        Err(problem) => return (Vec::new(), Some(problem)),
+    };
+    if names.is_empty() {
+        let nothing = Problem::new("no source is registered").with_hint("`forge docs init NAME URL` registers one");
+        return match sources.all() {
+            Ok(all) if all.is_empty() => (all, Some(nothing)),
+            Ok(all) => (all, None),
+            Err(problem) => (Vec::new(), Some(problem)),
+        };
+    }
+    let unknown = |name: &String| {
+        let problem = sources.get(name).err()?;
+        let for_folder = format!("for a folder, run `forge docs activate {}`", shell_word(name));
+        Some(if context.directory.join(name).is_dir() { problem.with_hint(for_folder) } else { problem })
+    };
+    (names.iter().filter_map(|name| sources.find(name)).collect(), names.iter().find_map(unknown))
+}
+
+/// A failure with the problem's own hint, or else with `fix`.
+fn failed(id: &str, mut problem: Problem, fix: &str) -> Verdict {
+    problem.hint.get_or_insert_with(|| fix.to_owned());
+    Verdict::new(id, Health::Failure, problem)
+}
+
+fn check_home(home: &Path) -> Verdict {
+    match home.is_dir().then(|| tempfile::tempfile_in(home).err()).flatten() {
+        None => Verdict::ok("source_home", format!("`{}`", home.display())),
+        Some(error) => {
+            let problem =
+                Problem::new(format!("`{}` cannot be written, so nothing is refreshed: {error}", home.display()));
+            Verdict::warning("source_home", problem.with_hint("make it writable, or set OKFY_HOME to another folder"))
+        }
+    }
+}
+
+fn check_bundle(id: &str, bundle: &Path, fix: &str) -> Verdict {
+    let summary = okf::validate(bundle);
+    let concepts = summary.stats.concept_count;
+    let fault = match summary.first_error() {
+        _ if concepts == 0 => format!("`{}` holds no concept", bundle.display()),
+        Some(first) => {
+            let path = first.path.as_deref().unwrap_or(".");
+            format!("{}, the first in `{path}`: {}", count(summary.error_count, "error"), first.message)
+        }
+        None => {
+            let warnings = count(summary.stats.warning_count, "warning");
+            return Verdict::ok(id, format!("valid, with {} and {warnings}", count(concepts, "concept")));
+        }
+    };
+    failed(id, Problem::new(fault), fix)
+}
+
+fn check_freshness(id: &str, source: Overview, show_time: fn(Timestamp) -> String, fix: &str) -> Verdict {
+    let mut message = source.status.to_string();
+    if let Some(at) = source.last_successful_refresh_at.as_deref().and_then(time::parse) {
+        message += &format!("; refreshed {}", show_time(at));
+    }
+    if let Some(failure) = source.last_error {
+        message += &format!("; last error: {}", failure.message);
+    }
+    match source.status {
+        Status::Fresh => Verdict::ok(id, message),
+        Status::Refreshing => Verdict::warning(id, Problem::new(message).with_hint("wait for the refresh to end")),
+        Status::Stale => Verdict::warning(id, Problem::new(message).with_hint(fix)),
+        Status::Failed | Status::Missing => failed(id, Problem::new(message), fix),
+    }
+}
+
+fn check_launcher(launcher: &Launcher) -> Verdict {
+    match &launcher.file {
+        Some(file) if launcher.is_on_path => Verdict::ok("launcher", format!("`{PROGRAM}` is `{}`", file.display())),
+        Some(_) => {
+            Verdict::ok("launcher", format!("`{PROGRAM}` is not on PATH, so the configuration has its full path"))
+        }
+        None => failed("launcher", Problem::new(format!("`{PROGRAM}` is not on PATH")), &launcher.fix),
+    }
+}
+
+fn check_server(
+    context: &Context,
+    launcher: &Launcher,
+    setup: &Setup,
+    probe: &dyn Fn(Command) -> Result<Vec<String>, Problem>,
+) -> Verdict {
+    let program = launcher.file.as_deref().unwrap_or(Path::new(PROGRAM));
+    let launch = &setup.command;
+    let mut command = Command::new(program);
+    // A client passes on only what its configuration says.
+    command.args(&launch.args).env_remove("OKFY_HOME").envs(&launch.env).current_dir(&context.directory);
+    match probe(command) {
+        Ok(offered) => match TOOLS.iter().find(|tool| !offered.iter().any(|name| name == *tool)) {
+            None => Verdict::ok("mcp_probe", format!("the server answers, with {}", count(offered.len(), "tool"))),
+            Some(tool) => {
+                let message = format!("`{}` has no tool `{tool}`, so it is not this Forge", program.display());
+                failed("mcp_probe", Problem::new(message), &launcher.fix)
+            }
+        },
+        Err(problem) => {
+            let fix = format!("run `{}` to see why; a slow machine needs a longer `--probe-timeout`", launch.display);
+            failed("mcp_probe", Problem::new(format!("`{}` does not serve: {problem}", program.display())), &fix)
+        }
+    }
+}
