@@ -8,7 +8,7 @@ const LOOPBACK: [&str; 3] = ["localhost", "127.0.0.1", "::1"];
 /// The names that a server answers to. Another `Host` means a name that was pointed at this machine, and another
 /// `Origin` a foreign page.
 pub(crate) enum Gate {
-    /// Loopback's names with this port, and no page but the server's own.
+    /// `127.0.0.1` or `localhost` with this port, and no page but the server's own.
     OwnPage(u16),
     /// Loopback's names and these, with any port.
     Names(Vec<String>),
@@ -49,7 +49,7 @@ impl Gate {
         let Some((name, port)) = parse(authority) else { return false };
         let is_loopback = LOOPBACK.contains(&name.as_str());
         match self {
-            Self::OwnPage(own) => is_loopback && port == *own,
+            Self::OwnPage(own) => is_loopback && name != "::1" && port == *own,
             Self::Names(names) => is_loopback || names.contains(&name),
             Self::AnyHost => is_loopback,
         }
@@ -106,7 +106,7 @@ mod tests {
     fn the_page_takes_only_its_own_port_and_origin() {
         let gate = Gate::OwnPage(4000);
         assert!(passes(&gate, "localhost:4000", Some("http://localhost:4000")));
-        assert!(!passes(&gate, "localhost:4001", None) && !passes(&gate, "localhost", None));
+        assert!(["localhost:4001", "localhost", "[::1]:4000"].iter().all(|host| !passes(&gate, host, None)));
         assert!(!passes(&gate, "localhost:4000", Some("http://127.0.0.1:4000")));
     }
 

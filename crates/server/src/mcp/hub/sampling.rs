@@ -39,6 +39,7 @@ pub(super) enum Polled {
     Asking(InputRequiredResult),
 }
 
+/// Why a sample did not answer its task.
 enum Miss {
     NoText,
     Failed(String),
@@ -78,7 +79,8 @@ impl Session {
             Err(Miss::Failed(message)) => format!("Sampling failed: {message}."),
             Ok(()) | Err(Miss::Late(_)) => String::new(),
         };
-        let (id, is_listening) = (task.id.clone(), !context.ct.is_cancelled());
+        let id = task.id.clone();
+        let is_listening = !context.ct.is_cancelled();
         let now = self.hub.queue.run(Access::Write, move |store| {
             let task = store.task(&id)?;
             if task.status != Status::Pending && is_listening {
@@ -109,8 +111,10 @@ impl Session {
             let workspace = store.workspace(&name)?;
             Ok((store.pending(&workspace, 0)?.items, workspace))
         });
-        let ((tasks, workspace), started) = (listed.await?, Instant::now());
-        let (mut report, mut requests) = (Vec::new(), InputRequests::new());
+        let (tasks, workspace) = listed.await?;
+        let started = Instant::now();
+        let mut report = Vec::new();
+        let mut requests = InputRequests::new();
         for task in tasks.into_iter().take(TASKS_A_POLL) {
             if started.elapsed() > POLL_TIME || context.ct.is_cancelled() {
                 break;
@@ -134,8 +138,9 @@ impl Session {
         let matched = self.hub.queue.run(Access::Read, move |store| {
             let mut answered = Vec::new();
             for (id, sample) in samples.into_iter().take(TASKS_A_POLL) {
-                answered
-                    .extend(store.find_task(&id)?.filter(|task| task.target == workspace).map(|task| (task, sample)));
+                if let Some(task) = store.find_task(&id)?.filter(|task| task.target == workspace) {
+                    answered.push((task, sample));
+                }
             }
             answered.sort_by_key(|(task, _)| task.number);
             Ok(answered)
@@ -159,7 +164,8 @@ impl Session {
 
     async fn keep(&self, id: &str, sample: Sample) -> Result<(), Miss> {
         let answer = answer_in(&sample.map_err(Miss::Failed)?).ok_or(Miss::NoText)?;
-        let (id, origin) = (id.to_owned(), self.hub.origin.clone());
+        let id = id.to_owned();
+        let origin = self.hub.origin.clone();
         let closed = self.hub.queue.run(Access::Write, move |store| {
             store.close(&id, &Closing { method: Method::Sampled, ..Closing::new(Status::Completed, &answer, &origin) })
         });
@@ -189,7 +195,8 @@ fn request(task: &Task, target: &Workspace, records: &[Cited]) -> CreateMessageR
 }
 
 async fn send(peer: Peer<RoleServer>, request: CreateMessageRequest) -> Sample {
-    let (request, options) = (ServerRequest::CreateMessageRequest(request), PeerRequestOptions::with_timeout(TIMEOUT));
+    let request = ServerRequest::CreateMessageRequest(request);
+    let options = PeerRequestOptions::with_timeout(TIMEOUT);
     match async { peer.send_request_with_option(request, options).await?.await_response().await }.await {
         Ok(ClientResult::CreateMessageResult(result)) => Ok(json!(result)),
         Ok(_) => Ok(Value::Null),

@@ -35,7 +35,8 @@ pub(super) fn of_record(reading: &Reading, record: &Record) -> Value {
 }
 
 fn without_sides(reading: &Reading, record: &Record) -> Value {
-    let (memory, model) = (&reading.memory, &reading.memory.model);
+    let memory = &reading.memory;
+    let model = &memory.model;
     let mut found = Found::of_record(memory, record);
     if record.is_noted() && model.is_live(record) {
         found.fields.insert("status".to_owned(), "noted".into());
@@ -69,7 +70,8 @@ fn without_sides(reading: &Reading, record: &Record) -> Value {
 
 pub(super) fn of_candidate(candidate: &Candidate) -> Value {
     let record = &candidate.record;
-    let (mut fields, created) = (record.stored_fields(), record.text(Key::Created).unwrap_or_default());
+    let created = record.text(Key::Created).unwrap_or_default();
+    let mut fields = record.stored_fields();
     fields.extend([("status".to_owned(), "candidate".into()), ("changedAt".to_owned(), created.into())]);
     let quotes = Some(&candidate.quote).filter(|text| !text.is_empty()).map(|text| quote(text, created));
     json!({

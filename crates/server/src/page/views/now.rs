@@ -15,7 +15,8 @@ const PHASES_SHOWN: usize = 20;
 
 pub(crate) fn show(call: &Call<'_>) -> Answer {
     let reading = Reading::of(call)?;
-    let (memory, session) = (&reading.memory, &reading.memory.shelf.session);
+    let memory = &reading.memory;
+    let session = &memory.shelf.session;
     let last_exchange = memory.work.exchange.as_ref().map(|last| {
         let [prompt, reply] =
             [&last.prompt, &last.reply].map(|text| text.as_deref().map(|text| clip(text, EXCHANGE_BYTES)));

@@ -12,7 +12,8 @@ use crate::page::api::{Answer, Call};
 const TEXT_BYTES: usize = 64 << 10;
 
 pub(crate) fn show(call: &Call<'_>) -> Answer {
-    let (id, mut reading) = (call.arguments.id()?, Reading::with_quotes(call)?);
+    let id = call.arguments.id()?;
+    let mut reading = Reading::with_quotes(call)?;
     let card = card_of(call, &mut reading, id)?;
     // Without a journal there is no history, and the record still has its reason.
     let mut operations = call.store.log(Some(holder(id)), PAGE_LENGTH).unwrap_or_default();

@@ -13,7 +13,9 @@ const CANDIDATES_SHOWN: usize = 5;
 const EXCERPT_BYTES: usize = 400;
 
 pub(crate) fn show(call: &Call<'_>) -> Answer {
-    let (mut reading, words, offset) = (Reading::of(call)?, call.arguments.words.trim(), call.arguments.offset);
+    let mut reading = Reading::of(call)?;
+    let words = call.arguments.words.trim();
+    let offset = call.arguments.offset;
     let query = Query { words: Some(words), limit: Some(RESULTS_SHOWN), offset, ..Query::default() };
     let recalled = forge_app::recall::recall(&mut reading.memory, call.context, &query, None)?;
     let items: Value = recalled.results.into_iter().map(|found| card::of_found(found, EXCERPT_BYTES)).collect();

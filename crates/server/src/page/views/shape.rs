@@ -58,11 +58,8 @@ fn links(entries: &[&Record]) -> Value {
         for (field, is_reversed) in LINKS {
             let others = entry.texts(field).filter_map(|name| named.get(&name.to_lowercase()).copied());
             for other in others.filter(|other| *other != at) {
-                pairs.entry((at.min(other), at.max(other))).or_insert(if is_reversed {
-                    (other, at)
-                } else {
-                    (at, other)
-                });
+                let link = if is_reversed { (other, at) } else { (at, other) };
+                pairs.entry((at.min(other), at.max(other))).or_insert(link);
             }
         }
     }
