@@ -1,4 +1,4 @@
-//! Every command, flag, tool and argument, as one fact a line.
+//! Every command, flag, tool and argument in the generated references, as one fact a line.
 
 use std::collections::BTreeSet;
 
@@ -7,26 +7,28 @@ use super::{assert_kept, choices, commands, fields, items, listed, text, toolset
 #[test]
 fn every_command_and_flag_stays() {
     let mut facts = BTreeSet::new();
-    for (name, command) in commands() {
+    for (name, command) in commands().into_iter().filter(|(_, command)| !command.is_hide_set()) {
         let required = command.get_arguments().filter(|argument| argument.is_required_set()).map(spelling);
         facts.insert(format!("{name} requires [{}]", required.collect::<Vec<_>>().join(", ")));
-        facts.extend(command.get_all_aliases().map(|alias| format!("{name} is also {alias}")));
+        facts.extend(command.get_visible_aliases().map(|alias| format!("{name} is also {alias}")));
         let own = command.get_arguments().filter(|it| name == "forge" || !it.is_global_set() && it.get_id() != "help");
-        for argument in own {
+        for argument in own.filter(|argument| !argument.is_hide_set()) {
             let subject = format!("{name} {}", spelling(argument));
             let takes_value = argument.get_action().takes_values();
             let mut traits = vec![if takes_value { "takes a value" } else { "is a switch" }.to_owned()];
             traits.extend(matches!(argument.get_action(), clap::ArgAction::Append).then(|| "repeats".to_owned()));
             traits.extend(argument.get_long().and(argument.get_short()).map(|short| format!("is also -{short}")));
-            traits.extend(argument.get_all_aliases().into_iter().flatten().map(|alias| format!("is also --{alias}")));
+            traits
+                .extend(argument.get_visible_aliases().into_iter().flatten().map(|alias| format!("is also --{alias}")));
             if takes_value {
                 traits.extend(argument.get_default_values().iter().map(|it| format!("defaults to {}", it.display())));
-                traits.extend(argument.get_possible_values().iter().map(|it| format!("accepts {}", it.get_name())));
+                let values = argument.get_possible_values().into_iter().filter(|it| !it.is_hide_set());
+                traits.extend(values.map(|it| format!("accepts {}", it.get_name())));
             }
             facts.extend(traits.iter().map(|what| format!("{subject} {what}")));
         }
     }
-    assert_kept("commands", &facts);
+    assert_kept("commands", &facts, |_| true);
 }
 
 fn spelling(argument: &clap::Arg) -> String {
@@ -68,5 +70,5 @@ fn every_tool_and_argument_stays() {
             }
         }
     }
-    assert_kept("tools", &facts);
+    assert_kept("tools", &facts, |_| true);
 }

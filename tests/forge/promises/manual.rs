@@ -13,14 +13,14 @@ use crate::world::{World, stdout};
 
 const TYPED: &str = "what the reader types";
 
-fn pages() -> Vec<(PathBuf, String)> {
+pub(super) fn pages() -> Vec<(PathBuf, String)> {
     let files = ["", "docs"].iter().flat_map(|folder| fs::read_dir(in_repository(folder)).unwrap());
     let paths = files.map(|entry| entry.unwrap().path()).filter(|path| path.extension().is_some_and(|it| it == "md"));
     paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
 }
 
 /// The first group of each match.
-fn all<'a>(pattern: &str, text: &'a str) -> Vec<&'a str> {
+pub(super) fn all<'a>(pattern: &str, text: &'a str) -> Vec<&'a str> {
     Regex::new(pattern).unwrap().captures_iter(text).map(|found| found.get(1).unwrap().as_str()).collect()
 }
 

@@ -30,14 +30,19 @@ fn assert_generated(path: &str, expected: &str) {
     assert!(found == expected, "{path} is out of date: run the tests with FORGE_UPDATE=1, and read the difference");
 }
 
-/// Holds a list of facts that may grow, and from which not even an update takes one.
+/// Holds a list of the facts that the manual shows. No update takes from it a fact that has stopped being true.
 #[track_caller]
-fn assert_kept(name: &str, facts: &BTreeSet<String>) {
+fn assert_kept(name: &str, facts: &BTreeSet<String>, is_shown: impl Fn(&str) -> bool) {
     let path = format!("tests/forge/promises/{name}.txt");
     let promised = std::fs::read_to_string(in_repository(&path)).unwrap();
-    let broken: Vec<&str> = promised.lines().filter(|fact| !facts.contains(*fact)).collect();
-    assert!(broken.is_empty(), "a program written against a release would break without these: {broken:#?}");
-    assert_generated(&path, &facts.iter().map(|fact| format!("{fact}\n")).collect::<String>());
+    let broken: Vec<&str> = promised.lines().filter(|fact| is_shown(fact) && !facts.contains(*fact)).collect();
+    assert!(
+        broken.is_empty(),
+        "the manual promised these; keep them, or give an upgrade step in CHANGELOG.md and delete them from {path}: \
+         {broken:#?}"
+    );
+    let shown = facts.iter().filter(|fact| is_shown(fact));
+    assert_generated(&path, &shown.map(|fact| format!("{fact}\n")).collect::<String>());
 }
 
 /// Each command with its full name, and with the flags that it inherits, parents first.
