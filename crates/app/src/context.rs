@@ -65,8 +65,8 @@ impl Context {
         Project::create(&self.directory, &self.home).map(|project| self.open(project))
     }
 
-    fn open(&self, project: Project) -> Store {
-        Store::new(project, &LAYOUT, self.options.clone())
+    pub(crate) fn open(&self, project: Project) -> Store {
+        Store::new(project, &LAYOUT, self.options.clone()).joining_by(forge_memory::shelf::join)
     }
 }
 

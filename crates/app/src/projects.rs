@@ -6,14 +6,14 @@ use std::time::Duration;
 use forge_base::Problem;
 use forge_base::budget::line;
 use forge_memory::decisions::{Key, Kind, Outcome, Record, What, noun};
-
-pub use forge_memory::decisions::project_id;
-use forge_store::{Config, Options, Project, Registry, Store};
+use forge_store::{Config, Options, Project, Registry};
 use serde_json::{Value, json};
 
 use crate::recall::entries;
 use crate::recall::rank::Ranking;
-use crate::{Context, LAYOUT, Memory};
+use crate::{Context, Memory};
+
+pub use forge_memory::decisions::project_id;
 
 /// Another project's writer is not worth a long wait.
 const LOCK_WAIT: Duration = Duration::from_millis(200);
@@ -61,6 +61,7 @@ impl Projects {
     pub fn read(context: &Context) -> Result<Self, Problem> {
         let (mut projects, mut warnings) = (Vec::new(), Vec::new());
         let options = Options { lock_wait: LOCK_WAIT, program: None, ..context.options.clone() };
+        let context = &Context { options, ..context.clone() };
         let here = Project::discover(&context.directory, &context.home)?;
         let listed = Registry::read(&context.home)?;
         let mut roots: Vec<_> = here.iter().map(|project| project.root().to_owned()).collect();
@@ -81,7 +82,7 @@ impl Projects {
                     return Ok(None);
                 }
                 let read = if is_here { Memory::read } else { Memory::read_shared };
-                read(&Store::new(project, &LAYOUT, options.clone()), &context.home).map(Some)
+                read(&context.open(project), &context.home).map(Some)
             };
             match read() {
                 Ok(memory) => projects.extend(memory),

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use forge_base::json::{self, Raw, Rewrite};
+use forge_base::secrets;
 use indexmap::IndexMap;
 
 /// The list that holds a JSON file's top-level fields, or the one record of a record file.
@@ -256,4 +257,34 @@ fn out_of_order(numbers: &[usize]) -> HashSet<usize> {
         rest.remove(&numbers[at]);
     }
     rest
+}
+
+pub(crate) fn hash(bytes: &[u8]) -> String {
+    blake3::hash(bytes).to_hex()[..32].to_owned()
+}
+
+/// The changes from `old` to `new`, after taking secrets out of those records of `new` that differ.
+pub(crate) fn redacted_diff(old: &Document, new: &mut Document, path: &str) -> Vec<Change> {
+    new.tidy();
+    let changes = old.diff(new, path);
+    let mut redacted = false;
+    for change in &changes {
+        if let Some(body) = change.after().and_then(|body| json::rewrite_strings(body, &secrets::redact_field)) {
+            new.set(&change.list, &change.id, body);
+            redacted = true;
+        }
+    }
+    if !redacted {
+        return changes;
+    }
+    new.tidy();
+    old.diff(new, path)
+}
+
+/// Whether a file's record is the version that the journal holds, which never has secrets.
+pub(crate) fn is_version(present: Option<&str>, journaled: Option<&str>) -> bool {
+    json::same_if_any(present, journaled)
+        || present
+            .and_then(|body| json::rewrite_strings(body, &secrets::redact_field))
+            .is_some_and(|redacted| json::same_if_any(Some(&redacted), journaled))
 }

@@ -6,12 +6,12 @@ use forge_base::time;
 use jiff::Timestamp;
 
 use crate::Store;
-use crate::document::{Change, Document, LIST, ROOT, Version, id_of};
+use crate::document::{Change, Document, LIST, ROOT, Version, id_of, is_version};
 use crate::error::{Error, Result};
 use crate::journal::{Journal, Kind, Operation, State};
 use crate::merge::{self, Rules};
 use crate::scope::Scope;
-use crate::session::{Access, Session, is_version};
+use crate::session::{Access, Session};
 use crate::snapshot::Snapshot;
 use crate::write::{Draft, Intent, Written};
 

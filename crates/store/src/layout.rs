@@ -9,7 +9,6 @@ use serde::de::{Deserializer, Error as _, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use crate::document::{self, Document, LIST, ROOT, Records};
-use crate::{Draft, Project};
 
 pub const MAX_DEPTH: usize = 64;
 
@@ -27,8 +26,6 @@ pub struct JsonFile {
     pub version_key: &'static str,
     /// The newest version that this build understands.
     pub version: u64,
-    /// Adds to the file of this name what another worktree had in its own copy, and loses nothing.
-    pub join: fn(&mut Draft<'_>, &str, &Document, &Project) -> crate::Result<()>,
 }
 
 /// A tree of text files that hold one record each.

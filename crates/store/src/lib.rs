@@ -3,8 +3,10 @@
 //! The store knows files and records, not what they mean: a [`Layout`] from above names the files to track.
 
 mod config;
+mod consent;
 mod derived;
 mod document;
+mod driver;
 mod error;
 mod git;
 mod health;
@@ -35,15 +37,16 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 pub use config::{Config, GuardMode, Setting, Settings};
+pub use consent::RECEIPT;
 pub use document::{Change, Document, ROOT, Version, id_of};
 pub use error::{Error, Result};
 pub use git::{Blobs, Repository, Stages};
 pub use history::{Moment, Reverted};
-pub use journal::{Kind, Operation, State, compact};
+pub use journal::{Kind, Memo, MemoBody, NewMemo, Operation, State, compact};
 pub use layout::{Format, JsonFile, Layout, MAX_DEPTH, RecordFolder};
 pub use local::prepare_local_directory;
-pub use memos::{Arrived, Durability, Memo, MemoBody, Memos, NewMemo};
-pub use project::{Home, Project, RECEIPT, resolve_directory};
+pub use memos::{Arrived, Durability, Memos};
+pub use project::{Home, Project, resolve_directory};
 pub use purge::{Purge, Purged};
 pub use registry::{Registered, Registry};
 pub use scope::Scope;
@@ -78,17 +81,26 @@ impl Default for Options {
     }
 }
 
+/// Adds to the JSON file of this name what another worktree had in its own copy, and loses nothing.
+pub type Join = fn(&mut Draft<'_>, &str, &Document, &Project) -> Result<()>;
+
 /// One project's store. It holds nothing open: each call locks, looks at the files afresh, and lets go.
 #[derive(Clone)]
 pub struct Store {
     project: Project,
     layout: &'static Layout,
     options: Options,
+    /// Without one, the copy of a worktree is set aside.
+    join: Option<Join>,
 }
 
 impl Store {
     pub fn new(project: Project, layout: &'static Layout, options: Options) -> Self {
-        Self { project, layout, options }
+        Self { project, layout, options, join: None }
+    }
+
+    pub fn joining_by(self, join: Join) -> Self {
+        Self { join: Some(join), ..self }
     }
 
     pub fn project(&self) -> &Project {

@@ -5,12 +5,11 @@ use std::collections::{BTreeSet, HashMap};
 use forge_base::{Problem, json, text};
 
 use crate::Store;
-use crate::document::Change;
+use crate::document::{Change, is_version};
 use crate::error::Result;
 use crate::journal::{Journal, Kind, paths};
 use crate::project::Project;
-use crate::session::is_version;
-use crate::snapshot::Snapshot;
+use crate::snapshot::{Offer, Snapshot};
 
 /// For each outside change, whether it removed or rolled back a version that no commit holds.
 pub(crate) fn find(
@@ -97,12 +96,6 @@ fn correct_by_git(store: &Store, since: jiff::Timestamp, changes: &[Change], fat
         }
     }
     Some(())
-}
-
-/// An operation whose records are missing, with the command that restores them.
-pub(crate) struct Offer {
-    pub(crate) operation: u64,
-    pub(crate) problem: Problem,
 }
 
 /// The offered operations whose records this checkout still lacks. The other offers are withdrawn.

@@ -2,63 +2,13 @@
 
 use std::time::Duration;
 
-use forge_base::json::{self, Raw};
+use forge_base::json;
 use jiff::Timestamp;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::Store;
 use crate::error::Result;
-use crate::journal::Journal;
+use crate::journal::{Journal, Memo, MemoBody, NewMemo, Selection};
 use crate::project::Project;
-use crate::session::{Access, Session};
-use crate::snapshot::Snapshot;
-
-/// The content of one kind of memo. It is stored as JSON, so a field may be added if it has a default.
-pub trait MemoBody: Serialize + DeserializeOwned {
-    const KIND: &'static str;
-}
-
-#[derive(Clone, Debug)]
-pub struct Memo<T = String> {
-    pub key: String,
-    pub parent: Option<String>,
-    pub time: Timestamp,
-    /// The operation that it came with, if a file changed.
-    pub operation: Option<u64>,
-    pub undone: bool,
-    pub body: T,
-}
-
-#[derive(Clone, Debug)]
-pub struct NewMemo {
-    pub(crate) kind: &'static str,
-    pub(crate) key: String,
-    pub(crate) parent: Option<String>,
-    pub(crate) lifetime: Option<Duration>,
-    pub(crate) time: Option<Timestamp>,
-    pub(crate) body: Raw,
-}
-
-impl NewMemo {
-    pub fn new<T: MemoBody>(key: &str, body: &T) -> Self {
-        Self { kind: T::KIND, key: key.to_owned(), parent: None, lifetime: None, time: None, body: json::raw(body) }
-    }
-
-    /// Names the memo that this one came from. If this one never expires, nor does that.
-    pub fn from_parent(self, key: Option<&str>) -> Self {
-        Self { parent: key.map(str::to_owned), ..self }
-    }
-
-    /// For something that happened before this write. Memos are still read in the order of their writing.
-    pub fn dated(self, time: Option<Timestamp>) -> Self {
-        Self { time, ..self }
-    }
-
-    pub fn lasting(self, lifetime: Duration) -> Self {
-        Self { lifetime: Some(lifetime), ..self }
-    }
-}
 
 /// The record files that another program added or changed, as a merge does. A memo with no ids settles those before it.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -102,12 +52,6 @@ pub enum Durability {
     PowerCut,
 }
 
-pub(crate) struct Selection<'a> {
-    pub(crate) kind: &'static str,
-    pub(crate) key: Option<&'a str>,
-    pub(crate) limit: usize,
-}
-
 /// Reads the project's memos, newest first. Without a journal there are none.
 #[derive(Clone, Copy)]
 pub struct Memos<'a> {
@@ -115,7 +59,11 @@ pub struct Memos<'a> {
     now: Timestamp,
 }
 
-impl Memos<'_> {
+impl<'a> Memos<'a> {
+    pub(crate) fn of(journal: Option<&'a Journal>, now: Timestamp) -> Self {
+        Self { journal, now }
+    }
+
     pub fn newest<T: MemoBody>(&self, limit: usize) -> Result<Vec<Memo<T>>> {
         self.select(None, limit)
     }
@@ -151,39 +99,5 @@ impl Memos<'_> {
             Some(Memo { key, parent, time, operation, undone, body: json::parse(&body)? })
         });
         Ok(typed.collect())
-    }
-}
-
-impl Session<'_> {
-    pub(crate) fn memos(&self, now: Timestamp) -> Memos<'_> {
-        Memos { journal: self.journal.as_ref(), now }
-    }
-}
-
-impl Store {
-    /// The present state, and what `read` takes from it and from the memos at the same moment.
-    pub fn read_with<T>(&self, read: impl FnOnce(&Snapshot, Memos<'_>) -> Result<T>) -> Result<(Snapshot, T)> {
-        let session = Session::open(self, Access::Read)?;
-        let value = read(&session.snapshot, session.memos(self.now()))?;
-        Ok((session.into_snapshot(), value))
-    }
-
-    /// Adds the memos that `change` puts in its list. No file is looked at, so this is quick in a project of any size.
-    pub fn remember<T>(
-        &self,
-        durability: Durability,
-        change: impl FnOnce(Memos<'_>, &mut Vec<NewMemo>) -> Result<T>,
-    ) -> Result<T> {
-        let _lock = self.options.lock_project(&self.project)?;
-        let journal = match Journal::open(&self.project, true, self.options.lock_wait) {
-            Err(error) if error.is_broken_journal() => None,
-            opened => opened?,
-        };
-        let (mut new, now) = (Vec::new(), self.now());
-        let value = change(Memos { journal: journal.as_ref(), now }, &mut new)?;
-        if let Some(journal) = journal.filter(|journal| journal.takes_writes() && !new.is_empty()) {
-            journal.add_memos(&new, now, durability == Durability::PowerCut)?;
-        }
-        Ok(value)
     }
 }

@@ -12,14 +12,14 @@ use forge_base::json::{self, Raw};
 use forge_base::{Problem, slug, text};
 
 use crate::Store;
-use crate::document::{Change, Document, ROOT, id_of};
+use crate::document::{Change, Document, ROOT, hash, id_of, redacted_diff};
 use crate::error::{Error, Result};
 use crate::journal::{Erasure, Journal, Verdict};
 use crate::layout::Format;
 use crate::project::Project;
 use crate::scope::Scope;
-use crate::session::{Session, redacted_diff};
-use crate::snapshot::{Snapshot, hash};
+use crate::session::Session;
+use crate::snapshot::Snapshot;
 use crate::write::Attempt;
 
 const PLACEHOLDER: &str = "[purged]";

@@ -2,18 +2,19 @@
 
 use std::collections::HashMap;
 
-use forge_base::{Problem, json, secrets};
+use forge_base::Problem;
+use forge_base::lock::Lock;
+use jiff::Timestamp;
 
-use crate::document::{Change, Document, ROOT};
+use crate::document::{ROOT, redacted_diff};
 use crate::error::{Error, Result};
-use crate::journal::{Entry, Journal, Kind, Seen, State, paths};
+use crate::journal::{Journal, Kind, NewMemo, NewOperation, State, paths};
 use crate::layout::Format;
-use crate::memos::{Arrived, NewMemo};
+use crate::memos::{Arrived, Durability, Memos};
 use crate::scope::Scope;
-use crate::snapshot::{News, Snapshot};
+use crate::snapshot::{News, Seen, Snapshot};
 use crate::staging::{self, FileWrite, Manifest};
 use crate::{Store, loss, share};
-use forge_base::lock::Lock;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Access {
@@ -195,7 +196,7 @@ impl<'a> Session<'a> {
         let lost =
             loss::find(self.store, journal, &changes, |path| Scope::of(path) == Scope::Team && was_in_file(path))?;
         let action = if is_first_look { "first seen" } else { "outside change" };
-        let entry = Entry {
+        let entry = NewOperation {
             time: self.store.now(),
             kind: Kind::External,
             action,
@@ -216,28 +217,36 @@ impl<'a> Session<'a> {
     }
 }
 
-/// The changes from `old` to `new`, after taking secrets out of those records of `new` that differ.
-pub(crate) fn redacted_diff(old: &Document, new: &mut Document, path: &str) -> Vec<Change> {
-    new.tidy();
-    let changes = old.diff(new, path);
-    let mut redacted = false;
-    for change in &changes {
-        if let Some(body) = change.after().and_then(|body| json::rewrite_strings(body, &secrets::redact_field)) {
-            new.set(&change.list, &change.id, body);
-            redacted = true;
-        }
+impl Session<'_> {
+    pub(crate) fn memos(&self, now: Timestamp) -> Memos<'_> {
+        Memos::of(self.journal.as_ref(), now)
     }
-    if !redacted {
-        return changes;
-    }
-    new.tidy();
-    old.diff(new, path)
 }
 
-/// Whether a file's record is the version that the journal holds, which never has secrets.
-pub(crate) fn is_version(present: Option<&str>, journaled: Option<&str>) -> bool {
-    json::same_if_any(present, journaled)
-        || present
-            .and_then(|body| json::rewrite_strings(body, &secrets::redact_field))
-            .is_some_and(|redacted| json::same_if_any(Some(&redacted), journaled))
+impl Store {
+    /// The present state, and what `read` takes from it and from the memos at the same moment.
+    pub fn read_with<T>(&self, read: impl FnOnce(&Snapshot, Memos<'_>) -> Result<T>) -> Result<(Snapshot, T)> {
+        let session = Session::open(self, Access::Read)?;
+        let value = read(&session.snapshot, session.memos(self.now()))?;
+        Ok((session.into_snapshot(), value))
+    }
+
+    /// Adds the memos that `change` puts in its list. No file is looked at, so this is quick in a project of any size.
+    pub fn remember<T>(
+        &self,
+        durability: Durability,
+        change: impl FnOnce(Memos<'_>, &mut Vec<NewMemo>) -> Result<T>,
+    ) -> Result<T> {
+        let _lock = self.options.lock_project(&self.project)?;
+        let journal = match Journal::open(&self.project, true, self.options.lock_wait) {
+            Err(error) if error.is_broken_journal() => None,
+            opened => opened?,
+        };
+        let (mut new, now) = (Vec::new(), self.now());
+        let value = change(Memos::of(journal.as_ref(), now), &mut new)?;
+        if let Some(journal) = journal.filter(|journal| journal.takes_writes() && !new.is_empty()) {
+            journal.add_memos(&new, now, durability == Durability::PowerCut)?;
+        }
+        Ok(value)
+    }
 }

@@ -9,11 +9,9 @@ use std::time::SystemTime;
 use forge_base::files::{Fault, read_file, stamp};
 use forge_base::{Problem, json, parallel};
 
-use crate::document::{Document, ROOT};
-use crate::error::Error;
-use crate::journal::Seen;
+use crate::document::{Document, ROOT, hash};
+use crate::error::{Error, Result};
 use crate::layout::{Format, Layout, RecordFolder, is_plain};
-use crate::loss::Offer;
 use crate::project::Project;
 
 #[derive(Default)]
@@ -248,6 +246,15 @@ impl File {
     }
 }
 
-pub(crate) fn hash(bytes: &[u8]) -> String {
-    blake3::hash(bytes).to_hex()[..32].to_owned()
+/// What a file held when its records were last journaled.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Seen {
+    pub(crate) hash: String,
+    pub(crate) stamp: Option<i64>,
+}
+
+/// An operation whose records are missing, with the command that restores them.
+pub(crate) struct Offer {
+    pub(crate) operation: u64,
+    pub(crate) problem: Problem,
 }

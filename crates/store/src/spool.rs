@@ -7,6 +7,7 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use forge_base::lock::Lock;
 use forge_base::private;
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
@@ -14,7 +15,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::{Options, Store};
-use forge_base::lock::Lock;
 
 pub(crate) const FOLDER: &str = "spool";
 const VERSION: u32 = 1;
@@ -22,7 +22,7 @@ const VERSION: u32 = 1;
 const EMPTY_SECONDS: u64 = 60;
 
 #[derive(Serialize, Deserialize)]
-struct Entry<T> {
+struct Envelope<T> {
     version: u32,
     milliseconds: i64,
     worktree: String,
@@ -82,7 +82,7 @@ impl Store {
     /// Writes `work` down. It must hold no secret. This waits for no other process.
     pub fn spool(&self, work: &impl Serialize) -> Result<Spooled> {
         let (now, worktree) = (self.now(), self.project.scope().0.to_owned());
-        let entry = Entry { version: VERSION, milliseconds: now.as_millisecond(), worktree, work };
+        let entry = Envelope { version: VERSION, milliseconds: now.as_millisecond(), worktree, work };
         let bytes = serde_json::to_vec(&entry).map_err(std::io::Error::from)?;
         let name = format!("{:020}-{}.json", now.as_nanosecond(), std::process::id());
         let create = |directory: PathBuf| Spooled::create(&directory.join(FOLDER), &name, &bytes);
@@ -120,7 +120,7 @@ impl Store {
         // One process at a time, since a correction must not overtake what it corrects.
         let _lock = self.options.lock(self.project.prepare_local_directory()?.join("spool.lock"))?;
         for (spooled, bytes) in earlier.iter().filter_map(|path| Spooled::claim(path)) {
-            let is_over = match serde_json::from_slice::<Entry<T>>(&bytes) {
+            let is_over = match serde_json::from_slice::<Envelope<T>>(&bytes) {
                 Ok(entry) if entry.version == VERSION => take(&self.as_of(&entry), entry.work)?,
                 // Its owner was killed in mid-write, before it had answered.
                 Err(error) if error.is_eof() => !bytes.is_empty() || spooled.is_old(),
@@ -139,7 +139,7 @@ impl Store {
         Ok(Lock::try_acquire(&path)?.map(|_lock| work()))
     }
 
-    fn as_of<T>(&self, entry: &Entry<T>) -> Self {
+    fn as_of<T>(&self, entry: &Envelope<T>) -> Self {
         let is_there = |project: &crate::Project| project.scope().0 == entry.worktree;
         let others = if is_there(&self.project) { Vec::new() } else { self.project.in_other_worktrees() };
         let project = others.into_iter().find(is_there).unwrap_or_else(|| self.project.clone());
@@ -147,6 +147,7 @@ impl Store {
         Self {
             project,
             layout: self.layout,
+            join: self.join,
             options: Options { clock: Arc::new(move || then), ..self.options.clone() },
         }
     }

@@ -8,10 +8,10 @@ use forge_base::files::{parent, read_file, rename, replace_file, replace_private
 use forge_base::private;
 use serde::{Deserialize, Serialize};
 
+use crate::document::hash;
 use crate::layout::Layout;
 use crate::project::Project;
 use crate::scope::Scope;
-use crate::snapshot::hash;
 
 /// One file's hash before and after an operation; `None` where it does not exist.
 #[derive(Clone, Debug, Serialize, Deserialize)]

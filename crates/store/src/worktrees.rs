@@ -5,13 +5,13 @@ use std::collections::{BTreeSet, HashMap};
 use forge_base::Problem;
 use indexmap::IndexMap;
 
-use crate::document::{Change, Document, Version};
+use crate::document::{Change, Document, Version, is_version, redacted_diff};
 use crate::error::{Error, Result};
-use crate::journal::{Entry, Journal, Kind, paths};
+use crate::journal::{Journal, Kind, NewOperation, paths};
 use crate::layout::Format;
 use crate::project::Project;
 use crate::scope::Scope;
-use crate::session::{Session, is_version, redacted_diff};
+use crate::session::Session;
 use crate::snapshot::Snapshot;
 use crate::write::{Attempt, Intent, keep_copy};
 
@@ -84,7 +84,7 @@ impl Session<'_> {
         }
         let (time, kind, action) = (self.store.now(), Kind::External, "first seen");
         journal.take_in(
-            &Entry { time, kind, action, target: None, writes: &[], changes: &changes, memos: &[] },
+            &NewOperation { time, kind, action, target: None, writes: &[], changes: &changes, memos: &[] },
             &[],
             &[],
         )?;
@@ -92,8 +92,8 @@ impl Session<'_> {
         let written = self.write(&Intent { kind, action: "worktree's files joined", target: None }, |draft| {
             for path in &paths {
                 let (ours, theirs) = (self.snapshot.document(path), strays.document(path));
-                match self.store.layout.format_of(path) {
-                    Some(Format::Json(file)) => (file.join)(draft, file.name, theirs, holder)?,
+                match (self.store.layout.format_of(path), self.store.join) {
+                    (Some(Format::Json(file)), Some(join)) => join(draft, file.name, theirs, holder)?,
                     _ if ours.is_empty() => *draft.edit(path)? = theirs.clone(),
                     _ if ours.diff(theirs, path).is_empty() => {}
                     _ => {

@@ -3,20 +3,20 @@
 use std::collections::BTreeMap;
 
 use forge_base::files::{Fault, MAX_FILE_BYTES, replace_private_file};
+use forge_base::lock::Lock;
 use forge_base::{Problem, json, private};
 use jiff::Timestamp;
 
 use crate::Store;
-use crate::document::{Change, Document, ROOT};
+use crate::document::{Change, Document, ROOT, hash, redacted_diff};
 use crate::error::{Error, Result};
-use crate::journal::{Entry, Kind, State};
-use crate::memos::{Memos, NewMemo};
+use crate::journal::{Kind, NewMemo, NewOperation, State};
+use crate::memos::Memos;
 use crate::project::Project;
 use crate::scope::Scope;
-use crate::session::{Access, Session, redacted_diff};
-use crate::snapshot::{Snapshot, hash};
+use crate::session::{Access, Session};
+use crate::snapshot::Snapshot;
 use crate::staging::{self, FileWrite, Manifest};
-use forge_base::lock::Lock;
 
 /// How often to start over when another program changes a file in mid-write.
 const ATTEMPTS: usize = 3;
@@ -209,8 +209,15 @@ impl Session<'_> {
             Ok(())
         });
         let &Intent { kind, action, target } = intent;
-        let entry =
-            Entry { time: draft.time, kind, action, target, writes: &writes, changes: &changes, memos: &draft.memos };
+        let entry = NewOperation {
+            time: draft.time,
+            kind,
+            action,
+            target,
+            writes: &writes,
+            changes: &changes,
+            memos: &draft.memos,
+        };
         let committed = staged.and_then(|()| self.commit(&entry));
         if !matches!(committed, Ok(Attempt::Done(_)) | Err(Error::Unfinished(_))) {
             writes.iter().for_each(|write| write.discard(&self.store.project));
@@ -273,7 +280,7 @@ impl Session<'_> {
     }
 
     /// Journals the operation, replaces the files and marks it applied. Returns its number.
-    fn commit(&self, entry: &Entry<'_>) -> Result<Attempt<Option<u64>>> {
+    fn commit(&self, entry: &NewOperation<'_>) -> Result<Attempt<Option<u64>>> {
         let (project, writes) = (&self.store.project, entry.writes);
         if writes.is_empty() {
             if let Some(journal) = self.writable_journal().filter(|_| !entry.memos.is_empty()) {

@@ -41,7 +41,7 @@ pub(crate) fn is_kind(word: &str) -> bool {
 }
 
 #[derive(Default)]
-pub(crate) struct Entry<'a> {
+pub(crate) struct Searchable<'a> {
     pub(crate) id: String,
     pub(crate) kind: &'static str,
     pub(crate) title: &'a str,
@@ -55,7 +55,7 @@ pub(crate) struct Entry<'a> {
     pub(crate) decided: Option<&'a forge_memory::decisions::Record>,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> Searchable<'a> {
     fn of(record: &'a Record) -> Self {
         Self {
             id: record.id().to_owned(),
@@ -165,30 +165,34 @@ impl<'a> Entry<'a> {
     }
 }
 
-pub(crate) fn all(memory: Searched<'_>) -> Vec<Entry<'_>> {
+pub(crate) fn all(memory: Searched<'_>) -> Vec<Searchable<'_>> {
     let shelf = memory.shelf;
-    let mut entries: Vec<Entry<'_>> = shelf.all().map(Entry::of).collect();
+    let mut entries: Vec<Searchable<'_>> = shelf.all().map(Searchable::of).collect();
     for entry in entries.iter_mut().filter(|entry| memory.model.replacement(&entry.id).is_some()) {
         (entry.status, entry.closed) = ("superseded", true);
     }
     let own = memory.model.all().filter(|record| !record.is_noted());
-    entries.extend(own.map(|record| Entry::of_model(record, memory.model)));
+    entries.extend(own.map(|record| Searchable::of_model(record, memory.model)));
     for phase in shelf.records(PHASE) {
-        entries.extend(phase.items("steps").iter().map(|step| Entry::step(phase, step)));
+        entries.extend(phase.items("steps").iter().map(|step| Searchable::step(phase, step)));
     }
     for list in PLAN_LISTS {
         let values = shelf.plan.texts(list).zip(1..);
-        entries.extend(values.map(|(value, number)| Entry::plain(format!("{list}/{number}"), "plan", PLAN, value)));
+        entries
+            .extend(values.map(|(value, number)| Searchable::plain(format!("{list}/{number}"), "plan", PLAN, value)));
     }
     for (list, values) in [("constraints", &memory.global.constraints), ("preferences", &memory.global.preferences)] {
         entries.extend(
-            values.iter().zip(1..).map(|(value, number)| Entry::plain(format!("{list}/{number}"), "global", "", value)),
+            values
+                .iter()
+                .zip(1..)
+                .map(|(value, number)| Searchable::plain(format!("{list}/{number}"), "global", "", value)),
         );
     }
     for key in ["summary", "nextStep"] {
-        entries.push(Entry::plain(format!("handoff/{key}"), "handoff", MEMORY, shelf.session.text(key)));
+        entries.push(Searchable::plain(format!("handoff/{key}"), "handoff", MEMORY, shelf.session.text(key)));
     }
-    entries.push(Entry::plain("shape/summary".to_owned(), "plan", SHAPE, shelf.outline.text("summary")));
+    entries.push(Searchable::plain("shape/summary".to_owned(), "plan", SHAPE, shelf.outline.text("summary")));
     entries.retain(|entry| !entry.title.trim().is_empty());
     entries
 }

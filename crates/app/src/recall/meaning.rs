@@ -9,7 +9,7 @@ use forge_models::embedder::{Embedder, Vector};
 use forge_store::Project;
 
 use crate::Memory;
-use crate::recall::entries::{self, Entry};
+use crate::recall::entries::{self, Searchable};
 
 /// More than the model reads.
 const TEXT_BYTES: usize = 1_000;
@@ -28,7 +28,7 @@ impl Meaning {
     }
 
     /// Each entry's closeness to the query, after embedding at most `most_new` of those that have no vector.
-    pub(crate) fn similarities(&self, project: &Project, entries: &[Entry<'_>], most_new: usize) -> Vec<f32> {
+    pub(crate) fn similarities(&self, project: &Project, entries: &[Searchable<'_>], most_new: usize) -> Vec<f32> {
         let (keys, vectors) = vectors(&self.embedder, project, entries, most_new);
         let similarity = |key: &i64| Some(Vector::from_bytes(vectors.0.get(key)?)?.similarity(&self.query));
         keys.iter().map(|key| similarity(key).unwrap_or(0.0)).collect()
@@ -42,7 +42,7 @@ pub fn embed_records(memory: &Memory, most: usize) -> Option<usize> {
     Some(keys.iter().filter(|key| !vectors.0.contains_key(key)).count())
 }
 
-fn vectors(embedder: &Embedder, project: &Project, entries: &[Entry<'_>], most_new: usize) -> (Vec<i64>, Vectors) {
+fn vectors(embedder: &Embedder, project: &Project, entries: &[Searchable<'_>], most_new: usize) -> (Vec<i64>, Vectors) {
     let texts: Vec<String> = entries.iter().map(|entry| clip(&entry.text(), TEXT_BYTES).into_owned()).collect();
     let keys: Vec<i64> = texts.iter().map(|text| Vectors::key(Embedder::ID, text)).collect();
     let mut vectors = Vectors::load(&project.cache_file());

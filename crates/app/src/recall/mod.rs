@@ -15,7 +15,7 @@ use forge_base::{Problem, ids, parallel, paths, time};
 use forge_store::Scope;
 use serde_json::{Map, Value, json};
 
-use crate::recall::entries::Entry;
+use crate::recall::entries::Searchable;
 use crate::recall::meaning::Meaning;
 use crate::recall::rank::Ranking;
 use crate::{Context, Memory, docs, fit};
@@ -124,7 +124,7 @@ fn records(memory: &Memory, query: &Query<'_>, limit: usize) -> Result<(Vec<Foun
         (Some(id), _) => by_id(&entries, id)?,
         (None, Some(words)) => by_words(memory, &entries, words),
         (None, None) => {
-            let mut all: Vec<&Entry<'_>> = entries.iter().collect();
+            let mut all: Vec<&Searchable<'_>> = entries.iter().collect();
             all.sort_by_cached_key(|entry| (entry.closed, std::cmp::Reverse(entry.time())));
             all
         }
@@ -162,20 +162,20 @@ fn pages(
     .unwrap_or_default()
 }
 
-fn by_id<'a, 'b>(entries: &'a [Entry<'b>], id: &str) -> Result<Vec<&'a Entry<'b>>, Problem> {
+fn by_id<'a, 'b>(entries: &'a [Searchable<'b>], id: &str) -> Result<Vec<&'a Searchable<'b>>, Problem> {
     // The brief names a step without its phase, and the files call the handoff `session`.
-    let is_named = |entry: &&Entry<'_>| match entry.kind {
+    let is_named = |entry: &&Searchable<'_>| match entry.kind {
         "step" if entry.id.split_once('/').is_some_and(|(_, step)| step == id) => true,
         "handoff" if ["handoff", "session"].contains(&id) => true,
         _ => entry.id == id,
     };
-    let named: Vec<&Entry<'_>> = entries.iter().filter(is_named).collect();
+    let named: Vec<&Searchable<'_>> = entries.iter().filter(is_named).collect();
     if named.is_empty() { ids::unique(entries, id, |entry| &entry.id) } else { Ok(named) }
 }
 
-fn by_words<'a, 'b>(memory: &Memory, entries: &'a [Entry<'b>], words: &str) -> Vec<&'a Entry<'b>> {
+fn by_words<'a, 'b>(memory: &Memory, entries: &'a [Searchable<'b>], words: &str) -> Vec<&'a Searchable<'b>> {
     let id = words.trim();
-    let is_named = |entry: &&Entry<'_>| {
+    let is_named = |entry: &&Searchable<'_>| {
         entry.id == id || id.len() >= SHORTEST_ID_PREFIX && id.contains('_') && entry.id.starts_with(id)
     };
     let meaning = memory.models.as_deref().and_then(|models| Meaning::of_query(models, words));
@@ -194,7 +194,7 @@ fn in_project(path: &str, root: &Path) -> String {
 }
 
 /// Whether a record names this file, a folder above it or a file below it.
-fn concerns(entry: &Entry<'_>, file: &str, memory: &Memory) -> bool {
+fn concerns(entry: &Searchable<'_>, file: &str, memory: &Memory) -> bool {
     let related = |path: &&str| {
         let path = in_project(path, memory.project.root());
         path != "."
@@ -212,7 +212,7 @@ fn concerns(entry: &Entry<'_>, file: &str, memory: &Memory) -> bool {
         || file.contains(['/', '.']) && entry.details.iter().chain([&entry.title]).any(mentions)
 }
 
-fn found(memory: &Memory, entry: &Entry<'_>, whole: bool) -> Found {
+fn found(memory: &Memory, entry: &Searchable<'_>, whole: bool) -> Found {
     let mut fields = Map::new();
     let mut add = |name: &str, value: Option<Value>| fields.extend(value.map(|value| (name.to_owned(), value)));
     add("noteKind", entry.note_kind().map(Value::from));
@@ -239,7 +239,7 @@ fn found(memory: &Memory, entry: &Entry<'_>, whole: bool) -> Found {
 impl Found {
     /// One of the model's records, as a search by its id gives it.
     pub fn of_record(memory: &Memory, record: &forge_memory::decisions::Record) -> Self {
-        found(memory, &Entry::of_model(record, &memory.model), true)
+        found(memory, &Searchable::of_model(record, &memory.model), true)
     }
 }
 

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use forge_base::secrets;
-use forge_memory::index::{Corpus, Hit};
+use forge_memory::index::{Corpus, Document, Hit};
 
 use crate::Searched;
-use crate::recall::entries::Entry;
+use crate::recall::entries::Searchable;
 
 /// History ranks below the present.
 const CLOSED_WEIGHT: f64 = 0.5;
@@ -32,7 +32,7 @@ const PROMPT_CLOSE: f64 = 0.45;
 const PROMPT_KINSHIP: f64 = 0.5;
 
 pub(crate) struct Ranking<'a> {
-    entries: &'a [Entry<'a>],
+    entries: &'a [Searchable<'a>],
     /// By the index of the entry.
     hits: Vec<(usize, Hit)>,
     words: usize,
@@ -44,7 +44,7 @@ pub(crate) struct Ranking<'a> {
 impl<'a> Ranking<'a> {
     pub(crate) fn new(
         memory: Searched<'_>,
-        entries: &'a [Entry<'a>],
+        entries: &'a [Searchable<'a>],
         query: &str,
         similarities: Option<Vec<f32>>,
     ) -> Self {
@@ -132,13 +132,13 @@ impl<'a> Ranking<'a> {
     }
 }
 
-fn for_index(key: &str, entry: &Entry<'_>) -> forge_memory::index::Entry {
+fn for_index(key: &str, entry: &Searchable<'_>) -> Document {
     // A hand-edited file can hold a secret, which must not spread to the cache.
     let join = |texts: Vec<&str>| {
         let text = texts.join("\n");
         secrets::redacted(&text)
     };
-    forge_memory::index::Entry {
+    Document {
         key: key.to_owned(),
         title: join([entry.title].into_iter().chain(entry.keywords()).collect()),
         body: join(entry.details.iter().chain(&entry.files).copied().collect()),

@@ -6,7 +6,7 @@ use forge_memory::shelf::{Global, Shelf, short_id};
 use forge_store::{Home, Project, Snapshot};
 
 use crate::Searched;
-use crate::recall::entries::{self, Entry};
+use crate::recall::entries::{self, Searchable};
 use crate::recall::meaning::Meaning;
 use crate::recall::rank::Ranking;
 
@@ -31,12 +31,12 @@ pub(crate) fn reminders(
     let models = home.forge.as_deref().map(forge_models::embedder::models_directory);
     let meaning = models.and_then(|models| Meaning::of_query(&models, &prompt));
     let ranking = Ranking::new(memory, &entries, &prompt, meaning.map(|it| it.similarities(project, &entries, 0)));
-    let is_wanted = |entry: &&Entry<'_>| KINDS.contains(&entry.kind) && entry.note_kind() != Some("milestone");
+    let is_wanted = |entry: &&Searchable<'_>| KINDS.contains(&entry.kind) && entry.note_kind() != Some("milestone");
     let wanted = ranking.reminders().map(|at| &entries[at]).filter(is_wanted);
     wanted.take(MOST).map(|entry| Reminder { id: entry.id.clone(), line: describe(project, entry, model) }).collect()
 }
 
-fn describe(project: &Project, entry: &Entry<'_>, model: &Model) -> String {
+fn describe(project: &Project, entry: &Searchable<'_>, model: &Model) -> String {
     let label = match entry.decided {
         Some(record) => noun(record.kind, model.level(record)),
         None => format!("{}, noted by the agent", entry.kind),

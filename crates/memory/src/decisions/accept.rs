@@ -7,16 +7,15 @@ use crate::decisions::extract::{Proposal, Standing};
 use crate::decisions::gist::Gist;
 use crate::decisions::memos::{Extractor, Said};
 use crate::decisions::model::ladder::Warrant;
-use crate::decisions::remember::validate;
-use crate::decisions::work::Work;
-use crate::decisions::{Evidence, Kind, Record, place};
+use crate::decisions::transaction::Transaction;
+use crate::decisions::{Evidence, Kind, Record, place, validate};
 
 const SHORT_BYTES: usize = 200;
 const NEWEST_LEANINGS: usize = 50;
 
 /// Commits to the one leaning that a short turn accepts, and drops the proposals that only say so.
 pub(crate) fn take_up_leaning(
-    work: &mut Work<'_>,
+    tx: &mut Transaction<'_>,
     said: &Said,
     evidence: Evidence,
     proposals: &mut Vec<Proposal>,
@@ -26,7 +25,7 @@ pub(crate) fn take_up_leaning(
         return Ok(());
     }
     let heard = Gist::of(&format!("{} {}", said.text, said.previous.as_deref().unwrap_or_default()));
-    let leanings = work.model.live(Kind::Decision).into_iter().filter(|record| !record.is_firm()).take(NEWEST_LEANINGS);
+    let leanings = tx.model.live(Kind::Decision).into_iter().filter(|record| !record.is_firm()).take(NEWEST_LEANINGS);
     let named = leanings.filter(|leaning| Gist::of(leaning.statement()).touches(&heard));
     let accepted: Vec<&Record> = named.filter(|leaning| validate::accepts(said, leaning)).collect();
     let (&[leaning], Some(warrant)) = (&accepted[..], Warrant::of_words(Tone::Plain, evidence)) else { return Ok(()) };
@@ -38,5 +37,5 @@ pub(crate) fn take_up_leaning(
         quote: said.text.clone(),
         ..Proposal::new(leaning.clone(), Standing::Firm(warrant), Extractor::BuiltIn)
     };
-    place::commit(work, &leaning, leaning.clone(), warrant, Some(&cause))
+    place::commit(tx, &leaning, leaning.clone(), warrant, Some(&cause))
 }

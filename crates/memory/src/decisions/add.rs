@@ -10,7 +10,7 @@ use crate::decisions::error::{Error, Result};
 use crate::decisions::extract::{Proposal, Standing, built_in};
 use crate::decisions::memos::Extractor;
 use crate::decisions::model::ladder::Warrant;
-use crate::decisions::{Key, Kind, Model, Record, RelatedCode, find, place, work};
+use crate::decisions::{Key, Kind, Model, Record, RelatedCode, find, place, transaction};
 
 /// What a text is added as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,15 +64,15 @@ pub fn add(store: &Store, addition: &Addition<'_>) -> Result<Outcome> {
     let is_open = addition.leaning || record.kind == Kind::Exploration;
     let standing = if is_open { Standing::Leaning } else { Standing::Firm(Warrant::COMMAND) };
 
-    let ((), mut outcome) = work::run(store, "add", |work| {
-        work.related_code = addition.related_code.clone();
+    let ((), mut outcome) = transaction::run(store, "add", |tx| {
+        tx.related_code = addition.related_code.clone();
         let mut record = record.clone();
         for (key, ids) in [(Key::Supersedes, &addition.supersedes), (Key::DependsOn, &addition.depends_on)] {
             for id in ids {
-                record.add(key, [&named(&work.model, id)?.id]);
+                record.add(key, [&named(&tx.model, id)?.id]);
             }
         }
-        place::place(work, Proposal::new(record, standing.clone(), Extractor::Command))
+        place::place(tx, Proposal::new(record, standing.clone(), Extractor::Command))
     })?;
     if !is_open && finding.tone == Tone::Hedged && outcome.of(What::Recorded).any(|it| it.record.kind != Kind::Goal) {
         let warning = Problem::new("this sounds undecided, and is recorded as your commitment");
@@ -85,7 +85,7 @@ pub fn add(store: &Store, addition: &Addition<'_>) -> Result<Outcome> {
 fn named<'a>(model: &'a Model, hint: &str) -> Result<&'a Record> {
     let records = || model.all().filter(|record| record.kind != Kind::Tension);
     match find::by_id(records(), hint)? {
-        Some(record) => crate::decisions::verbs::require_live(model, record).map(|()| record),
+        Some(record) => find::require_live(model, record).map(|()| record),
         None if hint.contains('_') => Err(Error::no_id(hint)),
         None => {
             let live: Vec<&Record> = records().filter(|record| model.is_live(record)).collect();

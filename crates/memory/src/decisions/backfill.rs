@@ -11,9 +11,9 @@ use crate::decisions::effect::What;
 use crate::decisions::error::Result;
 use crate::decisions::extract::{Proposal, built_in};
 use crate::decisions::memos::{Channel, Said};
-use crate::decisions::remember::validate::letters;
 use crate::decisions::surface::trust::Trust;
-use crate::decisions::{Evidence, Key, Model, place, turn, work};
+use crate::decisions::texts::{self, letters};
+use crate::decisions::{Evidence, Key, Model, place, transaction};
 
 /// More than this would not get reviewed. The clearest and newest come first, and another run brings the next.
 pub const MOST_BACKFILLED: usize = 500;
@@ -60,7 +60,7 @@ impl Backfill {
     /// Reads one of the user's turns. It takes no lock.
     pub fn hear(&mut self, conversation: &str, said: Option<Timestamp>, text: &str, previous: Option<&str>) {
         let text = secrets::redacted(text);
-        if turn::check_text(&text).is_err() || self.captured.contains(&digest(conversation, &turn::ends(&text))) {
+        if texts::check_text(&text).is_err() || self.captured.contains(&digest(conversation, &texts::ends(&text))) {
             return;
         }
         for finding in
@@ -84,10 +84,14 @@ impl Backfill {
         let left_out = self.count - self.found.len();
         let mut found: Vec<_> = self.found.into_iter().collect();
         found.sort_by_key(|((_, said, order), _)| (*said, *order));
-        let hold_all =
-            |work: &mut work::Work<'_>| found.iter().try_for_each(|(_, proposal)| place::place(work, proposal.clone()));
-        let ((), outcome) =
-            if dry_run { work::rehearse(store, hold_all) } else { work::run(store, "import transcripts", hold_all) }?;
+        let hold_all = |tx: &mut transaction::Transaction<'_>| {
+            found.iter().try_for_each(|(_, proposal)| place::place(tx, proposal.clone()))
+        };
+        let ((), outcome) = if dry_run {
+            transaction::rehearse(store, hold_all)
+        } else {
+            transaction::run(store, "import transcripts", hold_all)
+        }?;
         Ok(Backfilled { candidates: outcome.of(What::Held).count(), left_out })
     }
 }

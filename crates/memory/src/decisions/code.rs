@@ -3,7 +3,7 @@
 use forge_base::code_match::Match;
 use forge_store::Scope;
 
-use crate::decisions::remember::validate::letters;
+use crate::decisions::texts::letters;
 use crate::decisions::{Key, Kind, Record};
 
 /// Matches for each statement that may become a record.

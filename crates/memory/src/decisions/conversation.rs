@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::decisions::memos::{LIFETIME, new_id};
-use crate::decisions::surface::Shown;
+use crate::decisions::notice::Shown;
 
 /// A conversation that is silent for this long is over.
 const SILENCE: SignedDuration = SignedDuration::from_hours(4);

@@ -6,7 +6,7 @@ use crate::decisions::effect::What;
 use crate::decisions::error::Result;
 use crate::decisions::extract::{Correction, Proposal};
 use crate::decisions::gist::Gist;
-use crate::decisions::work::Work;
+use crate::decisions::transaction::Transaction;
 use crate::decisions::{Key, Kind, Model, Record, edit, propagate};
 
 /// Settles which record a proposal corrects or replaces.
@@ -76,9 +76,9 @@ pub(crate) fn in_place(model: &Model, proposal: &Proposal) -> Option<Record> {
 }
 
 /// Changes the statement and leaves the commitment as it is.
-pub(crate) fn apply(work: &mut Work<'_>, old: Record, proposal: &Proposal) -> Result<()> {
+pub(crate) fn apply(tx: &mut Transaction<'_>, old: Record, proposal: &Proposal) -> Result<()> {
     if old.statement() == proposal.record.statement() {
-        work.report(What::Repeated, &old, "");
+        tx.report(What::Repeated, &old, "");
         return Ok(());
     }
     let mut record = old.clone();
@@ -88,5 +88,5 @@ pub(crate) fn apply(work: &mut Work<'_>, old: Record, proposal: &Proposal) -> Re
         record.set_reason(proposal.record.reason());
     }
     record.absorb(&proposal.record);
-    edit::save(work, &old, record, Some(proposal)).map(drop)
+    edit::save(tx, &old, record, Some(proposal)).map(drop)
 }

@@ -7,8 +7,7 @@ use forge_store::{Memo, Memos, Result};
 use jiff::Timestamp;
 
 use crate::decisions::conversation::Conversation;
-use crate::decisions::hooks::Reply;
-use crate::decisions::memos::{Channel, Said};
+use crate::decisions::memos::{Channel, Reply, Said};
 
 /// How many turns are read, and then how many if the wanted one was not among them.
 const REACHES: [usize; 3] = [100, 1_000, usize::MAX];

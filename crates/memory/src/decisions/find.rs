@@ -3,9 +3,9 @@
 use forge_base::budget::line;
 use forge_base::ids;
 
-use crate::decisions::Record;
 use crate::decisions::error::{Error, Result};
 use crate::decisions::gist::Gist;
+use crate::decisions::{Model, Record};
 
 /// How much of a hint must be in a statement.
 const ENOUGH: f32 = 0.6;
@@ -52,4 +52,11 @@ fn only<'a>(found: Vec<&'a Record>, hint: &str) -> Result<Option<&'a Record>> {
 fn cite(records: &[&Record]) -> Vec<String> {
     let rest = records.len().checked_sub(CHOICES_SHOWN).filter(|rest| *rest > 0).map(|rest| format!("and {rest} more"));
     records.iter().take(CHOICES_SHOWN).map(|record| record.cited()).chain(rest).collect()
+}
+
+pub(crate) fn require_live(model: &Model, record: &Record) -> Result<()> {
+    match model.state(record) {
+        state if state.is_live() => Ok(()),
+        state => Err(Error::Closed { record: record.cited(), state }),
+    }
 }

@@ -8,8 +8,7 @@ use crate::decisions::extract::Proposal;
 use crate::decisions::gist::Gist;
 use crate::decisions::memos::{Extractor, Step};
 use crate::decisions::model::render;
-use crate::decisions::place::born;
-use crate::decisions::work::Work;
+use crate::decisions::transaction::Transaction;
 use crate::decisions::{Key, Kind, Model, Record};
 
 const SUCCESS_WORDS: &[&str] = &["success", "succeed", "erfolg", "成功"];
@@ -43,25 +42,25 @@ pub(crate) fn aim(model: &Model, mut proposal: Proposal) -> Proposal {
     proposal
 }
 
-pub(crate) fn set(work: &mut Work<'_>, proposal: &Proposal) -> Result<()> {
+pub(crate) fn set(tx: &mut Transaction<'_>, proposal: &Proposal) -> Result<()> {
     let path = render::path(&proposal.record);
-    let in_its_file = || work.model.all().find(|record| record.kind == Kind::Goal && record.path == path);
-    let Some(old) = of_scope(&work.model, &proposal.record).or_else(in_its_file).cloned() else {
-        let goal = work.create(born(proposal))?;
-        work.trace(&goal.id, Step::Created, Some(proposal));
-        report(work, &Record::new(Kind::Goal, ""), &goal);
+    let in_its_file = || tx.model.all().find(|record| record.kind == Kind::Goal && record.path == path);
+    let Some(old) = of_scope(&tx.model, &proposal.record).or_else(in_its_file).cloned() else {
+        let goal = tx.create(proposal.to_record())?;
+        tx.trace(&goal.id, Step::Created, Some(proposal));
+        report(tx, &Record::new(Kind::Goal, ""), &goal);
         return Ok(());
     };
     let mut goal = old.clone();
     let is_new = !proposal.record.statement().is_empty() && proposal.record.statement() != old.statement();
     if is_new || !old.stored_state().is_live() {
         // A new goal starts from its own commitment, and keeps the scope.
-        goal = born(proposal);
+        goal = proposal.to_record();
         (goal.id, goal.path) = (old.id.clone(), old.path.clone());
         for key in [Key::Created, Key::SuccessCriteria, Key::InScope, Key::OutOfScope, Key::AntiGoals] {
             goal.add(key, old.texts(key).filter(|_| old.stored_state().is_live()));
         }
-        goal.add(if old.statement().is_empty() { Key::Created } else { Key::Corrected }, [time::format(work.now())]);
+        goal.add(if old.statement().is_empty() { Key::Created } else { Key::Corrected }, [time::format(tx.now())]);
     } else {
         goal.absorb(&proposal.record);
         let says_the_goal = proposal
@@ -77,13 +76,13 @@ pub(crate) fn set(work: &mut Work<'_>, proposal: &Proposal) -> Result<()> {
             .into_iter()
             .for_each(|warrant| goal.commit(warrant));
     }
-    work.update(&goal)?;
-    work.trace(&goal.id, if is_new { Step::Corrected } else { Step::Repeated }, Some(proposal));
-    report(work, &old, &goal);
+    tx.update(&goal)?;
+    tx.trace(&goal.id, if is_new { Step::Corrected } else { Step::Repeated }, Some(proposal));
+    report(tx, &old, &goal);
     Ok(())
 }
 
-fn report(work: &mut Work<'_>, old: &Record, goal: &Record) {
+fn report(tx: &mut Transaction<'_>, old: &Record, goal: &Record) {
     let lists = [(Key::SuccessCriteria, "success"), (Key::InScope, "in scope"), (Key::OutOfScope, "out of scope")];
     let added = lists.iter().flat_map(|(key, label)| {
         let new = goal.texts(*key).filter(|item| old.texts(*key).all(|known| known != *item));
@@ -91,13 +90,11 @@ fn report(work: &mut Work<'_>, old: &Record, goal: &Record) {
     });
     let added = added.collect::<Vec<_>>().join("; ");
     match goal {
-        _ if goal == old => work.report(What::Repeated, goal, ""),
-        _ if goal.statement() == old.statement() => work.report(What::Extended, goal, added),
-        _ if old.statement().is_empty() || !old.stored_state().is_live() => work.report(What::Recorded, goal, added),
-        _ => work.report(
-            What::Corrected,
-            goal,
-            format!("it said \"{}\"", forge_base::budget::line(old.statement(), 200)),
-        ),
+        _ if goal == old => tx.report(What::Repeated, goal, ""),
+        _ if goal.statement() == old.statement() => tx.report(What::Extended, goal, added),
+        _ if old.statement().is_empty() || !old.stored_state().is_live() => tx.report(What::Recorded, goal, added),
+        _ => {
+            tx.report(What::Corrected, goal, format!("it said \"{}\"", forge_base::budget::line(old.statement(), 200)))
+        }
     }
 }

@@ -12,7 +12,8 @@ use crate::decisions::code::RelatedCode;
 use crate::decisions::error::{Error, Result};
 use crate::decisions::hooks::{self, Listener, Picked, Prompt, Told};
 use crate::decisions::memos::new_id;
-use crate::decisions::turn::{self, Caller, MAX_TURN_BYTES, Turn};
+use crate::decisions::texts::{self, MAX_TURN_BYTES};
+use crate::decisions::turn::{self, Caller, Turn};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Heard {
@@ -80,7 +81,7 @@ impl Heard {
         let branch = self.branch.as_deref();
         let mut told = Told::default();
         match &self.words {
-            Words::Prompt { text, .. } if turn::check_text(text).is_err() => {}
+            Words::Prompt { text, .. } if texts::check_text(text).is_err() => {}
             Words::Prompt { text, key } => {
                 let turn =
                     Turn { branch, for_provider, related_code, ..Turn::new(text, Caller::Hook(&self.conversation)) };
@@ -122,5 +123,5 @@ fn is_over(told: &Result<Told>) -> bool {
 }
 
 fn stored(text: &str) -> String {
-    secrets::redacted(&turn::ends(text))
+    secrets::redacted(&texts::ends(text))
 }

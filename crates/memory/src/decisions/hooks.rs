@@ -11,10 +11,10 @@ use serde::{Deserialize, Serialize};
 use crate::decisions::announce;
 use crate::decisions::conversation::Conversation;
 use crate::decisions::error::Result;
-use crate::decisions::memos::{Channel, LIFETIME, Said, Speaker};
-use crate::decisions::remember::validate::letters;
-use crate::decisions::surface::{Notice, Topic};
-use crate::decisions::work::{Seen, Work};
+use crate::decisions::memos::{Channel, LIFETIME, Reply, Said, Speaker};
+use crate::decisions::notice::{Notice, Topic};
+use crate::decisions::texts::letters;
+use crate::decisions::transaction::{Seen, Transaction};
 
 /// Not every client numbers its turns, so two events with one key are the same only if they come this close.
 const REDELIVERY_WINDOW: Duration = Duration::from_secs(5);
@@ -88,12 +88,12 @@ impl Prompt<'_> {
 
     pub(crate) fn context(
         &self,
-        work: &Work<'_>,
+        tx: &Transaction<'_>,
         conversation: &mut Conversation,
         notices: &[Notice],
         is_likely: bool,
     ) -> Option<PromptContext> {
-        conversation.delivery = Some((self.key.to_owned(), time::format(work.now())));
+        conversation.delivery = Some((self.key.to_owned(), time::format(tx.now())));
         conversation.undelivered = None;
         if self.listener == Listener::Gone {
             let tension = notices.iter().find(|notice| matches!(notice.topic, Topic::Escalation | Topic::Tension));
@@ -103,23 +103,22 @@ impl Prompt<'_> {
         let notice = notices.first();
         let mut head: String =
             notice.iter().map(|notice| format!("Forge: {}\n", line(&notice.message, NOTICE_BYTES))).collect();
-        let late = conversation.late_tension.take_if(|_| head.is_empty()).and_then(|id| work.model.get(&id));
-        if let Some(tension) = late.filter(|tension| work.model.is_live(tension)) {
-            head +=
-                &format!("Forge: Tension ({}): {}\n", tension.id, line(&work.model.describe(tension), NOTICE_BYTES));
+        let late = conversation.late_tension.take_if(|_| head.is_empty()).and_then(|id| tx.model.get(&id));
+        if let Some(tension) = late.filter(|tension| tx.model.is_live(tension)) {
+            head += &format!("Forge: Tension ({}): {}\n", tension.id, line(&tx.model.describe(tension), NOTICE_BYTES));
         }
-        if let Some(effect) = work.effects.iter().find(|effect| effect.what == crate::decisions::What::Recorded) {
+        if let Some(effect) = tx.effects.iter().find(|effect| effect.what == crate::decisions::What::Recorded) {
             let sentence = line(effect.record.statement(), QUOTED_BYTES);
             head += &format!("Forge kept \"{sentence}\" privately, as it was typed. {PRIVATE_REMINDER}\n");
         } else if is_likely {
             head += &format!("{REMINDER}\n");
         }
 
-        let sides = notice.and_then(|notice| work.model.get(&notice.id)).map(|tension| work.model.sides(tension));
-        let told = work.effects.iter().map(|effect| &effect.record).chain(sides.into_iter().flatten().flatten());
+        let sides = notice.and_then(|notice| tx.model.get(&notice.id)).map(|tension| tx.model.sides(tension));
+        let told = tx.effects.iter().map(|effect| &effect.record).chain(sides.into_iter().flatten().flatten());
         let told = told.map(|record| record.id.clone()).chain(conversation.recalled.iter().cloned()).collect();
         let places: Vec<String> =
-            work.code.iter().map(|found| format!("{} ({})", found.place(), line(&found.name, 40))).collect();
+            tx.code.iter().map(|found| format!("{} ({})", found.place(), line(&found.name, 40))).collect();
         let tail = format!("Code that the new record bears on: {}\n", places.join(", "));
         let tail = if places.is_empty() { String::new() } else { tail };
         Some(PromptContext { conversation: conversation.id.clone(), head, told, tail })
@@ -190,19 +189,6 @@ pub fn is_answered(store: &Store, key: &str, answer: &str) -> bool {
     is_repeat.unwrap_or(false)
 }
 
-/// The assistant's message at the end of a turn. Its key is the conversation's.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Reply {
-    pub(crate) text: String,
-    /// How many turns the conversation had had.
-    pub(crate) after_turn: u32,
-    pub(crate) branch: Option<String>,
-}
-
-impl MemoBody for Reply {
-    const KIND: &'static str = "reply";
-}
-
 /// The prompts that a conversation's agent has set to come back to it later. Its key is the conversation's.
 #[derive(Serialize, Deserialize)]
 struct Scheduled {
@@ -254,10 +240,6 @@ pub(crate) fn end_turn(
         new.extend(shown);
         Ok(lines)
     })
-}
-
-pub(crate) fn has_ended_since(memos: Memos<'_>, conversation: &str, time: Timestamp) -> forge_store::Result<bool> {
-    Ok(memos.last_with_key::<Reply>(conversation)?.is_some_and(|reply| reply.time > time))
 }
 
 /// What the user chose from a menu, or a plan that they approved.

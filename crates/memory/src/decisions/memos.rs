@@ -118,3 +118,16 @@ pub fn new_id(prefix: &str) -> String {
     let random: String = (0..10).map(|digit| char::from(DIGITS[(bits >> (5 * digit)) as usize % 32])).collect();
     format!("{prefix}_{random}")
 }
+
+/// The assistant's message at the end of a turn. Its key is the conversation's.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Reply {
+    pub(crate) text: String,
+    /// How many turns the conversation had had.
+    pub(crate) after_turn: u32,
+    pub(crate) branch: Option<String>,
+}
+
+impl MemoBody for Reply {
+    const KIND: &'static str = "reply";
+}

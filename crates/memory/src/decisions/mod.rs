@@ -23,21 +23,25 @@ mod heard;
 mod history;
 mod hooks;
 mod import;
+mod json;
 mod memos;
 mod model;
+mod notice;
 mod place;
 mod propagate;
 mod purge;
+mod queue;
 mod remember;
-mod second;
 mod spec;
 mod surface;
+mod texts;
+mod transaction;
 mod turn;
+mod validate;
 mod verbs;
 mod version;
 mod waiting;
 mod words;
-mod work;
 
 pub use add::{AddAs, Addition, add};
 pub use announce::take_announcements;
@@ -45,7 +49,7 @@ pub use backfill::{Backfill, Backfilled, MOST_BACKFILLED};
 pub use candidates::{Candidate, Fate};
 pub use code::RelatedCode;
 pub use conversation::Conversation;
-pub use edit::{Edit, edit, find_editable, project_path};
+pub use edit::{Edit, project_path};
 pub use effect::{Effect, Outcome, What, noun};
 pub use error::{Error, Result};
 pub use exchange::{Exchanges, LastExchange, Whose};
@@ -57,27 +61,32 @@ pub use hooks::{
 pub use import::{
     Archived, GZOO_IMPORT, Imported, Rows, Table, gzoo_offer, hide_gzoo_store, import_gzoo, mark_gzoo_imported,
 };
+pub use json::{Origins, project_id};
 pub use memos::{Channel, Extractor, Provenance, Said, Speaker, Step, new_id};
-pub use model::json::{Origins, project_id};
 pub use model::ladder::{Commitment, Evidence};
 pub use model::merge::{merge_without_loss, resolve_conflicts};
 pub use model::record::{Key, Kind, Record, Severity, State};
 pub use model::tally::Tally;
 pub use model::{FOLDERS, Model, is_model_path};
+pub use notice::{Notice, Priority, Topic};
 pub use propagate::tensions::{compare_arrivals, count_unseen_clashes, scan};
 pub use purge::words_behind;
-pub use remember::{Agent, ITEM_FIELDS, Item, ItemState, MAX_ITEMS, REQUIRED_FIELDS, Remembered, remember};
-pub use second::{
+pub use queue::{
     Backlog, Lease, MAX_TRIES, Pick, Setback, apply_reading, lease_turn, may_have_queue, put_back, related_records,
 };
+pub use remember::{ITEM_FIELDS, Item, ItemState, MAX_ITEMS, REQUIRED_FIELDS, Remembered, remember};
 pub use spec::{
     Drafted, Drift, Paragraph, Progress, Prose, SECTION_PREFIX, SPEC_PATH, Section, Spec, Subject, approve_sections,
     draft_spec,
 };
 pub use surface::trust::{EXPECTED_ACCURACY, FULL_BUDGET, Trust, VERDICTS_COUNTED, Verdict};
-pub use surface::{Notice, Priority, Topic};
-pub use turn::{Caller, MAX_TURN_BYTES, Taken, Turn, check_text, take_turn};
-pub use verbs::{Approver, Closing, approve, end_conversation, keep_private, reopen, resolve, resolve_all, retire};
+pub use texts::{MAX_TURN_BYTES, check_text};
+pub use transaction::Seen;
+pub use turn::{Caller, Taken, Turn, take_turn};
+pub use validate::witness::Agent;
+pub use verbs::{
+    Approver, Closing, approve, edit, end_conversation, find_editable, keep_private, reopen, resolve, resolve_all,
+    retire,
+};
 pub use version::Named;
 pub use waiting::Waiting;
-pub use work::Seen;

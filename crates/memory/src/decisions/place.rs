@@ -9,72 +9,70 @@ use crate::decisions::error::{Error, Result};
 use crate::decisions::extract::{Proposal, Standing};
 use crate::decisions::gist::Gist;
 use crate::decisions::memos::{Extractor, Provenance, Step, new_id};
-use crate::decisions::remember::validate::{self, Testimony, holds, overlap};
 use crate::decisions::surface::trust;
-use crate::decisions::work::Work;
+use crate::decisions::texts::{holds, overlap};
+use crate::decisions::transaction::Transaction;
+use crate::decisions::validate::{self, Testimony};
 use crate::decisions::{Key, Kind, Record, correct, edit, goal, propagate};
 
 /// How far back to look for a candidate or a capture that a proposal repeats.
 const RECENT_MEMOS: usize = 100;
 
-pub(crate) fn place(work: &mut Work<'_>, mut proposal: Proposal) -> Result<()> {
-    proposal.record.make_portable(work.root);
+pub(crate) fn place(tx: &mut Transaction<'_>, mut proposal: Proposal) -> Result<()> {
+    proposal.record.make_portable(tx.root);
     if proposal.testimony.is_some() {
-        replace_capture(work, &mut proposal)?;
+        replace_capture(tx, &mut proposal)?;
     }
-    let mut proposal = correct::aim(&work.model, proposal);
+    let mut proposal = correct::aim(&tx.model, proposal);
     if proposal.record.kind == Kind::Goal {
-        proposal = goal::aim(&work.model, proposal);
+        proposal = goal::aim(&tx.model, proposal);
     }
-    let twin = twin(work, &proposal)?;
-    if twin.is_none() && raises_a_leaning(work, &proposal) {
+    let twin = twin(tx, &proposal)?;
+    if twin.is_none() && raises_a_leaning(tx, &proposal) {
         proposal = proposal.doubted("its quote mentions a leaning, and does not plainly accept it");
     }
     if matches!(proposal.standing, Standing::Doubtful { .. }) {
         return match twin.filter(|twin| twin.is_firm() || !proposal.sounds_firm()) {
-            Some(twin) if proposal.extractor == Extractor::BuiltIn => repeat(work, &twin, &proposal),
+            Some(twin) if proposal.extractor == Extractor::BuiltIn => repeat(tx, &twin, &proposal),
             Some(twin) if proposal.record.text(Key::Supersedes).is_none() => {
-                work.report(What::Repeated, &twin, "");
+                tx.report(What::Repeated, &twin, "");
                 Ok(())
             }
-            _ => hold(work, proposal),
+            _ => hold(tx, proposal),
         };
     }
-    confirm_candidate(work, &mut proposal)?;
-    match (correct::in_place(&work.model, &proposal), twin) {
-        (_, Some(twin)) if twin.kind == Kind::Goal && twin.scope != proposal.record.scope => {
-            merge(work, twin, &proposal)
-        }
-        _ if proposal.record.kind == Kind::Goal => goal::set(work, &proposal),
-        (Some(corrected), _) => correct::apply(work, corrected, &proposal),
-        (None, Some(twin)) => merge(work, twin, &proposal),
-        (None, None) => create(work, &proposal),
+    confirm_candidate(tx, &mut proposal)?;
+    match (correct::in_place(&tx.model, &proposal), twin) {
+        (_, Some(twin)) if twin.kind == Kind::Goal && twin.scope != proposal.record.scope => merge(tx, twin, &proposal),
+        _ if proposal.record.kind == Kind::Goal => goal::set(tx, &proposal),
+        (Some(corrected), _) => correct::apply(tx, corrected, &proposal),
+        (None, Some(twin)) => merge(tx, twin, &proposal),
+        (None, None) => create(tx, &proposal),
     }
 }
 
-fn repeat(work: &mut Work<'_>, record: &Record, proposal: &Proposal) -> Result<()> {
-    work.trace(&record.id, Step::Repeated, Some(proposal));
-    work.report(What::Repeated, record, "");
+fn repeat(tx: &mut Transaction<'_>, record: &Record, proposal: &Proposal) -> Result<()> {
+    tx.trace(&record.id, Step::Repeated, Some(proposal));
+    tx.report(What::Repeated, record, "");
     Ok(())
 }
 
 /// The built-in reader only stands in for the agent, whose record of the same words takes its place.
-fn replace_capture(work: &mut Work<'_>, proposal: &mut Proposal) -> Result<()> {
-    let steps = work.memos.newest::<Provenance>(horizon(proposal))?;
+fn replace_capture(tx: &mut Transaction<'_>, proposal: &mut Proposal) -> Result<()> {
+    let steps = tx.memos.newest::<Provenance>(horizon(proposal))?;
     for step in steps.iter().filter(|step| step.body.step == Step::Created && step.body.extractor == Extractor::BuiltIn)
     {
-        let Some(old) = work.model.get(&step.key).filter(|old| old.scope == Scope::Me && work.model.is_live(old))
-        else {
+        let Some(old) = tx.model.get(&step.key).filter(|old| old.scope == Scope::Me && tx.model.is_live(old)) else {
             continue;
         };
-        let is_same_words = step.parent == work.source.turn && overlap(old.statement(), &proposal.quote)
+        let is_same_words = step.parent == tx.source.turn && overlap(old.statement(), &proposal.quote)
             || old.statement().eq_ignore_ascii_case(proposal.record.statement());
         let is_taken_over =
             |other: &forge_store::Memo<Provenance>| other.key == old.id && other.body.extractor != Extractor::BuiltIn;
         let is_untouched = || {
             holds(&step.body.quote, old.statement())
                 && !steps.iter().any(is_taken_over)
-                && work.effects.iter().all(|effect| effect.record.id != old.id || !effect.is_capture())
+                && tx.effects.iter().all(|effect| effect.record.id != old.id || !effect.is_capture())
         };
         if is_same_words && is_untouched() {
             let old = old.clone();
@@ -87,7 +85,7 @@ fn replace_capture(work: &mut Work<'_>, proposal: &mut Proposal) -> Result<()> {
             if old.kind == proposal.record.kind {
                 proposal.record.id.clone_from(&old.id);
             }
-            return work.remove(&old);
+            return tx.remove(&old);
         }
     }
     Ok(())
@@ -102,33 +100,33 @@ pub(crate) fn is_accepted(testimony: &Testimony, leaning: &Record) -> bool {
 }
 
 /// Whether a firm proposal would stand for a leaning that the user has not accepted.
-fn raises_a_leaning(work: &Work<'_>, proposal: &Proposal) -> bool {
+fn raises_a_leaning(tx: &Transaction<'_>, proposal: &Proposal) -> bool {
     let Some(testimony) = proposal.testimony.as_ref().filter(|_| proposal.warrant().is_some()) else { return false };
     let (record, statement) = (&proposal.record, proposal.record.read_statement());
-    let named = record.texts(Key::Supersedes).filter_map(|id| work.model.get(id));
+    let named = record.texts(Key::Supersedes).filter_map(|id| tx.model.get(id));
     let says_the_same = |old: &&Record| {
         let (gist, old_gist) = (Gist::of(record.statement()), Gist::of(old.statement()));
         gist.share_in(&old_gist).max(old_gist.share_in(&gist)) >= 0.6
     };
-    let near = propagate::neighbours(&work.model, record, &statement).into_iter().chain(named);
+    let near = propagate::neighbours(&tx.model, record, &statement).into_iter().chain(named);
     near.filter(|old| !old.is_firm() && !old.is_noted() && old.kind.stance().is_some())
         .filter(says_the_same)
         .any(|old| !is_accepted(testimony, old))
 }
 
 /// As [`place`], for a turn: what cannot be written to its file is kept as a candidate.
-pub(crate) fn place_or_hold(work: &mut Work<'_>, proposal: Proposal) -> Result<()> {
-    match place(work, proposal.clone()) {
+pub(crate) fn place_or_hold(tx: &mut Transaction<'_>, proposal: Proposal) -> Result<()> {
+    match place(tx, proposal.clone()) {
         Err(error @ (Error::Uneditable(_) | Error::Store(forge_store::Error::Unreadable { .. }))) => {
-            hold(work, proposal.doubted(error.to_string()))
+            hold(tx, proposal.doubted(error.to_string()))
         }
         placed => placed,
     }
 }
 
 /// The live record that a proposal says again.
-fn twin(work: &Work<'_>, proposal: &Proposal) -> Result<Option<Record>> {
-    let (model, new) = (&work.model, &proposal.record);
+fn twin(tx: &Transaction<'_>, proposal: &Proposal) -> Result<Option<Record>> {
+    let (model, new) = (&tx.model, &proposal.record);
     // The team does not have what applies everywhere, nor the other way round.
     let reaches = |old: &Record| old.scope == new.scope || [old.scope, new.scope].contains(&Scope::Me);
     // A private rule above does not reach the team here.
@@ -166,19 +164,19 @@ fn twin(work: &Work<'_>, proposal: &Proposal) -> Result<Option<Record>> {
     if let [old] = near.iter().filter(takes_up).collect::<Vec<_>>()[..] {
         return Ok(Some((*old).clone()));
     }
-    captured_before(work, proposal)
+    captured_before(tx, proposal)
 }
 
 /// The record that the agent made of the same words before a provider came to them.
-fn captured_before(work: &Work<'_>, proposal: &Proposal) -> Result<Option<Record>> {
-    if work.source.turn.is_none() || proposal.extractor != Extractor::Provider {
+fn captured_before(tx: &Transaction<'_>, proposal: &Proposal) -> Result<Option<Record>> {
+    if tx.source.turn.is_none() || proposal.extractor != Extractor::Provider {
         return Ok(None);
     }
-    let memos = work.memos.newest::<Provenance>(horizon(proposal))?;
+    let memos = tx.memos.newest::<Provenance>(horizon(proposal))?;
     let same_words =
-        memos.iter().filter(|memo| memo.parent == work.source.turn && overlap(&memo.body.quote, &proposal.quote));
-    let mut records = same_words.filter_map(|memo| work.model.get(&memo.key));
-    Ok(records.find(|old| work.model.is_live(old) && are_alike(old, &proposal.record)).cloned())
+        memos.iter().filter(|memo| memo.parent == tx.source.turn && overlap(&memo.body.quote, &proposal.quote));
+    let mut records = same_words.filter_map(|memo| tx.model.get(&memo.key));
+    Ok(records.find(|old| tx.model.is_live(old) && are_alike(old, &proposal.record)).cloned())
 }
 
 /// A provider may come to a turn only after many others.
@@ -195,48 +193,47 @@ fn are_alike(a: &Record, b: &Record) -> bool {
 }
 
 /// The candidate, pending or not, that a proposal says again.
-fn candidate_like(work: &Work<'_>, proposal: &Proposal) -> Result<Option<Candidate>> {
+fn candidate_like(tx: &Transaction<'_>, proposal: &Proposal) -> Result<Option<Candidate>> {
     let same = |candidate: &Candidate| {
         let (old, new) = (&candidate.record, &proposal.record);
-        let same_words = candidate.turn.is_some()
-            && candidate.turn == work.source.turn
-            && overlap(&candidate.quote, &proposal.quote);
+        let same_words =
+            candidate.turn.is_some() && candidate.turn == tx.source.turn && overlap(&candidate.quote, &proposal.quote);
         old.id == new.id
             || old.kind == new.kind && old.statement().eq_ignore_ascii_case(new.statement())
             || same_words && are_alike(old, new)
     };
-    Ok(Candidate::recent(work.memos, horizon(proposal))?.into_iter().find(same))
+    Ok(Candidate::recent(tx.memos, horizon(proposal))?.into_iter().find(same))
 }
 
-fn confirm_candidate(work: &mut Work<'_>, proposal: &mut Proposal) -> Result<()> {
+fn confirm_candidate(tx: &mut Transaction<'_>, proposal: &mut Proposal) -> Result<()> {
     // A proposal that has an id is a candidate that its caller is confirming.
     if proposal.record.id.is_empty()
-        && let Some(candidate) = candidate_like(work, proposal)?.filter(|candidate| candidate.fate == Fate::Pending)
+        && let Some(candidate) = candidate_like(tx, proposal)?.filter(|candidate| candidate.fate == Fate::Pending)
     {
         if candidate.record.kind == proposal.record.kind {
             proposal.record.id.clone_from(&candidate.record.id);
         }
-        work.remember(candidate.memo(Fate::Confirmed));
+        tx.remember(candidate.memo(Fate::Confirmed));
         if proposal.extractor != Extractor::BuiltIn {
-            trust::judge_candidate(work, &candidate, true);
+            trust::judge_candidate(tx, &candidate, true);
         }
     }
     Ok(())
 }
 
-fn hold(work: &mut Work<'_>, proposal: Proposal) -> Result<()> {
+fn hold(tx: &mut Transaction<'_>, proposal: Proposal) -> Result<()> {
     let Standing::Doubtful { sounds_firm, doubt } = proposal.standing.clone() else { return Ok(()) };
-    if work.drops_candidates {
+    if tx.drops_candidates {
         return Ok(());
     }
-    let candidate = match candidate_like(work, &proposal)? {
+    let candidate = match candidate_like(tx, &proposal)? {
         Some(known) if known.fate == Fate::Dismissed => return Ok(()),
         Some(known) if known.fate == Fate::Pending => known,
         _ => {
             let Proposal { mut record, extractor, quote, confidence, correction, .. } = proposal;
             record.id = new_id(record.kind.prefix());
-            work.related_code.attach(&mut record);
-            let (turn, doubt) = (work.source.turn.clone(), doubt.clone());
+            tx.related_code.attach(&mut record);
+            let (turn, doubt) = (tx.source.turn.clone(), doubt.clone());
             let candidate = Candidate {
                 record,
                 fate: Fate::Pending,
@@ -248,53 +245,49 @@ fn hold(work: &mut Work<'_>, proposal: Proposal) -> Result<()> {
                 correction,
                 turn,
             };
-            work.remember(candidate.memo(Fate::Pending));
-            if !work.memos.are_kept() {
-                work.warnings.push(Problem::new("the journal cannot be written here, so the candidate is not kept"));
+            tx.remember(candidate.memo(Fate::Pending));
+            if !tx.memos.are_kept() {
+                tx.warnings.push(Problem::new("the journal cannot be written here, so the candidate is not kept"));
             }
             candidate
         }
     };
-    work.effects.push(Effect { what: What::Held, level: candidate.level(), record: candidate.record, note: doubt });
+    tx.effects.push(Effect { what: What::Held, level: candidate.level(), record: candidate.record, note: doubt });
     Ok(())
 }
 
-/// A proposal's record, at the level that its standing allows.
-pub(crate) fn born(proposal: &Proposal) -> Record {
-    let mut record = proposal.record.clone();
-    record.add(Key::Evidence, [proposal.evidence.as_str()]);
-    proposal.warrant().into_iter().for_each(|warrant| record.commit(warrant));
-    record
-}
-
-fn create(work: &mut Work<'_>, proposal: &Proposal) -> Result<()> {
-    let mut record = born(proposal);
-    propagate::link(&work.model, &mut record);
-    for found in work.related_code.attach(&mut record) {
-        if work.code.iter().all(|known| known.place() != found.place()) {
-            work.code.push(found.clone());
+fn create(tx: &mut Transaction<'_>, proposal: &Proposal) -> Result<()> {
+    let mut record = proposal.to_record();
+    propagate::link(&tx.model, &mut record);
+    for found in tx.related_code.attach(&mut record) {
+        if tx.code.iter().all(|known| known.place() != found.place()) {
+            tx.code.push(found.clone());
         }
     }
-    let record = work.create(record)?;
-    work.trace(&record.id, Step::Created, Some(proposal));
-    work.report(What::Recorded, &record, "");
-    propagate::follow(work, &record, None, Some(proposal))
+    let record = tx.create(record)?;
+    tx.trace(&record.id, Step::Created, Some(proposal));
+    tx.report(What::Recorded, &record, "");
+    propagate::follow(tx, &record, None, Some(proposal))
 }
 
-fn merge(work: &mut Work<'_>, mut old: Record, proposal: &Proposal) -> Result<()> {
+fn merge(tx: &mut Transaction<'_>, mut old: Record, proposal: &Proposal) -> Result<()> {
     if old.is_inherited() {
-        work.report(What::Repeated, &old, "the project above has it");
+        tx.report(What::Repeated, &old, "the project above has it");
         return Ok(());
     }
     if old.scope == Scope::Me && proposal.record.scope != Scope::Me && proposal.extractor == Extractor::Command {
         let mut moved = old.clone();
         moved.scope = proposal.record.scope;
-        old = edit::save(work, &old, moved, None)?;
+        old = edit::save(tx, &old, moved, None)?;
     }
     let mut record = old.clone();
     let mut details = proposal.record.clone();
     details.clear(Key::Created);
-    let may_change = proposal.testimony.as_ref().map(|testimony| testimony.bar_to_changing(work, &old)).transpose()?;
+    let may_change = proposal
+        .testimony
+        .as_ref()
+        .map(|testimony| testimony.bar_to_changing(tx.memos, &tx.effects, &old))
+        .transpose()?;
     if may_change.flatten().is_some() {
         [Key::RelatedFiles, Key::Forbids].into_iter().for_each(|key| details.clear(key));
     }
@@ -310,36 +303,36 @@ fn merge(work: &mut Work<'_>, mut old: Record, proposal: &Proposal) -> Result<()
     }
     let is_accepted = proposal.testimony.as_ref().is_none_or(|testimony| is_accepted(testimony, &old));
     if let Some(warrant) = proposal.warrant().filter(|_| !old.is_firm() && is_accepted) {
-        return commit(work, &old, record, warrant, Some(proposal));
+        return commit(tx, &old, record, warrant, Some(proposal));
     }
-    work.trace(&old.id, Step::Repeated, Some(proposal));
+    tx.trace(&old.id, Step::Repeated, Some(proposal));
     if record == old && proposal.conflicts_with.is_empty() {
-        work.report(What::Repeated, &old, "");
+        tx.report(What::Repeated, &old, "");
         return Ok(());
     }
-    work.update(&record)?;
+    tx.update(&record)?;
     let lost = Some(old.reason()).filter(|reason| !reason.is_empty() && *reason != record.reason());
     let note = lost.map(|reason| format!("its reason was \"{}\"", forge_base::budget::line(reason, 200)));
-    work.report(if record == old { What::Repeated } else { What::Extended }, &record, note.unwrap_or_default());
-    propagate::follow(work, &record, Some(&old), Some(proposal))
+    tx.report(if record == old { What::Repeated } else { What::Extended }, &record, note.unwrap_or_default());
+    propagate::follow(tx, &record, Some(&old), Some(proposal))
 }
 
 /// Makes a leaning `decided`. `record` is `old`, with any other changes.
 pub(crate) fn commit(
-    work: &mut Work<'_>,
+    tx: &mut Transaction<'_>,
     old: &Record,
     mut record: Record,
     warrant: crate::decisions::model::ladder::Warrant,
     cause: Option<&Proposal>,
 ) -> Result<()> {
     record.commit(warrant);
-    record.set(Key::Committed, time::format(work.now()));
+    record.set(Key::Committed, time::format(tx.now()));
     if record.text(Key::Certainty) == Some("uncertain") {
         record.set(Key::Certainty, if record.reason().is_empty() { "assumed" } else { "evidenced" });
     }
-    propagate::link(&work.model, &mut record);
-    work.update(&record)?;
-    work.trace(&record.id, Step::Committed, cause);
-    work.report(What::Committed, &record, "");
-    propagate::follow(work, &record, Some(old), cause)
+    propagate::link(&tx.model, &mut record);
+    tx.update(&record)?;
+    tx.trace(&record.id, Step::Committed, cause);
+    tx.report(What::Committed, &record, "");
+    propagate::follow(tx, &record, Some(old), cause)
 }

@@ -2,7 +2,7 @@
 
 use forge_store::{Memos, Result};
 
-use crate::decisions::hooks::Reply;
+use crate::decisions::memos::Reply;
 use crate::decisions::{Candidate, Provenance, Said};
 
 /// A shorter prompt, such as "Yes, go with that", says nothing of the record, and may stand behind others too.

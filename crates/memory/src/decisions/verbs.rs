@@ -1,21 +1,22 @@
-//! The user's verdicts on what is there: approving, retiring and resolving.
+//! The user's verdicts on what is there: approving, editing, retiring and resolving.
 
 use forge_reading::classifier::Tone;
 use forge_store::{Scope, Store};
 
 use crate::decisions::candidates::{Candidate, Fate};
 use crate::decisions::conversation::Conversation;
+use crate::decisions::edit::{self, Edit, save};
 use crate::decisions::effect::{Effect, Outcome, What};
 use crate::decisions::error::{Error, Result};
 use crate::decisions::extract::{Proposal, Standing};
+use crate::decisions::find::{self, require_live};
 use crate::decisions::memos::{Extractor, Step};
 use crate::decisions::model::ladder::Warrant;
 use crate::decisions::propagate::dependents_note;
-use crate::decisions::remember::witness::{MOST_TURNS, users_turns};
-use crate::decisions::remember::{Agent, validate};
 use crate::decisions::surface::trust::{self, Verdict};
-use crate::decisions::work::{self, Source, Work};
-use crate::decisions::{Evidence, Key, Kind, Model, Named, Record, Severity, State, edit, find, place};
+use crate::decisions::transaction::{self, Source, Transaction};
+use crate::decisions::validate::witness::{MOST_TURNS, users_turns};
+use crate::decisions::{Agent, Evidence, Key, Kind, Named, Record, Severity, State, place, validate};
 
 /// How many of the user's latest turns may hold their acceptance.
 const ACCEPTING_TURNS: usize = 40;
@@ -35,35 +36,32 @@ impl Approver<'_> {
 }
 
 /// A record, or a candidate for one.
-pub(crate) enum Target {
+enum Target {
     Record(Record),
     Candidate(Box<Candidate>),
 }
 
 /// What `hint` names by id or, among the records that are `eligible` and the pending candidates, in words.
-pub(crate) fn target(
-    work: &Work<'_>,
+fn target(
+    tx: &Transaction<'_>,
     hint: &str,
     wanted: &'static str,
     eligible: impl Fn(&Record) -> bool,
 ) -> Result<Target> {
-    let mut candidates = Candidate::recent(work.memos, usize::MAX)?;
-    candidates.retain(|candidate| candidate.fate != Fate::Confirmed && work.model.get(&candidate.record.id).is_none());
-    let everything = || work.model.all().chain(candidates.iter().map(|candidate| &candidate.record));
-    let by_id = if hint.contains('_') { find::by_id(everything(), hint)? } else { work.model.get(hint) };
+    let mut candidates = Candidate::recent(tx.memos, usize::MAX)?;
+    candidates.retain(|candidate| candidate.fate != Fate::Confirmed && tx.model.get(&candidate.record.id).is_none());
+    let everything = || tx.model.all().chain(candidates.iter().map(|candidate| &candidate.record));
+    let by_id = if hint.contains('_') { find::by_id(everything(), hint)? } else { tx.model.get(hint) };
 
-    let mut records: Vec<&Record> = work
-        .model
-        .all()
-        .filter(|record| !record.is_noted() && work.model.is_live(record) && eligible(record))
-        .collect();
+    let mut records: Vec<&Record> =
+        tx.model.all().filter(|record| !record.is_noted() && tx.model.is_live(record) && eligible(record)).collect();
     records.sort_by_key(|record| std::cmp::Reverse(record.changed()));
     let pending: Vec<&Record> = (candidates.iter())
         .filter(|candidate| candidate.fate == Fate::Pending && eligible(&candidate.record))
         .map(|candidate| &candidate.record)
         .collect();
     let in_words =
-        |choices: &[&'_ Record]| find::by_hint(choices, hint, wanted, |record| work.model.describe(record)).cloned();
+        |choices: &[&'_ Record]| find::by_hint(choices, hint, wanted, |record| tx.model.describe(record)).cloned();
     let found = match by_id {
         Some(record) => record.clone(),
         None => match in_words(&records) {
@@ -75,134 +73,127 @@ pub(crate) fn target(
     Ok(candidate.map_or(Target::Record(found), |candidate| Target::Candidate(Box::new(candidate))))
 }
 
-pub(crate) fn require_live(model: &Model, record: &Record) -> Result<()> {
-    match model.state(record) {
-        state if state.is_live() => Ok(()),
-        state => Err(Error::Closed { record: record.cited(), state }),
-    }
-}
-
 /// Makes a leaning `decided`, or a candidate a record at the level of its wording.
 pub fn approve<'a>(store: &Store, named: impl Into<Named<'a>>, approver: Approver<'_>) -> Result<Outcome> {
     let named = named.into();
-    let ((), outcome) = work::run(store, "approve", |work| {
-        let hint = named.unless_stale(work)?;
-        work.tells_user = approver.is_behind_hooks();
+    let ((), outcome) = transaction::run(store, "approve", |tx| {
+        let hint = named.unless_stale(tx)?;
+        tx.tells_user = approver.is_behind_hooks();
         let is_open = |record: &Record| record.kind != Kind::Tension && !record.is_firm();
         let is_leaning =
             |record: &Record| is_open(record) && (record.path.is_empty() || record.kind != Kind::Exploration);
-        match target(work, hint, "leaning or candidate", is_leaning)? {
+        match target(tx, hint, "leaning or candidate", is_leaning)? {
             Target::Candidate(candidate) => {
-                confirm(work, &candidate, approver)?;
-                trust::judge_candidate(work, &candidate, true);
+                confirm(tx, &candidate, approver)?;
+                trust::judge_candidate(tx, &candidate, true);
                 Ok(())
             }
-            Target::Record(record) => approve_record(work, record, approver),
+            Target::Record(record) => approve_record(tx, record, approver),
         }
     })?;
     Ok(outcome)
 }
 
 /// Records a candidate at the level of its wording. The agent approves only what the user has committed to since.
-pub(crate) fn confirm(work: &mut Work<'_>, candidate: &Candidate, approver: Approver<'_>) -> Result<()> {
-    work.source.turn.clone_from(&candidate.turn);
-    let warrant = warrant(work, &candidate.record, approver)?;
-    work.remember(candidate.memo(Fate::Confirmed));
+fn confirm(tx: &mut Transaction<'_>, candidate: &Candidate, approver: Approver<'_>) -> Result<()> {
+    tx.source.turn.clone_from(&candidate.turn);
+    let warrant = warrant(tx, &candidate.record, approver)?;
+    tx.remember(candidate.memo(Fate::Confirmed));
     let is_committed = matches!(approver, Approver::Agent(_)) && candidate.record.kind != Kind::Exploration;
     let standing = if candidate.is_firm || is_committed { Standing::Firm(warrant) } else { Standing::Leaning };
-    place::place(work, candidate.proposal(standing))
+    place::place(tx, candidate.proposal(standing))
 }
 
-fn approve_record(work: &mut Work<'_>, record: Record, approver: Approver<'_>) -> Result<()> {
-    require_live(&work.model, &record)?;
+fn approve_record(tx: &mut Transaction<'_>, record: Record, approver: Approver<'_>) -> Result<()> {
+    require_live(&tx.model, &record)?;
     let refuse = |instead| Err(Error::WrongKind { record: record.cited(), verb: "approved", instead });
     match record.kind {
         Kind::Tension => return refuse("it is a tension, which `forge resolve` closes"),
         Kind::Exploration => return refuse("it is an open question; answer it with `forge add --supersedes`"),
         _ if record.is_firm() => {
-            work.report(What::Repeated, &record, "");
+            tx.report(What::Repeated, &record, "");
             return Ok(());
         }
         _ => {}
     }
-    let warrant = warrant(work, &record, approver)?;
+    let warrant = warrant(tx, &record, approver)?;
     if record.is_noted() {
         let mut own = Record::new(record.kind, &forge_base::budget::line(record.statement(), 1_000));
         own.set_reason(record.reason());
         own.add(Key::Supersedes, [&record.id]);
-        return place::place(work, Proposal::new(own, Standing::Firm(warrant), Extractor::Command));
+        return place::place(tx, Proposal::new(own, Standing::Firm(warrant), Extractor::Command));
     }
-    trust::judge_capture(work, &record, Verdict::CaptureConfirmed)?;
-    place::commit(work, &record, record.clone(), warrant, None)
+    trust::judge_capture(tx, &record, Verdict::CaptureConfirmed)?;
+    place::commit(tx, &record, record.clone(), warrant, None)
 }
 
 /// Where hooks run, the agent's word is not enough: a captured prompt must accept the record.
-fn warrant(work: &mut Work<'_>, record: &Record, approver: Approver<'_>) -> Result<Warrant> {
+fn warrant(tx: &mut Transaction<'_>, record: &Record, approver: Approver<'_>) -> Result<Warrant> {
     match approver {
         Approver::User => return Ok(Warrant::COMMAND),
         Approver::Agent(agent) if !agent.hooks_run => return Ok(Warrant::REPORTED_APPROVAL),
         Approver::Agent(_) => {}
     }
     let is_newer = |time| record.time(Key::Created).is_none_or(|created| time > created);
-    let turns = users_turns(work.memos, MOST_TURNS)?.into_iter().take(ACCEPTING_TURNS).map(|heard| heard.turn);
+    let turns = users_turns(tx.memos, MOST_TURNS)?.into_iter().take(ACCEPTING_TURNS).map(|heard| heard.turn);
     let accepted = turns.take_while(|turn| is_newer(turn.time)).find(|turn| validate::accepts(&turn.body, record));
     let (turn, warrant) = (accepted.zip(Warrant::of_words(Tone::Plain, Evidence::UserWords)))
         .ok_or_else(|| Error::NotAccepted(record.cited()))?;
-    work.source = Source::of(&turn);
+    tx.source = Source::of(&turn);
     Ok(warrant)
 }
 
 /// Marks a record as no longer holding, or dismisses a candidate.
 pub fn retire<'a>(store: &Store, named: impl Into<Named<'a>>, reason: Option<&str>) -> Result<Outcome> {
     let named = named.into();
-    let ((), outcome) = work::run(store, "retire", |work| {
-        let hint = named.unless_stale(work)?;
-        match target(work, hint, "record or candidate", |record| record.kind != Kind::Tension)? {
+    let ((), outcome) = transaction::run(store, "retire", |tx| {
+        let hint = named.unless_stale(tx)?;
+        match target(tx, hint, "record or candidate", |record| record.kind != Kind::Tension)? {
             Target::Candidate(candidate) if candidate.fate == Fate::Dismissed => {
                 Err(Error::Closed { record: candidate.record.cited(), state: State::Dismissed })
             }
             Target::Candidate(candidate) => {
-                work.remember(candidate.memo(Fate::Dismissed));
-                trust::judge_candidate(work, &candidate, false);
-                work.report(What::Dismissed, &candidate.record, "");
+                tx.remember(candidate.memo(Fate::Dismissed));
+                trust::judge_candidate(tx, &candidate, false);
+                tx.report(What::Dismissed, &candidate.record, "");
                 Ok(())
             }
             Target::Record(record) if record.kind == Kind::Tension => {
-                close(work, record, Closing::Dismiss, reason.unwrap_or_default(), true)
+                close(tx, record, Closing::Dismiss, reason.unwrap_or_default(), true)
             }
-            Target::Record(record) => retire_record(work, record, reason, None).map(drop),
+            Target::Record(record) => retire_record(tx, record, reason, None).map(drop),
         }
     })?;
     Ok(outcome)
 }
 
 pub(crate) fn retire_record(
-    work: &mut Work<'_>,
+    tx: &mut Transaction<'_>,
     mut record: Record,
     reason: Option<&str>,
     cause: Option<&Proposal>,
 ) -> Result<Record> {
-    require_live(&work.model, &record)?;
-    record.close(State::Retired, reason, work.now());
-    work.update(&record)?;
+    require_live(&tx.model, &record)?;
+    record.close(State::Retired, reason, tx.now());
+    tx.update(&record)?;
     if cause.is_some() {
-        work.trace(&record.id, Step::Retired, cause);
+        tx.trace(&record.id, Step::Retired, cause);
     }
-    trust::judge_capture(work, &record, Verdict::CaptureDismissed)?;
-    let replaced = record.texts(Key::Supersedes).filter_map(|id| work.model.get(id)).find(|old| old.is_firm());
+    trust::judge_capture(tx, &record, Verdict::CaptureDismissed)?;
+    let replaced = record.texts(Key::Supersedes).filter_map(|id| tx.model.get(id)).find(|old| old.is_firm());
     let gap =
         replaced.map(|old| format!("{}, which it replaced, does not come back unless you add it again", old.cited()));
-    let note = gap.unwrap_or_else(|| dependents_note(&work.model, &record));
-    work.report(What::Retired, &record, note);
+    let note = gap.unwrap_or_else(|| dependents_note(&tx.model, &record));
+    tx.report(What::Retired, &record, note);
     Ok(record)
 }
 
 /// Notes that a record of the scope `me` is to stay so, and `review` stops offering to share it.
 pub fn keep_private(store: &Store, id: &str) -> Result<Outcome> {
-    let ((), outcome) = work::run(store, "keep", |work| {
-        let record = work.model.get(id).cloned().ok_or_else(|| Error::no_id(id))?;
-        work.trace(id, Step::KeptPrivate, None);
-        work.report(What::Repeated, &record, "it stays private");
+    let ((), outcome) = transaction::run(store, "keep", |tx| {
+        let record = tx.model.get(id).cloned().ok_or_else(|| Error::no_id(id))?;
+        tx.trace(id, Step::KeptPrivate, None);
+        tx.report(What::Repeated, &record, "it stays private");
         Ok(())
     })?;
     Ok(outcome)
@@ -210,17 +201,17 @@ pub fn keep_private(store: &Store, id: &str) -> Result<Outcome> {
 
 /// Takes back a verdict on a candidate that changed no file, and so left no operation to undo.
 pub fn reopen(store: &Store, id: &str) -> Result<Outcome> {
-    let ((), outcome) = work::run(store, "reopen", |work| {
-        let candidates = Candidate::recent(work.memos, usize::MAX)?;
+    let ((), outcome) = transaction::run(store, "reopen", |tx| {
+        let candidates = Candidate::recent(tx.memos, usize::MAX)?;
         let candidate = candidates.into_iter().find(|it| it.record.id == id).ok_or_else(|| Error::no_id(id))?;
-        if work.model.get(id).is_some() {
+        if tx.model.get(id).is_some() {
             return Err(Error::Stale);
         }
         if candidate.fate != Fate::Pending {
-            work.remember(candidate.memo(Fate::Pending));
-            trust::withdraw(work, id)?;
+            tx.remember(candidate.memo(Fate::Pending));
+            trust::withdraw(tx, id)?;
         }
-        work.effects.push(Effect {
+        tx.effects.push(Effect {
             what: What::Held,
             level: candidate.level(),
             record: candidate.record,
@@ -249,16 +240,16 @@ pub fn resolve<'a>(
     by: Approver<'_>,
 ) -> Result<Outcome> {
     let named = named.into();
-    let ((), outcome) = work::run(store, "resolve", |work| {
-        let hint = named.unless_stale(work)?;
-        work.tells_user = by.is_behind_hooks();
-        let model = &work.model;
+    let ((), outcome) = transaction::run(store, "resolve", |tx| {
+        let hint = named.unless_stale(tx)?;
+        tx.tells_user = by.is_behind_hooks();
+        let model = &tx.model;
         let all = || model.all().filter(|record| record.kind == Kind::Tension);
         let by_id = if hint.contains('_') { find::by_id(all(), hint)? } else { None };
         let in_words =
             || find::by_hint(&model.live(Kind::Tension), hint, "open tension", |tension| model.describe(tension));
         let tension = by_id.map_or_else(in_words, Ok)?.clone();
-        close(work, tension, closing, resolution, true)
+        close(tx, tension, closing, resolution, true)
     })?;
     Ok(outcome)
 }
@@ -271,48 +262,54 @@ pub fn resolve_all(
     resolution: &str,
     by: Approver<'_>,
 ) -> Result<Outcome> {
-    let ((), outcome) = work::run(store, "resolve", |work| {
-        work.tells_user = by.is_behind_hooks();
-        let mut open: Vec<Record> = work.model.live(Kind::Tension).into_iter().cloned().collect();
+    let ((), outcome) = transaction::run(store, "resolve", |tx| {
+        tx.tells_user = by.is_behind_hooks();
+        let mut open: Vec<Record> = tx.model.live(Kind::Tension).into_iter().cloned().collect();
         open.retain(|tension| severity.is_none_or(|severity| tension.severity() == severity));
-        open.into_iter().try_for_each(|tension| close(work, tension, closing, resolution, false))
+        open.into_iter().try_for_each(|tension| close(tx, tension, closing, resolution, false))
     })?;
     Ok(outcome)
 }
 
-fn close(work: &mut Work<'_>, mut tension: Record, closing: Closing<'_>, resolution: &str, counts: bool) -> Result<()> {
-    require_live(&work.model, &tension)?;
+fn close(
+    tx: &mut Transaction<'_>,
+    mut tension: Record,
+    closing: Closing<'_>,
+    resolution: &str,
+    counts: bool,
+) -> Result<()> {
+    require_live(&tx.model, &tension)?;
     edit::check_reason(resolution)?;
-    let description = work.model.describe(&tension);
+    let description = tx.model.describe(&tension);
     let (state, verdict) = match closing {
         Closing::Dismiss => (State::Dismissed, Verdict::TensionDismissed),
         Closing::Resolve | Closing::Keep(_) => (State::Resolved, Verdict::TensionResolved),
     };
-    tension.close(state, Some(resolution), work.now());
-    if let [Some(a), Some(b)] = work.model.sides(&tension) {
+    tension.close(state, Some(resolution), tx.now());
+    if let [Some(a), Some(b)] = tx.model.sides(&tension) {
         // The team should not have to close it again.
         tension.scope = a.scope.common(b.scope);
     }
-    let tension = work.update(&tension)?;
-    work.report(What::Resolved, &tension, description);
+    let tension = tx.update(&tension)?;
+    tx.report(What::Resolved, &tension, description);
     if counts {
-        trust::judge(work, &tension.id, verdict);
+        trust::judge(tx, &tension.id, verdict);
     }
     let Closing::Keep(hint) = closing else { return Ok(()) };
 
-    let sides: Vec<&Record> = work.model.sides(&tension).into_iter().flatten().collect();
+    let sides: Vec<&Record> = tx.model.sides(&tension).into_iter().flatten().collect();
     let mut kept = find::by_hint(&sides, hint, "side of the tension", |side| side.statement().to_owned())?.clone();
     let mut other = (*sides.iter().find(|side| side.id != kept.id).unwrap_or(&sides[0])).clone();
     // A private record's id has no place in a file that others have.
     if kept.is_noted() || kept.is_inherited() || kept.scope != other.scope && other.scope == Scope::Me {
-        other.close(State::Retired, Some(resolution), work.now());
-        work.update(&other)?;
+        other.close(State::Retired, Some(resolution), tx.now());
+        tx.update(&other)?;
     } else {
         kept.add(Key::Supersedes, [&other.id]);
-        work.update(&kept)?;
+        tx.update(&kept)?;
     }
-    let note = dependents_note(&work.model, &other);
-    work.report(What::Replaced, &other, note);
+    let note = dependents_note(&tx.model, &other);
+    tx.report(What::Replaced, &other, note);
     Ok(())
 }
 
@@ -329,4 +326,50 @@ pub fn end_conversation(store: &Store, agent: Agent<'_>, reason: &str) -> Result
         Ok(conversation.id)
     })?;
     Ok(written.value)
+}
+
+/// Applies the user's own edit, and leaves the commitment alone. A candidate is confirmed in its new words.
+pub fn edit<'a>(store: &Store, named: impl Into<Named<'a>>, edit: &Edit) -> Result<Outcome> {
+    let named = named.into();
+    let ((), outcome) = transaction::run(store, "edit", |tx| match editable(tx, named.unless_stale(tx)?)? {
+        Target::Candidate(mut candidate) => {
+            let record = edit.applied_to(&candidate.record, tx.root)?;
+            if candidate.extractor == Extractor::BuiltIn {
+                let was_right = record.statement() == candidate.record.statement();
+                trust::judge(
+                    tx,
+                    &record.id,
+                    if was_right { Verdict::CaptureConfirmed } else { Verdict::CaptureCorrected },
+                );
+            }
+            candidate.record = record;
+            confirm(tx, &candidate, Approver::User)
+        }
+        Target::Record(old) => save(tx, &old, edit.applied_to(&old, tx.root)?, None).map(drop),
+    })?;
+    Ok(outcome)
+}
+
+/// The record or candidate that [`edit`] would change, and its version.
+pub fn find_editable(store: &Store, hint: &str) -> Result<(Record, String)> {
+    let (found, _) = transaction::rehearse(store, |tx| {
+        Ok(match editable(tx, hint)? {
+            Target::Candidate(candidate) => (candidate.record.clone(), candidate.version()),
+            Target::Record(record) => (record.clone(), tx.model.version(&record)),
+        })
+    })?;
+    Ok(found)
+}
+
+fn editable(tx: &Transaction<'_>, hint: &str) -> Result<Target> {
+    let found = target(tx, hint, "record or candidate", |record| record.kind != Kind::Tension)?;
+    if let Target::Record(record) = &found {
+        if record.kind == Kind::Tension {
+            let instead = "it is a tension; edit one of its sides, or resolve it";
+            return Err(Error::WrongKind { record: record.cited(), verb: "edited", instead });
+        }
+        tx.check_own(record)?;
+        require_live(&tx.model, record)?;
+    }
+    Ok(found)
 }

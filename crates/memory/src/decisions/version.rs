@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crate::decisions::error::{Error, Result};
-use crate::decisions::work::Work;
+use crate::decisions::transaction::Transaction;
 use crate::decisions::{Candidate, Model, Record};
 
 /// The record or candidate that a change is for.
@@ -20,12 +20,12 @@ impl<'a> Named<'a> {
         Self { hint: id, version: Some(version) }
     }
 
-    /// The hint, unless the record has moved on. `work` holds the lock, so it cannot before the write.
-    pub(crate) fn unless_stale(self, work: &Work<'_>) -> Result<&'a str> {
+    /// The hint, unless the record has moved on. `tx` holds the lock, so it cannot before the write.
+    pub(crate) fn unless_stale(self, tx: &Transaction<'_>) -> Result<&'a str> {
         let Some(seen) = self.version else { return Ok(self.hint) };
-        let present = match work.model.get(self.hint) {
-            Some(record) => Some(work.model.version(record)),
-            None => Candidate::recent(work.memos, usize::MAX)?
+        let present = match tx.model.get(self.hint) {
+            Some(record) => Some(tx.model.version(record)),
+            None => Candidate::recent(tx.memos, usize::MAX)?
                 .iter()
                 .find(|it| it.record.id == self.hint)
                 .map(Candidate::version),

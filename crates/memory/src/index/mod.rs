@@ -1,9 +1,10 @@
 //! Search terms, the full-text index over them, and byte budgets for whatever reaches a model.
 
 mod cache;
-mod index;
+mod search;
 mod senses;
 mod tally;
 
 pub use cache::{Vectors, open as open_cache};
-pub use index::{Corpus, Entry, Hit, Matches, search};
+pub use search::{Corpus, Document, Matches, search};
+pub use tally::Hit;

@@ -4,8 +4,6 @@ use std::collections::{BTreeMap, HashMap};
 
 use forge_language::terms::Word;
 
-use crate::index::index::Hit;
-
 const SHORTEST_PREFIX: usize = 4;
 /// What a word counts for outside the title.
 const BODY_WEIGHT: f64 = 0.8;
@@ -102,4 +100,16 @@ fn expression(word: &Word, as_prefix: bool) -> String {
         format!("(\"{}\"{star})", terms.join("\" AND \""))
     };
     format!("({})", word.spellings.iter().map(spelling).collect::<Vec<_>>().join(" OR "))
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Hit {
+    pub key: String,
+    /// A word that no other entry has counts 1, a commoner one less, and a shared concept less again.
+    pub score: f64,
+    /// The share of the query's words and concepts that it has.
+    pub coverage: f64,
+    /// How rare the technology is that it shares with the query, from 0 (none) to 1.
+    pub kinship: f64,
+    pub(crate) has_word: bool,
 }

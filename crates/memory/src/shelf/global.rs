@@ -9,8 +9,7 @@ use forge_store::{Error, Format, Home, JsonFile};
 
 use crate::shelf::kinds::texts;
 
-const FILE: JsonFile =
-    JsonFile { name: "global.json", version_key: "version", version: 1, join: crate::shelf::merge::join };
+const FILE: JsonFile = JsonFile { name: "global.json", version_key: "version", version: 1 };
 const FIELDS: &[Field] = &[texts("constraints"), texts("preferences")];
 
 #[derive(Debug, Default)]

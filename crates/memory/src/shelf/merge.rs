@@ -54,7 +54,7 @@ pub fn merge(file: &str, base: &Document, ours: &Document, theirs: &Document, no
 }
 
 /// Merges in the copy that the worktree `holder` kept by itself. The two have only their defaults in common.
-pub(crate) fn join(draft: &mut Draft<'_>, file: &str, theirs: &Document, holder: &Project) -> forge_store::Result<()> {
+pub fn join(draft: &mut Draft<'_>, file: &str, theirs: &Document, holder: &Project) -> forge_store::Result<()> {
     let (mut ours, mut theirs) = (draft.document(file).clone(), theirs.clone());
     if file == crate::shelf::MEMORY {
         crate::shelf::handoffs::file_by_branch(draft, &mut ours, &mut theirs, holder)?;

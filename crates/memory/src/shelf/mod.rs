@@ -30,7 +30,7 @@ pub use error::{Error, Result};
 pub use global::Global;
 pub use handoffs::{Elsewhere, Handoff, Journaled};
 pub use init::{Init, Initialised, init};
-pub use merge::{MERGE_RULES, merge};
+pub use merge::{MERGE_RULES, join, merge};
 pub use plan::PLAN_LISTS;
 pub use read::{Record, Shelf, damage, records_of, short_id};
 pub use shape::SHAPE_ACTIONS;
@@ -43,10 +43,10 @@ pub const SHAPE: &str = "shape.json";
 
 /// The shelf's part of the store's layout. forge-mcp reads no version but 1.
 pub const FILES: &[JsonFile] = &[
-    JsonFile { name: MEMORY, version_key: "version", version: 1, join: merge::join },
-    JsonFile { name: PLAN, version_key: "version", version: 1, join: merge::join },
-    JsonFile { name: PHASES, version_key: "version", version: 1, join: merge::join },
-    JsonFile { name: SHAPE, version_key: "shape_version", version: 1, join: merge::join },
+    JsonFile { name: MEMORY, version_key: "version", version: 1 },
+    JsonFile { name: PLAN, version_key: "version", version: 1 },
+    JsonFile { name: PHASES, version_key: "version", version: 1 },
+    JsonFile { name: SHAPE, version_key: "shape_version", version: 1 },
 ];
 
 /// A file as tools name it: `memory` for `memory.json`.

@@ -1,7 +1,6 @@
 //! The Git repository around a project. Finding it reads files only; the rest runs the `git` program.
 
 mod branch;
-mod driver;
 mod objects;
 mod worktrees;
 

@@ -4,14 +4,15 @@ use forge_base::{json, secrets};
 use jiff::Timestamp;
 use rusqlite::{Connection, params};
 
-use super::{Journal, Kind, Seen, State, paths};
+use super::{Journal, Kind, State, paths};
 use crate::document::{Change, Version};
 use crate::error::Result;
-use crate::memos::NewMemo;
+use crate::journal::NewMemo;
+use crate::snapshot::Seen;
 use crate::staging::FileWrite;
 
 /// An operation on its way into the journal.
-pub(crate) struct Entry<'a> {
+pub(crate) struct NewOperation<'a> {
     pub(crate) time: Timestamp,
     pub(crate) kind: Kind,
     pub(crate) action: &'a str,
@@ -23,7 +24,7 @@ pub(crate) struct Entry<'a> {
 
 impl Journal {
     /// Commits an operation as pending. From here on it will be completed, by this process or the next.
-    pub(crate) fn begin(&self, entry: &Entry<'_>) -> Result<u64> {
+    pub(crate) fn begin(&self, entry: &NewOperation<'_>) -> Result<u64> {
         self.transaction(|db| self.insert(db, entry, State::Pending, &[]))
     }
 
@@ -56,7 +57,12 @@ impl Journal {
     }
 
     /// Records what a scan found: the outside changes, if any, and the files' present hashes.
-    pub(crate) fn take_in(&self, entry: &Entry<'_>, lost: &[bool], seen: &[(String, Option<Seen>)]) -> Result<()> {
+    pub(crate) fn take_in(
+        &self,
+        entry: &NewOperation<'_>,
+        lost: &[bool],
+        seen: &[(String, Option<Seen>)],
+    ) -> Result<()> {
         // After a power cut the next scan finds the same.
         self.unsynced_transaction(|db| {
             if entry.changes.is_empty() {
@@ -88,7 +94,7 @@ impl Journal {
     pub(super) fn insert(
         &self,
         db: &Connection,
-        entry: &Entry<'_>,
+        entry: &NewOperation<'_>,
         state: State,
         lost: &[bool],
     ) -> rusqlite::Result<u64> {

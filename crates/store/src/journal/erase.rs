@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use rusqlite::{Connection, ffi, params};
 
 use super::query::{CHANGE_COLUMNS, read_change};
-use super::{Entry, Journal, Kind, State, memos, paths};
+use super::{Journal, Kind, NewOperation, State, memos, paths};
 use crate::document::Change;
 use crate::error::Result;
 use crate::scope::Scope;
@@ -103,7 +103,7 @@ impl Journal {
             db.execute("DELETE FROM seen WHERE path GLOB ? || '/*'", [Scope::Everywhere.folder()])?;
             if let Some(time) = erasure.logged_at {
                 let (kind, action) = (Kind::Purge, "purge");
-                let entry = Entry { time, kind, action, target: None, writes: &[], changes: &[], memos: &[] };
+                let entry = NewOperation { time, kind, action, target: None, writes: &[], changes: &[], memos: &[] };
                 self.insert(db, &entry, State::Applied, &[])?;
             }
             let deleted: usize = erasure.ids.iter().map(|id| memos::erase_record(db, id)).sum::<Result<_, _>>()?;

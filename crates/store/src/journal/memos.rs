@@ -6,7 +6,7 @@ use rusqlite::{Connection, params};
 
 use super::Journal;
 use crate::error::Result;
-use crate::memos::{Memo, NewMemo, Selection};
+use crate::journal::{Memo, NewMemo, Selection};
 
 const DAY: i64 = 24 * 3600 * 1000;
 const DAYS_KEPT: i64 = 5;

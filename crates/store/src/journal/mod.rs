@@ -2,6 +2,7 @@
 
 mod append;
 mod erase;
+mod memo;
 mod memos;
 mod open;
 pub(crate) mod paths;
@@ -20,9 +21,11 @@ use crate::document::Change;
 use crate::error::{Error, Result};
 use crate::project::Project;
 
-pub(crate) use append::Entry;
+pub(crate) use append::NewOperation;
 pub use erase::compact;
 pub(crate) use erase::{Erasure, Verdict};
+pub(crate) use memo::Selection;
+pub use memo::{Memo, MemoBody, NewMemo};
 pub(crate) use open::FILE;
 
 /// One checkout's view of its project's history, in a journal that the repository's other projects share.
@@ -80,13 +83,6 @@ impl Journal {
         self.query(|db| db.execute_batch("PRAGMA synchronous = FULL"))?;
         value
     }
-}
-
-/// What a file held when its records were last journaled.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Seen {
-    pub(crate) hash: String,
-    pub(crate) stamp: Option<i64>,
 }
 
 #[derive(Clone, Debug)]

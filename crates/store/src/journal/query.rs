@@ -7,12 +7,14 @@ use rusqlite::types::Type;
 use rusqlite::{Params, Row, params};
 use serde::de::IgnoredAny;
 
-use super::worktrees::REMOVAL;
-use super::{Journal, Operation, Seen, paths};
+use super::{Journal, Operation, paths};
 use crate::document::{Change, Document, Version};
 use crate::error::{Error, Result};
+use crate::snapshot::Seen;
 use crate::staging::FileWrite;
 
+/// The action of an operation that takes away what a removed worktree held.
+pub(super) const REMOVAL: &str = "worktree removed";
 pub(super) const CHANGE_COLUMNS: &str = "path, list, record, before, before_index, after, after_index, moved";
 
 const IN_RECORD_FOLDER: &str = "path GLOB iif(path GLOB '@*', '*/*/*', '*/*')";

@@ -5,12 +5,10 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use rusqlite::params;
 
-use super::query::{CHANGE_COLUMNS, read_change};
-use super::{Entry, Journal, Kind, State, paths};
+use super::query::{CHANGE_COLUMNS, REMOVAL, read_change};
+use super::{Journal, Kind, NewOperation, State, paths};
 use crate::document::Change;
 use crate::error::Result;
-
-pub(super) const REMOVAL: &str = "worktree removed";
 
 impl Journal {
     /// Each name, and whether that worktree has been examined.
@@ -41,7 +39,7 @@ impl Journal {
         self.transaction(|db| {
             if !lost.is_empty() {
                 let (kind, action) = (Kind::External, REMOVAL);
-                let entry = Entry { time, kind, action, target: None, writes: &[], changes: lost, memos: &[] };
+                let entry = NewOperation { time, kind, action, target: None, writes: &[], changes: lost, memos: &[] };
                 let number = self.insert(db, &entry, State::Applied, &vec![true; lost.len()])?;
                 self.offer(db, number.cast_signed())?;
             }

@@ -4,7 +4,6 @@
 //! `.forge/`. What Git ignores lies in one shared directory, the main checkout's `.forge/`.
 
 mod above;
-mod consent;
 mod discover;
 mod ignored;
 mod links;
@@ -18,7 +17,6 @@ use crate::error::{Error, Result};
 use crate::git::Repository;
 use crate::scope::Scope;
 
-pub use consent::RECEIPT;
 pub(crate) use ignored::{IGNORE_FILE, IGNORES_ITSELF, Ignored, ignore_lines};
 pub(crate) use settings::{Settings, ignores_records};
 

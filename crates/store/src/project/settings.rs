@@ -19,7 +19,7 @@ pub(crate) struct Settings {
     /// The lines of `.forge/.gitignore`, as last seen.
     pub(crate) ignored: Option<Vec<String>>,
     /// The user ran `init` or `setup` here.
-    pub(super) hooks: bool,
+    pub(crate) hooks: bool,
     /// Without Git the file lies in the project, and could come with a download. So it names its own folder.
     folder: Option<u64>,
     #[serde(flatten)]

@@ -15,8 +15,8 @@ use proptest::test_runner::{Config, RngSeed};
 
 static LAYOUT: Layout = Layout {
     files: &[
-        JsonFile { name: "a.json", version_key: "version", version: 1, join: |_, _, _, _| Ok(()) },
-        JsonFile { name: "b.json", version_key: "version", version: 1, join: |_, _, _, _| Ok(()) },
+        JsonFile { name: "a.json", version_key: "version", version: 1 },
+        JsonFile { name: "b.json", version_key: "version", version: 1 },
     ],
     folders: &[RecordFolder {
         name: "records",

@@ -7,17 +7,16 @@ use std::path::Path;
 use forge_base::budget::line;
 use forge_base::paths::relative;
 use forge_base::time;
-use forge_store::{Scope, Store};
+use forge_store::Scope;
 
-use crate::decisions::effect::{Outcome, What};
+use crate::decisions::effect::What;
 use crate::decisions::error::{Error, Result};
 use crate::decisions::extract::Proposal;
-use crate::decisions::memos::{Extractor, Step};
+use crate::decisions::memos::Step;
 use crate::decisions::surface::trust::{self, Verdict};
-use crate::decisions::turn::check_text;
-use crate::decisions::verbs::{Approver, Target, confirm, require_live, target};
-use crate::decisions::work::{self, Work};
-use crate::decisions::{Key, Kind, Named, Record, propagate};
+use crate::decisions::texts::check_text;
+use crate::decisions::transaction::Transaction;
+use crate::decisions::{Key, Kind, Record, propagate};
 
 pub(crate) const MAX_STATEMENT_BYTES: usize = 1_000;
 const MAX_REASON_BYTES: usize = 16_000;
@@ -107,82 +106,41 @@ impl Edit {
     }
 }
 
-/// Applies the user's own edit, and leaves the commitment alone. A candidate is confirmed in its new words.
-pub fn edit<'a>(store: &Store, named: impl Into<Named<'a>>, edit: &Edit) -> Result<Outcome> {
-    let named = named.into();
-    let ((), outcome) = work::run(store, "edit", |work| match editable(work, named.unless_stale(work)?)? {
-        Target::Candidate(mut candidate) => {
-            let record = edit.applied_to(&candidate.record, work.root)?;
-            if candidate.extractor == Extractor::BuiltIn {
-                let was_right = record.statement() == candidate.record.statement();
-                trust::judge(
-                    work,
-                    &record.id,
-                    if was_right { Verdict::CaptureConfirmed } else { Verdict::CaptureCorrected },
-                );
-            }
-            candidate.record = record;
-            confirm(work, &candidate, Approver::User)
-        }
-        Target::Record(old) => save(work, &old, edit.applied_to(&old, work.root)?, None).map(drop),
-    })?;
-    Ok(outcome)
-}
-
-/// The record or candidate that [`edit`] would change, and its version.
-pub fn find_editable(store: &Store, hint: &str) -> Result<(Record, String)> {
-    let (found, _) = work::rehearse(store, |work| {
-        Ok(match editable(work, hint)? {
-            Target::Candidate(candidate) => (candidate.record.clone(), candidate.version()),
-            Target::Record(record) => (record.clone(), work.model.version(&record)),
-        })
-    })?;
-    Ok(found)
-}
-
-fn editable(work: &Work<'_>, hint: &str) -> Result<Target> {
-    let found = target(work, hint, "record or candidate", |record| record.kind != Kind::Tension)?;
-    if let Target::Record(record) = &found {
-        if record.kind == Kind::Tension {
-            let instead = "it is a tension; edit one of its sides, or resolve it";
-            return Err(Error::WrongKind { record: record.cited(), verb: "edited", instead });
-        }
-        work.check_own(record)?;
-        require_live(&work.model, record)?;
-    }
-    Ok(found)
-}
-
 /// Writes `record`, which is `old` with changes, and follows their consequences.
-pub(crate) fn save(work: &mut Work<'_>, old: &Record, mut record: Record, cause: Option<&Proposal>) -> Result<Record> {
+pub(crate) fn save(
+    tx: &mut Transaction<'_>,
+    old: &Record,
+    mut record: Record,
+    cause: Option<&Proposal>,
+) -> Result<Record> {
     let is_reworded = record.statement() != old.statement();
     let changes = changes(old, &record);
     if is_reworded {
-        record.set(Key::Corrected, time::format(work.now()));
+        record.set(Key::Corrected, time::format(tx.now()));
     }
-    let tensions: Vec<(Record, String)> = (work.model.tensions_of(&old.id))
-        .filter(|tension| work.model.is_live(tension))
-        .map(|tension| (tension.clone(), work.model.describe(tension)))
+    let tensions: Vec<(Record, String)> = (tx.model.tensions_of(&old.id))
+        .filter(|tension| tx.model.is_live(tension))
+        .map(|tension| (tension.clone(), tx.model.describe(tension)))
         .collect();
-    let record = work.update(&record)?;
+    let record = tx.update(&record)?;
     if is_reworded {
-        trust::judge_capture(work, old, Verdict::CaptureCorrected)?;
+        trust::judge_capture(tx, old, Verdict::CaptureCorrected)?;
     }
     if !changes.is_empty() && (is_reworded || cause.is_some()) {
-        work.trace(&record.id, Step::Corrected, cause);
+        tx.trace(&record.id, Step::Corrected, cause);
     }
     let what = match changes.is_empty() {
         true => What::Repeated,
         false if is_reworded => What::Corrected,
         false => What::Changed,
     };
-    work.report(what, &record, changes.join("; "));
+    tx.report(what, &record, changes.join("; "));
     for (tension, description) in tensions {
-        if !work.model.is_live(&tension) {
-            work.report(What::Resolved, &tension, description);
+        if !tx.model.is_live(&tension) {
+            tx.report(What::Resolved, &tension, description);
         }
     }
-    propagate::follow(work, &record, Some(old), cause)?;
+    propagate::follow(tx, &record, Some(old), cause)?;
     Ok(record)
 }
 

@@ -6,7 +6,7 @@ use forge_store::Scope;
 use super::{Correction, Proposal, Standing};
 use crate::decisions::memos::Extractor;
 use crate::decisions::model::ladder::Warrant;
-use crate::decisions::remember::validate::{self, NOT_THE_USERS};
+use crate::decisions::validate::{self, NOT_THE_USERS};
 use crate::decisions::{Evidence, Key, Kind, Record};
 
 pub(crate) fn kind(finding: &Finding) -> Kind {

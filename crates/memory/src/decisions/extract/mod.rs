@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::decisions::memos::Extractor;
 use crate::decisions::model::ladder::Warrant;
-use crate::decisions::remember::validate::Testimony;
-use crate::decisions::{Evidence, Record};
+use crate::decisions::validate::Testimony;
+use crate::decisions::{Evidence, Key, Record};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Proposal {
@@ -72,4 +72,16 @@ pub(crate) enum Correction {
     GivesUp(String),
     /// It says only that something earlier was wrong.
     Unnamed,
+}
+
+impl Proposal {
+    /// Its record, at the level that its standing allows.
+    pub(crate) fn to_record(&self) -> Record {
+        let mut record = self.record.clone();
+        record.add(Key::Evidence, [self.evidence.as_str()]);
+        if let Some(warrant) = self.warrant() {
+            record.commit(warrant);
+        }
+        record
+    }
 }

@@ -1,8 +1,7 @@
-//! The commitment ladder. Outside a file that someone edited, [`Record::commit`] alone makes a record `decided`.
+//! The commitment ladder. Outside a file that someone edited, `Record::commit` alone makes a record `decided`.
 
 use forge_reading::classifier::Tone;
 
-use super::record::{Key, Record};
 use crate::decisions::words::words;
 
 /// A decided decision is locked once this many others depend on it.
@@ -39,26 +38,14 @@ impl Warrant {
     pub(crate) const REPORTED_APPROVAL: Self = Self(Evidence::Agent);
 
     /// GZOO Forge showed the user the record as committed.
-    const IMPORT: Self = Self(Evidence::Import);
+    pub(super) const IMPORT: Self = Self(Evidence::Import);
 
     /// For a sentence of the user's, if it is plain. `evidence` says who saw them write it.
     pub(crate) fn of_words(tone: Tone, evidence: Evidence) -> Option<Self> {
         (tone == Tone::Plain).then_some(Self(evidence))
     }
-}
 
-impl Record {
-    pub(crate) fn commit(&mut self, warrant: Warrant) {
-        self.commitment = self.commitment.max(Commitment::Decided);
-        self.set(Key::Evidence, warrant.0.as_str());
-    }
-
-    /// Gives a record the level that it had in GZOO Forge, even `locked`.
-    pub(crate) fn import_level(&mut self, level: Commitment) {
-        if level >= Commitment::Decided {
-            self.commit(Warrant::IMPORT);
-        }
-        self.commitment = level;
-        self.set(Key::Evidence, Evidence::Import.as_str());
+    pub(super) fn evidence(self) -> Evidence {
+        self.0
     }
 }

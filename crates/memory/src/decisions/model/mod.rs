@@ -1,7 +1,6 @@
 //! The project's records, and what follows from them: what is replaced, what is locked, which tensions still stand.
 
 mod inherited;
-pub(crate) mod json;
 pub(crate) mod ladder;
 pub(crate) mod merge;
 mod noted;
@@ -33,17 +32,17 @@ const fn folder(scope: Scope) -> RecordFolder {
     }
 }
 
-/// Raised whenever parsing or [`Entry`] changes.
-const CACHE_VERSION: u64 = 5;
+/// Raised whenever parsing or [`KeyedRecord`] changes.
+const CACHE_VERSION: u64 = 6;
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Entry {
+pub(crate) struct KeyedRecord {
     pub(crate) record: Record,
     /// Sorted. Records that clash or repeat each other have one in common. The shelf's records have none.
     pub(crate) keys: Vec<u32>,
 }
 
-impl Entry {
+impl KeyedRecord {
     pub(crate) fn of(record: Record) -> Self {
         let mut keys = record.kind.stance().map(|_| record.read_statement().keys()).unwrap_or_default();
         keys.sort_unstable();
@@ -54,7 +53,7 @@ impl Entry {
 #[derive(Debug, Default)]
 pub struct Model {
     /// Sorted by id.
-    entries: Vec<Entry>,
+    entries: Vec<KeyedRecord>,
     replaced_by: HashMap<String, String>,
     dependents: HashMap<String, Vec<String>>,
     /// For each open tension of which a side was reworded, the clash that is left, if any.
@@ -72,10 +71,10 @@ impl Model {
     pub(crate) fn read_parsing(snapshot: &Snapshot, project: &Project, at_most: usize) -> Option<Self> {
         let versions = CACHE_VERSION << 32 | u64::from(forge_reading::clash::VERSION);
         let version = forge_language::hash(versions ^ technology::DIGEST, env!("CARGO_PKG_VERSION"));
-        let read = |path: &str| parse::parse(path, &snapshot.text(path)?).ok()?.map(Entry::of).map(Box::new);
-        let mut files: Vec<Box<Entry>> =
+        let read = |path: &str| parse::parse(path, &snapshot.text(path)?).ok()?.map(KeyedRecord::of).map(Box::new);
+        let mut files: Vec<Box<KeyedRecord>> =
             snapshot.derived(project, version, is_model_path, read, at_most)?.into_iter().flatten().collect();
-        files.extend(noted::read(snapshot).map(|record| Box::new(Entry { record, keys: Vec::new() })));
+        files.extend(noted::read(snapshot).map(|record| Box::new(KeyedRecord { record, keys: Vec::new() })));
         files.sort_by(|a, b| a.record.id.cmp(&b.record.id));
         let mut entries = files.into_iter().map(|entry| *entry).collect();
         if project.above().is_some() {
@@ -104,7 +103,7 @@ impl Model {
         for same in self.entries.chunk_by_mut(|a, b| a.record.id == b.record.id).filter(|same| same.len() > 1) {
             let id = same[0].record.id.clone();
             same.sort_by_key(|entry| !parse::stem(&entry.record.path).ends_with(&id.to_ascii_lowercase()));
-            for Entry { record, .. } in same[1..].iter_mut().filter(|entry| !entry.record.is_noted()) {
+            for KeyedRecord { record, .. } in same[1..].iter_mut().filter(|entry| !entry.record.is_noted()) {
                 let message = format!("`{}` repeats the id `{}`", project.location(&record.path), line(&id, 80));
                 self.warnings
                     .push(Problem::new(message).with_hint("give it an id of its own, or remove its `id` line"));
@@ -149,8 +148,8 @@ impl Model {
     /// Adds a record, or replaces the one with its id.
     pub(crate) fn put(&mut self, record: Record) {
         match self.position(&record.id) {
-            Ok(at) => self.entries[at] = Entry::of(record),
-            Err(at) => self.entries.insert(at, Entry::of(record)),
+            Ok(at) => self.entries[at] = KeyedRecord::of(record),
+            Err(at) => self.entries.insert(at, KeyedRecord::of(record)),
         }
         self.link();
     }
@@ -168,7 +167,7 @@ impl Model {
         self.position(id).ok().map(|at| &self.entries[at].record)
     }
 
-    pub(crate) fn entries(&self) -> &[Entry] {
+    pub(crate) fn entries(&self) -> &[KeyedRecord] {
         &self.entries
     }
 

@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::ladder::{Commitment, Evidence};
+use super::ladder::{Commitment, Evidence, Warrant};
 use crate::decisions::words::words;
 
 /// Before a decision's statement, this makes the rejection that it became.
@@ -405,4 +405,20 @@ fn portable(text: &str, root: &Path) -> String {
     // A root such as `/app` is too likely to be part of some other path.
     let text = if root.components().count() > 2 { text.replace(&inside, "") } else { text.to_owned() };
     HOME.replace_all(&text, "$1~$2").into_owned()
+}
+
+impl Record {
+    pub(crate) fn commit(&mut self, warrant: Warrant) {
+        self.commitment = self.commitment.max(Commitment::Decided);
+        self.set(Key::Evidence, warrant.evidence().as_str());
+    }
+
+    /// Gives a record the level that it had in GZOO Forge, even `locked`.
+    pub(crate) fn import_level(&mut self, level: Commitment) {
+        if level >= Commitment::Decided {
+            self.commit(Warrant::IMPORT);
+        }
+        self.commitment = level;
+        self.set(Key::Evidence, Evidence::Import.as_str());
+    }
 }

@@ -6,7 +6,7 @@ use crate::decisions::effect::What;
 use crate::decisions::error::Result;
 use crate::decisions::gist::Gist;
 use crate::decisions::memos::Step;
-use crate::decisions::work::Work;
+use crate::decisions::transaction::Transaction;
 use crate::decisions::{Key, Kind, Model, Record};
 
 fn options(question: &Record) -> Vec<String> {
@@ -42,18 +42,18 @@ pub(super) fn settled_by<'a>(model: &'a Model, record: &Record) -> Vec<&'a str> 
 }
 
 /// Where `rejection` leaves an open question with one option, that option becomes a leaning.
-pub(super) fn narrow(work: &mut Work<'_>, rejection: &Record) -> Result<()> {
+pub(super) fn narrow(tx: &mut Transaction<'_>, rejection: &Record) -> Result<()> {
     let strikes = |rejection: &Record, option: &str, question: &Record| {
         // "We will never use it" holds for every job, whatever else the sentence says.
         rejection.is_firm() && speaks_of(rejection, option, question, &rejection.read_statement().chosen())
     };
-    let questions: Vec<Record> = work.model.live(Kind::Exploration).into_iter().cloned().collect();
+    let questions: Vec<Record> = tx.model.live(Kind::Exploration).into_iter().cloned().collect();
     for question in questions {
         let mut left = options(&question);
         if left.len() < 2 || !left.iter().any(|option| strikes(rejection, option, &question)) {
             continue;
         }
-        let rejections = work.model.live(Kind::Rejection);
+        let rejections = tx.model.live(Kind::Rejection);
         left.retain(|option| !rejections.iter().any(|rejection| strikes(rejection, option, &question)));
         let [option] = &left[..] else { continue };
 
@@ -64,10 +64,10 @@ pub(super) fn narrow(work: &mut Work<'_>, rejection: &Record) -> Result<()> {
         leaning.add(Key::Certainty, ["uncertain"]);
         leaning.add(Key::Evidence, question.text(Key::Evidence));
         leaning.add(Key::Supersedes, [&question.id]);
-        let leaning = work.create(leaning)?;
-        work.trace(&leaning.id, Step::Narrowed, None);
-        work.report(What::Recorded, &leaning, "it is the last option left");
-        work.report(What::Replaced, &question, "");
+        let leaning = tx.create(leaning)?;
+        tx.trace(&leaning.id, Step::Narrowed, None);
+        tx.report(What::Recorded, &leaning, "it is the last option left");
+        tx.report(What::Replaced, &question, "");
     }
     Ok(())
 }

@@ -12,9 +12,9 @@ use crate::decisions::error::Result;
 use crate::decisions::extract::Proposal;
 use crate::decisions::gist::Gist;
 use crate::decisions::memos::{Extractor, Step};
-use crate::decisions::model::Entry;
+use crate::decisions::model::KeyedRecord;
 use crate::decisions::model::ladder::DEPENDENTS_TO_LOCK;
-use crate::decisions::work::Work;
+use crate::decisions::transaction::Transaction;
 use crate::decisions::{Commitment, Key, Kind, Model, Record};
 
 /// A record is compared in full with this many, those that share the rarest words with it.
@@ -30,7 +30,7 @@ pub(crate) fn neighbours<'a>(model: &'a Model, record: &Record, statement: &Stat
     let keys = statement.keys();
     let mut noted: Vec<&Record> = model.all().filter(|other| other.is_noted()).collect();
     noted.sort_by_cached_key(|other| std::cmp::Reverse(other.changed()));
-    let noted: Vec<Entry> = noted.into_iter().take(NOTED).cloned().map(Entry::of).collect();
+    let noted: Vec<KeyedRecord> = noted.into_iter().take(NOTED).cloned().map(KeyedRecord::of).collect();
 
     let (mut holders, mut near) = (vec![0u32; keys.len()], Vec::new());
     for entry in model.entries().iter().chain(&noted).filter(|entry| entry.record.id != record.id) {
@@ -96,7 +96,7 @@ fn foundations<'a>(model: &'a Model, record: &Record, statement: &Statement) -> 
 
 /// Carries a written record's consequences through. `before` is its earlier version.
 pub(crate) fn follow(
-    work: &mut Work<'_>,
+    tx: &mut Transaction<'_>,
     record: &Record,
     before: Option<&Record>,
     cause: Option<&Proposal>,
@@ -104,33 +104,33 @@ pub(crate) fn follow(
     let added = |key: Key| -> Vec<Record> {
         let new =
             record.texts(key).filter(|id| before.is_none_or(|before| before.texts(key).all(|known| known != *id)));
-        new.filter_map(|id| work.model.get(id)).cloned().collect()
+        new.filter_map(|id| tx.model.get(id)).cloned().collect()
     };
     let (replaced, foundations) = (added(Key::Supersedes), added(Key::DependsOn));
     // What the built-in reader found leads to no statement that the user did not write.
     let may_word = cause.is_none_or(|cause| cause.extractor != Extractor::BuiltIn);
     for old in replaced {
-        let mut note = dependents_note(&work.model, &old);
+        let mut note = dependents_note(&tx.model, &old);
         if old.scope == Scope::Team && record.scope != Scope::Team && note.is_empty() {
             note = "the team still has it".to_owned();
         }
-        work.report(What::Replaced, &old, note);
+        tx.report(What::Replaced, &old, note);
         if may_word {
-            reject_withdrawn(work, &old, record, cause)?;
+            reject_withdrawn(tx, &old, record, cause)?;
         }
     }
     let newly_firm = before.is_some_and(|before| !before.is_firm()).then_some(record);
     for decision in foundations.iter().chain(newly_firm) {
-        let dependents = work.model.dependents(&decision.id);
+        let dependents = tx.model.dependents(&decision.id);
         let is_the_third = dependents.len() == DEPENDENTS_TO_LOCK || decision.id == record.id;
-        if is_the_third && work.model.level(decision) == Commitment::Locked {
+        if is_the_third && tx.model.level(decision) == Commitment::Locked {
             let note = format!("{} depend on it", dependents.join(", "));
-            work.report(What::Locked, decision, note);
+            tx.report(What::Locked, decision, note);
         }
     }
-    tensions::raise(work, record, cause)?;
+    tensions::raise(tx, record, cause)?;
     if record.kind == Kind::Rejection && record.is_firm() && may_word {
-        explorations::narrow(work, record)?;
+        explorations::narrow(tx, record)?;
     }
     Ok(())
 }
@@ -144,7 +144,7 @@ pub(crate) fn dependents_note(model: &Model, record: &Record) -> String {
 }
 
 /// A technology that was given up for another is ruled out for that job, so that it raises a tension if it returns.
-fn reject_withdrawn(work: &mut Work<'_>, old: &Record, new: &Record, cause: Option<&Proposal>) -> Result<()> {
+fn reject_withdrawn(tx: &mut Transaction<'_>, old: &Record, new: &Record, cause: Option<&Proposal>) -> Result<()> {
     let Some(warrant) = cause.and_then(Proposal::warrant) else { return Ok(()) };
     if !old.is_firm() || [old.kind, new.kind] != [Kind::Decision; 2] {
         return Ok(());
@@ -170,9 +170,9 @@ fn reject_withdrawn(work: &mut Work<'_>, old: &Record, new: &Record, cause: Opti
     // The rejection must not cast doubt on the choice that caused it.
     let turned = rejection.read_statement();
     if turned.is_negative() && new.read_statement().clash(&turned).is_none() {
-        let rejection = work.create(rejection)?;
-        work.trace(&rejection.id, Step::Created, cause);
-        work.report(What::Recorded, &rejection, "");
+        let rejection = tx.create(rejection)?;
+        tx.trace(&rejection.id, Step::Created, cause);
+        tx.report(What::Recorded, &rejection, "");
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use super::neighbours;
 use crate::decisions::effect::{Outcome, What};
 use crate::decisions::error::Result;
 use crate::decisions::extract::Proposal;
-use crate::decisions::work::{self, Work};
+use crate::decisions::transaction::{self, Transaction};
 use crate::decisions::{Commitment, Key, Kind, Model, Record, Severity};
 
 /// A record that clashes with more than this is wrong in itself, and more tensions would say nothing new.
@@ -42,20 +42,20 @@ fn by_rule(model: &Model, new: &Record) -> Vec<Pair> {
 }
 
 /// Compares `new` with the records near it, and with those that the extractor of its `cause` named.
-pub(crate) fn raise(work: &mut Work<'_>, new: &Record, cause: Option<&Proposal>) -> Result<()> {
+pub(crate) fn raise(tx: &mut Transaction<'_>, new: &Record, cause: Option<&Proposal>) -> Result<()> {
     let named = cause.map_or(&[][..], |cause| &cause.conflicts_with);
     let reported = cause.and_then(|cause| cause.clash.as_deref()).unwrap_or("they were reported as conflicting");
-    let mut pairs = by_rule(&work.model, new);
-    for old in named.iter().filter_map(|id| work.model.get(id)) {
-        if work.model.is_live(old) && old.id != new.id && binds(old) {
+    let mut pairs = by_rule(&tx.model, new);
+    for old in named.iter().filter_map(|id| tx.model.get(id)) {
+        if tx.model.is_live(old) && old.id != new.id && binds(old) {
             pairs.push(Pair { new: new.id.clone(), old: old.id.clone(), explanation: reported.to_owned() });
         }
     }
     if binds(new) {
-        return pairs.iter().try_for_each(|pair| store(work, pair, None));
+        return pairs.iter().try_for_each(|pair| store(tx, pair, None));
     }
-    if let Some((old, pair)) = pairs.into_iter().find_map(|pair| Some((work.model.get(&pair.old)?.clone(), pair))) {
-        work.report(What::WouldClash, &old, pair.explanation);
+    if let Some((old, pair)) = pairs.into_iter().find_map(|pair| Some((tx.model.get(&pair.old)?.clone(), pair))) {
+        tx.report(What::WouldClash, &old, pair.explanation);
     }
     Ok(())
 }
@@ -71,16 +71,16 @@ fn unjudged<'a>(model: &'a Model, pair: &Pair) -> Option<[&'a Record; 2]> {
 }
 
 /// Without a `scope`, the tension goes where both its sides do.
-fn store(work: &mut Work<'_>, pair: &Pair, scope: Option<Scope>) -> Result<()> {
-    let Some([new, old]) = unjudged(&work.model, pair) else { return Ok(()) };
+fn store(tx: &mut Transaction<'_>, pair: &Pair, scope: Option<Scope>) -> Result<()> {
+    let Some([new, old]) = unjudged(&tx.model, pair) else { return Ok(()) };
     let mut tension = Record::new(Kind::Tension, &pair.explanation);
     tension.scope = scope.unwrap_or(new.scope.common(old.scope));
-    tension.add(Key::Severity, [severity(&work.model, new, old).as_str()]);
+    tension.add(Key::Severity, [severity(&tx.model, new, old).as_str()]);
     tension.add(Key::Judged, [Record::digest([new, old])]);
     tension.add(Key::Between, [&new.id, &old.id]);
-    let tension = work.create(tension)?;
-    let description = work.model.describe(&tension);
-    work.report(What::Raised, &tension, description);
+    let tension = tx.create(tension)?;
+    let description = tx.model.describe(&tension);
+    tx.report(What::Raised, &tension, description);
     Ok(())
 }
 
@@ -118,7 +118,7 @@ pub fn scan(store: &Store, only: Option<&str>) -> Result<Outcome> {
     if pairs.is_empty() {
         return Ok(Outcome::default());
     }
-    Ok(work::run(store, "scan", |work| pairs.iter().try_for_each(|pair| self::store(work, pair, None)))?.1)
+    Ok(transaction::run(store, "scan", |tx| pairs.iter().try_for_each(|pair| self::store(tx, pair, None)))?.1)
 }
 
 /// How many clashes a [`scan`] would find.
@@ -133,16 +133,16 @@ pub fn compare_arrivals(store: &Store, model: &Model, arrived: &[String]) -> Res
     let arrived: HashSet<&str> = arrived.iter().map(String::as_str).collect();
     let pairs = unseen(model, |record| record.is_firm() && arrived.contains(record.id.as_str()), MOST_ARRIVALS);
     // It is part of an outside change, which `undo` passes over.
-    let ((), outcome) = work::run_as(store, forge_store::Kind::External, "compare", |work| {
-        pairs.iter().try_for_each(|pair| self::store(work, pair, Some(Scope::Me)))?;
-        for tension in overtaken(&work.model, &arrived) {
-            work.remove(&tension)?;
+    let ((), outcome) = transaction::run_as(store, forge_store::Kind::External, "compare", |tx| {
+        pairs.iter().try_for_each(|pair| self::store(tx, pair, Some(Scope::Me)))?;
+        for tension in overtaken(&tx.model, &arrived) {
+            tx.remove(&tension)?;
         }
-        let mut later = Arrived::unsettled(work.memos, work.project)?;
+        let mut later = Arrived::unsettled(tx.memos, tx.project)?;
         later.retain(|id| !arrived.contains(id.as_str()));
-        work.remember(Arrived::default().memo(work.project));
+        tx.remember(Arrived::default().memo(tx.project));
         if !later.is_empty() {
-            work.remember(Arrived { ids: later }.memo(work.project));
+            tx.remember(Arrived { ids: later }.memo(tx.project));
         }
         Ok(())
     })?;

@@ -3,15 +3,15 @@
 use forge_base::budget::clip;
 use forge_store::Scope;
 
-use super::validate::{self, Testimony};
-use super::witness::{Heard, Witness};
 use super::{Item, Remembered, all_named, named};
 use crate::decisions::edit::{self, Edit, MAX_CUES, MAX_STATEMENT_BYTES};
 use crate::decisions::error::Result;
 use crate::decisions::extract::{Proposal, Standing};
 use crate::decisions::gist::Gist;
 use crate::decisions::memos::{Extractor, Provenance};
-use crate::decisions::work::{Source, Work};
+use crate::decisions::transaction::{Source, Transaction};
+use crate::decisions::validate::witness::{Heard, Witness};
+use crate::decisions::validate::{self, Testimony};
 use crate::decisions::{Commitment, Key, Kind, Record, place, verbs};
 
 pub(super) const STILL_LEANING: &str = "it stays a leaning until a later prompt of the user's plainly accepts it";
@@ -24,25 +24,25 @@ const HELD_SECRET: &str = "the turn held a secret, so its words go to nobody els
 const LINKS: [Key; 3] = [Key::Supersedes, Key::DependsOn, Key::Cues];
 
 pub(super) fn apply(
-    work: &mut Work<'_>,
+    tx: &mut Transaction<'_>,
     id: &str,
     item: &Item,
     witness: Witness<'_>,
     extractor: Extractor,
     remarks: &mut Vec<String>,
 ) -> Result<Remembered> {
-    let old = named(work, id)?;
-    work.check_own(&old)?;
+    let old = named(tx, id)?;
+    tx.check_own(&old)?;
     if item.quote.is_none() {
-        return add_cues(work, &old, item);
+        return add_cues(tx, &old, item);
     }
-    Ok(change(work, &old, item, witness, extractor, remarks)?
-        .unwrap_or_else(|cause| Remembered::unchanged(work, &old, cause)))
+    Ok(change(tx, &old, item, witness, extractor, remarks)?
+        .unwrap_or_else(|cause| Remembered::unchanged(tx, &old, cause)))
 }
 
 /// For `corrects`, which changes the words and leaves the kind and the commitment alone.
 pub(super) fn correct(
-    work: &mut Work<'_>,
+    tx: &mut Transaction<'_>,
     old: &Record,
     item: &Item,
     witness: Witness<'_>,
@@ -50,30 +50,30 @@ pub(super) fn correct(
     remarks: &mut Vec<String>,
 ) -> Result<Result<Remembered, &'static str>> {
     let edit = Edit { kind: None, scope: None, ..item.edit.clone() };
-    change(work, old, &Item { edit, commitment: None, ..item.clone() }, witness, extractor, remarks)
+    change(tx, old, &Item { edit, commitment: None, ..item.clone() }, witness, extractor, remarks)
 }
 
-fn add_cues(work: &mut Work<'_>, old: &Record, item: &Item) -> Result<Remembered> {
+fn add_cues(tx: &mut Transaction<'_>, old: &Record, item: &Item) -> Result<Remembered> {
     let cues = item.edit.texts(Key::Cues);
     let mut record = old.clone();
     record.add(Key::Cues, cues);
     let kept: Vec<String> = record.texts(Key::Cues).take(MAX_CUES).map(str::to_owned).collect();
     let is_full = kept.len() < record.texts(Key::Cues).count();
     record.set_list(Key::Cues, kept);
-    record.make_portable(work.root);
+    record.make_portable(tx.root);
     if record != *old {
-        edit::save(work, old, record.clone(), None)?;
+        edit::save(tx, old, record.clone(), None)?;
     }
     let asks_more = item.retires || !item.conflicts_with.is_empty() || changes_level(old, item) || {
-        let mut wanted = item.edit.applied_to(old, work.root)?;
+        let mut wanted = item.edit.applied_to(old, tx.root)?;
         wanted.set_list(Key::Cues, old.texts(Key::Cues));
         wanted != *old
     };
     Ok(match (cues.is_empty(), asks_more) {
-        (true, _) => Remembered::unchanged(work, old, NEEDS_QUOTE),
-        (false, true) => Remembered::of(work, &record).noting(format!("the rest was left out: {NEEDS_QUOTE}")),
-        (false, false) if is_full => Remembered::of(work, &record).noting(format!("a record keeps {MAX_CUES} cues")),
-        (false, false) => Remembered::of(work, &record),
+        (true, _) => Remembered::unchanged(tx, old, NEEDS_QUOTE),
+        (false, true) => Remembered::of(tx, &record).noting(format!("the rest was left out: {NEEDS_QUOTE}")),
+        (false, false) if is_full => Remembered::of(tx, &record).noting(format!("a record keeps {MAX_CUES} cues")),
+        (false, false) => Remembered::of(tx, &record),
     })
 }
 
@@ -82,7 +82,7 @@ fn changes_level(old: &Record, item: &Item) -> bool {
 }
 
 fn change(
-    work: &mut Work<'_>,
+    tx: &mut Transaction<'_>,
     old: &Record,
     item: &Item,
     witness: Witness<'_>,
@@ -90,8 +90,8 @@ fn change(
     remarks: &mut Vec<String>,
 ) -> Result<Result<Remembered, &'static str>> {
     let quote = item.quote.as_deref().unwrap_or_default();
-    let mut record = item.edit.applied_to(old, work.root)?;
-    let is_last_touched = work.memos.newest::<Provenance>(1)?.pop().is_some_and(|step| step.key == old.id);
+    let mut record = item.edit.applied_to(old, tx.root)?;
+    let is_last_touched = tx.memos.newest::<Provenance>(1)?.pop().is_some_and(|step| step.key == old.id);
     let rests = |heard: &Heard| {
         let points_at_it = is_last_touched && forge_reading::classifier::refers_back(quote);
         if !points_at_it && !speaks_of(heard, old) {
@@ -99,7 +99,7 @@ fn change(
         }
         validate::grounded(record.statement(), Some(old.statement()), quote, heard)
     };
-    let testimony = match validate::testify(work.memos, witness, quote, rests)? {
+    let testimony = match validate::testify(tx.memos, witness, quote, rests)? {
         Ok(testimony) => testimony,
         Err(cause) => return Ok(Err(cause)),
     };
@@ -112,7 +112,7 @@ fn change(
     if says_otherwise {
         let lowers = old.is_firm() && changes_level(old, item);
         let brings_words = record.statement() != old.statement() || record.reason() != old.reason();
-        if let Some(bar) = testimony.bar_to_changing(work, old)? {
+        if let Some(bar) = testimony.bar_to_changing(tx.memos, &tx.effects, old)? {
             return Ok(Err(bar));
         } else if old.is_firm() && !lowers && testimony.hedge().is_some() {
             return Ok(Err(HEDGED));
@@ -121,7 +121,7 @@ fn change(
         }
     }
     if let Some(heard) = &testimony.heard {
-        work.source = Source::of(&heard.turn);
+        tx.source = Source::of(&heard.turn);
     }
     let mut cause = Proposal {
         quote: clip(quote, MAX_STATEMENT_BYTES).into_owned(),
@@ -129,8 +129,8 @@ fn change(
         ..Proposal::new(record.clone(), testimony.warrant().map_or(Standing::Leaning, Standing::Firm), extractor)
     };
     if item.retires {
-        let retired = verbs::retire_record(work, old.clone(), item.edit.reason.as_deref(), Some(&cause))?;
-        return Ok(Ok(Remembered::of(work, &retired)));
+        let retired = verbs::retire_record(tx, old.clone(), item.edit.reason.as_deref(), Some(&cause))?;
+        return Ok(Ok(Remembered::of(tx, &retired)));
     }
 
     let raises = !old.is_firm() && changes_level(old, item) && record.kind != Kind::Exploration;
@@ -142,23 +142,23 @@ fn change(
     }
     // What a record has replaced stays replaced.
     record.set_list(Key::Supersedes, old.texts(Key::Supersedes));
-    let mut replaced = all_named(work, "supersedes", item.edit.texts(Key::Supersedes), remarks);
+    let mut replaced = all_named(tx, "supersedes", item.edit.texts(Key::Supersedes), remarks);
     replaced.retain(|other| other.id != old.id);
     let is_firm = (record.is_firm() || warrant.is_some()) && testimony.hedge().is_none();
-    let replaced = replaceable(work, &record, is_firm, replaced, &testimony, remarks)?;
+    let replaced = replaceable(tx, &record, is_firm, replaced, &testimony, remarks)?;
     record.add(Key::Supersedes, replaced.iter().map(|other| &other.id));
     if item.edit.has(Key::DependsOn) {
-        let foundations = all_named(work, "dependsOn", item.edit.texts(Key::DependsOn), remarks);
+        let foundations = all_named(tx, "dependsOn", item.edit.texts(Key::DependsOn), remarks);
         record.set_list(Key::DependsOn, foundations.iter().map(|other| &other.id));
     }
     cause.conflicts_with =
-        all_named(work, "conflictsWith", &item.conflicts_with, remarks).into_iter().map(|other| other.id).collect();
+        all_named(tx, "conflictsWith", &item.conflicts_with, remarks).into_iter().map(|other| other.id).collect();
 
-    let saved = edit::save(work, old, record, Some(&cause))?;
+    let saved = edit::save(tx, old, record, Some(&cause))?;
     if let Some(warrant) = warrant {
-        place::commit(work, &saved, saved.clone(), warrant, Some(&cause))?;
+        place::commit(tx, &saved, saved.clone(), warrant, Some(&cause))?;
     }
-    Ok(Ok(Remembered::of(work, work.model.get(&old.id).unwrap_or(&saved))))
+    Ok(Ok(Remembered::of(tx, tx.model.get(&old.id).unwrap_or(&saved))))
 }
 
 /// Whether a turn names a record: by its id, by a word of its own, or by answering a message that states it.
@@ -171,7 +171,7 @@ fn speaks_of(heard: &Heard, record: &Record) -> bool {
 
 /// Those of `replaced` that the user's words let `new` take the place of. Each other one gets a remark.
 pub(super) fn replaceable(
-    work: &Work<'_>,
+    tx: &Transaction<'_>,
     new: &Record,
     is_firm: bool,
     replaced: Vec<Record>,
@@ -184,7 +184,7 @@ pub(super) fn replaceable(
             Gist::of(old.statement()).touches(&Gist::of(new.statement()))
                 || new.read_statement().clash(&old.read_statement()).is_some()
         };
-        let bar = match testimony.bar_to_changing(work, &old)? {
+        let bar = match testimony.bar_to_changing(tx.memos, &tx.effects, &old)? {
             Some(bar) => Some(bar),
             None if old.is_firm() && !is_firm => Some("a leaning cannot undo what is decided"),
             None if testimony.heard.as_ref().is_some_and(|heard| !speaks_of(heard, &old) && !is_same_matter()) => {

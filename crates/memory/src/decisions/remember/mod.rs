@@ -1,26 +1,23 @@
 //! What an agent or a provider understood of the user's words. Each item is checked, and then recorded or applied.
 
 mod change;
-mod grounds;
 mod item;
 mod new;
-pub(crate) mod validate;
-pub(crate) mod witness;
 
 use forge_base::budget::line;
 use forge_store::{Scope, Store};
 use serde::Serialize;
 
-use self::witness::Witness;
 use crate::decisions::code::RelatedCode;
 use crate::decisions::effect::{Effect, Outcome, What};
 use crate::decisions::error::{Error, Result};
 use crate::decisions::memos::Extractor;
-use crate::decisions::work::{self, Work};
+use crate::decisions::transaction::{self, Transaction};
+use crate::decisions::validate::witness::Witness;
 use crate::decisions::{Commitment, Kind, Record, State, find};
 
 pub use self::item::{ITEM_FIELDS, Item, MAX_ITEMS, REQUIRED_FIELDS};
-pub use self::witness::Agent;
+use crate::decisions::Agent;
 
 /// A result repeats this much of a statement.
 const STATEMENT_BYTES: usize = 300;
@@ -55,28 +52,28 @@ pub enum ItemState {
 }
 
 impl Remembered {
-    fn of(work: &Work<'_>, record: &Record) -> Self {
+    fn of(tx: &Transaction<'_>, record: &Record) -> Self {
         Self {
             id: Some(record.id.clone()),
             kind: Some(record.kind),
             statement: line(record.statement(), STATEMENT_BYTES),
-            commitment: Some(work.model.level(record)),
+            commitment: Some(tx.model.level(record)),
             scope: record.scope,
             state: ItemState::Recorded,
-            status: Some(work.model.state(record)).filter(|state| !state.is_live()),
+            status: Some(tx.model.state(record)).filter(|state| !state.is_live()),
             supersedes: record.texts(crate::decisions::Key::Supersedes).map(|id| line(id, 80)).take(10).collect(),
             why: String::new(),
         }
     }
 
-    fn held(work: &Work<'_>, effect: &Effect) -> Self {
+    fn held(tx: &Transaction<'_>, effect: &Effect) -> Self {
         let (commitment, state) = (Some(effect.level), ItemState::Candidate);
-        let held = Self { commitment, state, supersedes: Vec::new(), ..Self::of(work, &effect.record) };
+        let held = Self { commitment, state, supersedes: Vec::new(), ..Self::of(tx, &effect.record) };
         held.noting(format!("only a candidate: {}", effect.note))
     }
 
-    fn unchanged(work: &Work<'_>, record: &Record, cause: impl std::fmt::Display) -> Self {
-        Self { state: ItemState::Candidate, ..Self::of(work, record) }.noting(format!("nothing changed: {cause}"))
+    fn unchanged(tx: &Transaction<'_>, record: &Record, cause: impl std::fmt::Display) -> Self {
+        Self { state: ItemState::Candidate, ..Self::of(tx, record) }.noting(format!("nothing changed: {cause}"))
     }
 
     fn not_kept(item: &Item, cause: impl std::fmt::Display) -> Self {
@@ -117,60 +114,60 @@ pub fn remember(
     items: &[Item],
     related_code: &RelatedCode,
 ) -> Result<(Vec<Remembered>, Outcome)> {
-    work::run(store, "remember", |work| {
-        work.related_code = related_code.clone();
-        work.source.conversation = agent.conversation.to_owned();
-        work.tells_user = agent.hooks_run;
+    transaction::run(store, "remember", |tx| {
+        tx.related_code = related_code.clone();
+        tx.source.conversation = agent.conversation.to_owned();
+        tx.tells_user = agent.hooks_run;
         let witness = if agent.hooks_run { Witness::Hooks } else { Witness::Agent };
-        apply(work, items, witness, Extractor::Agent)
+        apply(tx, items, witness, Extractor::Agent)
     })
 }
 
 pub(crate) fn apply(
-    work: &mut Work<'_>,
+    tx: &mut Transaction<'_>,
     items: &[Item],
     witness: Witness<'_>,
     extractor: Extractor,
 ) -> Result<Vec<Remembered>> {
-    let source = work.source.clone();
+    let source = tx.source.clone();
     let mut results = Vec::with_capacity(items.len());
     for item in items {
         let (witness, mut remarks) = (if item.is_hearsay { Witness::Nobody } else { witness }, item.left_out.clone());
         let result = match (&item.fault, &item.id) {
             (Some(fault), _) => Ok(Remembered::not_kept(item, fault)),
-            (None, Some(id)) => change::apply(work, id, item, witness, extractor, &mut remarks),
-            (None, None) => new::record(work, item, witness, extractor, &mut remarks),
+            (None, Some(id)) => change::apply(tx, id, item, witness, extractor, &mut remarks),
+            (None, None) => new::record(tx, item, witness, extractor, &mut remarks),
         };
         let result = match result {
             Err(error) if error.is_about_one_record() => Remembered::not_kept(item, forge_base::Problem::from(error)),
             result => result?,
         };
         results.push(remarks.into_iter().fold(result, Remembered::noting));
-        work.source = source.clone();
+        tx.source = source.clone();
     }
     Ok(results)
 }
 
 /// The result for the record that the effects from `first` on captured.
-fn result_of(work: &Work<'_>, first: usize) -> Option<Remembered> {
-    let effect = work.effects[first..].iter().find(|effect| effect.is_capture())?;
+fn result_of(tx: &Transaction<'_>, first: usize) -> Option<Remembered> {
+    let effect = tx.effects[first..].iter().find(|effect| effect.is_capture())?;
     Some(match effect.what {
-        What::Held => Remembered::held(work, effect),
-        _ => Remembered::of(work, work.model.get(&effect.record.id).unwrap_or(&effect.record)),
+        What::Held => Remembered::held(tx, effect),
+        _ => Remembered::of(tx, tx.model.get(&effect.record.id).unwrap_or(&effect.record)),
     })
 }
 
 /// The live record that an id, or the start of one, names.
-fn named(work: &Work<'_>, id: &str) -> Result<Record> {
-    let records = work.model.all().filter(|record| record.kind != Kind::Tension);
+fn named(tx: &Transaction<'_>, id: &str) -> Result<Record> {
+    let records = tx.model.all().filter(|record| record.kind != Kind::Tension);
     let record = find::by_id(records, id)?.ok_or_else(|| Error::no_id(id))?;
-    crate::decisions::verbs::require_live(&work.model, record)?;
+    find::require_live(&tx.model, record)?;
     Ok(record.clone())
 }
 
 /// The live records that `ids` name. Each other id gets a remark.
-fn all_named(work: &Work<'_>, field: &str, ids: &[String], remarks: &mut Vec<String>) -> Vec<Record> {
+fn all_named(tx: &Transaction<'_>, field: &str, ids: &[String], remarks: &mut Vec<String>) -> Vec<Record> {
     let find =
-        |id: &String| named(work, id).map_err(|error| remarks.push(format!("left out of `{field}`: {error}"))).ok();
+        |id: &String| named(tx, id).map_err(|error| remarks.push(format!("left out of `{field}`: {error}"))).ok();
     ids.iter().filter_map(find).collect()
 }

@@ -2,15 +2,13 @@
 
 pub(crate) mod trust;
 
-use serde::{Deserialize, Serialize};
-
 use self::trust::Trust;
 use crate::decisions::conversation::Conversation;
 use crate::decisions::effect::What;
 use crate::decisions::error::Result;
 use crate::decisions::memos::{Provenance, Step};
-use crate::decisions::words::words;
-use crate::decisions::work::Work;
+use crate::decisions::notice::{Notice, Priority, Shown, Topic};
+use crate::decisions::transaction::Transaction;
 use crate::decisions::{Kind, Severity};
 
 /// This many productive turns in a row are flow.
@@ -19,42 +17,6 @@ const COOLDOWN: u32 = 3;
 const COOLDOWN_IN_FLOW: u32 = 5;
 /// A leaning that comes up this often is worth one question.
 const MENTIONS_TO_ASK: usize = 3;
-
-words! {
-    pub enum Priority {
-        Low = "low",
-        Medium = "medium",
-        High = "high",
-        Critical = "critical",
-    }
-}
-
-words! {
-    pub enum Topic {
-        Promotion = "promotion_suggestion",
-        Escalation = "escalation",
-        Tension = "tension_detected",
-        Locked = "locked_notification",
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Notice {
-    pub topic: Topic,
-    pub priority: Priority,
-    /// The record that it is about.
-    pub id: String,
-    pub message: String,
-}
-
-/// A notice as its conversation remembers it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Shown {
-    pub topic: Topic,
-    pub priority: Priority,
-    pub id: String,
-    pub turn: u32,
-}
 
 impl Conversation {
     pub fn is_in_flow(&self) -> bool {
@@ -87,12 +49,12 @@ impl Conversation {
 
 /// The notices that a turn's effects call for and its conversation has room for, and how many it has none for.
 pub(crate) fn notices(
-    work: &mut Work<'_>,
+    tx: &mut Transaction<'_>,
     conversation: &mut Conversation,
     trust: &Trust,
 ) -> Result<(Vec<Notice>, usize)> {
     let mut wanted = Vec::new();
-    for effect in &work.effects {
+    for effect in &tx.effects {
         let notice = |topic, priority, message| Notice { topic, priority, id: effect.record.id.clone(), message };
         match effect.what {
             What::Raised => {
@@ -102,7 +64,7 @@ pub(crate) fn notices(
             }
             What::Locked => wanted.push(notice(Topic::Locked, Priority::High, effect.sentence())),
             What::Repeated | What::Extended if effect.record.kind == Kind::Decision && !effect.record.is_firm() => {
-                let steps = work.memos.with_key::<Provenance>(&effect.record.id)?;
+                let steps = tx.memos.with_key::<Provenance>(&effect.record.id)?;
                 if steps.len() + 1 >= MENTIONS_TO_ASK && steps.iter().all(|memo| memo.body.step != Step::Asked) {
                     let message = format!(
                         "{} has come up {} times, and is still only a leaning",
@@ -119,7 +81,7 @@ pub(crate) fn notices(
     let count = wanted.len();
     wanted.retain(|notice| conversation.admit(notice, trust.budget()));
     for notice in wanted.iter().filter(|notice| notice.topic == Topic::Promotion) {
-        work.trace(&notice.id, Step::Asked, None);
+        tx.trace(&notice.id, Step::Asked, None);
     }
     let suppressed = count - wanted.len();
     Ok((wanted, suppressed))

@@ -8,8 +8,8 @@ use super::Priority;
 use crate::decisions::candidates::Candidate;
 use crate::decisions::error::Result;
 use crate::decisions::memos::{Extractor, Provenance, Step};
+use crate::decisions::transaction::Transaction;
 use crate::decisions::words::words;
-use crate::decisions::work::Work;
 use crate::decisions::{Record, Severity};
 
 /// The accuracy that Forge starts from, and how many verdicts that assumption is worth.
@@ -97,33 +97,33 @@ fn accuracy(right: usize, wrong: usize) -> f32 {
     (right as f32 + EXPECTED_ACCURACY * PRIOR_WEIGHT) / ((right + wrong) as f32 + PRIOR_WEIGHT)
 }
 
-pub(crate) fn judge(work: &mut Work<'_>, id: &str, verdict: Verdict) {
-    work.remember(NewMemo::new(id, &Judged { verdict, withdrawn: false }));
+pub(crate) fn judge(tx: &mut Transaction<'_>, id: &str, verdict: Verdict) {
+    tx.remember(NewMemo::new(id, &Judged { verdict, withdrawn: false }));
 }
 
 /// Takes back the last verdict on a record, if there is one.
-pub(crate) fn withdraw(work: &mut Work<'_>, id: &str) -> Result<()> {
-    if let Some(last) = work.memos.last_with_key::<Judged>(id)?.filter(|last| !last.body.withdrawn && !last.undone) {
-        work.remember(NewMemo::new(id, &Judged { withdrawn: true, ..last.body }));
+pub(crate) fn withdraw(tx: &mut Transaction<'_>, id: &str) -> Result<()> {
+    if let Some(last) = tx.memos.last_with_key::<Judged>(id)?.filter(|last| !last.body.withdrawn && !last.undone) {
+        tx.remember(NewMemo::new(id, &Judged { withdrawn: true, ..last.body }));
     }
     Ok(())
 }
 
 /// The thresholds are the classifier's, so only its own captures move them.
-pub(crate) fn judge_candidate(work: &mut Work<'_>, candidate: &Candidate, is_right: bool) {
+pub(crate) fn judge_candidate(tx: &mut Transaction<'_>, candidate: &Candidate, is_right: bool) {
     if candidate.extractor == Extractor::BuiltIn {
-        judge(work, &candidate.record.id, if is_right { Verdict::CaptureConfirmed } else { Verdict::CaptureDismissed });
+        judge(tx, &candidate.record.id, if is_right { Verdict::CaptureConfirmed } else { Verdict::CaptureDismissed });
     }
 }
 
 /// Counts a verdict on a record, if the classifier made it and, for a bad one, did so lately.
-pub(crate) fn judge_capture(work: &mut Work<'_>, record: &Record, verdict: Verdict) -> Result<()> {
-    let steps = work.memos.with_key::<Provenance>(&record.id)?;
+pub(crate) fn judge_capture(tx: &mut Transaction<'_>, record: &Record, verdict: Verdict) -> Result<()> {
+    let steps = tx.memos.with_key::<Provenance>(&record.id)?;
     let captured =
         steps.iter().find(|memo| (memo.body.step, memo.body.extractor) == (Step::Created, Extractor::BuiltIn));
-    let counts = |time| verdict == Verdict::CaptureConfirmed || work.now().duration_since(time) < SECOND_THOUGHTS;
+    let counts = |time| verdict == Verdict::CaptureConfirmed || tx.now().duration_since(time) < SECOND_THOUGHTS;
     if captured.is_some_and(|memo| counts(memo.time)) {
-        judge(work, &record.id, verdict);
+        judge(tx, &record.id, verdict);
     }
     Ok(())
 }

@@ -33,7 +33,7 @@ impl Source {
     }
 }
 
-pub(crate) struct Work<'a> {
+pub(crate) struct Transaction<'a> {
     pub(crate) model: Model,
     /// As they were before this operation.
     pub(crate) memos: Memos<'a>,
@@ -57,7 +57,11 @@ pub(crate) struct Work<'a> {
 }
 
 /// Runs `change` under the lock, and writes what it did as one operation.
-pub(crate) fn run<T>(store: &Store, action: &str, change: impl Fn(&mut Work<'_>) -> Result<T>) -> Result<(T, Outcome)> {
+pub(crate) fn run<T>(
+    store: &Store,
+    action: &str,
+    change: impl Fn(&mut Transaction<'_>) -> Result<T>,
+) -> Result<(T, Outcome)> {
     run_as(store, forge_store::Kind::Write, action, change)
 }
 
@@ -65,7 +69,7 @@ pub(crate) fn run_as<T>(
     store: &Store,
     kind: forge_store::Kind,
     action: &str,
-    change: impl Fn(&mut Work<'_>) -> Result<T>,
+    change: impl Fn(&mut Transaction<'_>) -> Result<T>,
 ) -> Result<(T, Outcome)> {
     let (value, outcome, _) = run_and_keep(store, kind, action, change)?;
     Ok((value, outcome))
@@ -83,7 +87,7 @@ pub(crate) fn run_and_keep<T>(
     store: &Store,
     kind: forge_store::Kind,
     action: &str,
-    change: impl Fn(&mut Work<'_>) -> Result<T>,
+    change: impl Fn(&mut Transaction<'_>) -> Result<T>,
 ) -> Result<(T, Outcome, Seen)> {
     let mut at_most = PARSED_UNDER_LOCK;
     loop {
@@ -105,14 +109,14 @@ pub(crate) fn run_and_keep<T>(
 fn apply<T>(
     draft: &mut Draft<'_>,
     model: Model,
-    change: impl Fn(&mut Work<'_>) -> Result<T>,
+    change: impl Fn(&mut Transaction<'_>) -> Result<T>,
 ) -> Result<(T, Outcome, Model)> {
-    let mut work = Work::new(draft.snapshot(), draft.project(), draft.memos(), Some(draft), model);
-    let value = change(&mut work)?;
-    if work.tells_user {
-        work.new_memos.extend(announce::memo(&work.effects));
+    let mut tx = Transaction::new(draft.snapshot(), draft.project(), draft.memos(), Some(draft), model);
+    let value = change(&mut tx)?;
+    if tx.tells_user {
+        tx.new_memos.extend(announce::memo(&tx.effects));
     }
-    let Work { model, files, new_memos, effects, warnings, code, .. } = work;
+    let Transaction { model, files, new_memos, effects, warnings, code, .. } = tx;
     for (path, file) in files {
         match file {
             Some((id, text)) => draft.put(&path, &id, &text)?,
@@ -124,21 +128,21 @@ fn apply<T>(
 }
 
 /// As [`run`], writing nothing. The records that it would make have no ids.
-pub(crate) fn rehearse<T>(store: &Store, change: impl Fn(&mut Work<'_>) -> Result<T>) -> Result<(T, Outcome)> {
+pub(crate) fn rehearse<T>(store: &Store, change: impl Fn(&mut Transaction<'_>) -> Result<T>) -> Result<(T, Outcome)> {
     let (_, rehearsed) = store.read_with(|snapshot, memos| {
-        let mut work = Work::new(snapshot, store.project(), memos, None, Model::read(snapshot, store.project()));
-        Ok(change(&mut work).map(|value| {
-            for effect in work.effects.iter_mut().filter(|effect| !snapshot.exists(&effect.record.path)) {
+        let mut tx = Transaction::new(snapshot, store.project(), memos, None, Model::read(snapshot, store.project()));
+        Ok(change(&mut tx).map(|value| {
+            for effect in tx.effects.iter_mut().filter(|effect| !snapshot.exists(&effect.record.path)) {
                 effect.record.id.clear();
             }
-            let warnings = [work.warnings, snapshot.warnings()].concat();
-            (value, Outcome { effects: work.effects, code: work.code, operation: None, warnings })
+            let warnings = [tx.warnings, snapshot.warnings()].concat();
+            (value, Outcome { effects: tx.effects, code: tx.code, operation: None, warnings })
         }))
     })?;
     rehearsed
 }
 
-impl<'a> Work<'a> {
+impl<'a> Transaction<'a> {
     fn new(
         snapshot: &'a Snapshot,
         project: &'a Project,

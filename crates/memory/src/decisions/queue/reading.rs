@@ -10,9 +10,9 @@ use crate::decisions::edit::MAX_STATEMENT_BYTES;
 use crate::decisions::effect::{Outcome, What, quoted_ids};
 use crate::decisions::error::Result;
 use crate::decisions::memos::{Channel, Extractor, LIFETIME, Said, Summary};
-use crate::decisions::remember::witness::Witness;
 use crate::decisions::remember::{self, Item};
-use crate::decisions::work::{self, Source, Work};
+use crate::decisions::transaction::{self, Source, Transaction};
+use crate::decisions::validate::witness::Witness;
 use crate::decisions::{Conversation, Key, Kind, Model, Record, Topic, Trust, propagate, surface};
 
 /// However large the store, a provider sees this many records.
@@ -56,29 +56,29 @@ pub fn apply_reading(
     related_code: &RelatedCode,
 ) -> Result<Outcome> {
     let Memo { key, body: said, .. } = &lease.turn;
-    let ((), mut outcome) = work::run(store, "provider", |work| {
-        if !lease.stands(work.memos)? {
+    let ((), mut outcome) = transaction::run(store, "provider", |tx| {
+        if !lease.stands(tx.memos)? {
             return Ok(());
         }
-        work.related_code = related_code.clone();
-        work.remember(lease.fulfilled());
+        tx.related_code = related_code.clone();
+        tx.remember(lease.fulfilled());
         // A purge takes the turn and its summary, and nothing of it may come back.
-        let Some(Memo { body: mut summary, .. }) = work.memos.last_with_key::<Summary>(key)? else { return Ok(()) };
-        if work.memos.last_with_key::<Said>(key)?.is_none_or(|now| now.body.text != said.text) {
+        let Some(Memo { body: mut summary, .. }) = tx.memos.last_with_key::<Summary>(key)? else { return Ok(()) };
+        if tx.memos.last_with_key::<Said>(key)?.is_none_or(|now| now.body.text != said.text) {
             return Ok(());
         }
-        work.source = Source::of(&lease.turn);
-        work.tells_user = said.channel == Channel::Hook;
+        tx.source = Source::of(&lease.turn);
+        tx.tells_user = said.channel == Channel::Hook;
         let items: Vec<Item> = items.iter().map(|item| confined(item, shown)).collect();
-        remember::apply(work, &items, Witness::Turn(&lease.turn), Extractor::Provider)?;
+        remember::apply(tx, &items, Witness::Turn(&lease.turn), Extractor::Provider)?;
         if said.channel == Channel::Hook {
-            tell_with_next_prompt(work, &said.conversation)?;
+            tell_with_next_prompt(tx, &said.conversation)?;
         }
-        let news = work.effects.iter().filter(|effect| effect.what != What::Repeated);
+        let news = tx.effects.iter().filter(|effect| effect.what != What::Repeated);
         summary.effects.extend(news.map(|effect| (effect.sign().to_owned(), effect.sentence())));
-        summary.records.extend(quoted_ids(&work.effects));
+        summary.records.extend(quoted_ids(&tx.effects));
         summary.stages.push(format!("Provider: {} proposed", items.len()));
-        work.remember(NewMemo::new(key, &summary).lasting(LIFETIME));
+        tx.remember(NewMemo::new(key, &summary).lasting(LIFETIME));
         Ok(())
     })?;
     outcome.effects.retain(|effect| effect.what != What::Repeated);
@@ -86,15 +86,15 @@ pub fn apply_reading(
 }
 
 /// The hook has long answered, so a new tension waits for the conversation's next prompt, within its usual budget.
-fn tell_with_next_prompt(work: &mut Work<'_>, conversation: &str) -> Result<()> {
-    let mut conversation = Conversation::resume(work.memos, conversation)?;
-    if conversation.turns == 0 || work.effects.iter().all(|effect| effect.what != What::Raised) {
+fn tell_with_next_prompt(tx: &mut Transaction<'_>, conversation: &str) -> Result<()> {
+    let mut conversation = Conversation::resume(tx.memos, conversation)?;
+    if conversation.turns == 0 || tx.effects.iter().all(|effect| effect.what != What::Raised) {
         return Ok(());
     }
-    let (notices, _) = surface::notices(work, &mut conversation, &Trust::read(work.memos)?)?;
+    let (notices, _) = surface::notices(tx, &mut conversation, &Trust::read(tx.memos)?)?;
     let tension = notices.into_iter().find(|notice| matches!(notice.topic, Topic::Escalation | Topic::Tension));
     conversation.late_tension = tension.map(|notice| notice.id).or(conversation.late_tension);
-    work.remember(conversation.memo());
+    tx.remember(conversation.memo());
     Ok(())
 }
 

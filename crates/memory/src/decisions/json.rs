@@ -79,7 +79,7 @@ impl Origins {
             let mut times: Vec<&str> =
                 model.dependents(&record.id).iter().filter_map(|id| model.get(id)?.text(Key::Created)).collect();
             times.sort_unstable();
-            let at = times.get(super::ladder::DEPENDENTS_TO_LOCK - 1).copied().max(record.text(Key::Committed));
+            let at = times.get(super::model::ladder::DEPENDENTS_TO_LOCK - 1).copied().max(record.text(Key::Committed));
             entry(["decided", "locked", "dependency_threshold"], at.unwrap_or_default(), None)
         });
         [narrowed, committed, locked].into_iter().flatten().collect()

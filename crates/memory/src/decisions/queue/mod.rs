@@ -2,9 +2,9 @@
 //!
 //! The calls themselves are made elsewhere, between [`lease_turn`] and [`apply_reading`], with no lock held.
 
-mod queue;
+mod lease;
 mod reading;
 
-pub(crate) use self::queue::enqueue;
-pub use self::queue::{Backlog, Lease, MAX_TRIES, Pick, Setback, lease_turn, may_have_queue, put_back};
+pub(crate) use self::lease::enqueue;
+pub use self::lease::{Backlog, Lease, MAX_TRIES, Pick, Setback, lease_turn, may_have_queue, put_back};
 pub use self::reading::{apply_reading, related_records};

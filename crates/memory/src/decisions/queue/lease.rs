@@ -8,7 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::decisions::memos::{LIFETIME, Said, new_id};
-use crate::decisions::work::Work;
+use crate::decisions::transaction::Transaction;
 
 /// A turn that the provider could not read this often is left as the built-in extractor read it.
 pub const MAX_TRIES: u32 = 3;
@@ -51,8 +51,8 @@ impl Entry {
     }
 }
 
-pub(crate) fn enqueue(work: &mut Work<'_>, turn: &str, project: &Project) {
-    work.remember(Entry::default().memo(turn));
+pub(crate) fn enqueue(tx: &mut Transaction<'_>, turn: &str, project: &Project) {
+    tx.remember(Entry::default().memo(turn));
     // Without the flag a server overlooks the turn, and the next command still finds it.
     let _ = forge_base::private::options().create_new(true).open(project.local_directory().join(FLAG));
 }

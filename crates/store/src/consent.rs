@@ -1,8 +1,8 @@
 //! Whether hooks may act. One in a user's own file also fires in repositories that merely come with a `.forge/`.
 
-use super::{Home, Project, Settings};
 use crate::error::Result;
 use crate::git::Repository;
+use crate::project::{Home, Project, Settings};
 use crate::registry::Registry;
 
 /// What `forge setup` leaves in a checkout's `.forge/local/`.
@@ -22,7 +22,7 @@ impl Project {
         // These two are all that is left where `.git` could not be written, or where there were no settings yet.
         let local = self.own_local_directory();
         let has_receipt = || {
-            self.repository.is_some()
+            self.repository().is_some()
                 && local.join(RECEIPT).is_file()
                 && !local.is_symlink()
                 && !Repository::tracks(&local)

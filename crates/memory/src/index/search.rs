@@ -8,7 +8,7 @@ use rusqlite::{Connection, ErrorCode, OptionalExtension, TransactionBehavior, pa
 
 use crate::index::cache::{self, digest};
 use crate::index::senses::{self, Senses};
-use crate::index::tally::Tally;
+use crate::index::tally::{Hit, Tally};
 
 /// Raised whenever the tables or the terms change. A cache of another version is rebuilt.
 const VERSION: u32 = 2;
@@ -20,7 +20,7 @@ const LENGTH_PENALTY: f64 = 0.15;
 const WIDENED_FLOOR: f64 = 0.35;
 
 /// One searchable thing.
-pub struct Entry {
+pub struct Document {
     /// Unique within its corpus.
     pub key: String,
     /// Counts for more than the body.
@@ -34,19 +34,7 @@ pub struct Corpus<'a> {
     pub name: &'a str,
     /// Changes whenever the entries might have. They are asked for only then.
     pub fingerprint: &'a str,
-    pub entries: &'a dyn Fn() -> Vec<Entry>,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Hit {
-    pub key: String,
-    /// A word that no other entry has counts 1, a commoner one less, and a shared concept less again.
-    pub score: f64,
-    /// The share of the query's words and concepts that it has.
-    pub coverage: f64,
-    /// How rare the technology is that it shares with the query, from 0 (none) to 1.
-    pub kinship: f64,
-    pub(crate) has_word: bool,
+    pub entries: &'a dyn Fn() -> Vec<Document>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -120,7 +108,7 @@ impl Index {
             let mut add_terms = db.prepare(&format!(
                 "INSERT INTO {table} (rowid, title, body, related, senses) VALUES (?, ?, ?, ?, ?)"
             ))?;
-            for Entry { key, title, body } in &entries {
+            for Document { key, title, body } in &entries {
                 let digest = digest(&[key, title, body]);
                 if stale.remove(&digest).is_none() {
                     let senses = Senses::of(&format!("{title}\n{body}"));

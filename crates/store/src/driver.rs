@@ -3,8 +3,8 @@
 use std::io::Write;
 use std::path::Path;
 
-use super::Repository;
 use crate::error::Result;
+use crate::git::Repository;
 use crate::layout::Layout;
 use crate::project::Project;
 use crate::scope::Scope;
@@ -13,7 +13,7 @@ impl Repository {
     /// Does nothing, and runs no program, once it is set up.
     pub(crate) fn set_up_merge_driver(&self, program: &Path, layout: &Layout) -> Result<()> {
         let read = |path: &Path| String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default()).into_owned();
-        let config = self.common_directory.join("config");
+        let config = self.common_directory().join("config");
         if !read(&config).contains("[merge \"forge\"]") {
             let set =
                 || self.run(&["config", "--file", &config.to_string_lossy(), "merge.forge.driver", &driver(program)]);
@@ -21,7 +21,7 @@ impl Repository {
             set().or_else(|_| set())?;
         }
 
-        let attributes = self.common_directory.join("info/attributes");
+        let attributes = self.common_directory().join("info/attributes");
         let present = read(&attributes);
         let shared = layout.folders.iter().filter(|folder| Scope::of(folder.name) == Scope::Team);
         let records = shared.map(|folder| format!("{}/**/*.{}", folder.name, folder.extension));
@@ -30,7 +30,7 @@ impl Repository {
         let missing: String =
             patterns.filter(|pattern| !present.contains(pattern)).map(|pattern| pattern + "merge=forge\n").collect();
         if !missing.is_empty() {
-            fs_err::create_dir_all(self.common_directory.join("info"))?;
+            fs_err::create_dir_all(self.common_directory().join("info"))?;
             let separator = if present.is_empty() || present.ends_with('\n') { "" } else { "\n" };
             let mut file = fs_err::OpenOptions::new().create(true).append(true).open(attributes)?;
             file.write_all(format!("{separator}{missing}").as_bytes())?;

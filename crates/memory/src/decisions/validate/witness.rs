@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 
 use forge_store::{Memo, Memos, Result};
+use jiff::Timestamp;
 
-use super::validate::holds;
-use crate::decisions::hooks;
-use crate::decisions::memos::{Channel, Said, Speaker};
+use crate::decisions::memos::{Channel, Reply, Said, Speaker};
+use crate::decisions::texts::holds;
 
 /// Nearly every quote is in the newest few turns, so the others are read only if it is not.
 const RECENT_TURNS: usize = 50;
@@ -86,11 +86,15 @@ pub(crate) fn users_turns(memos: Memos<'_>, limit: usize) -> Result<Vec<Heard>> 
         let conversation = &turn.body.conversation;
         // A server does not know its conversation, but the agent of one whose turn has ended is not the caller.
         let is_latest = !overtaken.contains(conversation)
-            && (newest.as_ref() == Some(conversation) || !hooks::has_ended_since(memos, conversation, turn.time)?);
+            && (newest.as_ref() == Some(conversation) || !has_ended_since(memos, conversation, turn.time)?);
         if turn.body.channel == Channel::Hook || !is_latest {
             overtaken.insert(conversation.clone());
         }
         heard.push(Heard { turn, is_latest });
     }
     Ok(heard)
+}
+
+fn has_ended_since(memos: Memos<'_>, conversation: &str, time: Timestamp) -> Result<bool> {
+    Ok(memos.last_with_key::<Reply>(conversation)?.is_some_and(|reply| reply.time > time))
 }

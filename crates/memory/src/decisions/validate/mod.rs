@@ -1,16 +1,20 @@
 //! The one validator. It asks whether the user wrote the quote, whether the statement rests on it, and whether it is
 //! hedged. It does not judge meaning.
 
+mod grounds;
+pub(crate) mod witness;
+
 use forge_base::secrets;
 use forge_reading::classifier::Tone;
 use forge_store::{Memos, Result};
 
-use super::grounds::Grounds;
-use super::witness::{Heard, Witness};
+use self::grounds::Grounds;
+use self::witness::{Heard, Witness};
+use crate::decisions::effect::Effect;
 use crate::decisions::gist::Gist;
 use crate::decisions::memos::{Channel, Provenance, Said};
 use crate::decisions::model::ladder::Warrant;
-use crate::decisions::work::Work;
+use crate::decisions::texts::holds;
 use crate::decisions::{Evidence, Key, Record};
 
 pub(crate) const NOT_THE_USERS: &str = "these are not the user's own words";
@@ -51,13 +55,18 @@ impl Testimony {
     }
 
     /// Why these words cannot change or end a record, if they cannot.
-    pub(crate) fn bar_to_changing(&self, work: &Work<'_>, record: &Record) -> Result<Option<&'static str>> {
+    pub(crate) fn bar_to_changing(
+        &self,
+        memos: Memos<'_>,
+        effects: &[Effect],
+        record: &Record,
+    ) -> Result<Option<&'static str>> {
         let Some(Heard { turn, is_latest }) = &self.heard else { return Ok(None) };
         let is_older = |key| record.time(key).is_none_or(|time| time < turn.time);
         // One prompt may ask for two changes.
         let changed_it = || -> Result<bool> {
-            let step = work.memos.last_with_key::<Provenance>(&record.id)?;
-            let is_changed_now = work.effects.iter().any(|effect| effect.record.id == record.id);
+            let step = memos.last_with_key::<Provenance>(&record.id)?;
+            let is_changed_now = effects.iter().any(|effect| effect.record.id == record.id);
             Ok(is_changed_now || step.is_some_and(|step| step.parent.as_ref() == Some(&turn.key)))
         };
         if !is_latest {
@@ -168,18 +177,4 @@ fn proposed(turn: &Said) -> Option<String> {
         .map(|passage| passage.sentence);
     let last = sentences.next()?;
     Some(if Gist::of(&last).is_empty() { format!("{} {last}", sentences.next().unwrap_or_default()) } else { last })
-}
-
-/// Whether one text holds the other, whatever their case, spacing and punctuation.
-pub(crate) fn overlap(a: &str, b: &str) -> bool {
-    holds(a, b) || holds(b, a)
-}
-
-pub(crate) fn holds(whole: &str, part: &str) -> bool {
-    let part = letters(part);
-    !part.is_empty() && letters(whole).contains(&part)
-}
-
-pub(crate) fn letters(text: &str) -> String {
-    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
