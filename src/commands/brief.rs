@@ -35,7 +35,7 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     let store = context.store()?;
     let memory = match args.at {
         Some(moment) => Memory::read_at(&store, &context.home, moment)?,
-        None => Memory::read_for_brief(&store, &context.home)?,
+        None => Memory::read_for_brief(&store, &context.home, None)?,
     };
     let brief = forge_app::brief(&memory, args.budget);
     if args.budget.is_some_and(|budget| budget != brief.budget) {

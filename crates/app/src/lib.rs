@@ -33,6 +33,5 @@ pub use context::{Connection, Context, LAYOUT, is_no_project};
 pub use forge_store::{Home, Options, Project, Store};
 pub use load::{LOAD_BYTES, Load, load};
 pub use memory::Memory;
-use memory::Searched;
 pub use shape::{SHAPE_BYTES, shape};
-pub use work::{Work, name_branch};
+pub use work::{WorkStatus, name_branch};

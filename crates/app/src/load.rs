@@ -9,7 +9,7 @@ use forge_memory::shelf::{FILES, Global, MEMORY, PHASES, PLAN, Record, SHAPE, Sh
 use forge_store::Result;
 use serde_json::{Map, Value, json};
 
-use crate::{Context, Memory, Work, fit, name_branch};
+use crate::{Context, Memory, WorkStatus, fit, name_branch};
 
 /// The most that either form of a compact load takes.
 pub const LOAD_BYTES: usize = 10_000;
@@ -60,7 +60,8 @@ const LISTS: [(&str, Source, usize); 18] = [
 ];
 
 pub fn load(context: &Context, full: bool) -> Result<Load> {
-    let memory = context.store_if_any()?.map(|store| Memory::read_for_brief(&store, &context.home)).transpose()?;
+    let memory =
+        context.store_if_any()?.map(|store| Memory::read_for_brief(&store, &context.home, None)).transpose()?;
     let own_global = if memory.is_none() { Global::read(&context.home) } else { Global::default() };
     let view = View {
         context,
@@ -203,7 +204,7 @@ impl<'a> View<'a> {
             "mode": if self.full { "full" } else { "compact" },
         });
         fit::add_warnings(&mut head, self.memory.map_or(&self.global.warnings, |memory| &memory.warnings));
-        if let Some(Work { branch: Some(branch), latest, others, .. }) = self.memory.map(|memory| &memory.work) {
+        if let Some(WorkStatus { branch: Some(branch), latest, others, .. }) = self.memory.map(|memory| &memory.work) {
             head["branch"] = branch.as_str().into();
             if let Some(latest) = latest {
                 head["latestHandoff"] = fitted(latest.session.clone(), HANDOFF_BYTES);

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use forge_base::Problem;
-use forge_memory::decisions::{Model, Origins, Spec};
+use forge_memory::decisions::{self, Model, Origins, Spec};
 use forge_memory::shelf::{Checkout, Global, Shelf};
 use forge_store::{Arrived, Config, Home, Memos, Moment, Project, Result, Snapshot, Store};
 
-use crate::work::{Recent, Work};
+use crate::work::{Recent, WorkStatus};
 
 /// Everything that a project remembers, as of one moment.
 pub struct Memory {
@@ -21,104 +21,100 @@ pub struct Memory {
     /// Where the embedding model would be.
     pub(crate) models: Option<PathBuf>,
     /// Known only where the memos were read.
-    pub work: Work,
+    pub work: WorkStatus,
     /// The user's own records are left out.
     pub(crate) is_shared: bool,
 }
 
-fn arrivals(memos: Memos<'_>, project: &Project) -> Vec<String> {
-    let any = memos.are_kept() && Arrived::any(memos, project).unwrap_or(false);
-    if any { Arrived::unsettled(memos, project).unwrap_or_default() } else { Vec::new() }
-}
-
-/// The parts of a memory that a search needs.
+/// What a read is for, which decides how much of the journal it needs.
 #[derive(Clone, Copy)]
-pub(crate) struct Searched<'a> {
-    pub(crate) project: &'a Project,
-    pub(crate) snapshot: &'a Snapshot,
-    pub(crate) shelf: &'a Shelf,
-    pub(crate) model: &'a Model,
-    pub(crate) global: &'a Global,
-    pub(crate) is_shared: bool,
+enum Purpose<'a> {
+    Records,
+    /// Also where the work stands.
+    Overview,
+    /// The same, and it counts as having told the user of records that vanished.
+    Brief {
+        resumed: Option<&'a str>,
+    },
 }
 
 impl Memory {
     pub fn read(store: &Store, home: &Home) -> Result<Self> {
-        let (memory, ()) = Self::settled(store, home, |checkout| {
-            store.read_with(|_, memos| Ok((arrivals(memos, store.project()), (Recent::handoffs(memos, checkout), ()))))
-        })?;
-        Ok(memory)
+        Ok(Self::read_for(Purpose::Records, store, home, |_| Ok(()))?.0)
     }
 
     /// Only what the team has, for the hub, other projects, GitHub and files that Git takes.
     pub fn read_shared(store: &Store, home: &Home) -> Result<Self> {
-        let memory = Self::of(store, home, store.read()?);
+        let memory = Self::parse(store.project(), home, store.read()?);
         Ok(Self { model: memory.model.into_shared(), is_shared: true, global: Global::default(), ..memory })
     }
 
-    /// For the brief and the load, which count as having told the user of records that vanished.
-    pub fn read_for_brief(store: &Store, home: &Home) -> Result<Self> {
-        Self::read_for_start(store, home, None)
-    }
-
-    /// As [`Self::read_for_brief`]. `resumed` is the conversation that goes on, as one does after compaction.
-    pub fn read_for_start(store: &Store, home: &Home, resumed: Option<&str>) -> Result<Self> {
-        let (memory, ()) = Self::settled(store, home, |checkout| {
-            store.read_for_brief(|memos| {
-                (arrivals(memos, store.project()), (Recent::read(memos, checkout, resumed), ()))
-            })
-        })?;
-        Ok(memory)
+    /// `resumed` is the conversation that goes on, as one does after compaction.
+    pub fn read_for_brief(store: &Store, home: &Home, resumed: Option<&str>) -> Result<Self> {
+        Ok(Self::read_for(Purpose::Brief { resumed }, store, home, |_| Ok(()))?.0)
     }
 
     /// With what `read` takes from the journal's memos at the same moment. Its brief is the one that an agent would get.
     pub fn read_with<T>(store: &Store, home: &Home, read: impl Fn(Memos<'_>) -> Result<T>) -> Result<(Self, T)> {
-        Self::settled(store, home, |checkout| {
-            store.read_with(|_, memos| {
-                Ok((arrivals(memos, store.project()), (Recent::read(memos, checkout, None), read(memos)?)))
-            })
-        })
+        Self::read_for(Purpose::Overview, store, home, read)
+    }
+
+    pub fn read_at(store: &Store, home: &Home, moment: Moment) -> Result<Self> {
+        Ok(Self::parse(store.project(), home, store.read_at(moment)?))
     }
 
     /// Reads, and reads again if records that a merge brought turn out to clash.
-    fn settled<T>(
+    fn read_for<T>(
+        purpose: Purpose<'_>,
         store: &Store,
         home: &Home,
-        read: impl Fn(Option<&Checkout>) -> Result<(Snapshot, (Vec<String>, (Recent, T)))>,
+        read: impl Fn(Memos<'_>) -> Result<T>,
     ) -> Result<(Self, T)> {
         let checkout = Checkout::of(store);
+        let from_memos = |memos: Memos<'_>| {
+            let recent = match purpose {
+                Purpose::Records => Recent::handoffs(memos, checkout.as_ref()),
+                Purpose::Overview => Recent::read(memos, checkout.as_ref(), None),
+                Purpose::Brief { resumed } => Recent::read(memos, checkout.as_ref(), resumed),
+            };
+            let arrived = Arrived::unsettled(memos, store.project()).unwrap_or_default();
+            (recent, arrived, read(memos))
+        };
         let once = || -> Result<_> {
-            let (snapshot, (arrived, (recent, value))) = read(checkout.as_ref())?;
-            let mut memory = Self::of(store, home, snapshot);
-            memory.work = Work::of(recent, checkout.as_ref(), &mut memory.shelf, store.now());
-            Ok((memory, value, arrived))
+            let (snapshot, (recent, arrived, value)) = match purpose {
+                Purpose::Brief { .. } => store.read_for_brief(from_memos)?,
+                Purpose::Records | Purpose::Overview => store.read_with(|_, memos| Ok(from_memos(memos)))?,
+            };
+            let mut memory = Self::parse(store.project(), home, snapshot);
+            memory.work = WorkStatus::of(recent, checkout.as_ref(), &mut memory.shelf, store.now());
+            Ok((memory, value?, arrived))
         };
         let (memory, value, arrived) = once()?;
         // If this fails, the next read tries again.
-        if !arrived.is_empty()
-            && forge_memory::decisions::compare_arrivals(store, &memory.model, &arrived).unwrap_or(false)
-        {
+        if !arrived.is_empty() && decisions::compare_arrivals(store, &memory.model, &arrived).unwrap_or(false) {
             return once().map(|(memory, value, _)| (memory, value));
         }
         Ok((memory, value))
     }
 
-    pub fn read_at(store: &Store, home: &Home, moment: Moment) -> Result<Self> {
-        Ok(Self::of(store, home, store.read_at(moment)?))
+    fn parse(project: &Project, home: &Home, snapshot: Snapshot) -> Self {
+        let model = Model::read(&snapshot, project);
+        Self::of(project, home, snapshot, model)
     }
 
-    fn of(store: &Store, home: &Home, snapshot: Snapshot) -> Self {
-        let (mut shelf, mut global) = (Shelf::read(&snapshot), Global::read(home));
-        let config = Config::read(store.project());
+    pub(crate) fn of(project: &Project, home: &Home, snapshot: Snapshot, mut model: Model) -> Self {
+        let mut shelf = Shelf::read(&snapshot);
+        let mut global = Global::read(home);
+        let config = Config::read(project);
         let mut warnings = [config.problems.clone(), snapshot.warnings()].concat();
-        warnings.extend(forge_memory::decisions::gzoo_offer(store.project()));
+        warnings.extend(decisions::gzoo_offer(project));
         warnings.append(&mut global.warnings);
         warnings.append(&mut shelf.warnings);
-        let mut model = Model::read(&snapshot, store.project());
         warnings.append(&mut model.warnings);
         let models = home.forge.as_deref().map(forge_models::embedder::models_directory);
+        let project = project.clone();
         Self {
-            project: store.project().clone(),
+            project,
             snapshot,
             shelf,
             model,
@@ -126,14 +122,9 @@ impl Memory {
             config,
             warnings,
             models,
-            work: Work::default(),
+            work: WorkStatus::default(),
             is_shared: false,
         }
-    }
-
-    pub(crate) fn searched(&self) -> Searched<'_> {
-        let Self { project, snapshot, shelf, model, global, .. } = self;
-        Searched { project, snapshot, shelf, model, global, is_shared: self.is_shared }
     }
 
     /// `forge://model`.

@@ -104,8 +104,8 @@ impl Projects {
     pub fn search(&self, query: &str, limit: usize) -> Vec<Precedent<'_>> {
         let mut found: Vec<(f64, Precedent<'_>)> = Vec::new();
         for memory in &self.all {
-            let entries = entries::all(memory.searched());
-            for (at, hit) in Ranking::new(memory.searched(), &entries, query, None).into_hits() {
+            let entries = entries::all(memory);
+            for (at, hit) in Ranking::by_words(memory, &entries, query).into_hits() {
                 let is_wanted =
                     |record: &&Record| !matches!(record.kind, Kind::Goal | Kind::Tension) && !entries[at].closed;
                 let Some(record) = entries[at].decided.filter(is_wanted) else { continue };

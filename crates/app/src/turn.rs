@@ -107,16 +107,15 @@ fn take_prompt(context: &Context, store: &Store, text: &str, delivery: Delivery<
     let related_code = &related_code::of_turn(store.project(), text, None);
     let told = heard.keep(store, spooled, Taking { for_provider: context.provider.is_on(), listener, related_code })?;
     let context = told.prompt.and_then(|(prompt, seen)| {
-        let reminders = recall::reminders(store.project(), &context.home, &seen.snapshot, &seen.model, text);
-        prompt.finish(store, reminders, listener)
+        let memory = Memory::of(store.project(), &context.home, seen.snapshot, seen.model);
+        prompt.finish(store, recall::reminders(&memory, text), listener)
     });
     Ok(Report { context, notices: told.notices, ..Report::default() })
 }
 
 /// Does what a hook had no time for: fills the caches, and takes what is spooled.
 pub(crate) fn catch_up(context: &Context, store: &Store) -> Result<(), Problem> {
-    let Memory { snapshot, model, .. } = Memory::read(store, &context.home)?;
-    recall::reminders(store.project(), &context.home, &snapshot, &model, "Any search builds the index");
+    recall::reminders(&Memory::read(store, &context.home)?, "Any search builds the index");
     decisions::catch_up(store, context.provider.is_on(), Duration::MAX)?;
     // Hooks that came meanwhile have left more.
     Ok(decisions::catch_up(store, context.provider.is_on(), Duration::MAX)?)

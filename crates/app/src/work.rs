@@ -41,7 +41,7 @@ impl Recent {
 }
 
 #[derive(Debug, Default)]
-pub struct Work {
+pub struct WorkStatus {
     /// The branch, or words for a detached HEAD. There is none without Git, or in a view of the past.
     pub branch: Option<String>,
     /// The latest handoff of another branch, if this one has none.
@@ -54,7 +54,7 @@ pub struct Work {
     pub others: Vec<String>,
 }
 
-impl Work {
+impl WorkStatus {
     /// Also gives `shelf` this branch's handoff.
     pub(crate) fn of(recent: Recent, checkout: Option<&Checkout>, shelf: &mut Shelf, now: Timestamp) -> Self {
         let Recent { handoffs, exchanges, conversation, is_resumed } = recent;

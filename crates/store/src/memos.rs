@@ -33,12 +33,13 @@ impl Arrived {
         NewMemo::new(&Self::key(project), self).lasting(Self::LIFETIME)
     }
 
-    pub fn any(memos: Memos<'_>, project: &Project) -> Result<bool> {
-        Ok(memos.last_with_key::<Self>(&Self::key(project))?.is_some_and(|memo| !memo.body.ids.is_empty()))
-    }
-
     /// All that nobody has settled yet.
     pub fn unsettled(memos: Memos<'_>, project: &Project) -> Result<Vec<String>> {
+        // Nearly always there is none, and one memo shows that. Without a journal they could never be settled.
+        let last = memos.last_with_key::<Self>(&Self::key(project))?;
+        if !memos.are_kept() || last.is_none_or(|memo| memo.body.ids.is_empty()) {
+            return Ok(Vec::new());
+        }
         let lists =
             memos.select::<Self>(Some(&Self::key(project)), Self::MEMOS_READ)?.into_iter().map(|memo| memo.body.ids);
         Ok(lists.take_while(|ids| !ids.is_empty()).flatten().collect())

@@ -5,7 +5,7 @@ use forge_base::time;
 use jiff::Timestamp;
 
 use super::{DETAILED_FROM_BYTES, Section};
-use crate::{Memory, Work, name_branch};
+use crate::{Memory, WorkStatus, name_branch};
 
 fn minute(time: Timestamp) -> String {
     time.strftime("%Y-%m-%d %H:%M UTC").to_string()
@@ -32,7 +32,7 @@ pub(super) fn handoff(memory: &Memory, budget: usize) -> Section<'_> {
     .per_round(2)
 }
 
-pub(super) fn automatic_handoff(work: &Work, budget: usize) -> Section<'_> {
+pub(super) fn automatic_handoff(work: &WorkStatus, budget: usize) -> Section<'_> {
     let last = work.exchange.as_ref();
     let time = last.map(|last| minute(last.time)).unwrap_or_default();
     let parts = last.into_iter().flat_map(|last| [("Last prompt", &last.prompt, 20), ("Last reply", &last.reply, 8)]);
@@ -47,7 +47,7 @@ pub(super) fn automatic_handoff(work: &Work, budget: usize) -> Section<'_> {
     .per_round(2)
 }
 
-pub(super) fn other_branches(work: &Work) -> Section<'_> {
+pub(super) fn other_branches(work: &WorkStatus) -> Section<'_> {
     Section::new("Other branches", "other branches", work.others.iter().collect(), |text, bytes| {
         line(text, bytes.saturating_mul(2))
     })

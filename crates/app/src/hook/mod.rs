@@ -73,7 +73,7 @@ fn start(event: &Event, conversation: &str, store: &Store, context: &Context) ->
     let brief = match &event.kind {
         Kind::Start(source) if event.subagent.is_none() => {
             let resumed = matches!(source, Source::Compact | Source::Resume | Source::Fork).then_some(conversation);
-            Some(crate::brief(&Memory::read_for_start(store, &context.home, resumed)?, None))
+            Some(crate::brief(&Memory::read_for_brief(store, &context.home, resumed)?, None))
         }
         _ => crate::subagent_brief(&Memory::read(store, &context.home)?),
     };

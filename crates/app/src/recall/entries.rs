@@ -7,7 +7,7 @@ use forge_store::Project;
 use jiff::Timestamp;
 use serde_json::Value;
 
-use crate::Searched;
+use crate::Memory;
 
 /// The kinds that a result can have. A filter also takes a note's own kind, such as `concern`.
 pub const KINDS: &[&str] = &[
@@ -165,14 +165,14 @@ impl<'a> Searchable<'a> {
     }
 }
 
-pub(crate) fn all(memory: Searched<'_>) -> Vec<Searchable<'_>> {
-    let shelf = memory.shelf;
+pub(crate) fn all(memory: &Memory) -> Vec<Searchable<'_>> {
+    let shelf = &memory.shelf;
     let mut entries: Vec<Searchable<'_>> = shelf.all().map(Searchable::of).collect();
     for entry in entries.iter_mut().filter(|entry| memory.model.replacement(&entry.id).is_some()) {
         (entry.status, entry.closed) = ("superseded", true);
     }
     let own = memory.model.all().filter(|record| !record.is_noted());
-    entries.extend(own.map(|record| Searchable::of_model(record, memory.model)));
+    entries.extend(own.map(|record| Searchable::of_model(record, &memory.model)));
     for phase in shelf.records(PHASE) {
         entries.extend(phase.items("steps").iter().map(|step| Searchable::step(phase, step)));
     }

@@ -1,7 +1,5 @@
 //! Recall by meaning, where the embedding model is installed. Any trouble with it leaves recall by words.
 
-use std::path::Path;
-
 use forge_base::budget::clip;
 use forge_base::secrets;
 use forge_memory::index::Vectors;
@@ -14,31 +12,24 @@ use crate::recall::entries::{self, Searchable};
 /// More than the model reads.
 const TEXT_BYTES: usize = 1_000;
 
-/// A query's vector, and the embedder that made it.
-pub(crate) struct Meaning {
-    embedder: Embedder,
-    query: Vector,
-}
-
-impl Meaning {
-    pub(crate) fn of_query(models: &Path, query: &str) -> Option<Self> {
-        let embedder = Embedder::open(models).ok()??;
-        let query = embedder.embed_query(&clip(query, TEXT_BYTES)).ok()?;
-        Some(Self { embedder, query })
-    }
-
-    /// Each entry's closeness to the query, after embedding at most `most_new` of those that have no vector.
-    pub(crate) fn similarities(&self, project: &Project, entries: &[Searchable<'_>], most_new: usize) -> Vec<f32> {
-        let (keys, vectors) = vectors(&self.embedder, project, entries, most_new);
-        let similarity = |key: &i64| Some(Vector::from_bytes(vectors.0.get(key)?)?.similarity(&self.query));
-        keys.iter().map(|key| similarity(key).unwrap_or(0.0)).collect()
-    }
+/// Each entry's closeness to the query, after embedding at most `most_new` of those that have no vector.
+pub(super) fn similarities(
+    memory: &Memory,
+    entries: &[Searchable<'_>],
+    query: &str,
+    most_new: usize,
+) -> Option<Vec<f32>> {
+    let embedder = Embedder::open(memory.models.as_deref()?).ok()??;
+    let query = embedder.embed_query(&clip(query, TEXT_BYTES)).ok()?;
+    let (keys, vectors) = vectors(&embedder, &memory.project, entries, most_new);
+    let similarity = |key: &i64| Some(Vector::from_bytes(vectors.0.get(key)?)?.similarity(&query));
+    Some(keys.iter().map(|key| similarity(key).unwrap_or(0.0)).collect())
 }
 
 /// Embeds at most `most` records that have no vector yet. Returns how many are left, if there is a model.
 pub fn embed_records(memory: &Memory, most: usize) -> Option<usize> {
     let embedder = Embedder::open(memory.models.as_deref()?).ok()??;
-    let (keys, vectors) = vectors(&embedder, &memory.project, &entries::all(memory.searched()), most);
+    let (keys, vectors) = vectors(&embedder, &memory.project, &entries::all(memory), most);
     Some(keys.iter().filter(|key| !vectors.0.contains_key(key)).count())
 }
 

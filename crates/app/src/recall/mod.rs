@@ -16,7 +16,6 @@ use forge_store::Scope;
 use serde_json::{Map, Value, json};
 
 use crate::recall::entries::Searchable;
-use crate::recall::meaning::Meaning;
 use crate::recall::rank::Ranking;
 use crate::{Context, Memory, docs, fit};
 
@@ -118,7 +117,7 @@ fn records(memory: &Memory, query: &Query<'_>, limit: usize) -> Result<(Vec<Foun
         let problem = Problem::new(format!("`{}` is not one of the kinds", line(kind, 40)));
         return Err(problem.with_hint(format!("they are {}, or a note's kind such as concern", KINDS.join(", "))));
     }
-    let entries = entries::all(memory.searched());
+    let entries = entries::all(memory);
     let file = query.file.map(|file| in_project(file, memory.project.root()));
     let mut matches = match (query.id, query.words) {
         (Some(id), _) => by_id(&entries, id)?,
@@ -178,9 +177,7 @@ fn by_words<'a, 'b>(memory: &Memory, entries: &'a [Searchable<'b>], words: &str)
     let is_named = |entry: &&Searchable<'_>| {
         entry.id == id || id.len() >= SHORTEST_ID_PREFIX && id.contains('_') && entry.id.starts_with(id)
     };
-    let meaning = memory.models.as_deref().and_then(|models| Meaning::of_query(models, words));
-    let similarities = meaning.map(|meaning| meaning.similarities(&memory.project, entries, EMBEDDED_FOR_A_QUERY));
-    let ranked = Ranking::new(memory.searched(), entries, words, similarities).answers();
+    let ranked = Ranking::with_meaning(memory, entries, words, EMBEDDED_FOR_A_QUERY).answers();
     entries
         .iter()
         .filter(is_named)

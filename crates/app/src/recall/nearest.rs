@@ -4,12 +4,11 @@ use forge_memory::decisions::{Key, Kind, Record};
 
 use crate::Memory;
 use crate::recall::entries;
-use crate::recall::meaning::Meaning;
 use crate::recall::rank::Ranking;
 
 /// The `limit` live records nearest to any of `new`. A clash need not share a word, so the latest fill what room is left.
 pub(crate) fn nearest<'a>(memory: &'a Memory, new: &[&Record], limit: usize) -> Vec<&'a Record> {
-    let (model, entries) = (&memory.model, entries::all(memory.searched()));
+    let (model, entries) = (&memory.model, entries::all(memory));
     let is_wanted = |record: &&Record| {
         !matches!(record.kind, Kind::Tension | Kind::Goal)
             && model.is_live(record)
@@ -18,9 +17,7 @@ pub(crate) fn nearest<'a>(memory: &'a Memory, new: &[&Record], limit: usize) -> 
     let ranked = |record: &&Record| -> Vec<&'a Record> {
         let words = [record.statement()].into_iter().chain(record.texts(Key::Topic)).chain(record.texts(Key::Cues));
         let query = words.collect::<Vec<_>>().join("\n");
-        let meaning = memory.models.as_deref().and_then(|models| Meaning::of_query(models, &query));
-        let similarities = meaning.map(|meaning| meaning.similarities(&memory.project, &entries, 0));
-        let order = Ranking::new(memory.searched(), &entries, &query, similarities).all();
+        let order = Ranking::with_meaning(memory, &entries, &query, 0).all();
         order.into_iter().filter_map(|at| model.get(&entries[at].id)).filter(is_wanted).take(limit).collect()
     };
     let lists: Vec<Vec<&Record>> = new.iter().map(ranked).collect();

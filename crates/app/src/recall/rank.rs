@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use forge_base::secrets;
 use forge_memory::index::{Corpus, Document, Hit};
 
-use crate::Searched;
+use super::meaning;
+use crate::Memory;
 use crate::recall::entries::Searchable;
 
 /// History ranks below the present.
@@ -42,12 +43,18 @@ pub(crate) struct Ranking<'a> {
 }
 
 impl<'a> Ranking<'a> {
-    pub(crate) fn new(
-        memory: Searched<'_>,
+    /// By words and, where the embedder is installed, by meaning. At most `most_embedded` entries get a vector first.
+    pub(crate) fn with_meaning(
+        memory: &Memory,
         entries: &'a [Searchable<'a>],
         query: &str,
-        similarities: Option<Vec<f32>>,
+        most_embedded: usize,
     ) -> Self {
+        let similarities = meaning::similarities(memory, entries, query, most_embedded);
+        Self { similarities, ..Self::by_words(memory, entries, query) }
+    }
+
+    pub(crate) fn by_words(memory: &Memory, entries: &'a [Searchable<'a>], query: &str) -> Self {
         // Ids need not be unique in a hand-edited file, so a repeat gets a number.
         let mut by_key: HashMap<String, usize> = HashMap::with_capacity(entries.len());
         for (at, entry) in entries.iter().enumerate() {
@@ -67,7 +74,7 @@ impl<'a> Ranking<'a> {
 
         let matches = forge_memory::index::search(&memory.project.cache_file(), &corpus, query);
         let hits = matches.hits.into_iter().filter_map(|hit| Some((*by_key.get(&hit.key)?, hit))).collect();
-        Self { entries, hits, words: matches.words, known: matches.known, similarities }
+        Self { entries, hits, words: matches.words, known: matches.known, similarities: None }
     }
 
     fn similarity(&self, at: usize) -> f64 {

@@ -1,13 +1,12 @@
 //! The records that a prompt brings back.
 
 use forge_base::budget::{clip, line};
-use forge_memory::decisions::{Model, Reminder, noun};
-use forge_memory::shelf::{Global, Shelf, short_id};
-use forge_store::{Home, Project, Snapshot};
+use forge_memory::decisions::{MAX_TURN_BYTES, Model, Reminder, noun};
+use forge_memory::shelf::short_id;
+use forge_store::Project;
 
-use crate::Searched;
+use crate::Memory;
 use crate::recall::entries::{self, Searchable};
-use crate::recall::meaning::Meaning;
 use crate::recall::rank::Ranking;
 
 const MOST: usize = 3;
@@ -17,23 +16,16 @@ const KINDS: &[&str] =
     &["decision", "constraint", "rejection", "exploration", "architecture", "abandoned", "issue", "note"];
 
 /// The records that bear on a prompt, best first.
-pub(crate) fn reminders(
-    project: &Project,
-    home: &Home,
-    snapshot: &Snapshot,
-    model: &Model,
-    prompt: &str,
-) -> Vec<Reminder> {
-    let prompt = clip(prompt, forge_memory::decisions::MAX_TURN_BYTES);
-    let (shelf, global) = (Shelf::read(snapshot), Global::read(home));
-    let memory = Searched { project, snapshot, shelf: &shelf, model, global: &global, is_shared: false };
+pub(crate) fn reminders(memory: &Memory, prompt: &str) -> Vec<Reminder> {
     let entries = entries::all(memory);
-    let models = home.forge.as_deref().map(forge_models::embedder::models_directory);
-    let meaning = models.and_then(|models| Meaning::of_query(&models, &prompt));
-    let ranking = Ranking::new(memory, &entries, &prompt, meaning.map(|it| it.similarities(project, &entries, 0)));
+    let prompt = clip(prompt, MAX_TURN_BYTES);
+    let ranking = Ranking::with_meaning(memory, &entries, &prompt, 0);
     let is_wanted = |entry: &&Searchable<'_>| KINDS.contains(&entry.kind) && entry.note_kind() != Some("milestone");
     let wanted = ranking.reminders().map(|at| &entries[at]).filter(is_wanted);
-    wanted.take(MOST).map(|entry| Reminder { id: entry.id.clone(), line: describe(project, entry, model) }).collect()
+    wanted
+        .take(MOST)
+        .map(|entry| Reminder { id: entry.id.clone(), line: describe(&memory.project, entry, &memory.model) })
+        .collect()
 }
 
 fn describe(project: &Project, entry: &Searchable<'_>, model: &Model) -> String {

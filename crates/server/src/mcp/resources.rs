@@ -69,7 +69,7 @@ impl Resource {
 }
 
 fn brief(context: &Context, store: &Store) -> Result<String> {
-    Ok(forge_app::session_brief(&Memory::read_for_brief(store, &context.home)?, store.now()).text)
+    Ok(forge_app::session_brief(&Memory::read_for_brief(store, &context.home, None)?, store.now()).text)
 }
 
 fn tensions(context: &Context, store: &Store) -> Result<String> {

@@ -12,7 +12,6 @@ use crate::decisions::model::render::{list, scalar};
 use crate::decisions::{Key, Kind, Record};
 
 const LISTS: [Key; 3] = [Key::RelatedFiles, Key::Cues, Key::Forbids];
-const KINDS: &[&str] = &["decision", "constraint", "rejection", "exploration", "goal"];
 
 impl Edit {
     pub fn form(record: &Record) -> String {
@@ -38,8 +37,9 @@ impl Edit {
             let known = known.collect::<Vec<_>>().join(", ");
             return Err(Error::Form(Fault::Other(format!("`{key}` is not one of {known}"))));
         }
+        let kinds: Vec<&str> = Kind::stated().map(Kind::as_str).collect();
         let mut edit = Self {
-            kind: front.word("kind", Kind::parse, KINDS).map_err(Error::Form)?.filter(|kind| *kind != shown.kind),
+            kind: front.word("kind", Kind::parse, &kinds).map_err(Error::Form)?.filter(|kind| *kind != shown.kind),
             scope: front
                 .word("scope", Scope::parse, Scope::WORDS)
                 .map_err(Error::Form)?

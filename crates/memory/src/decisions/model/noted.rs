@@ -24,6 +24,7 @@ pub(super) fn read(snapshot: &Snapshot) -> impl Iterator<Item = Record> {
                 commitment: Commitment::Leaning,
                 state: if noted.is_live() { State::Active } else { State::Retired },
                 fields,
+                is_noted: true,
             }
         })
     })

@@ -77,6 +77,7 @@ pub(crate) fn parse(path: &str, text: &str) -> Result<Option<Record>, Fault> {
         commitment,
         state,
         fields,
+        is_noted: false,
     }))
 }
 

@@ -170,6 +170,8 @@ pub struct Record {
     pub(super) state: State,
     /// A list has a pair for each item.
     pub(super) fields: Vec<(Key, String)>,
+    #[serde(default)]
+    pub(super) is_noted: bool,
 }
 
 impl Record {
@@ -186,6 +188,7 @@ impl Record {
             commitment,
             state: State::Active,
             fields: Vec::new(),
+            is_noted: false,
         }
     }
 
@@ -214,7 +217,7 @@ impl Record {
 
     /// Whether it is the agent's note on the shelf, which the model shows but does not own.
     pub fn is_noted(&self) -> bool {
-        self.path.ends_with(".json")
+        self.is_noted
     }
 
     /// Whether it is a rule of the project above, which is changed only there.

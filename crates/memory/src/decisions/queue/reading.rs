@@ -32,9 +32,10 @@ pub fn related_records(store: &Store, turn: &Memo<Said>) -> Result<Vec<Record>> 
         propagate::neighbours(&model, &probe, &probe.read_statement())
     });
     // A clash need not share a word, and the latest rules are the likeliest to be broken unawares.
-    let latest = [Kind::Constraint, Kind::Decision, Kind::Rejection].into_iter().flat_map(|kind| model.live(kind));
+    let mut latest = Kind::rules().flat_map(|kind| model.live(kind)).collect::<Vec<_>>();
+    latest.sort_by_key(|record| record.kind != Kind::Constraint);
     let mut related: Vec<Record> = Vec::new();
-    for record in nearest.filter(is_earlier).take(NEAREST).chain(latest.filter(is_earlier)) {
+    for record in nearest.filter(is_earlier).take(NEAREST).chain(latest.into_iter().filter(is_earlier)) {
         if related.len() == RELATED {
             break;
         }

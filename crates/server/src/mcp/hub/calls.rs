@@ -52,7 +52,7 @@ impl Reply {
     }
 }
 
-type Work = Box<dyn FnOnce(&Transaction<'_>) -> Result<Reply, Error> + Send>;
+type WorkStatus = Box<dyn FnOnce(&Transaction<'_>) -> Result<Reply, Error> + Send>;
 type Context = RequestContext<RoleServer>;
 
 impl Session {
@@ -96,7 +96,7 @@ impl Session {
     }
 
     /// Runs `work`, and ends its reply with what waits for the caller afterwards.
-    async fn answer(&self, access: Access, work: Work) -> Result<CallToolResult, Error> {
+    async fn answer(&self, access: Access, work: WorkStatus) -> Result<CallToolResult, Error> {
         let names = self.names();
         self.hub.queue.run(access, move |store| Ok(work(store)?.into_result(notice(store, &names)?))).await
     }
