@@ -139,22 +139,13 @@ fn note(args: &Args, text: &str, context: &Context, ui: &Ui) -> Outcome {
     {
         return Err(Problem::new("a note takes only `--reason` and `--file`").with_hint("give another `--kind`"));
     }
-    forge_memory::decisions::check_text(text)?;
-    let store = context.store()?;
-    let text = [Some(text), args.reason.as_deref()].into_iter().flatten().collect::<Vec<_>>().join("\n");
-    let files = in_project(&args.file, context)
-        .into_iter()
-        .map(|file| forge_memory::decisions::project_path(&file, store.project().root()));
-    let note = json!({"kind": "fact", "text": text, "relatedFiles": files.collect::<Result<Vec<_>, _>>()?});
-    let arguments = [("action".to_owned(), "add_note".into()), ("note".to_owned(), note)];
-    let result = forge_memory::shelf::update(&store, &arguments.into_iter().collect())?;
-    let warnings = result["warnings"].as_array().into_iter().flatten().filter_map(|warning| warning.as_str());
-    ui.warn(&warnings.map(Problem::new).collect::<Vec<_>>());
-    let (id, text) = (result["entityId"].as_str().unwrap_or_default(), forge_base::secrets::redacted(&text));
-    let record = json!({"id": id, "kind": "note", "statement": text, "commitment": null, "state": "recorded"});
+    let note = forge_app::shelf::add_note(context, text, args.reason.as_deref(), &in_project(&args.file, context))?;
+    ui.warn(&note.warnings);
+    let record =
+        json!({"id": note.id, "kind": "note", "statement": note.text, "commitment": null, "state": "recorded"});
     ui.report(
-        || json!({"class": "noise", "records": [record], "tensions": [], "operation": result["operation"]}),
-        || format!("Recorded a note: \"{}\" ({})\n", line(&text, 200), forge_app::recall::short_id(id)),
+        || json!({"class": "noise", "records": [record], "tensions": [], "operation": note.operation}),
+        || format!("Recorded a note: \"{}\" ({})\n", line(&note.text, 200), forge_app::recall::short_id(&note.id)),
     );
     Ok(())
 }

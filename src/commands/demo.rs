@@ -1,12 +1,12 @@
 use std::io::{Seek, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use forge_app::Context;
 use forge_base::Problem;
 use forge_base::budget::line;
-use forge_server::mcp::Client;
+use forge_base::mcp::{Client, StrayOutput};
 use forge_store::Error;
 use serde_json::{Value, json};
 
@@ -65,24 +65,24 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     demo.git(".", &["init", "--quiet", "first"])?;
     output(demo.command(program, "first").args(["init", "Tide table"]))?;
 
-    let first = demo.start("1. In one conversation, you correct the agent", "first")?;
+    let mut first = demo.start("1. In one conversation, you correct the agent", "first")?;
     let reply = "I installed the Python packages with pip.";
     ui.say(format!("   Agent: {reply}"));
     demo.hook("first", json!({"hook_event_name": "Stop", "last_assistant_message": reply}))?;
     for (said, item) in corrections() {
         ui.say(format!("   {STRONG}You: {said}{STRONG:#}"));
         demo.hook("first", json!({"hook_event_name": "UserPromptSubmit", "prompt": said}))?;
-        demo.call(&first, "forge_remember", "", json!({"records": [item]}))?;
+        demo.call(&mut first, "forge_remember", "", json!({"records": [item]}))?;
         let after =
             demo.hook("first", json!({"hook_event_name": "PostToolUse", "tool_name": "mcp__forge__forge_remember"}))?;
         text(&after["systemMessage"]).lines().for_each(|notice| demo.answer(notice));
     }
     for (tool, arguments) in working_notes() {
         let label = text(&arguments["action"]).to_owned();
-        let result = demo.call(&first, tool, &label, arguments)?;
+        let result = demo.call(&mut first, tool, &label, arguments)?;
         demo.answer(text(&result["message"]));
     }
-    first.stop()?;
+    drop(first);
 
     demo.git("first", &["add", "--all"])?;
     demo.git(
@@ -93,16 +93,16 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     output(demo.command(program, "second").arg("init"))?;
 
     ui.say("");
-    let second = demo.start("2. The next conversation, in a teammate's clone, starts with this brief", "second")?;
+    let mut second = demo.start("2. The next conversation, in a teammate's clone, starts with this brief", "second")?;
     let start = demo.hook("second", json!({"hook_event_name": "SessionStart", "source": "startup"}))?;
     let brief = text(&start["hookSpecificOutput"]["additionalContext"]);
     ui.say(brief.lines().map(|row| format!("\n   {row}").trim_end_matches(' ').to_owned()).collect::<String>() + "\n");
     let question = "should heights be interpolated?";
-    let recalled = demo.call(&second, "forge_recall", &format!("\"{question}\""), json!({"query": question}))?;
+    let recalled = demo.call(&mut second, "forge_recall", &format!("\"{question}\""), json!({"query": question}))?;
     for found in recalled["results"].as_array().into_iter().flatten() {
         demo.answer(&format!("{}: {}", text(&found["kind"]), text(&found["text"]).replace('\n', " — ")));
     }
-    second.stop()?;
+    drop(second);
 
     ui.say(format!("\n{STRONG}3. Someone adds Firebase anyway, and `forge check` objects{STRONG:#}\n"));
     let manifest = "{\n  \"dependencies\": {\n    \"firebase\": \"^11.0.0\"\n  }\n}\n";
@@ -161,15 +161,21 @@ impl Demo<'_> {
     fn start(&self, heading: &str, folder: &str) -> Result<Client, Problem> {
         let mut command = self.command(self.program, folder);
         command.arg("serve");
-        let client = Client::start(command)?;
-        let process = client.process_id().unwrap_or_default();
+        let client = Client::start(command, Duration::from_secs(120), StrayOutput::Fail).map_err(server_failed)?;
+        let process = client.process_id();
         self.ui.say(format!("{STRONG}{heading}{STRONG:#} {FAINT}(forge serve, process {process}){FAINT:#}"));
         Ok(client)
     }
 
-    fn call(&mut self, client: &Client, tool: &'static str, label: &str, arguments: Value) -> Result<Value, Problem> {
+    fn call(
+        &mut self,
+        client: &mut Client,
+        tool: &'static str,
+        label: &str,
+        arguments: Value,
+    ) -> Result<Value, Problem> {
         let started = Instant::now();
-        let result = client.call(tool, arguments.clone())?;
+        let result = client.call(tool, arguments.clone()).map_err(server_failed)?;
         let milliseconds = started.elapsed().as_secs_f64() * 1000.0;
         self.ui.say(format!("   {} {FAINT}({milliseconds:.1} ms){FAINT:#}", format!("{tool} {label}").trim_end()));
         self.calls
@@ -190,4 +196,8 @@ fn output(command: &mut Command) -> Result<String, Problem> {
         true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
         false => Err(Problem::new(format!("`{name}` failed: {}", String::from_utf8_lossy(&output.stderr).trim()))),
     }
+}
+
+fn server_failed(cause: Problem) -> Problem {
+    Problem::new(format!("the server {cause}"))
 }

@@ -1,10 +1,11 @@
 use std::io::IsTerminal;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use forge_app::Context;
-use forge_app::docs::Library;
+use forge_app::code_index::Keeper;
+use forge_app::docs::{self, Library, Serving};
+use forge_app::{Context, hub};
 use forge_base::Problem;
-use forge_server::mcp::{Config, Toolset};
+use forge_server::mcp::{Config, Toolset, serve_stdio};
 
 use super::Outcome;
 use crate::ui::Ui;
@@ -25,64 +26,41 @@ fn toolset() -> impl TypedValueParser<Value = Toolset> {
 }
 
 pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
-    let is_offered = |toolset: &Toolset| args.toolsets.is_empty() || args.toolsets.contains(toolset);
-    let docs = is_offered(&Toolset::Docs).then(|| attached_docs(context, ui)).flatten();
-    if docs.is_none() && args.toolsets.contains(&Toolset::Docs) {
-        let problem = Problem::new("the `docs` toolset has nothing to serve: no docs are attached here");
-        return Err(problem.with_hint("attach a folder or a source with `forge docs attach TARGET`"));
+    let is_wanted = |toolset| args.toolsets.is_empty() || args.toolsets.contains(&toolset);
+    let mut library = None;
+    if is_wanted(Toolset::Docs) {
+        let serving = Serving { network: Some(super::docs::network()), ..Serving::default() };
+        if let Some((attached, warnings)) = docs::attached_here(context, &serving) {
+            ui.warn(&warnings);
+            library = Some(attached);
+        } else if !args.toolsets.is_empty() {
+            let problem = Problem::new("the `docs` toolset has nothing to serve: no docs are attached here");
+            return Err(problem.with_hint("attach a folder or a source with `forge docs attach TARGET`"));
+        }
     }
-    let member =
-        is_offered(&Toolset::Hub).then(|| forge_app::hub::member(context).map_err(|problem| ui.warn(&[problem])));
-    let workspace = member.and_then(Result::unwrap_or_default).map(|member| member.name);
-    let toolsets = Toolset::ALL.into_iter().filter(is_offered).filter(|toolset| match toolset {
-        Toolset::Docs => docs.is_some(),
-        Toolset::Hub => workspace.is_some() || !args.toolsets.is_empty(),
-        _ => true,
+    let mut hub_name = None;
+    if is_wanted(Toolset::Hub) {
+        match hub::member(context) {
+            Ok(member) => hub_name = member.map(|member| member.name),
+            Err(problem) => ui.warn(&[problem]),
+        }
+    }
+    let toolsets = Toolset::ALL.into_iter().filter(|toolset| match toolset {
+        Toolset::Docs => library.is_some(),
+        Toolset::Hub => hub_name.is_some() || args.toolsets.contains(toolset),
+        _ => is_wanted(*toolset),
     });
-    let config = config("forge".to_owned(), toolsets.collect(), context);
-    let searches = config.toolsets.contains(&Toolset::Decisions) || config.toolsets.contains(&Toolset::Recall);
-    let _keeper = searches.then(|| forge_app::code_index::Keeper::start(context));
-    serve(Config { workspace, ..config }, docs, ui)
+    let config = Config { name: "forge".to_owned(), context: context.clone(), toolsets: toolsets.collect(), hub_name };
+    let searches_code = is_wanted(Toolset::Decisions) || is_wanted(Toolset::Recall);
+    let _keeper = searches_code.then(|| Keeper::start(context));
+    serve(config, library, ui)
 }
 
-/// A project or a configuration that cannot be read is reported by the calls that need it.
-fn attached_docs(context: &Context, ui: &Ui) -> Option<Library> {
-    let store = context.store_if_any().ok()??;
-    let config = Some(forge_store::Config::read(store.project())).filter(|config| !config.docs.is_empty())?;
-    let serving = forge_app::docs::Serving { network: Some(super::docs::network()), ..Default::default() };
-    let (workspace, warnings) = forge_app::docs::attached(store.project(), &config, &context.home, &serving);
-    ui.warn(&warnings);
-    Some(workspace)
-}
-
-pub(super) fn start(
-    name: String,
-    toolsets: Vec<Toolset>,
-    docs: Option<Library>,
-    context: &Context,
-    ui: &Ui,
-) -> Outcome {
-    serve(config(name, toolsets, context), docs, ui)
-}
-
-fn serve(config: Config, docs: Option<Library>, ui: &Ui) -> Outcome {
+pub(super) fn serve(config: Config, docs: Option<Library>, ui: &Ui) -> Outcome {
     if std::io::stdin().is_terminal() {
         ui.hint(
             "this is an MCP server, waiting for a client on stdin; Ctrl-C stops it, and `--help` lists the commands",
         );
     }
-    forge_server::mcp::serve_stdio(config, docs).map_err(|error| Problem::new(format!("the server stopped: {error}")))
-}
-
-pub(super) fn config(name: String, toolsets: Vec<Toolset>, context: &Context) -> Config {
-    Config {
-        name,
-        directory: context.directory.clone(),
-        home: context.home.clone(),
-        program: context.options.program.clone(),
-        provider: context.provider.clone(),
-        code: context.code.clone(),
-        toolsets,
-        workspace: None,
-    }
+    serve_stdio(config, docs).map_err(|error| Problem::new(format!("the server stopped: {error}")))
 }

@@ -139,6 +139,29 @@ fn an_issue_keeps_what_an_edit_leaves_out() {
 }
 
 #[test]
+fn a_blank_detail_leaves_a_record_as_it_is() {
+    let world = World::project();
+    world.update(json!({"action": "upsert_issue", "id": "i", "title": "Old", "detail": "Kept"}));
+    world.update(json!({"action": "update_record", "id": "i", "title": "New", "detail": ""}));
+    let issue = &full(&world)["memory"]["issues"][0];
+    assert_eq!([&issue["title"], &issue["detail"]], ["New", "Kept"]);
+}
+
+#[test]
+fn every_write_tells_of_a_secret_that_it_left_out() {
+    let secret = format!("ghp_{}", "q7Zp2LmX9vTb4KdR8sWy1NcH6fGj3AeU5oIk");
+    let world = World::project();
+    let mut server = world.serve();
+    for (tool, arguments) in [
+        ("forge_update_shape", json!({"action": "set_summary", "summary": secret})),
+        ("forge_process_turn", json!({"text": secret})),
+        ("forge_bulk_resolve_tensions", json!({"filter": "all", "resolution": secret})),
+    ] {
+        assert!(server.text(tool, arguments).contains("a secret was replaced"), "{tool}");
+    }
+}
+
+#[test]
 fn a_checkpoint_sent_twice_counts_once_but_a_milestone_can_recur() {
     let world = World::project();
     for summary in ["Tests pass", "Tests pass", "Released", "Tests pass"] {

@@ -23,6 +23,7 @@ pub mod records;
 mod related_code;
 pub mod remember;
 mod shape;
+pub mod shelf;
 pub mod spec;
 pub mod trust;
 pub mod turn;

@@ -18,7 +18,7 @@ pub struct Report {
     pub outcome: Outcome,
 }
 
-/// `forge_remember`. Each of `items` should fit [`forge_memory::decisions::ITEM_FIELDS`], and fails alone if it does not.
+/// `forge_remember`. Each of `items` should fit [`forge_memory::decisions::ItemFields`], and fails alone if it does not.
 pub fn remember(context: &Context, connection: Connection<'_>, items: &[Value]) -> Result<Report, Problem> {
     let store = context.store()?;
     let agent = connection.agent(&store);

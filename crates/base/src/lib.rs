@@ -1,5 +1,6 @@
 //! What every layer needs: errors, text, time, budgets, secrets, files, locks and SQLite.
 
+pub mod arguments;
 pub mod budget;
 pub mod code_match;
 pub mod files;
@@ -8,11 +9,11 @@ pub mod git;
 pub mod ids;
 pub mod json;
 pub mod lock;
+pub mod mcp;
 pub mod parallel;
 pub mod paths;
 pub mod private;
 mod problem;
-pub mod schema;
 pub mod secrets;
 pub mod slug;
 pub mod sqlite;

@@ -78,7 +78,7 @@ fn examine(args: Args, failure: Option<Problem>, context: &Context, ui: &Ui) {
         failure,
         client: args.options.client.client(),
         launcher: client::launcher(context),
-        probe: &|command| Ok(forge_server::mcp::probe(command, args.options.probe_timeout)?.tools),
+        probe_timeout: args.options.probe_timeout,
         show_time: local_time,
     };
     let Checkup { names, is_workspace, default_okfy_home, setup, checks } = docs::doctor(context, examination);

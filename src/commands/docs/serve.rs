@@ -3,10 +3,11 @@ use std::time::Duration;
 use forge_app::Context;
 use forge_app::docs::{self, DEFAULT_RESULT_CHARS, Mode, Serving};
 use forge_base::Problem;
-use forge_server::mcp::Toolset;
+use forge_server::mcp::{Config, Toolset};
 
 use super::flags::{self, Targets};
 use super::{Outcome, network};
+use crate::commands::serve::serve;
 use crate::ui::Ui;
 
 /// Serve docs to an agent as MCP tools on stdin and stdout
@@ -54,5 +55,6 @@ pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     let (library, warnings) = docs::open(context, &args.targets.into(), &serving)?;
     ui.warn(&warnings);
     let library = library.with_result_chars(args.max_result_chars);
-    crate::commands::serve::start(args.name, vec![Toolset::Docs], Some(library), context, ui)
+    let config = Config { name: args.name, context: context.clone(), toolsets: vec![Toolset::Docs], hub_name: None };
+    serve(config, Some(library), ui)
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use forge_agents::{Machine, PROGRAM};
 use forge_base::Problem;
-use forge_server::mcp::Probe;
+use forge_base::mcp::{Probe, probe};
 
 use super::{Subject, Verdict};
 use crate::ui::count;
@@ -38,7 +38,7 @@ pub(in crate::commands) fn probe_server(machine: &Machine, directory: &Path) -> 
     let mut command = Command::new(&program);
     // It is killed in a moment, and must not start on a queued turn.
     command.current_dir(directory).env("FORGE_LLM_PROVIDER", "none");
-    match forge_server::mcp::probe(command, PATIENCE) {
+    match probe(command, PATIENCE) {
         // The older program of this name has no such tool.
         Ok(probe) if probe.tools.iter().any(|tool| tool == "forge_recall") => Ok(probe),
         Ok(_) => Err(failed(format!("`{}` is another program than this Forge", program.display()))),

@@ -3,7 +3,7 @@ use std::net::{IpAddr, SocketAddr};
 use forge_app::Context;
 use forge_base::Problem;
 use forge_server::http::hub::{self, Settings, TOKEN_VARIABLE};
-use forge_server::mcp::{HubServers, Toolset};
+use forge_server::mcp::HubServers;
 use serde_json::json;
 
 use crate::commands::Outcome;
@@ -68,9 +68,7 @@ pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
         ui.warn(&[Problem::new(format!("{TOKEN_VARIABLE} is set, so clients still need it"))]);
     }
     let settings = Settings { ip: args.bind.ip, port, token, is_open_to_all: args.no_token, hosts: args.allow_host };
-    let servers =
-        HubServers::new(crate::commands::serve::config("workspace-hub".to_owned(), vec![Toolset::Hub], context));
-    hub::serve(context, settings, servers, |url| {
+    hub::serve(context, settings, HubServers::new(context), |url| {
         ui.report(|| json!({"url": url}), || format!("Workspace Hub MCP running on {url}\n"));
     })?;
     ui.say("Shutting down...");

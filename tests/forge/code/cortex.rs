@@ -100,8 +100,12 @@ fn doctor_says_why_it_is_not_connected_and_the_index_still_answers() {
     warn: not connected: Cortex marks `shop` as sensitive, so its text is kept from agents
     warn: not connected: Cortex has no project that holds this folder
     warn: not connected: Cortex's graph is empty
-    warn: not connected: Cortex exited: Error: the database is locked
+    warn: not connected: Cortex ended before answering `initialize`: Error: the database is locked
     ok: not on PATH, so code context comes from the built-in index alone
     ");
-    assert!(world.show(&["code", "PostgreSQL"]).contains("warning: Cortex exited: Error: the database is locked"));
+    assert!(
+        world
+            .show(&["code", "PostgreSQL"])
+            .contains("warning: Cortex ended before answering `initialize`: Error: the database is locked")
+    );
 }

@@ -2,9 +2,9 @@
 //!
 //! Some servers never show the model its schema, so the instructions name each field.
 
+use forge_base::arguments::Schema;
 use forge_base::budget::{clip, line};
-use forge_base::schema::{Field, Shape, json_schema};
-use forge_memory::decisions::{ITEM_FIELDS, REQUIRED_FIELDS, Record, Said, noun};
+use forge_memory::decisions::{ItemFields, REQUIRED_FIELDS, Record, Said, noun};
 use serde_json::{Value, json};
 
 const TURN_BYTES: usize = 6_000;
@@ -72,13 +72,13 @@ pub(crate) fn class_schema() -> Value {
 }
 
 pub(crate) fn records_schema() -> Value {
-    let fields: Vec<Field> = ITEM_FIELDS
-        .iter()
-        .filter(|field| !WITHHELD_FIELDS.contains(&field.name))
-        .map(|field| Field { required: REQUIRED_FIELDS.contains(&field.name), ..*field })
-        .chain([Field::optional(CLASH, Shape::AnyText)])
-        .collect();
-    let records = json!({"type": "array", "items": json_schema(&fields), "maxItems": MOST_RECORDS});
+    let mut item = Value::from(Schema::of::<ItemFields>().published());
+    item["properties"][CLASH] = json!({"type": "string"});
+    item["required"] = json!(REQUIRED_FIELDS);
+    if let Some(fields) = item["properties"].as_object_mut() {
+        fields.retain(|name, _| !WITHHELD_FIELDS.contains(&name.as_str()));
+    }
+    let records = json!({"type": "array", "items": item, "maxItems": MOST_RECORDS});
     json!({"type": "object", "required": ["records"], "properties": {"records": records}})
 }
 

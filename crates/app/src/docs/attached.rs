@@ -75,6 +75,13 @@ pub fn attached_entries(context: &Context) -> Vec<String> {
     context.store().map(|store| Config::read(store.project()).docs).unwrap_or_default()
 }
 
+/// As [`attached`], or `None` if there are none. Trouble with the project is left to the calls that need it.
+pub fn attached_here(context: &Context, serving: &Serving) -> Option<(Library, Vec<Problem>)> {
+    let store = context.store_if_any().ok()??;
+    let config = Some(Config::read(store.project())).filter(|config| !config.docs.is_empty())?;
+    Some(attached(store.project(), &config, &context.home, serving))
+}
+
 /// The attached docs that can be used, and a warning for each that cannot. Websites are served as `serving` says.
 pub fn attached(project: &Project, config: &Config, home: &Home, serving: &Serving) -> (Library, Vec<Problem>) {
     let mut sources = Vec::<Source>::new();

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use forge_agents::{Client, PROGRAM};
 use forge_base::text::count;
-use forge_base::{Problem, time};
+use forge_base::{Problem, mcp, time};
 use forge_docs::crawl::{Overview, Sources, Status, Website};
 use forge_docs::okf;
 use jiff::Timestamp;
@@ -17,7 +17,7 @@ use crate::Context;
 const TOOLS: [&str; 6] =
     ["search_concepts", "read_concept", "get_neighbors", "list_types", "list_tags", "bundle_summary"];
 
-pub struct Examination<'a> {
+pub struct Examination {
     /// Without any, every source.
     pub names: Vec<String>,
     /// When a source is stale, instead of its own maximum age.
@@ -26,8 +26,8 @@ pub struct Examination<'a> {
     pub failure: Option<Problem>,
     pub client: Option<Client>,
     pub launcher: Launcher,
-    /// Starts a server, and gives the names of its tools.
-    pub probe: &'a dyn Fn(Command) -> Result<Vec<String>, Problem>,
+    /// How long the server may take to list its tools.
+    pub probe_timeout: Duration,
     /// A time as the user reads it.
     pub show_time: fn(Timestamp) -> String,
 }
@@ -68,7 +68,7 @@ pub struct Checkup {
 }
 
 /// Fetches nothing. With several sources, or all, the checks of each are named `bundle:NAME` and `freshness:NAME`.
-pub fn doctor(context: &Context, exam: Examination<'_>) -> Checkup {
+pub fn doctor(context: &Context, exam: Examination) -> Checkup {
     let (websites, unknown) = find(context, &exam.names);
     let is_all = exam.names.is_empty();
     let names = if is_all { websites.iter().map(|website| website.name.clone()).collect() } else { exam.names };
@@ -94,7 +94,7 @@ pub fn doctor(context: &Context, exam: Examination<'_>) -> Checkup {
     let obstacle = checks.iter().find(|check| check.status == Health::Failure && !check.check.starts_with("freshness"));
     checks.push(match obstacle {
         Some(check) => Verdict::warning("mcp_probe", Problem::new(format!("skipped, since `{}` failed", check.check))),
-        None => check_server(context, &exam.launcher, &setup, exam.probe),
+        None => check_server(context, &exam.launcher, &setup, exam.probe_timeout),
     });
     Checkup { names, is_workspace, default_okfy_home: default_okfy_home(&context.home), setup, checks }
 }
@@ -181,18 +181,13 @@ fn check_launcher(launcher: &Launcher) -> Verdict {
     }
 }
 
-fn check_server(
-    context: &Context,
-    launcher: &Launcher,
-    setup: &Setup,
-    probe: &dyn Fn(Command) -> Result<Vec<String>, Problem>,
-) -> Verdict {
+fn check_server(context: &Context, launcher: &Launcher, setup: &Setup, timeout: Duration) -> Verdict {
     let program = launcher.file.as_deref().unwrap_or(Path::new(PROGRAM));
     let launch = &setup.command;
     let mut command = Command::new(program);
     // A client passes on only what its configuration says.
     command.args(&launch.args).env_remove("OKFY_HOME").envs(&launch.env).current_dir(&context.directory);
-    match probe(command) {
+    match mcp::probe(command, timeout).map(|probe| probe.tools) {
         Ok(offered) => match TOOLS.iter().find(|tool| !offered.iter().any(|name| name == *tool)) {
             None => Verdict::ok("mcp_probe", format!("the server answers, with {}", count(offered.len(), "tool"))),
             Some(tool) => {

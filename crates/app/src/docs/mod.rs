@@ -10,7 +10,7 @@ mod setup;
 mod sources;
 mod targets;
 
-pub use attached::{Attached, attach, attached, attached_entries, detach};
+pub use attached::{Attached, attach, attached, attached_entries, attached_here, detach};
 pub use bundles::{Crawling, OutputFolder, crawl, import, inspect, validate};
 pub use demo::{DEMO_QUESTIONS, Demo, demo};
 pub use doctor::{Checkup, Examination, Health, doctor};

@@ -1,20 +1,23 @@
 //! The bridge to GZOO Cortex, a knowledge graph that a model builds of a codebase. It only searches, and calls no model.
 
-mod session;
-
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use forge_base::budget::line;
+use forge_base::mcp::{Client, StrayOutput};
 use forge_base::{Problem, secrets};
 use serde_json::{Value, json};
 
-use self::session::Session;
 use crate::Match;
 
 const PROGRAM: &str = "cortex";
+/// Its start takes up to 5 s on a busy machine.
+const START_WITHIN: Duration = Duration::from_secs(20);
+/// For all the calls of one search, each of which takes milliseconds.
+const ANSWER_WITHIN: Duration = Duration::from_secs(3);
 /// A failure is not tried again sooner, so that a broken Cortex is not started for every turn.
 const RETRY_AFTER: Duration = Duration::from_secs(60);
 /// Its search has no filter for projects, so all that it allows are asked for.
@@ -35,7 +38,7 @@ enum State {
     #[default]
     Idle,
     Starting,
-    Running(Session),
+    Running(Client),
     Failed(Problem, Instant),
 }
 
@@ -80,18 +83,21 @@ impl Cortex {
         drop(state);
         let this = self.clone();
         let start = move || {
-            let started = Session::start(&program, &home);
+            let started = launch(&program, &home);
             *this.state() = started.map_or_else(|problem| State::Failed(problem, Instant::now()), State::Running);
         };
         if wait == Wait::ForStart { start() } else { drop(std::thread::spawn(start)) }
     }
 
     /// `None` if it is not installed, or has not started yet.
-    fn with<T>(&self, wait: Wait, ask: impl FnOnce(&mut Session) -> Result<T, Problem>) -> Option<Result<T, Problem>> {
+    fn with<T>(&self, wait: Wait, ask: impl FnOnce(&mut Client) -> Result<T, Problem>) -> Option<Result<T, Problem>> {
         self.start(wait);
         let mut state = self.state();
         let (answer, has_ended) = match &mut *state {
-            State::Running(session) => (ask(session.renewed()), session.has_ended()),
+            State::Running(session) => {
+                session.set_timeout(ANSWER_WITHIN);
+                (ask(session).map_err(failed), session.has_ended())
+            }
             State::Failed(problem, _) => return Some(Err(problem.clone())),
             State::Idle | State::Starting => return None,
         };
@@ -105,7 +111,7 @@ impl Cortex {
 
     /// Whether its matches join in for the project at `root`, or why not. `None` if it is not installed.
     pub fn check(&self, root: &Path) -> Option<Result<Connected, Problem>> {
-        self.with(Wait::ForStart, |session| connect(session, root)?)
+        self.with(Wait::ForStart, |session| connect(session, root)).map(Result::flatten)
     }
 
     /// Its best matches inside the project. Where Cortex is absent or does not serve the project, there are none.
@@ -124,12 +130,28 @@ impl Cortex {
     }
 }
 
+/// It runs in `home`: Cortex reads a configuration from its directory, and a repository's could choose a host.
+fn launch(program: &Path, home: &Path) -> Result<Client, Problem> {
+    let mut command = Command::new(program);
+    // In its default mode it exits without an API key.
+    command.arg("mcp").env("CORTEX_LLM_MODE", "local-only").current_dir(home);
+    let client = Client::start(command, START_WITHIN, StrayOutput::Skip).map_err(failed)?;
+    if client.server["name"] != "cortex" {
+        return Err(Problem::new(format!("`{}` is some other program than GZOO Cortex", program.display())));
+    }
+    Ok(client)
+}
+
+fn failed(cause: Problem) -> Problem {
+    Problem::new(format!("Cortex {cause}")).with_hint("see what `cortex mcp` says with CORTEX_LLM_MODE=local-only")
+}
+
 fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
 }
 
 /// The outer error is a failure of Cortex, and the inner one says why it does not serve this project.
-fn connect(session: &mut Session, root: &Path) -> Result<Result<Connected, Problem>, Problem> {
+fn connect(session: &mut Client, root: &Path) -> Result<Result<Connected, Problem>, Problem> {
     if session.call("get_status", json!({}))?["ready"] != true {
         return Ok(Err(
             Problem::new("Cortex's graph is empty").with_hint("fill it with `cortex ingest` or `cortex watch`")
@@ -175,12 +197,12 @@ fn text(value: &Value) -> String {
     line(&secrets::redacted(text), 300)
 }
 
-fn look_up(session: &mut Session, id: &Value, expand: bool) -> Result<Value, Problem> {
+fn look_up(session: &mut Client, id: &Value, expand: bool) -> Result<Value, Problem> {
     let found = session.call("find_entity", json!({"name": id, "expand": expand}))?;
     Ok(items(&found["matches"]).find(|entity| entity["id"] == *id).cloned().unwrap_or_default())
 }
 
-fn expand(session: &mut Session, root: &Path, entity: &Value, file: String) -> Result<Match, Problem> {
+fn expand(session: &mut Client, root: &Path, entity: &Value, file: String) -> Result<Match, Problem> {
     let full = look_up(session, &entity["id"], true)?;
     let mut relationships = Vec::new();
     for link in items(&full["relationships"]).take(RELATIONSHIPS) {

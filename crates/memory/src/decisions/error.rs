@@ -47,8 +47,6 @@ pub enum Error {
     #[error("the section `{0}` was written by hand, from no records")]
     HandWritten(String),
     #[error(transparent)]
-    Invalid(#[from] forge_base::schema::Invalid),
-    #[error(transparent)]
     Store(#[from] forge_store::Error),
 }
 
@@ -91,7 +89,6 @@ impl Hint for Error {
                 "`forge artifacts draft` rewrites it; `forge artifacts approve --as-is` keeps its text"
             }
             Self::HandWritten(_) => "edit the file to change it",
-            Self::Invalid(_) => return None,
             Self::Store(error) => return error.hint(),
         };
         Some(hint.to_owned())

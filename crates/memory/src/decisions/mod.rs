@@ -74,7 +74,7 @@ pub use purge::words_behind;
 pub use queue::{
     Backlog, Lease, MAX_TRIES, Pick, Setback, apply_reading, lease_turn, may_have_queue, put_back, related_records,
 };
-pub use remember::{ITEM_FIELDS, Item, ItemState, MAX_ITEMS, REQUIRED_FIELDS, Remembered, remember};
+pub use remember::{Item, ItemFields, ItemState, MAX_ITEMS, REQUIRED_FIELDS, Remembered, remember};
 pub use spec::{
     Drafted, Drift, Paragraph, Progress, Prose, SECTION_PREFIX, SPEC_PATH, Section, Spec, Subject, approve_sections,
     draft_spec,

@@ -1,108 +1,91 @@
-//! `forge_checkpoint`: a milestone, a note, finished steps and the handoff, as one write.
+//! A milestone, a note, finished steps and the handoff, as one write.
 
-use forge_base::schema::Shape::{self, AnyText, Flag, Key, Object, Text};
-use forge_base::schema::{Arguments, Field, MAX_ITEMS};
-use forge_store::{Kind, Store};
-use serde_json::{Map, Value, json};
+use forge_base::Problem;
+use forge_store::{Store, Written};
+use serde::Serialize;
+use serde_json::{Value, json};
 
-use crate::shelf::checkout::Checkout;
-use crate::shelf::editor::Editor;
-use crate::shelf::error::{Error, Result};
-use crate::shelf::kinds::{FILES, LEVEL, NOTE, NOTE_INPUT};
-use crate::shelf::{phases, records, shape, tool_result};
+use crate::shelf::actions::{Checkpoint, CompletedStep, Milestone, Outline, ShapeAction};
+use crate::shelf::editor::{self, Editor};
+use crate::shelf::kinds::{NOTE, NoteKind, NoteScope, Progress};
+use crate::shelf::{Result, phases, records, shape};
 
-const STEP: Shape =
-    Object(&[Field::required("phaseId", Key), Field::required("stepId", Key), Field::optional("note", AnyText)]);
-
-pub const CHECKPOINT_FIELDS: &[Field] = &[
-    Field::optional("summary", Object(&[Field::required("summary", Text), Field::optional("detail", AnyText), FILES]))
-        .help("The milestone reached"),
-    Field::optional("note", NOTE_INPUT),
-    Field::optional("completedSteps", Shape::list(&STEP, MAX_ITEMS)),
-    Field::optional(
-        "shape",
-        Object(&[
-            Field::optional("summary", Text),
-            Field::optional("projectType", Text),
-            Field::optional("confidence", LEVEL),
-        ]),
-    ),
-    Field::optional("session", Object(records::HANDOFF))
-        .help("The handoff: where the work stands, and what comes next"),
-    Field::optional("closeSession", Flag),
-];
-
-pub fn checkpoint(store: &Store, given: &Map<String, Value>) -> Result<Value> {
-    let given = check(given)?;
-    let checkout = Checkout::of(store);
-    let written =
-        store.write(Kind::Write, "checkpoint", |draft| apply(&mut Editor::new(draft, checkout.as_ref()), &given))?;
-    Ok(tool_result("forge_checkpoint", written, given.redacted()))
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Saved {
+    pub updated_files: Vec<&'static str>,
+    pub message: String,
+    /// The milestone's.
+    pub entry_id: Option<String>,
+    pub note_id: Option<String>,
+    pub completed_steps: Vec<CompletedStep>,
+    pub session_updated: bool,
+    pub session_closed: bool,
+    pub shape_updated: bool,
 }
 
-fn check(raw: &Map<String, Value>) -> Result<Arguments> {
-    let holds = |key: &&str| raw.get("shape").and_then(|shape| shape.get(key)).is_some();
-    if let Some(key) = ["surfaces", "capabilities", "parts", "remove"].into_iter().find(holds) {
-        return Err(Error::invalid(format!("`shape.{key}` does not belong in a checkpoint; use forge_update_shape")));
-    }
-    let mut given = Arguments::check(CHECKPOINT_FIELDS, raw)?;
-    if given.objects("completedSteps").is_empty() {
-        given = given.without("completedSteps");
-    }
-    if !given.flag("closeSession") {
-        given.require_any("a checkpoint", &["summary", "note", "completedSteps", "shape", "session"])?;
-    }
-    given
-        .object("shape")
-        .map(|shape| shape.require_any("`shape`", &["summary", "projectType", "confidence"]))
-        .transpose()?;
-    given.object("session").map(|session| session.require_any("`session`", &["summary", "nextStep"])).transpose()?;
-    Ok(given)
-}
-
-fn apply(editor: &mut Editor<'_, '_>, given: &Arguments) -> Result<Value> {
-    let mut add_note = |note: Arguments| editor.add(NOTE, &note.with("source", "checkpoint")).map(|added| added.id);
-    let entry_id = given.object("summary").map(milestone).map(&mut add_note).transpose()?;
-    let note_id = given.object("note").map(add_note).transpose()?;
-
-    let mut completed = Vec::new();
-    for mut step in given.objects("completedSteps") {
-        completed.push(json!({"phaseId": step.required("phaseId"), "stepId": step.required("stepId")}));
-        if let Some(note) = step.get("note").cloned() {
-            step = step.with("notes", note);
-        }
-        phases::update_step(editor, &step.with("status", "done"))?;
-    }
-    let outline = given.object("shape").map(|outline| shape::set_outline(editor, &outline)).transpose()?;
-    let (handoff, close) = (given.object("session"), given.flag("closeSession"));
-    if handoff.is_some() || close {
-        records::set_session(editor, handoff.as_ref(), close)?;
-    }
-
+pub fn checkpoint(store: &Store, given: &Checkpoint) -> Result<Written<Saved>> {
     let parts = [
-        (entry_id.is_some(), "memory", "the milestone"),
-        (note_id.is_some(), "memory", "the note"),
-        (handoff.is_some(), "memory", "the handoff"),
-        (close, "memory", "the close of the session"),
-        (!completed.is_empty(), "phases", "the completed steps"),
-        (outline.is_some(), "shape", "the shape"),
+        (given.summary.is_some(), "memory", "the milestone"),
+        (given.note.is_some(), "memory", "the note"),
+        (given.session.is_some(), "memory", "the handoff"),
+        (given.close_session, "memory", "the close of the session"),
+        (!given.completed_steps.is_empty(), "phases", "the completed steps"),
+        (given.shape.is_some(), "shape", "the shape"),
     ];
-    let (mut files, saved): (Vec<&str>, Vec<&str>) =
+    let (mut updated_files, saved): (Vec<&str>, Vec<&str>) =
         parts.into_iter().filter(|part| part.0).map(|part| (part.1, part.2)).unzip();
-    files.dedup();
-    Ok(json!({
-        "updatedFiles": files,
-        "message": format!("Saved {}.", saved.join(", ")),
-        "entryId": entry_id,
-        "noteId": note_id,
-        "completedSteps": completed,
-        "sessionUpdated": handoff.is_some(),
-        "sessionClosed": close,
-        "shapeUpdated": outline.is_some(),
-    }))
+    updated_files.dedup();
+    if saved.is_empty() {
+        return Err(Problem::new("a checkpoint needs at least one of summary, note, completedSteps, shape, session"));
+    }
+    let outline = given.shape.as_ref().map(outline_actions).transpose()?;
+
+    editor::write(store, "checkpoint", |editor| {
+        let entry_id = add_note(editor, given.summary.as_ref().map(milestone))?;
+        let note_id = add_note(editor, given.note.as_ref().map(|note| json!(note)))?;
+        for step in &given.completed_steps {
+            let values = json!({"status": Progress::Done, "notes": step.note});
+            phases::update_step(editor, &step.phase_id, &step.step_id, &values, None)?;
+        }
+        for action in outline.iter().flatten() {
+            shape::apply(editor, action)?;
+        }
+        if given.session.is_some() || given.close_session {
+            records::set_session(editor, given.session.as_ref(), given.close_session)?;
+        }
+        Ok(Saved {
+            updated_files: updated_files.clone(),
+            message: format!("Saved {}.", saved.join(", ")),
+            entry_id,
+            note_id,
+            completed_steps: given.completed_steps.clone(),
+            session_updated: given.session.is_some(),
+            session_closed: given.close_session,
+            shape_updated: outline.is_some(),
+        })
+    })
 }
 
-fn milestone(given: Arguments) -> Arguments {
-    let text = [given.text("summary"), given.text("detail")].into_iter().flatten().collect::<Vec<_>>().join("\n\n");
-    given.with("kind", "milestone").with("scope", "session").with("text", text)
+fn outline_actions(outline: &Outline) -> Result<Vec<ShapeAction>> {
+    let actions = [
+        outline.summary.clone().map(|summary| ShapeAction::SetSummary { summary }),
+        outline.project_type.clone().map(|project_type| ShapeAction::SetProjectType { project_type }),
+        outline.confidence.map(|confidence| ShapeAction::SetConfidence { confidence }),
+    ];
+    if actions.iter().all(Option::is_none) {
+        return Err(Problem::new("`shape` needs at least one of summary, projectType, confidence"));
+    }
+    Ok(actions.into_iter().flatten().collect())
+}
+
+fn add_note(editor: &mut Editor<'_, '_>, note: Option<Value>) -> Result<Option<String>> {
+    let Some(mut note) = note else { return Ok(None) };
+    note["source"] = "checkpoint".into();
+    Ok(editor.add(NOTE, note)?.entity_id)
+}
+
+fn milestone(Milestone { summary, detail, related_files }: &Milestone) -> Value {
+    let text = [Some(&**summary), detail.as_deref()].into_iter().flatten().collect::<Vec<_>>().join("\n\n");
+    json!({"kind": NoteKind::Milestone, "scope": NoteScope::Session, "text": text, "relatedFiles": related_files})
 }

@@ -1,17 +1,22 @@
 //! Changing records in a draft, field by field, so that keys Forge does not know stay as they are.
 
-use forge_base::json::{self, Object, Raw};
-use forge_base::schema::{Arguments, Field, Shape};
-use forge_base::time;
-use forge_store::{Document, Draft, ROOT};
+use forge_base::budget::line;
+use forge_base::json::{Object, Raw};
+use forge_base::{Problem, time};
+use forge_store::{Document, Draft, ROOT, Store, Written};
+use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::shelf::checkout::Checkout;
-use crate::shelf::error::{Error, Result};
-use crate::shelf::kinds::{self, Kind, NOTE};
-use crate::shelf::legacy;
+use crate::shelf::fields::{fill_record, new_record, set_fields};
+use crate::shelf::kinds::{self, Kind, NOTE, PLAN_LISTS};
 use crate::shelf::read::{Record, short_id};
+use crate::shelf::{PHASES, Result, SHAPE, domain, legacy};
 
+/// How many known ids a hint lists.
+const LISTED: usize = 12;
+/// Keeps an error on one short line, whatever it quotes.
+pub(crate) const QUOTED_BYTES: usize = 100;
 /// Fields that Forge fills in, and that so play no part in whether two records say the same.
 const STAMPS: [&str; 7] = ["id", "source", "createdAt", "updatedAt", "lastReassessedAt", "resolvedAt", "lastUpdated"];
 
@@ -22,17 +27,42 @@ pub(crate) struct Editor<'a, 'b> {
     pub(crate) now: String,
 }
 
-/// The id of a record that was added, or of an identical one that was there.
-pub(crate) struct Added {
-    pub(crate) id: String,
-    pub(crate) is_new: bool,
+/// What an action did.
+#[derive(Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Change {
+    pub updated_file: &'static str,
+    pub message: String,
+    pub entity_id: Option<String>,
+    pub phase_id: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub step_ids: Vec<String>,
 }
 
-impl<'a, 'b> Editor<'a, 'b> {
-    pub(crate) fn new(draft: &'a mut Draft<'b>, checkout: Option<&'a Checkout>) -> Self {
-        Self { now: time::format(draft.time()), draft, checkout }
+impl Change {
+    pub(crate) fn new(file: &'static str, message: impl Into<String>) -> Self {
+        Self { updated_file: domain(file), message: message.into(), ..Self::default() }
     }
 
+    /// `verb` is in the past tense.
+    pub(crate) fn of(verb: &str, kind: &Kind, id: &str) -> Self {
+        Self { entity_id: Some(id.to_owned()), ..Self::new(kind.file, format!("{verb} the {}.", kind.noun())) }
+    }
+}
+
+/// Makes one write, which the journal calls `action`.
+pub(crate) fn write<T>(
+    store: &Store,
+    action: &str,
+    mut change: impl FnMut(&mut Editor<'_, '_>) -> Result<T>,
+) -> Result<Written<T>> {
+    let checkout = Checkout::of(store);
+    store.write(forge_store::Kind::Write, action, |draft| {
+        change(&mut Editor { now: time::format(draft.time()), draft, checkout: checkout.as_ref() })
+    })
+}
+
+impl Editor<'_, '_> {
     pub(crate) fn document(&self, file: &str) -> &Document {
         self.draft.document(file)
     }
@@ -50,12 +80,12 @@ impl<'a, 'b> Editor<'a, 'b> {
         match document.get(ROOT, list) {
             None | Some("[]") => {}
             // One value in the place of a list reads as a list of one.
-            Some(single) if single.starts_with('"') && crate::shelf::PLAN_LISTS.contains(&list) => {
+            Some(single) if single.starts_with('"') && PLAN_LISTS.contains(&list) => {
                 let single = single.into();
                 document.set(ROOT, list, "[]".into());
                 document.push(list, single);
             }
-            Some(_) => return Err(Error::WrongType { file, key: list.to_owned(), expected: "a list" }),
+            Some(_) => return Err(wrong_type(file, list, "a list")),
         }
         Ok(document)
     }
@@ -66,29 +96,33 @@ impl<'a, 'b> Editor<'a, 'b> {
         Ok(())
     }
 
-    /// Appends a record made of `given`, unless an identical one is there.
-    pub(crate) fn add(&mut self, kind: &'static Kind, given: &Arguments) -> Result<Added> {
-        let now = self.now.clone();
+    /// Appends a record made of `values`, unless an identical one is there.
+    pub(crate) fn add(&mut self, kind: &'static Kind, mut values: Value) -> Result<Change> {
+        let given_id = values["id"].as_str().map(str::to_owned);
+        let id = given_id.clone().unwrap_or_else(|| format!("{}_{}", kind.id_prefix, uuid::Uuid::new_v4()));
+        values["id"] = id.as_str().into();
+        for stamp in ["createdAt", "lastUpdated", "lastReassessedAt"] {
+            values[stamp] = self.now.as_str().into();
+        }
+        let raw = new_record(kind.fields, &values).to_raw();
         let document = self.file_with_list(kind.file, kind.list)?;
-        let id = given.text("id").map_or_else(|| format!("{}_{}", kind.id_prefix, uuid::Uuid::new_v4()), str::to_owned);
-        let given_id = given.has("id");
-        let record =
-            new_record(kind.fields, &given.clone().with("id", &*id).with("createdAt", &*now).with("lastUpdated", now));
-        let raw = record.to_raw();
-        if let Some(id) = find_identical(document, kind, &raw).filter(|_| !given_id) {
-            return Ok(Added { id, is_new: false });
+        if given_id.is_none()
+            && let Some(id) = find_identical(document, kind, &raw)
+        {
+            let message = format!("An identical {} is already stored.", kind.noun());
+            return Ok(Change { entity_id: Some(id), ..Change::new(kind.file, message) });
         }
         document.push(kind.list, raw);
-        Ok(Added { id, is_new: true })
+        Ok(Change::of("Added", kind, &id))
     }
 
-    /// The one id that `short` abbreviates, as the brief shows it. Any other look-up is exact.
-    pub(crate) fn expand_short_id(&self, short: &str) -> Option<String> {
-        let kinds = kinds::ALL.into_iter().filter(|kind| short.starts_with(kind.id_prefix));
+    /// The one id that `id` abbreviates, as the brief shows it, or else `id` itself. Any other look-up is exact.
+    pub(crate) fn whole_id(&self, id: &str) -> String {
+        let kinds = kinds::ALL.into_iter().filter(|kind| id.starts_with(kind.id_prefix));
         let ids = kinds.flat_map(|kind| self.document(kind.file).list(kind.list)).map(|(id, _)| id);
-        match ids.filter(|id| short_id(id) == short).collect::<Vec<_>>().as_slice() {
-            [id] => Some((*id).to_owned()),
-            _ => None,
+        match ids.filter(|whole| short_id(whole) == id).collect::<Vec<_>>().as_slice() {
+            [whole] => (*whole).to_owned(),
+            _ => id.to_owned(),
         }
     }
 
@@ -114,25 +148,28 @@ impl<'a, 'b> Editor<'a, 'b> {
     }
 
     /// Replaces the given fields of a record, leaves the others alone, and stamps it.
-    pub(crate) fn update(&mut self, kind: &'static Kind, id: &str, given: &Arguments) -> Result<()> {
-        let given = given.clone().without("id").with("updatedAt", &*self.now);
+    pub(crate) fn update(&mut self, kind: &'static Kind, id: &str, mut values: Value) -> Result<Change> {
+        values["id"] = Value::Null;
+        for stamp in ["updatedAt", "lastUpdated", "lastReassessedAt"] {
+            values[stamp] = self.now.as_str().into();
+        }
         self.edit(kind, id, |record| {
-            set_fields(record, kind.fields, &given);
-            Ok(())
+            set_fields(record, kind.fields, &values);
+            Ok(Change::of("Updated", kind, id))
         })
     }
 
-    pub(crate) fn remove(&mut self, kind: &'static Kind, id: &str) -> Result<()> {
+    pub(crate) fn remove(&mut self, kind: &'static Kind, id: &str) -> Result<Change> {
         self.adopt_legacy(kind, id)?;
-        let removed = self.file(kind.file)?.remove(kind.list, id);
-        removed.map(drop).ok_or_else(|| self.unknown(kind, id))
+        self.file(kind.file)?.remove(kind.list, id).ok_or_else(|| self.unknown(kind, id))?;
+        Ok(Change::of("Removed", kind, id))
     }
 
-    fn unknown(&self, kind: &'static Kind, id: &str) -> Error {
+    fn unknown(&self, kind: &'static Kind, id: &str) -> Problem {
         // Ids that people chose are few and worth listing; generated ones are for search.
-        let listed = kind.file == crate::shelf::PHASES || kind.file == crate::shelf::SHAPE;
-        let known = self.document(kind.file).list(kind.list).filter(|_| listed).map(|(id, _)| id.to_owned()).collect();
-        Error::Unknown { owner: "the project".to_owned(), noun: kind.name, id: id.to_owned(), known }
+        let listed = [PHASES, SHAPE].contains(&kind.file);
+        let known = self.document(kind.file).list(kind.list).filter(|_| listed).map(|(id, _)| id.to_owned());
+        unknown("the project", kind.name, id, &known.collect::<Vec<_>>())
     }
 
     fn legacy_list(&self, id: &str) -> Option<(&'static str, &'static str)> {
@@ -166,50 +203,19 @@ fn set_top_level(document: &mut Document, file: &str, key: &str, value: Raw) {
     document.set_at(ROOT, key, index.unwrap_or(usize::MAX), value);
 }
 
-/// Sets one field, at its place in the order of `fields`.
-pub(crate) fn set_field(record: &mut Object, fields: &[Field], name: &str, value: Raw) {
-    record.set(name, value, fields.iter().map(|field| field.name).skip_while(|field| *field != name));
+pub(crate) fn unknown(owner: &str, noun: &str, id: &str, known: &[String]) -> Problem {
+    let listed: Vec<String> = known.iter().take(LISTED).map(|id| format!("`{}`", line(id, QUOTED_BYTES))).collect();
+    let hint = match (known, noun) {
+        ([], "phase" | "step") => format!("forge_update's add_{noun} makes one"),
+        ([], _) => "forge_recall finds a record and its id".to_owned(),
+        _ => format!("it has {}{}", listed.join(", "), if known.len() > LISTED { " and more" } else { "" }),
+    };
+    Problem::new(format!("{owner} has no {noun} `{}`", line(id, QUOTED_BYTES))).with_hint(hint)
 }
 
-/// Sets each of `fields` that is given.
-pub(crate) fn set_fields(record: &mut Object, fields: &[Field], given: &Arguments) {
-    for field in fields {
-        if let Some(value) = given.get(field.name) {
-            set_field(record, fields, field.name, json::raw(value));
-        }
-    }
-}
-
-/// A record of the given fields and the defaults of the rest.
-pub(crate) fn new_record(fields: &[Field], given: &Arguments) -> Object {
-    let mut record = Object::default();
-    set_fields(&mut record, fields, given);
-    fill_record(&mut record, fields);
-    record
-}
-
-/// Writes out the defaults that a record lacks, and drops the nulls that forge-mcp would refuse.
-fn fill_record(record: &mut Object, fields: &[Field]) {
-    for field in fields {
-        let filled = match (record.raw(field.name), field.shape) {
-            (None | Some("null"), Shape::List { .. }) => Some("[]".into()),
-            (None | Some("null"), _) => field.default.map(json::raw),
-            (Some(raw), Shape::List { item: Shape::Object(fields), .. }) => {
-                let fill = |raw: Raw| {
-                    let Some(mut nested) = Object::parse(&raw) else { return raw };
-                    fill_record(&mut nested, fields);
-                    nested.to_raw()
-                };
-                let Some(items) = json::items(raw) else { continue };
-                Some(json::array(&items.into_iter().map(fill).collect::<Vec<_>>()))
-            }
-            (Some(_), _) => continue,
-        };
-        match filled {
-            Some(value) => set_field(record, fields, field.name, value),
-            None => drop(record.remove(field.name)),
-        }
-    }
+pub(crate) fn wrong_type(file: &str, key: &str, expected: &str) -> Problem {
+    Problem::new(format!("`{key}` in `.forge/{file}` is not {expected}"))
+        .with_hint("mend the file; Forge will not write over that value")
 }
 
 fn find_identical(document: &Document, kind: &'static Kind, raw: &str) -> Option<String> {

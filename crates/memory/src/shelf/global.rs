@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use forge_base::files::read_file;
-use forge_base::schema::{Field, Stored};
-use forge_base::{Problem, json, text};
+use forge_base::{Problem, text};
 use forge_store::{Error, Format, Home, JsonFile};
 
-use crate::shelf::kinds::texts;
+use crate::shelf::fields::{Field, texts};
+use crate::shelf::stored::Stored;
 
 const FILE: JsonFile = JsonFile { name: "global.json", version_key: "version", version: 1 };
 const FIELDS: &[Field] = &[texts("constraints"), texts("preferences")];
@@ -31,14 +31,10 @@ impl Global {
             .and_then(|bytes| Format::Json(&FILE).parse(FILE.name, &text::decode_lossy(&bytes.unwrap_or_default())))
         {
             Ok(document) => {
-                let entries = FIELDS
-                    .iter()
-                    .filter_map(|field| Some((field.name.to_owned(), json::parse(&document.field(field.name)?)?)));
                 let mut faults = Vec::new();
-                if let Ok(stored) = Stored::from_entries(FIELDS, entries, &mut faults) {
-                    global.constraints = stored.texts("constraints").map(str::to_owned).collect();
-                    global.preferences = stored.texts("preferences").map(str::to_owned).collect();
-                }
+                let stored = Stored::top_level(FIELDS, &document, &mut faults);
+                global.constraints = stored.texts("constraints").map(str::to_owned).collect();
+                global.preferences = stored.texts("preferences").map(str::to_owned).collect();
                 global
                     .warnings
                     .extend(faults.iter().map(|fault| Problem::new(format!("in `{}`, {fault}", path.display()))));

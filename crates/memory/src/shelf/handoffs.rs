@@ -2,16 +2,16 @@
 //!
 //! The file wins: it stands in for the memo that it came from, and a handoff that no memo knows is every branch's.
 
-use forge_base::schema::Stored;
 use forge_base::{json, time};
 use forge_store::{Document, Draft, Memo, MemoBody, Memos, NewMemo, Project, ROOT, Result};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::shelf::Shelf;
 use crate::shelf::checkout::Checkout;
 use crate::shelf::kinds::SESSION_FIELDS;
+use crate::shelf::read::Shelf;
+use crate::shelf::stored::Stored;
 
 /// How far back other branches are looked for. This branch's own handoff is found however old it is.
 const MEMOS_READ: usize = 500;
@@ -187,7 +187,8 @@ impl<'a> Handoffs<'a> {
 
     /// Journals this branch's new handoff, and before it whatever only the file held of another's.
     pub(crate) fn save(self, draft: &mut Draft<'_>, session: Session) {
-        let (branch, worktree) = (self.checkout.branch().to_owned(), self.checkout.worktree().to_owned());
+        let branch = self.checkout.branch().to_owned();
+        let worktree = self.checkout.worktree().to_owned();
         let may_be_anothers = self.saved_here().is_none() && !self.checkout.is_tracked;
         let new = Handoff { branch, session, worktree, reset: self.reset };
         let unclaimed = self.unclaimed.filter(|_| may_be_anothers);
@@ -198,7 +199,7 @@ impl<'a> Handoffs<'a> {
 }
 
 /// Before two worktrees' files are joined: gives each handoff to its checkout's branch, and both files the later one.
-pub(crate) fn file_by_branch(
+pub(crate) fn assign_to_branches(
     draft: &mut Draft<'_>,
     main: &mut Document,
     held: &mut Document,

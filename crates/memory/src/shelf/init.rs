@@ -3,10 +3,9 @@
 use forge_base::Problem;
 use forge_store::{Config, Document, Kind, Share, Store};
 
-use crate::shelf::FILES;
 use crate::shelf::editor::fill_defaults;
-use crate::shelf::error::{Error, Result};
 use crate::shelf::handoffs::Reset;
+use crate::shelf::{FILES, Result};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Init<'a> {
@@ -30,13 +29,15 @@ pub struct Initialised {
 
 pub fn init(store: &Store, init: Init<'_>) -> Result<Initialised> {
     let names = || FILES.iter().map(|file| file.name);
-    let existing =
-        |store: &Store, has: &dyn Fn(&str) -> bool| match names().filter(|name| has(name)).collect::<Vec<_>>() {
-            files if init.must_be_new && !init.force && !files.is_empty() => {
-                Err(Error::Exists { directory: store.project().forge_directory().display().to_string(), files })
-            }
-            files => Ok(files),
-        };
+    let existing = |store: &Store, has: &dyn Fn(&str) -> bool| {
+        let files: Vec<&str> = names().filter(|name| has(name)).collect();
+        if init.must_be_new && !init.force && !files.is_empty() {
+            let directory = store.project().forge_directory();
+            let problem = Problem::new(format!("{} already in `{}`", files.join(", "), directory.display()));
+            return Err(problem.with_hint("use the project as it is, or pass `force` to reset all four files"));
+        }
+        Ok(files)
+    };
     existing(store, &|name| store.project().file(name).exists())?;
     // This comes first, since it decides where the files go.
     let store = &store.sharing(init.share)?;

@@ -1,8 +1,9 @@
 //! The kinds of record on the shelf, with their fields in stored order.
 
-use forge_base::schema::Shape::{self, AnyText, NewId, Text, Time};
-use forge_base::schema::{Field, MAX_ITEMS};
+use strum::VariantNames;
 
+use crate::shelf::fields::Type::{self, AnyText, Text, Time};
+use crate::shelf::fields::{Field, choice, optional, required, texts};
 use crate::shelf::{MEMORY, PHASES, PLAN, SHAPE};
 
 #[derive(Debug)]
@@ -12,12 +13,24 @@ pub struct Kind {
     pub file: &'static str,
     pub list: &'static str,
     pub id_prefix: &'static str,
-    pub fields: &'static [Field],
+    pub(crate) fields: &'static [Field],
     /// The field that names a record, and the fields that say more.
     pub title: &'static str,
     pub details: &'static [&'static str],
     /// A status or state in which a record is history.
     pub closed: &'static [&'static str],
+}
+
+impl Kind {
+    /// What a sentence calls it.
+    pub(crate) fn noun(&self) -> &'static str {
+        match self.name {
+            "abandoned" => "abandoned attempt",
+            "architecture" => "architecture decision",
+            "conclusion" => "superseded conclusion",
+            name => name,
+        }
+    }
 }
 
 impl PartialEq for Kind {
@@ -27,28 +40,26 @@ impl PartialEq for Kind {
 }
 
 pub const MAX_RELATED_FILES: usize = 10;
+pub const MAX_KEYWORDS: usize = 8;
 
-pub(crate) const LEVEL: Shape = Shape::choice(&["low", "medium", "high"]);
-pub(crate) const PROGRESS: Shape = Shape::choice(&["todo", "in_progress", "done"]);
-pub(crate) const NOTE_STATUS: Shape = Shape::choice(&["active", "retired"]);
-pub(crate) const ISSUE_STATUS: Shape = Shape::choice(&["open", "narrowed", "transformed", "resolved", "dormant"]);
-pub(crate) const READING_STATUS: Shape = Shape::choice(&["tentative", "working", "leading", "superseded"]);
-pub(crate) const READING_CONFIDENCE: Shape = Shape::choice(&["low", "medium", "medium_high", "high"]);
+forge_base::choices! {
+    pub enum Domain { Memory, Plan, Phases }
+    pub enum Level { Low, Medium, High }
+    pub enum Progress { Todo, InProgress, Done }
+    pub enum IssueStatus { Open, Narrowed, Transformed, Resolved, Dormant }
+    pub enum InterpretationStatus { Tentative, Working, Leading, Superseded }
+    pub enum InterpretationConfidence { Low, Medium, MediumHigh, High }
+    pub enum ShapeState { Active, Draft, Deprecated }
+    pub enum NoteScope { Project, Feature, Session }
+    pub enum NoteStatus { Active, Retired }
+    #[schemars(extend("aliases" = NOTE_KIND_ALIASES))]
+    pub enum NoteKind {
+        Fact, Milestone, Concern, Ambiguity, Interpretation, SupersededRead, Reference, Snippet, RevisionFocus,
+        Preference, Dislike, WorkStyle,
+    }
+}
 
-pub const NOTE_KINDS: &[&str] = &[
-    "fact",
-    "milestone",
-    "concern",
-    "ambiguity",
-    "interpretation",
-    "superseded_read",
-    "reference",
-    "snippet",
-    "revision_focus",
-    "preference",
-    "dislike",
-    "work_style",
-];
+pub const NOTE_KINDS: &[&str] = NoteKind::VARIANTS;
 #[rustfmt::skip]
 const NOTE_KIND_ALIASES: &[(&str, &str)] = &[
     ("status", "fact"), ("state", "fact"), ("update", "fact"), ("finding", "fact"), ("observation", "fact"),
@@ -63,35 +74,17 @@ const NOTE_KIND_ALIASES: &[(&str, &str)] = &[
     ("preferred", "preference"), ("avoid", "dislike"), ("workstyle", "work_style"),
 ];
 
-pub(crate) const TITLE: Field = Field::required("title", Text);
-pub(crate) const DETAIL: Field = Field::required("detail", Text);
-pub(crate) const FILES: Field = Field::optional("relatedFiles", Shape::list(&Text, MAX_RELATED_FILES));
-pub(crate) const NOTE_KIND: Field =
-    Field::required("kind", Shape::Choice { words: NOTE_KINDS, aliases: NOTE_KIND_ALIASES });
-pub(crate) const KEYWORDS: Field = Field::optional("keywords", Shape::list(&Text, 8));
-pub(crate) const SCOPE: Field =
-    Field::optional("scope", Shape::choice(&["project", "feature", "session"])).or("project");
-pub(crate) const CONFIDENCE: Field = Field::optional("confidence", LEVEL).or("medium");
-const ID: Field = Field::required("id", NewId);
-const CREATED: Field = Field::optional("createdAt", Time);
-const UPDATED: Field = Field::optional("updatedAt", Time);
-const STATE: Field = Field::optional("state", Shape::choice(&["active", "draft", "deprecated"])).or("active");
-const LAST_UPDATED: Field = Field::optional("lastUpdated", Time);
-
-pub(crate) const fn texts(name: &'static str) -> Field {
-    Field::optional(name, Shape::TEXTS)
-}
-
-/// A note as a caller gives it.
-pub(crate) const NOTE_INPUT: Shape = Shape::Object(&[
-    NOTE_KIND,
-    Field::required("text", Text),
-    KEYWORDS,
-    SCOPE,
-    CONFIDENCE,
-    FILES,
-    Field::optional("status", NOTE_STATUS),
-]);
+const ID: Field = required("id", Text);
+const TITLE: Field = required("title", Text);
+const NAME: Field = required("name", Text);
+const DETAIL: Field = required("detail", Text);
+const FILES: Field = optional("relatedFiles", Type::Texts(Some(MAX_RELATED_FILES)));
+const CONFIDENCE: Field = choice("confidence", Level::VARIANTS, "medium");
+const PROGRESS: Field = choice("status", Progress::VARIANTS, "todo");
+const STATE: Field = choice("state", ShapeState::VARIANTS, "active");
+const CREATED: Field = optional("createdAt", Time);
+const UPDATED: Field = optional("updatedAt", Time);
+const LAST_UPDATED: Field = optional("lastUpdated", Time);
 
 pub const NOTE: &Kind = &Kind {
     name: "note",
@@ -100,16 +93,16 @@ pub const NOTE: &Kind = &Kind {
     id_prefix: "note",
     fields: &[
         ID,
-        NOTE_KIND,
-        Field::required("text", Text),
-        KEYWORDS,
-        SCOPE,
+        required("kind", Type::Choice(NOTE_KINDS, NOTE_KIND_ALIASES)),
+        required("text", Text),
+        optional("keywords", Type::Texts(Some(MAX_KEYWORDS))),
+        choice("scope", NoteScope::VARIANTS, "project"),
         CONFIDENCE,
-        Field::optional("source", Shape::choice(&["checkpoint", "update", "migration"])).or("update"),
+        choice("source", &["checkpoint", "update", "migration"], "update"),
         CREATED,
         UPDATED,
         FILES,
-        Field::optional("status", NOTE_STATUS).or("active"),
+        choice("status", NoteStatus::VARIANTS, "active"),
     ],
     title: "text",
     details: &[],
@@ -144,8 +137,8 @@ pub const INTERPRETATION: &Kind = &Kind {
     fields: &[
         ID,
         TITLE,
-        Field::optional("status", READING_STATUS).or("working"),
-        Field::optional("confidence", READING_CONFIDENCE).or("medium"),
+        choice("status", InterpretationStatus::VARIANTS, "working"),
+        choice("confidence", InterpretationConfidence::VARIANTS, "medium"),
         DETAIL,
         texts("basis"),
         texts("supersedes"),
@@ -166,10 +159,10 @@ pub const CONCLUSION: &Kind = &Kind {
     fields: &[
         ID,
         TITLE,
-        Field::required("oldStatus", Text),
-        Field::optional("newStatus", Shape::choice(&["superseded"])).or("superseded"),
-        Field::required("reason", Text),
-        Field::optional("replacement", Text),
+        required("oldStatus", Text),
+        choice("newStatus", &["superseded"], "superseded"),
+        required("reason", Text),
+        optional("replacement", Text),
         CREATED,
         UPDATED,
         FILES,
@@ -187,16 +180,16 @@ pub const ISSUE: &Kind = &Kind {
     fields: &[
         ID,
         TITLE,
-        Field::optional("status", ISSUE_STATUS).or("open"),
-        Field::optional("detail", AnyText),
-        Field::optional("resolution", AnyText),
-        Field::optional("resolutionNote", AnyText),
+        choice("status", IssueStatus::VARIANTS, "open"),
+        optional("detail", AnyText),
+        optional("resolution", AnyText),
+        optional("resolutionNote", AnyText),
         texts("transformedInto"),
         CREATED,
-        Field::optional("resolvedAt", Time),
+        optional("resolvedAt", Time),
         UPDATED,
-        Field::optional("lastReassessedAt", Time),
-        Field::optional("nextCheck", Time),
+        optional("lastReassessedAt", Time),
+        optional("nextCheck", Time),
         FILES,
     ],
     title: "title",
@@ -204,50 +197,40 @@ pub const ISSUE: &Kind = &Kind {
     closed: &["resolved", "transformed"],
 };
 
-pub(crate) const STEP_FIELDS: &[Field] =
-    &[ID, TITLE, Field::optional("status", PROGRESS).or("todo"), Field::optional("notes", AnyText), FILES];
+pub(crate) const STEP_FIELDS: &[Field] = &[ID, TITLE, PROGRESS, optional("notes", AnyText), FILES];
 
 pub const PHASE: &Kind = &Kind {
     name: "phase",
     file: PHASES,
     list: "phases",
     id_prefix: "phase",
-    fields: &[
-        ID,
-        TITLE,
-        Field::optional("status", PROGRESS).or("todo"),
-        FILES,
-        Field::optional("steps", Shape::list(&Shape::Object(STEP_FIELDS), MAX_ITEMS)),
-    ],
+    fields: &[ID, TITLE, PROGRESS, FILES, optional("steps", Type::Objects(STEP_FIELDS))],
     title: "title",
     details: &[],
     closed: &["done"],
 };
 
-/// A kind of shape entry, and the same fields as a caller gives them: without `lastUpdated`, and `id` optional.
+/// A kind of shape entry, with its own fields between those that all have.
 macro_rules! shape_kind {
-    ($kind:ident, $input:ident, $name:literal, $list:literal, details: $details:expr, $($field:expr),+ $(,)?) => {
+    ($kind:ident, $name:literal, $list:literal, details: $details:expr, $($field:expr),+ $(,)?) => {
         pub const $kind: &Kind = &Kind {
             name: $name,
             file: SHAPE,
             list: $list,
             id_prefix: $name,
-            fields: &[ID, Field::required("name", Text), $($field,)+ FILES, STATE, CONFIDENCE, LAST_UPDATED],
+            fields: &[ID, NAME, $($field,)+ FILES, STATE, CONFIDENCE, LAST_UPDATED],
             title: "name",
             details: $details,
             closed: &["deprecated"],
         };
-        pub(crate) const $input: Shape = Shape::Object(
-            &[Field::optional("id", NewId), Field::required("name", Text), $($field,)+ FILES, STATE, CONFIDENCE],
-        );
     };
 }
 
 shape_kind!(
-    SURFACE, SURFACE_INPUT, "surface", "surfaces",
+    SURFACE, "surface", "surfaces",
     details: &["purpose", "primaryUserGoal", "entryConditions", "keyRegions", "flowNotes"],
-    Field::required("purpose", Text),
-    Field::optional("primaryUserGoal", Text),
+    required("purpose", Text),
+    optional("primaryUserGoal", Text),
     texts("entryConditions"),
     texts("keyRegions"),
     texts("connectedCapabilities"),
@@ -256,10 +239,10 @@ shape_kind!(
 );
 
 shape_kind!(
-    CAPABILITY, CAPABILITY_INPUT, "capability", "capabilities",
+    CAPABILITY, "capability", "capabilities",
     details: &["purpose", "solves", "inputs", "outputs"],
-    Field::required("purpose", Text),
-    Field::required("solves", Text),
+    required("purpose", Text),
+    required("solves", Text),
     texts("surfacedIn"),
     texts("supportedBy"),
     texts("dependsOn"),
@@ -268,10 +251,10 @@ shape_kind!(
 );
 
 shape_kind!(
-    PART, PART_INPUT, "part", "parts",
+    PART, "part", "parts",
     details: &["role", "boundary"],
-    Field::required("role", Text),
-    Field::optional("boundary", Text),
+    required("role", Text),
+    optional("boundary", Text),
     texts("supports"),
     texts("dependsOn"),
     texts("exposesTo"),
@@ -295,19 +278,23 @@ pub const ALL: [&Kind; 12] = [
 ];
 
 pub(crate) const SESSION_FIELDS: &[Field] = &[
-    Field::optional("summary", AnyText),
-    Field::optional("nextStep", AnyText),
+    optional("summary", AnyText),
+    optional("nextStep", AnyText),
     UPDATED,
-    Field::optional("previousUpdatedAt", Time),
-    Field::optional("closedAt", Time),
+    optional("previousUpdatedAt", Time),
+    optional("closedAt", Time),
 ];
+
+pub const PLAN_LISTS: [&str; 4] = ["stack", "designStyle", "coreFeatures", "plannedFeatures"];
+pub(crate) const PLAN_FIELDS: &[Field] =
+    &[texts("stack"), texts("designStyle"), texts("coreFeatures"), texts("plannedFeatures")];
 
 /// The fields of `shape.json` that describe the project as a whole.
 pub(crate) const OUTLINE_FIELDS: &[Field] = &[
-    Field::optional("project_type", Text).or("unknown"),
-    Field::optional("summary", AnyText).or(""),
-    Field::optional("updated_at", Time),
-    Field::optional("confidence", LEVEL).or("low"),
+    Field { default: Some("unknown"), ..optional("project_type", Text) },
+    Field { default: Some(""), ..optional("summary", AnyText) },
+    optional("updated_at", Time),
+    choice("confidence", Level::VARIANTS, "low"),
 ];
 
 /// A file's top-level keys in stored order, each with the JSON that a new file has for it.

@@ -3,7 +3,7 @@
 
 use forge_base::json::{self, Object, Raw};
 
-use crate::shelf::editor::set_field;
+use crate::shelf::fields::set_field;
 use crate::shelf::kinds::NOTE;
 use crate::shelf::{MEMORY, PHASES, PLAN, SHAPE};
 

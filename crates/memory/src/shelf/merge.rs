@@ -1,16 +1,19 @@
 //! Merging two versions of a shelf file, and keeping each losing edit as a note.
 
 use forge_base::json::{self, Object, Raw};
-use forge_base::schema::{Arguments, Field, Shape};
 use forge_base::time;
 use forge_store::merge::{self, LostEdit, Merged, Rules};
 use forge_store::{Document, Draft, Project};
 use jiff::Timestamp;
+use serde_json::{Value, json};
 
-use crate::shelf::editor::{fill_defaults, new_record};
+use crate::shelf::MEMORY;
+use crate::shelf::editor::fill_defaults;
+use crate::shelf::fields::{Field, Type, new_record};
+use crate::shelf::handoffs::assign_to_branches;
 use crate::shelf::kinds::{self, NOTE, PHASE};
 use crate::shelf::legacy::MERGE_NOTES;
-use crate::shelf::namesakes::part_namesakes;
+use crate::shelf::namesakes::separate_namesakes;
 use crate::shelf::phases::follow_steps;
 
 pub const MERGE_RULES: &Rules = &Rules {
@@ -21,7 +24,7 @@ pub const MERGE_RULES: &Rules = &Rules {
 
 /// Merges the shelf file named `file`. `now` dates the notes of lost edits.
 pub fn merge(file: &str, base: &Document, ours: &Document, theirs: &Document, now: Timestamp) -> Merged {
-    let parted = (file == PHASE.file).then(|| part_namesakes(base, ours, theirs));
+    let parted = (file == PHASE.file).then(|| separate_namesakes(base, ours, theirs));
     let (ours, theirs) = parted.as_ref().map_or((ours, theirs), |(ours, theirs)| (ours, theirs));
     let Merged { mut document, mut lost } = merge::documents(base, ours, theirs, MERGE_RULES);
     for kind in kinds::ALL.into_iter().filter(|kind| kind.file == file) {
@@ -33,8 +36,7 @@ pub fn merge(file: &str, base: &Document, ours: &Document, theirs: &Document, no
             .collect();
         for (id, mut record) in mixed {
             cut_to_limits(&mut record, kind.fields, &[kind.list.to_owned(), id.clone()], &mut lost);
-            let steps =
-                |side: &Document| side.get(kind.list, &id).and_then(Object::parse)?.get::<serde_json::Value>("steps");
+            let steps = |side: &Document| side.get(kind.list, &id).and_then(Object::parse)?.get::<Value>("steps");
             // Each side may have finished some of the steps, and only the two together all of them.
             if kind == PHASE && steps(base) != steps(ours) && steps(base) != steps(theirs) {
                 follow_steps(&mut record);
@@ -55,9 +57,10 @@ pub fn merge(file: &str, base: &Document, ours: &Document, theirs: &Document, no
 
 /// Merges in the copy that the worktree `holder` kept by itself. The two have only their defaults in common.
 pub fn join(draft: &mut Draft<'_>, file: &str, theirs: &Document, holder: &Project) -> forge_store::Result<()> {
-    let (mut ours, mut theirs) = (draft.document(file).clone(), theirs.clone());
-    if file == crate::shelf::MEMORY {
-        crate::shelf::handoffs::file_by_branch(draft, &mut ours, &mut theirs, holder)?;
+    let mut ours = draft.document(file).clone();
+    let mut theirs = theirs.clone();
+    if file == MEMORY {
+        assign_to_branches(draft, &mut ours, &mut theirs, holder)?;
     }
     let mut base = Document::default();
     fill_defaults(&mut base, file);
@@ -68,18 +71,19 @@ pub fn join(draft: &mut Draft<'_>, file: &str, theirs: &Document, holder: &Proje
 
 /// Two lists within their limit can join into one beyond it, which forge-mcp would refuse to read.
 fn cut_to_limits(record: &mut Object, fields: &[Field], place: &[String], lost: &mut Vec<LostEdit>) {
-    for field in fields {
-        let Shape::List { item, max, .. } = field.shape else { continue };
+    for field in fields.iter().filter(|field| field.value.is_list()) {
         let Some(mut items) = record.raw(field.name).and_then(json::items) else { continue };
         let place = [place, &[field.name.to_owned()]].concat();
-        if let Shape::Object(fields) = item {
+        if let Type::Objects(fields) = field.value {
             for raw in &mut items {
                 let Some(mut nested) = Object::parse(raw) else { continue };
                 let place = [&place[..], &[nested.get("id").unwrap_or_default()]].concat();
                 cut_to_limits(&mut nested, fields, &place, lost);
                 *raw = nested.to_raw();
             }
-        } else if items.len() > max && max < forge_base::schema::MAX_ITEMS {
+        } else if let Type::Texts(Some(max)) = field.value
+            && items.len() > max
+        {
             let rest = items.split_off(max);
             lost.push(LostEdit { place, kept: json::array(&items), lost: json::array(&rest) });
         }
@@ -98,7 +102,7 @@ fn note(file: &str, edit: &LostEdit, now: Timestamp) -> (String, Raw) {
     );
     let hash = *blake3::hash(text.as_bytes()).as_bytes().first_chunk().expect("32 bytes");
     let id = format!("note_{}", uuid::Builder::from_random_bytes(hash).into_uuid());
-    let given = Arguments::default().with("id", &*id).with("kind", "concern").with("text", text);
-    let given = given.with("keywords", vec!["merge"]).with("createdAt", time::format(now));
+    let given =
+        json!({"id": id, "kind": "concern", "text": text, "keywords": ["merge"], "createdAt": time::format(now)});
     (id, new_record(NOTE.fields, &given).to_raw())
 }

@@ -1,10 +1,11 @@
 //! The continuity shelf: notes, plan, phases, shape and the handoff, in forge-mcp's four JSON files.
 
+pub mod actions;
 mod checkout;
 mod checkpoint;
 mod conflicts;
 mod editor;
-mod error;
+mod fields;
 mod global;
 mod handoffs;
 mod init;
@@ -17,24 +18,25 @@ mod plan;
 mod read;
 mod records;
 mod shape;
+mod stored;
 mod update;
 
-use forge_base::Problem;
-use forge_store::{JsonFile, Written};
-use serde_json::{Map, Value};
+use forge_store::JsonFile;
 
 pub use checkout::Checkout;
-pub use checkpoint::{CHECKPOINT_FIELDS, checkpoint};
+pub use checkpoint::{Saved, checkpoint};
 pub use conflicts::{Resolved, resolve_conflicts};
-pub use error::{Error, Result};
+pub use editor::Change;
 pub use global::Global;
 pub use handoffs::{Elsewhere, Handoff, Journaled};
 pub use init::{Init, Initialised, init};
+pub use kinds::PLAN_LISTS;
 pub use merge::{MERGE_RULES, join, merge};
-pub use plan::PLAN_LISTS;
 pub use read::{Record, Shelf, damage, records_of, short_id};
-pub use shape::SHAPE_ACTIONS;
-pub use update::{Action, UPDATE_ACTIONS, update, update_shape};
+pub use stored::Stored;
+pub use update::{update, update_shape};
+
+type Result<T, E = forge_base::Problem> = std::result::Result<T, E>;
 
 pub const MEMORY: &str = "memory.json";
 pub const PLAN: &str = "plan.json";
@@ -52,24 +54,4 @@ pub const FILES: &[JsonFile] = &[
 /// A file as tools name it: `memory` for `memory.json`.
 pub fn domain(file: &str) -> &str {
     file.trim_end_matches(".json")
-}
-
-/// A write tool's result: the given fields, then the operation's number and any warnings.
-fn tool_result(tool: &str, written: Written<Value>, redacted: bool) -> Value {
-    let Written { value, operation, mut warnings, .. } = written;
-    let mut result = Map::from_iter([("status".to_owned(), "ok".into()), ("tool".to_owned(), tool.into())]);
-    result.extend(
-        value
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter(|(_, value)| !value.is_null())
-            .map(|(k, v)| (k.clone(), v.clone())),
-    );
-    result.extend(operation.map(|number| ("operation".to_owned(), number.into())));
-    warnings.extend(redacted.then(|| Problem::new("a secret was replaced by [REDACTED] before it was stored")));
-    if !warnings.is_empty() {
-        result.insert("warnings".to_owned(), forge_base::budget::warnings(&warnings).into());
-    }
-    result.into()
 }

@@ -4,11 +4,12 @@ use forge_base::json::{self, Object, Raw};
 use forge_base::slug;
 use forge_store::Document;
 
+use crate::shelf::fields::text_of;
 use crate::shelf::kinds::PHASE;
-use crate::shelf::phases::{LONGEST_SLUG, text_of};
+use crate::shelf::phases::LONGEST_SLUG;
 
 /// Both sides of `phases.json`, with a new id for one of each such pair.
-pub(crate) fn part_namesakes(base: &Document, ours: &Document, theirs: &Document) -> (Document, Document) {
+pub(crate) fn separate_namesakes(base: &Document, ours: &Document, theirs: &Document) -> (Document, Document) {
     let phases = |side: &Document| side.list(PHASE.list).map(|(_, raw)| Raw::from(raw)).collect::<Vec<_>>();
     let mut parted = [phases(ours), phases(theirs)];
     part(&phases(base), &mut parted);
@@ -24,10 +25,12 @@ pub(crate) fn part_namesakes(base: &Document, ours: &Document, theirs: &Document
 
 fn part(base: &[Raw], sides: &mut [Vec<Raw>; 2]) {
     let ids = |items: &[Raw]| items.iter().map(|item| text_of(item, "id")).collect::<Vec<_>>();
-    let (base_ids, their_ids) = (ids(base), ids(&sides[1]));
+    let base_ids = ids(base);
+    let their_ids = ids(&sides[1]);
     for (our_place, id) in ids(&sides[0]).iter().enumerate() {
         let Some(their_place) = their_ids.iter().position(|other| other == id) else { continue };
-        let (places, old) = ([our_place, their_place], base_ids.iter().position(|other| other == id));
+        let places = [our_place, their_place];
+        let old = base_ids.iter().position(|other| other == id);
         let titles = [0, 1].map(|side| text_of(&sides[side][places[side]], "title").to_lowercase());
         let stem = id.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches('-');
         let gave_the_id = |title: &String| [id, stem].contains(&slug::of(title, LONGEST_SLUG).as_str());

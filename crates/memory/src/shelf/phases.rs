@@ -3,127 +3,95 @@
 use std::collections::HashMap;
 
 use forge_base::json::{self, Object, Raw};
-use forge_base::schema::Shape::{self, AnyText, Key, NewId, Text};
-use forge_base::schema::{Arguments, Field, MAX_ITEMS, Stored};
-use forge_base::slug;
+use forge_base::{Problem, slug};
+use serde_json::{Value, json};
 
-use crate::shelf::PHASES;
-use crate::shelf::editor::{Editor, new_record, set_field, set_fields};
-use crate::shelf::error::{Error, Result};
-use crate::shelf::kinds::{FILES, PHASE, PROGRESS, STEP_FIELDS, TITLE};
-use crate::shelf::update::{Action, Done};
+use crate::shelf::actions::{NewPhase, PhaseAction, Position};
+use crate::shelf::editor::{Change, Editor, unknown, wrong_type};
+use crate::shelf::fields::{new_record, set_field, set_fields, text_of};
+use crate::shelf::kinds::{PHASE, STEP_FIELDS};
+use crate::shelf::stored::Stored;
+use crate::shelf::{PHASES, Result};
 
-const PHASE_ID: Field = Field::required("phaseId", Key);
-const STEP_ID: Field = Field::required("stepId", Key);
-const NEW_TITLE: Field = Field::optional("title", Text);
-const STATUS: Field = Field::optional("status", PROGRESS);
-const NOTES: Field = Field::optional("notes", AnyText);
-const POSITION: Field = Field::optional("position", Shape::Integer { min: 1, max: u32::MAX as u64 }).help("1 is first");
-const NEW_STEP: Shape = Shape::Object(&[Field::optional("id", NewId), TITLE, STATUS]);
 /// Ids of phases and steps are typed into every checkpoint, so they are words and not UUIDs.
 pub(crate) const LONGEST_SLUG: usize = 40;
 
-const fn action(
-    name: &'static str,
-    fields: &'static [Field],
-    run: fn(&mut Editor<'_, '_>, &Arguments) -> Result<Done>,
-) -> Action {
-    Action { name, files: &[PHASES], fields, run }
+pub(crate) fn apply(editor: &mut Editor<'_, '_>, action: &PhaseAction) -> Result<Change> {
+    match action {
+        PhaseAction::AddPhase(phase) => add_phase(editor, phase),
+        PhaseAction::UpdatePhase(edit) => update_phase(editor, &edit.phase_id, &json!(edit), edit.position),
+        PhaseAction::SetPhaseStatus { phase_id, status } => {
+            update_phase(editor, phase_id, &json!({"status": status}), None)
+        }
+        PhaseAction::RemovePhase { phase_id } => {
+            editor.remove(PHASE, phase_id)?;
+            Ok(change(phase_id, Vec::new(), "Removed the phase and its steps."))
+        }
+        PhaseAction::AddStep(step) => {
+            let (id, is_new) = edit_steps(editor, &step.phase_id, |steps| {
+                steps.add(step.step_id.as_deref(), &step.title, json!(step), step.position)
+            })?;
+            let message = if is_new { "Added the step." } else { "The phase has that step already." };
+            Ok(change(&step.phase_id, vec![id], message))
+        }
+        PhaseAction::UpdateStep(edit) => {
+            update_step(editor, &edit.phase_id, &edit.step_id, &json!(edit), edit.position)
+        }
+        PhaseAction::RemoveStep { phase_id, step_id } => {
+            edit_steps(editor, phase_id, |steps| steps.take(step_id))?;
+            Ok(change(phase_id, vec![step_id.to_string()], "Removed the step."))
+        }
+    }
 }
 
-pub(crate) const ACTIONS: &[Action] = &[
-    action(
-        "add_phase",
-        &[
-            TITLE,
-            Field::optional("phaseId", NewId),
-            Field::optional("steps", Shape::list(&NEW_STEP, MAX_ITEMS)),
-            STATUS,
-            POSITION,
-            FILES,
-        ],
-        add_phase,
-    ),
-    action("update_phase", &[PHASE_ID, NEW_TITLE, STATUS, POSITION, FILES], |editor, given| {
-        given.require_any("update_phase", &["title", "status", "position", "relatedFiles"])?;
-        update_phase(editor, given)
-    }),
-    action("set_phase_status", &[PHASE_ID, Field::required("status", PROGRESS)], update_phase),
-    action("remove_phase", &[PHASE_ID], |editor, given| {
-        editor.remove(PHASE, given.required("phaseId"))?;
-        Ok(done(given.required("phaseId"), Vec::new(), "Removed the phase and its steps."))
-    }),
-    action(
-        "add_step",
-        &[PHASE_ID, TITLE, Field::optional("stepId", NewId), STATUS, NOTES, POSITION, FILES],
-        |editor, given| {
-            let phase = given.required("phaseId");
-            let (id, is_new) = edit_steps(editor, phase, |steps| steps.add(given.text("stepId"), given))?;
-            Ok(done(phase, vec![id], if is_new { "Added the step." } else { "The phase has that step already." }))
-        },
-    ),
-    action("update_step", &[PHASE_ID, STEP_ID, NEW_TITLE, STATUS, NOTES, POSITION, FILES], |editor, given| {
-        given.require_any("update_step", &["title", "status", "notes", "position", "relatedFiles"])?;
-        update_step(editor, given)
-    }),
-    action("remove_step", &[PHASE_ID, STEP_ID], |editor, given| {
-        let (phase, step) = (given.required("phaseId"), given.required("stepId"));
-        edit_steps(editor, phase, |steps| steps.take(step))?;
-        Ok(done(phase, vec![step.to_owned()], "Removed the step."))
-    }),
-];
-
-fn done(phase: &str, step_ids: Vec<String>, message: &str) -> Done {
-    Done { phase_id: Some(phase.to_owned()), step_ids, ..Done::new(message) }
+fn change(phase: &str, step_ids: Vec<String>, message: &str) -> Change {
+    Change { phase_id: Some(phase.to_owned()), step_ids, ..Change::new(PHASES, message) }
 }
 
-fn add_phase(editor: &mut Editor<'_, '_>, given: &Arguments) -> Result<Done> {
+fn add_phase(editor: &mut Editor<'_, '_>, phase: &NewPhase) -> Result<Change> {
     let document = editor.file_with_list(PHASES, PHASE.list)?;
     let siblings = Names::of(document.list(PHASE.list).map(|(_, raw)| raw));
-    let (id, is_new) = siblings.choose_id("phase", given.text("phaseId"), given.required("title"))?;
+    let (id, is_new) = siblings.choose_id("phase", phase.phase_id.as_deref(), &phase.title)?;
     if is_new {
-        let phase = new_record(PHASE.fields, &given.clone().without("steps").with("id", &*id));
-        document.set_at(PHASE.list, &id, index(given).unwrap_or(usize::MAX), phase.to_raw());
+        let values =
+            json!({"id": id, "title": phase.title, "status": phase.status, "relatedFiles": phase.related_files});
+        let index = phase.position.map_or(usize::MAX, Position::index);
+        document.set_at(PHASE.list, &id, index, new_record(PHASE.fields, &values).to_raw());
     }
-    let new_steps = given.objects("steps");
     let step_ids = edit_steps(editor, &id, |steps| {
         // A status given for the phase stands, whatever its steps say.
-        steps.decide_status = !given.has("status") && !new_steps.is_empty();
-        new_steps.iter().map(|step| Ok(steps.add(step.text("id"), step)?.0)).collect()
+        steps.decide_status = phase.status.is_none() && !phase.steps.is_empty();
+        phase.steps.iter().map(|step| Ok(steps.add(step.id.as_deref(), &step.title, json!(step), None)?.0)).collect()
     })?;
-    Ok(done(
-        &id,
-        step_ids,
-        if is_new { "Added the phase." } else { "That phase exists already; any new steps were added." },
-    ))
+    let message = if is_new { "Added the phase." } else { "That phase exists already; any new steps were added." };
+    Ok(change(&id, step_ids, message))
 }
 
-fn update_phase(editor: &mut Editor<'_, '_>, given: &Arguments) -> Result<Done> {
-    let id = given.required("phaseId");
+fn update_phase(editor: &mut Editor<'_, '_>, id: &str, values: &Value, position: Option<Position>) -> Result<Change> {
     let phase = editor.edit(PHASE, id, |phase| {
-        set_fields(phase, PHASE.fields, given);
+        set_fields(phase, PHASE.fields, values);
         Ok(phase.to_raw())
     })?;
-    if let Some(index) = index(given) {
-        editor.file(PHASES)?.set_at(PHASE.list, id, index, phase);
+    if let Some(position) = position {
+        editor.file(PHASES)?.set_at(PHASE.list, id, position.index(), phase);
     }
-    Ok(done(id, Vec::new(), "Updated the phase."))
+    Ok(change(id, Vec::new(), "Updated the phase."))
 }
 
-pub(crate) fn update_step(editor: &mut Editor<'_, '_>, given: &Arguments) -> Result<Done> {
-    let (phase, id) = (given.required("phaseId"), given.required("stepId"));
+pub(crate) fn update_step(
+    editor: &mut Editor<'_, '_>,
+    phase: &str,
+    id: &str,
+    values: &Value,
+    position: Option<Position>,
+) -> Result<Change> {
     edit_steps(editor, phase, |steps| {
         let (old_index, mut step) = steps.take(id)?;
-        set_fields(&mut step, STEP_FIELDS, given);
-        steps.insert(index(given).unwrap_or(old_index), &step);
-        steps.decide_status = given.has("status");
-        Ok(())
-    })?;
-    Ok(done(phase, vec![id.to_owned()], "Updated the step."))
-}
-
-fn index(given: &Arguments) -> Option<usize> {
-    given.number("position").map(|position| position - 1)
+        set_fields(&mut step, STEP_FIELDS, values);
+        steps.insert(position.map_or(old_index, Position::index), &step);
+        steps.decide_status = !values["status"].is_null();
+        Ok(change(phase, vec![id.to_owned()], "Updated the step."))
+    })
 }
 
 struct Steps<'a> {
@@ -136,12 +104,19 @@ struct Steps<'a> {
 }
 
 impl Steps<'_> {
-    fn add(&mut self, id: Option<&str>, given: &Arguments) -> Result<(String, bool)> {
+    fn add(
+        &mut self,
+        id: Option<&str>,
+        title: &str,
+        mut values: Value,
+        at: Option<Position>,
+    ) -> Result<(String, bool)> {
         let names = self.names.get_or_insert_with(|| Names::of(self.items.iter().map(|raw| &**raw)));
-        let (id, is_new) = names.choose_id("step", id, given.required("title"))?;
+        let (id, is_new) = names.choose_id("step", id, title)?;
         if is_new {
-            names.add(&id, given.required("title"));
-            self.insert(index(given).unwrap_or(usize::MAX), &new_record(STEP_FIELDS, &given.clone().with("id", &*id)));
+            names.add(&id, title);
+            values["id"] = id.as_str().into();
+            self.insert(at.map_or(usize::MAX, Position::index), &new_record(STEP_FIELDS, &values));
         }
         Ok((id, is_new))
     }
@@ -152,13 +127,8 @@ impl Steps<'_> {
 
     fn take(&mut self, id: &str) -> Result<(usize, Object)> {
         let Some(index) = self.items.iter().position(|step| text_of(step, "id") == id) else {
-            let known = self.items.iter().map(|step| text_of(step, "id")).collect();
-            return Err(Error::Unknown {
-                owner: format!("phase `{}`", self.phase),
-                noun: "step",
-                id: id.to_owned(),
-                known,
-            });
+            let known: Vec<String> = self.items.iter().map(|step| text_of(step, "id")).collect();
+            return Err(unknown(&format!("phase `{}`", self.phase), "step", id, &known));
         };
         Ok((index, Object::parse(&self.items.remove(index)).unwrap_or_default()))
     }
@@ -167,8 +137,7 @@ impl Steps<'_> {
 fn edit_steps<T>(editor: &mut Editor<'_, '_>, id: &str, change: impl FnOnce(&mut Steps<'_>) -> Result<T>) -> Result<T> {
     editor.edit(PHASE, id, |phase| {
         let items = json::items(phase.raw("steps").filter(|raw| *raw != "null").unwrap_or("[]"));
-        let items =
-            items.ok_or_else(|| Error::WrongType { file: PHASES, key: format!("{id}.steps"), expected: "a list" })?;
+        let items = items.ok_or_else(|| wrong_type(PHASES, &format!("{id}.steps"), "a list"))?;
         let mut steps = Steps { phase: id, items, names: None, decide_status: true };
         let value = change(&mut steps)?;
         set_field(phase, PHASE.fields, "steps", json::array(&steps.items));
@@ -215,7 +184,10 @@ impl Names {
     fn choose_id(&self, noun: &'static str, id: Option<&str>, title: &str) -> Result<(String, bool)> {
         if let Some(id) = id {
             return match self.title_by_id.get(id) {
-                Some(existing) if existing != title => Err(Error::Taken { noun, id: id.to_owned() }),
+                Some(existing) if existing != title => {
+                    let problem = Problem::new(format!("{noun} `{id}` exists already, with another title"));
+                    Err(problem.with_hint(format!("choose another id, or change it with update_{noun}")))
+                }
                 existing => Ok((id.to_owned(), existing.is_none())),
             };
         }
@@ -228,8 +200,4 @@ impl Names {
             (1..=self.title_by_id.len() + 1).map(|n| if n == 1 { slug.clone() } else { format!("{slug}-{n}") });
         Ok((candidates.find(|id| !self.title_by_id.contains_key(id)).expect("more candidates than siblings"), true))
     }
-}
-
-pub(crate) fn text_of(raw: &str, key: &str) -> String {
-    Object::parse(raw).and_then(|object| object.get(key)).unwrap_or_default()
 }

@@ -3,14 +3,13 @@
 use std::ops::Deref;
 
 use forge_base::budget::line;
-use forge_base::schema::{Field, Stored};
 use forge_base::{Problem, json, parallel, time};
 use forge_store::{Document, Project, ROOT, Snapshot, id_of};
 use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 
-use crate::shelf::kinds::{self, Kind, NOTE, OUTLINE_FIELDS, SESSION_FIELDS, SHAPE_KINDS};
-use crate::shelf::plan::{PLAN_FIELDS, PLAN_LISTS};
+use crate::shelf::kinds::{self, Kind, NOTE, OUTLINE_FIELDS, PLAN_FIELDS, PLAN_LISTS, SESSION_FIELDS, SHAPE_KINDS};
+use crate::shelf::stored::Stored;
 use crate::shelf::{FILES, MEMORY, PLAN, SHAPE, legacy};
 
 const WORTH_A_THREAD: usize = 400;
@@ -108,10 +107,13 @@ impl Shelf {
         let session = document(MEMORY).get(ROOT, "session").filter(|raw| *raw != "null").unwrap_or("{}");
         Self {
             records: records.into(),
-            session: reader
-                .object(MEMORY, "`session`", SESSION_FIELDS, |faults| Stored::parse(SESSION_FIELDS, session, faults)),
-            plan: reader.top_level(document(PLAN), PLAN, PLAN_FIELDS),
-            outline: reader.top_level(document(SHAPE), SHAPE, OUTLINE_FIELDS),
+            session: reader.object(MEMORY, "`session`", |faults| {
+                let session = Stored::parse(SESSION_FIELDS, session, faults).map_err(|fault| faults.push(fault));
+                session.unwrap_or_else(|()| Stored::blank(SESSION_FIELDS))
+            }),
+            plan: reader.object(PLAN, "the file", |faults| Stored::top_level(PLAN_FIELDS, document(PLAN), faults)),
+            outline: reader
+                .object(SHAPE, "the file", |faults| Stored::top_level(OUTLINE_FIELDS, document(SHAPE), faults)),
             warnings: reader.warnings,
         }
     }
@@ -227,23 +229,11 @@ impl Reader {
         records
     }
 
-    fn top_level(&mut self, document: &Document, file: &str, fields: &'static [Field]) -> Stored {
-        let entries =
-            fields.iter().filter_map(|field| Some((field.name.to_owned(), json::parse(&document.field(field.name)?)?)));
-        self.object(file, "the file", fields, |faults| Stored::from_entries(fields, entries, faults))
-    }
-
-    fn object(
-        &mut self,
-        file: &str,
-        name: &str,
-        fields: &'static [Field],
-        read: impl FnOnce(&mut Vec<String>) -> Result<Stored, String>,
-    ) -> Stored {
+    fn object(&mut self, file: &str, name: &str, read: impl FnOnce(&mut Vec<String>) -> Stored) -> Stored {
         let mut faults = Vec::new();
-        let stored = read(&mut faults).map_err(|fault| faults.push(fault));
+        let stored = read(&mut faults);
         faults.into_iter().for_each(|fault| self.warn(file, format!("{name} is shown in part: {fault}")));
-        stored.unwrap_or_else(|()| Stored::blank(fields))
+        stored
     }
 
     fn warn(&mut self, file: &str, what: String) {

@@ -1,20 +1,14 @@
 //! Forge's MCP server: one table of tools, served over stdio in both protocol eras.
 
-mod budget;
-mod client;
-mod docs;
 mod hub;
-mod probe;
+mod reply;
 mod resources;
 mod server;
 mod stdio;
 mod tools;
-mod unknown;
 
-pub use client::Client;
-pub use probe::{Probe, probe};
-pub use server::{Config, HubServers, Server, serve_stdio};
-pub use tools::Toolset;
+pub use server::{HubServers, Server, serve_stdio};
+pub use tools::{Config, Toolset};
 
 /// Refuses a message of too many values: each takes hundreds of bytes once it is parsed, however short its text.
 pub fn check_values(message: &str) -> Result<(), &'static str> {

@@ -76,7 +76,8 @@ fn tensions(context: &Context, store: &Store) -> Result<String> {
     let model = Memory::read(store, &context.home)?.model;
     let mut open = model.live(Kind::Tension);
     open.sort_by_key(|tension| std::cmp::Reverse(tension.severity()));
-    let (mut listed, mut size) = (Vec::new(), 0);
+    let mut listed = Vec::new();
+    let mut size = 0;
     for tension in &open {
         let mut node = model.node(tension, &Origins::default());
         node.as_object_mut().map(|node| node.shift_remove("provenance"));

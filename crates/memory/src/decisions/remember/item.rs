@@ -1,12 +1,15 @@
 //! One item of `records`, as an agent or a provider sends it: a new record, or a change to one.
 
+use std::fmt::Display;
 use std::path::Path;
 
 use forge_base::Problem;
+use forge_base::arguments::{self, AnyText, Checked, List, Schema, Text};
 use forge_base::budget::line;
-use forge_base::schema::{Arguments, Field, Shape};
 use forge_store::Scope;
-use serde_json::{Map, Value};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
 
 use crate::decisions::edit::{Edit, MAX_CUES};
 use crate::decisions::{Commitment, Key, Kind};
@@ -14,53 +17,67 @@ use crate::decisions::{Commitment, Key, Kind};
 pub const MAX_ITEMS: usize = 20;
 const MAX_QUOTE_BYTES: usize = 8_000;
 
-const TEXTS: Shape = Shape::list(&Shape::Text, 20);
-const IDS: Shape = Shape::list(&Shape::Key, 20);
-const SCOPE: Shape = Shape::Choice { words: Scope::WORDS, aliases: &[("private", "me"), ("global", "everywhere")] };
-const CATEGORIES: &[&str] = &[
-    "technical",
-    "product",
-    "market",
-    "business",
-    "operational",
-    "brand",
-    "financial",
-    "timeline",
-    "aesthetic",
-    "ethical",
-    "regulatory",
-    "strategic",
-];
+type Texts = Option<List<Text, 20>>;
+type Ids = Option<List<arguments::Key, 20>>;
 
-pub const ITEM_FIELDS: &[Field] = &[
-    Field::optional("kind", Shape::choice(&["decision", "constraint", "rejection", "exploration", "goal"]))
-        .help("constraint: a rule. rejection: ruled out. exploration: an open question. goal: of the whole product"),
-    Field::optional("statement", Shape::Text).help("One sentence that stands alone, in the user's language"),
-    Field::optional("quote", Shape::Text).help("The user's own words for it, copied exactly; for a menu, the pick"),
-    Field::optional("reason", Shape::AnyText).help("Only if the user gave or accepted one"),
-    Field::optional("scope", SCOPE)
-        .help("team (default) goes into Git. me: this user's own preference here. everywhere: in all their projects"),
-    Field::optional("commitment", Shape::choice(&["exploring", "leaning", "decided"]))
-        .help("leaning if the user hedged"),
-    Field::optional("relatedFiles", TEXTS).help("Files, folders or globs to which it is limited"),
-    Field::optional("cues", Shape::list(&Shape::Text, MAX_CUES))
-        .help("Words that a later request would hold when this matters"),
-    Field::optional("id", Shape::AnyText).help("A record to change: the given fields replace its own"),
-    Field::optional("retire", Shape::Flag).help("With id: it no longer holds"),
-    Field::optional("supersedes", IDS).help("Ids of records that the user gave up for it"),
-    Field::optional("conflictsWith", IDS),
-    Field::optional("dependsOn", IDS),
-    Field::optional("corrects", Shape::AnyText).help("As id, for the words alone"),
-    Field::optional("forbids", TEXTS).help("Text or /regex/ that code must not contain"),
-    Field::optional("topic", Shape::AnyText).help("The slot it fills, such as: orders database"),
-    Field::optional("choice", Shape::AnyText).help("What fills it"),
-    Field::optional("alternatives", TEXTS),
-    Field::optional("openQuestions", TEXTS),
-    Field::optional("category", Shape::choice(CATEGORIES)),
-    Field::optional("certainty", Shape::choice(&["assumed", "uncertain", "evidenced", "validated"])),
-    Field::optional("hardness", Shape::choice(&["hard", "soft"])).help("soft: a preference that may give way"),
-    Field::optional("rejectionType", Shape::choice(&["categorical", "conditional", "deferred"])),
-];
+forge_base::choices! {
+    pub enum Certainty { Assumed, Uncertain, Evidenced, Validated }
+    pub enum Hardness { Hard, Soft }
+    pub enum RejectionType { Categorical, Conditional, Deferred }
+    pub enum Category {
+        Technical, Product, Market, Business, Operational, Brand, Financial, Timeline, Aesthetic, Ethical, Regulatory,
+        Strategic,
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ItemFields {
+    /// constraint: a rule. rejection: ruled out. exploration: an open question. goal: of the whole product
+    #[schemars(with = "Option<String>", extend("enum" = ["decision", "constraint", "rejection", "exploration", "goal"]))]
+    pub kind: Option<Kind>,
+    /// One sentence that stands alone, in the user's language
+    pub statement: Option<Text>,
+    /// The user's own words for it, copied exactly; for a menu, the pick
+    pub quote: Option<Text>,
+    /// Only if the user gave or accepted one
+    pub reason: Option<AnyText>,
+    /// team (default) goes into Git. me: this user's own preference here. everywhere: in all their projects
+    #[schemars(with = "Option<String>", extend("enum" = ["team", "me", "everywhere"]))]
+    #[schemars(extend("aliases" = [["private", "me"], ["global", "everywhere"]]))]
+    pub scope: Option<Scope>,
+    /// leaning if the user hedged
+    #[schemars(with = "Option<String>", extend("enum" = ["exploring", "leaning", "decided"]))]
+    pub commitment: Option<Commitment>,
+    /// Files, folders or globs to which it is limited
+    pub related_files: Texts,
+    /// Words that a later request would hold when this matters
+    pub cues: Option<List<Text, MAX_CUES>>,
+    /// A record to change: the given fields replace its own
+    pub id: Option<AnyText>,
+    /// With id: it no longer holds
+    #[serde(default)]
+    pub retire: bool,
+    /// Ids of records that the user gave up for it
+    pub supersedes: Ids,
+    pub conflicts_with: Ids,
+    pub depends_on: Ids,
+    /// As id, for the words alone
+    pub corrects: Option<AnyText>,
+    /// Text or /regex/ that code must not contain
+    pub forbids: Texts,
+    /// The slot it fills, such as: orders database
+    pub topic: Option<AnyText>,
+    /// What fills it
+    pub choice: Option<AnyText>,
+    pub alternatives: Texts,
+    pub open_questions: Texts,
+    pub category: Option<Category>,
+    pub certainty: Option<Certainty>,
+    /// soft: a preference that may give way
+    pub hardness: Option<Hardness>,
+    pub rejection_type: Option<RejectionType>,
+}
 
 /// What a new record needs.
 pub const REQUIRED_FIELDS: [&str; 3] = ["kind", "statement", "quote"];
@@ -98,20 +115,19 @@ pub struct Item {
 }
 
 impl Item {
-    /// Reads anything. What does not fit [`ITEM_FIELDS`] is told in the item's result. `root` is the project's.
+    /// Reads anything. What does not fit [`ItemFields`] is told in the item's result. `root` is the project's.
     pub fn read(given: &Value, root: &Path) -> Self {
         let mut item = Self::default();
         let Some(given) = given.as_object() else {
             item.fault = Some("an item must be an object with `kind`, `statement` and `quote`".to_owned());
             return item;
         };
-        for field in ITEM_FIELDS {
-            let Err(problem) = item.take(field, given, root) else { continue };
-            if Key::parse(field.name).is_some_and(|key| DISPENSABLE.contains(&key)) {
-                item.left_out.push(format!("left out: {problem}"));
-            } else {
-                item.fault.get_or_insert_with(|| problem.to_string());
-            }
+        let mut checked = Schema::of::<ItemFields>().check(given);
+        for fault in std::mem::take(&mut checked.faults) {
+            item.refuse(Key::parse(&fault.field), fault.message);
+        }
+        if let Err(problem) = item.take(&checked, root) {
+            item.refuse(None, problem);
         }
         let has = [item.edit.kind.is_some(), item.edit.statement.is_some(), item.quote.is_some()];
         let missing = REQUIRED_FIELDS.iter().zip(has).find(|(_, has)| !has);
@@ -125,35 +141,45 @@ impl Item {
         item
     }
 
-    fn take(&mut self, field: &Field, given: &Map<String, Value>, root: &Path) -> Result<(), Problem> {
-        let (name, checked) = (field.name, Arguments::check(std::slice::from_ref(field), given)?);
-        if !checked.has(name) {
-            return Ok(());
+    fn take(&mut self, checked: &Checked, root: &Path) -> Result<(), Problem> {
+        let fields: ItemFields = checked.parse()?;
+        self.held_secret = checked.redacted;
+        self.id = fields.id.as_deref().map(str::to_owned);
+        self.corrects = fields.corrects.as_deref().map(str::to_owned);
+        self.retires = fields.retire;
+        self.commitment = fields.commitment;
+        self.conflicts_with = fields.conflicts_with.iter().flat_map(|ids| &ids.0).map(|id| id.to_string()).collect();
+        self.edit.kind = fields.kind;
+        self.edit.scope = fields.scope;
+        if let Some(statement) = &fields.statement {
+            self.edit.set_statement(statement)?;
         }
-        self.held_secret |= checked.redacted();
-        let text = checked.text(name).unwrap_or_default();
-        match name {
-            "id" => self.id = Some(text.to_owned()),
-            "quote" if text.len() > MAX_QUOTE_BYTES => {
-                return Err(Problem::new(
-                    "`quote` is longer than the limit of 8,000 bytes; quote the sentences that matter",
-                ));
-            }
-            "quote" => self.quote = Some(text.to_owned()),
-            "corrects" => self.corrects = Some(text.to_owned()),
-            "retire" => self.retires = checked.flag(name),
-            "commitment" => self.commitment = Commitment::parse(text),
-            "conflictsWith" => self.conflicts_with = checked.texts(name).into_iter().map(str::to_owned).collect(),
-            "kind" => self.edit.kind = Kind::parse(text),
-            "scope" => self.edit.scope = Scope::parse(text),
-            "statement" => self.edit.set_statement(text)?,
-            "reason" => self.edit.set_reason(text)?,
-            _ => {
-                let key = Key::parse(name).expect("every other field is a key of a record");
-                self.edit.set(key, if key.is_list() { checked.texts(name) } else { vec![text] }, root)?;
+        if fields.quote.as_ref().is_some_and(|quote| quote.len() > MAX_QUOTE_BYTES) {
+            return Err(Problem::new(
+                "`quote` is longer than the limit of 8,000 bytes; quote the sentences that matter",
+            ));
+        }
+        self.quote = fields.quote.as_deref().map(str::to_owned);
+        if let Some(reason) = &fields.reason {
+            self.edit.set_reason(reason)?;
+        }
+        // Every other field is a key of the record, under the same name.
+        for (name, value) in &checked.values {
+            let Some(key) = Key::parse(name) else { continue };
+            let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+            if let Err(error) = self.edit.set(key, values.iter().filter_map(Value::as_str).collect(), root) {
+                self.refuse(Some(key), Problem::from(error));
             }
         }
         Ok(())
+    }
+
+    fn refuse(&mut self, key: Option<Key>, cause: impl Display) {
+        if key.is_some_and(|key| DISPENSABLE.contains(&key)) {
+            self.left_out.push(format!("left out: {cause}"));
+        } else {
+            self.fault.get_or_insert_with(|| cause.to_string());
+        }
     }
 
     /// With a sentence on why it cannot hold together with the records that it conflicts with.

@@ -16,7 +16,7 @@ use crate::decisions::transaction::{self, Transaction};
 use crate::decisions::validate::witness::Witness;
 use crate::decisions::{Commitment, Kind, Record, State, find};
 
-pub use self::item::{ITEM_FIELDS, Item, MAX_ITEMS, REQUIRED_FIELDS};
+pub use self::item::{Item, ItemFields, MAX_ITEMS, REQUIRED_FIELDS};
 use crate::decisions::Agent;
 
 /// A result repeats this much of a statement.

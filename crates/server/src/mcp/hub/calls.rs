@@ -3,19 +3,18 @@
 use std::time::Duration;
 
 use forge_app::hub::{self, Asked};
-use forge_base::schema::Arguments;
-use forge_base::{json, secrets};
+use forge_base::{Problem, json, secrets};
 use forge_hub::{
     Access, Closing, Error, Members, NewNote, NewTask, NoteFilter, Origin, Page, Profile, Status, Transaction,
 };
-use forge_store::{Home, Options};
+use forge_store::Home;
 use rmcp::RoleServer;
 use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock};
 use rmcp::service::RequestContext;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
+use super::requests::{self, DEFAULT_LIMIT, Format, Request, Response};
 use super::sampling::{self, Polled};
-use super::tools::{Tool, Verb};
 use super::{Binding, Session, texts};
 use crate::mcp::stdio::Input;
 
@@ -35,8 +34,8 @@ impl From<Error> for Reply {
 }
 
 impl Reply {
-    fn of(given: &Arguments, json: impl FnOnce() -> Value, text: impl FnOnce() -> String) -> Self {
-        if given.text("format") == Some("json") { Self::Json(json()) } else { Self::Text(text()) }
+    fn of(format: Option<Format>, json: impl FnOnce() -> Value, text: impl FnOnce() -> String) -> Self {
+        if format == Some(Format::Json) { Self::Json(json()) } else { Self::Text(text()) }
     }
 
     fn into_result(self, notice: Option<String>) -> CallToolResult {
@@ -52,40 +51,40 @@ impl Reply {
     }
 }
 
-type WorkStatus = Box<dyn FnOnce(&Transaction<'_>) -> Result<Reply, Error> + Send>;
 type Context = RequestContext<RoleServer>;
 
 impl Session {
+    /// `request` was read from `arguments`, which are those of `call`.
     pub(crate) async fn call(
         &self,
-        tool: &Tool,
-        mut request: CallToolRequestParams,
+        request: Result<Request, Problem>,
+        arguments: &Map<String, Value>,
+        call: &CallToolRequestParams,
         context: &Context,
         input: &Input,
     ) -> CallToolResponse {
-        let origin = self.hub.origin.clone();
-        let given = match tool.check(request.arguments.take().unwrap_or_default(), origin.project.as_deref()) {
-            Ok(given) => given,
+        let request = match request {
+            Ok(request) => request,
             Err(invalid) => return Reply::Refused(format!("❌ {invalid}")).into_result(None).into(),
         };
-        let (verb, home) = (tool.verb, self.hub.config.home.clone());
-        let answered = match verb {
-            Verb::Register => self.register(given, home, context).await,
-            Verb::Ask => self.ask(given, context).await,
-            Verb::Inbox => self.inbox(given, context, input).await,
-            Verb::Pending => match self.sample_pending(&given, &request, context).await {
+        let warning = redaction(arguments);
+        let answered = match request {
+            Request::Register(given) => self.register(given, warning, context).await,
+            Request::Ask(given) => self.ask(given, warning, context).await,
+            Request::Inbox(given) => self.inbox(given, context, input).await,
+            Request::Pending(given) => match self.sample_pending(&given, call, context).await {
                 Ok(Polled::Asking(round)) => return round.into(),
-                Ok(Polled::Report(report)) => {
-                    self.answer(Access::Read, Box::new(move |store| pending(store, &given, report))).await
-                }
+                Ok(Polled::Report(report)) => self.answer(Access::Read, |store| pending(store, given, report)).await,
                 Err(error) => Err(error),
             },
-            Verb::List | Verb::Show | Verb::Notes | Verb::Responses => {
-                self.answer(Access::Read, Box::new(move |store| read(store, verb, &given))).await
-            }
-            Verb::Post | Verb::Broadcast | Verb::Clear | Verb::Respond => {
-                self.answer(Access::Write, Box::new(move |store| write(store, verb, &given, &origin))).await
-            }
+            Request::List(given) => self.answer(Access::Read, |store| list(store, given)).await,
+            Request::Show(given) => self.answer(Access::Read, |store| show(store, given)).await,
+            Request::Notes(given) => self.answer(Access::Read, |store| notes(store, given)).await,
+            Request::Responses(given) => self.answer(Access::Read, |store| responses(store, given)).await,
+            Request::Post(given) => self.write(post, given, warning).await,
+            Request::Broadcast(given) => self.write(broadcast, given, warning).await,
+            Request::Clear(given) => self.write(clear, given, warning).await,
+            Request::Respond(given) => self.write(respond, given, warning).await,
         };
         match answered {
             Ok(result) => result,
@@ -96,9 +95,23 @@ impl Session {
     }
 
     /// Runs `work`, and ends its reply with what waits for the caller afterwards.
-    async fn answer(&self, access: Access, work: WorkStatus) -> Result<CallToolResult, Error> {
+    async fn answer(
+        &self,
+        access: Access,
+        work: impl FnOnce(&Transaction<'_>) -> Result<Reply, Error> + Send + 'static,
+    ) -> Result<CallToolResult, Error> {
         let names = self.names();
         self.hub.queue.run(access, move |store| Ok(work(store)?.into_result(notice(store, &names)?))).await
+    }
+
+    async fn write<T: Send + 'static>(
+        &self,
+        change: fn(&Transaction<'_>, T, &Origin) -> Result<String, Error>,
+        given: T,
+        warning: &'static str,
+    ) -> Result<CallToolResult, Error> {
+        let origin = self.hub.origin.clone();
+        self.answer(Access::Write, move |store| Ok(Reply::Text(change(store, given, &origin)? + warning))).await
     }
 
     /// For a reply that stands even if the store cannot be read now.
@@ -108,9 +121,20 @@ impl Session {
             .into_result(self.hub.queue.run(Access::Read, move |store| notice(store, &names)).await.unwrap_or_default())
     }
 
-    async fn register(&self, given: Arguments, home: Home, context: &Context) -> Result<CallToolResult, Error> {
-        let (name, leaves, origin) = (given.required("name").to_owned(), given.flag("leave"), self.hub.origin.clone());
-        let reply = self.hub.queue.run(Access::Write, move |store| register(store, &given, &home, &origin)).await?;
+    async fn register(
+        &self,
+        given: requests::Register,
+        warning: &'static str,
+        context: &Context,
+    ) -> Result<CallToolResult, Error> {
+        let name = given.name.clone();
+        let leaves = given.leave;
+        let hub = self.hub.clone();
+        let change = move |store: &Transaction<'_>| match given.leave {
+            true => leave(store, &given.name, &hub.context.home, &hub.origin),
+            false => Ok(Reply::Text(register(store, given)? + warning)),
+        };
+        let reply = self.hub.queue.run(Access::Write, change).await?;
         if leaves || sampling::is_modern(context) {
             self.hub.bindings().remove(&name);
         } else {
@@ -124,20 +148,15 @@ impl Session {
         Ok(self.say(reply).await)
     }
 
-    async fn ask(&self, given: Arguments, context: &Context) -> Result<CallToolResult, Error> {
-        let task = NewTask {
-            target: given.required("target").to_owned(),
-            question: given.required("question").to_owned(),
-            from: given.required("from").to_owned(),
-            origin: self.hub.origin.clone(),
-            deadline: given.number("deadline_seconds").map(|seconds| Duration::from_secs(seconds as u64)),
-        };
-        let Asked { task, target, memory } =
-            hub::ask(&self.hub.config.place(Options::default()), &self.hub.queue, task).await?;
+    async fn ask(&self, given: requests::Ask, warning: &str, context: &Context) -> Result<CallToolResult, Error> {
+        let requests::Ask { target, question, from, deadline_seconds } = given;
+        let deadline = deadline_seconds.map(Duration::from_secs);
+        let task = NewTask { target, question, from, origin: self.hub.origin.clone(), deadline };
+        let Asked { task, target, memory } = hub::ask(&self.hub.context, &self.hub.queue, task).await?;
         // From here on the task is stored, and the asker gets its id whatever else fails.
         let records = memory.as_ref().ok().and_then(Option::as_deref);
         let (task, reason) = self.sample_target(task, &target, records.unwrap_or_default(), context).await;
-        let mut text = texts::posted(&task, &reason) + redaction(&given);
+        let mut text = texts::posted(&task, &reason) + warning;
         if task.status == Status::Pending {
             match (records, &memory) {
                 (Some(records), _) => {
@@ -151,24 +170,24 @@ impl Session {
         Ok(self.say(Reply::Text(text)).await)
     }
 
-    async fn inbox(&self, given: Arguments, context: &Context, input: &Input) -> Result<CallToolResult, Error> {
-        let name = match (given.text("workspace"), self.names().as_slice()) {
-            (Some(name), _) => name.to_owned(),
+    async fn inbox(&self, given: requests::Inbox, context: &Context, input: &Input) -> Result<CallToolResult, Error> {
+        let name = match (given.workspace, self.names().as_slice()) {
+            (Some(name), _) => name,
             (None, [only]) => only.clone(),
             (None, _) => {
                 let text = "❌ `workspace` is missing, and the hub does not know which one you are";
                 return Ok(Reply::Refused(text.to_owned()).into_result(None));
             }
         };
-        let wait = Duration::from_secs(given.number("wait_seconds").unwrap_or(0) as u64);
-        let inbox = hub::inbox(&self.hub.queue, &name, given.flag("peek"), wait, || input.is_closed());
+        let wait = Duration::from_secs(given.wait_seconds);
+        let inbox = hub::inbox(&self.hub.queue, &name, given.peek, wait, || input.is_closed());
         // No message is taken for a caller that would never see it.
         let page = tokio::select! {
             biased;
             () = context.ct.cancelled() => Page { items: Vec::new(), left_out: 0 },
             page = inbox => page?,
         };
-        Ok(self.say(Reply::of(&given, || json!(page), || texts::inbox(&name, &page))).await)
+        Ok(self.say(Reply::of(given.format, || json!(page), || texts::inbox(&name, &page))).await)
     }
 }
 
@@ -185,112 +204,100 @@ fn notice(store: &Transaction<'_>, names: &[String]) -> Result<Option<String>, E
 }
 
 /// What to add to a result whose text was stored without a secret.
-fn redaction(given: &Arguments) -> &'static str {
+fn redaction(arguments: &Map<String, Value>) -> &'static str {
     let holds_secret = |value: &Value| json::rewrite_strings(&value.to_string(), &secrets::redact_field).is_some();
-    if given.names().filter_map(|name| given.get(name)).any(holds_secret) {
-        "\n\nA secret in it was replaced by [REDACTED]."
-    } else {
-        ""
-    }
+    if arguments.values().any(holds_secret) { "\n\nA secret in it was replaced by [REDACTED]." } else { "" }
 }
 
-fn register(store: &Transaction<'_>, given: &Arguments, home: &Home, origin: &Origin) -> Result<Reply, Error> {
-    let name = given.required("name");
-    if given.flag("leave") {
-        if Members::read(home)?.named(name).is_some() {
-            return Ok(Reply::Refused(format!(
-                "❌ \"{name}\" is a joined project. Its user can run `forge hub leave`."
-            )));
-        }
-        let closed = store.leave(home, name, origin)?;
-        return Ok(Reply::Text(format!("✅ Workspace \"{name}\" left the hub; {closed} open task(s) closed.")));
+fn register(store: &Transaction<'_>, given: requests::Register) -> Result<String, Error> {
+    let requests::Register { name, description, tech_stack, metadata, .. } = given;
+    store.register(&name, &Profile { description, tech_stack, metadata })?;
+    Ok(format!("✅ Workspace \"{name}\" registered successfully."))
+}
+
+fn leave(store: &Transaction<'_>, name: &str, home: &Home, origin: &Origin) -> Result<Reply, Error> {
+    if Members::read(home)?.named(name).is_some() {
+        return Ok(Reply::Refused(format!("❌ \"{name}\" is a joined project. Its user can run `forge hub leave`.")));
     }
-    let pairs = given.get("metadata").and_then(Value::as_object).into_iter().flatten();
-    let profile = Profile {
-        description: given.required("description").to_owned(),
-        tech_stack: given.texts("tech_stack").into_iter().map(str::to_owned).collect(),
-        metadata: pairs.filter_map(|(key, value)| Some((key.clone(), value.as_str()?.to_owned()))).collect(),
+    let closed = store.leave(home, name, origin)?;
+    Ok(Reply::Text(format!("✅ Workspace \"{name}\" left the hub; {closed} open task(s) closed.")))
+}
+
+fn list(store: &Transaction<'_>, given: requests::List) -> Result<Reply, Error> {
+    let page = store.workspaces(given.offset)?;
+    Ok(Reply::of(given.format, || json!(page), || texts::workspaces(&page, given.offset)))
+}
+
+fn show(store: &Transaction<'_>, given: requests::Show) -> Result<Reply, Error> {
+    let workspace = store.workspace(&given.name)?;
+    let notes = store.recent_notes(&workspace)?;
+    let text = || texts::workspace(&workspace, &notes);
+    Ok(Reply::of(given.format, || json!({"workspace": workspace, "notes": notes}), text))
+}
+
+fn notes(store: &Transaction<'_>, given: requests::Notes) -> Result<Reply, Error> {
+    let filter = NoteFilter {
+        tag: given.tag.as_deref(),
+        from: given.from.as_deref(),
+        limit: given.limit.unwrap_or(DEFAULT_LIMIT.into()) as i64,
+        offset: given.offset,
+        with_cleared: given.include_cleared,
     };
-    store.register(name, &profile)?;
-    Ok(Reply::Text(format!("✅ Workspace \"{name}\" registered successfully.{}", redaction(given))))
+    let workspace = store.workspace(&given.workspace)?;
+    let page = store.notes(&workspace, &filter)?;
+    Ok(Reply::of(given.format, || json!(page), || texts::notes(&workspace.name, &page, given.offset)))
 }
 
-fn read(store: &Transaction<'_>, verb: Verb, given: &Arguments) -> Result<Reply, Error> {
-    let offset = given.number("offset").unwrap_or(0);
-    Ok(match verb {
-        Verb::Show => {
-            let workspace = store.workspace(given.required("name"))?;
-            let notes = store.recent_notes(&workspace)?;
-            Reply::of(
-                given,
-                || json!({"workspace": workspace, "notes": notes}),
-                || texts::workspace(&workspace, &notes),
-            )
-        }
-        Verb::Notes => {
-            let filter = NoteFilter {
-                tag: given.text("tag"),
-                from: given.text("from"),
-                limit: given.get("limit").and_then(Value::as_i64).unwrap_or_default(),
-                offset,
-                with_cleared: given.flag("include_cleared"),
-            };
-            let workspace = store.workspace(given.required("workspace"))?;
-            let page = store.notes(&workspace, &filter)?;
-            Reply::of(given, || json!(page), || texts::notes(&workspace.name, &page, offset))
-        }
-        Verb::Responses => {
-            let (from, status) = (given.required("from"), given.text("status").and_then(|name| name.parse().ok()));
-            let page = store.asked(from, status, offset)?;
-            Reply::of(given, || json!(page), || texts::responses(from, status, &page, offset))
-        }
-        _ => {
-            let page = store.workspaces(offset)?;
-            Reply::of(given, || json!(page), || texts::workspaces(&page, offset))
-        }
-    })
+fn responses(store: &Transaction<'_>, given: requests::Responses) -> Result<Reply, Error> {
+    let requests::Responses { from, status, offset, format } = given;
+    let page = store.asked(&from, status, offset)?;
+    Ok(Reply::of(format, || json!(page), || texts::responses(&from, status, &page, offset)))
 }
 
 /// `report` has a line for each task that was sampled.
-fn pending(store: &Transaction<'_>, given: &Arguments, report: Vec<String>) -> Result<Reply, Error> {
-    let (workspace, offset) = (store.workspace(given.required("workspace"))?, given.number("offset").unwrap_or(0));
-    let page = store.pending(&workspace, offset)?;
+fn pending(store: &Transaction<'_>, given: requests::Pending, report: Vec<String>) -> Result<Reply, Error> {
+    let workspace = store.workspace(&given.workspace)?;
+    let page = store.pending(&workspace, given.offset)?;
     let text = || {
-        let list = texts::pending(&workspace.name, &page, offset);
+        let list = texts::pending(&workspace.name, &page, given.offset);
         if report.is_empty() {
             return list;
         }
-        let (list, count) = (if page.items.is_empty() { "All tasks handled." } else { &list }, report.len());
+        let list = if page.items.is_empty() { "All tasks handled." } else { &list };
+        let count = report.len();
         format!("{list}{}🤖 Sampling auto-response processed {count} task(s):\n{}", texts::RULE, report.join("\n"))
     };
-    Ok(Reply::of(given, || json!({"items": page.items, "left_out": page.left_out, "sampling": report}), text))
+    Ok(Reply::of(given.format, || json!({"items": page.items, "left_out": page.left_out, "sampling": report}), text))
 }
 
-fn write(store: &Transaction<'_>, verb: Verb, given: &Arguments, origin: &Origin) -> Result<Reply, Error> {
-    let note = || NewNote {
-        content: given.required("content"),
-        tag: given.text("tag"),
-        from: given.text("from").unwrap_or("unknown"),
-        origin,
+fn new_note<'a>(given: &'a requests::Note, origin: &'a Origin) -> NewNote<'a> {
+    let from = given.from.as_deref().unwrap_or("unknown");
+    NewNote { content: &given.content, tag: given.tag.as_deref(), from, origin }
+}
+
+fn post(store: &Transaction<'_>, given: requests::Post, origin: &Origin) -> Result<String, Error> {
+    store.post(&given.workspace, &new_note(&given.note, origin))?;
+    Ok(format!("✅ Note posted to \"{}\".", given.workspace))
+}
+
+fn broadcast(store: &Transaction<'_>, given: requests::Broadcast, origin: &Origin) -> Result<String, Error> {
+    let excluded: Vec<&str> = given.exclude.iter().map(String::as_str).collect();
+    Ok(match store.broadcast(&new_note(&given.note, origin), &excluded)? {
+        names if names.is_empty() => "No workspaces to broadcast to.".to_owned(),
+        names => format!("✅ Broadcasted to: {}", names.join(", ")),
+    })
+}
+
+fn clear(store: &Transaction<'_>, given: requests::Clear, _: &Origin) -> Result<String, Error> {
+    store.clear_notes(&given.workspace)?;
+    Ok(format!("✅ Notes cleared for \"{}\".", given.workspace))
+}
+
+fn respond(store: &Transaction<'_>, given: requests::Respond, origin: &Origin) -> Result<String, Error> {
+    let status = match given.action {
+        None | Some(Response::Answer) => Status::Completed,
+        Some(Response::Decline) => Status::Declined,
+        Some(Response::Cancel) => Status::Cancelled,
     };
-    let workspace = given.text("workspace").unwrap_or_default();
-    let text = match verb {
-        Verb::Post => store.post(workspace, &note()).map(|()| format!("✅ Note posted to \"{workspace}\"."))?,
-        Verb::Clear => store.clear_notes(workspace).map(|()| format!("✅ Notes cleared for \"{workspace}\"."))?,
-        Verb::Broadcast => match store.broadcast(&note(), &given.texts("exclude"))? {
-            names if names.is_empty() => "No workspaces to broadcast to.".to_owned(),
-            names => format!("✅ Broadcasted to: {}", names.join(", ")),
-        },
-        _ => {
-            let status = match given.text("action") {
-                Some("decline") => Status::Declined,
-                Some("cancel") => Status::Cancelled,
-                _ => Status::Completed,
-            };
-            texts::closed(
-                &store.close(given.required("task_id"), &Closing::new(status, given.required("response"), origin))?,
-            )
-        }
-    };
-    Ok(Reply::Text(text + redaction(given)))
+    Ok(texts::closed(&store.close(&given.task_id, &Closing::new(status, &given.response, origin))?))
 }

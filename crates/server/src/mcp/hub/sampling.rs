@@ -6,9 +6,7 @@ use std::time::{Duration, Instant};
 
 use forge_app::hub::{self, Cited};
 use forge_base::budget::{clip, line};
-use forge_base::schema::Arguments;
 use forge_hub::{Access, Closing, Error, Method, Status, Task, Workspace};
-use forge_store::Options;
 use rmcp::model::{
     CallToolRequestParams, ClientResult, CreateMessageRequest, CreateMessageRequestParams, InputRequest, InputRequests,
     InputRequiredResult, InputResponses, ModelPreferences, SamplingMessage, ServerRequest,
@@ -17,6 +15,7 @@ use rmcp::service::{PeerRequestOptions, RequestContext};
 use rmcp::{Peer, RoleServer, ServiceError};
 use serde_json::{Value, json};
 
+use super::requests::Pending;
 use super::{Session, texts};
 
 /// Far below the 60 s after which the asker's own client gives up.
@@ -94,14 +93,14 @@ impl Session {
     /// Asks the caller, for each of a workspace's pending tasks.
     pub(super) async fn sample_pending(
         &self,
-        given: &Arguments,
+        given: &Pending,
         call: &CallToolRequestParams,
         context: &Context,
     ) -> Result<Polled, Error> {
-        let name = given.required("workspace").to_owned();
+        let name = given.workspace.clone();
         // A joined project's model knows nothing of another workspace.
         let is_another = self.hub.origin.project.is_some() && !self.names().contains(&name);
-        if !is_offered(context) || is_another || given.get("sample") == Some(&Value::Bool(false)) {
+        if !is_offered(context) || is_another || given.sample == Some(false) {
             return Ok(Polled::Report(Vec::new()));
         }
         if call.request_state.is_some() || call.input_responses.is_some() {
@@ -119,7 +118,7 @@ impl Session {
             if started.elapsed() > POLL_TIME || context.ct.is_cancelled() {
                 break;
             }
-            let records = hub::consult(&self.hub.config.place(Options::default()), &task).await;
+            let records = hub::consult(&self.hub.context, &task).await;
             let request = request(&task, &workspace, &records.ok().flatten().unwrap_or_default());
             if is_modern(context) {
                 requests.insert(task.id, InputRequest::CreateMessage(request));

@@ -1,142 +1,124 @@
 //! GZOO Forge's tools. Their results are text, in that tool's form, with a sentence for each change.
 
 use std::path::Path;
-use std::sync::LazyLock;
+use std::sync::Arc;
 
 use forge_app::Memory;
 use forge_app::consult::{Occasion, Readings};
 use forge_app::projects::{Precedent, Projects};
 use forge_app::turn::{FrontEnd, Report, Request};
 use forge_base::Problem;
+use forge_base::arguments::{AnyText, List, Text};
 use forge_base::budget::{self, line};
-use forge_base::schema::{Arguments, Field, Shape, json_schema};
 use forge_code::{Cortex, Wait};
 use forge_memory::decisions::{
-    Approver, Closing, ITEM_FIELDS, Kind, MAX_ITEMS, Outcome, REQUIRED_FIELDS, Record, Severity, Speaker, Topic, What,
+    Approver, Closing, ItemFields, Kind, MAX_ITEMS, Outcome, REQUIRED_FIELDS, Record, Severity, Speaker, Topic, What,
     noun,
 };
-use serde_json::{Map, Value, json};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
 
-use super::{Call, Effect, Reply, Tool};
+use super::Effect::{Reads, Resets, Writes};
+use super::{Call, Reply, Tool, in_project, remember};
 
-/// The most that a result takes.
-const RESULT_BYTES: usize = 6_000;
-const LINE_BYTES: usize = 700;
 const CORTEX_SHOWN: usize = 3;
 
-const TURN: &[Field] = &[
-    Field::required("text", Shape::Text).help("The user's message, word for word"),
-    Field::optional("speaker", Shape::choice(&["user", "system"])).help("system for your own observations"),
-    Field::optional("previous", Shape::AnyText).help("Your message just before, if the user is answering it"),
-];
-const APPROVE: &[Field] = &[Field::required("decisionHint", Shape::Text).help("Its id, or words from it")];
-const QUERY: &[Field] = &[Field::required("query", Shape::Text)];
-const END: &[Field] = &[Field::optional("reason", Shape::choice(&["explicit_close", "time_gap"]))];
-const RESOLVE: &[Field] = &[
-    Field::required("tensionHint", Shape::Text).help("Its id, or words from it"),
-    Field::required("resolution", Shape::Text),
-    Field::optional("action", Shape::choice(&["resolve", "dismiss"])).help("dismiss if there was no conflict"),
-];
-const BULK: &[Field] = &[
-    Field::required("filter", Shape::choice(&["all", "informational", "significant", "blocking"])),
-    Field::required("resolution", Shape::Text),
-];
+forge_base::choices! {
+    enum Resolution { Resolve, Dismiss }
+    enum Filter { All, Informational, Significant, Blocking }
+    enum EndReason { ExplicitClose, TimeGap }
+}
 
-pub(super) const TOOLS: &[Tool] = &[
-    super::remember::TOOL,
-    Tool {
-        name: "forge_process_turn",
-        title: "Pass on a whole turn",
-        effect: Effect::Writes,
-        is_structured: false,
-        describe: || {
-            "For GZOO Forge's workflows; otherwise use forge_remember. Without `records`, a simple reader keeps what it \
-             is sure of, for this user only."
-                .to_owned()
-        },
-        input: turn_schema,
-        run: process_turn,
-    },
-    Tool {
-        name: "forge_approve",
-        title: "Commit to a leaning",
-        effect: Effect::Writes,
-        is_structured: false,
-        describe: || {
-            "Makes a leaning decided, or confirms a candidate. Only after the user has plainly said so.".to_owned()
-        },
-        input: || json_schema(APPROVE),
-        run: approve,
-    },
-    Tool {
-        name: "forge_resolve_tension",
-        title: "Close a tension",
-        effect: Effect::Writes,
-        is_structured: false,
-        describe: || {
+#[derive(Deserialize, JsonSchema)]
+struct Turn {
+    /// The user's message, word for word
+    text: Text,
+    /// system for your own observations
+    #[schemars(with = "Option<String>", extend("enum" = ["user", "system"]))]
+    speaker: Option<Speaker>,
+    /// Your message just before, if the user is answering it
+    previous: Option<AnyText>,
+    /// With every field of forge_remember's
+    #[serde(default)]
+    #[schemars(with = "List<ItemFields, MAX_ITEMS>", extend("failsAlone" = true))]
+    records: Vec<Value>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Approve {
+    /// Its id, or words from it
+    decision_hint: Text,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Resolve {
+    /// Its id, or words from it
+    tension_hint: Text,
+    resolution: Text,
+    /// dismiss if there was no conflict
+    action: Option<Resolution>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct BulkResolve {
+    filter: Filter,
+    resolution: Text,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct QueryMemory {
+    query: Text,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct EndSession {
+    reason: Option<EndReason>,
+}
+
+pub(super) fn tools(has_provider: bool) -> Vec<Tool> {
+    vec![
+        remember::tool(),
+        turn_tool(has_provider),
+        Tool::new("forge_approve", "Commit to a leaning", Writes, in_project(approve))
+            .describe("Makes a leaning decided, or confirms a candidate. Only after the user has plainly said so."),
+        Tool::new("forge_resolve_tension", "Close a tension", Writes, in_project(resolve_tension)).describe(
             "Closes one tension as the user says; both records stay. If they gave one up, call forge_remember with \
-             `supersedes` instead."
-                .to_owned()
-        },
-        input: || json_schema(RESOLVE),
-        run: resolve_tension,
-    },
-    Tool {
-        name: "forge_bulk_resolve_tensions",
-        title: "Close many tensions",
-        effect: Effect::Resets,
-        is_structured: false,
-        describe: || "Closes every open tension, or those of one severity. Only if the user asks for that.".to_owned(),
-        input: || json_schema(BULK),
-        run: bulk_resolve,
-    },
-    Tool {
-        name: "forge_query_memory",
-        title: "Search the user's other projects",
-        effect: Effect::Reads,
-        is_structured: false,
-        describe: || {
-            "Finds what the user decided, ruled out or weighed in any of their projects. It is history, not advice."
-                .to_owned()
-        },
-        input: || json_schema(QUERY),
-        run: query_memory,
-    },
-    Tool {
-        name: "forge_end_session",
-        title: "End the conversation",
-        effect: Effect::Writes,
-        is_structured: false,
-        describe: || "Ends the conversation and counts its decisions. Optional: nothing is lost without it.".to_owned(),
-        input: || json_schema(END),
-        run: end_session,
-    },
-];
-
-/// The conversation of this process, for calls that no hook saw.
-pub(super) fn conversation() -> &'static str {
-    static ID: LazyLock<String> = LazyLock::new(|| forge_memory::decisions::new_id("sess"));
-    &ID
+             `supersedes` instead.",
+        ),
+        Tool::new("forge_bulk_resolve_tensions", "Close many tensions", Resets, in_project(bulk_resolve))
+            .describe("Closes every open tension, or those of one severity. Only if the user asks for that."),
+        Tool::new("forge_query_memory", "Search the user's other projects", Reads, in_project(query_memory)).describe(
+            "Finds what the user decided, ruled out or weighed in any of their projects. It is history, not advice.",
+        ),
+        Tool::new("forge_end_session", "End the conversation", Writes, in_project(end_session))
+            .describe("Ends the conversation and counts its decisions. Optional: nothing is lost without it."),
+    ]
 }
 
-/// The items' other fields are spelt out once, in forge_remember.
-fn turn_schema() -> Map<String, Value> {
-    let main: Vec<Field> =
-        ITEM_FIELDS.iter().filter(|field| REQUIRED_FIELDS.contains(&field.name)).map(|field| field.help("")).collect();
-    let items = json_schema(&main);
-    let mut schema = json_schema(TURN);
-    schema["properties"]["records"] = json!({"type": "array", "items": items, "maxItems": MAX_ITEMS, "description": "With every field of forge_remember's"});
-    schema
+fn turn_tool(has_provider: bool) -> Tool {
+    let mut tool = Tool::new("forge_process_turn", "Pass on a whole turn", Writes, in_project(process_turn));
+    tool.definition.annotations = tool.definition.annotations.map(|annotations| annotations.open_world(has_provider));
+    // The items' fields are spelt out once, in forge_remember.
+    let items = &mut Arc::make_mut(&mut tool.definition.input_schema)["properties"]["records"]["items"];
+    if let Some(fields) = items["properties"].as_object_mut() {
+        fields.retain(|name, _| REQUIRED_FIELDS.contains(&name.as_str()));
+        fields.values_mut().filter_map(Value::as_object_mut).for_each(|field| drop(field.shift_remove("description")));
+    }
+    tool.describe(
+        "For GZOO Forge's workflows; otherwise use forge_remember. Without `records`, a simple reader keeps what it is \
+         sure of, for this user only.",
+    )
 }
 
-fn process_turn(&Call { context, given, connection }: &Call<'_>) -> Result<Reply, Problem> {
-    let items = super::remember::items(given)?;
-    let (given, store) = (Arguments::check(TURN, given)?, context.store()?);
-    let speaker = given.text("speaker").and_then(Speaker::parse).unwrap_or(Speaker::User);
+fn process_turn(&Call { context, connection, .. }: &Call<'_>, given: Turn) -> Result<Reply, Problem> {
+    let store = context.store()?;
     let request = Request {
-        text: given.required("text"),
-        previous: given.text("previous"),
-        from: FrontEnd::Tool { connection, speaker, items: &items },
+        text: &given.text,
+        previous: given.previous.as_deref(),
+        from: FrontEnd::Tool { connection, speaker: given.speaker.unwrap_or(Speaker::User), items: &given.records },
     };
     let failed =
         |problem: Problem| Problem { message: format!("Error processing turn: {}", problem.message), ..problem };
@@ -144,12 +126,11 @@ fn process_turn(&Call { context, given, connection }: &Call<'_>) -> Result<Reply
     let mut report = forge_app::turn::take(context, &store, request).map_err(failed)?;
     let outcome = &mut report.taken.outcome;
     join_code(outcome, cortex, store.project().root(), report.stale_index.take());
-    outcome.warnings.extend(given.redacted().then(|| Problem::new("a secret was replaced by [REDACTED]")));
     outcome.warnings.extend_from_slice(context.provider.warnings());
     let readings = context.provider.read_queue(&store, Occasion::Turn);
     let mut lines = turn_lines(&report);
     lines.extend(report.precedents.into_iter().chain(readings.iter().flat_map(provider_lines)));
-    Ok(within_budget(lines, "The whole picture is in forge://brief.").into())
+    Ok(Reply::lines(lines, "The whole picture is in forge://brief."))
 }
 
 /// Adds Cortex's matches for the first decision or open question. They are shown, and never stored.
@@ -231,52 +212,33 @@ fn warnings(outcome: &Outcome) -> impl Iterator<Item = String> {
     budget::warnings(&outcome.warnings).into_iter().map(|warning| format!("Warning: {warning}"))
 }
 
-fn within_budget(lines: Vec<String>, last: &str) -> String {
-    let mut text = String::new();
-    for (at, full) in lines.iter().enumerate() {
-        let indent = if full.starts_with("  ") { "  " } else { "" };
-        let next = format!("{indent}{}\n", line(full, LINE_BYTES));
-        if text.len() + next.len() + 200 > RESULT_BYTES {
-            text += &format!("{} more lines are left out; forge_recall finds each record.\n", lines.len() - at);
-            break;
-        }
-        text += &next;
-    }
-    (text + last).trim_end().to_owned()
-}
-
 /// A first line in GZOO Forge's words, and then whatever else happened.
 fn reply(first: Option<String>, outcome: &Outcome) -> Reply {
     let rest = outcome.effects.iter().skip(usize::from(first.is_some())).map(|effect| effect.sentence());
-    within_budget(first.into_iter().chain(rest).chain(warnings(outcome)).collect(), "").into()
+    Reply::lines(first.into_iter().chain(rest).chain(warnings(outcome)).collect(), "")
 }
 
-fn approve(&Call { context, given, connection }: &Call<'_>) -> Result<Reply, Problem> {
-    let given = Arguments::check(APPROVE, given)?;
+fn approve(&Call { context, connection, .. }: &Call<'_>, given: Approve) -> Result<Reply, Problem> {
     let store = context.store()?;
-    let outcome = forge_memory::decisions::approve(
-        &store,
-        given.required("decisionHint"),
-        Approver::Agent(connection.agent(&store)),
-    )?;
+    let outcome =
+        forge_memory::decisions::approve(&store, &*given.decision_hint, Approver::Agent(connection.agent(&store)))?;
     let committed = outcome.effects.first().filter(|effect| effect.changes_model() && effect.record.is_firm());
     let first =
         committed.map(|effect| format!("Decision approved: {} — now committed as decided.", effect.record.cited()));
     Ok(reply(first, &outcome))
 }
 
-fn resolve_tension(&Call { context, given, connection }: &Call<'_>) -> Result<Reply, Problem> {
-    let given = Arguments::check(RESOLVE, given)?;
-    let (closing, how) = match given.text("action") {
-        Some("dismiss") => (Closing::Dismiss, "dismissed as false positive"),
+fn resolve_tension(&Call { context, connection, .. }: &Call<'_>, given: Resolve) -> Result<Reply, Problem> {
+    let (closing, how) = match given.action {
+        Some(Resolution::Dismiss) => (Closing::Dismiss, "dismissed as false positive"),
         _ => (Closing::Resolve, "conflict addressed"),
     };
     let store = context.store()?;
     let outcome = forge_memory::decisions::resolve(
         &store,
-        given.required("tensionHint"),
+        &*given.tension_hint,
         closing,
-        given.required("resolution"),
+        &given.resolution,
         Approver::Agent(connection.agent(&store)),
     )?;
     let first = (outcome.effects.first())
@@ -284,34 +246,32 @@ fn resolve_tension(&Call { context, given, connection }: &Call<'_>) -> Result<Re
     Ok(reply(first, &outcome))
 }
 
-fn bulk_resolve(&Call { context, given, connection }: &Call<'_>) -> Result<Reply, Problem> {
-    let given = Arguments::check(BULK, given)?;
-    let (filter, resolution) = (given.required("filter"), given.required("resolution"));
+fn bulk_resolve(&Call { context, connection, .. }: &Call<'_>, given: BulkResolve) -> Result<Reply, Problem> {
+    let filter: &str = given.filter.into();
     let store = context.store()?;
     let by = Approver::Agent(connection.agent(&store));
     let outcome =
-        forge_memory::decisions::resolve_all(&store, Severity::parse(filter), Closing::Resolve, resolution, by)?;
-    let (count, resolution) = (outcome.effects.len(), line(resolution, 500));
+        forge_memory::decisions::resolve_all(&store, Severity::parse(filter), Closing::Resolve, &given.resolution, by)?;
+    let count = outcome.effects.len();
+    let resolution = line(&given.resolution, 500);
     let first = format!("Bulk resolved {count} tension(s) matching filter \"{filter}\". Resolution: \"{resolution}\".");
-    Ok(within_budget([first].into_iter().chain(warnings(&outcome)).collect(), "").into())
+    Ok(Reply::lines([first].into_iter().chain(warnings(&outcome)).collect(), ""))
 }
 
-fn query_memory(&Call { context, given, .. }: &Call<'_>) -> Result<Reply, Problem> {
-    let given = Arguments::check(QUERY, given)?;
+fn query_memory(&Call { context, .. }: &Call<'_>, given: QueryMemory) -> Result<Reply, Problem> {
     context.store()?;
     let projects = Projects::read(context)?;
-    let matches = projects.search(given.required("query"), 5);
+    let matches = projects.search(&given.query, 5);
     let first = match matches.len() {
         0 => "No relevant matches in the user's projects.".to_owned(),
         count => format!("Found {count} relevant match(es):"),
     };
-    Ok(within_budget([first].into_iter().chain(matches.iter().flat_map(Precedent::lines)).collect(), "").into())
+    Ok(Reply::lines([first].into_iter().chain(matches.iter().flat_map(Precedent::lines)).collect(), ""))
 }
 
-fn end_session(&Call { context, given, connection }: &Call<'_>) -> Result<Reply, Problem> {
-    let given = Arguments::check(END, given)?;
+fn end_session(&Call { context, connection, .. }: &Call<'_>, given: EndSession) -> Result<Reply, Problem> {
     let Some(store) = context.store_if_any()? else { return Ok("No active session to end.".to_owned().into()) };
-    let reason = given.text("reason").unwrap_or("explicit_close");
+    let reason: &str = given.reason.unwrap_or(EndReason::ExplicitClose).into();
     let id = forge_memory::decisions::end_conversation(&store, connection.agent(&store), reason)?;
     let tally = Memory::read(&store, &context.home)?.model.tally();
     let counts = format!("Locked: {}, Decided: {}, Pending: {}", tally.locked, tally.decided, tally.pending);

@@ -1,16 +1,27 @@
 //! The tool table. It knows nothing of transports.
 
 mod decisions;
+pub(crate) mod docs;
+mod hub;
 mod recall;
 mod remember;
 mod shelf;
 
 use std::path::Path;
+use std::sync::{Arc, LazyLock};
 
+use forge_app::docs::Library;
 use forge_app::{Connection, Context};
 use forge_base::Problem;
-use forge_base::schema::{Arguments, Field, Shape};
+use forge_base::arguments::{Checked, Key, REDACTION_WARNING, Schema};
+use rmcp::model::{CallToolResult, ToolAnnotations};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
+
+use crate::mcp::hub::Request;
+use crate::mcp::reply::{self, Reply};
 
 const INSTRUCTIONS: &str = "\
 Forge is this project's memory between sessions.
@@ -35,7 +46,8 @@ pub(crate) const DECISION_INSTRUCTIONS: &str = "\
 When the user states or accepts something that should still hold next month (a rule, a correction of how you work, a \
 choice, something ruled out), call forge_remember in that turn, with their words.";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Toolset {
     Shelf,
     Decisions,
@@ -48,121 +60,148 @@ impl Toolset {
     pub const ALL: [Self; 5] = [Self::Shelf, Self::Decisions, Self::Recall, Self::Docs, Self::Hub];
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Shelf => "shelf",
-            Self::Decisions => "decisions",
-            Self::Recall => "recall",
-            Self::Docs => "docs",
-            Self::Hub => "hub",
-        }
+        self.into()
+    }
+}
+
+/// What a server offers.
+pub struct Config {
+    /// What the server calls itself.
+    pub name: String,
+    /// Where a call without `cwd` acts.
+    pub context: Context,
+    pub toolsets: Vec<Toolset>,
+    /// The name under which the project has joined the hub.
+    pub hub_name: Option<String>,
+}
+
+impl Config {
+    pub(crate) fn offers(&self, toolset: Toolset) -> bool {
+        self.toolsets.contains(&toolset)
     }
 
-    pub(crate) fn tools(self) -> &'static [Tool] {
-        match self {
-            Self::Shelf => shelf::TOOLS,
-            Self::Decisions => decisions::TOOLS,
-            Self::Recall => recall::TOOLS,
-            // They hold state and answer in forms of their own, so they have tables of their own.
-            Self::Docs | Self::Hub => &[],
-        }
+    pub(crate) fn instructions(&self) -> String {
+        let all = [
+            (Toolset::Decisions, DECISION_INSTRUCTIONS),
+            (Toolset::Shelf, INSTRUCTIONS),
+            (Toolset::Docs, docs::INSTRUCTIONS),
+            (Toolset::Hub, hub::INSTRUCTIONS),
+        ];
+        let own = self.hub_name.as_ref().map(|name| format!("In the hub, this project is {name:?}."));
+        let offered = all.into_iter().filter(|(toolset, _)| self.offers(*toolset)).map(|(_, text)| text);
+        offered.chain(own.as_deref()).collect::<Vec<_>>().join("\n\n")
     }
 
-    pub(crate) fn instructions(self) -> Option<&'static str> {
-        match self {
-            Self::Shelf => Some(INSTRUCTIONS),
-            Self::Decisions => Some(DECISION_INSTRUCTIONS),
-            Self::Recall => None,
-            Self::Docs => Some(crate::mcp::docs::INSTRUCTIONS),
-            Self::Hub => Some(crate::mcp::hub::INSTRUCTIONS),
-        }
+    /// `docs` is what the `docs` toolset serves.
+    pub(crate) fn tools(&self, mut docs: Option<Library>) -> Vec<Arc<Tool>> {
+        let tools =
+            Toolset::ALL.into_iter().filter(|toolset| self.offers(*toolset)).flat_map(|toolset| match toolset {
+                Toolset::Shelf => shelf::tools(),
+                Toolset::Decisions => decisions::tools(self.context.provider.is_on()),
+                Toolset::Recall => vec![recall::tool()],
+                Toolset::Docs => docs.take().map(docs::tools).unwrap_or_default(),
+                Toolset::Hub => hub::tools(self.hub_name.as_deref()),
+            });
+        tools.map(Arc::new).collect()
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Effect {
+enum Effect {
     Reads,
     /// Changes or removes single records, which the journal can bring back.
     Writes,
+    /// As `Writes`, but a second call changes nothing more.
+    WritesOnce,
     Resets,
+    /// As `Resets`, but a second call changes nothing more.
+    ResetsOnce,
 }
 
 pub(crate) struct Tool {
-    pub(crate) name: &'static str,
-    pub(crate) title: &'static str,
-    pub(crate) effect: Effect,
-    pub(crate) describe: fn() -> String,
-    /// Whether its results have structured content beside their text.
-    pub(crate) is_structured: bool,
-    /// The schema of the arguments, without `cwd`.
-    input: fn() -> Map<String, Value>,
-    run: fn(&Call<'_>) -> Result<Reply, Problem>,
+    pub(crate) definition: rmcp::model::Tool,
+    effect: Effect,
+    pub(crate) handler: Handler,
 }
 
-struct Call<'a> {
+/// A function, with the schema of its arguments.
+pub(crate) struct Handler {
+    pub(crate) schema: Schema,
+    pub(crate) run: Run,
+}
+
+type Blocking = dyn Fn(&Call<'_>, &Checked) -> Result<Reply, Problem> + Send + Sync;
+type ParseRequest = dyn Fn(&Checked) -> Result<Request, Problem> + Send + Sync;
+
+pub(crate) enum Run {
+    /// Runs after the calls before it, off the protocol's thread.
+    Blocking(Box<Blocking>),
+    /// The hub's calls can wait, for a message or a client, so they stay out of that queue.
+    Hub(Box<ParseRequest>),
+}
+
+pub(crate) struct Call<'a> {
     context: &'a Context,
     connection: Connection<'a>,
-    given: &'a Map<String, Value>,
+    /// The arguments that the tool does not know.
+    unknown: &'a [String],
 }
 
-pub(crate) struct Reply {
-    pub(crate) structured: Option<Value>,
-    pub(crate) text: String,
+#[derive(Deserialize, JsonSchema)]
+struct Directory {
+    cwd: Option<Key>,
 }
 
-impl From<Value> for Reply {
-    fn from(structured: Value) -> Self {
-        Self { text: structured.to_string(), structured: Some(structured) }
-    }
+/// The handler of a tool that acts in a project, and so takes `cwd`.
+fn in_project<T: DeserializeOwned + JsonSchema + 'static>(run: fn(&Call<'_>, T) -> Result<Reply, Problem>) -> Handler {
+    let run = move |call: &Call<'_>, given: &Checked| {
+        let context = call.context.enter(given.parse::<Directory>()?.cwd.as_deref().map(Path::new))?;
+        run(&Call { context: &context, ..*call }, given.parse()?)
+    };
+    Handler { schema: Schema::of::<T>().with::<Directory>(), run: Run::Blocking(Box::new(run)) }
 }
-
-impl From<String> for Reply {
-    fn from(text: String) -> Self {
-        Self { structured: None, text }
-    }
-}
-
-const CWD: Field = Field::optional("cwd", Shape::Key);
 
 impl Tool {
-    pub(crate) fn input_schema(&self) -> Map<String, Value> {
-        let mut schema = (self.input)();
-        schema["properties"]["cwd"] = forge_base::schema::json_schema(&[CWD])["properties"]["cwd"].take();
-        schema
+    fn new(name: &'static str, title: &str, effect: Effect, handler: Handler) -> Self {
+        let annotations = ToolAnnotations::new()
+            .read_only(effect == Effect::Reads)
+            .idempotent(matches!(effect, Effect::Reads | Effect::WritesOnce | Effect::ResetsOnce))
+            .destructive(matches!(effect, Effect::Resets | Effect::ResetsOnce))
+            .open_world(false);
+        let definition = rmcp::model::Tool::new(name, "", handler.schema.published());
+        Self { definition: definition.with_title(title).with_annotations(annotations), effect, handler }
     }
 
-    /// Whether clients are asked to load it without a search. An agent does not look for what it has no cause to.
-    pub(crate) fn is_always_loaded(&self) -> bool {
-        self.name == remember::TOOL.name
+    fn describe(mut self, description: impl Into<String>) -> Self {
+        self.definition.description = Some(description.into().into());
+        self
     }
 
-    /// The arguments that a call gives and that the tool would pass over.
-    pub(crate) fn unknown_arguments(&self, given: &Map<String, Value>) -> Vec<String> {
-        let mut schema = self.input_schema();
-        if let Some(own) = shelf::action_schema(self.name, given) {
-            schema["properties"] = own;
-        } else if schema["properties"].get("records").is_some() {
-            schema["properties"]["records"] = remember::TOOL.input_schema()["properties"]["records"].take();
+    /// Says that results have structured content. Its fields would take most of the list's budget, so the docs have them.
+    fn structured(mut self) -> Self {
+        self.definition.output_schema = Some(Arc::new(Map::from_iter([("type".to_owned(), "object".into())])));
+        self
+    }
+
+    /// Calls a blocking tool. `client` is what the client calls itself.
+    pub(crate) fn call(&self, context: &Context, client: Option<&str>, given: &Map<String, Value>) -> CallToolResult {
+        let Run::Blocking(run) = &self.handler.run else { unreachable!("the hub's session answers its tools") };
+        let given = self.handler.schema.check(given);
+        let call =
+            Call { context, connection: Connection { conversation: &CONVERSATION, client }, unknown: &given.unknown };
+        let mut reply = run(&call, &given).unwrap_or_else(|problem| Reply::error(&problem));
+        let has_written = self.effect != Effect::Reads && !reply.is_error;
+        if has_written {
+            reply.fit();
         }
-        crate::mcp::unknown::arguments(&schema, given)
-    }
-
-    /// `client` is what the client calls itself.
-    pub(crate) fn call(
-        &self,
-        context: &Context,
-        client: Option<&str>,
-        given: &Map<String, Value>,
-    ) -> Result<Reply, Problem> {
-        let context = context.enter(Arguments::check(&[CWD], given)?.text("cwd").map(Path::new))?;
-        let connection = Connection { conversation: decisions::conversation(), client };
-        let mut reply = (self.run)(&Call { context: &context, connection, given })?;
-        if let Some(result) = reply.structured.as_mut().filter(|_| self.effect != Effect::Reads) {
-            let is_text_the_same = reply.text.starts_with('{');
-            crate::mcp::budget::fit_write(result);
-            if is_text_the_same {
-                reply.text = result.to_string();
-            }
+        let mut result = reply.into();
+        if has_written && given.redacted {
+            reply::warn(&mut result, REDACTION_WARNING);
         }
-        Ok(reply)
+        reply::warn_of_unknown(&mut result, &given.unknown);
+        result
     }
 }
+
+/// The conversation of this process, for calls that no hook saw.
+static CONVERSATION: LazyLock<String> = LazyLock::new(|| forge_memory::decisions::new_id("sess"));

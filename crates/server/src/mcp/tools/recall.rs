@@ -1,55 +1,56 @@
 //! `forge_recall`.
 
 use forge_app::Memory;
-use forge_app::recall::{KINDS, Query, RECALL_BYTES};
-use forge_base::Problem;
-use forge_base::schema::{Arguments, Field, Shape, json_schema};
-use serde_json::Value;
+use forge_app::recall::{self, KINDS, Query, RECALL_BYTES};
+use forge_base::arguments::{Key, List};
+use forge_base::{Problem, secrets};
+use schemars::JsonSchema;
+use serde::Deserialize;
 
-use super::{Call, Effect, Reply, Tool};
+use super::{Call, Effect, Reply, Tool, in_project};
 
-const FIELDS: &[Field] = &[
-    Field::optional("query", Shape::AnyText).help("Plain words; nothing is syntax"),
-    Field::optional("id", Shape::Key).help("An id or its start: returns the whole record"),
-    Field::optional("kinds", Shape::list(&Shape::Key, 30)),
-    Field::optional("file", Shape::Key).help("A file or folder that the records concern"),
-    Field::optional("limit", Shape::Integer { min: 1, max: 100 }),
-    Field::optional("offset", Shape::Integer { min: 0, max: u32::MAX as u64 }),
-];
+#[derive(Deserialize, JsonSchema)]
+struct Recall {
+    /// Plain words; nothing is syntax
+    query: Option<String>,
+    /// An id or its start: returns the whole record
+    id: Option<Key>,
+    kinds: Option<List<Key, 30>>,
+    /// A file or folder that the records concern
+    file: Option<Key>,
+    #[schemars(range(min = 1, max = 100))]
+    limit: Option<usize>,
+    #[serde(default)]
+    offset: usize,
+}
 
-pub(super) const TOOLS: &[Tool] = &[Tool {
-    name: "forge_recall",
-    title: "Search the project's memory",
-    effect: Effect::Reads,
-    is_structured: true,
-    describe: || {
+pub(super) fn tool() -> Tool {
+    Tool::new("forge_recall", "Search the project's memory", Effect::Reads, in_project(recall)).structured().describe(
         format!(
-            "Finds what a load or brief left out, retired and resolved records too, and related code, best first and with its source. Give \
-             query, id, file or kinds; they combine. Kinds: {}.",
+            "Finds what a load or brief left out, retired and resolved records too, and related code, best first and \
+             with its source. Give query, id, file or kinds; they combine. Kinds: {}.",
             KINDS.join(", ")
-        )
-    },
-    input: || json_schema(FIELDS),
-    run: recall,
-}];
+        ),
+    )
+}
 
-fn recall(&Call { context, given: raw, .. }: &Call<'_>) -> Result<Reply, Problem> {
-    let given = Arguments::check(FIELDS, raw)?;
-    // A blank query is a search that finds nothing, not a missing argument.
-    let is_blank =
-        raw.get("query").is_some_and(Value::is_string) && !["id", "kinds", "file"].iter().any(|name| given.has(name));
-    if !is_blank {
-        given.require_any("forge_recall", &["query", "id", "kinds", "file"])?;
+fn recall(&Call { context, .. }: &Call<'_>, given: Recall) -> Result<Reply, Problem> {
+    let has_filter = given.id.is_some() || given.kinds.is_some() || given.file.is_some();
+    if given.query.is_none() && !has_filter {
+        return Err(Problem::new("forge_recall needs at least one of query, id, kinds, file"));
     }
+    // Alone, a blank query is a search that finds nothing.
+    let words =
+        given.query.filter(|words| !has_filter || !words.trim().is_empty()).map(|words| secrets::redacted(&words));
     let query = Query {
-        words: given.text("query").or(is_blank.then_some("")),
-        id: given.text("id"),
-        file: given.text("file"),
-        kinds: given.texts("kinds"),
-        limit: given.number("limit"),
-        offset: given.number("offset").unwrap_or(0),
+        words: words.as_deref(),
+        id: given.id.as_deref(),
+        file: given.file.as_deref(),
+        kinds: given.kinds.iter().flat_map(|kinds| &kinds.0).map(|kind| &**kind).collect(),
+        limit: given.limit,
+        offset: given.offset,
     };
     let mut memory = Memory::read(&context.store()?, &context.home)?;
-    let recalled = forge_app::recall::recall(&mut memory, context, &query, Some(context.code.cortex()))?;
+    let recalled = recall::recall(&mut memory, context, &query, Some(context.code.cortex()))?;
     Ok(recalled.to_json(Some(RECALL_BYTES), &memory.warnings).into())
 }

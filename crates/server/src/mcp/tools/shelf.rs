@@ -1,194 +1,145 @@
 //! forge-mcp's six tools.
 
 use forge_app::Memory;
+use forge_app::shelf::{self, Checkpoint, ShapeAction, Update, Updated, Written};
 use forge_base::Problem;
-use forge_base::budget::line;
-use forge_base::schema::{Arguments, Field, Shape, json_schema};
-use forge_memory::decisions::{Edit, Key};
-use forge_memory::shelf::{Action, CHECKPOINT_FIELDS, FILES, Init, SHAPE_ACTIONS, UPDATE_ACTIONS, domain};
-use serde_json::{Map, Value, json};
+use forge_base::arguments::{Schema, Text};
+use forge_base::budget::{self, line};
+use forge_memory::shelf::actions::{MemoryAction, PhaseAction, PlanAction};
+use forge_memory::shelf::{FILES, Init, domain};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
-use super::{Call, Effect, Reply, Tool};
+use super::Effect::{Reads, Resets, Writes};
+use super::{Call, Reply, Tool, in_project};
 
-const MODE: Field = Field::optional("mode", Shape::choice(&["compact", "full"])).help("full has no size limit");
-const INIT: &[Field] = &[
-    Field::optional("projectName", Shape::Text).help("With a name, an existing project is no error"),
-    Field::optional("force", Shape::Flag).help("Empty an existing project"),
-];
-const SHAPE: &[Field] = &[
-    Field::optional(
-        "domains",
-        Shape::List { item: &Shape::choice(&["surfaces", "capabilities", "parts"]), min: 1, max: 3 },
-    ),
-    MODE,
-];
-
-pub(super) const TOOLS: &[Tool] = &[
-    Tool {
-        name: "forge_load",
-        title: "Load the project's memory",
-        effect: Effect::Reads,
-        is_structured: true,
-        describe: || {
-            "Call this first, unless Forge's brief is already in the conversation. Returns the last handoff, phases, open issues, decisions, abandoned attempts, \
-             plan and recent notes within 10 kB, and counts what it left out."
-                .to_owned()
-        },
-        input: || json_schema(&[MODE]),
-        run: |&Call { context, given, .. }| {
-            let load = forge_app::load(context, is_full(&Arguments::check(&[MODE], given)?))?;
-            Ok(Reply { structured: Some(load.structured), text: load.text.to_string() })
-        },
-    },
-    Tool {
-        name: "forge_checkpoint",
-        title: "Save progress and the handoff",
-        effect: Effect::Writes,
-        is_structured: true,
-        describe: || {
-            "The usual write: call it at a milestone and before stopping. Give one or more parts; all are saved or none."
-                .to_owned()
-        },
-        input: || json_schema(CHECKPOINT_FIELDS),
-        run: |&Call { context, given, .. }| Ok(forge_memory::shelf::checkpoint(&context.store()?, given)?.into()),
-    },
-    Tool {
-        name: "forge_update",
-        title: "Make one exact change",
-        effect: Effect::Writes,
-        is_structured: true,
-        describe: || {
-            let domains =
-                UPDATE_ACTIONS.map(|actions| format!("{}: {}", domain(actions[0].files[0]), signatures(actions)));
-            format!(
-                "One exact change to your own notes, which bind nobody. What the user decided goes to forge_remember, and \
-                 progress to forge_checkpoint. Fields left out stay as they are. Actions by \
-                 domain (most also take relatedFiles):\n{}",
-                domains.join("\n")
-            )
-        },
-        input: || {
-            let mut schema = flat_schema(&UPDATE_ACTIONS);
-            schema["properties"]["domain"] = json!({"type": "string", "enum": ["memory", "plan", "phases"]});
-            schema
-        },
-        run: update,
-    },
-    Tool {
-        name: "forge_shape",
-        title: "Read the structural map",
-        effect: Effect::Reads,
-        is_structured: true,
-        describe: || {
-            "The project's lasting structure: surfaces (where the work is met), capabilities (what it can do) and parts \
-             (what supports them)."
-                .to_owned()
-        },
-        input: || json_schema(SHAPE),
-        run: shape,
-    },
-    Tool {
-        name: "forge_update_shape",
-        title: "Change the structural map",
-        effect: Effect::Writes,
-        is_structured: true,
-        describe: || {
-            format!(
-                "Only for lasting structure, never for progress. An upsert matches by id or name, and adds to lists unless \
-                 replaceLists is true. Actions: {}",
-                signatures(SHAPE_ACTIONS)
-            )
-        },
-        input: || flat_schema(&[SHAPE_ACTIONS]),
-        run: |&Call { context, given, .. }| Ok(forge_memory::shelf::update_shape(&context.store()?, given)?.into()),
-    },
-    Tool {
-        name: "forge_init",
-        title: "Start a project",
-        effect: Effect::Resets,
-        is_structured: true,
-        describe: || "Creates .forge/ in cwd, which should be the project's root. Needed once.".to_owned(),
-        input: || json_schema(INIT),
-        run: init,
-    },
-];
-
-fn is_full(given: &Arguments) -> bool {
-    given.text("mode") == Some("full")
+forge_base::choices! {
+    enum Mode { Compact, Full }
+    enum ShapeList { Surfaces, Capabilities, Parts }
 }
 
-fn update(&Call { context, given, connection }: &Call<'_>) -> Result<Reply, Problem> {
-    let store = context.store()?;
-    let mut result = match forge_memory::shelf::update(&store, given) {
-        Err(error) if given.get("action").is_some_and(|action| action == "update_record") => {
-            return update_decided(&Call { context, given, connection })?.ok_or_else(|| error.into());
-        }
-        result => result?,
+#[derive(Deserialize, JsonSchema)]
+struct Load {
+    /// full has no size limit
+    mode: Option<Mode>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct ReadShape {
+    #[serde(default)]
+    #[schemars(length(min = 1, max = 3))]
+    domains: Vec<ShapeList>,
+    /// full has no size limit
+    mode: Option<Mode>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Start {
+    /// With a name, an existing project is no error
+    project_name: Option<Text>,
+    /// Empty an existing project
+    #[serde(default)]
+    force: bool,
+}
+
+pub(super) fn tools() -> Vec<Tool> {
+    let tools = [
+        Tool::new("forge_load", "Load the project's memory", Reads, in_project(load)).describe(
+            "Call this first, unless Forge's brief is already in the conversation. Returns the last handoff, phases, \
+             open issues, decisions, abandoned attempts, plan and recent notes within 10 kB, and counts what it left out.",
+        ),
+        Tool::new("forge_checkpoint", "Save progress and the handoff", Writes, in_project(checkpoint)).describe(
+            "The usual write: call it at a milestone and before stopping. Give one or more parts; all are saved or none.",
+        ),
+        Tool::new("forge_update", "Make one exact change", Writes, in_project(update)).describe(format!(
+            "One exact change to your own notes, which bind nobody. What the user decided goes to forge_remember, and \
+             progress to forge_checkpoint. Fields left out stay as they are. Actions by domain (most also take \
+             relatedFiles):\nmemory: {}\nplan: {}\nphases: {}",
+            signatures::<MemoryAction>(),
+            signatures::<PlanAction>(),
+            signatures::<PhaseAction>(),
+        )),
+        Tool::new("forge_shape", "Read the structural map", Reads, in_project(shape)).describe(
+            "The project's lasting structure: surfaces (where the work is met), capabilities (what it can do) and parts \
+             (what supports them).",
+        ),
+        Tool::new("forge_update_shape", "Change the structural map", Writes, in_project(update_shape)).describe(format!(
+            "Only for lasting structure, never for progress. An upsert matches by id or name, and adds to lists unless \
+             replaceLists is true. Actions: {}",
+            signatures::<ShapeAction>()
+        )),
+        Tool::new("forge_init", "Start a project", Resets, in_project(init))
+            .describe("Creates .forge/ in cwd, which should be the project's root. Needed once."),
+    ];
+    tools.map(Tool::structured).into()
+}
+
+/// `add_decision(title, detail)` for each action.
+fn signatures<Actions: JsonSchema>() -> String {
+    let signature = |(action, mut fields): (&str, Vec<String>)| {
+        fields.retain(|field| !["relatedFiles?", "replaceLists?"].contains(&field.as_str()));
+        // An action that takes every field of every record is clearer without the list.
+        let fields = if fields.len() > 8 { "id of any record, fields to change".to_owned() } else { fields.join(", ") };
+        format!("{action}({fields})")
     };
-    let is_a_choice = ["add_decision", "add_architecture_decision", "add_tried_and_abandoned"]
-        .iter()
-        .any(|action| given.get("action").is_some_and(|given| given == action));
-    // The shelf's change is safe by now, so trouble with this check must not make the call look failed.
-    if let Some(Ok(outcome)) =
-        result["entityId"].as_str().filter(|_| is_a_choice).map(|id| forge_memory::decisions::scan(&store, Some(id)))
-        && !outcome.effects.is_empty()
-    {
-        result["tensions"] = outcome.tensions_json();
+    Schema::of::<Actions>().signatures().map(signature).collect::<Vec<_>>().join(", ")
+}
+
+fn load(call: &Call<'_>, given: Load) -> Result<Reply, Problem> {
+    let load = forge_app::load(call.context, given.mode == Some(Mode::Full))?;
+    Ok(Reply::new(load.structured, load.text.to_string()))
+}
+
+fn checkpoint(call: &Call<'_>, given: Checkpoint) -> Result<Reply, Problem> {
+    let misplaced = ["shape.surfaces", "shape.capabilities", "shape.parts", "shape.remove"];
+    if let Some(name) = call.unknown.iter().find(|name| misplaced.contains(&name.as_str())) {
+        return Err(Problem::new(format!("`{name}` does not belong in a checkpoint; use forge_update_shape")));
+    }
+    Ok(write_result("forge_checkpoint", shelf::checkpoint(call.context, &given)?).into())
+}
+
+fn update(call: &Call<'_>, given: Update) -> Result<Reply, Problem> {
+    let Updated { written, clashes } = shelf::update(call.context, call.connection, &given)?;
+    let mut result = write_result("forge_update", written);
+    if let Some(clashes) = clashes {
+        result["tensions"] = clashes.tensions_json();
     }
     Ok(result.into())
 }
 
-/// `update_record` for a decision, constraint, rejection, open question or goal. `None` if the id names no such record.
-fn update_decided(call: &Call<'_>) -> Result<Option<Reply>, Problem> {
-    const FIELDS: &[Field] = &[
-        Field::required("id", Shape::Key),
-        Field::optional("title", Shape::Text),
-        Field::optional("detail", Shape::AnyText),
-        Field::optional("relatedFiles", Shape::TEXTS),
-    ];
-    let Ok(given) = Arguments::check(FIELDS, call.given) else { return Ok(None) };
-    let mut edit = Edit::default();
-    given.text("title").map(|title| edit.set_statement(title)).transpose()?;
-    given.text("detail").map(|detail| edit.set_reason(detail)).transpose()?;
-    if given.has("relatedFiles") {
-        edit.set(Key::RelatedFiles, given.texts("relatedFiles"), call.context.store()?.project().root())?;
+fn update_shape(call: &Call<'_>, given: ShapeAction) -> Result<Reply, Problem> {
+    Ok(write_result("forge_update_shape", shelf::update_shape(call.context, &given)?).into())
+}
+
+/// The fields of what was written that are set, then the operation's number and any warnings.
+fn write_result(tool: &str, written: Written<impl Serialize>) -> Value {
+    let mut result = json!({"status": "ok", "tool": tool});
+    for (name, value) in json!(written.value).as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()) {
+        result[name] = value.clone();
     }
-    let id = given.required("id");
-    let reply = |outcome: forge_memory::decisions::Outcome| {
-        let message = outcome.effects.iter().map(|effect| effect.sentence()).collect::<Vec<_>>().join("\n");
-        json!({"status": "ok", "tool": "forge_update", "updatedFile": "model", "message": message, "entityId": id, "operation": outcome.operation})
-    };
-    Ok(forge_app::remember::update(call.context, call.connection, id, &edit)?.map(reply).map(Reply::from))
+    if let Some(operation) = written.operation {
+        result["operation"] = operation.into();
+    }
+    if !written.warnings.is_empty() {
+        result["warnings"] = budget::warnings(&written.warnings).into();
+    }
+    result
 }
 
-/// The properties that one action takes, of a tool that lists every action's together.
-pub(super) fn action_schema(tool: &str, given: &Map<String, Value>) -> Option<Value> {
-    let groups: &[&[Action]] = match tool {
-        "forge_update" => &UPDATE_ACTIONS,
-        "forge_update_shape" => &[SHAPE_ACTIONS],
-        _ => return None,
-    };
-    let action =
-        groups.iter().copied().flatten().find(|action| given.get("action").is_some_and(|it| it == action.name))?;
-    let mut properties = json_schema(action.fields).remove("properties")?;
-    ["action", "domain", "cwd"].into_iter().for_each(|name| properties[name] = json!({}));
-    Some(properties)
-}
-
-fn shape(&Call { context, given, .. }: &Call<'_>) -> Result<Reply, Problem> {
-    let given = Arguments::check(SHAPE, given)?;
-    let structured =
-        forge_app::shape(&Memory::read(&context.store()?, &context.home)?, &given.texts("domains"), is_full(&given));
+fn shape(&Call { context, .. }: &Call<'_>, given: ReadShape) -> Result<Reply, Problem> {
+    let domains: Vec<&str> = given.domains.iter().map(Into::into).collect();
+    let memory = Memory::read(&context.store()?, &context.home)?;
+    let structured = forge_app::shape(&memory, &domains, given.mode == Some(Mode::Full));
     let fields =
         structured.as_object().into_iter().flatten().filter(|(key, _)| !["status", "tool"].contains(&key.as_str()));
     let text = Value::from_iter(fields.map(|(key, value)| (key.clone(), value.clone()))).to_string();
-    Ok(Reply { structured: Some(structured), text })
+    Ok(Reply::new(structured, text))
 }
 
-fn init(&Call { context, given, .. }: &Call<'_>) -> Result<Reply, Problem> {
-    let given = Arguments::check(INIT, given)?;
-    let name = given.text("projectName");
-    let force = given.flag("force");
+fn init(&Call { context, connection, .. }: &Call<'_>, Start { project_name, force }: Start) -> Result<Reply, Problem> {
+    let name = project_name.as_deref();
     let (store, done) = forge_app::init::init(context, Init { name, force, must_be_new: name.is_none(), share: None })?;
     let project = store.project();
     let message = match (done.is_new, done.operation) {
@@ -207,15 +158,16 @@ fn init(&Call { context, given, .. }: &Call<'_>) -> Result<Reply, Problem> {
         "message": message,
     });
     if !done.warnings.is_empty() {
-        result["warnings"] = forge_base::budget::warnings(&done.warnings).into();
+        result["warnings"] = budget::warnings(&done.warnings).into();
     }
     if name.is_none() {
         return Ok(result.into());
     }
     // A name is GZOO Forge's form of the call, which has an answer of its own.
     let memory = Memory::read(&store, &context.home)?;
-    let (name, session, brief) =
-        (memory.name(), super::decisions::conversation(), forge_app::brief(&memory, None).text);
+    let name = memory.name();
+    let session = connection.conversation;
+    let brief = forge_app::brief(&memory, None).text;
     let id = forge_memory::decisions::project_id(&name);
     let text = match done.is_new || force {
         true => format!(
@@ -224,48 +176,8 @@ fn init(&Call { context, given, .. }: &Call<'_>) -> Result<Reply, Problem> {
         ),
         false => format!("Project already initialized (session {session}).\n\n{brief}"),
     };
-    (result["projectId"], result["sessionId"], result["brief"]) = (id.into(), session.into(), brief.into());
-    Ok(Reply { structured: Some(result), text })
-}
-
-/// `add_decision(title, detail)` for each action.
-fn signatures(actions: &[Action]) -> String {
-    let signature = |action: &Action| {
-        let shown = action.fields.iter().filter(|field| !["relatedFiles", "replaceLists"].contains(&field.name));
-        let names: Vec<String> =
-            shown.map(|field| format!("{}{}", field.name, if field.required { "" } else { "?" })).collect();
-        // An action that takes every field of every record is clearer without the list.
-        let names =
-            if names.len() > 8 { format!("{} of any record, fields to change", names[0]) } else { names.join(", ") };
-        format!("{}({names})", action.name)
-    };
-    actions.iter().map(signature).collect::<Vec<_>>().join(", ")
-}
-
-/// One object with every action's fields: several clients refuse a union of objects, or hide it from the model.
-fn flat_schema(groups: &[&[Action]]) -> Map<String, Value> {
-    let actions = || groups.iter().copied().flatten();
-    let mut properties =
-        json!({"action": {"type": "string", "enum": actions().map(|action| action.name).collect::<Vec<_>>()}});
-    for action in actions() {
-        for (name, schema) in json_schema(action.fields)["properties"].as_object().into_iter().flatten() {
-            match &mut properties[name] {
-                known @ Value::Null => *known = schema.clone(),
-                known => widen(known, schema),
-            }
-        }
-    }
-    Map::from_iter([
-        ("type".into(), "object".into()),
-        ("properties".into(), properties),
-        ("required".into(), json!(["action"])),
-    ])
-}
-
-/// Adds the words that another action allows for the same field.
-fn widen(known: &mut Value, other: &Value) {
-    if let (Some(Value::Array(words)), Some(more)) = (known.get_mut("enum"), other["enum"].as_array()) {
-        let new: Vec<Value> = more.iter().filter(|word| !words.contains(word)).cloned().collect();
-        words.extend(new);
-    }
+    result["projectId"] = id.into();
+    result["sessionId"] = session.into();
+    result["brief"] = brief.into();
+    Ok(Reply::new(result, text))
 }
