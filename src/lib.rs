@@ -120,7 +120,7 @@ fn context(directory: Option<&Path>) -> Result<Context, Problem> {
     let home = Home::new(std::env::home_dir(), forge_home.map(|path| current.join(path)))
         .with_okfy(okfy_home.map(|path| current.join(path)));
     let options = Options { program: std::env::current_exe().ok(), ..Options::default() };
-    let provider = Provider::resolve(&|name| std::env::var(name).ok(), &home);
+    let provider = Provider::resolve(&|name| std::env::var(name).ok(), home.forge.as_deref());
     let code = CodeSession::new(std::env::var_os("PATH"), home.user.clone());
     Ok(Context { directory: current, home, options, provider, code }.enter(directory)?)
 }

@@ -151,6 +151,16 @@ pub(crate) fn for_a_person(problem: Problem) -> Problem {
     )
 }
 
+/// Runs `work`, which tells how much it has done of how much, and then clears the bar.
+pub(crate) fn with_bar<T>(bar: ProgressBar, work: impl FnOnce(&dyn Fn(u64, u64)) -> T) -> T {
+    let done = work(&|done, total| {
+        bar.set_length(total);
+        bar.set_position(done);
+    });
+    bar.finish_and_clear();
+    done
+}
+
 /// A time in the user's zone, in a form that `--at` takes.
 pub(crate) fn local_time(time: Timestamp) -> String {
     time.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S %:z").to_string().replace("+00:00", "UTC")

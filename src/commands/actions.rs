@@ -1,8 +1,6 @@
-use forge_app::actions::{Action, Agenda, Inputs, Repo, Settings, Status};
-use forge_app::{Context, Memory};
+use forge_app::Context;
+use forge_app::actions::{self, Action, Agenda, Repo, Settings, Status};
 use forge_base::Problem;
-use forge_memory::decisions::Spec;
-use forge_store::Store;
 use serde_json::{Value, json};
 
 use super::Outcome;
@@ -21,24 +19,16 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(super) fn agenda(&self, context: &Context, ui: &Ui) -> Result<(Agenda, Store, Settings), Problem> {
-        let (store, settings) = (context.store()?, Settings::from_environment(&|name| std::env::var(name).ok())?);
-        let memory = Memory::read_shared(&store, &context.home)?;
-        ui.warn_briefly(&memory.warnings);
-        let agenda = Agenda::read(&Inputs {
-            store: &store,
-            settings: &settings,
-            model: &memory.model,
-            spec: Spec::read(&memory.snapshot).as_ref(),
-            name: &memory.name(),
-            repo: self.repo.as_ref(),
-        })?;
-        Ok((agenda, store, settings))
+    pub(super) fn agenda(&self, context: &Context, ui: &Ui) -> Result<(Agenda, Settings), Problem> {
+        let settings = Settings::from_environment(&|name| std::env::var(name).ok())?;
+        let agenda = actions::agenda(context, &settings, self.repo.as_ref())?;
+        ui.warn_briefly(&agenda.warnings);
+        Ok((agenda, settings))
     }
 }
 
 pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
-    let Agenda { actions } = args.agenda(context, ui)?.0;
+    let actions = args.agenda(context, ui)?.0.actions;
     ui.report(
         || json!({"actions": actions.iter().map(Action::to_json).collect::<Value>()}),
         || {
@@ -51,7 +41,7 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     );
     match actions.first().filter(|first| first.status() != Status::Completed).map(Action::request) {
         Some(Ok(_)) => ui.hint("`forge execute ID` runs one; with `--dry-run` it only shows the request"),
-        Some(Err(nowhere)) => ui.warn(&[nowhere.into()]),
+        Some(Err(nowhere)) => ui.warn(&[nowhere]),
         None => {}
     }
     Ok(())
@@ -59,7 +49,8 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
 
 fn show(action: &Action) -> String {
     let Action { id, action_type, description, reason, .. } = action;
-    let (status, note) = (action.status().as_str(), action.url().or(action.error()).unwrap_or(reason));
+    let status = action.status();
+    let note = action.url().or(action.error()).unwrap_or(reason);
     format!(
         "{STRONG}{id}{STRONG:#}  {FAINT}{status}, {action_type}{FAINT:#}\n  {description}\n  {FAINT}{note}{FAINT:#}\n"
     )

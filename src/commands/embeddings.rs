@@ -1,12 +1,11 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use forge_app::{Context, Memory};
-use forge_base::Problem;
-use forge_models::embedder::{Installed, MINI_LM, Source, State};
-use serde_json::{Value, json};
+use forge_app::Context;
+use forge_app::embeddings::{self, Source, Status};
+use serde_json::json;
 
 use super::Outcome;
-use crate::ui::Ui;
+use crate::ui::{Ui, with_bar};
 
 /// Install the local model that recalls by meaning
 ///
@@ -36,83 +35,39 @@ enum Action {
 }
 
 pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
-    let home = context.home.forge.as_deref().ok_or_else(|| {
-        Problem::new("there is no home directory to keep the model in").with_hint("set HOME or FORGE_HOME")
-    })?;
-    let models = forge_models::embedder::models_directory(home);
     match args.action {
         Action::Install { folder } => {
-            let hub = || Source::hub(&|name| std::env::var(name).ok());
-            install(&models, &folder.map_or_else(hub, |folder| Source::Folder(context.directory.join(folder))), ui)?;
-            embed_this_project(context, ui)
+            let source = match folder {
+                Some(folder) => Source::Folder(context.directory.join(folder)),
+                None => Source::hub(&|name| std::env::var(name).ok()),
+            };
+            let bar = ui.byte_bar("Fetching the model", 0);
+            let status = with_bar(bar, |progress| embeddings::install(context, &source, progress))?;
+            report(&status, "already ", ui);
+            with_bar(ui.count_bar("Embedding records", 0), |progress| embeddings::embed_project(context, progress))?;
         }
-        Action::Status => status(&models, ui),
-        Action::Remove => remove(&models, ui),
+        Action::Status => {
+            let status = embeddings::status(context)?;
+            report(&status, "", ui);
+            if !status.is_installed {
+                ui.hint("`forge embeddings install` downloads it");
+            }
+        }
+        Action::Remove => report(&embeddings::remove(context)?, "", ui),
     }
+    Ok(())
 }
 
-fn install(models: &Path, source: &Source, ui: &Ui) -> Outcome {
-    let bar = ui.byte_bar(MINI_LM.name(), MINI_LM.bytes());
-    let outcome = forge_models::embedder::install(&MINI_LM, models, source, &mut |bytes| bar.set_position(bytes));
-    bar.finish_and_clear();
-    let changed = outcome? == Installed::Now;
-    let (name, directory) = (MINI_LM.name(), MINI_LM.directory(models));
+fn report(status: &Status, already: &str, ui: &Ui) {
+    let Status { name, repository, directory, is_installed, has_changed } = status;
+    let path = directory.to_string_lossy();
     ui.report(
-        || summary(models, true, changed),
-        || match changed {
-            true => format!("Installed {name} in `{}`\n", directory.display()),
-            false => format!("{name} is already installed in `{}`\n", directory.display()),
+        || json!({"model": repository, "path": path, "installed": is_installed, "changed": has_changed}),
+        || match (is_installed, has_changed) {
+            (true, true) => format!("Installed {name} in `{path}`\n"),
+            (true, false) => format!("{name} is {already}installed in `{path}`\n"),
+            (false, true) => format!("Removed {name}\n"),
+            (false, false) => format!("{name} is not installed\n"),
         },
     );
-    Ok(())
-}
-
-/// Spares the first searches the wait. Other projects get their vectors as they are used.
-fn embed_this_project(context: &Context, ui: &Ui) -> Outcome {
-    const BATCH: usize = 100;
-    let Some(store) = context.store_if_any()? else { return Ok(()) };
-    let memory = Memory::read(&store, &context.home)?;
-    let missing = forge_app::recall::embed_records(&memory, 0).unwrap_or(0);
-    let bar = ui.count_bar("Embedding records", missing as u64);
-    for _ in 0..missing.div_ceil(BATCH) {
-        forge_app::recall::embed_records(&memory, BATCH);
-        bar.inc(BATCH as u64);
-    }
-    bar.finish_and_clear();
-    Ok(())
-}
-
-fn status(models: &Path, ui: &Ui) -> Outcome {
-    let (name, directory) = (MINI_LM.name(), MINI_LM.directory(models));
-    match MINI_LM.state(models) {
-        State::Installed => {
-            ui.report(
-                || summary(models, true, false),
-                || format!("{name} is installed in `{}`\n", directory.display()),
-            );
-        }
-        State::Absent => {
-            ui.report(|| summary(models, false, false), || format!("{name} is not installed\n"));
-            ui.hint("`forge embeddings install` downloads it");
-        }
-        State::Damaged(file) => {
-            let reason = format!("`{file}` is missing or has changed");
-            return Err(forge_models::embedder::Error::Damaged { directory, reason }.into());
-        }
-    }
-    Ok(())
-}
-
-fn remove(models: &Path, ui: &Ui) -> Outcome {
-    let (name, changed) = (MINI_LM.name(), forge_models::embedder::remove(&MINI_LM, models)?);
-    ui.report(
-        || summary(models, false, changed),
-        || if changed { format!("Removed {name}\n") } else { format!("{name} is not installed\n") },
-    );
-    Ok(())
-}
-
-fn summary(models: &Path, installed: bool, changed: bool) -> Value {
-    let path = MINI_LM.directory(models);
-    json!({"model": MINI_LM.repository, "path": path.to_string_lossy(), "installed": installed, "changed": changed})
 }

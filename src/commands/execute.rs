@@ -28,23 +28,23 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
-    let (agenda, store, settings) = args.target.agenda(context, ui)?;
+    let (agenda, settings) = args.target.agenda(context, ui)?;
     let mut action = agenda.find(&args.id)?;
     let request = (action.status() != Status::Completed).then(|| action.request()).transpose()?;
     if let Some(request) = &request {
         ui.say(format_args!("{STRONG}{request}{STRONG:#} {FAINT}at {}{FAINT:#}\n{}", settings.base(), fields(&action)));
     }
     let wait = |time: Duration, why| {
-        let what = match why {
-            Wait::RateLimit => Some("GitHub's rate limit"),
-            Wait::Settling => Some("an earlier request, which may still arrive"),
-            Wait::Outage | Wait::Pace => None,
-        };
-        what.into_iter().for_each(|what| ui.hint(&format!("waiting {} s for {what}", time.as_secs_f32().ceil())));
+        let seconds = time.as_secs_f32().ceil();
+        match why {
+            Wait::RateLimit => ui.hint(&format!("waiting {seconds} s for GitHub's rate limit")),
+            Wait::Settling => ui.hint(&format!("waiting {seconds} s for an earlier request, which may still arrive")),
+            Wait::Outage | Wait::Pace => {}
+        }
         std::thread::sleep(time);
     };
     let patience = Patience { timeout: TIMEOUT, wait: &wait };
-    let is_sent = !args.dry_run && forge_app::actions::run(&mut action, &store, &settings, &patience)?;
+    let is_sent = !args.dry_run && forge_app::actions::run(&mut action, &context.store()?, &settings, &patience)?;
     ui.report(
         || json!({"action": action.to_json(), "request": request, "sent": is_sent}),
         || match action.url() {

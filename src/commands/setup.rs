@@ -154,7 +154,7 @@ fn root(context: &Context) -> Result<PathBuf, Error> {
 
 fn clients(args: &Args, machine: &Machine) -> Result<Vec<Client>, Problem> {
     let is_meant = |client: &Client| match args.clients.is_empty() {
-        true => args.remove || machine.has(*client),
+        true => args.remove || client.is_installed(machine),
         false => args.clients.contains(client),
     };
     let clients: Vec<Client> = Client::ALL.into_iter().filter(is_meant).collect();
@@ -218,16 +218,15 @@ fn describe(report: &Report, left_hub: Option<&str>, clients: &[Client], args: &
             (Action::Delete, true) => "Would delete",
         };
         let what = match change.part {
-            part if args.remove => format!("Forge's {}", part.noun()),
+            part if args.remove => format!("Forge's {}", part),
             Part::Exclusions => "hides your new personal files from Git".to_owned(),
-            part => format!("{} for {}", part.noun(), names(&change.clients)),
+            part => format!("{} for {}", part, names(&change.clients)),
         };
         let _ = writeln!(text, "{verb} {:width$}  {FAINT}{what}{FAINT:#}", change.path);
     }
     for kept in &report.kept {
         let verb = if args.dry_run { "Would keep  " } else { "Kept   " };
-        let _ =
-            writeln!(text, "{verb} {:width$}  {FAINT}Forge's {}, as committed{FAINT:#}", kept.path, kept.part.noun());
+        let _ = writeln!(text, "{verb} {:width$}  {FAINT}Forge's {}, as committed{FAINT:#}", kept.path, kept.part);
     }
     if let Some(name) = left_hub {
         let _ =

@@ -1,4 +1,5 @@
 use forge_app::Context;
+use forge_app::consult::{self, Spending};
 use forge_app::trust::{
     self, Conversation, EXPECTED_ACCURACY, FULL_BUDGET, Severity, Thresholds, Trust, VERDICTS_COUNTED, Verdict,
 };
@@ -7,7 +8,7 @@ use forge_base::budget::line;
 use serde_json::{Value, json};
 
 use super::Outcome;
-use super::provider::Spending;
+use super::provider::{show_spending, spending_json};
 use crate::ui::{FAINT, STRONG, Ui, count};
 
 /// More corrections than this share of a conversation's turns are worth a warning.
@@ -23,8 +24,12 @@ pub(crate) struct Args {}
 pub(crate) fn run(Args {}: Args, context: &Context, ui: &Ui) -> Outcome {
     let store = context.store()?;
     let (trust, latest) = trust::read(&store)?;
-    let spending = Spending::read(context, &store, ui)?;
-    ui.report(|| to_json(&trust, latest.as_ref(), &spending), || show(&trust, latest.as_ref()) + &spending.show());
+    let spending = consult::spending(context, &store)?;
+    ui.warn(&spending.warnings);
+    ui.report(
+        || to_json(&trust, latest.as_ref(), &spending),
+        || show(&trust, latest.as_ref()) + &show_spending(&spending),
+    );
     if latest
         .is_some_and(|latest| latest.turns >= 10 && latest.corrections as f32 > latest.turns as f32 * MANY_CORRECTIONS)
     {
@@ -38,7 +43,7 @@ fn rounded(value: f32) -> f64 {
     (f64::from(value) * 100.0).round() / 100.0
 }
 
-fn to_json(trust: &Trust, latest: Option<&Conversation>, spending: &Spending<'_>) -> Value {
+fn to_json(trust: &Trust, latest: Option<&Conversation>, spending: &Spending) -> Value {
     let thresholds = Thresholds::at(trust.caution());
     json!({
         "captures": {
@@ -56,7 +61,7 @@ fn to_json(trust: &Trust, latest: Option<&Conversation>, spending: &Spending<'_>
             "budget": trust.budget(),
             "priority": trust.priority(Severity::Significant),
         },
-        "provider": spending.to_json(),
+        "provider": spending_json(spending),
         "conversation": latest.map(|latest| json!({
             "id": latest.id,
             "turns": latest.turns,

@@ -1,20 +1,16 @@
-//! Where this user's clients and their files are.
+//! Where this user's programs and settings are.
 
+use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::Client;
-
 /// The parts of the environment that clients go by.
-#[derive(Clone, Debug)]
 pub struct Machine {
     pub(crate) home: Option<PathBuf>,
-    claude_directory: Option<PathBuf>,
-    codex_directory: Option<PathBuf>,
-    /// Where desktop applications keep their settings.
-    applications: Option<PathBuf>,
-    search_path: Vec<PathBuf>,
+    variable: Box<Lookup>,
 }
+
+type Lookup = dyn Fn(&str) -> Option<OsString>;
 
 /// Whether the path is in a cache of `npx`, `uvx` or `pipx run`, which only the command that they run has on its PATH.
 pub fn is_one_off(path: &Path) -> bool {
@@ -24,61 +20,33 @@ pub fn is_one_off(path: &Path) -> bool {
 
 impl Machine {
     /// `variable` looks up an environment variable by name.
-    pub fn new(home: Option<&Path>, variable: impl Fn(&str) -> Option<OsString>) -> Self {
-        let directory = |name| std::path::absolute(variable(name)?).ok();
-        let applications = match std::env::consts::OS {
-            "macos" => home.map(|home| home.join("Library/Application Support")),
-            "windows" => directory("APPDATA"),
-            _ => directory("XDG_CONFIG_HOME").or_else(|| Some(home?.join(".config"))),
-        };
-        // A relative entry would let a repository choose the program.
-        let search_path = std::env::split_paths(&variable("PATH").unwrap_or_default())
-            .filter(|path| path.is_absolute() && !is_one_off(path))
-            .collect();
-        Self {
-            home: home.map(Path::to_owned),
-            claude_directory: directory("CLAUDE_CONFIG_DIR"),
-            codex_directory: directory("CODEX_HOME"),
-            applications,
-            search_path,
-        }
+    pub fn new(home: Option<&Path>, variable: impl Fn(&str) -> Option<OsString> + 'static) -> Self {
+        Self { home: home.map(Path::to_owned), variable: Box::new(variable) }
     }
 
     pub fn find_program(&self, name: &str) -> Option<PathBuf> {
-        which::which_in_global(name, std::env::join_paths(&self.search_path).ok()).ok()?.next()
+        let search_path = (self.variable)("PATH")?;
+        // A relative entry would let a repository choose the program.
+        let folders = env::split_paths(&search_path).filter(|path| path.is_absolute() && !is_one_off(path));
+        which::which_in_global(name, env::join_paths(folders).ok()).ok()?.next()
     }
 
-    /// Whether the client has a directory of settings, or a program on the search path.
-    pub fn has(&self, client: Client) -> bool {
-        let programs: &[&str] = match client {
-            Client::ClaudeCode => &["claude"],
-            Client::Codex => &["codex"],
-            Client::Cursor => &["cursor", "cursor-agent"],
-            Client::ClaudeDesktop => &[],
-            Client::Gemini => &["gemini"],
-            Client::Windsurf => &["windsurf"],
-            Client::VsCode => &["code"],
+    /// The directory that an environment variable names.
+    pub(crate) fn directory_in(&self, variable: &str) -> Option<PathBuf> {
+        std::path::absolute((self.variable)(variable)?).ok()
+    }
+
+    pub(crate) fn in_home(&self, path: &str) -> Option<PathBuf> {
+        Some(self.home.as_ref()?.join(path))
+    }
+
+    /// A path where desktop applications keep their settings.
+    pub(crate) fn in_applications(&self, path: &str) -> Option<PathBuf> {
+        let applications = match env::consts::OS {
+            "macos" => self.in_home("Library/Application Support"),
+            "windows" => self.directory_in("APPDATA"),
+            _ => self.directory_in("XDG_CONFIG_HOME").or_else(|| self.in_home(".config")),
         };
-        self.directory(client).is_some_and(|directory| directory.is_dir())
-            || programs.iter().any(|program| self.find_program(program).is_some())
-    }
-
-    /// The directory of the user's own settings for a client.
-    pub(crate) fn directory(&self, client: Client) -> Option<PathBuf> {
-        let in_home = |name| Some(self.home.as_ref()?.join(name));
-        match client {
-            Client::ClaudeCode => self.claude_directory.clone().or_else(|| in_home(".claude")),
-            Client::Codex => self.codex_directory.clone().or_else(|| in_home(".codex")),
-            Client::Cursor => in_home(".cursor"),
-            Client::ClaudeDesktop => Some(self.applications.as_ref()?.join("Claude")),
-            Client::Gemini => in_home(".gemini"),
-            Client::Windsurf => in_home(".codeium/windsurf"),
-            Client::VsCode => Some(self.applications.as_ref()?.join("Code/User")),
-        }
-    }
-
-    /// Claude Code keeps this file beside its directory, unless the user has moved the directory.
-    pub(crate) fn claude_state_file(&self) -> Option<PathBuf> {
-        Some(self.claude_directory.as_ref().or(self.home.as_ref())?.join(".claude.json"))
+        Some(applications?.join(path))
     }
 }

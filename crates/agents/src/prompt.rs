@@ -37,6 +37,20 @@ pub struct Pick {
     pub question: String,
 }
 
+impl Pick {
+    /// The chosen options' descriptions are part of what the user accepted, and the others' are not.
+    pub(crate) fn from_menu(menu: &Fields, mut question: String, answer: String) -> Self {
+        for option in menu.objects("options") {
+            if option.text("label").is_some_and(|label| answer.contains(&label))
+                && let Some(description) = option.text("description")
+            {
+                question = format!("{question}\n{description}");
+            }
+        }
+        Self { answer, question }
+    }
+}
+
 /// What the user typed, trimmed, or `None` if the prompt holds nothing of theirs.
 pub fn user_words(prompt: &str) -> Option<String> {
     let text = outside_elements(prompt);
@@ -49,7 +63,7 @@ pub(crate) fn picks(prompt: &str) -> Vec<Pick> {
     let prompt = prompt.trim();
     if let Some(answers) = prompt.strip_prefix(&format!("<{MENU_REPLY}>")) {
         let list = format!("{{\"answers\": {}}}", answers.trim_end_matches(&format!("</{MENU_REPLY}>")));
-        let pick = |item: Fields<'_>| Some(Pick { answer: item.text("answer")?, question: item.text("question")? });
+        let pick = |item: Fields| Some(Pick { answer: item.text("answer")?, question: item.text("question")? });
         return Fields::parse(&list).unwrap_or_default().objects("answers").filter_map(pick).collect();
     }
     let plan = prompt.contains(PLAN).then(|| outside_elements(prompt));

@@ -45,7 +45,7 @@ pub struct Preference<'a> {
 /// What other projects hold on the first thing that a turn recorded, as lines of its result. It is shown, never stored,
 /// and only if the user's own `config.toml` asks for it.
 pub fn precedents_of_turn(context: &Context, project: &Project, outcome: &mut Outcome) -> Vec<String> {
-    let is_wanted = || crate::consult::UserConfig::read(&context.home).shows_other_projects;
+    let is_wanted = || forge_models::UserConfig::read(context.home.forge.as_deref()).shows_other_projects;
     let recorded = outcome.effects.iter().find(|effect| effect.is_capture() && effect.what != What::Held);
     let Some(effect) = recorded.filter(|_| is_wanted()) else { return Vec::new() };
     let mut projects =

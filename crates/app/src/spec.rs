@@ -14,7 +14,7 @@ pub fn draft(context: &Context, again: &[String], is_plain: bool) -> Result<(Dra
     let memory = Memory::read_shared(&store, &context.home)?;
     let due = Spec::due(Spec::read(&memory.snapshot).as_ref(), &memory.model, again)?;
     let can_write = memory.snapshot.fault(SPEC_PATH).is_none();
-    let (prose, problems) = context.provider.word_sections(&store, if is_plain || !can_write { &[] } else { &due });
+    let (prose, problems) = crate::consult::word_sections(context, if is_plain || !can_write { &[] } else { &due });
     let mut drafted = decisions::draft_spec(&store, &memory.name(), again, &prose)?;
     drafted.warnings.extend(problems);
     Ok((drafted, shared_model(&store)?))

@@ -19,5 +19,6 @@ pub mod slug;
 pub mod sqlite;
 pub mod text;
 pub mod time;
+pub mod toml;
 
 pub use problem::{Hint, Problem};

@@ -46,6 +46,12 @@ impl Lock {
             }
         }
     }
+
+    /// Waits for as long as another holds it.
+    pub fn wait(path: &Path) -> io::Result<Self> {
+        let file = private::options().create(true).truncate(false).open(path)?.into_file();
+        file.lock().map(|()| Self(file))
+    }
 }
 
 impl Drop for Lock {

@@ -1,16 +1,16 @@
 //! The project's optional `config.toml`.
 
-mod settings;
-
 use forge_base::files::{Fault, replace_file};
+use forge_base::toml::{self, Setting, SettingsFile};
 use forge_base::{Problem, secrets, text};
-use toml_edit::{DocumentMut, Value};
+use indexmap::IndexMap;
+use serde::Deserialize;
+use serde_json::Value;
+use toml_edit::DocumentMut;
 
 use crate::Store;
 use crate::error::{Error, Result};
 use crate::project::Project;
-
-pub use self::settings::{Setting, Settings};
 
 const FILE: &str = "config.toml";
 const VERSION: u64 = 1;
@@ -35,7 +35,9 @@ pub struct Config {
 }
 
 /// What the pre-tool hook does about a finding, from the mildest to the strictest.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, strum::EnumString)]
+#[serde(try_from = "String")]
+#[strum(ascii_case_insensitive)]
 pub enum GuardMode {
     Off,
     #[default]
@@ -44,18 +46,52 @@ pub enum GuardMode {
     Deny,
 }
 
-impl GuardMode {
-    fn parse(text: &str) -> Option<Self> {
-        let modes = [("off", Self::Off), ("inform", Self::Inform), ("ask", Self::Ask), ("deny", Self::Deny)];
-        modes.into_iter().find(|(name, _)| text.trim().eq_ignore_ascii_case(name)).map(|(_, mode)| mode)
+impl TryFrom<String> for GuardMode {
+    type Error = strum::ParseError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.trim().parse()
+    }
+}
+
+/// The file as it is written.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Written {
+    version: Setting<i64>,
+    name: Setting<String>,
+    cross_project: Setting<bool>,
+    #[serde(rename = "budget.brief")]
+    brief: Setting<usize>,
+    /// The items are as settings are: a bad one costs no other.
+    #[serde(rename = "docs.attached")]
+    attached: Setting<Setting<String>>,
+    #[serde(rename = "guard.mode")]
+    mode: Setting<GuardMode>,
+    #[serde(flatten)]
+    unknown: IndexMap<String, Vec<Value>>,
+}
+
+impl Written {
+    /// Each bad setting's key, what its value must be, and what holds meanwhile.
+    fn bad_settings(&self) -> impl Iterator<Item = (String, &'static str, &'static str)> + use<> {
+        let is_list_bad = self.attached.is_bad || self.attached.values.iter().any(|list| list.is_bad);
+        let all = [
+            (self.name.is_bad, "name", "a string", "the folder's name is used"),
+            (self.cross_project.is_bad, "cross_project", "`true` or `false`", "other projects do not search this one"),
+            (self.brief.is_bad, "budget.brief", "a whole number", "the default is used"),
+            (is_list_bad, "docs.attached", "a list of strings", "anything else in it is left out"),
+            (self.mode.is_bad, "guard.mode", "`inform`, `ask`, `deny` or `off`", "the guard denies"),
+        ];
+        all.into_iter().filter(|it| it.0).map(|(_, key, expected, meanwhile)| (shown(key), expected, meanwhile))
     }
 }
 
 impl Config {
     /// A bad setting has its default, unless that could be looser than what was meant: then it has its strictest value.
     pub fn read(project: &Project) -> Self {
-        match project.read_file(FILE).and_then(|bytes| Settings::parse(bytes.unwrap_or_default())) {
-            Ok(settings) => Self::of(settings),
+        match project.read_file(FILE).and_then(|bytes| SettingsFile::parse(&bytes.unwrap_or_default())) {
+            Ok(file) => Self::of(file),
             Err(fault) => {
                 let problem = Problem::from(unreadable(fault))
                     .with_hint("until you mend it, the guard denies, and other projects do not search this one");
@@ -65,73 +101,43 @@ impl Config {
         }
     }
 
-    fn of(Settings { all, fault }: Settings) -> Self {
-        let (mut config, mut guard, mut unparsed) = (Self::default(), None, Vec::new());
-        for Setting { key, value } in &all {
+    fn of(mut file: SettingsFile) -> Self {
+        for (key, _) in &mut file.settings {
             // A broken line may have been the head of their table.
-            let is_astray = |last: &str| fault.is_some() && key.rsplit('.').next() == Some(last);
-            let key = match key.as_str() {
-                _ if key == "guard" || is_astray("mode") => "guard.mode",
-                _ if key.starts_with("cross_project.") || is_astray("cross_project") => "cross_project",
-                key => key,
-            };
-            let Err((expected, meanwhile)) = config.set(key, value.as_ref(), &mut guard) else { continue };
-            let (key, file) = (shown(key), Project::display(FILE));
-            match value {
-                Some(_) => config.problems.push(
-                    Problem::new(format!("{key} must be {expected}, in `{file}`"))
-                        .with_hint(format!("until you mend it, {meanwhile}")),
-                ),
-                None => unparsed.push(format!("{key} cannot be read, so {meanwhile}; ")),
+            let is_stray = |last: &str| file.fault.is_some() && key.rsplit('.').next() == Some(last);
+            if key == "guard" || is_stray("mode") {
+                *key = "guard.mode".to_owned();
+            } else if key.starts_with("cross_project.") || is_stray("cross_project") {
+                *key = "cross_project".to_owned();
             }
         }
-        config.guard = guard.unwrap_or_default();
-        config.problems.extend(fault.map(|fault| {
-            let hint = format!("{}the other settings hold, but Forge will not write to the file", unparsed.concat());
-            Problem::from(unreadable(fault)).with_hint(hint)
-        }));
-        config
-    }
-
-    /// Fails with what the value must be, and what holds meanwhile. Of two values for a safeguard, the stricter counts.
-    fn set(
-        &mut self,
-        key: &str,
-        value: Option<&Value>,
-        guard: &mut Option<GuardMode>,
-    ) -> Result<(), (&'static str, &'static str)> {
-        let text = value.and_then(Value::as_str);
-        match key {
-            "version" => self.problems.extend(newer(value).map(|fault| unreadable(fault).into())),
-            "name" => {
-                let name = text.ok_or(("a string", "the folder's name is used"))?;
-                self.name = Some(name.to_owned()).filter(|name| !name.trim().is_empty());
-            }
-            "cross_project" => {
-                let is_shared = value.and_then(Value::as_bool);
-                self.is_private |= is_shared != Some(true);
-                is_shared.ok_or(("`true` or `false`", "other projects do not search this one"))?;
-            }
-            "budget.brief" => {
-                let number = value.and_then(Value::as_integer).and_then(|number| number.try_into().ok());
-                let number = number.or_else(|| text?.trim().parse().ok());
-                self.brief_budget = Some(number.ok_or(("a whole number", "the default is used"))?);
-            }
-            "docs.attached" => {
-                let list = value.and_then(Value::as_array);
-                self.docs = list.into_iter().flatten().filter_map(Value::as_str).map(str::to_owned).collect();
-                let whole = list.filter(|list| list.len() == self.docs.len());
-                whole.ok_or(("a list of strings", "anything else in it is left out"))?;
-            }
-            "guard.mode" => {
-                let mode = text.and_then(GuardMode::parse);
-                *guard = (*guard).max(mode.or(Some(GuardMode::Deny)));
-                self.is_guard_assumed |= mode.is_none();
-                mode.ok_or(("`inform`, `ask`, `deny` or `off`", "the guard denies"))?;
-            }
-            _ => self.unknown.extend(value.map(|_| key.to_owned())),
+        let written: Written = file.read("");
+        let newer = newer(written.version.values.last().copied());
+        let mut problems = Vec::from_iter(newer.map(|fault| Problem::from(unreadable(fault))));
+        if let Some(fault) = file.fault {
+            let lost =
+                written.bad_settings().map(|(key, _, meanwhile)| format!("{key} cannot be read, so {meanwhile}; "));
+            let hint = lost.collect::<String>() + "the other settings hold, but Forge will not write to the file";
+            problems.push(Problem::from(unreadable(fault)).with_hint(hint));
+        } else {
+            problems.extend(written.bad_settings().map(|(key, expected, meanwhile)| {
+                Problem::new(format!("{key} must be {expected}, in `{}`", Project::display(FILE)))
+                    .with_hint(format!("until you mend it, {meanwhile}"))
+            }));
         }
-        Ok(())
+        let Written { name, cross_project, brief, attached, mode, mut unknown, .. } = written;
+        unknown.retain(|_, values| !values.iter().all(Value::is_null));
+        Self {
+            name: name.last().filter(|name| !name.trim().is_empty()),
+            brief_budget: brief.last(),
+            // Of two values for a safeguard, the stricter counts.
+            is_private: cross_project.is_bad || cross_project.values.contains(&false),
+            guard: if mode.is_bad { GuardMode::Deny } else { mode.values.into_iter().max().unwrap_or_default() },
+            is_guard_assumed: mode.is_bad,
+            docs: attached.last().unwrap_or_default().values,
+            problems,
+            unknown: unknown.into_keys().collect(),
+        }
     }
 
     /// A warning for each key that nothing reads. They are no error, since a newer Forge may know them.
@@ -158,7 +164,9 @@ impl Config {
             let list =
                 list.ok_or_else(|| unreadable(Fault::Other(format!("{} must be a list", shown("docs.attached")))))?;
             list.retain(|known| known.as_str() != Some(entry));
-            list.extend(is_attached.then_some(entry));
+            if is_attached {
+                list.push(entry);
+            }
             Ok(())
         })
     }
@@ -205,15 +213,15 @@ fn edit(project: &Project, change: impl FnOnce(&mut DocumentMut) -> Result<()>) 
 fn parse(project: &Project) -> Result<(DocumentMut, bool)> {
     let bytes = project.read_file(FILE).map_err(unreadable)?.unwrap_or_default();
     let text::Text { text, crlf } = text::decode(&bytes).map_err(unreadable)?;
-    let document = settings::parse(&text).map_err(unreadable)?;
-    match newer(document.get("version").and_then(|version| version.as_value())) {
+    let document = toml::parse(&text).map_err(unreadable)?;
+    match newer(document.get("version").and_then(|version| version.as_integer())) {
         Some(fault) => Err(unreadable(fault)),
         None => Ok((document, crlf)),
     }
 }
 
-fn newer(version: Option<&Value>) -> Option<Fault> {
-    let found = version?.as_integer().filter(|found| *found > VERSION.cast_signed())?;
+fn newer(version: Option<i64>) -> Option<Fault> {
+    let found = version.filter(|found| *found > VERSION.cast_signed())?;
     Some(Fault::Version { found: found.to_string(), known: VERSION })
 }
 

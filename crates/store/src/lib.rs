@@ -36,7 +36,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-pub use config::{Config, GuardMode, Setting, Settings};
+pub use config::{Config, GuardMode};
 pub use consent::RECEIPT;
 pub use document::{Change, Document, ROOT, Version, id_of};
 pub use error::{Error, Result};

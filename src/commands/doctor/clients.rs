@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use forge_agents::Client;
 use forge_agents::setup::{Finding, Part, Presence, Scope, Site};
-use forge_agents::{Client, Error};
 use forge_base::Problem;
 
 use super::{Subject, Verdict};
@@ -21,7 +21,7 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Verdict> {
             verdicts.extend(connected(&subject.site, *client, findings));
         } else if subject.site.has_plugin(*client) {
             verdicts.push(Verdict::ok(client.name(), "MCP server and hooks from the plugin".to_owned()));
-        } else if subject.site.machine.has(*client) {
+        } else if client.is_installed(&subject.site.machine) {
             let server = findings.iter().find(|finding| finding.part == Part::Server);
             let scope = server.filter(|_| subject.store.is_ok()).map_or(Scope::Project, |server| server.scope);
             let problem = Problem::new("installed, but not connected").with_hint(run_setup(*client, scope));
@@ -54,7 +54,7 @@ fn connected(site: &Site, client: Client, findings: &[Finding]) -> Vec<Verdict> 
         let finding = of_part().find(|it| has_entry(it)).or_else(|| of_part().find(|it| Some(it.scope) == scope));
         let Some((finding, Ok(presence))) = finding.map(|finding| (finding, &finding.presence)) else { continue };
         match trouble(site, client, finding, presence) {
-            None => sound.push(format!("{} in `{}`", part.noun(), finding.path)),
+            None => sound.push(format!("{} in `{}`", part, finding.path)),
             Some(problem) if part == Part::Instructions => verdicts.push(Verdict::warning(client.name(), problem)),
             // Claude Desktop serves one project at a time.
             Some(problem) if part == Part::Server && *presence == Presence::Outdated => {
@@ -68,13 +68,15 @@ fn connected(site: &Site, client: Client, findings: &[Finding]) -> Vec<Verdict> 
     }
     // The project's files also reach people who do not use this client.
     verdicts.extend(
-        site.obstacle(client).filter(|_| site.machine.has(client)).map(|it| Verdict::warning(client.name(), it)),
+        site.obstacle(client)
+            .filter(|_| client.is_installed(&site.machine))
+            .map(|it| Verdict::warning(client.name(), it)),
     );
     verdicts
 }
 
 fn trouble(site: &Site, client: Client, finding: &Finding, presence: &Presence) -> Option<Problem> {
-    let (path, noun) = (&finding.path, finding.part.noun());
+    let (path, noun) = (&finding.path, finding.part);
     let message = match (presence, finding.part) {
         (Presence::Present, _) => return None,
         (Presence::Customised(command), _) => {
@@ -82,7 +84,7 @@ fn trouble(site: &Site, client: Client, finding: &Finding, presence: &Presence) 
             let problem = Problem::new(format!("`{path}` runs `{command}`, which cannot be found"));
             return (!is_there).then(|| problem.with_hint("set its `command` to `forge-mcp`"));
         }
-        (Presence::NameTaken, _) => return Some(Error::NameTaken(path.clone()).into()),
+        (Presence::NameTaken, _) => return Some(forge_agents::setup::name_taken(path)),
         (Presence::Absent, _) => format!("`{path}` lacks Forge's {noun}"),
         (Presence::Outdated, Part::Server) => format!("`{path}` names another project or another copy of Forge"),
         (Presence::Outdated, Part::Hooks) => format!("`{path}` lacks some of Forge's hooks"),

@@ -17,10 +17,7 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Verdict> {
     let mut verdicts: Vec<Verdict> = activities.iter().filter_map(|activity| judge(activity, &activities)).collect();
     for client in Client::ALL.into_iter().filter(|client| activities.iter().all(|it| it.client != Some(*client))) {
         if subject.site.inspect(client).iter().any(|finding| finding.part == Part::Hooks && has_entry(finding)) {
-            let fix = match client {
-                Client::Codex => "start `codex` here, and trust Forge's hooks under `/hooks`".to_owned(),
-                _ => format!("start a new session of {client} here"),
-            };
+            let fix = client.hooks_step();
             verdicts.push(Verdict::warning(CHECK, Problem::new(format!("{client}: none has run yet")).with_hint(fix)));
         }
     }

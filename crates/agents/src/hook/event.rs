@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::dialect::Moment;
 use crate::{Client, Pick, transcript};
 
 #[derive(Clone, Debug)]
@@ -60,37 +60,6 @@ pub struct ToolCall {
     /// The client's name for the tool, such as `Bash`, `Shell` or `apply_patch`.
     pub name: String,
     pub input: Value,
-}
-
-/// A [`Kind`] without its content.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Moment {
-    Start,
-    SubagentStart,
-    Prompt,
-    BeforeTool,
-    AfterTool,
-    TurnEnd,
-    Compaction,
-    SessionEnd,
-    Other,
-}
-
-impl Moment {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Start => "start",
-            Self::SubagentStart => "subagent-start",
-            Self::Prompt => "prompt",
-            Self::BeforeTool => "before-tool",
-            Self::AfterTool => "after-tool",
-            Self::TurnEnd => "turn-end",
-            Self::Compaction => "compaction",
-            Self::SessionEnd => "session-end",
-            Self::Other => "other",
-        }
-    }
 }
 
 impl Event {

@@ -15,8 +15,9 @@ use forge_store::Project;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::event::{Event, Moment};
+use super::event::Event;
 use crate::Client;
+use crate::dialect::Moment;
 
 const FOLDER: &str = "hooks";
 const VERSION: u32 = 1;
@@ -43,7 +44,7 @@ pub struct Failure {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Entry {
+struct Note {
     version: u32,
     client: Option<Client>,
     moment: Moment,
@@ -71,7 +72,7 @@ impl<'a> HookLog<'a> {
     fn note(&self, event: Option<&Event>, now: Timestamp, failure: Option<String>) {
         let (client, moment) = (event.map(|event| event.client), event.map_or(Moment::Other, Event::moment));
         // A hook has nowhere else to report to.
-        let entry = Entry { version: VERSION, client, moment, time: time::format(now), failure };
+        let entry = Note { version: VERSION, client, moment, time: time::format(now), failure };
         let _ = (self.0.prepare_personal_directory().and_then(|directory| Self::write(&directory, &entry)))
             .or_else(|_| Self::write(&self.0.prepare_local_directory()?, &entry));
     }
@@ -110,7 +111,7 @@ impl<'a> HookLog<'a> {
         Ok(self.files_of(Some(client)).try_for_each(|file| fs_err::remove_file(file.path()))?)
     }
 
-    fn write(directory: &Path, entry: &Entry) -> forge_store::Result<()> {
+    fn write(directory: &Path, entry: &Note) -> forge_store::Result<()> {
         let folder = directory.join(FOLDER);
         let outcome = if entry.failure.is_some() { "failed" } else { "ran" };
         let file =
@@ -128,9 +129,9 @@ impl<'a> HookLog<'a> {
     /// Everything noted, by client and moment. Entries that are damaged or of another version are left out.
     pub fn read(&self) -> Vec<Activity> {
         let entries =
-            self.files().filter_map(|file| serde_json::from_slice::<Entry>(&read_file(&file.path()).ok()??).ok());
+            self.files().filter_map(|file| serde_json::from_slice::<Note>(&read_file(&file.path()).ok()??).ok());
         let mut activities = BTreeMap::new();
-        for Entry { client, moment, time, failure, .. } in entries.filter(|entry| entry.version == VERSION) {
+        for Note { client, moment, time, failure, .. } in entries.filter(|entry| entry.version == VERSION) {
             let Some(time) = time::parse(&time) else { continue };
             let activity = activities.entry((client, moment)).or_insert(Activity {
                 client,

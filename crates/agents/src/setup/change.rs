@@ -6,14 +6,15 @@ use forge_base::Problem;
 use forge_base::files::Fault;
 use forge_store::Repository;
 
-use super::entry::{Entry, Presence};
-use super::file::{self, File, real_path};
+use super::Setup;
 use super::receipt::{Mend, Receipt};
-use super::report::{Action, Change, Report};
-use super::site::{Scope, Setup, Site};
-use super::targets::Part;
+use super::report::{Action, Change, Report, name_taken};
 use crate::Client;
-use crate::error::{Error, Result};
+use crate::config::file::{self, File, real_path};
+use crate::config::{Fragment, Part, Presence};
+use crate::site::{Scope, Site};
+
+const MAKE_WRITABLE: &str = "it is unchanged; make it writable and run the command again";
 
 pub(super) struct Run<'a> {
     pub(super) site: &'a Site,
@@ -27,7 +28,7 @@ pub(super) struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    pub(super) fn start(setup: &Setup<'a>) -> Result<Self> {
+    pub(super) fn start(setup: &Setup<'a>) -> Result<Self, Problem> {
         let site = setup.site;
         let directory = match setup.scope {
             Scope::Project => site.root.as_ref().map(|root| root.join(".forge/local")),
@@ -56,7 +57,7 @@ impl<'a> Run<'a> {
         path: &Path,
         part: Part,
         client: Option<Client>,
-        change: impl FnOnce(&mut Self) -> Result<Option<Action>>,
+        change: impl FnOnce(&mut Self) -> Result<Option<Action>, Problem>,
     ) -> Option<Action> {
         let real = real_path(path);
         if let Some(at) = self.changed.iter().position(|changed| *changed == real) {
@@ -74,20 +75,19 @@ impl<'a> Run<'a> {
         Some(action)
     }
 
-    pub(super) fn fail(&mut self, error: Error) {
-        let problem = Problem::from(error);
+    pub(super) fn fail(&mut self, problem: Problem) {
         if !self.report.problems.contains(&problem) {
             self.report.problems.push(problem);
         }
     }
 
-    pub(super) fn add(&mut self, path: &Path, entry: &dyn Entry) -> Result<Option<Action>> {
+    pub(super) fn add(&mut self, path: &Path, entry: &dyn Fragment) -> Result<Option<Action>, Problem> {
         let unreadable = |fault| self.site.unreadable(path, fault);
         let file = File::read(path).map_err(unreadable)?;
         let key = self.key(&file.real);
         let original = match file.presence(entry).map_err(unreadable)? {
             Presence::Present | Presence::Customised(_) => return Ok(None),
-            Presence::NameTaken => return Err(Error::NameTaken(self.site.display(path))),
+            Presence::NameTaken => return Err(name_taken(&self.site.display(path))),
             Presence::Outdated => self.without(&file, entry).map_err(unreadable)?,
             Presence::Absent => file.content.clone(),
         };
@@ -108,7 +108,7 @@ impl<'a> Run<'a> {
         Ok(Some(if file.content.is_some() { Action::Edit } else { Action::Create }))
     }
 
-    pub(super) fn strip(&mut self, path: &Path, entry: &dyn Entry) -> Result<Option<Action>> {
+    pub(super) fn strip(&mut self, path: &Path, entry: &dyn Fragment) -> Result<Option<Action>, Problem> {
         let unreadable = |fault| self.site.unreadable(path, fault);
         let key = self.key(&real_path(path));
         let is_ours = self.receipt.files.contains_key(&key);
@@ -137,7 +137,12 @@ impl<'a> Run<'a> {
     }
 
     /// Takes back what setup changed in an entry that is committed, if nothing else in the file differs from the commit.
-    pub(super) fn revert(&mut self, path: &Path, entry: &dyn Entry, committed: &str) -> Result<Option<Action>> {
+    pub(super) fn revert(
+        &mut self,
+        path: &Path,
+        entry: &dyn Fragment,
+        committed: &str,
+    ) -> Result<Option<Action>, Problem> {
         let unreadable = |fault| self.site.unreadable(path, fault);
         let file = File::read(path).map_err(unreadable)?;
         let is_setups_work = self.receipt.files.contains_key(&self.key(&file.real))
@@ -153,7 +158,7 @@ impl<'a> Run<'a> {
     }
 
     /// The file as it would be had the entry never been added; `None` if it would not exist.
-    fn without(&self, file: &File, entry: &dyn Entry) -> Result<Option<String>, Fault> {
+    fn without(&self, file: &File, entry: &dyn Fragment) -> Result<Option<String>, Fault> {
         let stripped = file::edit(file.text(), |text| entry.strip(text))?;
         if let Some(Some(mend)) = self.receipt.files.get(&self.key(&file.real)) {
             return Ok(Some(mend.apply(&stripped).unwrap_or(stripped)));
@@ -179,32 +184,33 @@ impl<'a> Run<'a> {
         self.site.relative(real).filter(|_| self.scope == Scope::Project).unwrap_or_else(|| real.display().to_string())
     }
 
-    fn check_writable(&self, path: &Path, file: &File) -> Result<()> {
+    fn check_writable(&self, path: &Path, file: &File) -> Result<(), Problem> {
+        let shown = self.site.display(path);
         if self.site.leads_out(path, &file.real) {
-            return Err(Error::LinkLeadsOut(self.site.display(path)));
+            return Err(Problem::new(format!("`{shown}` leads out of the repository, through a link that Git tracks"))
+                .with_hint("replace the link with a file, or use `forge setup --user`"));
         }
-        if file.is_read_only() { Err(Error::ReadOnly(self.site.display(path))) } else { Ok(()) }
+        if file.is_read_only() {
+            return Err(Problem::new(format!("`{shown}` is read-only")).with_hint(MAKE_WRITABLE));
+        }
+        Ok(())
     }
 
-    fn write(&self, path: &Path, file: &File, content: Option<&str>) -> Result<()> {
+    fn unwritable(&self, path: &Path, error: &std::io::Error) -> Problem {
+        Problem::new(format!("cannot write `{}`: {error}", self.site.display(path))).with_hint(MAKE_WRITABLE)
+    }
+
+    fn write(&self, path: &Path, file: &File, content: Option<&str>) -> Result<(), Problem> {
         if self.dry_run {
             return Ok(());
         }
-        file.write(content).map_err(|source| Error::Unwritable { path: self.site.display(path), source })
+        file.write(content).map_err(|error| self.unwritable(path, &error))
     }
 
-    fn save_receipt(&self) -> Result<()> {
+    fn save_receipt(&self) -> Result<(), Problem> {
         let Some(path) = self.receipt_path.as_ref().filter(|_| !self.dry_run) else { return Ok(()) };
         let local = path.parent().filter(|_| self.scope == Scope::Project);
         let prepared = local.map_or(Ok(()), forge_store::prepare_local_directory).map_err(std::io::Error::other);
-        prepared
-            .and_then(|()| self.receipt.save(path))
-            .map_err(|source| Error::Unwritable { path: self.site.display(path), source })
-    }
-}
-
-impl Site {
-    pub(super) fn unreadable(&self, path: &Path, fault: Fault) -> Error {
-        Error::Unreadable { path: self.display(path), fault }
+        prepared.and_then(|()| self.receipt.save(path)).map_err(|error| self.unwritable(path, &error))
     }
 }

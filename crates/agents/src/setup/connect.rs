@@ -2,18 +2,20 @@
 
 use std::path::PathBuf;
 
+use forge_base::Problem;
+
+use super::Setup;
 use super::change::Run;
 use super::report::{Action, Report, Step};
-use super::site::{Scope, Setup};
-use super::targets::{Part, last_step};
 use crate::Client;
-use crate::error::{Error, Result};
+use crate::config::Part;
+use crate::site::Scope;
 
 impl Setup<'_> {
     /// Adds what is missing. New hook files are hidden from Git, and with `hide_all` every new file is.
     ///
     /// A file that cannot be edited is in the report's problems, and the others are still done.
-    pub fn connect(&self, clients: &[Client], hide_all: bool) -> Result<Report> {
+    pub fn connect(&self, clients: &[Client], hide_all: bool) -> Result<Report, Problem> {
         let mut run = Run::start(self)?;
         let mut hidden = Vec::new();
         for client in clients {
@@ -30,7 +32,8 @@ impl Setup<'_> {
     fn connect_one(&self, run: &mut Run<'_>, client: Client, hide_all: bool, hidden: &mut Vec<PathBuf>) -> Vec<String> {
         let targets = self.site.targets(client, self.scope);
         if targets.is_empty() && self.scope == Scope::User {
-            run.fail(Error::NoHome(client));
+            let problem = Problem::new(format!("there is no home directory, where {client} keeps its configuration"));
+            run.fail(problem.with_hint("set HOME"));
             return Vec::new();
         }
         let (mut steps, mut needs_restart) = (Vec::new(), false);
@@ -50,7 +53,7 @@ impl Setup<'_> {
             }
         }
         if needs_restart {
-            steps.push(last_step(client, self.scope).to_owned());
+            steps.push((client.profile().last_step)(self.scope).to_owned());
         }
         if !targets.iter().any(|target| target.part == Part::Server) && !self.site.has_server(client, Scope::User) {
             steps.push(format!(

@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 use forge_store::Repository;
 
 use super::change::Run;
-use super::entry::Block;
-use super::file::{File, plain, real_path};
-use super::targets::Part;
+use crate::config::file::{File, plain, real_path};
+use crate::config::{Block, Part};
 
 impl Run<'_> {
     pub(super) fn exclude(&mut self, hide: &[PathBuf], show: &[PathBuf]) {
@@ -45,7 +44,9 @@ fn pattern(git: &Repository, file: &Path) -> Option<String> {
     for name in real_path(file).strip_prefix(git.top()).ok()? {
         pattern.push('/');
         for character in name.to_string_lossy().chars() {
-            pattern.extend(matches!(character, '*' | '?' | '[' | '\\').then_some('\\'));
+            if matches!(character, '*' | '?' | '[' | '\\') {
+                pattern.push('\\');
+            }
             pattern.push(character);
         }
     }

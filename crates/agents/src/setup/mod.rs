@@ -2,18 +2,21 @@
 
 mod change;
 mod connect;
-mod entry;
 mod exclude;
-mod file;
 mod inspect;
 mod receipt;
 mod remove;
 mod report;
-mod site;
-mod targets;
 
-pub use entry::{HOOK_COMMAND, Presence};
 pub use inspect::Finding;
-pub use report::{Action, Change, Kept, Report, Step};
-pub use site::{Scope, Setup, Site};
-pub use targets::Part;
+pub use report::{Action, Change, Kept, Report, Step, name_taken};
+
+pub use crate::config::{Part, Presence};
+pub use crate::site::{Scope, Site};
+
+/// One run of `forge setup`.
+pub struct Setup<'a> {
+    pub site: &'a Site,
+    pub scope: Scope,
+    pub dry_run: bool,
+}

@@ -2,19 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
+use forge_base::Problem;
+
+use super::Setup;
 use super::change::Run;
-use super::entry::{Entry, Presence};
-use super::file::{plain, real_path};
 use super::report::{Kept, Report, Step};
-use super::site::{Scope, Setup};
 use crate::Client;
-use crate::error::Result;
+use crate::config::Fragment;
+use crate::config::file::{plain, read_plain, real_path};
+use crate::site::Scope;
 
 impl Setup<'_> {
     /// Gives each file the bytes that it had before setup. Of one that has changed since, only Forge's entry goes.
     ///
     /// An entry that is committed is the team's, and stays unless `committed_too`.
-    pub fn remove(&self, clients: &[Client], committed_too: bool) -> Result<Report> {
+    pub fn remove(&self, clients: &[Client], committed_too: bool) -> Result<Report, Problem> {
         let mut run = Run::start(self)?;
         let staying =
             Client::ALL.into_iter().filter(|it| !clients.contains(it) && self.site.has_server(*it, self.scope));
@@ -48,12 +50,10 @@ impl Setup<'_> {
     }
 
     /// The file's text in the last commit, if Forge's entry is both there and in the file.
-    fn committed(&self, path: &Path, entry: &dyn Entry) -> Option<String> {
+    fn committed(&self, path: &Path, entry: &dyn Fragment) -> Option<String> {
         let git = self.site.repository.as_ref().filter(|_| self.scope == Scope::Project)?;
-        let has_entry = |text: &String| {
-            entry.presence(text).is_ok_and(|presence| !matches!(presence, Presence::Absent | Presence::NameTaken))
-        };
-        super::inspect::text(path).filter(has_entry)?;
+        let has_entry = |text: &String| entry.presence(text).is_ok_and(|presence| presence.is_there());
+        read_plain(path).filter(has_entry)?;
         let real = real_path(path);
         let name: Vec<_> = real.strip_prefix(git.top()).ok()?.iter().map(|part| part.to_string_lossy()).collect();
         let blob = git.run(&["cat-file", "blob", &format!("HEAD:{}", name.join("/"))]).ok()?;
@@ -61,7 +61,8 @@ impl Setup<'_> {
     }
 
     fn main_checkouts_hooks(&self, client: Client) -> Option<String> {
-        let file = self.site.display(&self.site.inherited_hooks(client).filter(|_| self.scope == Scope::Project)?);
+        let inherited = self.site.targets(client, self.scope).into_iter().find_map(|target| target.inherited)?;
+        let file = self.site.display(&inherited);
         let is_there = self.site.inspect(client).iter().any(|finding| finding.path == file);
         is_there.then(|| format!("it also runs the hooks in `{file}`; run `forge setup --remove` in the main checkout"))
     }

@@ -3,8 +3,8 @@
 use forge_base::Problem;
 use serde::Serialize;
 
-use super::targets::Part;
 use crate::Client;
+use crate::config::Part;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Report {
@@ -43,4 +43,9 @@ pub enum Action {
 pub struct Step {
     pub client: Client,
     pub text: String,
+}
+
+pub fn name_taken(path: &str) -> Problem {
+    Problem::new(format!("`{path}` already has a server named `forge`, which runs another program"))
+        .with_hint("remove or rename that entry and run `forge setup` again")
 }

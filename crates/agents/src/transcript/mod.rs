@@ -2,24 +2,17 @@
 //!
 //! Neither format is a stable interface: unknown lines are passed over, and broken ones counted.
 
-mod claude;
-mod codex;
-mod find;
-mod line;
-mod lines;
 mod reader;
-mod roots;
 mod tail;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use crate::Client;
-
-pub use find::find;
-pub use reader::{Reader, Summary};
-pub(crate) use tail::closing_message;
+pub use self::reader::{Reader, Summary};
+pub(crate) use self::tail::closing_message;
+use crate::transcript_format::Roots;
+use crate::{Client, Machine};
 
 #[derive(Clone, Debug)]
 pub struct Transcript {
@@ -43,4 +36,19 @@ pub struct Turn {
     pub picked: bool,
     /// Counted from 1.
     pub line: u64,
+}
+
+/// The transcripts that may hold turns of the project at `root`, with each conversation before its forks.
+pub fn find(root: &Path, machine: &Machine) -> Vec<Transcript> {
+    let roots = Roots::of(root);
+    let mut transcripts = Vec::new();
+    for client in Client::ALL {
+        let Some(directory) = (client.profile().directory)(machine) else { continue };
+        for path in (client.profile().transcripts.find)(&directory, &roots) {
+            if let Some(file) = path.metadata().ok().filter(|found| found.is_file()) {
+                transcripts.push(Transcript { client, path, bytes: file.len() });
+            }
+        }
+    }
+    transcripts
 }

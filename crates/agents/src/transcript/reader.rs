@@ -2,15 +2,14 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::hash::{BuildHasher, RandomState};
+use std::io;
 use std::path::Path;
 
 use forge_base::{Problem, budget};
 
-use super::line::{Line, Message, Said, Session};
-use super::lines::Lines;
-use super::roots::Roots;
 use super::{Transcript, Turn};
-use crate::{Client, Error, user_words};
+use crate::transcript_format::{Line, Lines, Message, Roots, Said, Session};
+use crate::user_words;
 
 /// Turns wait until this many follow them, in case the user withdraws them.
 const HELD_TURNS: usize = 64;
@@ -41,6 +40,7 @@ pub struct Summary {
 struct Conversation {
     session: Option<Session>,
     line: u64,
+    broken_lines: u64,
     previous: Option<String>,
     /// `None` stands for a prompt that gives no turn, but still counts in a rollback.
     held: VecDeque<Option<Turn>>,
@@ -57,55 +57,62 @@ impl Reader {
         Self { roots: Roots::of(root), hasher: RandomState::new(), seen_ids: HashSet::new(), prompts: HashMap::new() }
     }
 
-    /// Gives each turn to `take`, in order, and tells `advance` of each further stretch of bytes read from disk.
-    ///
-    /// Only an error from `take` stops it; a fault of the file is in the summary.
-    pub fn read<E>(
+    /// Gives each turn to `take`, in order. A fault of the file is in the summary.
+    pub fn read(&mut self, transcript: &Transcript, mut take: impl FnMut(Turn)) -> Summary {
+        let mut conversation = Conversation::default();
+        let mut turns = 0;
+        let mut take = |turn| {
+            turns += 1;
+            take(turn);
+        };
+        let read = self.read_lines(transcript, &mut conversation, &mut take);
+        conversation.held.drain(..).flatten().for_each(take);
+
+        let path = transcript.path.display();
+        let unknown_format = |message: String| {
+            Some(Problem::new(message).with_hint("the client may have changed its format; a newer Forge may read it"))
+        };
+        let problem = if let Err(error) = read {
+            Some(Problem::new(format!("cannot read all of the transcript `{path}`: {error}")))
+        } else if conversation.has_assistant && !conversation.has_user {
+            unknown_format(format!("found no user turns in `{path}`, though it has assistant messages"))
+        } else if conversation.broken_lines > 0 && !conversation.has_messages {
+            unknown_format(format!("found no messages in `{path}`, and lines that do not parse"))
+        } else {
+            None
+        };
+        if let Some(id) = conversation.session.and_then(|session| session.id) {
+            self.prompts.insert(id, conversation.prompts);
+        }
+        Summary { turns, broken_lines: conversation.broken_lines, problem }
+    }
+
+    fn read_lines(
         &mut self,
         transcript: &Transcript,
-        mut advance: impl FnMut(u64),
-        mut take: impl FnMut(Turn) -> Result<(), E>,
-    ) -> Result<Summary, E> {
-        let path = || transcript.path.display().to_string();
-        let unreadable = |source| Some(Error::Transcript { path: path(), source }.into());
-        let (mut summary, mut conversation, mut position) = (Summary::default(), Conversation::default(), 0);
-        let mut lines = match Lines::open(&transcript.path) {
-            Ok(lines) => lines,
-            Err(error) => return Ok(Summary { problem: unreadable(error), ..summary }),
-        };
-        let mut is_at_end = false;
-        while !is_at_end {
+        conversation: &mut Conversation,
+        take: &mut impl FnMut(Turn),
+    ) -> io::Result<()> {
+        let format = &transcript.client.profile().transcripts;
+        let most_held = if format.rolls_back { HELD_TURNS } else { 0 };
+        let mut lines = Lines::open(&transcript.path)?;
+        while let Some(bytes) = lines.next()? {
             conversation.line += 1;
-            match lines.next().map(|bytes| bytes.map(|bytes| Line::read(transcript.client, bytes))) {
-                Ok(Some(Line::Message(message))) => self.hear(transcript, message, &mut conversation),
+            match format.line(bytes) {
+                Line::Message(message) => self.hear(transcript, message, conversation),
                 // A fork also repeats its parent's first line.
-                Ok(Some(Line::Session(session))) => drop(conversation.session.get_or_insert(session)),
-                Ok(Some(Line::RolledBack(turns))) => {
+                Line::Session(session) => drop(conversation.session.get_or_insert(session)),
+                Line::RolledBack(turns) => {
                     conversation.held.truncate(conversation.held.len().saturating_sub(turns));
                     conversation.previous = None;
                 }
-                Ok(Some(Line::Broken)) => summary.broken_lines += 1,
-                Ok(Some(Line::Other)) => {}
-                Ok(None) => is_at_end = true,
-                Err(error) => (summary.problem, is_at_end) = (unreadable(error), true),
+                Line::Broken => conversation.broken_lines += 1,
+                Line::Other => {}
             }
-            let held = if is_at_end || transcript.client != Client::Codex { 0 } else { HELD_TURNS };
-            for turn in conversation.held.drain(..conversation.held.len().saturating_sub(held)).flatten() {
-                summary.turns += 1;
-                take(turn)?;
-            }
-            if lines.position() > position {
-                advance(lines.position() - position);
-                position = lines.position();
-            }
+            let settled = conversation.held.len().saturating_sub(most_held);
+            conversation.held.drain(..settled).flatten().for_each(&mut *take);
         }
-        if conversation.has_assistant && !conversation.has_user {
-            summary.problem.get_or_insert_with(|| Error::NoUserTurns(path()).into());
-        } else if summary.broken_lines > 0 && !conversation.has_messages {
-            summary.problem.get_or_insert_with(|| Error::NoMessages(path()).into());
-        }
-        self.prompts.extend(conversation.session.and_then(|session| session.id).map(|id| (id, conversation.prompts)));
-        Ok(summary)
+        Ok(())
     }
 
     fn hear(&mut self, transcript: &Transcript, message: Message, conversation: &mut Conversation) {

@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
-use super::line::{Line, Message, Said};
 use crate::Client;
+use crate::transcript_format::{Line, Message, Said};
 
 const TAIL_BYTES: u64 = 512 << 10;
 
@@ -17,7 +17,7 @@ pub(crate) fn closing_message(client: Client, path: &Path) -> Option<String> {
     let (mut file, mut tail) = (File::open(path).ok()?, Vec::new());
     file.seek(SeekFrom::Start(size.saturating_sub(TAIL_BYTES))).ok()?;
     file.take(TAIL_BYTES).read_to_end(&mut tail).ok()?;
-    tail.rsplit(|byte| *byte == b'\n').find_map(|bytes| match Line::read(client, bytes) {
+    tail.rsplit(|byte| *byte == b'\n').find_map(|bytes| match client.profile().transcripts.line(bytes) {
         Line::Message(Message { said: Said::Assistant(text), .. }) => Some(Some(text)),
         Line::Message(_) => Some(None),
         _ => None,

@@ -88,7 +88,7 @@ fn the_key_is_shared_by_two_deliveries_and_by_nothing_else() {
 
 #[test]
 fn bad_input_is_an_error_that_quotes_none_of_it() {
-    let refusal = |bytes: &[u8]| Event::read(bytes).unwrap_err().to_string();
+    let refusal = |bytes: &[u8]| Event::read(bytes).unwrap_err().message;
     assert_eq!(refusal(b"\xef\xbb\xbf\n"), "the hook's input is empty");
     assert_eq!(refusal(b"{}"), "the hook's input names no event");
     assert_eq!(refusal(b"\"my secret\""), "the hook's input is not a JSON object (line 1, column 11)");

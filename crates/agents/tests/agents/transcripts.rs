@@ -1,4 +1,3 @@
-use std::convert::Infallible;
 use std::fs;
 use std::path::Path;
 
@@ -13,13 +12,8 @@ const LEGACY: &str = "transcripts/codex-legacy/rollout-2026-09-01T10-00-00-d8da5
 
 fn read(reader: &mut Reader, client: Client, path: &Path) -> (Vec<Turn>, Summary) {
     let transcript = Transcript { client, path: path.to_owned(), bytes: path.metadata().unwrap().len() };
-    let (mut turns, mut progress) = (Vec::new(), 0);
-    let take = |turn| {
-        turns.push(turn);
-        Ok::<_, Infallible>(())
-    };
-    let summary = reader.read(&transcript, |bytes| progress += bytes, take).unwrap();
-    assert!(progress == transcript.bytes || summary.problem.is_some());
+    let mut turns = Vec::new();
+    let summary = reader.read(&transcript, |turn| turns.push(turn));
     assert_eq!(summary.turns, turns.len() as u64);
     (turns, summary)
 }
@@ -159,8 +153,8 @@ fn only_this_projects_transcripts_are_found() {
         fs::create_dir_all(home.path().join(path).parent().unwrap()).unwrap();
         fs::write(home.path().join(path), bytes).unwrap();
     }
-    let machine =
-        Machine::new(Some(home.path()), |name| (name == "CODEX_HOME").then(|| home.path().join("codex").into()));
+    let codex = home.path().join("codex");
+    let machine = Machine::new(Some(home.path()), move |name| (name == "CODEX_HOME").then(|| codex.clone().into()));
     let found: Vec<_> = find(Path::new(PROJECT), &machine).into_iter().map(|transcript| transcript.path).collect();
     assert_eq!(found, files.iter().filter(|file| file.2).map(|file| home.path().join(file.0)).collect::<Vec<_>>());
 }

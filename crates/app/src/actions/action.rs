@@ -1,15 +1,15 @@
 //! One thing to do on GitHub, and how it stands.
 
-use forge_base::time;
+use forge_base::{Problem, time};
 use jiff::Timestamp;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use crate::actions::error::Result;
-use crate::actions::ledger::{Entry, Stage};
-use crate::actions::remote::{Remote, Repo};
+use super::ledger::{Attempt, Stage};
+use super::remote::{Remote, Repo};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Status {
     Pending,
     /// A request is under way, or its process died.
@@ -19,18 +19,8 @@ pub enum Status {
     Failed,
 }
 
-impl Status {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Pending => "pending",
-            Self::Executing => "executing",
-            Self::Completed => "completed",
-            Self::Failed => "failed",
-        }
-    }
-}
-
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub(crate) enum Task {
     /// Without an owner, the token's own account gets it.
     CreateRepo {
@@ -54,14 +44,6 @@ pub(crate) enum Task {
 }
 
 impl Task {
-    pub(crate) fn type_name(&self) -> &'static str {
-        match self {
-            Self::CreateRepo { .. } => "create_repo",
-            Self::CreateIssue { .. } => "create_issue",
-            Self::CommitFile { .. } => "commit_file",
-        }
-    }
-
     /// The request's body, before any encoding.
     pub(crate) fn fields(&self) -> Value {
         match self {
@@ -87,7 +69,7 @@ pub struct Action {
     pub(crate) edition: String,
     pub(crate) task: Option<Task>,
     pub(crate) remote: Remote,
-    pub(crate) last: Option<Entry>,
+    pub(crate) last: Option<Attempt>,
 }
 
 impl Action {
@@ -98,6 +80,17 @@ impl Action {
             Some(Stage::Completed { .. }) => Status::Completed,
             Some(Stage::Failed { .. }) => Status::Failed,
         }
+    }
+
+    /// Takes its state from the ledger's attempts, which come newest first.
+    pub(crate) fn catch_up(&mut self, attempts: &[Attempt]) {
+        let last = attempts.iter().find(|attempt| attempt.id == self.id);
+        self.last = last.filter(|last| last.edition == self.edition).cloned();
+    }
+
+    pub(crate) fn attempt(&self, time: Timestamp, stage: Stage) -> Attempt {
+        let Self { id, action_type, description, sources, edition, .. } = self.clone();
+        Attempt { id, time, action_type, description, sources, edition, stage }
     }
 
     pub fn result(&self) -> Option<&Value> {
@@ -114,7 +107,7 @@ impl Action {
     }
 
     /// The method and path of its write, or why it has nowhere to go.
-    pub fn request(&self) -> Result<String> {
+    pub fn request(&self) -> Result<String, Problem> {
         Ok(match &self.task {
             None => String::new(),
             Some(Task::CreateRepo { owner: None, .. }) => "POST /user/repos".to_owned(),
@@ -145,7 +138,7 @@ impl Action {
             "id": self.id,
             "actionType": self.action_type,
             "description": self.description,
-            "status": self.status().as_str(),
+            "status": self.status().to_string(),
             "service": "github",
             "reason": self.reason,
             "requiresApproval": true,

@@ -3,16 +3,16 @@
 use std::io::ErrorKind;
 use std::time::Duration;
 
+use forge_base::Problem;
 use forge_net::ureq::http::{HeaderMap, Request};
 use forge_net::ureq::{self, Agent, Timeout};
 use forge_store::Store;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
-use crate::actions::error::{Error, Result};
-use crate::actions::markdown::plain;
-use crate::actions::run::{Patience, Wait};
-use crate::actions::settings::Settings;
+use super::error::{Error, Result};
+use super::markdown::plain;
+use super::settings::Settings;
 
 const RETRIES: u32 = 3;
 const MOST_REDIRECTS: usize = 5;
@@ -22,7 +22,25 @@ const MAX_ANSWER_BYTES: u64 = 32 << 20;
 /// A limit that lasts longer is reported, not waited for.
 const LONGEST_WAIT: SignedDuration = SignedDuration::from_secs(120);
 
-pub(crate) struct Client<'a> {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wait {
+    RateLimit,
+    /// A read met a server error.
+    Outage,
+    /// A write whose outcome is unknown may still be under way.
+    Settling,
+    /// Writes are sent a second apart.
+    Pace,
+}
+
+/// How the caller waits.
+pub struct Patience<'a> {
+    /// For one request.
+    pub timeout: Duration,
+    pub wait: &'a dyn Fn(Duration, Wait),
+}
+
+pub(super) struct Client<'a> {
     agent: Agent,
     token: &'a str,
     settings: &'a Settings,
@@ -38,10 +56,11 @@ struct Answer {
 }
 
 impl<'a> Client<'a> {
-    pub(crate) fn new(settings: &'a Settings, patience: &'a Patience<'a>, store: &'a Store) -> Result<Self> {
+    pub(super) fn new(settings: &'a Settings, patience: &'a Patience<'a>, store: &'a Store) -> Result<Self, Problem> {
         let token = settings.token()?;
         // Without pooling, a failure on a stale connection cannot be taken for a write that may have arrived.
-        let config = settings.network.config(&settings.address)?.max_redirects(0).max_idle_connections(0);
+        let config = settings.network.config(&settings.address).map_err(|error| Problem::new(error.to_string()))?;
+        let config = config.max_redirects(0).max_idle_connections(0);
         Ok(Self {
             agent: config.timeout_global(Some(patience.timeout)).build().into(),
             token,
@@ -51,39 +70,39 @@ impl<'a> Client<'a> {
         })
     }
 
-    pub(crate) fn get(&self, path: &str) -> Result<Value> {
+    pub(super) fn get(&self, path: &str) -> Result<Value> {
         Ok(self.request("GET", self.url(path), None)?.body)
     }
 
     /// As [`Self::get`], with `None` for a 404.
-    pub(crate) fn get_if_any(&self, path: &str) -> Result<Option<Value>> {
+    pub(super) fn get_if_any(&self, path: &str) -> Result<Option<Value>> {
         match self.get(path) {
-            Err(error) if error.is_status(404) => Ok(None),
+            Err(Error::Refused { status: 404, .. }) => Ok(None),
             other => other.map(Some),
         }
     }
 
     /// The first item of a paged list that is `wanted`.
-    pub(crate) fn find(&self, path: &str, wanted: &dyn Fn(&Value) -> bool) -> Result<Option<Value>> {
+    pub(super) fn find(&self, path: &str, wanted: &dyn Fn(&Value) -> bool) -> Result<Option<Value>> {
         let mut url = self.url(path);
         for _ in 0..MOST_PAGES {
             let answer = self.request("GET", url, None)?;
-            let items = answer.body.as_array().ok_or(Error::Unexpected("is not a list"))?;
+            let items = answer.body.as_array().ok_or_else(|| Error::unexpected("is not a list"))?;
             match (items.iter().find(|item| wanted(item)), answer.next_page()) {
                 (None, Some(next)) => url = self.followed(next)?,
                 (found, _) => return Ok(found.cloned()),
             }
         }
-        Err(Error::Unexpected("has more than 300 pages"))
+        Err(Error::unexpected("has more than 300 pages"))
     }
 
     /// Sends a write again only after GitHub has refused it for a rate limit.
-    pub(crate) fn write(&self, method: &str, path: &str, body: &Value) -> Result<Value> {
+    pub(super) fn write(&self, method: &str, path: &str, body: &Value) -> Result<Value> {
         Ok(self.request(method, self.url(path), Some(body))?.body)
     }
 
     /// Waits for the end of a rate limit, unless that is far off.
-    pub(crate) fn sit_out(&self, until: Timestamp) -> Result<()> {
+    pub(super) fn sit_out(&self, until: Timestamp) -> Result<()> {
         if until.duration_since(self.store.now()) > LONGEST_WAIT {
             return Err(Error::Limited(until));
         }
@@ -91,7 +110,7 @@ impl<'a> Client<'a> {
         Ok(())
     }
 
-    pub(crate) fn wait_until(&self, until: Timestamp, why: Wait) {
+    pub(super) fn wait_until(&self, until: Timestamp, why: Wait) {
         let left = Duration::try_from(until.duration_since(self.store.now()).min(LONGEST_WAIT));
         left.into_iter().filter(|left| !left.is_zero()).for_each(|left| (self.patience.wait)(left, why));
     }
@@ -102,7 +121,9 @@ impl<'a> Client<'a> {
 
     fn followed(&self, url: &str) -> Result<String> {
         let is_own = self.settings.is_own(url);
-        is_own.then(|| url.to_owned()).ok_or(Error::Unexpected("leads to another host, where the token may not go"))
+        is_own
+            .then(|| url.to_owned())
+            .ok_or_else(|| Error::unexpected("leads to another host, where the token may not go"))
     }
 
     fn request(&self, method: &str, mut url: String, body: Option<&Value>) -> Result<Answer> {
@@ -113,7 +134,7 @@ impl<'a> Client<'a> {
                 Ok(answer @ Answer { status: 301 | 302 | 307 | 308, .. }) => {
                     redirects += 1;
                     let location = answer.header("location").filter(|_| redirects <= MOST_REDIRECTS);
-                    url = self.followed(location.ok_or(Error::Unexpected("redirects without end"))?)?;
+                    url = self.followed(location.ok_or_else(|| Error::unexpected("redirects without end"))?)?;
                     continue;
                 }
                 Ok(answer) => match answer.limit(self.store.now(), retries) {
@@ -126,11 +147,7 @@ impl<'a> Client<'a> {
                 Err(error) if body.is_some() && may_have_arrived(&error) => {
                     Error::Unconfirmed(forge_net::cause(&error))
                 }
-                Err(error) => Error::Unreachable {
-                    host: self.settings.address.host().unwrap_or_default().to_owned(),
-                    cause: forge_net::cause(&error),
-                    is_untrusted: forge_net::is_untrusted(&error),
-                },
+                Err(error) => Error::Other(self.unreachable(&error)),
             };
             match error {
                 _ if retries == RETRIES => return Err(error),
@@ -157,6 +174,15 @@ impl<'a> Client<'a> {
         let bytes = body.with_config().limit(MAX_ANSWER_BYTES).read_to_vec()?;
         let body = serde_json::from_slice(&bytes).unwrap_or_default();
         Ok(Answer { status: head.status.as_u16(), headers: head.headers, body })
+    }
+
+    fn unreachable(&self, error: &ureq::Error) -> Problem {
+        let host = self.settings.address.host().unwrap_or_default();
+        let hint = match forge_net::is_untrusted(error) {
+            true => forge_net::UNTRUSTED_HINT,
+            false => "check the network, and run this again",
+        };
+        Problem::new(format!("cannot reach {host}: {}", forge_net::cause(error))).with_hint(hint)
     }
 
     fn refusal(&self, method: &str, url: &str, answer: &Answer) -> Error {

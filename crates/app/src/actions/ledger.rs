@@ -1,12 +1,10 @@
 //! What became of each action, kept in the journal.
 
+use forge_base::Problem;
 use forge_store::{Kind, MemoBody, Memos, NewMemo, Store};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-
-use crate::actions::action::Action;
-use crate::actions::error::{Error, Result};
 
 const FORMAT: u32 = 1;
 
@@ -28,7 +26,7 @@ pub(crate) enum Stage {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Entry {
+pub(crate) struct Attempt {
     #[serde(skip)]
     pub(crate) id: String,
     #[serde(skip)]
@@ -52,7 +50,7 @@ impl MemoBody for Stored {
     const KIND: &'static str = "action";
 }
 
-impl Entry {
+impl Attempt {
     pub(crate) fn unconfirmed(&self) -> Option<Timestamp> {
         match self.stage {
             Stage::Sent => Some(self.time),
@@ -68,20 +66,22 @@ impl Entry {
 }
 
 /// Every entry, newest first.
-pub(crate) fn read(store: &Store) -> Result<Vec<Entry>> {
+pub(crate) fn read(store: &Store) -> Result<Vec<Attempt>, Problem> {
     let (_, memos) = store.read_with(|_, memos: Memos<'_>| memos.newest::<Stored>(usize::MAX))?;
     let entries = memos.into_iter().map(|memo| {
         let Stored { format, entry } = memo.body;
-        let entry: Option<Entry> = serde_json::from_value(entry).ok().filter(|_| format <= FORMAT);
-        Ok(Entry { id: memo.key, time: memo.time, ..entry.ok_or(Error::NewerFormat(format))? })
+        let entry: Option<Attempt> = serde_json::from_value(entry).ok().filter(|_| format <= FORMAT);
+        let unknown = || {
+            Problem::new(format!("the journal holds actions of format {format}, which this Forge does not know"))
+                .with_hint("upgrade Forge")
+        };
+        Ok(Attempt { id: memo.key, time: memo.time, ..entry.ok_or_else(unknown)? })
     });
     entries.collect()
 }
 
 /// Returns once the entry is on disk.
-pub(crate) fn add(store: &Store, action: &Action, stage: Stage) -> Result<Entry> {
-    let Action { id, action_type, description, sources, edition, .. } = action.clone();
-    let entry = Entry { id, time: store.now(), action_type, description, sources, edition, stage };
+pub(crate) fn add(store: &Store, entry: Attempt) -> Result<Attempt, Problem> {
     let stored = Stored { format: FORMAT, entry: serde_json::json!(entry) };
     store.write(Kind::Write, "execute", |draft| {
         if !draft.memos().are_kept() {

@@ -13,9 +13,43 @@ mod remote;
 mod run;
 mod settings;
 
-pub use action::{Action, Status};
-pub use error::{Error, Result};
-pub use propose::{Agenda, Inputs};
-pub use remote::Repo;
-pub use run::{Patience, Wait, run};
-pub use settings::Settings;
+use forge_base::Problem;
+use forge_base::budget::line;
+use forge_memory::decisions::Spec;
+
+pub use self::action::{Action, Status};
+pub use self::client::{Patience, Wait};
+pub use self::propose::{Inputs, propose};
+pub use self::remote::Repo;
+pub use self::run::run;
+pub use self::settings::Settings;
+use crate::{Context, Memory};
+
+pub struct Agenda {
+    /// The open ones, then the completed ones.
+    pub actions: Vec<Action>,
+    pub warnings: Vec<Problem>,
+}
+
+/// `repo` stands in for the Git remote.
+pub fn agenda(context: &Context, settings: &Settings, repo: Option<&Repo>) -> Result<Agenda, Problem> {
+    let store = context.store()?;
+    let memory = Memory::read_shared(&store, &context.home)?;
+    let spec = Spec::read(&memory.snapshot);
+    let inputs =
+        Inputs { store: &store, settings, model: &memory.model, spec: spec.as_ref(), name: &memory.name(), repo };
+    Ok(Agenda { actions: propose(&inputs)?, warnings: memory.warnings })
+}
+
+impl Agenda {
+    /// By its id, or a prefix that only one has.
+    pub fn find(self, id: &str) -> Result<Action, Problem> {
+        let mut found = self.actions.into_iter().filter(|action| action.id.starts_with(id));
+        let message = match (found.next(), found.next()) {
+            (Some(action), None) => return Ok(action),
+            (Some(_), Some(_)) => format!("`{}` starts the id of more than one action", line(id, 80)),
+            (None, _) => format!("no action has the id `{}`", line(id, 80)),
+        };
+        Err(Problem::new(message).with_hint("`forge actions` lists them"))
+    }
+}

@@ -1,16 +1,15 @@
 //! The actions that follow from the records. Nothing here makes a request.
 
 use forge_base::budget::line;
-use forge_base::{secrets, slug};
+use forge_base::{Problem, secrets, slug};
 use forge_memory::decisions::{Key, Kind, Model, Record, SPEC_PATH, Severity, Spec, State};
 use forge_store::{Project, Store};
 
-use crate::actions::action::{Action, Status, Task, marker};
-use crate::actions::error::{Error, Result};
-use crate::actions::ledger::{self, Entry, Stage};
-use crate::actions::markdown::{code, inline, plain, title};
-use crate::actions::remote::{Remote, Repo};
-use crate::actions::settings::Settings;
+use super::action::{Action, Status, Task, marker};
+use super::ledger::{self, Attempt, Stage};
+use super::markdown::{code, inline, plain, title};
+use super::remote::{Remote, Repo};
+use super::settings::Settings;
 
 const DECISIONS_FOR_A_REPOSITORY: usize = 3;
 const TITLE_CHARACTERS: usize = 100;
@@ -32,43 +31,28 @@ pub struct Inputs<'a> {
 }
 
 /// The actions that are open, then the completed ones.
-pub struct Agenda {
-    pub actions: Vec<Action>,
-}
+pub fn propose(inputs: &Inputs<'_>) -> Result<Vec<Action>, Problem> {
+    let model = inputs.model;
+    let entries = ledger::read(inputs.store)?;
+    let found = Remote::of(inputs.store.project(), inputs.settings)?;
+    let mut actions: Vec<Action> = repository(inputs).filter(|_| found == Remote::Absent).into_iter().collect();
+    actions.extend(model.live(Kind::Tension).into_iter().filter_map(|record| tension(model, record)));
+    actions.extend(model.live(Kind::Exploration).into_iter().filter_map(|record| exploration(model, record)));
+    actions.extend(inputs.spec.map(|spec| specification(inputs.store.project(), spec)));
 
-impl Agenda {
-    pub fn read(inputs: &Inputs<'_>) -> Result<Self> {
-        let (model, entries) = (inputs.model, ledger::read(inputs.store)?);
-        let found = Remote::of(inputs.store.project(), inputs.settings)?;
-        let mut actions: Vec<Action> = repository(inputs).filter(|_| found == Remote::Absent).into_iter().collect();
-        actions.extend(model.live(Kind::Tension).into_iter().filter_map(|record| tension(model, record)));
-        actions.extend(model.live(Kind::Exploration).into_iter().filter_map(|record| exploration(model, record)));
-        actions.extend(inputs.spec.map(|spec| specification(inputs.store.project(), spec)));
-
-        let made = entries.iter().find_map(created_repo).filter(|_| found == Remote::Absent);
-        let remote = inputs.repo.cloned().or(made).map_or(found, Remote::Named);
-        for action in &mut actions {
-            action.remote = remote.clone();
-            action.catch_up(&entries);
-        }
-        for entry in entries.iter().filter(|entry| matches!(entry.stage, Stage::Completed { .. })) {
-            if actions.iter().all(|action| action.id != entry.id) {
-                actions.push(past(entry.clone()));
-            }
-        }
-        actions.sort_by_key(|action| action.status() == Status::Completed);
-        Ok(Self { actions })
+    let made = entries.iter().find_map(created_repo).filter(|_| found == Remote::Absent);
+    let remote = inputs.repo.cloned().or(made).map_or(found, Remote::Named);
+    for action in &mut actions {
+        action.remote = remote.clone();
+        action.catch_up(&entries);
     }
-
-    /// By its id, or a prefix that only one has.
-    pub fn find(self, id: &str) -> Result<Action> {
-        let mut found = self.actions.into_iter().filter(|action| action.id.starts_with(id));
-        match (found.next(), found.next()) {
-            (Some(action), None) => Ok(action),
-            (Some(_), Some(_)) => Err(Error::Ambiguous(line(id, 80))),
-            (None, _) => Err(Error::Unknown(line(id, 80))),
+    for entry in entries.iter().filter(|entry| matches!(entry.stage, Stage::Completed { .. })) {
+        if actions.iter().all(|action| action.id != entry.id) {
+            actions.push(past(entry.clone()));
         }
     }
+    actions.sort_by_key(|action| action.status() == Status::Completed);
+    Ok(actions)
 }
 
 impl Action {
@@ -78,7 +62,7 @@ impl Action {
         let task = make(&id);
         Self {
             id,
-            action_type: task.type_name().to_owned(),
+            action_type: <&str>::from(&task).to_owned(),
             description,
             reason,
             sources: Vec::new(),
@@ -88,11 +72,6 @@ impl Action {
             last: None,
         }
     }
-
-    pub(crate) fn catch_up(&mut self, entries: &[Entry]) {
-        let last = entries.iter().find(|entry| entry.id == self.id);
-        self.last = last.filter(|last| last.edition == self.edition).cloned();
-    }
 }
 
 fn digest(text: &str) -> String {
@@ -100,13 +79,13 @@ fn digest(text: &str) -> String {
     format!("{:010x}", forge_language::hash(forge_language::hash(0, text), " action") >> 24)
 }
 
-fn past(entry: Entry) -> Action {
-    let Entry { id, action_type, description, sources, edition, .. } = entry.clone();
+fn past(entry: Attempt) -> Action {
+    let Attempt { id, action_type, description, sources, edition, .. } = entry.clone();
     let (reason, remote) = (String::new(), Remote::Absent);
     Action { id, action_type, description, reason, sources, edition, task: None, remote, last: Some(entry) }
 }
 
-fn created_repo(entry: &Entry) -> Option<Repo> {
+fn created_repo(entry: &Attempt) -> Option<Repo> {
     let Stage::Completed { result } = &entry.stage else { return None };
     result["fullName"].as_str()?.parse().ok()
 }

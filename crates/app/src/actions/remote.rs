@@ -3,10 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
+use forge_base::Problem;
 use forge_store::Project;
 
-use crate::actions::error::Error;
-use crate::actions::settings::Settings;
+use super::settings::Settings;
 
 const PUBLIC_HOSTS: [&str; 3] = ["github.com", "www.github.com", "ssh.github.com"];
 
@@ -47,7 +47,7 @@ pub(crate) enum Remote {
 }
 
 impl Remote {
-    pub(crate) fn of(project: &Project, settings: &Settings) -> forge_store::Result<Self> {
+    pub(crate) fn of(project: &Project, settings: &Settings) -> Result<Self, Problem> {
         let listed = project.repository().map(|git| git.run(&["remote", "-v"])).transpose()?.unwrap_or_default();
         Ok(Self::among(&String::from_utf8_lossy(&listed), settings.git_host()))
     }
@@ -65,10 +65,12 @@ impl Remote {
         }
     }
 
-    pub(crate) fn repo(&self) -> Result<&Repo, Error> {
+    pub(crate) fn repo(&self) -> Result<&Repo, Problem> {
         match self {
-            Self::Absent => Err(Error::NoRemote),
-            Self::Foreign(host) => Err(Error::ForeignRemote(host.clone())),
+            Self::Absent => Err(Problem::new("the project has no Git remote")
+                .with_hint("add one with `git remote add origin URL`, or pass `--repo OWNER/NAME`")),
+            Self::Foreign(host) => Err(Problem::new(format!("no Git remote names a repository on {host}"))
+                .with_hint("pass `--repo OWNER/NAME`; for GitHub Enterprise, set GITHUB_API_URL")),
             Self::Named(repo) => Ok(repo),
         }
     }

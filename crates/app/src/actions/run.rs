@@ -1,23 +1,22 @@
 //! Running an action at most once.
 
 use std::cell::Cell;
-use std::fs::File;
-use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use forge_base::budget::line;
-use forge_base::private;
+use forge_base::lock::Lock;
+use forge_base::{Problem, private};
 use forge_store::Store;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
-use crate::actions::action::{Action, Status, Task, contents_path, encoded, issues_path, marker};
-use crate::actions::client::Client;
-use crate::actions::error::{Error, Result};
-use crate::actions::ledger::{self, Entry, Stage};
-use crate::actions::remote::is_name;
-use crate::actions::settings::Settings;
+use super::action::{Action, Status, Task, contents_path, encoded, issues_path, marker};
+use super::client::{Client, Patience, Wait};
+use super::error::{Error, Result};
+use super::ledger::{self, Attempt, Stage};
+use super::remote::is_name;
+use super::settings::Settings;
 
 /// GitHub gives a request up after 10 seconds, so by then a write has either happened or never will.
 const SETTLING: SignedDuration = SignedDuration::from_secs(15);
@@ -28,65 +27,44 @@ const CLOCK_SLACK: SignedDuration = SignedDuration::from_hours(7 * 24);
 const MAX_FILE_BYTES: usize = 1_000_000;
 const STALE_RETRIES: usize = 2;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Wait {
-    RateLimit,
-    /// A read met a server error.
-    Outage,
-    /// A write whose outcome is unknown may still be under way.
-    Settling,
-    /// Writes are sent a second apart.
-    Pace,
-}
-
-/// How the caller waits.
-pub struct Patience<'a> {
-    /// For one request.
-    pub timeout: Duration,
-    pub wait: &'a dyn Fn(Duration, Wait),
-}
-
 /// Runs `action` unless it is completed, and journals the outcome. Returns whether GitHub was changed by this call.
-pub fn run(action: &mut Action, store: &Store, settings: &Settings, patience: &Patience<'_>) -> Result<bool> {
+pub fn run(action: &mut Action, store: &Store, settings: &Settings, patience: &Patience<'_>) -> Result<bool, Problem> {
     let Some(task) = action.task.clone().filter(|_| action.status() != Status::Completed) else { return Ok(false) };
     action.request()?;
     let client = Client::new(settings, patience, store)?;
-    let _lock = lock(store).map_err(forge_store::Error::from)?;
+    // One action runs at a time in all of a repository's worktrees, without holding up the store.
+    let directory = store.project().private_directory();
+    let lock = private::create_directory(&directory).and_then(|()| Lock::wait(&directory.join("execute.lock")));
+    let _lock = lock.map_err(forge_store::Error::from)?;
     let entries = ledger::read(store)?;
     action.catch_up(&entries);
     if action.status() == Status::Completed {
         return Ok(false);
     }
-    entries.iter().filter_map(Entry::limited_until).max().map_or(Ok(()), |until| client.sit_out(until))?;
+    if let Some(until) = entries.iter().filter_map(Attempt::limited_until).max() {
+        client.sit_out(until).map_err(|error| error.problem())?;
+    }
 
     let run = Run {
         action,
         store,
         client,
         last_write: Cell::new(entries.first().map(|entry| entry.time)),
-        unconfirmed: Cell::new(action.last.as_ref().and_then(Entry::unconfirmed)),
+        unconfirmed: Cell::new(action.last.as_ref().and_then(Attempt::unconfirmed)),
         has_written: Cell::new(false),
     };
     let done = run.perform(&task);
     let stage = match &done {
         Ok(result) => Stage::Completed { result: result.clone() },
         Err(error) => Stage::Failed {
-            error: error.to_string(),
+            error: error.problem().message,
             unconfirmed: run.unconfirmed.get().map(Timestamp::as_millisecond),
             limited_until: if let Error::Limited(until) = error { Some(until.as_millisecond()) } else { None },
         },
     };
     let has_written = run.has_written.get();
-    action.last = Some(ledger::add(store, action, stage)?);
-    done.map(|_| has_written)
-}
-
-/// Lets one action run at a time in all of a repository's worktrees, without holding up the store.
-fn lock(store: &Store) -> std::io::Result<File> {
-    let directory = store.project().private_directory();
-    private::create_directory(&directory)?;
-    let file = private::options().create(true).append(true).open(directory.join("execute.lock"))?.into_file();
-    file.lock().map(|()| file)
+    action.last = Some(ledger::add(store, action.attempt(store.now(), stage))?);
+    done.map(|_| has_written).map_err(|error| error.problem())
 }
 
 struct Run<'a> {
@@ -104,7 +82,10 @@ impl Run<'_> {
         match task {
             Task::CreateRepo { owner, name, .. } => self.create_repo(owner.as_deref(), name),
             Task::CreateIssue { since, .. } => self.create_issue(*since),
-            Task::CommitFile { content, .. } if content.len() > MAX_FILE_BYTES => Err(Error::TooLarge),
+            Task::CommitFile { content, .. } if content.len() > MAX_FILE_BYTES => {
+                let problem = Problem::new("the specification is larger than the limit of 1 MB");
+                Err(problem.with_hint("commit it with Git instead").into())
+            }
             Task::CommitFile { path, content, .. } => self.commit_file(path, content),
         }
     }
@@ -136,26 +117,33 @@ impl Run<'_> {
     /// Journals a write, sends it, and picks the result out of the answer.
     fn write(&self, method: &str, path: &str, body: &Value, keys: &Keys) -> Result<Value> {
         self.last_write.get().into_iter().for_each(|last| self.client.wait_until(last + BETWEEN_WRITES, Wait::Pace));
-        ledger::add(self.store, self.action, Stage::Sent)?;
+        ledger::add(self.store, self.action.attempt(self.store.now(), Stage::Sent))?;
         let answer = self.client.write(method, path, body);
         self.last_write.set(Some(self.store.now()));
-        pick(&answer?, keys).map_err(|error| Error::Unconfirmed(error.to_string()))
+        pick(&answer?, keys).map_err(|error| Error::Unconfirmed(error.problem().message))
     }
 
     fn create_repo(&self, owner: Option<&str>, name: &str) -> Result<Value> {
         const KEYS: &Keys = &[("repoUrl", "/html_url"), ("cloneUrl", "/clone_url"), ("fullName", "/full_name")];
         if let Some(owner) = owner.filter(|owner| !is_name(owner)) {
-            return Err(Error::BadOwner(owner.to_owned()));
+            let problem = Problem::new(format!("`{owner}` is not the name of a GitHub account"));
+            let hint = "mend GITHUB_OWNER or GITHUB_USER, or unset it to use the token's own account";
+            return Err(problem.with_hint(hint).into());
         }
         let user = self.client.get("/user")?;
-        let login = user["login"].as_str().filter(|login| is_name(login)).ok_or(Error::Unexpected("names no user"))?;
+        let login =
+            user["login"].as_str().filter(|login| is_name(login)).ok_or_else(|| Error::unexpected("names no user"))?;
         let owner = owner.unwrap_or(login);
         let path =
             if owner.eq_ignore_ascii_case(login) { "/user/repos".to_owned() } else { format!("/orgs/{owner}/repos") };
         let look = || match self.client.get_if_any(&format!("/repos/{owner}/{name}"))? {
             // The name was free just before this action's last write.
             Some(repo) if self.unconfirmed.get().is_some() => pick(&repo, KEYS).map(Some),
-            Some(_) => Err(Error::NameTaken(format!("{owner}/{name}"))),
+            Some(_) => {
+                let problem = Problem::new(format!("the repository `{owner}/{name}` exists already"));
+                let hint = "make it the remote with `git remote add`, or choose a name with `--repo OWNER/NAME`";
+                Err(problem.with_hint(hint).into())
+            }
             None => Ok(None),
         };
         self.once(&look, &|| self.write("POST", &path, &self.action.fields(), KEYS))
@@ -218,7 +206,7 @@ fn pick(answer: &Value, keys: &Keys) -> Result<Value> {
     let value = |(key, pointer): &(&str, &str)| match answer.pointer(pointer) {
         Some(Value::String(text)) => Ok(((*key).to_owned(), line(text, 500).into())),
         Some(number @ Value::Number(_)) => Ok(((*key).to_owned(), number.clone())),
-        _ => Err(Error::Unexpected("lacks a documented field")),
+        _ => Err(Error::unexpected("lacks a documented field")),
     };
     keys.iter().map(value).collect::<Result<_>>().map(Value::Object)
 }

@@ -2,10 +2,11 @@
 
 use std::net::IpAddr;
 
+use forge_base::Problem;
 use forge_net::ureq::http::Uri;
 use forge_net::{Environment, Network, variable};
 
-use crate::actions::error::{Error, Result};
+use super::error::NEW_TOKEN;
 
 const PUBLIC_API: &str = "https://api.github.com";
 
@@ -22,13 +23,18 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn from_environment(environment: Environment<'_>) -> Result<Self> {
+    pub fn from_environment(environment: Environment<'_>) -> Result<Self, Problem> {
         let first =
             |names: [&'static str; 2]| names.into_iter().find_map(|name| Some((name, variable(environment, name)?)));
         let base = variable(environment, "GITHUB_API_URL").unwrap_or_else(|| PUBLIC_API.to_owned());
         let base = base.trim_end_matches('/').to_owned();
+        // The value is left out of the message, as it can hold a password.
+        let address = forge_net::base_address(&base).filter(hides_token).ok_or_else(|| {
+            Problem::new("`GITHUB_API_URL` is not an `https` address without a user name or a query")
+                .with_hint("set it to an address such as `https://github.example.org/api/v3`, or unset it")
+        })?;
         Ok(Self {
-            address: forge_net::base_address(&base).filter(hides_token).ok_or(Error::BadAddress)?,
+            address,
             base,
             token: first(["GITHUB_TOKEN", "GH_TOKEN"]),
             owner: first(["GITHUB_OWNER", "GITHUB_USER"]).map(|(_, owner)| owner),
@@ -47,11 +53,13 @@ impl Settings {
         host.strip_prefix("api.").unwrap_or(host)
     }
 
-    pub(crate) fn token(&self) -> Result<&str> {
+    pub(crate) fn token(&self) -> Result<&str, Problem> {
         match &self.token {
-            None => Err(Error::NoToken),
+            None => Err(Problem::new("there is no GitHub token").with_hint(NEW_TOKEN)),
             Some((_, token)) if token.bytes().all(|byte| byte.is_ascii_graphic()) => Ok(token),
-            Some((name, _)) => Err(Error::BadToken(name)),
+            Some((name, _)) => {
+                Err(Problem::new(format!("`{name}` holds characters that no token has")).with_hint(NEW_TOKEN))
+            }
         }
     }
 
@@ -73,7 +81,7 @@ fn hides_token(address: &Uri) -> bool {
 mod tests {
     use super::*;
 
-    fn at(url: &str) -> Result<Settings> {
+    fn at(url: &str) -> Result<Settings, Problem> {
         Settings::from_environment(&|name| (name == "GITHUB_API_URL").then(|| url.to_owned()))
     }
 

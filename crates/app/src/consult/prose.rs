@@ -2,12 +2,10 @@
 
 use forge_base::Problem;
 use forge_memory::decisions::{Paragraph, Prose, Record, Subject};
-use forge_models::providers::{Request, Tier};
-use forge_store::Store;
+use forge_models::providers::{Blame, CallError, Meter, Patience, Request, Tier};
 use serde_json::{Value, json};
 
-use crate::consult::meter::{Meter, Patience};
-use crate::consult::{Error, Provider};
+use crate::Context;
 
 /// A section with more to say stays a list, which serves a reader better at that length anyway.
 const INPUT_BYTES: usize = 12_000;
@@ -22,37 +20,35 @@ technical prose, in the records' language, without headings, lists or ids. `cite
 it states. Put related records together, and state every record once. Keep each name, number, limit and reason. Add \
 nothing that the records do not say, and leave open questions open.";
 
-impl Provider {
-    /// Prose for as many of `subjects` as the provider words well, and why not for the others.
-    pub fn word_sections(&self, store: &Store, subjects: &[Subject]) -> (Vec<Prose>, Vec<Problem>) {
-        let Some(settings) = self.settings().filter(|_| !subjects.is_empty()) else { return Default::default() };
-        let meter = match settings.and_then(|settings| Ok(Meter::new(self, settings, store, Patience::None)?)) {
-            Ok(meter) => meter,
-            Err(problem) => return (Vec::new(), vec![problem]),
-        };
-        let (mut prose, mut problems) = (Vec::new(), Vec::new());
-        for subject in subjects {
-            let input = json!({"title": subject.title, "records": subject.records.iter().map(show).collect::<Value>()});
-            let input = input.to_string();
-            if input.len() > INPUT_BYTES {
-                problems
-                    .push(Problem::new(format!("\"{}\" is too long for the provider, so it is a list", subject.title)));
-                continue;
-            }
-            let Err(error) = word(&meter, subject, &input).map(|worded| prose.push(worded)) else { continue };
-            let goes_on = match &error {
-                Error::Call(failure) => failure.cause.is_about_the_request(),
-                other => matches!(other, Error::Unusable(_)),
-            };
-            let Problem { message, hint } = error.into();
-            let which = if goes_on { "is a plain list" } else { "and those after it are plain lists" };
-            problems.push(Problem { message: format!("{message}; \"{}\" {which}", subject.title), hint });
-            if !goes_on {
-                break;
+/// Prose for as many of `subjects` as the provider words well, and why not for the others.
+pub fn word_sections(context: &Context, subjects: &[Subject]) -> (Vec<Prose>, Vec<Problem>) {
+    let meter = match Meter::new(&context.provider, &*context.options.clock, Patience::None) {
+        Some(Ok(meter)) => meter,
+        Some(Err(problem)) if !subjects.is_empty() => return (Vec::new(), vec![problem]),
+        _ => return Default::default(),
+    };
+    let (mut prose, mut problems) = (Vec::new(), Vec::new());
+    for subject in subjects {
+        let input = json!({"title": subject.title, "records": subject.records.iter().map(show).collect::<Value>()});
+        let input = input.to_string();
+        if input.len() > INPUT_BYTES {
+            problems.push(Problem::new(format!("\"{}\" is too long for the provider, so it is a list", subject.title)));
+            continue;
+        }
+        match word(&meter, subject, &input) {
+            Ok(worded) => prose.push(worded),
+            Err(CallError { problem, blame }) => {
+                let which =
+                    if blame == Blame::Request { "is a plain list" } else { "and those after it are plain lists" };
+                let message = format!("{}; \"{}\" {which}", problem.message, subject.title);
+                problems.push(Problem { message, ..problem });
+                if blame != Blame::Request {
+                    break;
+                }
             }
         }
-        (prose, problems)
     }
+    (prose, problems)
 }
 
 fn show(record: &Record) -> Value {
@@ -61,7 +57,7 @@ fn show(record: &Record) -> Value {
     json
 }
 
-fn word(meter: &Meter<'_>, subject: &Subject, input: &str) -> Result<Prose, Error> {
+fn word(meter: &Meter<'_>, subject: &Subject, input: &str) -> Result<Prose, CallError> {
     let paragraph = json!({"type": "object", "required": ["text", "cites"], "properties": {
         "text": {"type": "string"},
         "cites": {"type": "array", "items": {"type": "string"}},
@@ -82,5 +78,5 @@ fn word(meter: &Meter<'_>, subject: &Subject, input: &str) -> Result<Prose, Erro
         text: text(&paragraph["text"]),
         cites: paragraph["cites"].as_array().into_iter().flatten().map(text).collect(),
     });
-    Prose::new(subject, &paragraphs.collect::<Vec<_>>()).map_err(Error::Unusable)
+    Prose::new(subject, &paragraphs.collect::<Vec<_>>()).map_err(|reason| CallError::unusable(&reason))
 }

@@ -4,13 +4,13 @@ use std::path::Path;
 use std::time::Duration;
 
 use forge_base::Problem;
-use forge_memory::decisions::{Backlog, Item, Lease, Outcome, Pick, Setback};
-use forge_models::providers::{Cause, Request, Tier, longest_call};
+use forge_memory::decisions::{self, Backlog, Item, Lease, Outcome, Pick, Setback};
+use forge_models::providers::{Blame, CallError, Meter, Patience, Request, Tier, longest_call};
 use forge_store::Store;
 use serde_json::{Value, json};
 
-use crate::consult::meter::{Meter, Patience};
-use crate::consult::{Error, Provider, prompts};
+use super::prompts;
+use crate::{Context, related_code};
 
 /// The answers are far shorter, but a model that thinks first spends tokens on that.
 const CLASSIFY_TOKENS: u32 = 200;
@@ -47,26 +47,28 @@ impl Readings {
     }
 }
 
-impl Provider {
-    /// `None` if no provider is on. A failure leaves its turn queued and changes no record.
-    pub fn read_queue(&self, store: &Store, occasion: Occasion) -> Option<Readings> {
-        let (settings, mut readings) = (self.settings()?, Readings::default());
-        let patience = match occasion {
-            Occasion::Turn => Patience::Some,
-            Occasion::Review => Patience::None,
-            Occasion::Background => Patience::Full,
-        };
-        let stop = settings
-            .and_then(|settings| Ok(work_off(&Meter::new(self, settings, store, patience)?, occasion, &mut readings)?));
-        let backlog = store.read_with(|_, memos| Backlog::read(memos));
-        readings.waiting = backlog.map_or(0, |(_, backlog)| backlog.waiting);
-        // With nothing to read, nothing has gone wrong.
-        readings.failures.extend(stop.err().filter(|_| readings.waiting > 0).map(|problem| told(problem, false)));
-        Some(readings)
+/// `None` if no provider is on. A failure leaves its turn queued and changes no record.
+pub fn read_queue(context: &Context, store: &Store, occasion: Occasion) -> Option<Readings> {
+    let patience = match occasion {
+        Occasion::Turn => Patience::Some,
+        Occasion::Review => Patience::None,
+        Occasion::Background => Patience::Full,
+    };
+    let meter = Meter::new(&context.provider, &*context.options.clock, patience)?;
+    let mut readings = Readings::default();
+    let done = meter.and_then(|meter| work_off(&meter, store, occasion, &mut readings));
+    let backlog = store.read_with(|_, memos| Backlog::read(memos));
+    readings.waiting = backlog.map_or(0, |(_, backlog)| backlog.waiting);
+    // With nothing to read, nothing has gone wrong.
+    if let Err(problem) = done
+        && readings.waiting > 0
+    {
+        readings.failures.push(told(problem, false));
     }
+    Some(readings)
 }
 
-fn work_off(meter: &Meter<'_>, occasion: Occasion, readings: &mut Readings) -> Result<(), Error> {
+fn work_off(meter: &Meter<'_>, store: &Store, occasion: Occasion, readings: &mut Readings) -> Result<(), Problem> {
     let most = if occasion == Occasion::Turn { 2 } else { usize::MAX };
     let duration = longest_call(meter.settings) * 2 + LEASE_MARGIN;
     let mut tried = Vec::new();
@@ -74,23 +76,23 @@ fn work_off(meter: &Meter<'_>, occasion: Occasion, readings: &mut Readings) -> R
         meter.check()?;
         let is_impatient = occasion == Occasion::Review;
         let pick = Pick { among_newest: most - tried.len(), is_impatient, except: &tried, duration };
-        let Some(mut lease) = forge_memory::decisions::lease_turn(meter.store, pick)? else { break };
+        let Some(mut lease) = decisions::lease_turn(store, pick)? else { break };
         tried.push(lease.turn.key.clone());
-        match read(meter, &mut lease) {
+        match read(meter, store, &mut lease) {
             Ok(Outcome { effects, operation, warnings, .. }) => {
                 readings.turns += 1;
                 readings.outcome.effects.extend(effects);
                 readings.outcome.operation = operation.or(readings.outcome.operation);
                 readings.outcome.warnings = warnings;
             }
-            Err(error) => {
-                let (setback, goes_on) = consequences(&error);
-                forge_memory::decisions::put_back(meter.store, &lease, setback)?;
-                let problem = told(error.into(), setback == Setback::ThisTurn && lease.is_last_try());
+            Err(CallError { problem, blame }) => {
+                let setback = if blame == Blame::Provider { Setback::AnyTurn } else { Setback::ThisTurn };
+                decisions::put_back(store, &lease, setback)?;
+                let problem = told(problem, setback == Setback::ThisTurn && lease.is_last_try());
                 if !readings.failures.contains(&problem) {
                     readings.failures.push(problem);
                 }
-                if !goes_on {
+                if blame != Blame::Request {
                     break;
                 }
             }
@@ -99,16 +101,9 @@ fn work_off(meter: &Meter<'_>, occasion: Occasion, readings: &mut Readings) -> R
     Ok(())
 }
 
-/// Whether the try counts against the turn, and whether the next turn is worth trying.
-fn consequences(error: &Error) -> (Setback, bool) {
-    match error {
-        Error::Call(failure) if failure.cause.is_about_the_request() => (Setback::ThisTurn, true),
-        Error::Unusable(_) => (Setback::ThisTurn, true),
-        // Either may be the turn's doing, and may have been paid for.
-        Error::Call(failure) if matches!(failure.cause, Cause::Timeout | Cause::Rejected) => (Setback::ThisTurn, false),
-        Error::Model(_) => (Setback::ThisTurn, false),
-        _ => (Setback::AnyTurn, false),
-    }
+/// A record that cannot be written may be this turn's doing.
+fn unwritten(error: impl Into<Problem>) -> CallError {
+    CallError { problem: error.into(), blame: Blame::Unclear }
 }
 
 fn told(problem: Problem, is_given_up: bool) -> Problem {
@@ -116,8 +111,7 @@ fn told(problem: Problem, is_given_up: bool) -> Problem {
     Problem { message: format!("{}; the built-in result stands, and the turn {fate}", problem.message), ..problem }
 }
 
-fn read(meter: &Meter<'_>, lease: &mut Lease) -> Result<Outcome, Error> {
-    let store = meter.store;
+fn read(meter: &Meter<'_>, store: &Store, lease: &mut Lease) -> Result<Outcome, CallError> {
     if !lease.matters {
         let answer = meter.ask(Request {
             tier: Tier::Fast,
@@ -128,11 +122,11 @@ fn read(meter: &Meter<'_>, lease: &mut Lease) -> Result<Outcome, Error> {
             max_tokens: CLASSIFY_TOKENS,
         })?;
         if answer["class"] == prompts::NOISE {
-            return Ok(forge_memory::decisions::apply_reading(store, lease, &[], &[], &Default::default())?);
+            return decisions::apply_reading(store, lease, &[], &[], &Default::default()).map_err(unwritten);
         }
         lease.matters = true;
     }
-    let related = forge_memory::decisions::related_records(store, &lease.turn)?;
+    let related = decisions::related_records(store, &lease.turn).map_err(unwritten)?;
     let mut answer = meter.ask(Request {
         tier: Tier::Quality,
         system: prompts::EXTRACT,
@@ -146,15 +140,10 @@ fn read(meter: &Meter<'_>, lease: &mut Lease) -> Result<Outcome, Error> {
     // One bad item does not sink the others, but an answer with no good one is worth another try.
     if let Some(fault) = items.first().and_then(Item::fault).filter(|_| items.iter().all(|item| item.fault().is_some()))
     {
-        return Err(Error::Unusable(fault.to_owned()));
+        return Err(CallError::unusable(fault));
     }
-    Ok(forge_memory::decisions::apply_reading(
-        store,
-        lease,
-        &items,
-        &related,
-        &crate::related_code::of_items(store.project(), &items),
-    )?)
+    let code = related_code::of_items(store.project(), &items);
+    decisions::apply_reading(store, lease, &items, &related, &code).map_err(unwritten)
 }
 
 fn item(given: &mut Value, root: &Path) -> Item {

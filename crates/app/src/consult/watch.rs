@@ -2,36 +2,33 @@
 
 use std::time::Duration;
 
-use forge_store::Store;
+use forge_memory::decisions::may_have_queue;
 
-use crate::consult::{Occasion, Provider};
+use super::turns::{Occasion, read_queue};
+use crate::Context;
 
 /// A look costs a few `stat` calls while nothing is queued.
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 /// After a look at a queue in which nothing could be read, since that takes the project's lock.
 const LOOK_AGAIN: Duration = Duration::from_secs(20);
 
-impl Provider {
-    /// Starts a thread that ends with the process, or none if no provider can be called.
-    ///
-    /// It may be cut off at any point: its writes are atomic, and its lease on a turn runs out.
-    pub fn watch(&self, store: impl Fn() -> Option<Store> + Send + 'static) {
-        if !matches!(self.settings(), Some(Ok(_))) {
-            return;
-        }
-        let provider = self.clone();
-        std::thread::spawn(move || {
-            loop {
-                let is_stuck = store().filter(has_queue).is_some_and(|store| {
-                    let readings = provider.read_queue(&store, Occasion::Background).unwrap_or_default();
-                    readings.turns == 0 && has_queue(&store)
-                });
-                std::thread::sleep(if is_stuck { LOOK_AGAIN } else { LOOK_EVERY });
-            }
-        });
+/// Starts a thread that ends with the process, or none if no provider can be called.
+///
+/// It may be cut off at any point: its writes are atomic, and its lease on a turn runs out.
+pub fn watch(mut context: Context) {
+    if !matches!(context.provider.settings(), Some(Ok(_))) {
+        return;
     }
-}
-
-fn has_queue(store: &Store) -> bool {
-    forge_memory::decisions::may_have_queue(store.project())
+    // Setting up the merge driver is left to a call that somebody makes.
+    context.options.program = None;
+    std::thread::spawn(move || {
+        loop {
+            let store = context.store_if_any().ok().flatten().filter(|store| may_have_queue(store.project()));
+            let is_stuck = store.is_some_and(|store| {
+                let readings = read_queue(&context, &store, Occasion::Background).unwrap_or_default();
+                readings.turns == 0 && may_have_queue(store.project())
+            });
+            std::thread::sleep(if is_stuck { LOOK_AGAIN } else { LOOK_EVERY });
+        }
+    });
 }

@@ -4,8 +4,7 @@ use std::cell::RefCell;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use forge_app::actions::{Action, Agenda, Inputs, Patience, Repo, Settings, Status, Wait};
-use forge_base::Problem;
+use forge_app::actions::{Action, Inputs, Patience, Repo, Settings, Status, Wait};
 use forge_memory::decisions::{AddAs, Addition, FOLDERS, Kind, Model, Spec};
 use forge_mocks::github::{GitHub, Trouble, error, invalid};
 use forge_mocks::http::{Response, Server};
@@ -74,7 +73,7 @@ impl Scene {
 
     fn action(&self, action_type: &str) -> Action {
         let snapshot = self.store.read().unwrap();
-        let agenda = Agenda::read(&Inputs {
+        let agenda = forge_app::actions::propose(&Inputs {
             store: &self.store,
             settings: &self.settings(),
             model: &Model::read(&snapshot, self.store.project()),
@@ -82,7 +81,7 @@ impl Scene {
             name: "Größe's  Shop!",
             repo: self.repo.as_ref(),
         });
-        agenda.unwrap().actions.into_iter().find(|action| action.action_type == action_type).unwrap()
+        agenda.unwrap().into_iter().find(|action| action.action_type == action_type).unwrap()
     }
 
     fn pass(&self, seconds: u64) {
@@ -96,7 +95,7 @@ impl Scene {
         };
         let patience = Patience { timeout: self.timeout, wait: &wait };
         let done = forge_app::actions::run(&mut self.action(action_type), &self.store, &self.settings(), &patience);
-        done.map_err(|error| Problem::from(error).to_string())
+        done.map_err(|error| error.to_string())
     }
 
     #[track_caller]

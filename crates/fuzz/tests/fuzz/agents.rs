@@ -47,11 +47,7 @@ fn a_transcript_gives_its_turns_in_order_whatever_its_line_endings() {
             let (folder, mut turns) = (folder_with(&[("rollout.jsonl", bytes)]), Vec::new());
             let transcript =
                 Transcript { client, path: folder.path().join("rollout.jsonl"), bytes: bytes.len() as u64 };
-            let take = |turn| -> Result<(), ()> {
-                turns.push(turn);
-                Ok(())
-            };
-            let summary = Reader::new(Path::new("/home/dev/tide-app")).read(&transcript, |_| {}, take).unwrap();
+            let summary = Reader::new(Path::new("/home/dev/tide-app")).read(&transcript, |turn| turns.push(turn));
             assert_eq!(summary.turns, turns.len() as u64);
             turns
         };

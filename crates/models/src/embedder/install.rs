@@ -1,10 +1,11 @@
 //! Puts a model in place whole or not at all, and takes it away.
 
-use std::fs::TryLockError;
-use std::io::{ErrorKind, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use crate::embedder::error::{Error, Result};
+use forge_base::Problem;
+use forge_base::lock::Lock;
+
 use crate::embedder::model::{Model, State};
 use crate::embedder::source::Source;
 
@@ -15,16 +16,21 @@ pub enum Installed {
 }
 
 /// Installs `model` under `models`, unless it is there and intact. `progress` gets the bytes fetched so far.
-pub fn install(model: &Model, models: &Path, source: &Source, progress: &mut dyn FnMut(u64)) -> Result<Installed> {
+pub fn install(
+    model: &Model,
+    models: &Path,
+    source: &Source,
+    progress: &mut dyn FnMut(u64),
+) -> Result<Installed, Problem> {
     if model.state(models) == State::Installed {
         return Ok(Installed::Already);
     }
-    fs_err::create_dir_all(models)?;
+    fs_err::create_dir_all(models).map_err(unwritable)?;
     let _lock = lock(models)?;
     let (staging, directory) = (staging(model, models), model.directory(models));
     let outcome = stage(model, &staging, source, progress).and_then(|()| {
         delete(&directory)?;
-        Ok(fs_err::rename(&staging, &directory)?)
+        fs_err::rename(&staging, &directory).map_err(unwritable)
     });
     if outcome.is_err() {
         // The first error is the one to report, and the next install clears what is left.
@@ -34,7 +40,7 @@ pub fn install(model: &Model, models: &Path, source: &Source, progress: &mut dyn
 }
 
 /// Deletes `model` and any unfinished download of it. Returns whether it was there.
-pub fn remove(model: &Model, models: &Path) -> Result<bool> {
+pub fn remove(model: &Model, models: &Path) -> Result<bool, Problem> {
     if !models.is_dir() {
         return Ok(false);
     }
@@ -43,18 +49,18 @@ pub fn remove(model: &Model, models: &Path) -> Result<bool> {
     delete(&model.directory(models))
 }
 
-fn stage(model: &Model, staging: &Path, source: &Source, progress: &mut dyn FnMut(u64)) -> Result<()> {
+fn stage(model: &Model, staging: &Path, source: &Source, progress: &mut dyn FnMut(u64)) -> Result<(), Problem> {
     delete(staging)?;
-    fs_err::create_dir(staging)?;
+    fs_err::create_dir(staging).map_err(unwritable)?;
     let mut fetched = 0;
     for file in model.files {
-        let mut copy = fs_err::File::create(staging.join(file.name))?;
+        let mut copy = fs_err::File::create(staging.join(file.name)).map_err(unwritable)?;
         source.fetch(model, file, |piece| {
             fetched += piece.len() as u64;
             progress(fetched);
-            Ok(copy.write_all(piece)?)
+            copy.write_all(piece).map_err(unwritable)
         })?;
-        copy.sync_all()?;
+        copy.sync_all().map_err(unwritable)?;
     }
     Ok(())
 }
@@ -64,20 +70,23 @@ fn staging(model: &Model, models: &Path) -> PathBuf {
     models.join(format!(".{}.partial", model.name()))
 }
 
-fn lock(models: &Path) -> Result<std::fs::File> {
-    let (file, _) = fs_err::File::create(models.join(".lock"))?.into_parts();
-    match file.try_lock() {
-        Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => Err(Error::Busy(models.to_owned())),
-        Err(TryLockError::Error(error)) => Err(error.into()),
-    }
+fn lock(models: &Path) -> Result<Lock, Problem> {
+    Lock::try_acquire(&models.join(".lock")).map_err(unwritable)?.ok_or_else(|| {
+        Problem::new(format!("another process is changing the models in `{}`", models.display()))
+            .with_hint("try again when it has finished")
+    })
+}
+
+fn unwritable(error: io::Error) -> Problem {
+    Problem::new(error.to_string())
+        .with_hint("check that the disk has space, or set FORGE_HOME to a folder that you can write in")
 }
 
 /// Returns whether there was anything to delete.
-fn delete(path: &Path) -> Result<bool> {
+fn delete(path: &Path) -> Result<bool, Problem> {
     match if path.is_file() { fs_err::remove_file(path) } else { fs_err::remove_dir_all(path) } {
         Ok(()) => Ok(true),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
-        Err(error) => Err(error.into()),
+        Err(error) => Err(unwritable(error)),
     }
 }

@@ -4,7 +4,6 @@
 //! from the file as each step needs them, and none is kept.
 
 mod bert;
-mod error;
 mod install;
 mod model;
 mod source;
@@ -12,13 +11,15 @@ mod vector;
 mod weights;
 mod wordpiece;
 
+use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
+
+use forge_base::Problem;
 
 use crate::embedder::bert::Bert;
 use crate::embedder::wordpiece::WordPiece;
 
-pub use crate::embedder::error::{Error, Result};
 pub use crate::embedder::install::{Installed, install, remove};
 pub use crate::embedder::model::{MINI_LM, Model, ModelFile, State};
 pub use crate::embedder::source::Source;
@@ -36,6 +37,11 @@ pub fn models_directory(forge_home: &Path) -> PathBuf {
     forge_home.join("models")
 }
 
+pub fn damaged(directory: &Path, reason: &dyn Display) -> Problem {
+    Problem::new(format!("the embedding model in `{}` is damaged: {reason}", directory.display()))
+        .with_hint("`forge embeddings install` replaces it")
+}
+
 pub struct Embedder {
     directory: PathBuf,
     vocabulary: String,
@@ -47,25 +53,25 @@ impl Embedder {
     pub const ID: &str = "all-MiniLM-L6-v2/1";
 
     /// Opens the model in `models`, or returns `None` if it is not installed.
-    pub fn open(models: &Path) -> Result<Option<Self>> {
+    pub fn open(models: &Path) -> Result<Option<Self>, Problem> {
         let directory = MINI_LM.directory(models);
         if !directory.is_dir() {
             return Ok(None);
         }
         let load = || Ok((fs_err::read_to_string(directory.join(model::VOCABULARY))?, Bert::open(&directory)?));
-        let (vocabulary, bert) = load().map_err(|fault| Error::damaged(&directory, &fault))?;
+        let (vocabulary, bert) = load().map_err(|fault: io::Error| damaged(&directory, &fault))?;
         Ok(Some(Self { directory, vocabulary, bert }))
     }
 
     /// A vector for each text, from its first 128 tokens. Many texts in one call are faster than one in each.
-    pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vector>> {
-        self.embed_cut(texts, TEXT_TOKENS).map_err(|fault| Error::damaged(&self.directory, &fault))
+    pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vector>, Problem> {
+        self.embed_cut(texts, TEXT_TOKENS).map_err(|fault| damaged(&self.directory, &fault))
     }
 
     /// The vector of a text's first 48 tokens, for a caller that must answer quickly however long the text is.
-    pub fn embed_query(&self, text: &str) -> Result<Vector> {
+    pub fn embed_query(&self, text: &str) -> Result<Vector, Problem> {
         let vectors = self.embed_cut(&[text], QUERY_TOKENS);
-        Ok(vectors.map_err(|fault| Error::damaged(&self.directory, &fault))?.remove(0))
+        Ok(vectors.map_err(|fault| damaged(&self.directory, &fault))?.remove(0))
     }
 
     fn embed_cut(&self, texts: &[&str], limit: usize) -> io::Result<Vec<Vector>> {

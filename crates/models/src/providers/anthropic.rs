@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::providers::failure::{Cause, Fault};
-use crate::providers::{Provider, Request, Usage, schema};
+use crate::providers::{Request, Service, Usage, schema};
 
 pub(crate) const COMPLETE: &str = "/v1/messages";
 pub(crate) const MODELS: &str = "/v1/models";
@@ -14,7 +14,7 @@ pub(crate) fn headers(key: &str) -> Vec<(&'static str, String)> {
 
 /// Has no `temperature` and forces no tool, as newer models reject both.
 pub(crate) fn body(request: &Request<'_>, model: &str) -> Value {
-    let schema = schema::strict(request.schema, Provider::Anthropic);
+    let schema = schema::strict(request.schema, Service::Anthropic);
     json!({
         "model": model,
         "max_tokens": request.max_tokens,

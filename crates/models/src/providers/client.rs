@@ -7,19 +7,12 @@ use forge_net::ureq::{self, Agent, Timeout};
 use serde_json::Value;
 
 use crate::providers::failure::{Cause, Failure, Fault};
-use crate::providers::{Completion, Provider, Request, Settings, anthropic, openai, reply, retry, status};
+use crate::providers::{Completion, Request, Service, Settings, anthropic, openai, reply, retry, status};
 
 /// The most that `system` and `user` may hold together: about 16,000 tokens. A larger request is not sent.
 pub const MAX_PROMPT_BYTES: usize = 64 << 10;
 const MAX_REPLY_BYTES: u64 = 4 << 20;
 const CHECK_TIMEOUT: Duration = Duration::from_secs(10);
-
-/// What [`Client::check`] found, short of a failure.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Checked {
-    /// Chosen models that a compatible server does not list. Ollama will refuse them; llama.cpp takes any name.
-    pub unlisted_models: Vec<String>,
-}
 
 pub struct Client {
     settings: Settings,
@@ -43,10 +36,6 @@ impl Client {
         Self { sleep: Box::new(sleep), ..self }
     }
 
-    pub fn settings(&self) -> &Settings {
-        &self.settings
-    }
-
     /// Redacts secrets from the prompt, and asks for a reply in at most three requests.
     pub fn complete(&self, request: Request<'_>) -> Result<Completion, Failure> {
         self.complete_while(request, &|| true)
@@ -61,9 +50,9 @@ impl Client {
         }
         let [system, user] = [request.system, request.user].map(secrets::redacted);
         let (response, attempts) = self.post(&Request { system: &system, user: &user, ..request }, may_retry)?;
-        let (text, usage) = match self.settings.provider {
-            Provider::Anthropic => (anthropic::text(&response), anthropic::usage(&response)),
-            Provider::OpenAi | Provider::Compatible => (openai::text(&response), openai::usage(&response)),
+        let (text, usage) = match self.settings.service {
+            Service::Anthropic => (anthropic::text(&response), anthropic::usage(&response)),
+            Service::OpenAi | Service::Compatible => (openai::text(&response), openai::usage(&response)),
         };
         match text.and_then(|text| reply::parse(&text, request.schema)) {
             Ok(json) => Ok(Completion { json, usage, attempts }),
@@ -72,30 +61,32 @@ impl Client {
     }
 
     /// Tries the address, the key and both models' names, without a retry and without spending a token.
-    pub fn check(&self) -> Result<Checked, Failure> {
+    ///
+    /// Returns the models that a compatible server does not list. Ollama will refuse them; llama.cpp takes any name.
+    pub fn check(&self) -> Result<Vec<String>, Failure> {
         let mut models = vec![self.settings.fast_model.clone(), self.settings.quality_model.clone()];
         models.dedup();
         let failure = |fault| Failure::new(&self.settings, fault, 1);
         let get = |path: &str| self.send(path, None, self.settings.timeout.min(CHECK_TIMEOUT)).map_err(failure);
-        if self.settings.provider == Provider::Compatible {
+        if self.settings.service == Service::Compatible {
             let list = get(openai::MODELS)?;
             // Ollama has null here until a model is pulled, and lists `llama3` as `llama3:latest`.
             let listed = list.get("data").ok_or_else(|| failure(Cause::NotTheApi.with("it lists no models")))?;
             let names = || listed.as_array().into_iter().flatten().filter_map(|model| model["id"].as_str());
             models.retain(|model| !names().any(|name| name == model || name.strip_suffix(":latest") == Some(model)));
-            return Ok(Checked { unlisted_models: models });
+            return Ok(models);
         }
-        let path = if self.settings.provider == Provider::Anthropic { anthropic::MODELS } else { openai::MODELS };
+        let path = if self.settings.service == Service::Anthropic { anthropic::MODELS } else { openai::MODELS };
         models.iter().try_for_each(|model| get(&format!("{path}/{model}")).map(drop))?;
-        Ok(Checked::default())
+        Ok(Vec::new())
     }
 
     /// The successful response, and the number of attempts.
     fn post(&self, request: &Request<'_>, may_retry: &dyn Fn() -> bool) -> Result<(Value, u32), Failure> {
-        let (provider, model) = (self.settings.provider, self.settings.model(request.tier));
-        let (path, mut body) = match provider {
-            Provider::Anthropic => (anthropic::COMPLETE, anthropic::body(request, model)),
-            Provider::OpenAi | Provider::Compatible => (openai::COMPLETE, openai::body(request, model, provider)),
+        let (service, model) = (self.settings.service, self.settings.model(request.tier));
+        let (path, mut body) = match service {
+            Service::Anthropic => (anthropic::COMPLETE, anthropic::body(request, model)),
+            Service::OpenAi | Service::Compatible => (openai::COMPLETE, openai::body(request, model, service)),
         };
         let mut attempts = 0;
         loop {
@@ -104,8 +95,7 @@ impl Client {
                 Ok(response) => return Ok((response, attempts)),
                 Err(fault) => fault,
             };
-            let is_mended =
-                provider == Provider::Compatible && attempts == 1 && openai::rename_limit(&mut body, &fault);
+            let is_mended = service == Service::Compatible && attempts == 1 && openai::rename_limit(&mut body, &fault);
             let wait = if is_mended { Some(Duration::ZERO) } else { retry::wait(&fault, attempts) };
             match wait.filter(|_| may_retry()) {
                 Some(_) if is_mended => {}
@@ -138,7 +128,7 @@ impl Client {
     }
 
     fn prepare<B>(&self, request: ureq::RequestBuilder<B>, timeout: Duration) -> ureq::RequestBuilder<B> {
-        let headers = if self.settings.provider == Provider::Anthropic { anthropic::headers } else { openai::headers };
+        let headers = if self.settings.service == Service::Anthropic { anthropic::headers } else { openai::headers };
         let headers = self.settings.key.as_deref().map(headers).unwrap_or_default();
         let request = headers.into_iter().fold(request, |request, (name, value)| request.header(name, value));
         request.config().timeout_global(Some(timeout)).build()

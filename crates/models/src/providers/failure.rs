@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use forge_base::{Hint, secrets};
 
-use crate::providers::{Provider, Settings, Usage};
+use crate::providers::{Service, Settings, Usage};
 
 const LONGEST_DETAIL: usize = 300;
 /// A shorter key is a placeholder such as `ollama`, and hiding it would garble the message.
@@ -67,9 +67,9 @@ pub(crate) struct Fault {
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("the provider `{}` {cause}: {detail}", provider.name())]
+#[error("the provider `{}` {cause}: {detail}", service.name())]
 pub struct Failure {
-    pub provider: Provider,
+    pub service: Service,
     pub cause: Cause,
     /// One short line, without secrets.
     pub detail: String,
@@ -89,7 +89,7 @@ impl Failure {
         }
         let detail = secrets::redacted(&detail);
         let detail = detail.chars().take(LONGEST_DETAIL).map(|c| if c.is_control() { ' ' } else { c }).collect();
-        Self { provider: settings.provider, cause, detail, retry_after, usage: Usage::default(), attempts }
+        Self { service: settings.service, cause, detail, retry_after, usage: Usage::default(), attempts }
     }
 }
 
@@ -100,7 +100,7 @@ impl Hint for Failure {
             Cause::Refusal => format!("another model may answer; {MODELS} choose them"),
             Cause::CutOff => format!("a model that thinks aloud uses up the limit; {MODELS} choose others"),
             Cause::WrongJson | Cause::Rejected => format!("check that {MODELS} name models with structured output"),
-            Cause::Auth => format!("check {}, and what that key is allowed to use", self.provider.key_variable()),
+            Cause::Auth => format!("check {}, and what that key is allowed to use", self.service.key_variable()),
             Cause::Billing => "add credit, or raise the spending limit, in the provider's console".into(),
             Cause::UnknownModel => format!("set {MODELS} to models that the provider has"),
             Cause::RateLimit | Cause::Overload => match self.retry_after {
@@ -111,7 +111,7 @@ impl Hint for Failure {
             Cause::Timeout => "try again later; for a slow model, raise FORGE_LLM_TIMEOUT_SECONDS".into(),
             Cause::Unreachable => "check the network, any proxy, and that a local server is running".into(),
             Cause::Untrusted => forge_net::UNTRUSTED_HINT.into(),
-            Cause::NotTheApi if self.provider == Provider::Anthropic => "check the base URL, which has no `/v1`".into(),
+            Cause::NotTheApi if self.service == Service::Anthropic => "check the base URL, which has no `/v1`".into(),
             Cause::NotTheApi => "check the base URL, which usually ends in `/v1`".into(),
         })
     }

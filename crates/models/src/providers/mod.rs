@@ -1,10 +1,13 @@
 //! Asks a language model for JSON of a given shape, through Anthropic's API, OpenAI's, or one like OpenAI's.
 //!
-//! It knows nothing of records, and keeps no count: the caller adds up `attempts` and `usage` against the daily cap.
+//! It knows nothing of records. A [`Client`] makes calls, and a [`Meter`] counts them against the daily cap.
 
 mod anthropic;
+mod choice;
 mod client;
 mod failure;
+mod ledger;
+mod meter;
 mod openai;
 mod reply;
 mod retry;
@@ -14,10 +17,13 @@ mod status;
 
 use serde_json::Value;
 
-pub use crate::providers::client::{Checked, Client, MAX_PROMPT_BYTES};
-pub use crate::providers::failure::{Cause, Failure};
-pub use crate::providers::retry::longest_call;
-pub use crate::providers::settings::{Provider, Settings, SettingsError};
+pub use self::choice::Provider;
+pub use self::client::{Client, MAX_PROMPT_BYTES};
+pub use self::failure::{Cause, Failure};
+pub use self::ledger::{DAYS_KEPT, Ledger, Spent, Trouble};
+pub use self::meter::{Blame, CallError, Meter, Patience, check_cap};
+pub use self::retry::longest_call;
+pub use self::settings::{Service, Settings};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tier {

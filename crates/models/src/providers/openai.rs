@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::providers::failure::{Cause, Fault};
-use crate::providers::{Provider, Request, Usage, schema};
+use crate::providers::{Request, Service, Usage, schema};
 
 pub(crate) const COMPLETE: &str = "/chat/completions";
 pub(crate) const MODELS: &str = "/models";
@@ -16,15 +16,15 @@ pub(crate) fn headers(key: &str) -> Vec<(&'static str, String)> {
     vec![("authorization", format!("Bearer {key}"))]
 }
 
-pub(crate) fn body(request: &Request<'_>, model: &str, provider: Provider) -> Value {
-    let (system, limit) = if provider == Provider::Compatible {
+pub(crate) fn body(request: &Request<'_>, model: &str, service: Service) -> Value {
+    let (system, limit) = if service == Service::Compatible {
         // A local server turns the schema into a grammar at best, and never shows it to the model.
         (format!("{}\n\nAnswer with JSON alone, in this schema:\n{}", request.system, request.schema), OLD_LIMIT)
     } else {
         (request.system.to_owned(), LIMIT)
     };
     let format =
-        json!({"name": request.schema_name, "strict": true, "schema": schema::strict(request.schema, provider)});
+        json!({"name": request.schema_name, "strict": true, "schema": schema::strict(request.schema, service)});
     json!({
         "model": model,
         limit: request.max_tokens,

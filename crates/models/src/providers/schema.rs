@@ -2,20 +2,20 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::providers::Provider;
+use crate::providers::Service;
 
 /// The schema with each object closed. What the provider would reject moves into a description.
-pub(crate) fn strict(schema: &Value, provider: Provider) -> Value {
+pub(crate) fn strict(schema: &Value, service: Service) -> Value {
     let Some(keywords) = schema.as_object() else { return schema.clone() };
-    let takes_bounds = provider != Provider::Anthropic;
+    let takes_bounds = service != Service::Anthropic;
     let mut kept = Map::new();
     let mut notes: Vec<String> = schema["description"].as_str().map(str::to_owned).into_iter().collect();
     for (keyword, value) in keywords {
         let value = match (keyword.as_str(), value) {
             ("type" | "enum" | "const", _) => value.clone(),
             ("minimum" | "maximum" | "minItems" | "maxItems", _) if takes_bounds => value.clone(),
-            ("items", _) => strict(value, provider),
-            ("anyOf", Value::Array(choices)) => choices.iter().map(|choice| strict(choice, provider)).collect(),
+            ("items", _) => strict(value, service),
+            ("anyOf", Value::Array(choices)) => choices.iter().map(|choice| strict(choice, service)).collect(),
             ("properties" | "required" | "additionalProperties" | "description" | "title" | "$schema", _) => continue,
             _ => {
                 notes.push(format!("({keyword}: {value})"));
@@ -25,7 +25,7 @@ pub(crate) fn strict(schema: &Value, provider: Provider) -> Value {
         kept.insert(keyword.clone(), value);
     }
     if types(schema).any(|name| name == "object") {
-        kept.extend(closed_object(schema, provider));
+        kept.extend(closed_object(schema, service));
     }
     if !notes.is_empty() {
         kept.insert("description".into(), notes.join(" ").into());
@@ -33,13 +33,13 @@ pub(crate) fn strict(schema: &Value, provider: Provider) -> Value {
     kept.into()
 }
 
-fn closed_object(schema: &Value, provider: Provider) -> [(String, Value); 3] {
+fn closed_object(schema: &Value, service: Service) -> [(String, Value); 3] {
     let (mut properties, mut required) = (Map::new(), Vec::new());
     for (name, property) in schema["properties"].as_object().into_iter().flatten() {
-        let mut property = strict(property, provider);
+        let mut property = strict(property, service);
         if is_required(schema, name) {
             required.push(name.as_str());
-        } else if provider != Provider::Anthropic {
+        } else if service != Service::Anthropic {
             // OpenAI has no optional fields, only nullable ones. Anthropic allows more of the first than of the second.
             property = json!({"anyOf": [property, {"type": "null"}]});
             required.push(name.as_str());

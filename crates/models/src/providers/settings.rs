@@ -1,34 +1,34 @@
 //! Which provider the user has turned on, if any.
 
+use std::collections::BTreeMap;
 use std::fmt;
+use std::num::NonZeroU32;
 use std::time::Duration;
 
-use forge_base::{Hint, Problem};
-use forge_net::{Environment, Network, variable};
-use toml_edit::{Item, Table, TableLike};
+use forge_base::Problem;
+use forge_base::toml::{self, Setting, SettingsFile};
+use forge_net::{Environment, Network};
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::providers::Tier;
 
-const TABLE: &str = "provider";
-const KEYS: [&str; 6] = ["name", "base_url", "fast_model", "quality_model", "daily_calls", "timeout_seconds"];
 const DAILY_CALLS: u32 = 200;
 const TIMEOUT_SECONDS: u32 = 60;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Provider {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Service {
     Anthropic,
     OpenAi,
     /// Ollama, llama.cpp and others that speak OpenAI's chat API.
+    #[strum(serialize = "openai-compatible")]
     Compatible,
 }
 
-impl Provider {
+impl Service {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Anthropic => "anthropic",
-            Self::OpenAi => "openai",
-            Self::Compatible => "openai-compatible",
-        }
+        self.into()
     }
 
     pub(crate) fn key_variable(self) -> &'static str {
@@ -61,35 +61,29 @@ impl Provider {
     }
 }
 
-/// No error shows a value, which could be a key in the wrong place.
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub enum SettingsError {
-    #[error("{origin} must be {expected}")]
-    Invalid { origin: String, expected: &'static str },
-    #[error("the provider `{}` is turned on, but `{variable}` is not set", provider.name())]
-    Missing { provider: Provider, variable: &'static str },
-    #[error("`{0}` is not a setting under `[provider]` in your config.toml")]
-    UnknownKey(String),
+/// `[provider]` in the user's `config.toml`.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Table {
+    name: Setting<String>,
+    base_url: Setting<String>,
+    fast_model: Setting<String>,
+    quality_model: Setting<String>,
+    daily_calls: Setting<NonZeroU32>,
+    timeout_seconds: Setting<NonZeroU32>,
+    #[serde(flatten)]
+    unknown: BTreeMap<String, IgnoredAny>,
 }
 
-impl Hint for SettingsError {
-    fn hint(&self) -> Option<String> {
-        Some(match self {
-            Self::Invalid { .. } => "correct it, or turn the provider off with FORGE_LLM_PROVIDER=none".into(),
-            Self::Missing { .. } => "set it in the environment that starts Forge; `.env` files are not read".into(),
-            Self::UnknownKey(_) => format!("they are {}; an API key comes only from the environment", KEYS.join(", ")),
-        })
-    }
-}
-
+/// It has no `Debug`, which would show the key and the proxy's password.
 #[derive(Clone)]
 pub struct Settings {
-    pub provider: Provider,
+    pub service: Service,
     /// Has no password, and no `/` at its end.
     pub base_url: String,
     pub fast_model: String,
     pub quality_model: String,
-    /// The most requests in a day, which is for the caller to enforce.
+    /// The most requests in a day.
     pub daily_calls: u32,
     /// For one request, from connecting to the last byte.
     pub timeout: Duration,
@@ -103,42 +97,54 @@ impl Settings {
     /// `None` unless `FORGE_LLM_PROVIDER` or `config` names a provider: a key alone turns nothing on.
     ///
     /// `config` must be the user's own `config.toml`. A project's must never choose where a key goes.
-    pub fn resolve(environment: Environment<'_>, config: &Table) -> Result<Option<Self>, SettingsError> {
-        let mut sources = Sources { environment, table: config.get(TABLE).and_then(Item::as_table_like) };
-        let configured = sources.config("name");
-        let name = sources.variable("FORGE_LLM_PROVIDER").or(configured.clone());
-        if name.as_ref().is_some_and(|name| name.text.eq_ignore_ascii_case("none")) {
+    pub fn resolve(environment: Environment<'_>, config: &SettingsFile) -> Result<Option<Self>, Problem> {
+        let mut table: Table = config.read("provider.");
+        let configured = Given::configured("name", table.name);
+        let name = Given::<String>::variable(environment, "FORGE_LLM_PROVIDER").or(configured.clone());
+        if name.as_ref().and_then(|name| name.value.as_ref()).is_some_and(|name| name.eq_ignore_ascii_case("none")) {
             return Ok(None);
         }
-        check_table(config)?;
+        // A misspelt cap must not pass for no cap.
+        if config.settings.iter().any(|(key, _)| key == "provider") {
+            return Err(invalid("`provider` in your config.toml", "a table with a `name`"));
+        }
+        if let Some(key) = table.unknown.keys().next() {
+            let keys = "name, base_url, fast_model, quality_model, daily_calls, timeout_seconds";
+            return Err(Problem::new(format!("`{key}` is not a setting under `[provider]` in your config.toml"))
+                .with_hint(format!("they are {keys}; an API key comes only from the environment")));
+        }
         let Some(name) = name else { return Ok(None) };
-        let provider = name.provider()?;
-        let number = |name, key| sources.variable(name).or(sources.config(key)).map(Setting::number).transpose();
-        let daily_calls = number("FORGE_LLM_DAILY_CALLS", "daily_calls")?.unwrap_or(DAILY_CALLS);
-        let mut warnings = Vec::new();
-        let mut warn = |error: SettingsError| {
-            warnings.push(Problem::new(error.to_string()).with_hint("until you mend it, the default is used"));
-        };
-        let timeout = number("FORGE_LLM_TIMEOUT_SECONDS", "timeout_seconds").map_err(&mut warn).ok().flatten();
+        let service = name.service()?;
 
         // One provider's key must not go to the address that was written down for another.
-        if configured.is_some_and(|configured| configured.provider() != Ok(provider)) {
-            sources.table = None;
+        if configured.is_some_and(|configured| configured.service() != Ok(service)) {
+            (table.base_url, table.fast_model, table.quality_model) = Default::default();
         }
-        let mut model = |name, key, tier| {
-            let setting = sources.variable(name).or(sources.config(key));
-            let model = setting.and_then(|it| it.word("a model's name, without spaces").map_err(&mut warn).ok());
-            model.unwrap_or_else(|| provider.default_model(tier).to_owned())
+        let number = |variable, key, setting: Setting<NonZeroU32>| {
+            let given = Given::variable(environment, variable).or(Given::configured(key, setting));
+            given.map(|given| given.check("a whole number above 0", |number| Some(number.get()))).transpose()
         };
+        let model = |variable, key, setting| {
+            let given = Given::variable(environment, variable).or(Given::configured(key, setting));
+            given.map(|given| given.word("a model's name, without spaces")).transpose()
+        };
+        let daily_calls = number("FORGE_LLM_DAILY_CALLS", "daily_calls", table.daily_calls)?;
+        let timeout = number("FORGE_LLM_TIMEOUT_SECONDS", "timeout_seconds", table.timeout_seconds);
+        let fast = model("FORGE_FAST_MODEL", "fast_model", table.fast_model);
+        let quality = model("FORGE_QUALITY_MODEL", "quality_model", table.quality_model);
+        let bad = [timeout.as_ref().err(), fast.as_ref().err(), quality.as_ref().err()].into_iter().flatten();
+        let warnings = bad.map(|problem| problem.clone().with_hint("until you mend it, the default is used")).collect();
         Ok(Some(Self {
-            provider,
-            base_url: sources.base_url(provider)?,
-            fast_model: model("FORGE_FAST_MODEL", "fast_model", Tier::Fast),
-            quality_model: model("FORGE_QUALITY_MODEL", "quality_model", Tier::Quality),
-            daily_calls,
-            timeout: Duration::from_secs(timeout.unwrap_or(TIMEOUT_SECONDS).into()),
+            service,
+            base_url: base_url(service, environment, table.base_url)?,
+            fast_model: fast.unwrap_or_default().unwrap_or_else(|| service.default_model(Tier::Fast).to_owned()),
+            quality_model: quality
+                .unwrap_or_default()
+                .unwrap_or_else(|| service.default_model(Tier::Quality).to_owned()),
+            daily_calls: daily_calls.unwrap_or(DAILY_CALLS),
+            timeout: Duration::from_secs(timeout.unwrap_or_default().unwrap_or(TIMEOUT_SECONDS).into()),
             warnings,
-            key: sources.key(provider)?,
+            key: key(service, environment)?,
             network: Network::from_environment(environment),
         }))
     }
@@ -151,97 +157,73 @@ impl Settings {
     }
 }
 
-/// Leaves out the key and the proxy's password.
-impl fmt::Debug for Settings {
+impl fmt::Display for Settings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Settings")
-            .field("provider", &self.provider)
-            .field("base_url", &self.base_url)
-            .field("fast_model", &self.fast_model)
-            .field("quality_model", &self.quality_model)
-            .field("daily_calls", &self.daily_calls)
-            .field("timeout", &self.timeout)
-            .finish_non_exhaustive()
+        let Self { service, base_url, fast_model, quality_model, .. } = self;
+        write!(f, "{} at {base_url}; {fast_model} classifies, {quality_model} extracts", service.name())
     }
 }
 
-/// A misspelt cap must not pass for no cap.
-fn check_table(config: &Table) -> Result<(), SettingsError> {
-    let Some(item) = config.get(TABLE) else { return Ok(()) };
-    let table = item.as_table_like().ok_or_else(|| SettingsError::Invalid {
-        origin: format!("`{TABLE}` in your config.toml"),
-        expected: "a table with a `name`",
-    })?;
-    let unknown = table.iter().find(|(key, _)| !KEYS.contains(key));
-    unknown.map_or(Ok(()), |(key, _)| Err(SettingsError::UnknownKey(key.to_owned())))
+fn base_url(service: Service, environment: Environment<'_>, setting: Setting<String>) -> Result<String, Problem> {
+    // Other tools set the vendors' variables too, so here Forge's own setting comes first.
+    match Given::configured("base_url", setting).or_else(|| Given::variable(environment, service.base_variable()?)) {
+        Some(given) => given.check("an http or https address, without a password or a query", |text| {
+            forge_net::base_address(&text).map(|_| text.trim_end_matches('/').to_owned())
+        }),
+        None => service.default_base().map(str::to_owned).ok_or_else(|| missing(service, "OPENAI_BASE_URL")),
+    }
 }
 
-struct Sources<'a> {
-    environment: Environment<'a>,
-    table: Option<&'a dyn TableLike>,
+fn key(service: Service, environment: Environment<'_>) -> Result<Option<String>, Problem> {
+    match Given::variable(environment, service.key_variable()) {
+        Some(given) => given.word("a key, without spaces or line breaks").map(Some),
+        None if service == Service::Compatible => Ok(None),
+        None => Err(missing(service, service.key_variable())),
+    }
 }
 
-impl Sources<'_> {
-    fn variable(&self, name: &str) -> Option<Setting> {
-        Some(Setting { text: variable(self.environment, name)?, origin: format!("`{name}`") })
-    }
+fn missing(service: Service, variable: &str) -> Problem {
+    Problem::new(format!("the provider `{}` is turned on, but `{variable}` is not set", service.name()))
+        .with_hint("set it in the environment that starts Forge; `.env` files are not read")
+}
 
-    fn config(&self, key: &str) -> Option<Setting> {
-        let item = self.table?.get(key)?;
-        // A value of any other type becomes the empty text, which no setting accepts.
-        let text = item.as_str().map(str::to_owned).or(item.as_integer().map(|number| number.to_string()));
-        Some(Setting {
-            text: text.unwrap_or_default(),
-            origin: format!("`{key}` under `[{TABLE}]` in your config.toml"),
-        })
-    }
-
-    fn base_url(&self, provider: Provider) -> Result<String, SettingsError> {
-        // Other tools set the vendors' variables too, so here Forge's own setting comes first.
-        match self.config("base_url").or(provider.base_variable().and_then(|name| self.variable(name))) {
-            Some(setting) if forge_net::base_address(&setting.text).is_some() => {
-                Ok(setting.text.trim_end_matches('/').to_owned())
-            }
-            Some(setting) => Err(setting.invalid("an http or https address, without a password or a query")),
-            None => (provider.default_base().map(str::to_owned))
-                .ok_or(SettingsError::Missing { provider, variable: "OPENAI_BASE_URL" }),
-        }
-    }
-
-    fn key(&self, provider: Provider) -> Result<Option<String>, SettingsError> {
-        let variable = provider.key_variable();
-        match self.variable(variable) {
-            Some(setting) => setting.word("a key, without spaces or line breaks").map(Some),
-            None if provider == Provider::Compatible => Ok(None),
-            None => Err(SettingsError::Missing { provider, variable }),
-        }
-    }
+/// It shows no value, which could be a key in the wrong place.
+fn invalid(origin: &str, expected: &str) -> Problem {
+    Problem::new(format!("{origin} must be {expected}"))
+        .with_hint("correct it, or turn the provider off with FORGE_LLM_PROVIDER=none")
 }
 
 /// A value, and where the user wrote it.
 #[derive(Clone)]
-struct Setting {
-    text: String,
+struct Given<T> {
+    /// `None` if it has another type.
+    value: Option<T>,
     origin: String,
 }
 
-impl Setting {
-    fn provider(self) -> Result<Provider, SettingsError> {
-        let known = [Provider::Anthropic, Provider::OpenAi, Provider::Compatible];
-        let found = known.into_iter().find(|provider| provider.name().eq_ignore_ascii_case(&self.text));
-        found.ok_or_else(|| self.invalid("`anthropic`, `openai`, `openai-compatible` or `none`"))
+impl<T: DeserializeOwned> Given<T> {
+    fn variable(environment: Environment<'_>, name: &str) -> Option<Self> {
+        Some(Self { value: toml::typed(&forge_net::variable(environment, name)?.into()), origin: format!("`{name}`") })
     }
 
-    fn number(self) -> Result<u32, SettingsError> {
-        self.text.parse().ok().filter(|number| *number > 0).ok_or_else(|| self.invalid("a whole number above 0"))
+    fn configured(key: &str, setting: Setting<T>) -> Option<Self> {
+        let is_given = setting.is_bad || !setting.values.is_empty();
+        is_given
+            .then(|| Self { value: setting.last(), origin: format!("`{key}` under `[provider]` in your config.toml") })
     }
 
-    fn word(self, expected: &'static str) -> Result<String, SettingsError> {
-        let is_word = !self.text.is_empty() && self.text.bytes().all(|byte| byte.is_ascii_graphic());
-        if is_word { Ok(self.text) } else { Err(self.invalid(expected)) }
+    fn check<U>(self, expected: &str, accept: impl FnOnce(T) -> Option<U>) -> Result<U, Problem> {
+        self.value.and_then(accept).ok_or_else(|| invalid(&self.origin, expected))
+    }
+}
+
+impl Given<String> {
+    fn service(self) -> Result<Service, Problem> {
+        self.check("`anthropic`, `openai`, `openai-compatible` or `none`", |name| name.parse().ok())
     }
 
-    fn invalid(self, expected: &'static str) -> SettingsError {
-        SettingsError::Invalid { origin: self.origin, expected }
+    fn word(self, expected: &str) -> Result<String, Problem> {
+        let is_word = |text: &String| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_graphic());
+        self.check(expected, |text| Some(text).filter(is_word))
     }
 }

@@ -36,8 +36,7 @@ fn tools(config: Arc<Config>, docs: Option<Library>) -> Arc<Tools> {
 pub fn serve_stdio(config: Config, docs: Option<Library>) -> io::Result<()> {
     let config = Arc::new(config);
     if config.offers(Toolset::Decisions) {
-        let context = config.context.clone();
-        config.context.provider.watch(move || context.store_if_any().ok()?);
+        forge_app::consult::watch(config.context.clone());
     }
     // One thread starts the handlers in the order of their requests, which `Server::turn` then keeps.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().max_blocking_threads(1).build()?;

@@ -2,7 +2,7 @@ use std::fs;
 use std::path::Path;
 
 use forge_mocks::tiny_bert;
-use forge_models::embedder::{Embedder, Error, MINI_LM, Vector};
+use forge_models::embedder::{Embedder, MINI_LM, Vector};
 use tempfile::TempDir;
 
 fn models() -> TempDir {
@@ -59,7 +59,7 @@ fn fault(file: &str, change: impl FnOnce(&mut Vec<u8>)) -> String {
     fs::write(path, bytes).unwrap();
     let run = |models: &Path| Embedder::open(models)?.unwrap().embed(&["orders"]);
     match run(models.path()) {
-        Err(Error::Damaged { reason, .. }) => reason,
+        Err(problem) => problem.message.split_once(" is damaged: ").unwrap().1.to_owned(),
         other => panic!("{other:?}"),
     }
 }

@@ -1,8 +1,9 @@
 use std::fs;
 use std::path::PathBuf;
 
+use forge_base::Problem;
 use forge_mocks::http::{Response, Server};
-use forge_models::embedder::{Error, Installed, Model, ModelFile, Source, State};
+use forge_models::embedder::{Installed, Model, ModelFile, Source, State};
 use tempfile::TempDir;
 
 /// Each file holds its own name.
@@ -33,11 +34,11 @@ impl Home {
         self.0.path().join("models")
     }
 
-    fn install(&self, source: &Source) -> Result<Installed, Error> {
+    fn install(&self, source: &Source) -> Result<Installed, Problem> {
         forge_models::embedder::install(&MODEL, &self.models(), source, &mut |_| {})
     }
 
-    fn download(&self, hub: &Server) -> Result<Installed, Error> {
+    fn download(&self, hub: &Server) -> Result<Installed, Problem> {
         self.install(&source(hub))
     }
 
@@ -99,7 +100,7 @@ fn a_failed_download_says_why_and_leaves_nothing() {
         (Response::new(302, "").header("location", "weights"), "it redirects without end"),
     ] {
         let home = Home::new();
-        let message = home.download(&hub(response)).unwrap_err().to_string();
+        let message = home.download(&hub(response)).unwrap_err().message;
         assert!(message.contains("/resolve/main/weights`") && message.ends_with(cause), "{message}");
         assert_eq!(home.folders(), [""; 0]);
     }
@@ -110,9 +111,14 @@ fn a_folder_is_copied_if_it_holds_the_model() {
     let (home, folder) = (Home::new(), tempfile::tempdir().unwrap());
     let source = Source::Folder(folder.path().to_owned());
     fs::write(folder.path().join("words"), "words").unwrap();
-    assert!(matches!(home.install(&source), Err(Error::Folder { path, .. }) if path.ends_with("weights")));
+    assert!(
+        home.install(&source)
+            .unwrap_err()
+            .message
+            .starts_with(&format!("cannot read `{}`", folder.path().join("weights").display()))
+    );
     fs::write(folder.path().join("weights"), "another").unwrap();
-    assert!(matches!(home.install(&source), Err(Error::Checksum { .. })));
+    assert!(home.install(&source).unwrap_err().message.contains("does not have the checksum"));
     fs::write(folder.path().join("weights"), "weights").unwrap();
     assert_eq!(home.install(&source).unwrap(), Installed::Now);
 }
@@ -145,8 +151,10 @@ fn during_an_install_the_model_is_absent_and_others_are_turned_away() {
     let (home, hub) = (Home::new(), sound_hub());
     let mut meanwhile = |_| {
         assert_eq!(MODEL.state(&home.models()), State::Absent);
-        assert!(matches!(home.download(&hub), Err(Error::Busy(_))));
-        assert!(matches!(forge_models::embedder::remove(&MODEL, &home.models()), Err(Error::Busy(_))));
+        assert!(home.download(&hub).unwrap_err().message.starts_with("another process"));
+        assert!(
+            forge_models::embedder::remove(&MODEL, &home.models()).unwrap_err().message.starts_with("another process")
+        );
     };
     forge_models::embedder::install(&MODEL, &home.models(), &source(&hub), &mut meanwhile).unwrap();
 
@@ -162,7 +170,7 @@ fn a_download_asks_the_proxy_for_the_way() {
         "HTTPS_PROXY" => Some(proxy.url()),
         _ => None,
     });
-    let message = Home::new().install(&source).unwrap_err().to_string();
+    let message = Home::new().install(&source).unwrap_err().message;
     assert!(message.contains("proxy") && message.contains("407"), "{message}");
     assert_eq!(proxy.requests()[0].path, "mirror.invalid:443");
 }
@@ -174,6 +182,6 @@ fn a_socks_proxy_that_is_down_is_an_error() {
         "ALL_PROXY" => Some("socks5h://127.0.0.1:0".to_owned()),
         _ => None,
     });
-    let message = Home::new().install(&source).unwrap_err().to_string();
+    let message = Home::new().install(&source).unwrap_err().message;
     assert!(message.ends_with("the connection was refused"), "{message}");
 }

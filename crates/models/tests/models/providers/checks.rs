@@ -1,10 +1,10 @@
 use forge_mocks::http::{Response, Server};
 use forge_mocks::llm::Api;
-use forge_models::providers::{Cause, Checked};
+use forge_models::providers::Cause;
 
 use crate::providers::support::Rig;
 
-fn check(variables: &[(&str, &str)], api: Api) -> Result<Checked, Cause> {
+fn check(variables: &[(&str, &str)], api: Api) -> Result<Vec<String>, Cause> {
     let rig = Rig::with(variables, api, []);
     let checked = rig.client.check().map_err(|failure| failure.cause);
     assert!(rig.mock.requests().iter().all(|request| request.method == "GET"), "a check spends no token");
@@ -14,7 +14,7 @@ fn check(variables: &[(&str, &str)], api: Api) -> Result<Checked, Cause> {
 #[test]
 fn a_check_tries_the_key() {
     for api in Api::ALL {
-        assert_eq!(check(&[], api), Ok(Checked::default()));
+        assert_eq!(check(&[], api), Ok(Vec::new()));
         assert_eq!(check(&[("ANTHROPIC_API_KEY", "wrong"), ("OPENAI_API_KEY", "wrong")], api), Err(Cause::Auth));
     }
 }
@@ -24,7 +24,7 @@ fn an_unknown_model_fails_a_hosted_check_and_is_noted_in_a_local_one() {
     let typo = ("FORGE_QUALITY_MODEL", "large");
     assert_eq!(check(&[typo], Api::Anthropic), Err(Cause::UnknownModel));
     assert_eq!(check(&[typo], Api::OpenAi), Err(Cause::UnknownModel));
-    assert_eq!(check(&[typo, ("FORGE_FAST_MODEL", "small")], Api::Compatible).unwrap().unlisted_models, ["large"]);
+    assert_eq!(check(&[typo, ("FORGE_FAST_MODEL", "small")], Api::Compatible).unwrap(), ["large"]);
 }
 
 #[test]

@@ -7,11 +7,11 @@ use crate::providers::support::request;
 #[test]
 #[ignore = "needs a real server; .ci/long runs it under .ci/with-llama"]
 fn a_real_llama_server_enforces_the_schema_and_reports_its_limits() {
-    let settings = Settings::resolve(&|name| std::env::var(name).ok(), &toml_edit::Table::new()).unwrap();
+    let settings = Settings::resolve(&|name| std::env::var(name).ok(), &Default::default()).unwrap();
     let settings = settings.expect(".ci/with-llama turns the provider on");
     assert!(settings.base_url.starts_with("http://127.0.0.1:"), "this test must not reach a hosted model");
     let client = Client::new(settings).unwrap();
-    assert_eq!(client.check().unwrap().unlisted_models, [""; 0]);
+    assert_eq!(client.check().unwrap(), [""; 0]);
 
     let schema = json!({"type": "object", "required": ["store", "firm"], "properties": {
         "store": {"type": "string", "enum": ["postgres", "mongo"]},

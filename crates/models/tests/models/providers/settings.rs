@@ -1,4 +1,4 @@
-use forge_models::providers::Provider;
+use forge_models::providers::Service;
 
 use crate::providers::support::resolve;
 
@@ -14,7 +14,7 @@ daily_calls = 5";
 fn summary(variables: &[(&str, &str)], config: &str) -> String {
     match resolve(&[variables, &KEYS].concat(), config) {
         Ok(Some(settings)) => {
-            let (name, models) = (settings.provider.name(), [settings.fast_model, settings.quality_model].join(" "));
+            let (name, models) = (settings.service.name(), [settings.fast_model, settings.quality_model].join(" "));
             format!("{name} {} {models} {}", settings.base_url, settings.daily_calls)
         }
         Ok(None) => "off".to_owned(),
@@ -22,8 +22,8 @@ fn summary(variables: &[(&str, &str)], config: &str) -> String {
     }
 }
 
-fn named(provider: Provider) -> (&'static str, &'static str) {
-    ("FORGE_LLM_PROVIDER", provider.name())
+fn named(service: Service) -> (&'static str, &'static str) {
+    ("FORGE_LLM_PROVIDER", service.name())
 }
 
 #[test]
@@ -37,12 +37,12 @@ fn only_a_name_turns_a_provider_on() {
 #[test]
 fn each_provider_has_its_defaults() {
     let base = ("OPENAI_BASE_URL", "http://localhost:8080/v1");
-    for (provider, expected) in [
-        (Provider::Anthropic, "anthropic https://api.anthropic.com claude-haiku-4-5-20251001 claude-sonnet-4-6 200"),
-        (Provider::OpenAi, "openai https://api.openai.com/v1 gpt-4o-mini gpt-4o 200"),
-        (Provider::Compatible, "openai-compatible http://localhost:8080/v1 gpt-4o-mini gpt-4o 200"),
+    for (service, expected) in [
+        (Service::Anthropic, "anthropic https://api.anthropic.com claude-haiku-4-5-20251001 claude-sonnet-4-6 200"),
+        (Service::OpenAi, "openai https://api.openai.com/v1 gpt-4o-mini gpt-4o 200"),
+        (Service::Compatible, "openai-compatible http://localhost:8080/v1 gpt-4o-mini gpt-4o 200"),
     ] {
-        assert_eq!(summary(&[named(provider), base], ""), expected);
+        assert_eq!(summary(&[named(service), base], ""), expected);
     }
 }
 
@@ -55,16 +55,16 @@ fn forges_variables_beat_the_config_which_beats_the_vendors() {
 
 #[test]
 fn another_providers_address_and_models_are_not_used_but_the_cap_is() {
-    assert_eq!(summary(&[named(Provider::OpenAi)], LOCAL), "openai https://api.openai.com/v1 gpt-4o-mini gpt-4o 5");
+    assert_eq!(summary(&[named(Service::OpenAi)], LOCAL), "openai https://api.openai.com/v1 gpt-4o-mini gpt-4o 5");
 }
 
 #[test]
 fn a_bad_setting_is_named_and_its_value_is_not_shown() {
-    let anthropic = named(Provider::Anthropic);
+    let anthropic = named(Service::Anthropic);
     for (variable, config, start) in [
         (("FORGE_LLM_PROVIDER", "hunter2"), "", "`FORGE_LLM_PROVIDER` must be `anthropic`, `openai`"),
         (("ANTHROPIC_API_KEY", ""), "", "the provider `anthropic` is turned on, but `ANTHROPIC_API_KEY` is not set"),
-        (named(Provider::Compatible), "", "the provider `openai-compatible` is turned on, but `OPENAI_BASE_URL`"),
+        (named(Service::Compatible), "", "the provider `openai-compatible` is turned on, but `OPENAI_BASE_URL`"),
         (("ANTHROPIC_API_KEY", "hunter2\nmore"), "", "`ANTHROPIC_API_KEY` must be a key"),
         (("ANTHROPIC_BASE_URL", "https://me:hunter2@a.test"), "", "`ANTHROPIC_BASE_URL` must be an http or https"),
         (("FORGE_LLM_DAILY_CALLS", "0"), "", "`FORGE_LLM_DAILY_CALLS` must be a whole number"),

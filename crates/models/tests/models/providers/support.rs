@@ -1,9 +1,10 @@
 use std::sync::{Arc, LazyLock, Mutex};
 
+use forge_base::Problem;
+use forge_base::toml::SettingsFile;
 use forge_mocks::llm::{Api, MockProvider, Reply};
-use forge_models::providers::{Client, Completion, Failure, Request, Settings, SettingsError, Tier};
+use forge_models::providers::{Client, Completion, Failure, Request, Settings, Tier};
 use serde_json::{Value, json};
-use toml_edit::DocumentMut;
 
 /// Has what the providers differ over: optional fields, bounds, and an object inside a list.
 pub(crate) static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
@@ -31,9 +32,9 @@ pub(crate) fn glad() -> Reply {
 }
 
 /// Of two variables with one name, the first counts.
-pub(crate) fn resolve(variables: &[(&str, &str)], config: &str) -> Result<Option<Settings>, SettingsError> {
+pub(crate) fn resolve(variables: &[(&str, &str)], config: &str) -> Result<Option<Settings>, Problem> {
     let environment = |name: &str| variables.iter().find(|(key, _)| *key == name).map(|(_, value)| value.to_string());
-    Settings::resolve(&environment, &config.parse::<DocumentMut>().unwrap())
+    Settings::resolve(&environment, &SettingsFile::parse(config.as_bytes()).unwrap())
 }
 
 /// A mock, and a client of it that notes its waits in place of sleeping.

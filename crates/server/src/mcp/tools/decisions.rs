@@ -127,7 +127,7 @@ fn process_turn(&Call { context, connection, .. }: &Call<'_>, given: Turn) -> Re
     let outcome = &mut report.taken.outcome;
     join_code(outcome, cortex, store.project().root(), report.stale_index.take());
     outcome.warnings.extend_from_slice(context.provider.warnings());
-    let readings = context.provider.read_queue(&store, Occasion::Turn);
+    let readings = forge_app::consult::read_queue(context, &store, Occasion::Turn);
     let mut lines = turn_lines(&report);
     lines.extend(report.precedents.into_iter().chain(readings.iter().flat_map(provider_lines)));
     Ok(Reply::lines(lines, "The whole picture is in forge://brief."))

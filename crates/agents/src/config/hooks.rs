@@ -5,62 +5,32 @@ use jsonc_parser::cst::{CstArray, CstNode};
 use serde_json::{Value, json};
 
 use super::json::{Syntax, input, prune, table};
-use super::{Entry, Presence, is_forge};
-use crate::Client;
+use super::{Fragment, Presence, is_forge};
 
 /// Codex ties the user's trust to each definition, so this command, the matchers and the timeout must not change.
-pub const HOOK_COMMAND: &str = "forge-mcp hook";
+const HOOK_COMMAND: &str = "forge-mcp hook";
 /// The most that Codex accepts for the end of a session.
 const TIMEOUT_SECONDS: u32 = 3;
 
-/// Each event with its matcher. The start has none, so that the brief returns after compaction.
-type Events = &'static [(&'static str, Option<&'static str>)];
+/// A client's name for an event, and the tools that the hook is for.
+type Registration = (&'static str, Option<&'static str>);
 
-const NESTED: Events = &[
-    ("SessionStart", None),
-    ("SubagentStart", None),
-    ("UserPromptSubmit", None),
-    ("PreToolUse", Some("Bash|Edit|MultiEdit|NotebookEdit|Write")),
-    ("PostToolUse", None),
-    ("Stop", None),
-    ("SessionEnd", None),
-];
-
-/// Cursor sends no start after compaction, and its `stop` lacks the assistant's message.
-const CURSOR: Events = &[
-    ("sessionStart", None),
-    ("beforeSubmitPrompt", None),
-    ("preToolUse", Some("Shell|Write")),
-    ("postToolUse", None),
-    ("preCompact", None),
-    ("afterAgentResponse", None),
-    ("stop", None),
-    ("sessionEnd", None),
-];
-
-pub(in crate::setup) struct Hooks(Client);
+pub(crate) struct Hooks {
+    pub(crate) syntax: Syntax,
+    pub(crate) events: &'static [Registration],
+    /// Handlers stand directly under their event, and not in groups, and the file has a `version`.
+    pub(crate) is_flat: bool,
+}
 
 impl Hooks {
-    pub(in crate::setup) fn of(client: Client) -> Option<Self> {
-        matches!(client, Client::ClaudeCode | Client::Codex | Client::Cursor).then_some(Self(client))
-    }
-
-    fn is_cursor(&self) -> bool {
-        self.0 == Client::Cursor
-    }
-
-    fn events(&self) -> Events {
-        if self.is_cursor() { CURSOR } else { NESTED }
-    }
-
-    fn missing(&self, text: &str) -> Result<Vec<(&'static str, Option<&'static str>)>, Fault> {
-        let document = Syntax::of(self.0).read(text)?;
-        Ok(self.events().iter().copied().filter(|(event, _)| !runs_forge(&document["hooks"][event])).collect())
+    fn missing(&self, text: &str) -> Result<Vec<Registration>, Fault> {
+        let document = self.syntax.read(text)?;
+        Ok(self.events.iter().copied().filter(|(event, _)| !runs_forge(&document["hooks"][event])).collect())
     }
 
     fn definition(&self, matcher: Option<&str>) -> Value {
         let mut definition = Value::from_iter(matcher.map(|matcher| ("matcher", matcher)));
-        if self.is_cursor() {
+        if self.is_flat {
             definition["command"] = HOOK_COMMAND.into();
             definition["timeout"] = TIMEOUT_SECONDS.into();
         } else {
@@ -70,19 +40,19 @@ impl Hooks {
     }
 }
 
-impl Entry for Hooks {
+impl Fragment for Hooks {
     fn presence(&self, text: &str) -> Result<Presence, Fault> {
         Ok(match self.missing(text)?.len() {
             0 => Presence::Present,
-            missing if missing == self.events().len() => Presence::Absent,
+            missing if missing == self.events.len() => Presence::Absent,
             _ => Presence::Outdated,
         })
     }
 
     fn add(&self, text: &str) -> Result<String, Fault> {
         let missing = self.missing(text)?;
-        Syntax::of(self.0).edit(text, |root| {
-            if self.is_cursor() && root.get("version").is_none() {
+        self.syntax.edit(text, |root| {
+            if self.is_flat && root.get("version").is_none() {
                 root.insert(0, "version", input(&1.into()));
             }
             let hooks = table(root, "hooks")?;
@@ -96,7 +66,7 @@ impl Entry for Hooks {
     }
 
     fn strip(&self, text: &str) -> Result<String, Fault> {
-        Syntax::of(self.0).edit(text, |root| {
+        self.syntax.edit(text, |root| {
             let Some(hooks) = root.object_value("hooks") else { return Ok(()) };
             for event in hooks.properties() {
                 if event.array_value().is_some_and(|list| remove_handlers(&list)) {
@@ -104,7 +74,7 @@ impl Entry for Hooks {
                 }
             }
             prune(root, "hooks");
-            if self.is_cursor() && root.to_serde_value() == Some(json!({"version": 1})) {
+            if self.is_flat && root.to_serde_value() == Some(json!({"version": 1})) {
                 root.properties().into_iter().for_each(|version| version.remove());
             }
             Ok(())

@@ -1,26 +1,36 @@
 //! The MCP server in a JSON file.
 
 use forge_base::files::Fault;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::json::{Syntax, input, prune, table};
-use super::{Entry, NAME, Presence, other_server};
+use super::{Fragment, NAME, Presence, other_server};
+use crate::PROGRAM;
 
-pub(in crate::setup) struct JsonServer {
-    pub(in crate::setup) syntax: Syntax,
-    pub(in crate::setup) table: &'static str,
-    pub(in crate::setup) entry: Value,
+pub(crate) struct JsonServer {
+    pub(crate) syntax: Syntax,
+    pub(crate) table: &'static str,
+    pub(crate) entry: Value,
     /// The entry names one project, and follows the last one that was set up.
-    pub(in crate::setup) is_pinned: bool,
+    pub(crate) is_pinned: bool,
 }
 
 impl JsonServer {
+    pub(crate) fn new(syntax: Syntax, entry: Value) -> Self {
+        Self { syntax, table: "mcpServers", entry, is_pinned: false }
+    }
+
+    /// For an editor, which may start a server in any directory.
+    pub(crate) fn in_workspace(syntax: Syntax) -> Self {
+        Self::new(syntax, json!({"type": "stdio", "command": PROGRAM, "args": ["-C", "${workspaceFolder}", "serve"]}))
+    }
+
     fn fields(&self) -> impl Iterator<Item = (&String, &Value)> {
         self.entry.as_object().into_iter().flatten()
     }
 }
 
-impl Entry for JsonServer {
+impl Fragment for JsonServer {
     fn presence(&self, text: &str) -> Result<Presence, Fault> {
         let document = self.syntax.read(text)?;
         let Some(found) = document[self.table].get(NAME) else { return Ok(Presence::Absent) };

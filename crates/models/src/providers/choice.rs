@@ -1,16 +1,16 @@
 //! Whether the user has turned a provider on.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use forge_base::Problem;
-use forge_models::providers::{Client, Settings};
-use forge_store::Home;
+use forge_net::Environment;
 
-use crate::consult::UserConfig;
+use crate::UserConfig;
+use crate::providers::{Ledger, Settings};
 
 /// The user's choice, as the binary resolved it. The default is none.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Provider {
     settings: Option<Result<Arc<Settings>, Problem>>,
     warnings: Vec<Problem>,
@@ -19,12 +19,12 @@ pub struct Provider {
 }
 
 impl Provider {
-    /// Reads the user's own `config.toml`, and makes no request.
-    pub fn resolve(environment: &dyn Fn(&str) -> Option<String>, home: &Home) -> Self {
-        let UserConfig { mut warnings, table, veto, mentions_provider, .. } = UserConfig::read(home);
+    /// Reads the user's own `config.toml` in `home`, Forge's directory, and makes no request.
+    pub fn resolve(environment: Environment<'_>, home: Option<&Path>) -> Self {
+        let UserConfig { mut warnings, file, veto, mentions_provider, .. } = UserConfig::read(home);
         let named = environment("FORGE_LLM_PROVIDER").filter(|name| !name.trim().is_empty());
         let settings = match veto {
-            None => Settings::resolve(environment, &table).map_err(Problem::from).transpose(),
+            None => Settings::resolve(environment, &file).transpose(),
             Some(problem) if named.map_or(mentions_provider, |name| !name.eq_ignore_ascii_case("none")) => {
                 Some(Err(problem))
             }
@@ -34,7 +34,7 @@ impl Provider {
             }
         };
         warnings.extend(settings.iter().flatten().flat_map(|settings| settings.warnings.clone()));
-        Self { settings: settings.map(|settings| settings.map(Arc::new)), warnings, home: home.forge.clone() }
+        Self { settings: settings.map(|settings| settings.map(Arc::new)), warnings, home: home.map(Path::to_owned) }
     }
 
     /// One for each of the user's settings that is bad, and has its default.
@@ -52,9 +52,8 @@ impl Provider {
         Some(self.settings.as_ref()?.as_deref().map_err(Problem::clone))
     }
 
-    /// Tries the address, the key and the models without spending a token. Returns the models that it may lack.
-    pub fn check(&self) -> Option<Result<Vec<String>, Problem>> {
-        let check = |settings: &Settings| Ok(Client::new(settings.clone())?.check()?.unlisted_models);
-        Some(self.settings()?.and_then(check))
+    /// It can be read with no provider on.
+    pub fn ledger(&self) -> Result<Ledger, Problem> {
+        self.home.as_deref().map_or_else(|| Ok(Ledger::default()), Ledger::read)
     }
 }

@@ -7,17 +7,17 @@ use forge_base::files::{Fault, read_file, replace_file};
 use forge_base::text;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::entry::{Entry, Presence};
+use super::{Fragment, Presence};
 
-pub(super) struct File {
+pub(crate) struct File {
     /// At the end of any links.
-    pub(super) real: PathBuf,
+    pub(crate) real: PathBuf,
     /// Exactly as on disk; `None` if there is no file.
-    pub(super) content: Option<String>,
+    pub(crate) content: Option<String>,
 }
 
 impl File {
-    pub(super) fn read(path: &Path) -> Result<Self, Fault> {
+    pub(crate) fn read(path: &Path) -> Result<Self, Fault> {
         let decode = |bytes| match String::from_utf8(bytes) {
             Ok(text) if !text.contains('\0') => Ok(text),
             _ => Err(Fault::Other("it is not UTF-8 text".to_owned())),
@@ -25,20 +25,20 @@ impl File {
         Ok(Self { real: real_path(path), content: read_file(path)?.map(decode).transpose()? })
     }
 
-    pub(super) fn text(&self) -> &str {
+    pub(crate) fn text(&self) -> &str {
         self.content.as_deref().unwrap_or_default()
     }
 
-    pub(super) fn presence(&self, entry: &dyn Entry) -> Result<Presence, Fault> {
+    pub(crate) fn presence(&self, entry: &dyn Fragment) -> Result<Presence, Fault> {
         entry.presence(&plain(self.text()))
     }
 
-    pub(super) fn is_read_only(&self) -> bool {
+    pub(crate) fn is_read_only(&self) -> bool {
         self.real.metadata().is_ok_and(|found| found.permissions().readonly())
     }
 
     /// Replaces the file all at once, or deletes it.
-    pub(super) fn write(&self, content: Option<&str>) -> io::Result<()> {
+    pub(crate) fn write(&self, content: Option<&str>) -> io::Result<()> {
         // Clients rewrite their own files while they run.
         if Self::read(&self.real).map_err(io::Error::other)?.content != self.content {
             return Err(io::Error::other("another program has just changed it"));
@@ -49,8 +49,13 @@ impl File {
     }
 }
 
+/// A file's plain text; empty if there is no file.
+pub(crate) fn read_plain(path: &Path) -> Option<String> {
+    Some(plain(File::read(path).ok()?.text()))
+}
+
 /// The path with its links resolved, as far as it exists.
-pub(super) fn real_path(path: &Path) -> PathBuf {
+pub(crate) fn real_path(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| match path.parent().zip(path.file_name()) {
         Some((parent, name)) => real_path(parent).join(name),
         None => path.to_owned(),
@@ -58,12 +63,12 @@ pub(super) fn real_path(path: &Path) -> PathBuf {
 }
 
 /// Without a byte-order mark, and with LF line endings.
-pub(super) fn plain(content: &str) -> String {
+pub(crate) fn plain(content: &str) -> String {
     content.trim_start_matches('\u{feff}').replace("\r\n", "\n")
 }
 
 /// Applies an edit of the plain text. Lines that stay keep their endings, and new ones end as the first does.
-pub(super) fn edit(content: &str, change: impl FnOnce(&str) -> Result<String, Fault>) -> Result<String, Fault> {
+pub(crate) fn edit(content: &str, change: impl FnOnce(&str) -> Result<String, Fault>) -> Result<String, Fault> {
     let (old, body) = (plain(content), content.trim_start_matches('\u{feff}'));
     let new = change(&old)?;
     let [exact, old, new] = [body, &old, &new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());

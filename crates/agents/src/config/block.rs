@@ -5,7 +5,7 @@ use std::ops::Range;
 use forge_base::files::Fault;
 use forge_base::text;
 
-use super::{Entry, Presence};
+use super::{Fragment, Presence};
 
 const INSTRUCTIONS: &str = "\
 ## Forge
@@ -20,15 +20,15 @@ Where its tools are available, Forge holds this project's memory: rules, decisio
 - At a milestone and before you stop, save the handoff with `forge_checkpoint`.
 ";
 
-pub(in crate::setup) struct Block {
-    pub(in crate::setup) begin: String,
-    pub(in crate::setup) end: String,
+pub(crate) struct Block {
+    pub(crate) begin: String,
+    pub(crate) end: String,
     /// Whole lines.
-    pub(in crate::setup) body: String,
+    pub(crate) body: String,
 }
 
 impl Block {
-    pub(in crate::setup) fn instructions() -> Self {
+    pub(crate) fn instructions() -> Self {
         Self {
             begin: "<!-- forge:begin (`forge setup` rewrites this block) -->".to_owned(),
             end: "<!-- forge:end -->".to_owned(),
@@ -37,7 +37,7 @@ impl Block {
     }
 
     /// The lines between the markers, as the text has them.
-    pub(in crate::setup) fn lines_in<'a>(&self, text: &'a str) -> Result<Vec<&'a str>, Fault> {
+    pub(crate) fn lines_in<'a>(&self, text: &'a str) -> Result<Vec<&'a str>, Fault> {
         let mut lines: Vec<&str> = self.find(text)?.map_or("", |block| &text[block]).lines().skip(1).collect();
         lines.pop();
         Ok(lines)
@@ -67,7 +67,7 @@ impl Block {
     }
 }
 
-impl Entry for Block {
+impl Fragment for Block {
     fn presence(&self, text: &str) -> Result<Presence, Fault> {
         // A formatter may wrap the lines, which is no reason to undo its work.
         Ok(match self.find(text)? {

@@ -3,11 +3,9 @@
 //! A pasted image makes a prompt's line many megabytes long, so a long line is not dropped: its long strings are cut
 //! as it is read, and what remains is still JSON.
 
-use std::cell::Cell;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
-use std::rc::Rc;
 
 use ruzstd::decoding::StreamingDecoder;
 
@@ -17,16 +15,14 @@ const MAX_LINE_BYTES: usize = 4 << 20;
 const MAX_WINDOW_BYTES: u64 = 16 << 20;
 const BUFFER_BYTES: usize = 64 << 10;
 
-pub(super) struct Lines {
+pub(crate) struct Lines {
     input: Box<dyn BufRead>,
     line: Vec<u8>,
-    read: Rc<Cell<u64>>,
 }
 
 impl Lines {
-    pub(super) fn open(path: &Path) -> io::Result<Self> {
-        let read = Rc::new(Cell::new(0));
-        let file = BufReader::with_capacity(BUFFER_BYTES, Counted { file: File::open(path)?, read: read.clone() });
+    pub(crate) fn open(path: &Path) -> io::Result<Self> {
+        let file = BufReader::with_capacity(BUFFER_BYTES, File::open(path)?);
         let input: Box<dyn BufRead> = if path.extension().is_some_and(|ending| ending == "zst") {
             let decoder =
                 StreamingDecoder::new_with_max_window_size(file, MAX_WINDOW_BYTES).map_err(io::Error::other)?;
@@ -34,15 +30,10 @@ impl Lines {
         } else {
             Box::new(file)
         };
-        Ok(Self { input, line: Vec::new(), read })
+        Ok(Self { input, line: Vec::new() })
     }
 
-    /// How much of the file on disk has been read.
-    pub(super) fn position(&self) -> u64 {
-        self.read.get()
-    }
-
-    pub(super) fn next(&mut self) -> io::Result<Option<&[u8]>> {
+    pub(crate) fn next(&mut self) -> io::Result<Option<&[u8]>> {
         self.line.clear();
         let read = self.input.by_ref().take(MAX_STRING_BYTES as u64).read_until(b'\n', &mut self.line)?;
         if read == MAX_STRING_BYTES && !self.line.ends_with(b"\n") {
@@ -64,17 +55,6 @@ impl Lines {
                 return Ok(shortened.json);
             }
         }
-    }
-}
-
-struct Counted {
-    file: File,
-    read: Rc<Cell<u64>>,
-}
-
-impl Read for Counted {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.file.read(buffer).inspect(|bytes| self.read.update(|read| read + *bytes as u64))
     }
 }
 

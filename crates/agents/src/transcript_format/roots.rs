@@ -6,17 +6,17 @@ use std::path::{Path, PathBuf};
 
 use forge_store::Repository;
 
-pub(super) struct Roots {
+pub(crate) struct Roots {
     root: PathBuf,
     repository: Option<Repository>,
     /// The root as given, with its links resolved, and in each worktree.
-    paths: BTreeSet<PathBuf>,
+    pub(crate) paths: BTreeSet<PathBuf>,
     /// Every line of a transcript names its directory.
     judged: RefCell<HashMap<String, bool>>,
 }
 
 impl Roots {
-    pub(super) fn of(given: &Path) -> Self {
+    pub(crate) fn of(given: &Path) -> Self {
         let (root, repository) = (given.canonicalize().unwrap_or(given.to_owned()), Repository::containing(given));
         let in_worktrees = repository.iter().flat_map(|git| {
             // Collecting the parts drops the slash that joining an empty folder leaves.
@@ -26,7 +26,7 @@ impl Roots {
         Self { root, repository, paths, judged: RefCell::default() }
     }
 
-    pub(super) fn hold(&self, directory: &str) -> bool {
+    pub(crate) fn hold(&self, directory: &str) -> bool {
         let path = Path::new(directory);
         let judge = || self.paths.iter().any(|root| path.starts_with(root)) && !self.is_another_project(path);
         *self.judged.borrow_mut().entry(directory.to_owned()).or_insert_with(judge)
@@ -48,16 +48,5 @@ impl Roots {
                 !inner.common_directory().starts_with(own.common_directory()) || inner.top().join(".forge").is_dir()
             }
         }
-    }
-
-    /// Whether Claude Code could have named one of its folders so, for the project or a directory within it.
-    pub(super) fn may_own(&self, folder: &str) -> bool {
-        // Longer names are cut here, and end in a hash.
-        const LONGEST: usize = 200;
-        self.paths.iter().any(|root| {
-            let letter = |unit| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
-            let slug: String = root.to_string_lossy().encode_utf16().take(LONGEST).map(letter).collect();
-            folder.strip_prefix(&slug).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
-        })
     }
 }

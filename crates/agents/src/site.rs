@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use forge_base::Problem;
+use forge_base::files::Fault;
 use forge_store::{Home, Repository};
 use serde::Serialize;
 
@@ -16,17 +18,10 @@ pub enum Scope {
 
 pub struct Site {
     pub machine: Machine,
-    pub(super) home: Home,
+    pub(crate) home: Home,
     /// The project's root, which need not hold `.forge/` yet. `None` outside any project.
-    pub(super) root: Option<PathBuf>,
-    pub(super) repository: Option<Repository>,
-}
-
-/// One run of `forge setup`.
-pub struct Setup<'a> {
-    pub site: &'a Site,
-    pub scope: Scope,
-    pub dry_run: bool,
+    pub(crate) root: Option<PathBuf>,
+    pub(crate) repository: Option<Repository>,
 }
 
 impl Site {
@@ -43,7 +38,7 @@ impl Site {
         self.git_lists(&["remote"])
     }
 
-    pub(super) fn is_tracked(&self, path: &Path) -> bool {
+    pub(crate) fn is_tracked(&self, path: &Path) -> bool {
         self.relative(path).is_some_and(|path| self.git_lists(&["--literal-pathspecs", "ls-files", "--", &path]))
     }
 
@@ -52,20 +47,28 @@ impl Site {
     }
 
     /// A path within the project, with `/` between its parts.
-    pub(super) fn relative(&self, path: &Path) -> Option<String> {
+    pub(crate) fn relative(&self, path: &Path) -> Option<String> {
         let root = self.root.as_ref()?;
         let inside = path.strip_prefix(root).ok().or_else(|| path.strip_prefix(root.canonicalize().ok()?).ok())?;
         Some(inside.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"))
     }
 
     /// A path as messages give it.
-    pub(super) fn display(&self, path: &Path) -> String {
+    pub(crate) fn display(&self, path: &Path) -> String {
         let in_home = || Some(Path::new("~").join(path.strip_prefix(self.home.user.as_ref()?).ok()?));
         self.relative(path).unwrap_or_else(|| in_home().as_deref().unwrap_or(path).display().to_string())
     }
 
+    pub(crate) fn unreadable(&self, path: &Path, fault: Fault) -> Problem {
+        let hint = match fault {
+            Fault::Version { .. } => "upgrade Forge",
+            _ => "Forge leaves it alone; mend it and run `forge setup` again",
+        };
+        Problem::new(format!("cannot read `{}`: {fault}", self.display(path))).with_hint(hint)
+    }
+
     /// Whether a link that came with the repository would send a write elsewhere. The user's own links are followed.
-    pub(super) fn leads_out(&self, path: &Path, real: &Path) -> bool {
+    pub(crate) fn leads_out(&self, path: &Path, real: &Path) -> bool {
         self.repository
             .as_ref()
             .is_some_and(|git| !real.starts_with(git.top()) || real.starts_with(git.common_directory()))

@@ -1,14 +1,14 @@
 //! What the user's providers were asked, across all projects and processes, in `~/.forge/usage.json`.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::path::Path;
 
 use forge_base::files::{read_file, replace_private_file};
-use forge_base::{private, text};
+use forge_base::lock::Lock;
+use forge_base::{Problem, private, text};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
-
-use crate::consult::{Error, Provider};
 
 const FILE: &str = "usage.json";
 const LOCK: &str = "usage.lock";
@@ -64,24 +64,21 @@ fn first_day_kept(now: Timestamp) -> String {
     date(now - SignedDuration::from_hours(24 * (DAYS_KEPT - 1)))
 }
 
-impl Provider {
-    /// It can be read with no provider on.
-    pub fn ledger(&self) -> Result<Ledger, Error> {
-        self.home.as_deref().map_or_else(|| Ok(Ledger::default()), Ledger::read)
-    }
+fn unusable(home: &Path, reason: impl Display) -> Problem {
+    let path = home.join(FILE);
+    Problem::new(format!("no call is made, because calls cannot be counted in `{}`: {reason}", path.display()))
+        .with_hint("make that file writable, or delete it to start the count afresh")
 }
 
 impl Ledger {
     /// Needs no lock, since the file is only ever replaced whole.
-    pub(crate) fn read(home: &Path) -> Result<Self, Error> {
-        let path = home.join(FILE);
-        let unreadable = |reason: String| Error::Ledger { path: path.clone(), reason };
-        let Some(bytes) = read_file(&path).map_err(|fault| unreadable(fault.to_string()))? else {
+    pub(crate) fn read(home: &Path) -> Result<Self, Problem> {
+        let Some(bytes) = read_file(&home.join(FILE)).map_err(|fault| unusable(home, fault))? else {
             return Ok(Self { version: VERSION, ..Self::default() });
         };
         match serde_json::from_str::<Self>(&text::decode_lossy(&bytes)) {
-            Ok(ledger) if ledger.version > VERSION => Err(unreadable("a newer Forge wrote it".to_owned())),
-            parsed => parsed.map_err(|error| unreadable(error.to_string())),
+            Ok(ledger) if ledger.version > VERSION => Err(unusable(home, "a newer Forge wrote it")),
+            parsed => parsed.map_err(|error| unusable(home, error)),
         }
     }
 
@@ -89,13 +86,11 @@ impl Ledger {
     pub(crate) fn update(
         home: &Path,
         now: Timestamp,
-        change: impl FnOnce(&mut Self) -> Result<(), Error>,
-    ) -> Result<(), Error> {
-        let unwritable = |error: std::io::Error| Error::Ledger { path: home.join(FILE), reason: error.to_string() };
+        change: impl FnOnce(&mut Self) -> Result<(), Problem>,
+    ) -> Result<(), Problem> {
+        let unwritable = |error: std::io::Error| unusable(home, error);
         private::create_directory(home).map_err(unwritable)?;
-        let lock =
-            private::options().create(true).truncate(false).open(home.join(LOCK)).map_err(unwritable)?.into_file();
-        lock.lock().map_err(unwritable)?;
+        let _lock = Lock::wait(&home.join(LOCK)).map_err(unwritable)?;
         let mut ledger = Self::read(home)?;
         change(&mut ledger)?;
         ledger.days = ledger.days.split_off(&first_day_kept(now));

@@ -5,25 +5,19 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::Value;
 
-use crate::Client;
-
 /// What a client accepts beyond JSON. It ignores a file with more, so an entry there would do nothing.
 #[derive(Clone, Copy)]
-pub(in crate::setup) struct Syntax {
-    comments: bool,
-    trailing_commas: bool,
+pub(crate) struct Syntax {
+    pub(crate) comments: bool,
+    pub(crate) trailing_commas: bool,
 }
 
 impl Syntax {
-    pub(in crate::setup) fn of(client: Client) -> Self {
-        Self {
-            comments: matches!(client, Client::Cursor | Client::Gemini | Client::VsCode),
-            trailing_commas: matches!(client, Client::Cursor | Client::VsCode),
-        }
-    }
+    pub(crate) const STRICT: Self = Self { comments: false, trailing_commas: false };
+    pub(crate) const JSONC: Self = Self { comments: true, trailing_commas: true };
 
     /// The value as the client sees it: of a repeated key, the last.
-    pub(in crate::setup) fn read(self, text: &str) -> Result<Value, Fault> {
+    pub(crate) fn read(self, text: &str) -> Result<Value, Fault> {
         Ok(self.parse(text)?.1.to_serde_value().unwrap_or_default())
     }
 

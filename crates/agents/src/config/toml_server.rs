@@ -1,19 +1,19 @@
 //! The MCP server in Codex's `config.toml`.
 
 use forge_base::files::Fault;
-use forge_base::text;
-use toml_edit::{Array, DocumentMut, Item, Table, TomlError, value};
+use forge_base::toml::parse;
+use toml_edit::{Array, Item, Table, value};
 
-use super::{Entry, NAME, Presence, other_server};
+use super::{Fragment, NAME, Presence, other_server};
 use crate::PROGRAM;
 
 const TABLE: &str = "mcp_servers";
 /// Codex hands a server only the variables that are named.
 const VARIABLES: [&str; 1] = ["FORGE_HOME"];
 
-pub(in crate::setup) struct TomlServer;
+pub(crate) struct TomlServer;
 
-impl Entry for TomlServer {
+impl Fragment for TomlServer {
     fn presence(&self, text: &str) -> Result<Presence, Fault> {
         let document = parse(text)?;
         let Some(found) = document.get(TABLE).and_then(|servers| servers.get(NAME)) else {
@@ -48,11 +48,4 @@ impl Entry for TomlServer {
         let above = removed.as_ref().and_then(Item::as_table).and_then(|table| table.decor().prefix()?.as_str());
         Ok(document.to_string() + above.filter(|above| above.contains('#')).unwrap_or_default())
     }
-}
-
-fn parse(text: &str) -> Result<DocumentMut, Fault> {
-    text.parse().map_err(|error: TomlError| Fault::Syntax {
-        line: text::line_at(text.as_bytes(), error.span().map_or(0, |span| span.start)),
-        reason: error.message().replace('\n', "; "),
-    })
 }

@@ -4,12 +4,11 @@ use std::cell::OnceCell;
 use std::path::Path;
 use std::time::Duration;
 
-use forge_models::providers::{Cause, Client, Completion, Failure, Request, Settings};
-use forge_store::Store;
+use forge_base::Problem;
 use jiff::Timestamp;
 use serde_json::Value;
 
-use crate::consult::{Error, Ledger, Provider, Spent, Trouble};
+use crate::providers::{Cause, Client, Completion, Failure, Ledger, Provider, Request, Settings, Spent, Trouble};
 
 /// It doubles with each failure in a row.
 const FIRST_REST: Duration = Duration::from_secs(30);
@@ -17,7 +16,7 @@ const LONGEST_REST: Duration = Duration::from_secs(3600);
 
 /// Which rests a caller keeps to. All keep to one that the provider asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Patience {
+pub enum Patience {
     /// The user asked for this very call.
     None,
     /// Someone waits. A wrong key may be mended by now, and fails fast if not.
@@ -26,35 +25,85 @@ pub(crate) enum Patience {
     Full,
 }
 
-pub(crate) struct Meter<'a> {
-    pub(crate) settings: &'a Settings,
-    pub(crate) store: &'a Store,
+pub struct CallError {
+    pub problem: Problem,
+    pub blame: Blame,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Blame {
+    /// Another request may well succeed.
+    Request,
+    /// It may be this request's doing, and may have been paid for.
+    Unclear,
+    /// Any other request would fail too.
+    Provider,
+}
+
+impl CallError {
+    /// For an answer that fits its schema, and still makes no sense.
+    pub fn unusable(reason: &str) -> Self {
+        let problem = Problem::new(format!("the provider's answer cannot be used: {reason}"))
+            .with_hint("another model may do better; FORGE_QUALITY_MODEL chooses it");
+        Self { problem, blame: Blame::Request }
+    }
+}
+
+impl From<Failure> for CallError {
+    fn from(failure: Failure) -> Self {
+        let blame = match failure.cause {
+            cause if cause.is_about_the_request() => Blame::Request,
+            Cause::Timeout | Cause::Rejected => Blame::Unclear,
+            _ => Blame::Provider,
+        };
+        Self { problem: failure.into(), blame }
+    }
+}
+
+/// Fails if today's calls are used up.
+pub fn check_cap(ledger: &Ledger, settings: &Settings, now: Timestamp) -> Result<(), Problem> {
+    if ledger.today(now).calls < settings.daily_calls.into() {
+        return Ok(());
+    }
+    Err(Problem::new(format!("the cap of {} calls to the provider is reached for today", settings.daily_calls))
+        .with_hint("the count starts again at midnight UTC; FORGE_LLM_DAILY_CALLS raises the cap"))
+}
+
+pub struct Meter<'a> {
+    pub settings: &'a Settings,
     home: &'a Path,
+    clock: &'a dyn Fn() -> Timestamp,
     patience: Patience,
     /// Loading the certificates is put off until there is something to ask.
     client: OnceCell<Result<Client, Failure>>,
 }
 
 impl<'a> Meter<'a> {
-    pub(crate) fn new(
+    /// `None` if no provider is on.
+    pub fn new(
         provider: &'a Provider,
-        settings: &'a Settings,
-        store: &'a Store,
+        clock: &'a dyn Fn() -> Timestamp,
         patience: Patience,
-    ) -> Result<Self, Error> {
-        let home = provider.home.as_deref().ok_or(Error::NoHome)?;
-        Ok(Self { settings, store, home, patience, client: OnceCell::new() })
+    ) -> Option<Result<Self, Problem>> {
+        let no_home = || {
+            Problem::new("no call is made, because there is no home directory to count calls in")
+                .with_hint("set FORGE_HOME")
+        };
+        Some(provider.settings()?.and_then(|settings| {
+            let home = provider.home.as_deref().ok_or_else(no_home)?;
+            Ok(Self { settings, home, clock, patience, client: OnceCell::new() })
+        }))
     }
 
     /// Fails if a call would be refused now.
-    pub(crate) fn check(&self) -> Result<(), Error> {
-        self.admit(&Ledger::read(self.home)?, self.store.now())
+    pub fn check(&self) -> Result<(), Problem> {
+        self.admit(&Ledger::read(self.home)?, (self.clock)())
     }
 
-    pub(crate) fn ask(&self, request: Request<'_>) -> Result<Value, Error> {
+    pub fn ask(&self, request: Request<'_>) -> Result<Value, CallError> {
         let client = self.client.get_or_init(|| Client::new(self.settings.clone())).as_ref().map_err(Failure::clone)?;
-        let began = self.store.now();
-        self.count_request(began)?;
+        let began = (self.clock)();
+        self.count_request(began).map_err(|problem| CallError { problem, blame: Blame::Provider })?;
         let answer = client.complete_while(request, &|| self.count_request(began).is_ok());
         // The answer is paid for, and the request is counted, so a failure to add its tokens must not lose it.
         let _ = Ledger::update(self.home, began, |ledger| {
@@ -64,7 +113,7 @@ impl<'a> Meter<'a> {
         Ok(answer?.json)
     }
 
-    fn count_request(&self, now: Timestamp) -> Result<(), Error> {
+    fn count_request(&self, now: Timestamp) -> Result<(), Problem> {
         Ledger::update(self.home, now, |ledger| {
             self.admit(ledger, now)?;
             ledger.today_mut(now).calls += 1;
@@ -72,10 +121,8 @@ impl<'a> Meter<'a> {
         })
     }
 
-    fn admit(&self, ledger: &Ledger, now: Timestamp) -> Result<(), Error> {
-        if ledger.today(now).calls >= self.settings.daily_calls.into() {
-            return Err(Error::Capped(self.settings.daily_calls));
-        }
+    fn admit(&self, ledger: &Ledger, now: Timestamp) -> Result<(), Problem> {
+        check_cap(ledger, self.settings, now)?;
         let Some(trouble) = ledger.trouble.as_ref().filter(|trouble| trouble.address == self.settings.base_url) else {
             return Ok(());
         };
@@ -87,7 +134,12 @@ impl<'a> Meter<'a> {
         if until <= now {
             return Ok(());
         }
-        Err(Error::Resting { until, is_asked_for: trouble.asked_until > now, cause: trouble.message.clone() })
+        let hint = match trouble.asked_until > now {
+            true => "it asked for that wait itself",
+            false => "`forge review` tries again at once",
+        };
+        let message = format!("the provider is left alone until {until:.0}, after this: {}", trouble.message);
+        Err(Problem::new(message).with_hint(hint))
     }
 
     fn note(&self, ledger: &mut Ledger, began: Timestamp, answer: &Result<Completion, Failure>) {
@@ -113,7 +165,7 @@ impl<'a> Meter<'a> {
             true => Duration::ZERO,
             false => FIRST_REST.saturating_mul(2u32.saturating_pow(streak)).min(LONGEST_REST),
         };
-        let time = self.store.now();
+        let time = (self.clock)();
         Trouble {
             message: failure.to_string(),
             time,

@@ -1,0 +1,39 @@
+//! VS Code. It runs the hooks in Claude Code's files.
+
+use serde_json::json;
+
+use super::{NO_TRANSCRIPTS, PLAIN_DIALECT, Profile};
+use crate::PROGRAM;
+use crate::config::{JsonServer, Syntax, Target};
+use crate::dialect::{Certainty, Dialect, Field, Moment};
+
+const SERVERS: &str = "servers";
+
+pub(super) static PROFILE: Profile = Profile {
+    name: "vscode",
+    title: "VS Code",
+    mcp_name: "visual studio code",
+    programs: &["code"],
+    directory: |machine| machine.in_applications("Code/User"),
+    project_targets: |_, root| {
+        let server = JsonServer { table: SERVERS, ..JsonServer::in_workspace(Syntax::JSONC) };
+        let instructions = Target::instructions([root.join(".github/copilot-instructions.md")]);
+        vec![Target::server(server, root.join(".vscode/mcp.json")), instructions]
+    },
+    user_targets: |_, directory| {
+        // In a window with no folder, it refuses to start a server that names one.
+        let server = JsonServer::new(Syntax::JSONC, json!({"type": "stdio", "command": PROGRAM}));
+        vec![Target::server(JsonServer { table: SERVERS, ..server }, directory.join("mcp.json"))]
+    },
+    last_step: |_| "start the `forge` server from \"MCP: List Servers\", and trust it when asked",
+    hooks_step: None,
+    has_plugin: |_| false,
+    obstacle: |_| None,
+    transcripts: NO_TRANSCRIPTS,
+    dialect: Dialect {
+        recognise: |payload| Certainty::Likely.when(payload.has("timestamp")),
+        fields: &[(Field::Event, "hookEventName"), (Field::Conversation, "sessionId"), (Field::Identity, "timestamp")],
+        context_at: &[Moment::Start, Moment::SubagentStart, Moment::BeforeTool, Moment::AfterTool],
+        ..PLAIN_DIALECT
+    },
+};
