@@ -45,11 +45,17 @@ pub(crate) mod workspace;
 
 use std::io::Read;
 
+use forge_agents::Machine;
+use forge_app::Context;
 use forge_base::{Problem, text};
 
 pub(crate) type Outcome = Result<(), Problem>;
 
 const MAX_STDIN_BYTES: u64 = 1 << 20;
+
+fn machine(context: &Context) -> Machine {
+    Machine::new(context.home.user.as_deref(), |name| std::env::var_os(name))
+}
 
 /// The text of an argument, or of stdin if it is `-`.
 fn text_or_stdin(argument: String) -> Result<String, Problem> {

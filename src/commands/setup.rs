@@ -1,17 +1,14 @@
 use std::fmt::Write;
-use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use forge_agents::hook::HookLog;
-use forge_agents::setup::{Action, Part, Report, Scope, Setup, Site};
-use forge_agents::{Client, Machine};
+use forge_agents::Client;
+use forge_agents::setup::{Action, Part, Report, Scope};
 use forge_app::Context;
-use forge_base::Problem;
-use forge_memory::shelf::Init;
-use forge_store::{Error, Project, Repository, Share};
+use forge_app::init::Share;
+use forge_app::setup::{self, Done, Prepared, Request};
 use serde_json::json;
 
-use super::{Outcome, doctor, hub, init};
+use super::{Outcome, hub, init, machine};
 use crate::ui::{FAINT, STRONG, Ui};
 
 /// Connect your coding agents to this project
@@ -46,63 +43,23 @@ pub(crate) struct Args {
 }
 
 fn client() -> impl TypedValueParser<Value = Client> {
-    PossibleValuesParser::new(Client::ALL.map(Client::name))
-        .map(|word| Client::ALL.into_iter().find(|client| client.name() == word).expect("a listed value"))
-}
-
-pub(super) fn machine(context: &Context) -> Machine {
-    Machine::new(context.home.user.as_deref(), |name| std::env::var_os(name))
-}
-
-/// The project as setup leaves it.
-struct Prepared {
-    root: PathBuf,
-    is_new: bool,
-    share: Share,
+    PossibleValuesParser::new(Client::ALL.map(Client::name)).try_map(|name| name.parse::<Client>())
 }
 
 pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
-    let root = match root(context) {
-        Err(Error::HomeIsNoProject(_)) if args.user => None,
-        Err(error @ Error::HomeIsNoProject(_)) => {
-            return Err(Problem::from(error).with_hint("change to a project's directory, or add `--user`"));
-        }
-        root => Some(root?),
+    let scope = if args.user { Scope::User } else { Scope::Project };
+    let request = Request { clients: &args.clients, scope, dry_run: args.dry_run };
+    let Done { clients, report, project, server_starts, left_hub, warnings } = match args.remove {
+        true => setup::remove(context, machine(context), &request, args.committed)?,
+        false => setup::connect(context, machine(context), &request, args.share)?,
     };
-    let site = Site::new(machine(context), &context.home, root.as_deref());
-    let clients = clients(&args, &site.machine)?;
-    let setup =
-        Setup { site: &site, scope: if args.user { Scope::User } else { Scope::Project }, dry_run: args.dry_run };
-
-    let (mut warnings, mut left_hub) = (Vec::new(), None);
-    let (project, report) = if args.remove {
-        let mut report = setup.remove(&clients, args.committed)?;
-        let stays = |client: &Client| !clients.contains(client) && site.has_server(*client, Scope::Project);
-        if !args.user && !Client::ALL.iter().any(stays) {
-            left_hub = forge_app::hub::withdraw(context, args.dry_run)
-                .map_err(|problem| report.problems.push(problem))
-                .ok()
-                .flatten();
-        }
-        if !args.dry_run {
-            forget_hooks(context, &clients)?;
-        }
-        (None, report)
-    } else {
-        let project = root.map(|root| prepare(root, &args, context, &site, &mut warnings)).transpose()?;
-        let report = setup.connect(&clients, project.as_ref().is_some_and(|project| project.share == Share::None))?;
-        (project, report)
-    };
-    let server = (!args.remove).then(|| doctor::probe_server(&site.machine, &context.directory));
-    warnings.extend(server.clone().and_then(Result::err));
-
     ui.report(
         || {
             json!({
                 "projectRoot": project.as_ref().map(|project| project.root.to_string_lossy()),
                 "created": project.as_ref().is_some_and(|project| project.is_new),
                 "share": project.as_ref().map(|project| project.share.as_str()),
-                "scope": setup.scope,
+                "scope": scope,
                 "dryRun": args.dry_run,
                 "clients": clients,
                 "changes": report.changes,
@@ -110,7 +67,7 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
                 "leftHub": left_hub,
                 "steps": report.steps,
                 "problems": report.problems,
-                "serverStarts": server.as_ref().map(Result::is_ok),
+                "serverStarts": server_starts,
             })
         },
         || describe_project(project.as_ref(), &args) + &describe(&report, left_hub.as_deref(), &clients, &args),
@@ -133,59 +90,6 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     Ok(())
 }
 
-/// From now on these clients' agents are taken at their word, unless a hook of theirs fires again.
-fn forget_hooks(context: &Context, clients: &[Client]) -> Result<(), Error> {
-    let Some(store) = context.store_if_any()? else { return Ok(()) };
-    clients.iter().try_for_each(|client| HookLog::of(store.project()).forget(*client))
-}
-
-/// The project's root or, if there is none, the repository's top: clients look for their files there.
-fn root(context: &Context) -> Result<PathBuf, Error> {
-    match Project::require(&context.directory, &context.home) {
-        Err(Error::NoProject(directory)) => {
-            let top = Repository::containing(&directory).map(|git| git.top().to_owned());
-            // A repository of dotfiles spans the whole home directory.
-            let home = context.home.user.as_ref().and_then(|home| home.canonicalize().ok());
-            Ok(top.filter(|top| !home.is_some_and(|home| home.starts_with(top))).unwrap_or(directory))
-        }
-        found => found.map(|project| project.root().to_owned()),
-    }
-}
-
-fn clients(args: &Args, machine: &Machine) -> Result<Vec<Client>, Problem> {
-    let is_meant = |client: &Client| match args.clients.is_empty() {
-        true => args.remove || client.is_installed(machine),
-        false => args.clients.contains(client),
-    };
-    let clients: Vec<Client> = Client::ALL.into_iter().filter(is_meant).collect();
-    if clients.is_empty() {
-        return Err(Problem::new("found no coding agent on this machine")
-            .with_hint(format!("name one with `--client`: {}", Client::ALL.map(Client::name).join(", "))));
-    }
-    Ok(clients)
-}
-
-fn prepare(
-    root: PathBuf,
-    args: &Args,
-    context: &Context,
-    site: &Site,
-    warnings: &mut Vec<Problem>,
-) -> Result<Prepared, Problem> {
-    let context = context.enter(Some(&root))?;
-    let existing = context.store_if_any()?;
-    let is_new = existing.is_none();
-    // Git hosts run no merge driver, so two pull requests that both checkpoint would conflict there.
-    let share = args.share.or((is_new && site.has_remote()).then_some(Share::Decisions));
-    if args.dry_run {
-        let chosen = existing.and_then(|store| store.share());
-        return Ok(Prepared { root, is_new, share: share.or(chosen).unwrap_or(Share::All) });
-    }
-    let (_, done) = forge_app::init::init(&context, Init { share, ..Init::default() })?;
-    warnings.extend(done.warnings);
-    Ok(Prepared { root, is_new, share: done.share })
-}
-
 fn describe_project(project: Option<&Prepared>, args: &Args) -> String {
     let Some(project) = project.filter(|project| project.is_new || args.share.is_some()) else { return String::new() };
     let mut text = String::new();
@@ -196,7 +100,7 @@ fn describe_project(project: Option<&Prepared>, args: &Args) -> String {
     for (_, what) in init::SHARES.iter().filter(|(share, _)| *share == project.share) {
         if project.share == Share::Decisions && args.share.is_none() {
             let _ = writeln!(text, "{what}, which would conflict in pull requests; `--share all` changes that");
-        } else if Repository::containing(&project.root).is_some() {
+        } else if project.is_in_git {
             let _ = writeln!(text, "{what}");
         }
     }
@@ -218,9 +122,9 @@ fn describe(report: &Report, left_hub: Option<&str>, clients: &[Client], args: &
             (Action::Delete, true) => "Would delete",
         };
         let what = match change.part {
-            part if args.remove => format!("Forge's {}", part),
+            part if args.remove => format!("Forge's {part}"),
             Part::Exclusions => "hides your new personal files from Git".to_owned(),
-            part => format!("{} for {}", part, names(&change.clients)),
+            part => format!("{part} for {}", names(&change.clients)),
         };
         let _ = writeln!(text, "{verb} {:width$}  {FAINT}{what}{FAINT:#}", change.path);
     }

@@ -1,11 +1,11 @@
 //! The client that a configuration is printed for, and the program that it names.
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
-use forge_agents::{Client, PROGRAM, is_one_off};
-use forge_app::Context;
-use forge_app::docs::{Launcher, Setup};
+use forge_agents::Client;
+use forge_app::docs::Setup;
+use forge_app::{Context, Launcher};
 
-use crate::commands::{doctor, setup};
+use crate::commands::machine;
 use crate::ui::STRONG;
 
 #[derive(clap::Args)]
@@ -38,9 +38,7 @@ impl ClientFlag {
 }
 
 pub(super) fn launcher(context: &Context) -> Launcher {
-    let on_path = setup::machine(context).find_program(PROGRAM);
-    let lasting = || doctor::sibling().filter(|file| !is_one_off(file));
-    Launcher { is_on_path: on_path.is_some(), file: on_path.or_else(lasting), fix: doctor::put_on_path() }
+    Launcher::find(context, &machine(context))
 }
 
 /// What to paste into the client, and what to ask first.

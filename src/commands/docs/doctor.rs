@@ -3,15 +3,15 @@
 use std::path::Path;
 use std::time::Duration;
 
-use forge_app::Context;
-use forge_app::docs::{self, Checkup, Examination, Health};
+use forge_app::docs::{self, Checkup, Examination};
+use forge_app::{Context, Health, Verdict};
 use forge_base::Problem;
 use serde_json::{Value, json};
 
 use super::add::SourceFlags;
 use super::client::{self, ClientFlag};
 use super::{Outcome, flags, report};
-use crate::commands::doctor::{Status, Verdict, describe};
+use crate::commands::doctor::describe;
 use crate::ui::{Ui, local_time};
 
 /// Check that sources can be served, and print a client's configuration
@@ -82,14 +82,8 @@ fn examine(args: Args, failure: Option<Problem>, context: &Context, ui: &Ui) {
         show_time: local_time,
     };
     let Checkup { names, is_workspace, default_okfy_home, setup, checks } = docs::doctor(context, examination);
-    let status = |health| match health {
-        Health::Ok => Status::Ok,
-        Health::Warning => Status::Warning,
-        Health::Failure => Status::Failure,
-    };
-    let checks = Vec::from_iter(checks.into_iter().map(|it| Verdict::new(&it.check, status(it.status), it.problem)));
     let has = |status| checks.iter().any(|check| check.status == status);
-    let status = match (has(Status::Failure), has(Status::Warning)) {
+    let status = match (has(Health::Failure), has(Health::Warning)) {
         (true, _) => "failed",
         (false, true) => "warning",
         (false, false) => "ready",
@@ -108,9 +102,9 @@ fn examine(args: Args, failure: Option<Problem>, context: &Context, ui: &Ui) {
         fields["status"] = status.into();
         fields
     };
-    let configuration = if has(Status::Failure) { String::new() } else { client::show(&setup) };
+    let configuration = if has(Health::Failure) { String::new() } else { client::show(&setup) };
     report(ui, json, || format!("Setup status: {status}\n{}{configuration}", describe(&checks)));
-    if has(Status::Failure) {
+    if has(Health::Failure) {
         ui.fail();
     }
 }
@@ -126,9 +120,9 @@ fn to_json(check: &Verdict) -> Value {
         _ => "MCP probe",
     };
     let severity = match check.status {
-        Status::Ok => "pass",
-        Status::Warning => "warn",
-        Status::Failure => "fail",
+        Health::Ok => "pass",
+        Health::Warning => "warn",
+        Health::Failure => "fail",
     };
     // OKFy names this check after its own launcher.
     let id = if kind == "launcher" { "npx" } else { &check.check };

@@ -1,7 +1,7 @@
 use forge_app::{Context, transcripts};
 use serde_json::json;
 
-use crate::commands::{Outcome, setup};
+use crate::commands::{Outcome, machine};
 use crate::ui::{Ui, count, with_bar};
 
 /// Find what you decided in this project's Claude Code and Codex conversations
@@ -16,7 +16,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
-    let machine = setup::machine(context);
+    let machine = machine(context);
     let bar = ui.byte_bar("Reading transcripts", 0);
     let done = with_bar(bar, |progress| transcripts::import(context, &machine, args.dry_run, progress))?;
     ui.warn(&done.warnings);

@@ -11,8 +11,8 @@ use forge_docs::crawl::{Overview, Sources, Status, Website};
 use forge_docs::okf;
 use jiff::Timestamp;
 
-use super::setup::{Launcher, Served, Setup, as_argument, default_okfy_home, shell_word};
-use crate::Context;
+use super::setup::{Served, Setup, as_argument, default_okfy_home, shell_word};
+use crate::{Context, Health, Launcher, Verdict};
 
 const TOOLS: [&str; 6] =
     ["search_concepts", "read_concept", "get_neighbors", "list_types", "list_tags", "bundle_summary"];
@@ -30,33 +30,6 @@ pub struct Examination {
     pub probe_timeout: Duration,
     /// A time as the user reads it.
     pub show_time: fn(Timestamp) -> String,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Health {
-    Ok,
-    Warning,
-    Failure,
-}
-
-pub struct Verdict {
-    pub check: String,
-    pub status: Health,
-    pub problem: Problem,
-}
-
-impl Verdict {
-    fn new(check: &str, status: Health, problem: Problem) -> Self {
-        Self { check: check.to_owned(), status, problem }
-    }
-
-    fn ok(check: &str, message: impl Into<String>) -> Self {
-        Self::new(check, Health::Ok, Problem::new(message))
-    }
-
-    fn warning(check: &str, problem: Problem) -> Self {
-        Self::new(check, Health::Warning, problem)
-    }
 }
 
 pub struct Checkup {
@@ -78,7 +51,9 @@ pub fn doctor(context: &Context, exam: Examination) -> Checkup {
 
     let unreadable = || websites.iter().find_map(|website| website.manifest().err());
     let mut checks = vec![match exam.failure.or(unknown).or_else(unreadable) {
-        Some(problem) => failed("source", problem, "remove that cause, and run `forge docs init` again with `--force`"),
+        Some(problem) => {
+            Verdict::failure_or("source", problem, "remove that cause, and run `forge docs init` again with `--force`")
+        }
         None => Verdict::ok("source", format!("registered: `{}`", names.join("`, `"))),
     }];
     checks.extend(context.home.okfy.as_deref().map(check_home));
@@ -121,12 +96,6 @@ fn find(context: &Context, names: &[String]) -> (Vec<Website>, Option<Problem>) 
     (names.iter().filter_map(|name| sources.find(name)).collect(), names.iter().find_map(unknown))
 }
 
-/// A failure with the problem's own hint, or else with `fix`.
-fn failed(id: &str, mut problem: Problem, fix: &str) -> Verdict {
-    problem.hint.get_or_insert_with(|| fix.to_owned());
-    Verdict::new(id, Health::Failure, problem)
-}
-
 fn check_home(home: &Path) -> Verdict {
     match home.is_dir().then(|| tempfile::tempfile_in(home).err()).flatten() {
         None => Verdict::ok("source_home", format!("`{}`", home.display())),
@@ -152,7 +121,7 @@ fn check_bundle(id: &str, bundle: &Path, fix: &str) -> Verdict {
             return Verdict::ok(id, format!("valid, with {} and {warnings}", count(concepts, "concept")));
         }
     };
-    failed(id, Problem::new(fault), fix)
+    Verdict::failure_or(id, Problem::new(fault), fix)
 }
 
 fn check_freshness(id: &str, source: Overview, show_time: fn(Timestamp) -> String, fix: &str) -> Verdict {
@@ -167,7 +136,7 @@ fn check_freshness(id: &str, source: Overview, show_time: fn(Timestamp) -> Strin
         Status::Fresh => Verdict::ok(id, message),
         Status::Refreshing => Verdict::warning(id, Problem::new(message).with_hint("wait for the refresh to end")),
         Status::Stale => Verdict::warning(id, Problem::new(message).with_hint(fix)),
-        Status::Failed | Status::Missing => failed(id, Problem::new(message), fix),
+        Status::Failed | Status::Missing => Verdict::failure_or(id, Problem::new(message), fix),
     }
 }
 
@@ -177,7 +146,7 @@ fn check_launcher(launcher: &Launcher) -> Verdict {
         Some(_) => {
             Verdict::ok("launcher", format!("`{PROGRAM}` is not on PATH, so the configuration has its full path"))
         }
-        None => failed("launcher", Problem::new(format!("`{PROGRAM}` is not on PATH")), &launcher.fix),
+        None => Verdict::failure_or("launcher", Problem::new(format!("`{PROGRAM}` is not on PATH")), &launcher.fix),
     }
 }
 
@@ -192,12 +161,16 @@ fn check_server(context: &Context, launcher: &Launcher, setup: &Setup, timeout: 
             None => Verdict::ok("mcp_probe", format!("the server answers, with {}", count(offered.len(), "tool"))),
             Some(tool) => {
                 let message = format!("`{}` has no tool `{tool}`, so it is not this Forge", program.display());
-                failed("mcp_probe", Problem::new(message), &launcher.fix)
+                Verdict::failure_or("mcp_probe", Problem::new(message), &launcher.fix)
             }
         },
         Err(problem) => {
             let fix = format!("run `{}` to see why; a slow machine needs a longer `--probe-timeout`", launch.display);
-            failed("mcp_probe", Problem::new(format!("`{}` does not serve: {problem}", program.display())), &fix)
+            Verdict::failure_or(
+                "mcp_probe",
+                Problem::new(format!("`{}` does not serve: {problem}", program.display())),
+                &fix,
+            )
         }
     }
 }

@@ -12,9 +12,9 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::bundles::OutputFolder;
-use super::setup::{Launcher, Served, Setup};
+use super::setup::{Served, Setup};
 use super::targets::{Targets, open};
-use crate::Context;
+use crate::{Context, Launcher};
 
 pub const INSPECTOR_FILE: &str = "okfy-inspector.html";
 const SETUP_FILE: &str = "okfy-setup.md";

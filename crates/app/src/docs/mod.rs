@@ -13,7 +13,7 @@ mod targets;
 pub use attached::{Attached, attach, attached, attached_entries, attached_here, detach};
 pub use bundles::{Crawling, OutputFolder, crawl, import, inspect, validate};
 pub use demo::{DEMO_QUESTIONS, Demo, demo};
-pub use doctor::{Checkup, Examination, Health, doctor};
+pub use doctor::{Checkup, Examination, doctor};
 pub use forge_docs::crawl::{
     Failure, Miss, Mode, Overview, Policy, Registration, Report, Serving, Settings, Status, Update,
 };
@@ -23,6 +23,6 @@ pub use forge_docs::{Progress, Stage};
 pub use forge_net::Network;
 pub use inspector::{Activation, INSPECTOR_FILE, Packet, activate, map};
 pub(crate) use pages::{KIND, read, search as search_pages};
-pub use setup::{Launcher, Setup, as_argument, shell_word};
+pub use setup::{Setup, as_argument, shell_word};
 pub use sources::{Checked, NewSource, UpdateOptions, Updated, add, check, remove, sources, update};
 pub use targets::{Searched, Targets, open, search};

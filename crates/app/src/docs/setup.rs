@@ -10,14 +10,7 @@ use serde::Serialize;
 use serde_json::json;
 use toml_edit::{Array, DocumentMut, InlineTable, Table, value};
 
-/// The `forge-mcp` that a client would start.
-pub struct Launcher {
-    /// None if it is neither on PATH nor installed with this program.
-    pub file: Option<PathBuf>,
-    pub is_on_path: bool,
-    /// How to get the right one on PATH.
-    pub fix: String,
-}
+use crate::Launcher;
 
 /// A source or a folder, as the server's command line names it.
 pub(super) struct Served {

@@ -1,10 +1,10 @@
 //! The model provider, if one is on. The check spends no tokens.
 
-use forge_app::Context;
 use forge_base::Problem;
 use forge_models::providers::{Client, check_cap};
 
 use super::{Subject, Verdict};
+use crate::Context;
 
 const CHECK: &str = "provider";
 

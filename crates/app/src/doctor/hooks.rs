@@ -4,42 +4,43 @@ use forge_agents::Client;
 use forge_agents::hook::{Activity, HookLog};
 use forge_agents::setup::Part;
 use forge_base::Problem;
+use forge_memory::gzoo;
+use jiff::Timestamp;
 
-use super::clients::has_entry;
 use super::{Subject, Verdict};
-use crate::ui::local_time;
 
 const CHECK: &str = "hooks";
 
 pub(super) fn check(subject: &Subject<'_>) -> Vec<Verdict> {
     let Ok(store) = &subject.store else { return Vec::new() };
     let activities = HookLog::of(store.project()).read();
-    let mut verdicts: Vec<Verdict> = activities.iter().filter_map(|activity| judge(activity, &activities)).collect();
+    let mut verdicts: Vec<Verdict> =
+        activities.iter().filter_map(|activity| judge(activity, &activities, subject.show_time)).collect();
     for client in Client::ALL.into_iter().filter(|client| activities.iter().all(|it| it.client != Some(*client))) {
-        if subject.site.inspect(client).iter().any(|finding| finding.part == Part::Hooks && has_entry(finding)) {
-            let fix = client.hooks_step();
-            verdicts.push(Verdict::warning(CHECK, Problem::new(format!("{client}: none has run yet")).with_hint(fix)));
+        if subject.site.inspect(client).iter().any(|finding| finding.part == Part::Hooks && finding.is_there()) {
+            let problem = Problem::new(format!("{client}: none has run yet"));
+            verdicts.push(Verdict::warning(CHECK, problem.with_hint(client.hooks_step())));
         }
     }
     // That plugin acts wherever it finds this file.
-    if activities.is_empty() && verdicts.is_empty() && store.project().file(forge_memory::gzoo::STATE).is_file() {
+    if activities.is_empty() && verdicts.is_empty() && store.project().file(gzoo::STATE).is_file() {
         let problem = Problem::new("GZOO Forge's plugin passes no prompts to Forge, and no hook of Forge's has run");
         verdicts.push(Verdict::warning(CHECK, problem.with_hint("run `forge setup`, and remove that plugin")));
     }
     verdicts
 }
 
-fn judge(activity: &Activity, all: &[Activity]) -> Option<Verdict> {
+fn judge(activity: &Activity, all: &[Activity], show_time: fn(Timestamp) -> String) -> Option<Verdict> {
     let hook = activity.client.map_or("a hook".to_owned(), |client| format!("{client}: {}", activity.moment.name()));
     let Some(failure) = &activity.last_failure else {
-        return Some(Verdict::ok(CHECK, format!("{hook} last ran at {}", local_time(activity.last_run?))));
+        return Some(Verdict::ok(CHECK, format!("{hook} last ran at {}", show_time(activity.last_run?))));
     };
-    let failed = format!("failed at {}: {}", local_time(failure.time), failure.reason);
+    let failed = format!("failed at {}: {}", show_time(failure.time), failure.reason);
     // Input that named no client has no later run of its own, so any hook's counts.
     let last_run =
         if activity.client.is_some() { activity.last_run } else { all.iter().filter_map(|it| it.last_run).max() };
     Some(match last_run.filter(|run| *run > failure.time) {
-        Some(run) => Verdict::ok(CHECK, format!("{hook} last ran at {}; earlier it {failed}", local_time(run))),
+        Some(run) => Verdict::ok(CHECK, format!("{hook} last ran at {}; earlier it {failed}", show_time(run))),
         None => Verdict::failure(
             CHECK,
             Problem::new(format!("{hook} {failed}"))

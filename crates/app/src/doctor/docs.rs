@@ -1,10 +1,10 @@
 //! The docs that the project has attached.
 
-use forge_app::docs::Serving;
 use forge_base::Problem;
 use forge_store::Config;
 
 use super::{Subject, Verdict};
+use crate::docs::{self, Serving};
 
 const CHECK: &str = "docs";
 
@@ -12,8 +12,7 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Verdict> {
     let Ok(store) = &subject.store else { return Vec::new() };
     // The check of the project reports a configuration that cannot be read.
     let config = Config::read(store.project());
-    let (workspace, warnings) =
-        forge_app::docs::attached(store.project(), &config, &subject.context.home, &Serving::default());
+    let (workspace, warnings) = docs::attached(store.project(), &config, &subject.context.home, &Serving::default());
     let usable = workspace.sources().iter().map(|source| match source.folder.is_dir() {
         true => Verdict::ok(CHECK, format!("`{}` is attached, from `{}`", source.name, source.folder.display())),
         false => {

@@ -1,11 +1,11 @@
 //! The project's files and its journal.
 
-use forge_app::Memory;
 use forge_base::Problem;
+use forge_base::text::count;
 use forge_store::Registry;
 
 use super::{Subject, Verdict};
-use crate::ui::{count, local_time};
+use crate::{Memory, records};
 
 pub(super) fn files(subject: &Subject<'_>) -> Vec<Verdict> {
     const CHECK: &str = "project";
@@ -26,7 +26,7 @@ pub(super) fn files(subject: &Subject<'_>) -> Vec<Verdict> {
     }
     verdicts.extend(memory.warnings.iter().filter(is_news).map(|problem| Verdict::warning(CHECK, problem.clone())));
     verdicts.extend(memory.config.unknown_keys().map(|problem| Verdict::warning(CHECK, problem)));
-    let clashes = forge_app::records::unseen_clashes(&memory.model);
+    let clashes = records::unseen_clashes(&memory.model);
     verdicts.extend(clashes.map(|problem| Verdict::warning(CHECK, problem)));
     if let Err(error) = Registry::read(home) {
         verdicts.push(Verdict::failure(CHECK, error.into()));
@@ -40,24 +40,19 @@ pub(super) fn files(subject: &Subject<'_>) -> Vec<Verdict> {
 pub(super) fn journal(subject: &Subject<'_>) -> Vec<Verdict> {
     const CHECK: &str = "journal";
     let Ok(store) = &subject.store else { return Vec::new() };
-    let waiting = Some(store.spooled().len()).filter(|waiting| *waiting > 0).map(|waiting| {
-        let problem = Problem::new(format!("not yet in the journal: {} from hooks", count(waiting, "message")));
-        Verdict::warning(
-            CHECK,
-            problem.with_hint("each call tries again; see that the disk has space, and that no other Forge hangs"),
-        )
-    });
-    let health = match store.check_journal() {
+    let mut verdicts = vec![match store.check_journal() {
         Ok(None) => Verdict::ok(CHECK, "sound and empty"),
-        Ok(Some(newest)) => Verdict::ok(
-            CHECK,
-            format!(
-                "sound, with {}; the last at {}",
-                count(newest.number as usize, "operation"),
-                local_time(newest.time)
-            ),
-        ),
+        Ok(Some(newest)) => {
+            let operations = count(newest.number as usize, "operation");
+            Verdict::ok(CHECK, format!("sound, with {operations}; the last at {}", (subject.show_time)(newest.time)))
+        }
         Err(error) => Verdict::failure(CHECK, error.into()),
-    };
-    [health].into_iter().chain(waiting).collect()
+    }];
+    let waiting = store.spooled().len();
+    if waiting > 0 {
+        let problem = Problem::new(format!("not yet in the journal: {} from hooks", count(waiting, "message")))
+            .with_hint("each call tries again; see that the disk has space, and that no other Forge hangs");
+        verdicts.push(Verdict::warning(CHECK, problem));
+    }
+    verdicts
 }

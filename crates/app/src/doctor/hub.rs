@@ -1,11 +1,11 @@
 //! The hub, if this user has one.
 
-use forge_app::Context;
-use forge_app::hub::member;
 use forge_base::Problem;
 use forge_hub::{Access, Hub, texts};
 
 use super::{Subject, Verdict};
+use crate::Context;
+use crate::hub::member;
 
 const CHECK: &str = "hub";
 
@@ -26,6 +26,7 @@ fn examine(context: &Context) -> Result<Option<Verdict>, Problem> {
     let unread = hub
         .ok_or_else(lost)?
         .transact(Access::Read, |store| store.find_workspace(name)?.map(|_| store.unread_count(name)).transpose());
-    let (unread, not) = (texts::unread(unread?.ok_or_else(lost)?), if member.shares_memory { "" } else { "not " });
+    let unread = texts::unread(unread?.ok_or_else(lost)?);
+    let not = if member.shares_memory { "" } else { "not " };
     Ok(Some(Verdict::ok(CHECK, format!("joined as `{name}`, {not}sharing its memory; {unread} unread"))))
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use forge_agents::Client;
-use forge_agents::setup::{Finding, Part, Presence, Scope, Site};
+use forge_agents::setup::{Finding, Part, Presence, Scope, Site, name_taken};
 use forge_base::Problem;
 
 use super::{Subject, Verdict};
@@ -37,24 +37,20 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Verdict> {
     verdicts
 }
 
-pub(super) fn has_entry(finding: &Finding) -> bool {
-    matches!(finding.presence, Ok(Presence::Present | Presence::Customised(_) | Presence::Outdated))
-}
-
 /// Instructions alone do not count: several clients read the same file.
 fn is_connected(findings: &[Finding]) -> bool {
-    findings.iter().any(|finding| finding.part != Part::Instructions && has_entry(finding))
+    findings.iter().any(|finding| finding.part != Part::Instructions && finding.is_there())
 }
 
 fn connected(site: &Site, client: Client, findings: &[Finding]) -> Vec<Verdict> {
-    let scope = findings.iter().find(|it| it.part != Part::Instructions && has_entry(it)).map(|it| it.scope);
+    let scope = findings.iter().find(|it| it.part != Part::Instructions && it.is_there()).map(|it| it.scope);
     let (mut sound, mut verdicts) = (Vec::new(), Vec::new());
     for part in [Part::Server, Part::Hooks, Part::Instructions] {
         let of_part = || findings.iter().filter(|finding| finding.part == part);
-        let finding = of_part().find(|it| has_entry(it)).or_else(|| of_part().find(|it| Some(it.scope) == scope));
+        let finding = of_part().find(|it| it.is_there()).or_else(|| of_part().find(|it| Some(it.scope) == scope));
         let Some((finding, Ok(presence))) = finding.map(|finding| (finding, &finding.presence)) else { continue };
         match trouble(site, client, finding, presence) {
-            None => sound.push(format!("{} in `{}`", part, finding.path)),
+            None => sound.push(format!("{part} in `{}`", finding.path)),
             Some(problem) if part == Part::Instructions => verdicts.push(Verdict::warning(client.name(), problem)),
             // Claude Desktop serves one project at a time.
             Some(problem) if part == Part::Server && *presence == Presence::Outdated => {
@@ -76,19 +72,19 @@ fn connected(site: &Site, client: Client, findings: &[Finding]) -> Vec<Verdict> 
 }
 
 fn trouble(site: &Site, client: Client, finding: &Finding, presence: &Presence) -> Option<Problem> {
-    let (path, noun) = (&finding.path, finding.part);
-    let message = match (presence, finding.part) {
+    let Finding { path, part, .. } = finding;
+    let message = match (presence, part) {
         (Presence::Present, _) => return None,
         (Presence::Customised(command), _) => {
             let is_there = Path::new(command).is_file() || site.machine.find_program(command).is_some();
             let problem = Problem::new(format!("`{path}` runs `{command}`, which cannot be found"));
             return (!is_there).then(|| problem.with_hint("set its `command` to `forge-mcp`"));
         }
-        (Presence::NameTaken, _) => return Some(forge_agents::setup::name_taken(path)),
-        (Presence::Absent, _) => format!("`{path}` lacks Forge's {noun}"),
+        (Presence::NameTaken, _) => return Some(name_taken(path)),
+        (Presence::Absent, _) => format!("`{path}` lacks Forge's {part}"),
         (Presence::Outdated, Part::Server) => format!("`{path}` names another project or another copy of Forge"),
         (Presence::Outdated, Part::Hooks) => format!("`{path}` lacks some of Forge's hooks"),
-        (Presence::Outdated, _) => format!("`{path}` has an old or edited form of Forge's {noun}"),
+        (Presence::Outdated, _) => format!("`{path}` has an old or edited form of Forge's {part}"),
     };
     Some(Problem::new(message).with_hint(run_setup(client, finding.scope)))
 }
