@@ -1,11 +1,10 @@
 //! Compiles the word files into tables, because every hook is a new process with no time to parse them.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use forge_language::PhraseTable;
-use forge_language::technology::Technology;
-use forge_language::terms::stem_phrase;
+use forge_language::inflection::base_phrase;
+use forge_language::technology::{Kind, Technology};
 
 fn main() -> std::io::Result<()> {
     let folder = std::env::var_os("OUT_DIR").expect("Cargo sets `OUT_DIR`");
@@ -58,11 +57,11 @@ fn groups(source: &str) -> String {
     code + &declare(&table)
 }
 
-/// The `CONCEPTS`, and a `TABLE` from each stemmed phrase to its concept's index.
+/// The `CONCEPTS`, and by their indexes the `NOUNS` of each kind and a `TABLE` of phrases.
 fn concepts(source: &str) -> String {
     let mut table = PhraseTable::default();
     let mut concepts = Vec::new();
-    let find = |table: &PhraseTable<u64>, word: &str| table.get(&stem_phrase(word));
+    let find = |table: &PhraseTable<u64>, word: &str| table.get(&base_phrase(word));
     let mut rows = Vec::new();
     for (role, lines) in sections(source) {
         for line in lines {
@@ -70,17 +69,17 @@ fn concepts(source: &str) -> String {
             rows.push((role, Vec::from_iter(items(words)), broader));
         }
     }
-    let kinds: BTreeSet<_> = Technology::all().flat_map(Technology::kinds).collect();
-    rows.extend(kinds.into_iter().map(|kind| ("subject", kind.words().collect(), "")));
+    rows.extend(Kind::all().map(|kind| ("kind", kind.words().collect(), "")));
     for (role, words, broader) in rows {
         // The words join the concept of the first, which is new unless an earlier line holds that word.
         let index = find(&table, words[0]).unwrap_or_else(|| {
-            concepts.push((words[0], role, broader));
+            concepts.push((words[0], if role == "kind" { "subject" } else { role }, broader));
             concepts.len() as u64 - 1
         });
+        assert!(role == "kind" || concepts[index as usize].0 == words[0], "an earlier line holds `{}`", words[0]);
         for word in words {
             if find(&table, word).is_none() {
-                *table.entry(&stem_phrase(word)) = index;
+                *table.entry(&base_phrase(word)) = index;
             }
         }
     }
@@ -91,5 +90,11 @@ fn concepts(source: &str) -> String {
         let broader = Vec::from_iter(items(broader).map(require));
         format!("Concept {{ id: id({name:?}), role: Role::{role}, broader: &{broader:?} }},\n")
     });
-    format!("static CONCEPTS: &[Concept] = &[{}];\n{}", String::from_iter(declared), declare(&table))
+    let nouns = Kind::all().map(|kind| format!("&{:?},", Vec::from_iter(kind.words().map(require))));
+    format!(
+        "static CONCEPTS: &[Concept] = &[{}];\nstatic NOUNS: &[&[usize]] = &[{}];\n{}",
+        String::from_iter(declared),
+        String::from_iter(nouns),
+        declare(&table)
+    )
 }

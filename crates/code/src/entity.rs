@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use forge_base::secrets;
 use forge_language::technology::{self, Technology};
-use forge_language::{hash, tokenize};
+use forge_language::{hash, terms, tokenize};
 use forge_syntax::{Ecosystem, Facts, SymbolKind};
 use serde::{Deserialize, Serialize};
 
@@ -98,7 +98,7 @@ pub(crate) fn key(technology: Technology) -> u64 {
 
 impl Entity {
     fn new(kind: Kind, name: &str, line: u32) -> Self {
-        let words = if kind == Kind::Import { String::new() } else { words::stems(name).join(" ") };
+        let words = if kind == Kind::Import { String::new() } else { terms::stems(name).join(" ") };
         Self { kind, name: name.to_owned(), owner: None, line, words, technologies: Vec::new() }
     }
 

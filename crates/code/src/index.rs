@@ -20,7 +20,7 @@ const SCHEMA: &str = "
     CREATE TABLE entities (file INTEGER PRIMARY KEY, list BLOB NOT NULL);
     CREATE VIRTUAL TABLE terms USING fts5(list, content='', contentless_delete=1, detail=none, tokenize=ascii);";
 /// Raised whenever the same facts would give other entities or terms.
-const FORMAT: u64 = 4;
+const FORMAT: u64 = 5;
 /// An index of any other version, older or newer, is not read, and is built again.
 const VERSION: u32 = {
     let tables = technology::DIGEST ^ packages::DIGEST ^ hash(0, include_str!("../data/words.txt"));

@@ -1,5 +1,6 @@
 //! What Forge needs to read a developer's sentence: tokens, tables of phrases, and knowledge of technologies.
 
+pub mod inflection;
 pub mod packages;
 mod phrases;
 pub mod technology;

@@ -155,6 +155,15 @@ impl Technology {
 }
 
 impl Kind {
+    /// In the order of their [`Self::index`].
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..TABLE.kinds.len() as u16).map(Self)
+    }
+
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+
     pub fn name(self) -> &'static str {
         TABLE.kinds[usize::from(self.0)].split(']').next().unwrap_or_default()
     }

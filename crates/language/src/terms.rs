@@ -160,31 +160,6 @@ pub fn stems(text: &str) -> Vec<String> {
     terms.filter(|term| !term.starts_with(|c: char| c.is_ascii_digit())).map(|term| stem(&term)).collect()
 }
 
-/// The stem of a phrase's every word, for a table that is searched with stemmed tokens.
-pub fn stem_phrase(phrase: &str) -> String {
-    phrase.to_lowercase().replace('\'', "").split([' ', '-', '/', '.']).map(light).collect()
-}
-
-pub fn light(word: &str) -> String {
-    const ENDINGS: &[(&str, usize)] = &[("ungen", 4), ("ung", 4), ("ing", 3), ("ion", 5), ("ed", 3), ("en", 4)];
-    fn strip<'a>(word: &'a str, ending: &str, keep: usize) -> Option<&'a str> {
-        word.strip_suffix(ending).filter(|rest| rest.len() >= keep)
-    }
-    if word.len() < 4 || !word.as_bytes()[word.len() - 1].is_ascii_lowercase() {
-        return word.into();
-    }
-    let singular =
-        if word.ends_with("ss") || word.ends_with("us") { word } else { strip(word, "s", 3).unwrap_or(word) };
-    let bare = ENDINGS.iter().find_map(|(ending, keep)| strip(singular, ending, *keep)).unwrap_or(singular);
-    let bare = strip(bare, "e", 3).unwrap_or(bare);
-    let bare = strip(bare, "y", 3).or_else(|| strip(bare, "i", 3)).unwrap_or(bare);
-    match bare.as_bytes() {
-        [_, _, .., a, b] if a == b && b"bgmnprt".contains(b) => &bare[..bare.len() - 1],
-        _ => bare,
-    }
-    .into()
-}
-
 /// The stem of a term, if it could be an English word.
 pub fn stem(term: &str) -> String {
     match term.bytes().all(|byte| byte.is_ascii_lowercase()) {

@@ -77,14 +77,14 @@ pub fn read(statement: &str, stance: Stance) -> Vec<Ban> {
 
 /// `…; tests may`, `…, but the worker keeps it`. After `we tried X`, the `but` is the verdict itself.
 fn takes_back(clause: &Clause<'_>, previous: &Clause<'_>) -> bool {
-    let gives_leave = clause.has(MAY) && clause.opener & THEREFORE == 0;
+    let gives_leave = clause.has(MAY) && !clause.has(DENIAL) && clause.opener & THEREFORE == 0;
     let objects = clause.opener & CONTRAST != 0 && !previous.has(WEIGHING);
     (gives_leave || objects) && !clause.has_name()
 }
 
 /// Whether the sentence of the clause `at` has no condition, and every scope in the clause is understood.
 fn is_unqualified(clauses: &[Clause<'_>], at: usize) -> bool {
-    let start = clauses[..=at].iter().rposition(|clause| clause.opener & (BREAK | THEREFORE) != 0).unwrap_or(0);
+    let start = clauses::start_of_thought(clauses, at);
     let later = clauses[at + 1..].iter().take_while(|clause| clause.opener & BREAK == 0);
     let has_colon = clauses.iter().any(|clause| clause.opener & COLON != 0);
     let qualifies = |clause: &Clause<'_>| {
@@ -94,10 +94,13 @@ fn is_unqualified(clauses: &[Clause<'_>], at: usize) -> bool {
         clause.pieces.iter().any(Piece::is_proviso) || clause.has(ONLY) && !is_sole_choice
     };
     let from_name = clauses[at].pieces.iter().skip_while(|piece| !piece.is_name());
+    // `For that`, and `for limits`, whose noun is read as a cue.
     let is_lost = |(opener, next): (&Piece<'_>, &Piece<'_>)| {
         opener.has(SCOPE) && !opener.has(NEUTRAL | UPKEEP) && next.term().is_none() && !next.has(ALL | NEUTRAL)
     };
-    !clauses[start..=at].iter().chain(later).any(qualifies) && !from_name.clone().zip(from_name.skip(1)).any(is_lost)
+    !from_name.clone().any(|piece| piece.has(PRONOUN))
+        && !clauses[start..=at].iter().chain(later).any(qualifies)
+        && !from_name.clone().zip(from_name.skip(1)).any(is_lost)
 }
 
 /// Whether `scope` is the noun for what the technology mainly is.

@@ -7,3 +7,5 @@ pub mod bans;
 pub mod clash;
 pub mod classifier;
 mod sentence;
+
+pub use sentence::objects;

@@ -1,10 +1,10 @@
 //! What a record forbids, as plain data.
 
 use forge_base::budget::line;
+use forge_language::terms::stems;
 use serde::{Deserialize, Serialize};
 
 use crate::guard::paths;
-use crate::words::stems;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Rule {

@@ -76,7 +76,9 @@ impl<'a> Search<'a> {
         hits.retain(|hit| {
             let taken = taken.entry(hit.file.path.clone()).or_default();
             let is_new = taken.len() < MATCHES_PER_FILE && !taken.contains(&hit.at);
-            taken.extend(is_new.then_some(hit.at));
+            if is_new {
+                taken.push(hit.at);
+            }
             is_new
         });
         Ok(hits)

@@ -2,6 +2,7 @@
 
 use forge_language::technology::{self, Technology};
 use forge_language::{Form, Token, terms, tokenize};
+use forge_reading::objects;
 
 use super::jobs;
 use crate::entity::package_name;
@@ -11,32 +12,6 @@ const READ_BYTES: usize = 1_000;
 const MOST_WORDS: usize = 16;
 /// Kinds whose members a project writes itself, so that their words are in its names: `softDelete`, `MagicLink`.
 const APPROACHES: &[&str] = &["deletion", "pagination", "sign-in method", "tenancy", "pricing model", "billing period"];
-/// What follows one of these may be a name, even if it is an ordinary word in lower case.
-const BEFORE_A_NAME: &[&str] = &[
-    "use",
-    "using",
-    "adopt",
-    "replace",
-    "replacing",
-    "swap",
-    "drop",
-    "dropping",
-    "remove",
-    "removing",
-    "ditch",
-    "upgrade",
-    "pin",
-    "keep",
-    "from",
-    "to",
-    "with",
-    "of",
-    "off",
-];
-/// What follows a name, as opposed to an ordinary word in the middle of a phrase.
-const AFTER_A_NAME: &[&str] = &["with", "for", "to", "in", "and", "instead", "as", "by", "everywhere", "from", "at"];
-/// What follows one of these is chosen or given up.
-const BEFORE_A_CHOICE: &[&str] = &["use", "using", "adopt", "replace", "drop", "ditch", "with"];
 const BEFORE_A_JOB: &[&str] = &["for", "for the", "for all", "for our", "as the", "as our", "handles"];
 /// The first word that counts after one of these is a verb.
 const BEFORE_A_VERB: &[&str] = &["we", "i", "lets", "well", "always", "never", "dont", "please"];
@@ -70,42 +45,44 @@ impl Query {
         let mentions = technology::mentions(&tokens);
         let chunks: Vec<&str> = text.split_whitespace().collect();
         let is_function_word = |chunk: &&str| terms::of_query(chunk).is_empty();
-        let is_wording = |chunk: &&str| words::is(Class::Wording, &words::stem(&chunk.to_lowercase()));
+        let is_wording = |chunk: &&str| words::is(Class::Wording, &terms::stem(&chunk.to_lowercase()));
         let is_keywords = chunks.len() == 1
             || chunks.len() <= 3
                 && !chunks.iter().any(is_function_word)
                 && (mentions.is_empty() || !chunks.iter().any(is_wording));
-        let mut query = Self { is_keywords, possible_names: possible_names(&chunks), ..Self::default() };
-        for found in &mentions {
-            query.technologies.extend(Some(found.value).filter(|technology| !query.technologies.contains(technology)));
+        let is_ordinary = |name: &String| terms::is_stop_word(name) || words::is(Class::Common, &terms::stem(name));
+        let options: Vec<String> = objects(text).into_iter().map(bare).filter(|name| !is_ordinary(name)).collect();
+        let mut query = Self { is_keywords, possible_names: possible_names(&chunks, &options), ..Self::default() };
+        for technology in mentions.iter().map(|found| found.value).chain(Technology::named(text.trim())) {
+            if !query.technologies.contains(&technology) {
+                query.technologies.push(technology);
+            }
         }
-        query.technologies.extend(Technology::named(text.trim()).filter(|_| mentions.is_empty()));
         let is_approach = |it: Technology| it.kinds().any(|kind| APPROACHES.contains(&kind.name()));
         let (approaches, products): (Vec<_>, Vec<_>) = mentions.iter().partition(|found| is_approach(found.value));
         query.read_words(text, &tokens, |at| products.iter().any(|found| found.tokens.contains(&at)));
         for token in approaches.iter().flat_map(|found| &tokens[found.tokens.clone()]) {
-            let stem = words::stem(&token.text);
+            let stem = terms::stem(&token.text);
             query
                 .words
                 .iter_mut()
                 .filter(|word| word.stem == stem)
                 .for_each(|word| _ = word.in_subject.get_or_insert(1));
         }
-        query.read_jobs(&chunks);
+        query.read_jobs(&chunks, &options);
         // In "Zustand for client state", the last two words only name the technology's job.
         let jobs = query.technologies.iter().flat_map(|it| it.kinds()).flat_map(technology::Kind::words);
-        let phrases = jobs.filter(|noun| noun.contains(' ')).map(words::stems);
+        let phrases = jobs.filter(|noun| noun.contains(' ')).map(terms::stems);
         let said: Vec<String> = phrases.filter(|stems| stems.iter().all(|stem| query.has(stem))).flatten().collect();
         query.words.iter_mut().for_each(|word| word.is_name |= said.contains(&word.stem));
         query
     }
 
-    fn read_jobs(&mut self, chunks: &[&str]) {
+    fn read_jobs(&mut self, chunks: &[&str], options: &[String]) {
         let names: Vec<String> = chunks.iter().map(|chunk| bare(chunk)).collect();
-        let follows = |at: usize, words: &[&str]| at > 0 && words.contains(&names[at - 1].as_str());
         let is_proper =
             |at: usize| at > 0 && chunks[at].starts_with(char::is_uppercase) && !chunks[at - 1].ends_with('.');
-        let is_chosen = |at: usize| follows(at, BEFORE_A_CHOICE) && self.possible_names.contains(&names[at]);
+        let is_chosen = |at: usize| options.contains(&names[at]);
         let is_rival = |rival: &&str| match rival.strip_prefix('^') {
             Some(word) => (0..names.len()).any(|at| names[at] == word && (is_proper(at) || is_chosen(at))),
             None => names.iter().any(|name| name == rival),
@@ -123,15 +100,18 @@ impl Query {
 
     /// The subject is the first run of words that count, up to a plural, which is taken for its head.
     fn read_words(&mut self, text: &str, tokens: &[Token<'_>], is_name: impl Fn(usize) -> bool) {
-        let (mut length, mut has_ended, mut expects_verb) = (0, false, false);
+        let mut length = 0;
+        let mut has_ended = false;
+        let mut expects_verb = false;
         for (at, token) in tokens.iter().enumerate() {
             if token.form == Form::Han {
-                let pair = tokens.get(at + 1).filter(|next| next.form == Form::Han);
-                pair.into_iter().for_each(|next| self.add(format!("{}{}", token.text, next.text), Some(0), false));
+                if let Some(next) = tokens.get(at + 1).filter(|next| next.form == Form::Han) {
+                    self.add(format!("{}{}", token.text, next.text), Some(0), false);
+                }
                 continue;
             }
             let written = text[token.span.clone()].split(['\'', '’']).next().unwrap_or_default();
-            let stems = if token.form == Form::Word { words::stems(written) } else { Vec::new() };
+            let stems = if token.form == Form::Word { terms::stems(written) } else { Vec::new() };
             let is_joined = |at: usize| tokens.get(at).is_some_and(|token| token.is("_"));
             let is_identifier = stems.len() > 1 || is_joined(at + 1) || is_joined(at.wrapping_sub(1));
             let is_stop_word = terms::is_stop_word(&written.to_lowercase()) || written.len() < 2;
@@ -167,24 +147,12 @@ fn bare(chunk: &str) -> String {
     package_name(chunk.trim_matches(|c: char| !c.is_alphanumeric() && c != '@'))
 }
 
-fn possible_names(chunks: &[&str]) -> Vec<String> {
-    let is_one_of =
-        |at: usize, words: &[&str]| chunks.get(at).is_some_and(|chunk| words.contains(&bare(chunk).as_str()));
-    let is_possible = |at: &usize| {
-        let (chunk, name) = (chunks[*at], bare(chunks[*at]));
-        let ends_phrase = at + 1 == chunks.len() || chunk.ends_with([',', '.', ';']) || is_one_of(at + 1, AFTER_A_NAME);
-        let is_ordinary = terms::is_stop_word(&name) || words::is(Class::Common, &words::stem(&name));
-        chunks.len() == 1
-            || chunk.starts_with('`')
-            || name.contains(['-', '/'])
-            || is_one_of(at.wrapping_sub(1), BEFORE_A_NAME) && ends_phrase && !is_ordinary
-    };
-    (0..chunks.len())
-        .filter(is_possible)
-        .map(|at| bare(chunks[at]))
-        .filter(|name| !name.is_empty())
-        .take(MOST_WORDS)
-        .collect()
+/// `options` are the words that stand where a statement chooses or gives up something.
+fn possible_names(chunks: &[&str], options: &[String]) -> Vec<String> {
+    let looks_like_one =
+        |chunk: &&&str| chunks.len() == 1 || chunk.starts_with('`') || bare(chunk).contains(['-', '/']);
+    let names = chunks.iter().filter(looks_like_one).map(|chunk| bare(chunk)).chain(options.iter().cloned());
+    names.filter(|name| !name.is_empty()).take(MOST_WORDS).collect()
 }
 
 /// Words for a search that knows no stems and no technologies: the statement's own, and the names of the rivals of its
@@ -197,11 +165,11 @@ pub(crate) fn keywords(text: &str) -> Vec<String> {
     });
     let own = text
         .split(|c: char| !c.is_ascii_alphanumeric())
-        .filter(|word| words::stems(word).iter().any(|stem| query.has(stem)));
+        .filter(|word| terms::stems(word).iter().any(|stem| query.has(stem)));
     let mut keywords: Vec<String> = Vec::new();
     for word in own.take(MOST_WORDS).map(str::to_ascii_lowercase).chain(rivals.map(str::to_ascii_lowercase)) {
         let singular =
-            word.strip_suffix('s').filter(|singular| words::stem(singular) == words::stem(&word)).map(str::to_owned);
+            word.strip_suffix('s').filter(|singular| terms::stem(singular) == terms::stem(&word)).map(str::to_owned);
         for word in [word].into_iter().chain(singular) {
             if word.bytes().all(|byte| byte.is_ascii_alphanumeric()) && !keywords.contains(&word) {
                 keywords.push(word);

@@ -4,13 +4,13 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use forge_language::technology::{self, Technology};
+use forge_language::terms;
 use rusqlite::Result;
 
 use super::query::Query;
 use super::{Hit, Search, jobs};
 use crate::entity::{self, Entity, Kind, Term, key};
 use crate::index::File;
-use crate::words;
 
 /// Kinds whose members stand side by side, so that naming one says nothing of the others.
 const NO_RIVALS: &[&str] = &[
@@ -133,7 +133,7 @@ fn wanted(search: &Search<'_>, query: &Query) -> Result<Wanted> {
     }
     for kind in &kinds {
         [*kind].into_iter().chain(jobs::list(kind, "with")).for_each(|kind| wanted.add_kind(kind, false));
-        wanted.settings.extend(jobs::list(kind, "words").into_iter().map(words::stem));
+        wanted.settings.extend(jobs::list(kind, "words").into_iter().map(terms::stem));
     }
     if !kinds.is_empty() && !wanted.is_present(search)? {
         for kind in &kinds {
@@ -147,7 +147,7 @@ fn wanted(search: &Search<'_>, query: &Query) -> Result<Wanted> {
 /// The jobs that a statement is about.
 fn kinds(query: &Query, technologies: &[Technology]) -> Vec<&'static str> {
     let is_said = |kind: &technology::Kind| {
-        kind.words().map(words::stems).any(|stems| !stems.is_empty() && stems.iter().all(|stem| query.has(stem)))
+        kind.words().map(terms::stems).any(|stems| !stems.is_empty() && stems.iter().all(|stem| query.has(stem)))
     };
     let mut kinds = query.rival_jobs.clone();
     // "Redis for the queue" is not about the cache.
@@ -157,7 +157,7 @@ fn kinds(query: &Query, technologies: &[Technology]) -> Vec<&'static str> {
     if technologies.is_empty() && query.words.len() <= 2 {
         kinds.extend(
             jobs::kinds()
-                .filter(|kind| jobs::list(kind, "words").first().is_some_and(|word| query.has(&words::stem(word)))),
+                .filter(|kind| jobs::list(kind, "words").first().is_some_and(|word| query.has(&terms::stem(word)))),
         );
     }
     kinds.retain(|kind| !NO_RIVALS.contains(kind));
@@ -190,7 +190,7 @@ fn group(
                 1
             },
         );
-        let stems = words::stems(&file.path);
+        let stems = terms::stems(&file.path);
         let shared = stems.iter().filter(|stem| query.has(stem) || wanted.settings.contains(stem)).count();
         for (number, at) in picked.into_iter().enumerate() {
             let is_migration = forge_syntax::is_migration(&file.path) && file.entities[at].kind != Kind::File;

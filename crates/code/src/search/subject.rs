@@ -5,6 +5,7 @@
 
 use std::collections::HashMap;
 
+use forge_language::terms;
 use rusqlite::Result;
 
 use super::query::{Query, Word};
@@ -32,7 +33,7 @@ pub(super) fn find(search: &mut Search<'_>, query: &Query, stack: &[Hit]) -> Res
     let has_stack = stack.iter().any(|hit| hit.confidence >= SURE || !query.technologies.is_empty());
     let mut hits = Vec::new();
     for file in search.load(candidates)? {
-        let (in_path, is_test) = (words::stems(&file.path), entity::is_test(&file.path));
+        let (in_path, is_test) = (terms::stems(&file.path), entity::is_test(&file.path));
         let first = hits.len();
         for (at, entity) in file.entities.iter().enumerate() {
             let Some((score, confidence)) = judge(entity, &in_path, &words, query, has_stack) else { continue };
@@ -105,7 +106,7 @@ fn judge(
     let in_name = |word: &&Weighed<'_>| entity.stems().any(|stem| stem == word.word.stem);
     let shared: Vec<&Weighed<'_>> = words.iter().filter(in_name).collect();
     let only = *shared.first()?;
-    let in_owner = entity.owner.as_deref().filter(|_| entity.kind != Kind::File).map(words::stems).unwrap_or_default();
+    let in_owner = entity.owner.as_deref().filter(|_| entity.kind != Kind::File).map(terms::stems).unwrap_or_default();
     let is_around = |word: &&Weighed<'_>| {
         !in_name(word) && (in_owner.contains(&word.word.stem) || in_path.contains(&word.word.stem))
     };

@@ -11,7 +11,7 @@ use crate::index::senses::{self, Senses};
 use crate::index::tally::{Hit, Tally};
 
 /// Raised whenever the tables or the terms change. A cache of another version is rebuilt.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 /// A term is passed over only if at least this many entries have it.
 const COMMON: usize = 200;
 /// The power of an entry's length by which its score is divided.
@@ -96,7 +96,7 @@ impl Index {
             "CREATE TABLE IF NOT EXISTS {table}_keys
                  (id INTEGER PRIMARY KEY, key TEXT NOT NULL, digest INTEGER NOT NULL, length INTEGER NOT NULL);
              CREATE VIRTUAL TABLE IF NOT EXISTS {table}
-                 USING fts5(title, body, related, senses, content = '', contentless_delete = 1, tokenize = 'porter ascii')"
+                 USING fts5(title, body, related, senses, content = '', contentless_delete = 1, tokenize = 'ascii')"
         ))?;
         let mut stale: HashMap<i64, i64> = db
             .prepare(&format!("SELECT digest, id FROM {table}_keys"))?
@@ -112,8 +112,8 @@ impl Index {
                 let digest = digest(&[key, title, body]);
                 if stale.remove(&digest).is_none() {
                     let senses = Senses::of(&format!("{title}\n{body}"));
-                    let [title, body, related] =
-                        [title, body, &senses.related_words()].map(|text| terms::of_text(text));
+                    let [title, body, related] = [title, body, &senses.related_words()]
+                        .map(|text| Vec::from_iter(terms::of_text(text).iter().map(|term| terms::stem(term))));
                     let id = add_key.insert(params![key, digest, (title.len() + body.len()) as i64])?;
                     add_terms.execute(params![
                         id,

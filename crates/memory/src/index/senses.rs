@@ -41,7 +41,7 @@ impl Senses {
 
     /// A term for each concept.
     pub(crate) fn concept_terms(&self) -> impl Iterator<Item = String> {
-        self.concepts.iter().map(|key| format!("c{key}x"))
+        self.concepts.iter().map(|key| format!("c{key}"))
     }
 
     /// Its concepts and technologies, as the index holds them.
@@ -61,7 +61,6 @@ impl Senses {
     }
 }
 
-/// It ends in a letter that the stemmer leaves alone.
 fn term(role: char, technology: Technology) -> String {
-    format!("{role}{}x", hash(0, technology.name()))
+    format!("{role}{}", hash(0, technology.name()))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use forge_language::terms::Word;
+use forge_language::terms::{Word, stem};
 
 const SHORTEST_PREFIX: usize = 4;
 /// What a word counts for outside the title.
@@ -97,7 +97,7 @@ fn expression(word: &Word, as_prefix: bool) -> String {
         } else {
             ""
         };
-        format!("(\"{}\"{star})", terms.join("\" AND \""))
+        format!("(\"{}\"{star})", Vec::from_iter(terms.iter().map(|term| stem(term))).join("\" AND \""))
     };
     format!("({})", word.spellings.iter().map(spelling).collect::<Vec<_>>().join(" OR "))
 }

@@ -23,7 +23,7 @@ use crate::sentence::polarity::{self, Polarity, Reading};
 use crate::sentence::term::Term;
 
 /// Raised whenever a statement can get other keys, another reading or other bans.
-pub const VERSION: u32 = 6;
+pub const VERSION: u32 = 7;
 
 /// A statement is a sentence or two; the rest of a longer text is not read.
 const MOST_BYTES: usize = 4096;

@@ -6,9 +6,17 @@ use forge_language::{Form, Match};
 
 use crate::classifier::scored::contains;
 use crate::classifier::turn::Turn;
+use crate::sentence::grammar;
 
 include!(concat!(env!("OUT_DIR"), "/wording.rs"));
 
+/// Groups of the grammar, each with the group here that its phrases belong to as well.
+const FROM_GRAMMAR: [(u64, u64); 4] = [
+    (grammar::INSTEAD, INSTEAD_OF),
+    (grammar::LEAVING | grammar::FROM, FROM),
+    (grammar::DISMISSAL, GIVING_UP),
+    (grammar::OVER, OVER),
+];
 /// A statement is cut long before this many tokens, so later ones are not searched.
 const MOST_TOKENS: usize = 400;
 /// The most characters in a statement or a reason.
@@ -24,7 +32,13 @@ pub(crate) struct Excerpt<'a> {
 
 impl<'a> Excerpt<'a> {
     pub(crate) fn new(turn: &'a Turn<'a>, tokens: Range<usize>) -> Self {
-        let mut phrases = TABLE.all(&turn.tokens[tokens.start..tokens.end.min(tokens.start + MOST_TOKENS)]);
+        let searched = &turn.tokens[tokens.start..tokens.end.min(tokens.start + MOST_TOKENS)];
+        let mut phrases = TABLE.all(searched);
+        for phrase in grammar::TABLE.all(searched) {
+            let shared = FROM_GRAMMAR.iter().filter(|(theirs, _)| phrase.value & theirs != 0);
+            phrases.extend(shared.map(|(_, own)| Match { tokens: phrase.tokens.clone(), value: *own }));
+        }
+        phrases.sort_by_key(|phrase| (phrase.tokens.start, phrase.tokens.end));
         for phrase in &mut phrases {
             phrase.tokens = phrase.tokens.start + tokens.start..phrase.tokens.end + tokens.start;
         }

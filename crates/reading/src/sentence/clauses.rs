@@ -91,6 +91,11 @@ impl Clause<'_> {
     }
 }
 
+/// The first of the clauses that lead up to the clause `at`, with no full stop, semicolon or `so` between them.
+pub(crate) fn start_of_thought(clauses: &[Clause<'_>], at: usize) -> usize {
+    clauses[..=at].iter().rposition(|clause| clause.opener & (BREAK | THEREFORE) != 0).unwrap_or(0)
+}
+
 pub(crate) fn split<'a>(pieces: &[Piece<'a>]) -> Vec<Clause<'a>> {
     let mut clauses = Vec::new();
     for sentence in pieces.split_inclusive(|piece| piece.has(FULL_STOP)) {

@@ -1,12 +1,12 @@
 //! What ordinary words mean: the table in `data/concepts.txt`, joined with the nouns for each kind of technology.
 
+use forge_language::inflection::base_phrase;
 use forge_language::technology::Kind;
-use forge_language::terms::stem_phrase;
 use forge_language::{Match, Token, hash};
 
 include!(concat!(env!("OUT_DIR"), "/concepts.rs"));
 
-/// Stands for a concept, an unknown word's stem or a technology.
+/// Stands for a concept, an unknown word's base or a technology.
 pub(crate) type Id = u32;
 
 pub(crate) const fn id(name: &str) -> Id {
@@ -34,20 +34,17 @@ pub(crate) struct Concept {
 
 impl Concept {
     pub(crate) fn named(phrase: &str) -> Option<&'static Self> {
-        TABLE.get(&stem_phrase(phrase)).map(|index| &CONCEPTS[index as usize])
+        TABLE.get(&base_phrase(phrase)).map(|index| &CONCEPTS[index as usize])
     }
 
-    /// Every concept among tokens that are stemmed already.
-    pub(crate) fn all_in(stemmed: &[Token<'_>]) -> impl Iterator<Item = Match<&'static Self>> + use<> {
-        TABLE
-            .all(stemmed)
-            .into_iter()
-            .map(|found| Match { tokens: found.tokens, value: &CONCEPTS[found.value as usize] })
+    /// Every concept among tokens whose text is the base of their word.
+    pub(crate) fn all_in(bases: &[Token<'_>]) -> impl Iterator<Item = Match<&'static Self>> + use<> {
+        TABLE.all(bases).into_iter().map(|found| Match { tokens: found.tokens, value: &CONCEPTS[found.value as usize] })
     }
 
     /// The nouns for a slot, the main one first.
     pub(crate) fn of_kind(kind: Kind) -> impl Iterator<Item = &'static Self> {
-        kind.words().filter_map(Self::named)
+        NOUNS[kind.index()].iter().map(|index| &CONCEPTS[*index])
     }
 
     /// Itself, and everything that it is a case of.

@@ -15,6 +15,10 @@ pub(crate) mod quantity;
 mod scope;
 pub(crate) mod term;
 
+use self::grammar::*;
+use self::pieces::{Names, any};
+use self::polarity::Polarity;
+
 /// What a statement's record takes it for. It is a hint: the sentence's own negation or change wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stance {
@@ -34,4 +38,29 @@ impl Stance {
     pub(crate) fn is_rejection(self) -> bool {
         matches!(self, Self::RuledOut | Self::Deliberate | Self::Withdrawn)
     }
+}
+
+/// The words that stand where a statement chooses or gives up something, known names or not: `moment` in `we stopped
+/// using moment for dates`.
+pub fn objects(text: &str) -> Vec<&str> {
+    let mut found = Vec::new();
+    for clause in clauses::split(&pieces::read(text, Names::Any)) {
+        for (at, piece) in clause.pieces.iter().enumerate().skip(1).filter(|(_, piece)| piece.term().is_some()) {
+            let (before, after) = (&clause.pieces[..at], &clause.pieces[at + 1..]);
+            let follows_verb = before[at - 1].has(USE | DENIAL | LEAVING | INSTEAD | MEANS | KEEPING)
+                || before[at - 1].has(FROM | PLACE) && any(before, CHANGE | LEAVING);
+            let ends_phrase =
+                after.first().is_none_or(|next| next.has(SCOPE | MEANS | INSTEAD | AND | OR | COMMA | ALL));
+            if follows_verb && ends_phrase {
+                found.push(piece.written);
+            }
+        }
+    }
+    found
+}
+
+/// The first technology that a text rules out, as it is written there.
+pub(crate) fn given_up(text: &str) -> Option<&str> {
+    let readings = polarity::read(&clauses::split(&pieces::read(text, Names::Technologies)), Stance::Chosen);
+    readings.iter().find(|reading| reading.polarity != Polarity::Chosen).map(|reading| reading.written)
 }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use forge_language::inflection::base;
 use forge_language::technology::Technology;
-use forge_language::terms::light as stem;
 use forge_language::{Form, Match, Token, tokenize};
 
 use crate::sentence::concepts::{Concept, Role};
@@ -135,14 +135,15 @@ impl<'a> Reader<'a> {
             !(cue.len() > 1 && tokens[cue.start].is("a") && value & MARKS == 0)
                 && technologies.iter().all(|name| !(cue.start + 1..cue.end).contains(&name.tokens.start))
         });
-        let stemmed: Vec<Token<'_>> = tokens
+        let bases: Vec<Token<'_>> = tokens
             .iter()
-            .map(|token| Token { text: stem(&token.text).into(), span: token.span.clone(), ..*token })
+            .map(|token| Token { text: base(&token.text).into(), span: token.span.clone(), ..*token })
             .collect();
+        let concepts = Concept::all_in(&bases);
 
         // Among phrases of one length, the later wins.
         let mut reader = Self { text, phrases: vec![None; tokens.len()], tokens, cues: Vec::new() };
-        for concept in Concept::all_in(&stemmed) {
+        for concept in concepts {
             reader.offer(concept.tokens, Meaning::Term(Term::of_concept(concept.value)));
         }
         if wanted == Names::Any {
@@ -233,7 +234,7 @@ impl<'a> Reader<'a> {
             // Most Chinese words have two characters.
             Form::Han if is_unknown_han(at + 1) => (word(self.written(at..at + 2), Role::Subject), at + 2),
             Form::Han => (word(&token.text, Role::Light), at + 1),
-            Form::Word | Form::Number => (word(&stem(&token.text), Role::Subject), at + 1),
+            Form::Word | Form::Number => (word(base(&token.text), Role::Subject), at + 1),
         }
     }
 

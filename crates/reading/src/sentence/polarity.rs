@@ -192,7 +192,15 @@ impl<'c, 'a> List<'c, 'a> {
     /// The verdict in `Redis is ruled out`, `Redis must not be used` or `Redis is replaced by`.
     fn verdict(&self) -> Option<&Piece<'a>> {
         let is_lead = |piece: &Piece<'_>| piece.has(LINK | MUST | WRAPPER) && !piece.has(REPLACED | GONE | DENIAL);
-        let [cue, rest @ ..] = &self.after[self.after.iter().position(|piece| !is_lead(piece))?..] else { return None };
+        let mut at = self.after.iter().position(|piece| !is_lead(piece))?;
+        if self.after[at].has(PURPOSE | PLACE) {
+            // `Redis for sessions is ruled out`.
+            at += self.after[at..].iter().position(|it| !is_lead(it) && !it.has(SCOPE) && it.term().is_none())?;
+            if !self.after[at].has(VERDICT) {
+                return None;
+            }
+        }
+        let (cue, rest) = self.after[at..].split_first()?;
         let is_about_use = any(self.before, USE) || any(self.after, USE | MAY);
         let gives_ground = rest.first().is_some_and(|next| next.has(HINDSIGHT));
         let holds = cue.has(REPLACED)

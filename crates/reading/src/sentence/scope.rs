@@ -1,6 +1,6 @@
 //! What a ban is limited to: `sessions` in `no Redis for sessions`.
 
-use crate::sentence::clauses::Clause;
+use crate::sentence::clauses::{Clause, start_of_thought};
 use crate::sentence::concepts::Id;
 use crate::sentence::grammar::*;
 use crate::sentence::pieces::{Piece, any};
@@ -8,7 +8,7 @@ use crate::sentence::pieces::{Piece, any};
 /// The words that limit a ban in the clause `at`. `options` are the names that the statement chooses or rules out.
 pub(super) fn of_ban<'a>(clauses: &[Clause<'a>], at: usize, options: &[Id]) -> Vec<Piece<'a>> {
     // `Sessions are in Postgres, not Redis` speaks of sessions throughout.
-    let start = clauses[..=at].iter().rposition(|clause| clause.opener & (BREAK | THEREFORE) != 0).unwrap_or(0);
+    let start = start_of_thought(clauses, at);
     // `No Redis, in tests`.
     let added = clauses.get(at + 1).filter(|next| next.pieces[0].has(SCOPE) && next.opener & (BREAK | CONTRAST) == 0);
     let clauses = [&clauses[at]].into_iter().chain(&clauses[start..at]).chain(added);
@@ -26,7 +26,7 @@ pub(super) fn words<'a>(pieces: &[Piece<'a>], options: &[Id]) -> Vec<Piece<'a>> 
         let follows = |cues| previous.is_some_and(|previous| previous.has(cues));
         let follows_option = previous.is_some_and(is_option);
         if is_option(piece) {
-            counts = true;
+            counts |= !follows(MEANS | PLACE);
         } else if piece.has(HINDSIGHT) && follows(VERDICT | GONE | FAULT) {
             break;
         } else if follows_option && awaits_successor && piece.has(MEANS | PLACE | PURPOSE) {
@@ -37,7 +37,7 @@ pub(super) fn words<'a>(pieces: &[Piece<'a>], options: &[Id]) -> Vec<Piece<'a>> 
             counts &= pieces[at..].windows(2).any(|pair| pair[0].has(NEGATION) && pair[1].has(LINK));
         } else if piece.has(NEUTRAL | EXAMPLE) || follows_option && piece.has(WRAPPER) {
             continue;
-        } else if piece.has(FAVOUR) || follows_option && piece.has(OR) {
+        } else if piece.has(FAVOUR) || follows_option && piece.has(AND | OR) {
             counts = false;
         } else if piece.has(SCOPE) {
             counts = true;

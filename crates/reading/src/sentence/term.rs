@@ -26,8 +26,8 @@ pub(crate) struct Term {
 }
 
 impl Term {
-    pub(crate) fn word(stem: &str, role: Role) -> Self {
-        Self { id: id(stem), role, concept: None, name: None, is_embedded: false }
+    pub(crate) fn word(base: &str, role: Role) -> Self {
+        Self { id: id(base), role, concept: None, name: None, is_embedded: false }
     }
 
     pub(crate) fn of_concept(concept: &'static Concept) -> Self {

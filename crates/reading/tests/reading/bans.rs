@@ -23,6 +23,11 @@ fn a_plain_ban_is_read_with_its_scope() {
         Stance::Chosen,
         &[
             ("No Go", "Go"),
+            ("We don't do GraphQL", "GraphQL"),
+            ("AWS is a no-go", "AWS"),
+            ("Tauri is out of the question", "Tauri"),
+            ("Redis for sessions is ruled out", "Redis sessions"),
+            ("We switched from Jest to Vitest last week", "Jest"),
             ("Avoid Redis/Memcached", "Redis, Memcached"),
             ("Rejected: Kafka", "Kafka"),
             ("We looked at Kafka but decided against it", "Kafka"),
@@ -69,6 +74,9 @@ fn what_only_denies_something_of_a_technology_bans_nothing() {
         "No second Redis",
         "No self-hosted Redis",
         "No Redis?",
+        "Don't use Redis for that",
+        "No Redis for limits",
+        "The runner has no Docker",
         "No Redis, but the worker keeps it",
         "No Redis; tests may",
         "No Redis. Keep Redis for the cache",
@@ -206,5 +214,12 @@ fn what_the_guard_bans_clashes_with_a_later_choice() {
         let is_redis = |ban: &Ban| matches!(ban.name, Banned::Technology(it) if it.name() == "Redis");
         assert!(bans::read(text, stance).iter().any(|ban| is_redis(ban) && ban.scope.is_empty()), "no ban: {text}");
         assert!(choice.clash(&Statement::read(text, stance)).is_some(), "no clash: {text}");
+    }
+}
+
+#[test]
+fn the_code_search_is_told_the_same_names() {
+    for text in ["We stopped using moment", "We sunset moment", "Replace moment with a helper function", "Pin moment"] {
+        assert_eq!(forge_reading::objects(text), ["moment"], "{text}");
     }
 }

@@ -6,6 +6,7 @@ use forge_language::Form;
 
 use crate::classifier::cues;
 use crate::classifier::wording::{self, Excerpt};
+use crate::sentence;
 
 const LONGEST_NAME: usize = 6;
 const MOST_OPTIONS: usize = 8;
@@ -96,7 +97,8 @@ pub(super) fn given_up(excerpt: &Excerpt<'_>) -> Option<String> {
     });
     let dropped =
         || excerpt.phrases(wording::GIVING_UP).find_map(|marker| name(excerpt, name_after(excerpt, marker.end)));
-    exchanged.or_else(|| passed_over(excerpt)).or_else(dropped)
+    let ruled_out = || sentence::given_up(&excerpt.text_of(excerpt.tokens.clone())?).map(str::to_owned);
+    exchanged.or_else(|| passed_over(excerpt)).or_else(dropped).or_else(ruled_out)
 }
 
 fn name(excerpt: &Excerpt<'_>, tokens: Range<usize>) -> Option<String> {

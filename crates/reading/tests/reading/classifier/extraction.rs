@@ -67,6 +67,11 @@ fn options_and_what_is_replaced_are_named() {
 }
 
 #[test]
+fn a_correction_gives_up_what_the_reader_rules_out() {
+    assert_eq!(only("Correction: we sunset Redis, the cache is Valkey now.", None).replaces.as_deref(), Some("Redis"));
+}
+
+#[test]
 fn a_statement_has_a_category() {
     let rows = [
         ("We use Stripe for billing", "technical"),
