@@ -1,9 +1,9 @@
 //! Finding known phrases among tokens. Tables are loaded in every process, so they hold hashes and no strings.
 
-use std::collections::HashMap;
 use std::fmt::Debug;
-use std::hash::{BuildHasherDefault, Hasher};
 use std::ops::Range;
+
+use rustc_hash::FxHashMap;
 
 use crate::tokens::{Form, Token, hash};
 
@@ -19,7 +19,7 @@ pub struct Match<T> {
 
 /// Phrases with a value each. Case, spaces, apostrophes, hyphens, dots and slashes within a phrase do not matter.
 #[derive(Default)]
-pub struct PhraseTable<T>(HashMap<u64, T, BuildHasherDefault<Hashed>>);
+pub struct PhraseTable<T>(FxHashMap<u64, T>);
 
 impl<T: Copy + Default> PhraseTable<T> {
     /// A table that a build script wrote with [`Self::to_source`].
@@ -86,24 +86,6 @@ fn key(phrase: &str) -> u64 {
         true => hash(state, c.to_ascii_lowercase().encode_utf8(&mut [0; 4])),
         false => c.to_lowercase().fold(state, |state, c| hash(state, c.encode_utf8(&mut [0; 4]))),
     })
-}
-
-/// Passes on keys that are hashes already.
-#[derive(Default)]
-struct Hashed(u64);
-
-impl Hasher for Hashed {
-    fn finish(&self) -> u64 {
-        self.0
-    }
-
-    fn write(&mut self, bytes: &[u8]) {
-        self.0 = bytes.iter().fold(self.0, |state, byte| state.rotate_left(8) ^ u64::from(*byte));
-    }
-
-    fn write_u64(&mut self, value: u64) {
-        self.0 = value.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(32);
-    }
 }
 
 #[cfg(test)]

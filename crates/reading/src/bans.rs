@@ -41,7 +41,8 @@ pub fn read(statement: &str, stance: Stance) -> Vec<Ban> {
         return Vec::new();
     }
     let mut readings = polarity::read(&clauses, stance);
-    readings.retain(|reading| reading.polarity == Polarity::RuledOut && is_unqualified(&clauses, reading.clause));
+    readings.retain(|reading| reading.polarity == Polarity::RuledOut && is_unconditional(&clauses, reading.clause));
+    readings.retain(|reading| !has_unknown_scope(&clauses[reading.clause]));
     // `No Redis. Keep Redis for the cache`.
     let is_spared = |reading: &Reading<'_>| {
         clauses.iter().enumerate().any(|(at, clause)| {
@@ -82,8 +83,8 @@ fn takes_back(clause: &Clause<'_>, previous: &Clause<'_>) -> bool {
     (gives_leave || objects) && !clause.has_name()
 }
 
-/// Whether the sentence of the clause `at` has no condition, and every scope in the clause is understood.
-fn is_unqualified(clauses: &[Clause<'_>], at: usize) -> bool {
+/// Whether the sentence of the clause `at` has no condition.
+fn is_unconditional(clauses: &[Clause<'_>], at: usize) -> bool {
     let start = clauses::start_of_thought(clauses, at);
     let later = clauses[at + 1..].iter().take_while(|clause| clause.opener & BREAK == 0);
     let has_colon = clauses.iter().any(|clause| clause.opener & COLON != 0);
@@ -93,14 +94,15 @@ fn is_unqualified(clauses: &[Clause<'_>], at: usize) -> bool {
             !has_colon && clause.has_only(ONLY | LINK) && clause.terms().any(|term| term.technology().is_some());
         clause.pieces.iter().any(Piece::is_proviso) || clause.has(ONLY) && !is_sole_choice
     };
-    let from_name = clauses[at].pieces.iter().skip_while(|piece| !piece.is_name());
-    // `For that`, and `for limits`, whose noun is read as a cue.
-    let is_lost = |(opener, next): (&Piece<'_>, &Piece<'_>)| {
-        opener.has(SCOPE) && !opener.has(NEUTRAL | UPKEEP) && next.term().is_none() && !next.has(ALL | NEUTRAL)
-    };
-    !from_name.clone().any(|piece| piece.has(PRONOUN))
-        && !clauses[start..=at].iter().chain(later).any(qualifies)
-        && !from_name.clone().zip(from_name.skip(1)).any(is_lost)
+    !clauses[start..=at].iter().chain(later).any(qualifies)
+}
+
+/// Whether a scope opens whose words are not known: `for that`, or `for limits`, whose noun is read as a cue.
+fn has_unknown_scope(clause: &Clause<'_>) -> bool {
+    let from_name = &clause.pieces[clause.pieces.iter().position(Piece::is_name).unwrap_or(0)..];
+    let opens = |piece: &Piece<'_>| piece.has(SCOPE) && !piece.has(NEUTRAL | UPKEEP);
+    let is_known = |piece: &Piece<'_>| piece.term().is_some() || piece.has(ALL | NEUTRAL);
+    any(from_name, PRONOUN) || from_name.windows(2).any(|pair| opens(&pair[0]) && !is_known(&pair[1]))
 }
 
 /// Whether `scope` is the noun for what the technology mainly is.

@@ -23,6 +23,8 @@ fn a_plain_ban_is_read_with_its_scope() {
         Stance::Chosen,
         &[
             ("No Go", "Go"),
+            ("No Redis as cache", "Redis"),
+            ("不用 Redis 做缓存", "Redis"),
             ("We don't do GraphQL", "GraphQL"),
             ("AWS is a no-go", "AWS"),
             ("Tauri is out of the question", "Tauri"),
@@ -74,6 +76,8 @@ fn what_only_denies_something_of_a_technology_bans_nothing() {
         "No second Redis",
         "No self-hosted Redis",
         "No Redis?",
+        "Not everyone uses Docker",
+        "It is OK not to use TypeScript",
         "Don't use Redis for that",
         "No Redis for limits",
         "The runner has no Docker",
