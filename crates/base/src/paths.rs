@@ -1,6 +1,6 @@
-//! Paths as Git may get them.
+//! Paths in one form, so that they can be compared.
 
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 /// `file` relative to `root`, with `/` between its parts, or `.` for the root itself. `None` if it lies outside.
 pub fn relative(file: &str, root: &Path) -> Option<String> {
@@ -14,4 +14,17 @@ pub fn relative(file: &str, root: &Path) -> Option<String> {
         }
     }
     Some(if parts.is_empty() { ".".to_owned() } else { parts.join("/") })
+}
+
+/// An absolute path with links and `..` resolved, though the end of the path may not exist yet.
+pub fn real(path: &Path) -> PathBuf {
+    let mut real = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::ParentDir => drop(real.pop()),
+            part => real.push(part),
+        }
+        real = real.canonicalize().unwrap_or(real);
+    }
+    real
 }

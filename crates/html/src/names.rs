@@ -1,57 +1,45 @@
 //! What the names in `class` and `id` say about an element. These are hints: their users also weigh what it holds.
 
-use std::ops::{BitOr, BitOrAssign};
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) struct Kinds(u32);
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Default, PartialEq, Eq)]
+    pub(crate) struct Kinds: u32 {
+        const CONTENT = 1;
+        const NAVIGATION = 1 << 1;
+        const CONTENTS_LIST = 1 << 2;
+        /// A footer, a banner, a feedback form and the like.
+        const FURNITURE = 1 << 3;
+        /// A link or label that operates the page: copy, edit, skip, view the source.
+        const CONTROL = 1 << 4;
+        const HIDDEN = 1 << 5;
+        /// Hidden only on some screens, or until it is opened.
+        const REVEALED = 1 << 6;
+        const TOOLTIP = 1 << 7;
+        const GUTTER = 1 << 8;
+        const LINE = 1 << 9;
+        const CODE = 1 << 10;
+        const LANGUAGE_LABEL = 1 << 11;
+        const SIGNATURE = 1 << 12;
+        const ADMONITION = 1 << 13;
+        const TITLE = 1 << 14;
+        const HEADER = 1 << 15;
+        const TABS = 1 << 16;
+        const MATHS = 1 << 17;
+        const FOOTNOTE = 1 << 18;
+        const COLUMN_HEADER = 1 << 19;
+        /// Empty, and filled with a sign by a style sheet.
+        const SEPARATOR = 1 << 20;
+    }
+}
 
 impl Kinds {
-    pub(crate) const NONE: Self = Self(0);
-    pub(crate) const CONTENT: Self = Self(1);
-    pub(crate) const NAVIGATION: Self = Self(1 << 1);
-    pub(crate) const CONTENTS_LIST: Self = Self(1 << 2);
-    /// A footer, a banner, a feedback form and the like.
-    pub(crate) const FURNITURE: Self = Self(1 << 3);
-    /// A link or label that operates the page: copy, edit, skip, view the source.
-    pub(crate) const CONTROL: Self = Self(1 << 4);
-    pub(crate) const HIDDEN: Self = Self(1 << 5);
-    /// Hidden only on some screens, or until it is opened.
-    pub(crate) const REVEALED: Self = Self(1 << 6);
-    pub(crate) const TOOLTIP: Self = Self(1 << 7);
-    pub(crate) const GUTTER: Self = Self(1 << 8);
-    pub(crate) const LINE: Self = Self(1 << 9);
-    pub(crate) const CODE: Self = Self(1 << 10);
-    pub(crate) const LANGUAGE_LABEL: Self = Self(1 << 11);
-    pub(crate) const SIGNATURE: Self = Self(1 << 12);
-    pub(crate) const ADMONITION: Self = Self(1 << 13);
-    pub(crate) const TITLE: Self = Self(1 << 14);
-    pub(crate) const HEADER: Self = Self(1 << 15);
-    pub(crate) const TABS: Self = Self(1 << 16);
-    pub(crate) const MATHS: Self = Self(1 << 17);
-    pub(crate) const FOOTNOTE: Self = Self(1 << 18);
-    pub(crate) const COLUMN_HEADER: Self = Self(1 << 19);
-    /// Empty, and filled with a sign by a style sheet.
-    pub(crate) const SEPARATOR: Self = Self(1 << 20);
     /// What an `id` may say. Most ids come from the words of a heading, and say nothing.
-    pub(crate) const OF_LAYOUT: Self = Self(
-        Self::CONTENT.0
-            | Self::NAVIGATION.0
-            | Self::CONTENTS_LIST.0
-            | Self::FURNITURE.0
-            | Self::HEADER.0
-            | Self::FOOTNOTE.0,
-    );
-
-    pub(crate) fn any(self, wanted: Self) -> bool {
-        self.0 & wanted.0 != 0
-    }
-
-    pub(crate) fn only(self, wanted: Self) -> Self {
-        Self(self.0 & wanted.0)
+    pub(crate) fn of_layout(id: &str) -> Self {
+        Self::of(id)
+            & (Self::CONTENT | Self::NAVIGATION | Self::CONTENTS_LIST | Self::FURNITURE | Self::HEADER | Self::FOOTNOTE)
     }
 
     pub(crate) fn of(names: &str) -> Self {
-        names.split_ascii_whitespace().fold(Self::NONE, |kinds, name| kinds | Self::of_name(name))
+        names.split_ascii_whitespace().map(Self::of_name).collect()
     }
 
     fn of_name(name: &str) -> Self {
@@ -62,7 +50,7 @@ impl Kinds {
             return if shows && condition.trim_start_matches(['2', '@']).len() == 2 {
                 Self::REVEALED
             } else {
-                Self::NONE
+                Self::empty()
             };
         }
         let spaced = words(name);
@@ -78,9 +66,9 @@ impl Kinds {
             _ => {}
         }
         let pairs = words.windows(2).map(|pair| Self::of_pair(pair[0], pair[1]));
-        let mut kinds = words.iter().map(|word| Self::of_word(word)).chain(pairs).fold(whole, BitOr::bitor);
+        let mut kinds = words.iter().map(|word| Self::of_word(word)).chain(pairs).fold(whole, Self::union);
         if has(&["card", "panel", "blockquote", "table"]) {
-            kinds.0 &= !Self::FURNITURE.0;
+            kinds.remove(Self::FURNITURE);
         }
         if words.last() == Some(&"signature") {
             kinds |= Self::SIGNATURE;
@@ -118,9 +106,9 @@ impl Kinds {
             "sep" | "separator" => Self::SEPARATOR,
             "label" | "caption" | "rubric" => Self::TITLE,
             // Alone, these three are as often a state of something else.
-            "info" | "error" | "success" => Self::NONE,
+            "info" | "error" | "success" => Self::empty(),
             _ if admonition_label(name).is_some() => Self::ADMONITION,
-            _ => Self::NONE,
+            _ => Self::empty(),
         }
     }
 
@@ -141,7 +129,7 @@ impl Kinds {
             "title" | "heading" | "admonitiontitle" => Self::TITLE,
             "tab" | "tabs" | "tabbed" | "tabset" | "tablist" => Self::TABS,
             "footnote" | "footnotes" => Self::FOOTNOTE,
-            _ => Self::NONE,
+            _ => Self::empty(),
         }
     }
 
@@ -154,22 +142,8 @@ impl Kinds {
             ("tooltip" | "popup" | "popover", "text" | "content" | "container") => Self::TOOLTIP,
             ("line", "number" | "numbers" | "num" | "no") | ("ln" | "blob", "num" | "numbers") => Self::GUTTER,
             ("callout" | "alert" | "admonition", "header" | "label") => Self::TITLE,
-            _ => Self::NONE,
+            _ => Self::empty(),
         }
-    }
-}
-
-impl BitOr for Kinds {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-impl BitOrAssign for Kinds {
-    fn bitor_assign(&mut self, other: Self) {
-        self.0 |= other.0;
     }
 }
 
@@ -180,7 +154,9 @@ pub(crate) fn words(name: &str) -> String {
     let mut words = String::with_capacity(name.len() + 4);
     let mut after_lower_case = false;
     for c in name.chars() {
-        words.extend((after_lower_case && c.is_ascii_uppercase()).then_some(' '));
+        if after_lower_case && c.is_ascii_uppercase() {
+            words.push(' ');
+        }
         words.push(if c.is_alphabetic() { c.to_ascii_lowercase() } else { ' ' });
         after_lower_case = c.is_ascii_lowercase();
     }

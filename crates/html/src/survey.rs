@@ -133,7 +133,7 @@ impl<'a> Survey<'a> {
     }
 
     pub(crate) fn is(&self, node: Node<'_>, kinds: Kinds) -> bool {
-        self.facts[node.index].kinds.any(kinds)
+        self.facts[node.index].kinds.intersects(kinds)
     }
 
     pub(crate) fn is_listing(&self, node: Node<'_>) -> bool {
@@ -225,18 +225,18 @@ impl Index<Node<'_>> for Survey<'_> {
 impl Facts {
     fn of_element(node: Node<'_>, mut kinds: Kinds, ids: &HashSet<&str>) -> Self {
         let name = node.name();
-        if name == "span" && kinds != Kinds::NONE && is_named_after_token(node) {
-            kinds = Kinds::NONE;
+        if name == "span" && !kinds.is_empty() && is_named_after_token(node) {
+            kinds = Kinds::empty();
         }
         if let Some(id) = node.attr("id").filter(|_| matches!(name, "div" | "ul" | "table" | "td" | "header" | "aside"))
         {
-            let of_id = Kinds::of(id).only(Kinds::OF_LAYOUT);
-            if of_id != Kinds::NONE && !is_named_after_heading(node, id) && !is_named_after_symbol(node, id) {
+            let of_id = Kinds::of_layout(id);
+            if !of_id.is_empty() && !is_named_after_heading(node, id) && !is_named_after_symbol(node, id) {
                 kinds |= of_id;
             }
         }
         if let Some(id) = node.attr("id").filter(|id| name == "section" && id.ends_with("contents")) {
-            kinds |= Kinds::of(id).only(Kinds::CONTENTS_LIST);
+            kinds |= Kinds::of(id) & Kinds::CONTENTS_LIST;
         }
         if name.contains('-') {
             kinds |= Kinds::of(name);

@@ -142,6 +142,17 @@ fn however_a_file_was_saved_it_gives_the_same_concept() {
 }
 
 #[test]
+fn a_file_that_does_not_decode_is_named_with_its_line() {
+    let world = World::empty();
+    world.write("in/good.md", "Fine.");
+    world.write("in/latin.md", b"# Menu\ncaf\xe9");
+    world.write("in/latin.html", b"<p>caf\xe9");
+    let shown = world.show(&["docs", "import", "in", "--out", "out"]);
+    assert!(shown.contains("latin.md: skipped: line 2: the text is not UTF-8"), "{shown}");
+    assert!(shown.contains("latin.html: skipped: line 1: the text is not UTF-8"), "{shown}");
+}
+
+#[test]
 fn a_broken_file_is_named_and_the_rest_goes_on() {
     let world = World::empty();
     world.write("in/good.md", "Fine.");

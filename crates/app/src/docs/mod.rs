@@ -5,7 +5,6 @@ mod bundles;
 mod demo;
 mod doctor;
 mod inspector;
-mod pages;
 mod setup;
 mod sources;
 mod targets;
@@ -22,7 +21,6 @@ pub use forge_docs::okf::{Code, Filter, Hit, Import, Issue, Search, Severity, St
 pub use forge_docs::{Progress, Stage};
 pub use forge_net::Network;
 pub use inspector::{Activation, INSPECTOR_FILE, Packet, activate, map};
-pub(crate) use pages::{KIND, read, search as search_pages};
 pub use setup::{Setup, as_argument, shell_word};
 pub use sources::{Checked, NewSource, UpdateOptions, Updated, add, check, remove, sources, update};
 pub use targets::{Searched, Targets, open, search};

@@ -32,7 +32,7 @@ pub const KINDS: &[&str] = &[
     "plan",
     "handoff",
     "global",
-    crate::docs::KIND,
+    super::pages::KIND,
     crate::recall::code::KIND,
 ];
 

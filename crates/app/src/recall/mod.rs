@@ -4,6 +4,7 @@ mod code;
 pub(crate) mod entries;
 mod meaning;
 mod nearest;
+mod pages;
 pub(crate) mod rank;
 mod remind;
 mod why;
@@ -145,7 +146,7 @@ fn pages(
     limit: usize,
     warnings: &mut Vec<Problem>,
 ) -> (Vec<Found>, usize) {
-    let wants_docs = query.file.is_none() && (query.kinds.is_empty() || query.kinds.contains(&docs::KIND));
+    let wants_docs = query.file.is_none() && (query.kinds.is_empty() || query.kinds.contains(&pages::KIND));
     if memory.config.docs.is_empty() || !wants_docs {
         return Default::default();
     }
@@ -153,10 +154,10 @@ fn pages(
     warnings.extend(unusable);
     let (root, now) = (memory.project.root(), (context.options.clock)());
     match query.id {
-        Some(id) => docs::read(&mut library, root, id, now).map(|page| (vec![page], 1)),
-        None => docs::search_pages(&mut library, root, query.words, limit, now)
-            .map_err(|problem| warnings.push(problem))
-            .ok(),
+        Some(id) => pages::read(&mut library, root, id, now).map(|page| (vec![page], 1)),
+        None => {
+            pages::search(&mut library, root, query.words, limit, now).map_err(|problem| warnings.push(problem)).ok()
+        }
     }
     .unwrap_or_default()
 }

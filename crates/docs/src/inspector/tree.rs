@@ -8,22 +8,17 @@ use serde_json::{Value, json};
 
 use crate::library::object;
 use crate::okf::contents::Concept;
+use crate::okf::markdown::{EXTENSIONS, split_heading_id};
 
 /// Below this depth only the text is kept, so that no page can exhaust a stack.
 const MAX_DEPTH: usize = 40;
 
 /// `reference` names a concept by its number.
 pub(crate) fn of(concept: &Concept, reference: &dyn Fn(usize) -> String) -> Value {
-    let options = Options::ENABLE_TABLES
-        | Options::ENABLE_FOOTNOTES
-        | Options::ENABLE_STRIKETHROUGH
-        | Options::ENABLE_TASKLISTS
-        | Options::ENABLE_MATH
-        | Options::ENABLE_GFM;
     let open = vec![vec!["div".into(), json!({})]];
     let mut tree =
         Builder { concept, reference, open, too_deep: 0, headings: 0, columns: Vec::new(), in_anchor: false };
-    for (event, span) in Parser::new_ext(&concept.body, options).into_offset_iter() {
+    for (event, span) in Parser::new_ext(&concept.body, EXTENSIONS | Options::ENABLE_GFM).into_offset_iter() {
         tree.take(event, &concept.body[span]);
     }
     tree.open.swap_remove(0).into()
@@ -56,7 +51,7 @@ impl Builder<'_> {
             Event::End(tag) => {
                 let mut node = self.open.pop().expect("events are balanced");
                 if let (TagEnd::Heading(_), Some(Value::String(text))) = (tag, node.last_mut()) {
-                    text.truncate(without_explicit_id(text).len());
+                    text.truncate(split_heading_id(text).0.len());
                 }
                 self.add(node.into());
             }
@@ -164,12 +159,6 @@ fn alert_name(kind: BlockQuoteKind) -> &'static str {
         BlockQuoteKind::Warning => "Warning",
         BlockQuoteKind::Caution => "Caution",
     }
-}
-
-/// `Set up {#setup}` without its anchor.
-fn without_explicit_id(heading: &str) -> &str {
-    let parts = heading.strip_suffix('}').and_then(|rest| rest.rsplit_once("{#"));
-    parts.filter(|(_, id)| !id.trim().contains(' ')).map_or(heading, |(text, _)| text.trim_end())
 }
 
 /// An address for a tooltip. A `data:` one can be megabytes long.

@@ -48,9 +48,13 @@ fn cut(value: &Value, items: usize, is_open: &dyn Fn(&str) -> bool) -> Value {
             other => (cut(other, items, is_open), 0),
         };
         kept.insert(key.clone(), value);
-        omitted.extend((length > items).then(|| (key.clone(), (length - items).into())));
+        if length > items {
+            omitted.insert(key.clone(), (length - items).into());
+        }
     }
-    kept.extend((!omitted.is_empty()).then(|| ("omitted".to_owned(), omitted.into())));
+    if !omitted.is_empty() {
+        kept.insert("omitted".to_owned(), omitted.into());
+    }
     kept.into()
 }
 

@@ -5,12 +5,12 @@ use std::path::Path;
 
 use crate::Result;
 use crate::okf::folder::{Folder, Kind};
-use crate::okf::links::{LinkResolver, LinkTarget};
+use crate::okf::links::LinkTarget;
+use crate::okf::markdown;
 use crate::okf::markdown::obsidian::{Syntax, split_target};
 use crate::okf::page::{Card, Page};
-use crate::okf::survey::{Summary, Survey, vault_of};
+use crate::okf::survey::{Summary, Survey, pages_of, vault_of};
 use crate::okf::wikilinks::{self, Vault};
-use crate::okf::{files, markdown};
 
 #[derive(Default)]
 pub(crate) struct Contents {
@@ -36,42 +36,33 @@ impl Contents {
     /// Reads a bundle, or a plain folder as it would be served. It writes nothing.
     pub(crate) fn read(root: &Path) -> Result<Self> {
         let folder = Folder::list(root)?;
-        let read = |file: &files::File| Page::of(folder.kind, &file.path, files::read(&file.location));
-        let mut pages: Vec<Page> = folder.markdown_files().map(read).collect();
+        let mut pages: Vec<Page> = pages_of(&folder).collect();
         let cards: Vec<Card> = pages.iter().filter_map(|page| page.card.clone()).collect();
         let mut survey = Survey::new(&folder, &cards, usize::MAX);
-        let mut outbound = Vec::new();
-        pages.retain_mut(|page| {
-            let links = survey.add(page.card.is_some(), std::mem::take(&mut page.references));
-            outbound.extend(page.card.is_some().then_some(links));
-            page.card.is_some()
-        });
-
-        let is_plain = folder.kind == Kind::Plain;
-        let paths = cards.iter().map(|card| card.path.as_str());
-        let targets = LinkResolver::new(paths, folder.listing.entries(), is_plain.then(|| folder.name()));
-        let vault = is_plain.then(|| vault_of(&cards));
-        let concept = |(number, outbound): (usize, BTreeSet<usize>)| {
-            let card = cards[number].clone();
-            let page = &pages[number];
-            let lead = |target: &String| {
-                let fragment = target.split_once('#').map(|(_, fragment)| fragment.to_owned());
-                match targets.follow(&card.path, target) {
-                    LinkTarget::Page(to) => Some((target.clone(), (to, fragment))),
-                    _ => target.starts_with('#').then(|| (target.clone(), (number, fragment))),
-                }
-            };
-            let leads = page.scan.links.iter().filter_map(lead).collect();
+        let mut concepts = Vec::new();
+        for page in &mut pages {
+            let outbound = survey.add(page.card.is_some(), std::mem::take(&mut page.references));
+            let Some(card) = page.card.clone() else { continue };
+            let mut leads = HashMap::new();
+            for target in &page.scan.links {
+                let to = match survey.resolver.follow(&card.path, target) {
+                    LinkTarget::Page(to) => to,
+                    _ if target.starts_with('#') => concepts.len(),
+                    _ => continue,
+                };
+                leads.insert(target.clone(), (to, target.split_once('#').map(|(_, fragment)| fragment.to_owned())));
+            }
             let anchors = page.scan.headings.iter().map(|heading| heading.anchor.clone()).collect();
-            let mut concept =
-                Concept { card, body: page.body.clone(), anchors, outbound, backlinks: Vec::new(), leads };
-            vault.iter().for_each(|vault| concept.follow_wikilinks(number, &pages, vault));
-            concept
-        };
-        let mut concepts: Vec<Concept> = outbound.into_iter().enumerate().map(concept).collect();
-        for from in 0..concepts.len() {
-            for to in concepts[from].outbound.clone() {
-                concepts[to].backlinks.push(from);
+            concepts.push(Concept { card, body: page.body.clone(), anchors, outbound, backlinks: Vec::new(), leads });
+        }
+        // In a plain folder every page is a concept, so their numbers agree.
+        let vault = (folder.kind == Kind::Plain).then(|| vault_of(&cards));
+        for number in 0..concepts.len() {
+            if let Some(vault) = &vault {
+                concepts[number].follow_wikilinks(number, &pages, vault);
+            }
+            for to in concepts[number].outbound.clone() {
+                concepts[to].backlinks.push(number);
             }
         }
         Ok(Self { summary: survey.finish(), concepts })

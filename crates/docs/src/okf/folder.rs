@@ -4,6 +4,9 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use forge_base::files::stamp;
+use forge_base::text;
+
 use crate::Result;
 use crate::okf::files::{File, Listing};
 use crate::okf::paths;
@@ -61,8 +64,8 @@ impl Folder {
 
     pub(crate) fn stamps(&self) -> Stamps {
         let now = SystemTime::now();
-        let stamp = |file: &File| forge_base::files::stamp(&file.location.symlink_metadata().ok()?, now);
-        let files: Vec<Option<i64>> = self.markdown_files().map(stamp).collect();
+        let stamp_of = |file: &File| stamp(&file.location.symlink_metadata().ok()?, now);
+        let files: Vec<Option<i64>> = self.markdown_files().map(stamp_of).collect();
         let mut hasher = blake3::Hasher::new();
         hasher.update(&[self.kind as u8]);
         for name in self.listing.files.iter().map(|file| &file.path).chain(&self.listing.folders) {
@@ -83,7 +86,7 @@ pub(crate) fn name_of(path: &Path) -> String {
 fn declares_type(file: &File) -> bool {
     let mut head = Vec::new();
     let _ = std::fs::File::open(&file.location).and_then(|file| file.take(SAMPLED_BYTES).read_to_end(&mut head));
-    let text = forge_base::text::decode_lossy(&head);
+    let text = text::decode_lossy(&head);
     let mut lines = text.lines().map(str::trim_end);
     lines.next() == Some("---")
         && lines

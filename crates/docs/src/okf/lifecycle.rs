@@ -1,5 +1,6 @@
 //! What OKF v0.2 says about how far a concept can be relied on.
 
+use forge_base::budget;
 use forge_base::time;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -32,7 +33,7 @@ impl Lifecycle {
             all if all.iter().any(|by| by.starts_with("human:")) => Trust::HumanReviewed,
             _ => Trust::MachineConfirmed,
         };
-        let status = forge_base::budget::line(fields::text(fields, "status").unwrap_or("stable"), 40);
+        let status = budget::line(fields::text(fields, "status").unwrap_or("stable"), 40);
         Self { trust, status, stale_after: fields::text(fields, "stale_after").map(str::to_owned) }
     }
 

@@ -66,7 +66,7 @@ impl Summary {
 /// Checks a folder against the format. It reads every file, and writes nothing.
 pub fn validate(root: &Path) -> Summary {
     match Listing::of(root, |_| false) {
-        Ok(listing) => survey(&Folder { root: root.to_owned(), kind: Kind::Bundle, listing }),
+        Ok(listing) => summarise(&Folder { root: root.to_owned(), kind: Kind::Bundle, listing }),
         Err(error) => {
             let issue = Issue { path: None, ..Issue::error(Code::BundleUnreadable, "", error.message) };
             Summary { error_count: 1, issues: vec![issue], ..Summary::default() }
@@ -76,12 +76,11 @@ pub fn validate(root: &Path) -> Summary {
 
 /// The figures of a bundle, or of a plain folder as it would be served.
 pub fn inspect(root: &Path) -> Result<Summary> {
-    Ok(survey(&Folder::list(root)?))
+    Ok(summarise(&Folder::list(root)?))
 }
 
-fn survey(folder: &Folder) -> Summary {
-    let pages = folder.markdown_files().map(|file| Page::of(folder.kind, &file.path, files::read(&file.location)));
-    let (cards, references): (Vec<_>, Vec<_>) = pages.map(|page| (page.card, page.references)).unzip();
+fn summarise(folder: &Folder) -> Summary {
+    let (cards, references): (Vec<_>, Vec<_>) = pages_of(folder).map(|page| (page.card, page.references)).unzip();
     let is_concept: Vec<bool> = cards.iter().map(Option::is_some).collect();
     let cards: Vec<Card> = cards.into_iter().flatten().collect();
     let mut survey = Survey::new(folder, &cards, usize::MAX);
@@ -91,10 +90,14 @@ fn survey(folder: &Folder) -> Summary {
     survey.finish()
 }
 
+pub(super) fn pages_of(folder: &Folder) -> impl Iterator<Item = Page> {
+    folder.markdown_files().map(|file| Page::of(folder.kind, &file.path, files::read(&file.location)))
+}
+
 pub(crate) struct Survey<'a> {
     folder: &'a Folder,
     cards: &'a [Card],
-    pages: LinkResolver,
+    pub(super) resolver: LinkResolver,
     /// Most folders have no wikilink, and never need it.
     vault: OnceCell<Vault>,
     /// The headings and block ids of the notes that wikilinks point into.
@@ -108,10 +111,18 @@ pub(crate) struct Survey<'a> {
 impl<'a> Survey<'a> {
     pub(crate) fn new(folder: &'a Folder, cards: &'a [Card], issue_limit: usize) -> Self {
         let site_folder = (folder.kind == Kind::Plain).then(|| folder.name());
-        let pages =
+        let resolver =
             LinkResolver::new(cards.iter().map(|card| card.path.as_str()), folder.listing.entries(), site_folder);
-        let (vault, anchors, summary) = Default::default();
-        Self { folder, cards, pages, vault, anchors, backlinks: vec![0; cards.len()], summary, issue_limit }
+        Self {
+            folder,
+            cards,
+            resolver,
+            vault: OnceCell::new(),
+            anchors: HashMap::new(),
+            backlinks: vec![0; cards.len()],
+            summary: Summary::default(),
+            issue_limit,
+        }
     }
 
     /// Takes in the next file; concepts must come in the order of their cards. Returns the concepts that it links to.
@@ -127,7 +138,7 @@ impl<'a> Survey<'a> {
         let mut outbound = BTreeSet::new();
         let mut broken = BTreeSet::new();
         for target in &references.links {
-            match self.pages.follow(path, target) {
+            match self.resolver.follow(path, target) {
                 LinkTarget::Page(page) => drop(outbound.insert(page)),
                 LinkTarget::Nowhere
                     if broken.insert(paths::join(paths::split(path).0, target).unwrap_or(target.clone())) =>
@@ -176,7 +187,9 @@ impl<'a> Survey<'a> {
             Severity::Warning => &mut self.summary.stats.warning_count,
         };
         *count += 1;
-        self.summary.issues.extend((*count <= self.issue_limit).then_some(issue));
+        if *count <= self.issue_limit {
+            self.summary.issues.push(issue);
+        }
     }
 
     pub(crate) fn finish(mut self) -> Summary {

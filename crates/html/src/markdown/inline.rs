@@ -222,7 +222,9 @@ impl Inline {
                 let ticks = "`".repeat(longest_backticks(text) + 1);
                 let padding = if text.starts_with('`') || text.ends_with('`') { " " } else { "" };
                 // Two spans with nothing between them would be read as one.
-                out.extend(out.ends_with('`').then_some(' '));
+                if out.ends_with('`') {
+                    out.push(' ');
+                }
                 out.extend([&ticks, padding, text, padding, &ticks]);
             }
         }

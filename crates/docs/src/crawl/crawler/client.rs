@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use flate2::read::MultiGzDecoder;
+use forge_base::text;
 use forge_net::ureq::http::{Response, Uri};
 use forge_net::ureq::{self, Agent, Body};
 use forge_net::{Guard, Network, Refusal};
@@ -223,7 +224,7 @@ impl<'a> Client<'a> {
             return Ok(Robots::default());
         };
         match self.file(&file, PAGE_MIB, &|_| true) {
-            Ok(document) => Ok(Robots::parse(&forge_base::text::decode_lossy(&document.bytes))),
+            Ok(document) => Ok(Robots::parse(&text::decode_lossy(&document.bytes))),
             Err(miss) if miss.kind != MissKind::Failed => Ok(Robots::default()),
             Err(miss) if miss.hint.is_some() => Err(miss),
             Err(miss) => Err(Miss::failed(url, format!("robots.txt cannot be read: {}", miss.reason))

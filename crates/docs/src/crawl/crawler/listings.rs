@@ -38,8 +38,12 @@ pub(super) fn find(client: &Client<'_>, scope: &Scope, wanted: usize) -> Listed 
         if fetched.as_ref().is_ok_and(|document| document.content_type.contains("html")) {
             return None;
         }
-        let note = |miss: Miss| failures.extend((miss.kind == MissKind::Failed).then_some(miss));
-        fetched.and_then(|document| read(document.bytes)).map_err(note).ok()
+        match fetched.and_then(|document| read(document.bytes)) {
+            Ok(bytes) => return Some(bytes),
+            Err(miss) if miss.kind == MissKind::Failed => failures.push(miss),
+            Err(_) => {}
+        }
+        None
     };
     let in_scope = |url: Url| address::normal(url).filter(|url| scope.contains(url));
 

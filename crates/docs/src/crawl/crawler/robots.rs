@@ -53,8 +53,8 @@ impl Robots {
     }
 
     fn add(&mut self, key: &str, value: &str) {
-        if key != "crawl-delay" {
-            self.rules.extend((!value.is_empty()).then(|| (decoded(value), key == "allow")));
+        if key != "crawl-delay" && !value.is_empty() {
+            self.rules.push((decoded(value), key == "allow"));
         } else if let Some(seconds) = value.parse::<f64>().ok().filter(|seconds| *seconds > 0.0) {
             self.delay = Duration::from_secs_f64(seconds.min(MAX_DELAY_SECONDS));
         }

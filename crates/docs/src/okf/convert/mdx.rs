@@ -1,5 +1,7 @@
 //! MDX as plain Markdown: imports, comments and component tags go; labels, links, children and code stay.
 
+use forge_base::budget;
+
 use crate::okf::markdown::tags::{self, Tag};
 
 /// The attributes whose text a component shows, the best first.
@@ -183,7 +185,7 @@ fn is_component(tag: &Tag<'_>) -> bool {
 /// What a component shows of its attributes, as Markdown.
 fn label(tag: &Tag<'_>) -> Option<String> {
     let shown = |name: &str| {
-        let value = forge_base::budget::line(&tags::unescape(tag.attribute(name)?), usize::MAX);
+        let value = budget::line(&tags::unescape(tag.attribute(name)?), usize::MAX);
         (!value.is_empty()).then_some(value)
     };
     let name = LABELS.iter().find_map(|name| shown(name));

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use forge_base::budget;
+
 use crate::okf::convert::title_from_name;
 use crate::okf::markdown::escape;
 use crate::okf::paths;
@@ -18,7 +20,7 @@ pub(super) fn render<'a>(
     let mut indexes = BTreeMap::new();
     let mut add = |index: String, heading: &str, link: &str, (title, description): (&str, &str)| {
         let text: &mut String = indexes.entry(index).or_insert_with(|| format!("# {}\n\n", escape(heading)));
-        let description = forge_base::budget::line(description, usize::MAX).replace('[', "\\[").replace('<', "\\<");
+        let description = budget::line(description, usize::MAX).replace('[', "\\[").replace('<', "\\<");
         let _ = writeln!(text, "* [{}]({link}) - {description}", escape(title));
     };
     for (path, entry) in concept_paths.iter().zip(entries).collect::<BTreeMap<_, _>>() {

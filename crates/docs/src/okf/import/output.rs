@@ -1,8 +1,8 @@
 //! Where a bundle may be written.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-use forge_base::Problem;
+use forge_base::{Problem, paths};
 
 use super::staging::{Staging, is_empty};
 use crate::Result;
@@ -23,9 +23,9 @@ pub struct Output {
 impl Output {
     /// The one of `folders` that the output is, holds or lies inside.
     pub fn overlapping<'a>(&self, folders: &'a [PathBuf]) -> Option<&'a PathBuf> {
-        let target = real_path(&self.working_directory.join(&self.folder));
+        let target = paths::real(&self.working_directory.join(&self.folder));
         folders.iter().find(|folder| {
-            let folder = real_path(folder);
+            let folder = paths::real(folder);
             folder.starts_with(&target) || target.starts_with(folder)
         })
     }
@@ -47,7 +47,7 @@ impl Output {
         if self.folder.as_os_str().is_empty() {
             return Err(refuse("is an empty path".to_owned()));
         }
-        let target = real_path(&self.working_directory.join(&self.folder));
+        let target = paths::real(&self.working_directory.join(&self.folder));
         if !target.exists() {
             return Ok(target);
         }
@@ -75,7 +75,7 @@ impl Output {
         {
             return Some("is reached through a symbolic link".to_owned());
         }
-        let input = input.map(real_path);
+        let input = input.map(paths::real);
         let places = [
             ("the working directory", Some(here.as_path())),
             ("the Git repository", here.ancestors().find(|folder| folder.join(".git").exists())),
@@ -83,22 +83,9 @@ impl Output {
         ];
         let places = places.into_iter().filter_map(|(name, place)| Some((name, place?)));
         let (name, place) = (self.protected.iter().map(|(name, place)| (*name, place.as_path())).chain(places))
-            .map(|(name, place)| (name, real_path(place)))
+            .map(|(name, place)| (name, paths::real(place)))
             .filter(|(_, place)| place.starts_with(target))
             .min_by_key(|(_, place)| place != target)?;
         Some(format!("{} {name}", if place == target { "is" } else { "holds" }))
     }
-}
-
-/// With links and `..` resolved, though the end of the path may not exist yet.
-fn real_path(path: &Path) -> PathBuf {
-    let mut real = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::ParentDir => drop(real.pop()),
-            part => real.push(part),
-        }
-        real = real.canonicalize().unwrap_or(real);
-    }
-    real
 }

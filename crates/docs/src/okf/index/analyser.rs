@@ -55,7 +55,9 @@ impl Analyser {
         for word in words.into_iter().filter(|word| word.len() <= MAX_WORD_BYTES) {
             let token = self.words.get(&word).copied().unwrap_or_else(|| {
                 let token = Token { stem: self.number(&terms::stem(&word)), is_stop_word: terms::is_stop_word(&word) };
-                self.new_words.extend(is_spelt(&word).then(|| word.clone()));
+                if is_spelt(&word) {
+                    self.new_words.push(word.clone());
+                }
                 self.words.insert(word, token);
                 token
             });

@@ -23,7 +23,9 @@ pub(super) fn of(page: &Page) -> Vec<Segment<'_>> {
         if let Some(heading) = (block.kind == BlockKind::Heading).then(|| headings.next()).flatten() {
             let next = Segment { heading: Some(heading), skip: 0, text: String::new() };
             let closed = std::mem::replace(&mut open, next);
-            passages.extend((closed.heading.is_some() || !closed.text.is_empty()).then_some(closed));
+            if closed.heading.is_some() || !closed.text.is_empty() {
+                passages.push(closed);
+            }
             counted = heading.start;
             continue;
         }

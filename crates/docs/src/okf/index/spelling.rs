@@ -47,7 +47,9 @@ impl Index {
         let others = ('a'..='z').flat_map(|letter| [format!("{letter}{rest}"), format!("{letter}{typed}")]);
         let mut known = self.db.prepare_cached("SELECT 1 FROM words WHERE word = ?")?;
         for word in others.chain([rest.to_owned(), format!("{second}{first}{tail}")]) {
-            words.extend(known.exists([&word])?.then_some(word));
+            if known.exists([&word])? {
+                words.push(word);
+            }
         }
         Ok(words)
     }

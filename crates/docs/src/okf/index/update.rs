@@ -184,8 +184,11 @@ impl<'a> Writer<'a> {
         let keeps_all = matches!(field, Field::Name | Field::Heading);
         let mut stems = Vec::new();
         for text in texts {
-            self.analyser
-                .each_token(text, |token, _| stems.extend((keeps_all || !token.is_stop_word).then_some(token.stem)));
+            self.analyser.each_token(text, |token, _| {
+                if keeps_all || !token.is_stop_word {
+                    stems.push(token.stem);
+                }
+            });
         }
         (field, stems)
     }

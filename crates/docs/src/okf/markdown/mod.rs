@@ -6,6 +6,7 @@ pub(crate) mod tags;
 use std::collections::HashMap;
 use std::ops::Range;
 
+use forge_base::budget;
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 use unicode_normalization::char::is_combining_mark;
 
@@ -14,6 +15,11 @@ use crate::okf::paths;
 pub(crate) use forge_html::fenced;
 
 const MAX_HEADING_BYTES: usize = 300;
+pub(crate) const EXTENSIONS: Options = Options::ENABLE_TABLES
+    .union(Options::ENABLE_FOOTNOTES)
+    .union(Options::ENABLE_STRIKETHROUGH)
+    .union(Options::ENABLE_TASKLISTS)
+    .union(Options::ENABLE_MATH);
 
 pub(crate) struct Heading {
     pub(crate) level: usize,
@@ -59,12 +65,7 @@ pub(crate) struct Scan {
 
 impl Scan {
     pub(crate) fn of(source: &str) -> Self {
-        let options = Options::ENABLE_TABLES
-            | Options::ENABLE_FOOTNOTES
-            | Options::ENABLE_STRIKETHROUGH
-            | Options::ENABLE_TASKLISTS
-            | Options::ENABLE_MATH;
-        let mut events = Parser::new_ext(source, options).into_offset_iter();
+        let mut events = Parser::new_ext(source, EXTENSIONS).into_offset_iter();
         let mut scanner = Scanner { source, ..Scanner::default() };
         for (event, span) in events.by_ref() {
             scanner.take(event, span);
@@ -129,7 +130,9 @@ impl Scanner<'_> {
             Event::SoftBreak | Event::HardBreak | Event::End(TagEnd::TableCell) => self.text.push(' '),
             Event::Start(Tag::Link { link_type, dest_url, .. }) => {
                 self.open_links.push((link_type == LinkType::Inline).then(|| dest_url.to_string()));
-                self.scan.links.extend((link_type != LinkType::Email).then(|| dest_url.into_string()));
+                if link_type != LinkType::Email {
+                    self.scan.links.push(dest_url.into_string());
+                }
                 self.scan.literals.push(span.clone());
             }
             Event::End(TagEnd::Link) => {
@@ -166,12 +169,9 @@ impl Scanner<'_> {
 
     fn end_heading(&mut self, level: usize) {
         let written = obsidian::as_text(self.text.trim());
-        let (text, id) = match written.strip_suffix('}').and_then(|rest| rest.rsplit_once("{#")) {
-            Some((text, id)) if !id.trim().contains(' ') => (text, Some(id.trim().to_owned())),
-            _ => (written.as_str(), None),
-        };
-        let text = forge_base::budget::line(text, MAX_HEADING_BYTES);
-        let base = id.unwrap_or_else(|| slug(&text));
+        let (text, id) = split_heading_id(&written);
+        let text = budget::line(text, MAX_HEADING_BYTES);
+        let base = id.map_or_else(|| slug(&text), str::to_owned);
         let mut anchor = base.clone();
         while self.anchors.contains_key(&anchor) {
             let repeats = self.anchors.entry(base.clone()).or_default();
@@ -211,6 +211,14 @@ impl Scanner<'_> {
         };
         let start = span.end - rest.len();
         self.scan.destinations.push(Destination { target: target.to_owned(), span: start..start + length });
+    }
+}
+
+/// The text and the anchor of `Set up {#setup}`.
+pub(crate) fn split_heading_id(heading: &str) -> (&str, Option<&str>) {
+    match heading.strip_suffix('}').and_then(|rest| rest.rsplit_once("{#")) {
+        Some((text, id)) if !id.trim().contains(' ') => (text.trim_end(), Some(id.trim())),
+        _ => (heading, None),
     }
 }
 

@@ -93,7 +93,9 @@ impl Syntax {
                 }
                 b'#' if follows_gap || before.is_some_and(|c| "(>.,;:!?[{\"'".contains(c)) => {
                     let tag = &rest[..rest.find(|c| !is_tag_character(c)).unwrap_or(rest.len())];
-                    syntax.tags.extend((!tag.chars().all(char::is_numeric)).then(|| tag.to_owned()));
+                    if !tag.chars().all(char::is_numeric) {
+                        syntax.tags.push(tag.to_owned());
+                    }
                 }
                 b'^' if follows_gap => {
                     let after = rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '-');

@@ -95,7 +95,9 @@ pub(crate) fn push_text(text: &mut String, html: &str, mut on_tag: impl FnMut(&T
             }
             Some(tag) => {
                 on_tag(&tag, html.len() - rest.len());
-                text.extend((!tag.is_any(INLINE) && !text.ends_with(' ')).then_some(' '));
+                if !tag.is_any(INLINE) && !text.ends_with(' ') {
+                    text.push(' ');
+                }
                 tag.length
             }
             None if rest.starts_with("<!--") => past("-->"),

@@ -75,8 +75,8 @@ impl Ranker {
                 let mut last = (0, 0);
                 // A page's own fields count with its first passage.
                 for place in postings.iter().map(|posting| (posting.page(), posting.passage().max(1))) {
-                    in_passages = in_passages + u32::from(place != last);
-                    in_pages = in_pages + u32::from(place.0 != last.0);
+                    in_passages += u32::from(place != last);
+                    in_pages += u32::from(place.0 != last.0);
                     last = place;
                 }
             }

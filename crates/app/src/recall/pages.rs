@@ -8,13 +8,13 @@ use forge_docs::okf::{Card, Search};
 use jiff::Timestamp;
 use serde_json::{Map, Value};
 
-use crate::recall::Found;
+use super::Found;
 
 /// The kind that a page has among the results of a recall.
-pub(crate) const KIND: &str = "doc";
+pub(super) const KIND: &str = "doc";
 
 /// The best pages that bear on `words`, and how many do. Without words, every page does.
-pub(crate) fn search(
+pub(super) fn search(
     library: &mut Library,
     root: &Path,
     words: Option<&str>,
@@ -34,7 +34,7 @@ pub(crate) fn search(
 }
 
 /// The whole page or section that a result's id names.
-pub(crate) fn read(library: &mut Library, root: &Path, id: &str, now: Timestamp) -> Option<Found> {
+pub(super) fn read(library: &mut Library, root: &Path, id: &str, now: Timestamp) -> Option<Found> {
     let part = id.contains(':').then(|| library.read_whole(id).ok()).flatten()?;
     Some(found(&library.sources()[part.source], root, &part.card, part.section.as_deref(), part.text, now))
 }
