@@ -16,10 +16,10 @@ pub fn relative(file: &str, root: &Path) -> Option<String> {
     Some(if parts.is_empty() { ".".to_owned() } else { parts.join("/") })
 }
 
-/// An absolute path with links and `..` resolved, though the end of the path may not exist yet.
-pub fn real(path: &Path) -> PathBuf {
+/// With links and `..` resolved, though the end of the path may not exist yet.
+pub fn real_path(path: &Path) -> PathBuf {
     let mut real = PathBuf::new();
-    for part in path.components() {
+    for part in std::path::absolute(path).as_deref().unwrap_or(path).components() {
         match part {
             Component::ParentDir => drop(real.pop()),
             part => real.push(part),
@@ -27,4 +27,16 @@ pub fn real(path: &Path) -> PathBuf {
         real = real.canonicalize().unwrap_or(real);
     }
     real
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_real_path_folds_steps_through_folders_that_do_not_exist() {
+        let here = Path::new(".").canonicalize().unwrap();
+        assert_eq!(real_path(Path::new("absent/../new/file")), here.join("new/file"));
+        assert_eq!(Some(real_path(Path::new("..")).as_path()), here.parent());
+    }
 }

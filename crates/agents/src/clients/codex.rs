@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use forge_base::paths::real_path;
 use forge_base::{Problem, toml};
 
 use super::claude_code::HOOKS;
 use super::{PLAIN_DIALECT, Profile};
-use crate::config::file::{read_plain, real_path};
+use crate::config::file::read_plain;
 use crate::config::{Target, TomlServer};
 use crate::dialect::{Certainty, Dialect, Field, Gate};
 use crate::fields::Fields;

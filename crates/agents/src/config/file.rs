@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use forge_base::files::{Fault, read_file, replace_file};
+use forge_base::paths::real_path;
 use forge_base::text;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
@@ -52,14 +53,6 @@ impl File {
 /// A file's plain text; empty if there is no file.
 pub(crate) fn read_plain(path: &Path) -> Option<String> {
     Some(plain(File::read(path).ok()?.text()))
-}
-
-/// The path with its links resolved, as far as it exists.
-pub(crate) fn real_path(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| match path.parent().zip(path.file_name()) {
-        Some((parent, name)) => real_path(parent).join(name),
-        None => path.to_owned(),
-    })
 }
 
 /// Without a byte-order mark, and with LF line endings.

@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use forge_base::Problem;
 use forge_base::files::Fault;
+use forge_base::paths::real_path;
 use forge_store::Repository;
 
 use super::Setup;
 use super::receipt::{Mend, Receipt};
 use super::report::{Action, Change, Report, name_taken};
 use crate::Client;
-use crate::config::file::{self, File, real_path};
+use crate::config::file::{self, File};
 use crate::config::{Fragment, Part, Presence};
 use crate::site::{Scope, Site};
 

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use forge_base::paths::real_path;
 use forge_store::Repository;
 
 use super::change::Run;
-use crate::config::file::{File, plain, real_path};
+use crate::config::file::{File, plain};
 use crate::config::{Block, Part};
 
 impl Run<'_> {

@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use forge_base::Problem;
+use forge_base::paths::real_path;
 
 use super::Setup;
 use super::change::Run;
 use super::report::{Kept, Report, Step};
 use crate::Client;
 use crate::config::Fragment;
-use crate::config::file::{plain, read_plain, real_path};
+use crate::config::file::{plain, read_plain};
 use crate::site::Scope;
 
 impl Setup<'_> {

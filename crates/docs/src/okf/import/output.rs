@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use forge_base::{Problem, paths};
+use forge_base::Problem;
+use forge_base::paths::real_path;
 
 use super::staging::{Staging, is_empty};
 use crate::Result;
@@ -23,9 +24,9 @@ pub struct Output {
 impl Output {
     /// The one of `folders` that the output is, holds or lies inside.
     pub fn overlapping<'a>(&self, folders: &'a [PathBuf]) -> Option<&'a PathBuf> {
-        let target = paths::real(&self.working_directory.join(&self.folder));
+        let target = real_path(&self.working_directory.join(&self.folder));
         folders.iter().find(|folder| {
-            let folder = paths::real(folder);
+            let folder = real_path(folder);
             folder.starts_with(&target) || target.starts_with(folder)
         })
     }
@@ -47,7 +48,7 @@ impl Output {
         if self.folder.as_os_str().is_empty() {
             return Err(refuse("is an empty path".to_owned()));
         }
-        let target = paths::real(&self.working_directory.join(&self.folder));
+        let target = real_path(&self.working_directory.join(&self.folder));
         if !target.exists() {
             return Ok(target);
         }
@@ -75,7 +76,7 @@ impl Output {
         {
             return Some("is reached through a symbolic link".to_owned());
         }
-        let input = input.map(paths::real);
+        let input = input.map(real_path);
         let places = [
             ("the working directory", Some(here.as_path())),
             ("the Git repository", here.ancestors().find(|folder| folder.join(".git").exists())),
@@ -83,7 +84,7 @@ impl Output {
         ];
         let places = places.into_iter().filter_map(|(name, place)| Some((name, place?)));
         let (name, place) = (self.protected.iter().map(|(name, place)| (*name, place.as_path())).chain(places))
-            .map(|(name, place)| (name, paths::real(place)))
+            .map(|(name, place)| (name, real_path(place)))
             .filter(|(_, place)| place.starts_with(target))
             .min_by_key(|(_, place)| place != target)?;
         Some(format!("{} {name}", if place == target { "is" } else { "holds" }))
