@@ -10,7 +10,7 @@ use std::process::ExitCode;
 
 use clap::error::{ContextKind, ErrorKind};
 use clap::{ArgMatches, FromArgMatches};
-use forge_app::code_index::CodeSession;
+use forge_app::CodeSession;
 use forge_app::consult::Provider;
 use forge_app::{Context, Home, Options};
 use forge_base::Problem;

@@ -73,7 +73,8 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
 }
 
 fn with_progress<T>(ui: &Ui, work: impl FnOnce(&dyn Fn(Progress)) -> T) -> T {
-    let (bar, spinner) = (OnceCell::new(), OnceCell::new());
+    let bar = OnceCell::new();
+    let spinner = OnceCell::new();
     let done = work(&|progress| match progress {
         Progress::Indexing { total: ..=200, .. } => {}
         Progress::Indexing { done, total } => {
@@ -115,7 +116,8 @@ fn summary_json(summary: &Summary) -> Value {
 }
 
 fn describe(summary: &Summary) -> String {
-    let (files, lines) = (count(summary.files, "file"), count(summary.lines as usize, "line"));
+    let files = count(summary.files, "file");
+    let lines = count(summary.lines as usize, "line");
     let mut text = format!("The index holds {files} with {lines}; {} changed\n", summary.changed);
     if !summary.skipped.is_empty() {
         text += &format!("{}\n", skipped(summary));

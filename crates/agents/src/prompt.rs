@@ -81,7 +81,8 @@ fn outside_elements(prompt: &str) -> String {
         });
         text = request.unwrap_or(text);
     }
-    let (mut kept, mut from) = (String::new(), 0);
+    let mut kept = String::new();
+    let mut from = 0;
     for element in elements(text) {
         let before = text.get(from..element.start.start);
         let Some(before) = before.filter(|before| element.stands_apart(text, before)) else { continue };
@@ -125,7 +126,8 @@ impl Element<'_> {
 /// Every element outside fenced code, by its start.
 fn elements(text: &str) -> Vec<Element<'_>> {
     const LONGEST_TAG: usize = 1_000;
-    let (mut elements, mut open) = (Vec::<Element<'_>>::new(), HashMap::<&str, Vec<usize>>::new());
+    let mut elements = Vec::<Element<'_>>::new();
+    let mut open = HashMap::<&str, Vec<usize>>::new();
     let mut is_fenced = false;
     for (at, mark) in text.match_indices(['<', '`']) {
         if mark == "`" {
@@ -134,7 +136,8 @@ fn elements(text: &str) -> Vec<Element<'_>> {
         }
         let rest = &text[at + 1..text.floor_char_boundary(at + LONGEST_TAG)];
         let Some(length) = rest.find(['<', '>']).filter(|length| rest[*length..].starts_with('>')) else { continue };
-        let (tag, span) = (&rest[..length], at..at + length + 2);
+        let tag = &rest[..length];
+        let span = at..at + length + 2;
         if let Some(name) = tag.strip_prefix('/') {
             // Even in a fence, since what an element holds may leave one open.
             if let Some(index) = open.get_mut(name.trim_end()).and_then(Vec::pop) {

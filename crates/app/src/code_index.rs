@@ -2,14 +2,11 @@
 
 mod keeper;
 
-use std::ffi::OsString;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::path::Path;
 
 use forge_base::Problem;
 use forge_base::budget::line;
-use forge_code::{Cortex, Effort, Index, Wait};
+use forge_code::{Effort, Index, Wait};
 pub use forge_code::{Match, Skip, Summary};
 use forge_store::Project;
 
@@ -18,27 +15,6 @@ use crate::Context;
 
 /// Endings that mark even a bare name as a file. `js` is not one, since many technologies end so.
 const SOURCE_ENDINGS: [&str; 12] = ["cpp", "cs", "go", "java", "jsx", "kt", "php", "py", "rb", "rs", "ts", "tsx"];
-
-/// What the calls of one process share. The default has no Cortex.
-#[derive(Clone, Default)]
-pub struct CodeSession {
-    pub(crate) cortex: Cortex,
-    /// Whether a call has drawn on code since the [`Keeper`] last looked.
-    is_used: Arc<AtomicBool>,
-}
-
-impl CodeSession {
-    /// `search_path` is the value of `PATH`, and `home` the user's own directory.
-    pub fn new(search_path: Option<OsString>, home: Option<PathBuf>) -> Self {
-        Self { cortex: Cortex::new(search_path, home), is_used: Arc::default() }
-    }
-
-    /// For a call that draws on code, after which a [`Keeper`] updates the index.
-    pub fn cortex(&self) -> &Cortex {
-        self.is_used.store(true, Ordering::Relaxed);
-        &self.cortex
-    }
-}
 
 #[derive(Clone, Copy)]
 pub enum Progress {

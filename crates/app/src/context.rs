@@ -7,10 +7,10 @@ use forge_agents::Client;
 use forge_agents::hook::HookLog;
 use forge_base::{Hint, Problem};
 use forge_memory::decisions::Agent;
+use forge_models::providers::Provider;
 use forge_store::{Home, Layout, Options, Project, Result, Store};
 
-use crate::code_index::CodeSession;
-use crate::consult::Provider;
+use crate::code_session::CodeSession;
 
 /// Every file that Forge tracks.
 pub static LAYOUT: Layout = Layout { files: forge_memory::shelf::FILES, folders: forge_memory::decisions::FOLDERS };

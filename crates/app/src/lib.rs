@@ -3,8 +3,10 @@
 pub mod actions;
 mod brief;
 pub mod code_index;
+mod code_session;
 pub mod consult;
 mod context;
+pub mod demo;
 pub mod docs;
 pub mod doctor;
 pub mod embeddings;
@@ -36,6 +38,7 @@ mod verdict;
 mod work;
 
 pub use brief::{Brief, DEFAULT_BRIEF_BYTES, MAX_BRIEF_BYTES, MIN_BRIEF_BYTES, brief, session_brief, subagent_brief};
+pub use code_session::CodeSession;
 pub use context::{Connection, Context, LAYOUT, is_no_project};
 pub use forge_store::{Home, Options, Project, Store};
 pub use launcher::Launcher;

@@ -107,7 +107,9 @@ fn to_json(value: &toml_edit::Value) -> Value {
 
 fn line_by_line(text: &str) -> Vec<(String, Value)> {
     let lines: Vec<&str> = text.split(['\n', '\r']).map(str::trim).collect();
-    let (mut all, mut prefix, mut rest) = (Vec::new(), String::new(), &lines[..]);
+    let mut all = Vec::new();
+    let mut prefix = String::new();
+    let mut rest = &lines[..];
     while let Some(first) = rest.first() {
         let is_header = first.starts_with('[');
         let most = if !is_header && first.contains(['[', '{']) { rest.len().min(VALUE_LINES) } else { 1 };

@@ -238,7 +238,9 @@ fn read_line(line: &Fields) -> Option<Line> {
         }
         _ => return None,
     };
-    let (id, conversation, cwd) = (line.text("uuid"), line.text("sessionId"), line.text("cwd"));
+    let id = line.text("uuid");
+    let conversation = line.text("sessionId");
+    let cwd = line.text("cwd");
     Some(Line::Message(Message { said, time: time(line), id, conversation, cwd }))
 }
 

@@ -62,7 +62,8 @@ pub(crate) fn plain(content: &str) -> String {
 
 /// Applies an edit of the plain text. Lines that stay keep their endings, and new ones end as the first does.
 pub(crate) fn edit(content: &str, change: impl FnOnce(&str) -> Result<String, Fault>) -> Result<String, Fault> {
-    let (old, body) = (plain(content), content.trim_start_matches('\u{feff}'));
+    let old = plain(content);
+    let body = content.trim_start_matches('\u{feff}');
     let new = change(&old)?;
     let [exact, old, new] = [body, &old, &new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
     let ending = if text::decode(body.as_bytes()).is_ok_and(|body| body.crlf) { "\r\n" } else { "\n" };

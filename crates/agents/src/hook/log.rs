@@ -70,7 +70,8 @@ impl<'a> HookLog<'a> {
     }
 
     fn note(&self, event: Option<&Event>, now: Timestamp, failure: Option<String>) {
-        let (client, moment) = (event.map(|event| event.client), event.map_or(Moment::Other, Event::moment));
+        let client = event.map(|event| event.client);
+        let moment = event.map_or(Moment::Other, Event::moment);
         // A hook has nowhere else to report to.
         let entry = Note { version: VERSION, client, moment, time: time::format(now), failure };
         let _ = (self.0.prepare_personal_directory().and_then(|directory| Self::write(&directory, &entry)))

@@ -36,7 +36,8 @@ impl Setup<'_> {
             run.fail(problem.with_hint("set HOME"));
             return Vec::new();
         }
-        let (mut steps, mut needs_restart) = (Vec::new(), false);
+        let mut steps = Vec::new();
+        let mut needs_restart = false;
         for target in &targets {
             let path = target.file();
             let Some(action) = run.on(path, target.part, Some(client), |run| run.add(path, &*target.entry)) else {

@@ -17,7 +17,8 @@ impl Run<'_> {
         let path = git.common_directory().join("info/exclude");
         self.on(&path, Part::Exclusions, None, |run| {
             let unreadable = |fault| site.unreadable(&path, fault);
-            let (mut block, text) = (empty_block(git), plain(File::read(&path).map_err(unreadable)?.text()));
+            let mut block = empty_block(git);
+            let text = plain(File::read(&path).map_err(unreadable)?.text());
             let patterns = |files: &[PathBuf]| files.iter().filter_map(|file| pattern(git, file)).collect::<Vec<_>>();
             let mut lines: BTreeSet<String> =
                 block.lines_in(&text).map_err(unreadable)?.into_iter().map(Into::into).collect();

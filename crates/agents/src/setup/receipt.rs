@@ -61,7 +61,8 @@ impl Mend {
     pub(super) fn between(stripped: &str, original: &str) -> Self {
         let [old, new] = [stripped, original].map(|text| text.chars().collect::<Vec<_>>());
         let steps = capture_diff_slices(Algorithm::Myers, &old, &new).into_iter();
-        let (mut at, mut splices) = (0, Vec::new());
+        let mut at = 0;
+        let mut splices = Vec::new();
         for step in steps {
             let end = at + step.old_range().len();
             if step.tag() != DiffTag::Equal {
@@ -78,7 +79,8 @@ impl Mend {
             return None;
         }
         let old: Vec<char> = stripped.chars().collect();
-        let (mut at, mut original) = (0, String::new());
+        let mut at = 0;
+        let mut original = String::new();
         for (start, end, replacement) in &self.splices {
             original.extend(old.get(at..*start)?);
             original.push_str(replacement);

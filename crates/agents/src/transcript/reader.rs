@@ -123,7 +123,8 @@ impl Reader {
         if session.is_some_and(|session| session.is_subagent) || cwd.is_some_and(|cwd| !self.roots.hold(cwd)) {
             return;
         }
-        let (is_placed, line) = (cwd.is_some(), conversation.line);
+        let is_placed = cwd.is_some();
+        let line = conversation.line;
         let id = message.conversation.or_else(|| session?.id.clone()).unwrap_or_default();
         let turn = |text: String, previous, picked| Turn {
             client: transcript.client,

@@ -14,7 +14,8 @@ const TAIL_BYTES: u64 = 512 << 10;
 pub(crate) fn closing_message(client: Client, path: &Path) -> Option<String> {
     // Opening a pipe would wait for a writer.
     let size = path.metadata().ok().filter(|found| found.is_file())?.len();
-    let (mut file, mut tail) = (File::open(path).ok()?, Vec::new());
+    let mut file = File::open(path).ok()?;
+    let mut tail = Vec::new();
     file.seek(SeekFrom::Start(size.saturating_sub(TAIL_BYTES))).ok()?;
     file.take(TAIL_BYTES).read_to_end(&mut tail).ok()?;
     tail.rsplit(|byte| *byte == b'\n').find_map(|bytes| match client.profile().transcripts.line(bytes) {

@@ -17,7 +17,8 @@ pub(crate) struct Roots {
 
 impl Roots {
     pub(crate) fn of(given: &Path) -> Self {
-        let (root, repository) = (given.canonicalize().unwrap_or(given.to_owned()), Repository::containing(given));
+        let root = given.canonicalize().unwrap_or(given.to_owned());
+        let repository = Repository::containing(given);
         let in_worktrees = repository.iter().flat_map(|git| {
             // Collecting the parts drops the slash that joining an empty folder leaves.
             git.checkouts().into_iter().map(|top| top.join(git.folder()).components().collect())

@@ -127,7 +127,8 @@ impl<'a> Client<'a> {
     }
 
     fn request(&self, method: &str, mut url: String, body: Option<&Value>) -> Result<Answer> {
-        let (mut retries, mut redirects) = (0, 0);
+        let mut retries = 0;
+        let mut redirects = 0;
         loop {
             let error = match self.send(method, &url, body) {
                 Ok(answer @ Answer { status: 200..=299, .. }) => return Ok(answer),

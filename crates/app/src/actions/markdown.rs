@@ -37,7 +37,8 @@ fn is_active(word: &str) -> bool {
 
 pub(crate) fn code(word: &str) -> String {
     let longest_run = word.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let (fence, space) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
+    let fence = "`".repeat(longest_run + 1);
+    let space = if longest_run > 0 { " " } else { "" };
     // Three backticks at the start of a line open no block while more follow on that line.
     format!("{fence}{space}{word}{space}{fence}")
 }

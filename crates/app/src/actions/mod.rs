@@ -13,8 +13,8 @@ mod remote;
 mod run;
 mod settings;
 
-use forge_base::Problem;
 use forge_base::budget::line;
+use forge_base::{Problem, ids};
 use forge_memory::decisions::Spec;
 
 pub use self::action::{Action, Status};
@@ -44,12 +44,8 @@ pub fn agenda(context: &Context, settings: &Settings, repo: Option<&Repo>) -> Re
 impl Agenda {
     /// By its id, or a prefix that only one has.
     pub fn find(self, id: &str) -> Result<Action, Problem> {
-        let mut found = self.actions.into_iter().filter(|action| action.id.starts_with(id));
-        let message = match (found.next(), found.next()) {
-            (Some(action), None) => return Ok(action),
-            (Some(_), Some(_)) => format!("`{}` starts the id of more than one action", line(id, 80)),
-            (None, _) => format!("no action has the id `{}`", line(id, 80)),
-        };
-        Err(Problem::new(message).with_hint("`forge actions` lists them"))
+        ids::unique(self.actions, id, |action| &action.id)?.pop().ok_or_else(|| {
+            Problem::new(format!("no action has the id `{}`", line(id, 80))).with_hint("`forge actions` lists them")
+        })
     }
 }

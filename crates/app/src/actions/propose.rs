@@ -81,7 +81,8 @@ fn digest(text: &str) -> String {
 
 fn past(entry: Attempt) -> Action {
     let Attempt { id, action_type, description, sources, edition, .. } = entry.clone();
-    let (reason, remote) = (String::new(), Remote::Absent);
+    let reason = String::new();
+    let remote = Remote::Absent;
     Action { id, action_type, description, reason, sources, edition, task: None, remote, last: Some(entry) }
 }
 
@@ -113,7 +114,8 @@ fn repository(inputs: &Inputs<'_>) -> Option<Action> {
 }
 
 fn tension(model: &Model, record: &Record) -> Option<Action> {
-    let (severity, sides) = (record.severity(), model.sides(record).into_iter().flatten().collect::<Vec<_>>());
+    let severity = record.severity();
+    let sides = model.sides(record).into_iter().flatten().collect::<Vec<_>>();
     if model.state(record) != State::Active
         || severity == Severity::Informational
         || sides.iter().any(|side| side.is_noted())
@@ -156,7 +158,8 @@ fn exploration(model: &Model, record: &Record) -> Option<Action> {
 }
 
 fn issue(record: &Record, title: String, body: String, labels: Vec<String>, reason: String) -> Action {
-    let (cited, since) = (code(&plain(&record.id, 80)), record.time(Key::Created));
+    let cited = code(&plain(&record.id, 80));
+    let since = record.time(Key::Created);
     let action = Action::new(&format!("issue {}", record.id), format!("Open the issue {title}"), reason, |id| {
         let body = format!("{body}\n---\nFrom the Forge record {cited}\n\n{}", marker(id));
         Task::CreateIssue { title, body, labels, since }

@@ -82,7 +82,8 @@ fn parse(url: &str) -> Option<(&str, Repo)> {
         Some((_, rest)) => rest.split_once('/')?,
         None => url.split_once(':')?,
     };
-    let (host, path) = (authority.rsplit('@').next()?.split(':').next()?, path.trim_matches('/'));
+    let host = authority.rsplit('@').next()?.split(':').next()?;
+    let path = path.trim_matches('/');
     Some((host, path.strip_suffix(".git").unwrap_or(path).parse().ok()?))
 }
 

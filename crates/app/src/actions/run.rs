@@ -151,7 +151,8 @@ impl Run<'_> {
 
     fn create_issue(&self, since: Option<Timestamp>) -> Result<Value> {
         const KEYS: &Keys = &[("issueUrl", "/html_url"), ("issueNumber", "/number")];
-        let (path, marker) = (issues_path(self.action.remote.repo()?), marker(&self.action.id));
+        let path = issues_path(self.action.remote.repo()?);
+        let marker = marker(&self.action.id);
         let since = since.and_then(|since| since.min(self.store.now()).checked_sub(CLOCK_SLACK).ok());
         let since = since.map(|since| format!("&since={}", since.strftime("%Y-%m-%dT%H:%M:%SZ"))).unwrap_or_default();
         // Not by label, which GitHub drops without push access, nor by search, whose index lags.
@@ -166,8 +167,10 @@ impl Run<'_> {
 
     fn commit_file(&self, file: &str, content: &str) -> Result<Value> {
         const KEYS: &Keys = &[("commitSha", "/commit/sha"), ("contentUrl", "/content/html_url")];
-        let (repo, content) = (self.action.remote.repo()?, STANDARD.encode(content));
-        let (path, present_sha) = (contents_path(repo, file), Cell::new(None));
+        let repo = self.action.remote.repo()?;
+        let content = STANDARD.encode(content);
+        let path = contents_path(repo, file);
+        let present_sha = Cell::new(None);
         let look = || {
             let present = self.client.get_if_any(&path)?.unwrap_or_default();
             present_sha.set(present.get("sha").cloned());

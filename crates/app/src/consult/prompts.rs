@@ -86,7 +86,8 @@ pub(crate) fn input(said: &Said, related: Option<&[Record]>) -> String {
     let mut input = json!({});
     if let Some(related) = related {
         let show = |record: &Record| {
-            let (kind, statement) = (noun(record.kind, record.commitment()), line(record.statement(), STATEMENT_BYTES));
+            let kind = noun(record.kind, record.commitment());
+            let statement = line(record.statement(), STATEMENT_BYTES);
             json!({"id": line(&record.id, 80), "kind": kind, "statement": statement})
         };
         input["records"] = related.iter().map(show).collect();

@@ -27,7 +27,8 @@ pub fn word_sections(context: &Context, subjects: &[Subject]) -> (Vec<Prose>, Ve
         Some(Err(problem)) if !subjects.is_empty() => return (Vec::new(), vec![problem]),
         _ => return Default::default(),
     };
-    let (mut prose, mut problems) = (Vec::new(), Vec::new());
+    let mut prose = Vec::new();
+    let mut problems = Vec::new();
     for subject in subjects {
         let input = json!({"title": subject.title, "records": subject.records.iter().map(show).collect::<Value>()});
         let input = input.to_string();

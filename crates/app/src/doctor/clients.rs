@@ -44,7 +44,8 @@ fn is_connected(findings: &[Finding]) -> bool {
 
 fn connected(site: &Site, client: Client, findings: &[Finding]) -> Vec<Verdict> {
     let scope = findings.iter().find(|it| it.part != Part::Instructions && it.is_there()).map(|it| it.scope);
-    let (mut sound, mut verdicts) = (Vec::new(), Vec::new());
+    let mut sound = Vec::new();
+    let mut verdicts = Vec::new();
     for part in [Part::Server, Part::Hooks, Part::Instructions] {
         let of_part = || findings.iter().filter(|finding| finding.part == part);
         let finding = of_part().find(|it| it.is_there()).or_else(|| of_part().find(|it| Some(it.scope) == scope));

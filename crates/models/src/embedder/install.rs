@@ -27,7 +27,8 @@ pub fn install(
     }
     fs_err::create_dir_all(models).map_err(unwritable)?;
     let _lock = lock(models)?;
-    let (staging, directory) = (staging(model, models), model.directory(models));
+    let staging = staging(model, models);
+    let directory = model.directory(models);
     let outcome = stage(model, &staging, source, progress).and_then(|()| {
         delete(&directory)?;
         fs_err::rename(&staging, &directory).map_err(unwritable)

@@ -83,7 +83,8 @@ impl Client {
 
     /// The successful response, and the number of attempts.
     fn post(&self, request: &Request<'_>, may_retry: &dyn Fn() -> bool) -> Result<(Value, u32), Failure> {
-        let (service, model) = (self.settings.service, self.settings.model(request.tier));
+        let service = self.settings.service;
+        let model = self.settings.model(request.tier);
         let (path, mut body) = match service {
             Service::Anthropic => (anthropic::COMPLETE, anthropic::body(request, model)),
             Service::OpenAi | Service::Compatible => (openai::COMPLETE, openai::body(request, model, service)),

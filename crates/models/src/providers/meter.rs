@@ -152,7 +152,8 @@ impl<'a> Meter<'a> {
             // A night without a network must not use up the morning's calls.
             today.calls = today.calls.saturating_sub(failed.into());
         } else {
-            let (input_tokens, output_tokens) = (usage.input_tokens, usage.output_tokens);
+            let input_tokens = usage.input_tokens;
+            let output_tokens = usage.output_tokens;
             today.add(Spent { calls: 0, failed: failed.into(), input_tokens, output_tokens });
         }
         let streak = ledger.trouble.as_ref().map_or(0, |trouble| trouble.streak);

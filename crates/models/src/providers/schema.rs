@@ -34,7 +34,8 @@ pub(crate) fn strict(schema: &Value, service: Service) -> Value {
 }
 
 fn closed_object(schema: &Value, service: Service) -> [(String, Value); 3] {
-    let (mut properties, mut required) = (Map::new(), Vec::new());
+    let mut properties = Map::new();
+    let mut required = Vec::new();
     for (name, property) in schema["properties"].as_object().into_iter().flatten() {
         let mut property = strict(property, service);
         if is_required(schema, name) {
