@@ -1,6 +1,5 @@
 //! The command line. It alone reads the environment and prints.
 
-mod cli;
 mod commands;
 mod ui;
 
@@ -16,10 +15,10 @@ use forge_app::{Context, Home, Options};
 use forge_base::Problem;
 use forge_base::budget::is_unseen;
 
-use crate::cli::{Cli, Command};
+use crate::commands::{Cli, Command};
 use crate::ui::{Ui, for_a_person};
 
-pub use crate::cli::definition;
+pub use crate::commands::definition;
 
 const USAGE_ERROR: u8 = 2;
 
@@ -51,11 +50,11 @@ pub fn main() -> ExitCode {
 }
 
 fn parse(arguments: &[OsString]) -> Result<Cli, clap::Error> {
-    Cli::from_arg_matches(&cli::definition().try_get_matches_from(arguments)?)
+    Cli::from_arg_matches(&definition().try_get_matches_from(arguments)?)
 }
 
 fn usage(mut error: clap::Error, arguments: &[OsString]) -> ExitCode {
-    let given = cli::definition().ignore_errors(true).try_get_matches_from(arguments).unwrap_or_default();
+    let given = definition().ignore_errors(true).try_get_matches_from(arguments).unwrap_or_default();
     let is_docs = given.subcommand_name() == Some("docs");
     let hint = usage_hint(&error, &given);
     if hint.is_some() {
@@ -72,7 +71,7 @@ fn usage(mut error: clap::Error, arguments: &[OsString]) -> ExitCode {
         // The parser quotes an argument as it is, and a shell makes arguments of file names.
         let plain: Vec<String> = arguments.iter().map(|word| word.to_string_lossy().replace(is_unseen, " ")).collect();
         if error.use_stderr() && arguments.iter().any(|word| word.to_string_lossy().contains(is_unseen)) {
-            let again = cli::definition().try_get_matches_from(plain).err();
+            let again = definition().try_get_matches_from(plain).err();
             Ui::new(false).print_aside(&again.as_ref().unwrap_or(&error).to_string());
         } else {
             let _ = error.print();
@@ -94,7 +93,7 @@ fn usage_hint(error: &clap::Error, given: &ArgMatches) -> Option<&'static str> {
         (ErrorKind::InvalidSubcommand, Some("docs"), "list" | "ls" | "status") => {
             Some("`forge docs sources` lists the sources and the attached docs")
         }
-        (ErrorKind::UnknownArgument, ..) if !word.starts_with('-') && takes_text(&cli::definition(), given) => {
+        (ErrorKind::UnknownArgument, ..) if !word.starts_with('-') && takes_text(&definition(), given) => {
             Some("put text of several words in quotes")
         }
         _ => None,

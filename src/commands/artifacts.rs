@@ -117,7 +117,9 @@ fn states(spec: &Spec, model: &Model) -> String {
             let more = if ids.len() > IDS_SHOWN { ", …" } else { "" };
             format!("; {what}: {}{more}", line(&ids[..ids.len().min(IDS_SHOWN)].join(", "), 400))
         });
-        let (id, title, causes) = (&section.id, line(&section.title, 80), causes.collect::<String>());
+        let id = &section.id;
+        let title = line(&section.title, 80);
+        let causes = causes.collect::<String>();
         format!("  {FAINT}{id:width$}{FAINT:#}  {state:<8}  v{}  {title}{causes}\n", section.version)
     };
     let uncovered =

@@ -15,7 +15,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, _: &Context, ui: &Ui) -> Outcome {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut crate::cli::definition(), "forge", &mut script);
+    clap_complete::generate(args.shell, &mut super::definition(), "forge", &mut script);
     ui.print(&String::from_utf8_lossy(&script));
     Ok(())
 }

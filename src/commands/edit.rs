@@ -71,7 +71,8 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
 }
 
 fn of_flags(args: &Args, context: &Context, store: &Store) -> Result<Edit, Problem> {
-    let (mut edit, root) = (Edit::default(), store.project().root());
+    let mut edit = Edit::default();
+    let root = store.project().root();
     edit.scope = args.scope.map(Into::into);
     edit.kind = args.kind.map(|kind| match kind {
         KindName::Decision => Kind::Decision,

@@ -48,7 +48,8 @@ fn to_json(happening: &Happening) -> Value {
 fn show(happening: &Happening) -> String {
     let (name, detail, id) = match happening {
         Happening::Own { event, .. } => (event.name().0.to_owned(), event.headline(100), Some(&event.record().id)),
-        Happening::Imported(Memo { body, .. }) => {
+        Happening::Imported(memo) => {
+            let body = &memo.body;
             (line(&body.name, 30), line(&body.detail, 120), body.node.as_ref().map(|(id, _)| id))
         }
     };

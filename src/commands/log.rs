@@ -24,7 +24,8 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
-    let (store, limit) = (context.store()?, args.limit.get());
+    let store = context.store()?;
+    let limit = args.limit.get();
     let mut operations = match args.operation {
         Some(number) => vec![store.operation(number)?],
         None => history::log(context, &store, args.id.as_deref(), limit.saturating_add(1))?,

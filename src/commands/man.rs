@@ -19,12 +19,12 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     let folder = context.directory.join(args.folder);
-    std::fs::create_dir_all(&folder)
-        .and_then(|()| clap_mangen::generate_to(crate::cli::definition(), &folder))
-        .map_err(|error| {
+    std::fs::create_dir_all(&folder).and_then(|()| clap_mangen::generate_to(super::definition(), &folder)).map_err(
+        |error| {
             Problem::new(format!("cannot write into `{}`: {error}", folder.display()))
                 .with_hint("name a folder that you can write in")
-        })?;
+        },
+    )?;
     ui.report(
         || json!({"folder": folder.to_string_lossy()}),
         || format!("Wrote the man pages into `{}`\n", folder.display()),

@@ -21,7 +21,8 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
-    let (query, projects) = (text_or_stdin(args.query.join(" "))?, Projects::read(context)?);
+    let query = text_or_stdin(args.query.join(" "))?;
+    let projects = Projects::read(context)?;
     let matches = projects.search(&query, args.limit.get());
     ui.warn(&projects.warnings);
     ui.report(

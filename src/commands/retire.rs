@@ -1,5 +1,5 @@
 use forge_app::Context;
-use forge_app::records::{self, Effect, What};
+use forge_app::records::{self, Effect, EffectKind};
 
 use super::{Outcome, effects, not_blank};
 use crate::ui::Ui;
@@ -27,7 +27,7 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
 
 /// A dismissal is no operation, so `forge undo` would take back something else.
 pub(super) fn hint_at_dismissal(ui: &Ui, effects: &[Effect]) {
-    for Effect { record, .. } in effects.iter().filter(|effect| effect.what == What::Dismissed) {
+    for Effect { record, .. } in effects.iter().filter(|effect| effect.what == EffectKind::Dismissed) {
         ui.hint(&format!("`forge approve {}` records it after all; `forge undo` does not cover candidates", record.id));
     }
 }

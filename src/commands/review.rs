@@ -133,7 +133,9 @@ fn show(item: &Waiting<'_>) -> String {
         format!("  {STRONG}{}{STRONG:#}", line(record.statement(), 1_000)),
     ];
     let mut add = |label: &str, text: &str| {
-        lines.extend((!text.is_empty()).then(|| format!("  {FAINT}{label}{FAINT:#} {}", line(text, 400))));
+        if !text.is_empty() {
+            lines.push(format!("  {FAINT}{label}{FAINT:#} {}", line(text, 400)));
+        }
     };
     add("Reason:", record.reason());
     match item {

@@ -29,7 +29,7 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     let is_wanted = |toolset| args.toolsets.is_empty() || args.toolsets.contains(&toolset);
     let mut library = None;
     if is_wanted(Toolset::Docs) {
-        let serving = Serving { network: Some(super::docs::network()), ..Serving::default() };
+        let serving = Serving { network: Some(super::network()), ..Serving::default() };
         if let Some((attached, warnings)) = docs::attached_here(context, &serving) {
             ui.warn(&warnings);
             library = Some(attached);

@@ -37,7 +37,9 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
 }
 
 fn show(model: &Model, tension: &Record) -> String {
-    let (id, state, severity) = (line(&tension.id, 80), model.state(tension), tension.severity());
+    let id = line(&tension.id, 80);
+    let state = model.state(tension);
+    let severity = tension.severity();
     let mut text = format!("{STRONG}{id}{STRONG:#}  {FAINT}{state}, {severity}{FAINT:#}\n  {}\n", tension.statement());
     text.extend(model.sides(tension).into_iter().flatten().map(|side| format!("  - {} {}\n", side.kind, side.cited())));
     text.extend(

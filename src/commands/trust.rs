@@ -74,7 +74,8 @@ fn to_json(trust: &Trust, latest: Option<&Conversation>, spending: &Spending) ->
 }
 
 fn show(trust: &Trust, latest: Option<&Conversation>) -> String {
-    let (now, start) = (Thresholds::at(trust.caution()), Thresholds::at(0.0));
+    let now = Thresholds::at(trust.caution());
+    let start = Thresholds::at(0.0);
     let row =
         |label: &str, now: String, start: String| format!("  {label:<28}{now:<8}{FAINT}(starts at {start}){FAINT:#}\n");
     let share = |label: &str, now: f32, start: f32| row(label, format!("{now:.2}"), format!("{start:.2}"));

@@ -1,7 +1,7 @@
 use forge_app::Context;
 use forge_app::consult::Occasion;
-use forge_app::records::What;
-use forge_app::turn::{FrontEnd, Report, Request, Taken, Topic};
+use forge_app::records::EffectKind;
+use forge_app::turn::{FrontEnd, Report, Request, Topic, TurnResult};
 
 use super::{Outcome, code, effects, provider, text_or_stdin};
 use crate::ui::{FAINT, Ui, count};
@@ -25,7 +25,8 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
-    let (store, text) = (context.store()?, text_or_stdin(args.text)?);
+    let store = context.store()?;
+    let text = text_or_stdin(args.text)?;
     let request =
         Request { text: &text, previous: args.previous.as_deref(), from: FrontEnd::Command { dry_run: args.dry_run } };
     let Report { taken, precedents, stale_index, .. } = forge_app::turn::take(context, &store, request)?;
@@ -35,7 +36,7 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     let mut told = taken.outcome.effects.clone();
     told.retain(|effect| {
         let is_shown = || args.dry_run || taken.notices.iter().any(|notice| notice.id == effect.record.id);
-        !matches!(effect.what, What::Raised | What::Locked) || is_shown()
+        !matches!(effect.what, EffectKind::Raised | EffectKind::Locked) || is_shown()
     });
     // The built-in result is on disk, and shows while the provider is still at work.
     ui.say(show(&taken, told.iter().map(effects::sentence).collect()).trim_end());
@@ -53,7 +54,7 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     Ok(())
 }
 
-fn show(taken: &Taken, sentences: String) -> String {
+fn show(taken: &TurnResult, sentences: String) -> String {
     let mut text =
         format!("{FAINT}Classification: {} ({}){FAINT:#}\n{sentences}", taken.class.as_str(), taken.confidence);
     if sentences.is_empty() {

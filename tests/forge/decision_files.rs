@@ -109,7 +109,7 @@ fn a_broken_file_is_named_and_never_overwritten_and_the_rest_loads() {
     hint: mend the file; Forge will not write to it until then
     warning: cannot read `.forge/model/decisions/typo.md`: `commitment` must be one of exploring, leaning, decided, locked
     hint: mend the file; Forge will not write to it until then
-    warning: cannot read `.forge/model/decisions/use-redis-for-the-cache-dec_ID.md`: line 5: illegal placement of ':' indicator (reads give its last good state)
+    warning: cannot read `.forge/model/decisions/use-redis-for-the-cache-dec_ID.md`: line 5: the frontmatter is not valid YAML: illegal placement of ':' indicator (reads give its last good state)
     hint: mend the file; Forge will not write to it until then
     ");
 

@@ -25,7 +25,8 @@ pub(crate) fn text(text: &str, bytes: usize) -> String {
 /// Clips a record's texts and lists until it takes about `bytes`, and marks it as `truncated` if that cut anything.
 pub(crate) fn record(record: Map<String, Value>, bytes: usize) -> Value {
     let mut record = Value::Object(record);
-    let (mut text_bytes, mut items) = (bytes, 32);
+    let mut text_bytes = bytes;
+    let mut items = 32;
     while size(&record) > bytes && text_bytes > 40 {
         shrink(&mut record, text_bytes, items);
         record["truncated"] = true.into();

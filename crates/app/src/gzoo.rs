@@ -72,7 +72,9 @@ fn ignored_by_git(store: &Store) -> Option<Problem> {
     let verdict = git.run(&["check-ignore", "--verbose", "--no-index", &probe]).ok()?;
     let verdict = String::from_utf8_lossy(&verdict);
     let mut parts = verdict.split('\t').next()?.rsplitn(3, ':');
-    let (_pattern, number, file) = (parts.next()?, parts.next()?, parts.next()?);
+    let _pattern = parts.next()?;
+    let number = parts.next()?;
+    let file = parts.next()?;
     let problem = Problem::new("Git ignores `.forge/`, so the records will not reach your team");
     Some(problem.with_hint(format!("to share them, remove line {number} of `{file}`; the old database stays ignored")))
 }

@@ -111,9 +111,9 @@ fn captured(model: &Model, record: &forge_memory::decisions::Record) -> Map<Stri
         ("createdAt".to_owned(), record.text(Key::Created).unwrap_or_default().into()),
         ("relatedFiles".to_owned(), record.texts(Key::RelatedFiles).collect()),
     ]);
-    json.extend(
-        (record.kind != ModelKind::Tension).then(|| ("commitment".to_owned(), model.level(record).as_str().into())),
-    );
+    if record.kind != ModelKind::Tension {
+        json.insert("commitment".to_owned(), model.level(record).as_str().into());
+    }
     let shown = [Key::Hardness, Key::Severity, Key::OpenQuestions, Key::SuccessCriteria, Key::InScope, Key::OutOfScope];
     if record.scope != forge_store::Scope::Team {
         json.insert("scope".to_owned(), record.scope.as_str().into());
@@ -181,7 +181,8 @@ impl<'a> View<'a> {
     }
 
     fn render(&self, lists: Vec<Vec<Value>>, omitted: Map<String, Value>) -> Load {
-        let (mut global, mut shelf) = (json!({"version": 1}), json!({}));
+        let mut global = json!({"version": 1});
+        let mut shelf = json!({});
         for ((name, source, _), items) in LISTS.into_iter().zip(lists) {
             if matches!(source, Source::Model(_)) && items.is_empty() && !omitted.contains_key(name) {
                 continue;
@@ -220,7 +221,8 @@ impl<'a> View<'a> {
             head["automaticHandoff"] =
                 json!({"at": forge_base::time::format(last.time), "lastPrompt": prompt, "lastReply": reply});
         }
-        let (mut structured, mut text) = (head.clone(), head);
+        let mut structured = head.clone();
+        let mut text = head;
         structured["workingView"] = self.memory.map(|_| json!({"session": session, "shelf": shelf})).into();
         structured["shapeMeta"] = meta.clone().into();
         structured["files"] = self.files();

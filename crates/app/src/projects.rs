@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use forge_base::Problem;
 use forge_base::budget::line;
-use forge_memory::decisions::{Key, Kind, Outcome, Record, What, noun};
+use forge_memory::decisions::{EffectKind, Key, Kind, Outcome, Record, noun};
 use forge_store::{Config, Options, Project, Registry};
 use serde_json::{Value, json};
 
@@ -46,7 +46,7 @@ pub struct Preference<'a> {
 /// and only if the user's own `config.toml` asks for it.
 pub fn precedents_of_turn(context: &Context, project: &Project, outcome: &mut Outcome) -> Vec<String> {
     let is_wanted = || forge_models::UserConfig::read(context.home.forge.as_deref()).shows_other_projects;
-    let recorded = outcome.effects.iter().find(|effect| effect.is_capture() && effect.what != What::Held);
+    let recorded = outcome.effects.iter().find(|effect| effect.is_capture() && effect.what != EffectKind::Held);
     let Some(effect) = recorded.filter(|_| is_wanted()) else { return Vec::new() };
     let mut projects =
         Projects::read(context).unwrap_or_else(|problem| Projects { all: Vec::new(), warnings: vec![problem] });
@@ -59,7 +59,8 @@ pub fn precedents_of_turn(context: &Context, project: &Project, outcome: &mut Ou
 
 impl Projects {
     pub fn read(context: &Context) -> Result<Self, Problem> {
-        let (mut projects, mut warnings) = (Vec::new(), Vec::new());
+        let mut projects = Vec::new();
+        let mut warnings = Vec::new();
         let options = Options { lock_wait: LOCK_WAIT, program: None, ..context.options.clone() };
         let context = &Context { options, ..context.clone() };
         let here = Project::discover(&context.directory, &context.home)?;

@@ -102,7 +102,8 @@ fn unchanged(problem: Problem) -> Problem {
 
 /// The ids that go with a record, and the texts that say what it says.
 fn traces(store: &Store, id: &str) -> Result<(Vec<String>, Vec<String>), Problem> {
-    let (mut ids, mut words) = (BTreeSet::from([id.to_owned()]), BTreeSet::new());
+    let mut ids = BTreeSet::from([id.to_owned()]);
+    let mut words = BTreeSet::new();
     for store in store.in_every_worktree() {
         let model = Model::read(&store.read()?, store.project());
         // A tension says what its sides say.

@@ -7,8 +7,8 @@ use forge_store::Store;
 use crate::{Context, Memory, related_code};
 
 pub use forge_memory::decisions::{
-    AddAs, Addition, Approver, Candidate, Closing, Commitment, Edit, Effect, Key, Kind, Model, Named, Origins, Outcome,
-    Record, Waiting, What, approve, edit, find_editable, keep_private, noun, reopen, resolve, retire,
+    AddAs, Addition, Approver, Candidate, Closing, Commitment, Edit, Effect, EffectKind, Key, Kind, Model, Named,
+    Origins, Outcome, Record, Waiting, approve, edit, find_editable, keep_private, noun, reopen, resolve, retire,
 };
 pub use forge_store::Scope;
 

@@ -67,7 +67,8 @@ pub fn shape(memory: &Memory, domains: &[&str], full: bool) -> Value {
 
 /// An entry with the first items of each list, and a count of the others.
 fn compact(entry: &Record) -> Value {
-    let (mut json, mut omitted) = (entry.to_json(), Map::new());
+    let mut json = entry.to_json();
+    let mut omitted = Map::new();
     for (name, value) in &mut json {
         let keep = match name.as_str() {
             "entryConditions" | "flowNotes" => 3,

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::{Connection, Context, Memory, projects, recall, related_code, remember};
 
-pub use forge_memory::decisions::{Taken, Topic};
+pub use forge_memory::decisions::{Topic, TurnResult};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Request<'a> {
@@ -37,7 +37,7 @@ pub struct Delivery<'a> {
 
 #[derive(Debug, Default)]
 pub struct Report {
-    pub taken: Taken,
+    pub taken: TurnResult,
     /// For an agent, the live records nearest to what was captured.
     pub related: Vec<Record>,
     /// Lines on what the user's other projects say of it, if they asked for that.

@@ -21,7 +21,8 @@ pub fn clip(text: &str, bytes: usize) -> Cow<'_, str> {
 /// Text as one line of at most `bytes`, so that stored words cannot pose as structure or steer a terminal.
 pub fn line(text: &str, bytes: usize) -> String {
     let is_gap = |c: char| c.is_whitespace() || is_unseen(c);
-    let (text, mut line) = (without_colour(text), String::new());
+    let text = without_colour(text);
+    let mut line = String::new();
     for word in text.split(is_gap).filter(|word| !word.is_empty()) {
         if line.len() > bytes {
             break;

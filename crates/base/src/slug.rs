@@ -8,7 +8,8 @@ const MAYBE_CUT: usize = 28;
 
 /// As many whole words as fit in `longest` bytes, in lower case and joined by hyphens.
 pub fn of(title: &str, longest: usize) -> String {
-    let (title, mut slug) = (title.to_lowercase().replace(['\'', '’'], ""), String::new());
+    let title = title.to_lowercase().replace(['\'', '’'], "");
+    let mut slug = String::new();
     for word in title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
         if !slug.is_empty() && slug.len() + word.len() >= longest {
             break;

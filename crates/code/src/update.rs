@@ -114,7 +114,8 @@ fn update(project: &Project, effort: Effort<'_>) -> rusqlite::Result<(Option<Ind
     // Manifests and schemas say most, so an update that is cut short has them.
     stale.sort_by_cached_key(|(file, _)| (matches!(Format::of(&file.path), Some(Format::Source(_))), &file.path));
 
-    let (mut done, mut changed) = (0, gone.len());
+    let mut done = 0;
+    let mut changed = gone.len();
     if !gone.is_empty() || !stale.is_empty() {
         index.begin()?;
         gone.iter().try_for_each(|(path, _)| index.forget(path))?;
@@ -195,7 +196,8 @@ fn read_all(
     std::thread::scope(|scope| {
         let (sender, readings) = mpsc::sync_channel(64);
         for number in 0..cores().min(files.len()) {
-            let (sender, queues) = (sender.clone(), &queues[..if number < 2 { 2 } else { 1 }]);
+            let sender = sender.clone();
+            let queues = &queues[..if number < 2 { 2 } else { 1 }];
             scope.spawn(move || {
                 let next = || queues.iter().find_map(|(files, taken)| files.get(taken.fetch_add(1, Ordering::Relaxed)));
                 while let Some((file, last)) = next().filter(|_| !is_late()) {

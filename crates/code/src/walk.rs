@@ -23,7 +23,9 @@ pub(crate) struct Listed {
 
 /// The files of a known format that Git would not ignore, and whether that is all of them. Links are not followed.
 pub(crate) fn list(project: &Project, threads: usize, is_late: &(dyn Fn() -> bool + Sync)) -> (Vec<Listed>, bool) {
-    let (root, has_git, now) = (project.root(), project.repository().is_some(), SystemTime::now());
+    let root = project.root();
+    let has_git = project.repository().is_some();
+    let now = SystemTime::now();
     let mut walk = WalkBuilder::new(root);
     walk.hidden(false)
         .parents(has_git)
@@ -32,7 +34,8 @@ pub(crate) fn list(project: &Project, threads: usize, is_late: &(dyn Fn() -> boo
         .current_dir(root)
         .filter_entry(is_entered);
 
-    let (files, is_whole) = (Mutex::new(Vec::new()), AtomicBool::new(true));
+    let files = Mutex::new(Vec::new());
+    let is_whole = AtomicBool::new(true);
     let listed = |entry: &DirEntry| {
         let path = entry.path().strip_prefix(root).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/");
         Format::of(&path).filter(|_| entry.file_type().is_some_and(|kind| kind.is_file()))?;

@@ -13,7 +13,8 @@ pub(crate) enum Class {
 }
 
 static CLASSES: LazyLock<HashMap<String, u8>> = LazyLock::new(|| {
-    let (mut classes, mut class) = (HashMap::new(), Class::Wording);
+    let mut classes = HashMap::new();
+    let mut class = Class::Wording;
     for line in include_str!("../data/words.txt").lines().filter(|line| !line.starts_with('#')) {
         match line {
             "[wording]" => class = Class::Wording,

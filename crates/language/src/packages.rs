@@ -89,7 +89,8 @@ fn table(ecosystem: Ecosystem) -> Table {
 /// `name` has no version or tag. A feature or an extra follows a slash, as in `sqlx/postgres`. Only listed names count:
 /// one that merely holds a technology's name gives nothing.
 pub fn technologies(ecosystem: Ecosystem, name: &str) -> Vec<Technology> {
-    let (table, written) = (&*TABLES[ecosystem as usize], name);
+    let table = &*TABLES[ecosystem as usize];
+    let written = name;
     let name = ecosystem.normalise(name);
     let cuts = name.rmatch_indices('/').map(|(at, _)| at);
     let mut forms = vec![name.clone()];

@@ -66,7 +66,8 @@ impl<T: Copy + Default> PhraseTable<T> {
 
     /// The longest phrases that `accept` takes, from left to right and without overlap.
     pub fn find(&self, tokens: &[Token<'_>], accept: impl Fn(&Match<T>) -> bool) -> Vec<Match<T>> {
-        let (mut found, mut at) = (Vec::new(), 0);
+        let mut found = Vec::new();
+        let mut at = 0;
         while at < tokens.len() {
             let longest = self.starting_at(tokens, at).filter(&accept).last();
             at = longest.as_ref().map_or(at + 1, |longest| longest.tokens.end);

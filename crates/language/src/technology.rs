@@ -78,7 +78,8 @@ pub fn mentions(tokens: &[Token<'_>]) -> Vec<Match<Technology>> {
     const AFTER_A_NAME: &[&str] =
         &["is", "was", "will", "for", "handles", "ist", "für", "as", "stays", "runs", "and", "or", "it"];
     let is_name = |found: &Match<Name>| {
-        let (before, after) = (found.tokens.start.checked_sub(1).map(|at| &tokens[at]), tokens.get(found.tokens.end));
+        let before = found.tokens.start.checked_sub(1).map(|at| &tokens[at]);
+        let after = tokens.get(found.tokens.end);
         let is_one_of =
             |token: Option<&Token<'_>>, words: &[&str]| token.is_some_and(|token| words.contains(&&*token.text));
         let ends_phrase = after.is_none_or(|after| after.form != crate::Form::Word) || is_one_of(after, AFTER_A_NAME);

@@ -97,7 +97,8 @@ fn normalise(text: &str, form: Form) -> Cow<'_, str> {
 /// FNV-1a, continued from `state`; start from 0. It is stable across builds, so its values can be stored.
 pub const fn hash(state: u64, text: &str) -> u64 {
     const OFFSET: u64 = 0xcbf2_9ce4_8422_2325;
-    let (mut state, mut rest) = (state ^ OFFSET, text.as_bytes());
+    let mut state = state ^ OFFSET;
+    let mut rest = text.as_bytes();
     while let [byte, others @ ..] = rest {
         (state, rest) = ((state ^ *byte as u64).wrapping_mul(0x0100_0000_01b3), others);
     }

@@ -106,7 +106,8 @@ impl Store {
                 .filter(|change| !is_list_marker(change))
                 .find(|change| !is_version(draft.document(&change.path).get(&change.list, &change.id), change.after()));
             if let Some(change) = changed {
-                let (number, action) = (operation.number, operation.action.clone());
+                let number = operation.number;
+                let action = operation.action.clone();
                 let record = id_of(&change.id).to_owned();
                 return Err(match later_change(journal, number, change)? {
                     Some(Operation { kind: Kind::External, number: later, .. }) => {

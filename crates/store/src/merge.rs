@@ -84,8 +84,11 @@ fn with_items_of(record: Raw, other: &str) -> Raw {
 
 /// The two sides of a text with conflict markers and, if the markers hold it, the base.
 pub fn sides_of_conflict(text: &str) -> (Option<String>, String, String) {
-    let (mut base, mut ours, mut theirs) = (String::new(), String::new(), String::new());
-    let (mut into, mut has_base) = ([true; 3], false);
+    let mut base = String::new();
+    let mut ours = String::new();
+    let mut theirs = String::new();
+    let mut into = [true; 3];
+    let mut has_base = false;
     for line in text.split_inclusive('\n') {
         match line.get(..7) {
             Some("<<<<<<<") => into = [false, true, false],

@@ -308,7 +308,8 @@ impl Store {
     }
 
     fn judge(&self, target: Purge<'_>, mut change: Change, ours: bool) -> Verdict {
-        let (path, format) = (change.path.clone(), self.layout.format_of(&change.path));
+        let path = change.path.clone();
+        let format = self.layout.format_of(&change.path);
         if ours && target.names(format, &change.list, &change.id) {
             return Verdict::Delete;
         }
@@ -338,7 +339,8 @@ impl Store {
                 }
                 continue;
             }
-            let (crlf, old) = (old.crlf, &old.document);
+            let crlf = old.crlf;
+            let old = &old.document;
             let records = old.list_names().flat_map(|list| old.list(list).map(move |(key, body)| (list, key, body)));
             let hits: Vec<(&str, &str, Option<Raw>)> = records
                 .filter_map(|(list, key, body)| match target.names(Some(format), list, key) {
@@ -351,7 +353,8 @@ impl Store {
             if hits.is_empty() && new_path.is_none() {
                 continue;
             }
-            let (count, mut new) = (hits.len().max(1), old.clone());
+            let count = hits.len().max(1);
+            let mut new = old.clone();
             for (list, key, body) in hits {
                 match body {
                     Some(body) => new.set(list, key, body),

@@ -158,7 +158,8 @@ impl<'a> Session<'a> {
 
     /// Journals, as one operation, every record that differs from what the journal last saw.
     fn take_in(&self, journal: &Journal, gone: HashMap<String, Seen>) -> Result<()> {
-        let (mut updates, mut writes) = (Vec::new(), Vec::new());
+        let mut updates = Vec::new();
+        let mut writes = Vec::new();
         for (path, file) in self.snapshot.files.iter().filter(|(_, file)| file.news != News::None && !file.is_broken())
         {
             updates.push((path.clone(), file.hash.clone().map(|hash| Seen { hash, stamp: file.stamp })));
@@ -242,7 +243,8 @@ impl Store {
             Err(error) if error.is_broken_journal() => None,
             opened => opened?,
         };
-        let (mut new, now) = (Vec::new(), self.now());
+        let mut new = Vec::new();
+        let now = self.now();
         let value = change(Memos::of(journal.as_ref(), now), &mut new)?;
         if let Some(journal) = journal.filter(|journal| journal.takes_writes() && !new.is_empty()) {
             journal.add_memos(&new, now, durability == Durability::PowerCut)?;

@@ -64,7 +64,8 @@ struct Scan<'a> {
 impl Scan<'_> {
     fn folder(&mut self, tracked: &'static RecordFolder, directory: &Path, prefix: &str) {
         const WORTH_A_THREAD: usize = 2_000;
-        let (entries, now) = (Vec::from_iter(std::fs::read_dir(directory).into_iter().flatten().flatten()), self.now);
+        let entries = Vec::from_iter(std::fs::read_dir(directory).into_iter().flatten().flatten());
+        let now = self.now;
         let look = |entry: &DirEntry| entry.metadata().ok().map(|found| (found.file_type(), stamp(&found, now)));
         for (entry, found) in entries.iter().zip(parallel::map(&entries, WORTH_A_THREAD, look)) {
             let name = entry.file_name();
@@ -137,7 +138,8 @@ impl Snapshot {
                 }
             }
         }
-        let (files, notices) = (scan.files.into_iter().collect(), scan.notices);
+        let files = scan.files.into_iter().collect();
+        let notices = scan.notices;
         let snapshot = Self { project: Some(project.clone()), files, notices, ..Self::default() };
         for (path, file) in snapshot.files.iter().filter(|(_, file)| matches!(file.news, News::Changed(_))) {
             file.content(Some(project), path);

@@ -56,7 +56,8 @@ impl Spooled {
 
     /// With its bytes, unless a living process holds it or has finished it.
     fn claim(path: &Path) -> Option<(Self, Vec<u8>)> {
-        let (mut file, mut bytes) = (File::open(path).ok()?, Vec::new());
+        let mut file = File::open(path).ok()?;
+        let mut bytes = Vec::new();
         file.try_lock().ok().filter(|()| path.exists())?;
         file.read_to_end(&mut bytes).ok()?;
         Some((Self { file, path: Some(path.to_owned()) }, bytes))
@@ -81,7 +82,8 @@ impl Drop for Spooled {
 impl Store {
     /// Writes `work` down. It must hold no secret. This waits for no other process.
     pub fn spool(&self, work: &impl Serialize) -> Result<Spooled> {
-        let (now, worktree) = (self.now(), self.project.scope().0.to_owned());
+        let now = self.now();
+        let worktree = self.project.scope().0.to_owned();
         let entry = Envelope { version: VERSION, milliseconds: now.as_millisecond(), worktree, work };
         let bytes = serde_json::to_vec(&entry).map_err(std::io::Error::from)?;
         let name = format!("{:020}-{}.json", now.as_nanosecond(), std::process::id());

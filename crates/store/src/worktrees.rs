@@ -20,7 +20,9 @@ impl Session<'_> {
     pub(crate) fn tend_worktrees(&mut self) -> Result<()> {
         let project = &self.store.project;
         let (Some(git), Some(journal)) = (project.repository(), self.writable_journal()) else { return Ok(()) };
-        let (mut known, mut has_joined, mut notices) = (journal.worktrees()?, false, Vec::new());
+        let mut known = journal.worktrees()?;
+        let mut has_joined = false;
+        let mut notices = Vec::new();
         for linked in git.linked_worktrees() {
             let is_own = linked.name == git.worktree();
             if !linked.is_locked && !linked.top.is_dir() {
@@ -54,7 +56,8 @@ impl Session<'_> {
 
     /// Moves what `holder` has of the ignored files into the shared ones. Returns whether any file went.
     fn join(&self, journal: &Journal, holder: &Project, notices: &mut Vec<Problem>) -> Result<bool> {
-        let (project, apart) = (&self.store.project, holder.carrying(true));
+        let project = &self.store.project;
+        let apart = holder.carrying(true);
         let strays = Snapshot::scan(&apart, self.store.layout, &mut HashMap::new());
         let is_stray = |path: &str| {
             Scope::of(path) == Scope::Team
@@ -82,7 +85,9 @@ impl Session<'_> {
             let stored = paths::in_worktree(holder.scope().0, path);
             changes.extend(redacted_diff(&journal.replay(&stored, None)?, &mut strays.document(path).clone(), &stored));
         }
-        let (time, kind, action) = (self.store.now(), Kind::External, "first seen");
+        let time = self.store.now();
+        let kind = Kind::External;
+        let action = "first seen";
         journal.take_in(
             &NewOperation { time, kind, action, target: None, writes: &[], changes: &changes, memos: &[] },
             &[],
@@ -91,7 +96,8 @@ impl Session<'_> {
 
         let written = self.write(&Intent { kind, action: "worktree's files joined", target: None }, |draft| {
             for path in &paths {
-                let (ours, theirs) = (self.snapshot.document(path), strays.document(path));
+                let ours = self.snapshot.document(path);
+                let theirs = strays.document(path);
                 match (self.store.layout.format_of(path), self.store.join) {
                     (Some(Format::Json(file)), Some(join)) => join(draft, file.name, theirs, holder)?,
                     _ if ours.is_empty() => *draft.edit(path)? = theirs.clone(),
@@ -129,7 +135,8 @@ impl Session<'_> {
         let last: HashMap<String, Document> = stored.into_iter().map(replay).collect::<Result<_>>()?;
 
         let reversed = first.into_iter().filter_map(|((path, list, id), after)| {
-            let (index, body) = (last[&path].position(&list, &id)?, last[&path].get(&list, &id)?.into());
+            let index = last[&path].position(&list, &id)?;
+            let body = last[&path].get(&list, &id)?.into();
             Some(Change { path, list, id, before: Some(Version { index, body }), after, moved: false })
         });
         let mut lost: Vec<Change> =

@@ -203,7 +203,8 @@ impl Session<'_> {
         self.step(Step::Drafted);
 
         let mut warnings = Vec::new();
-        let (mut writes, mut changes) = (Vec::new(), Vec::new());
+        let mut writes = Vec::new();
+        let mut changes = Vec::new();
         let staged = draft.edited.into_iter().try_for_each(|(path, document)| {
             writes.extend(self.stage(intent.kind, path, document, &mut changes, &mut warnings)?);
             Ok(())
@@ -242,7 +243,8 @@ impl Session<'_> {
         warnings: &mut Vec<Problem>,
     ) -> Result<Option<FileWrite>> {
         let format = self.store.layout.format_of(&path).ok_or_else(|| Error::Untracked(path.clone()))?;
-        let (project, file) = (&self.store.project, self.snapshot.files.get(&path));
+        let project = &self.store.project;
+        let file = self.snapshot.files.get(&path);
         project.safe_file(&path).map_err(|fault| Error::Unreadable { path: project.location(&path), fault })?;
         if project.carries(&path) && project.own_local_directory() != project.local_directory() {
             crate::local::prepare_local_directory(&project.own_local_directory())?;
@@ -281,7 +283,8 @@ impl Session<'_> {
 
     /// Journals the operation, replaces the files and marks it applied. Returns its number.
     fn commit(&self, entry: &NewOperation<'_>) -> Result<Attempt<Option<u64>>> {
-        let (project, writes) = (&self.store.project, entry.writes);
+        let project = &self.store.project;
+        let writes = entry.writes;
         if writes.is_empty() {
             if let Some(journal) = self.writable_journal().filter(|_| !entry.memos.is_empty()) {
                 journal.add_memos(entry.memos, entry.time, true)?;
@@ -342,7 +345,8 @@ impl Session<'_> {
 
     fn set_up_merge_driver(&self) -> Option<Problem> {
         self.writable_journal()?;
-        let (git, program) = (self.store.project.repository()?, self.store.options.program.as_ref()?);
+        let git = self.store.project.repository()?;
+        let program = self.store.options.program.as_ref()?;
         let error = git.set_up_merge_driver(program, self.store.layout).err()?;
         Some(
             Problem::new(format!("cannot set up the merge driver: {error}"))

@@ -26,10 +26,12 @@ pub(crate) fn read(text: &str, first_line: u32, facts: &mut Facts) {
     let tokens = tokens(text, first_line);
     for statement in tokens.split(|token| token.text == ";") {
         let has = |word| statement.iter().any(|token| token.is_any(&[word]));
-        let (is_query, sets) = (has("select") || has("delete") || has("insert"), has("set"));
+        let is_query = has("select") || has("delete") || has("insert");
+        let sets = has("set");
         let mut table = None;
         for (at, token) in statement.iter().enumerate() {
-            let (before, after) = (&statement[at.saturating_sub(4)..at], &statement[at + 1..]);
+            let before = &statement[at.saturating_sub(4)..at];
+            let after = &statement[at + 1..];
             let follows = |word| before.iter().any(|token| token.is_any(&[word]));
             let Some((name, rest)) = name(after) else { continue };
             if token.is_any(&["table", "view"]) && follows("create") {

@@ -7,7 +7,8 @@ use forge_base::Problem;
 use serde_json::json;
 
 use super::flags::{self, CrawlFlags};
-use super::{Outcome, crawl, network, plain, report, with_progress};
+use super::{Outcome, crawl, plain, report, with_progress};
+use crate::commands::network;
 use crate::ui::Ui;
 
 /// Register a website as a source, and crawl it

@@ -6,7 +6,8 @@ use forge_base::Problem;
 use serde_json::json;
 
 use super::flags::{self, CrawlFlags};
-use super::{Outcome, network, plain, report, with_progress};
+use super::{Outcome, plain, report, with_progress};
+use crate::commands::network;
 use crate::ui::Ui;
 
 /// Of each kind. `--json` has them all.

@@ -22,7 +22,7 @@ mod validate;
 use std::time::Duration;
 
 use forge_app::Context;
-use forge_app::docs::{Network, Progress, Stage};
+use forge_app::docs::{Progress, Stage};
 use forge_base::{Problem, budget};
 use indicatif::ProgressStyle;
 use serde_json::{Value, json};
@@ -110,11 +110,6 @@ pub(crate) fn fail(problem: &Problem, ui: &Ui) {
         ui.error(problem)
     }
     ui.fail();
-}
-
-/// The proxies and trusted roots that the environment names.
-pub(super) fn network() -> Network {
-    Network::from_environment(&|name| std::env::var(name).ok())
 }
 
 /// As [`Ui::report`], with indented JSON.

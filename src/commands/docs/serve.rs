@@ -5,8 +5,9 @@ use forge_app::docs::{self, DEFAULT_RESULT_CHARS, Mode, Serving};
 use forge_base::Problem;
 use forge_server::mcp::{Config, Toolset};
 
+use super::Outcome;
 use super::flags::{self, Targets};
-use super::{Outcome, network};
+use crate::commands::network;
 use crate::commands::serve::serve;
 use crate::ui::Ui;
 

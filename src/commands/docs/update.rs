@@ -4,7 +4,8 @@ use forge_app::Context;
 use forge_app::docs::{self, Failure, Status, Update, UpdateOptions, Updated};
 use serde_json::json;
 
-use super::{Outcome, crawl, network, report, with_progress};
+use super::{Outcome, crawl, report, with_progress};
+use crate::commands::network;
 use crate::ui::Ui;
 
 /// Of each kind. `--json` has them all.

@@ -49,7 +49,9 @@ pub(crate) fn run(args: Args, context: &Context, _: &Ui) -> Outcome {
 
 /// If this is a hook call, its `-C`. The parser is kept out of it, since a usage error would block the agent.
 pub(crate) fn is_called(arguments: &[OsString]) -> Option<Option<PathBuf>> {
-    let (mut words, mut command, mut directory) = (arguments.iter().skip(1), None, None);
+    let mut words = arguments.iter().skip(1);
+    let mut command = None;
+    let mut directory = None;
     while let Some(word) = words.next() {
         match word.to_str() {
             Some("--help" | "-h" | catch_up::FLAG) => return None,
@@ -73,7 +75,8 @@ type Shared = Mutex<Option<Progress>>;
 pub(crate) fn answer(directory: Option<PathBuf>) {
     // Some clients show stderr to the model.
     std::panic::set_hook(Box::new(|_| {}));
-    let (started, progress) = (Instant::now(), Arc::new(Mutex::new(Some(Progress::default()))));
+    let started = Instant::now();
+    let progress = Arc::new(Mutex::new(Some(Progress::default())));
     let watched = Arc::clone(&progress);
     let watchdog = std::thread::Builder::new().spawn(move || {
         std::thread::sleep(DEADLINE.saturating_sub(started.elapsed()));

@@ -150,7 +150,8 @@ pub(super) fn artifacts(memory: &Memory) -> Section<'_> {
     let spec = Spec::read(&memory.snapshot).map(|spec| (spec.progress(&memory.model), spec));
     let unfinished = Vec::from_iter(spec.filter(|(progress, _)| !progress.is_complete()));
     Section::new("Artifacts In Progress", "specification", unfinished, |(progress, spec), bytes| {
-        let (approved, total) = (progress.approved, spec.sections.len());
+        let approved = progress.approved;
+        let total = spec.sections.len();
         let outdated =
             if progress.outdated > 0 || progress.uncovered > 0 { "; records have changed since" } else { "" };
         format!("[draft] {} ({approved}/{total} sections{outdated}) in .forge/{SPEC_PATH}", line(&spec.title, bytes))

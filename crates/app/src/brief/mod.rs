@@ -138,7 +138,8 @@ fn fit_sections(memory: &Memory, sections: Vec<Section<'_>>, budget: usize) -> B
         let counts = sections.iter().zip(chosen).map(|(section, lines)| (section.noun, section.count - lines.len()));
         counts.filter(|(_, count)| *count > 0).collect()
     };
-    let (mut chosen, mut last_line) = (select(budget, budget), String::new());
+    let mut chosen = select(budget, budget);
+    let mut last_line = String::new();
     if !left_out(&chosen).is_empty() {
         let longest = closing(&left_out(&vec![Vec::new(); sections.len()]), budget).len();
         chosen = select(budget - longest, ITEM_BYTES.min(budget / 5));

@@ -15,7 +15,9 @@ pub(super) fn progress(shelf: &Shelf) -> Section<'_> {
     let with_status = |status: &'static str| shelf.records(PHASE).iter().filter(move |phase| phase.status() == status);
     let finished: Vec<&str> = with_status("done").map(Record::title).collect();
     let mut items: Vec<Option<&Record>> = with_status("in_progress").chain(with_status("todo")).map(Some).collect();
-    items.extend((!finished.is_empty()).then_some(None));
+    if !finished.is_empty() {
+        items.push(None);
+    }
     let render = move |item: &Option<&Record>, bytes| match item {
         Some(record) => phase(record, bytes),
         None => format!("Done: {}", line(&finished.join("; "), bytes)),

@@ -12,7 +12,8 @@ fn minute(time: Timestamp) -> String {
 }
 
 pub(super) fn handoff(memory: &Memory, budget: usize) -> Section<'_> {
-    let (latest, is_detailed) = (memory.work.latest.as_ref(), budget >= DETAILED_FROM_BYTES);
+    let latest = memory.work.latest.as_ref();
+    let is_detailed = budget >= DETAILED_FROM_BYTES;
     let text = |key| latest.map_or(memory.shelf.session.text(key), |latest| latest.text(key));
     let title = match latest.map(|latest| name_branch(&latest.branch)) {
         None => "Handoff".to_owned(),

@@ -85,11 +85,9 @@ fn compare(found: &mut Vec<Difference>, name: &str, before: &Value, after: &Valu
             Value::String(text) => Some(text.clone()),
             value => Some(value.to_string()),
         });
-        found.extend((before.is_some() || after.is_some()).then(|| Difference {
-            field: name.to_owned(),
-            before,
-            after,
-        }));
+        if before.is_some() || after.is_some() {
+            found.push(Difference { field: name.to_owned(), before, after });
+        }
     }
     let nested = |key: &str| if name.is_empty() { key.to_owned() } else { format!("{name}.{key}") };
     let find = |parts: &[(&str, &Value)], key: &str| {

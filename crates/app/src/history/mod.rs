@@ -34,7 +34,7 @@ pub fn restore(store: &Store, operation: u64, all: bool) -> Result<Reverted, Pro
 /// Something that happened to a record.
 pub enum Happening {
     Own { operation: u64, time: Timestamp, event: Box<Event> },
-    Imported(Memo<Archived>),
+    Imported(Box<Memo<Archived>>),
 }
 
 impl Happening {
@@ -60,7 +60,7 @@ pub fn events(store: &Store, limit: Option<usize>, turns: bool) -> Result<Vec<Ha
     // An import is told by the events that it brought.
     let has_imported = !imported.is_empty();
     let own = operations.iter().rev().filter(|operation| operation.action != GZOO_IMPORT || !has_imported);
-    let mut imported = imported.into_iter().map(Happening::Imported).peekable();
+    let mut imported = imported.into_iter().map(|memo| Happening::Imported(memo.into())).peekable();
     let mut all = Vec::new();
     for operation in own {
         for event in operation.changes.iter().filter_map(Event::of) {

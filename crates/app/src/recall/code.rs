@@ -41,7 +41,8 @@ fn matches(
     cortex: &Cortex,
     warnings: &mut Vec<Problem>,
 ) -> Result<Vec<Match>, Problem> {
-    let (root, is_asked_for) = (project.root(), query.kinds.contains(&KIND));
+    let root = project.root();
+    let is_asked_for = query.kinds.contains(&KIND);
     let file = query.file.map(|file| in_project(file, root));
     let (index, warning) = forge_code::refresh(project);
     warnings.extend(warning);

@@ -152,7 +152,8 @@ fn pages(
     }
     let (mut library, unusable) = docs::attached(&memory.project, &memory.config, &context.home, &Default::default());
     warnings.extend(unusable);
-    let (root, now) = (memory.project.root(), (context.options.clock)());
+    let root = memory.project.root();
+    let now = (context.options.clock)();
     match query.id {
         Some(id) => pages::read(&mut library, root, id, now).map(|page| (vec![page], 1)),
         None => {
@@ -247,7 +248,9 @@ impl Recalled {
         let mut result = json!({"results": [], "total": self.total});
         fit::add_warnings(&mut result, warnings);
         let mut room = budget.map_or(usize::MAX, |budget| budget.saturating_sub(fit::size(&result) + 200));
-        let (mut results, mut next_offset, mut any_cut) = (Vec::new(), None, false);
+        let mut results = Vec::new();
+        let mut next_offset = None;
+        let mut any_cut = false;
         for (index, found) in self.results.iter().enumerate() {
             let share = (room / (self.results.len() - index)).max(2 * SHORTEST_TEXT);
             let mut json = json!({"id": found.id, "kind": found.kind, "text": "", "source": found.source});

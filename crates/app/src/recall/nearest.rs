@@ -8,7 +8,8 @@ use crate::recall::rank::Ranking;
 
 /// The `limit` live records nearest to any of `new`. A clash need not share a word, so the latest fill what room is left.
 pub(crate) fn nearest<'a>(memory: &'a Memory, new: &[&Record], limit: usize) -> Vec<&'a Record> {
-    let (model, entries) = (&memory.model, entries::all(memory));
+    let model = &memory.model;
+    let entries = entries::all(memory);
     let is_wanted = |record: &&Record| {
         !matches!(record.kind, Kind::Tension | Kind::Goal)
             && model.is_live(record)

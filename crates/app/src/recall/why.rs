@@ -80,7 +80,8 @@ pub fn quotes(memos: Memos<'_>, id: Option<&str>) -> forge_store::Result<Vec<Mem
 
 /// The id of each related record, after the words for how this one relates to it.
 pub fn relations<'a>(memory: &'a Memory, id: &'a str) -> Vec<(&'static str, &'a str)> {
-    let (model, mut relations) = (&memory.model, Vec::new());
+    let model = &memory.model;
+    let mut relations = Vec::new();
     let Some(record) = model.get(id) else { return relations };
     for (how, key) in [("Replaces", Key::Supersedes), ("Depends on", Key::DependsOn), ("Between", Key::Between)] {
         relations.extend(record.texts(key).map(|id| (how, id)));

@@ -11,7 +11,8 @@ pub(super) fn write(scan: &Scan<'_>, out: &mut String) -> usize {
     let mut copied = 0;
     // Only scalars change, so a match that ran over a key, a quote or a comma leaves those as they are.
     let mut put = |scalar: &str, style: Style| {
-        let (start, end) = (offset(text, scalar), offset(text, scalar) + scalar.len());
+        let start = offset(text, scalar);
+        let end = offset(text, scalar) + scalar.len();
         if !scan.hidden[start..end].contains(&true) {
             return;
         }

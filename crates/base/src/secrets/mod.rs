@@ -68,7 +68,8 @@ struct Scan<'a> {
 
 impl Scan<'_> {
     fn walk(&mut self) {
-        let (text, mut at) = (self.text, 0);
+        let text = self.text;
+        let mut at = 0;
         while let Some(first) = text[at..].chars().next() {
             let rest = &text[at..];
             let length = match first {
@@ -127,7 +128,8 @@ impl Scan<'_> {
 
     /// A part of the text, with the placeholder for each hidden stretch.
     fn replaced(&self, part: Range<usize>) -> String {
-        let (mut out, mut at) = (String::new(), part.start);
+        let mut out = String::new();
+        let mut at = part.start;
         for stretch in self.hidden[part].chunk_by(bool::eq) {
             out += if stretch[0] { PLACEHOLDER } else { &self.text[at..at + stretch.len()] };
             at += stretch.len();

@@ -57,7 +57,8 @@ pub(super) fn at(text: &str, word: Range<usize>) -> Option<Name> {
         return None;
     }
     let (part, kind) = parts(name).filter_map(|part| Some((part, kind_of(part)?))).last()?;
-    let (before, after) = (&name[..offset(name, part)], &name[offset(name, part) + part.len()..]);
+    let before = &name[..offset(name, part)];
+    let after = &name[offset(name, part) + part.len()..];
     let own = parts(before).last();
     // A word that the sentence puts before the name qualifies it too: "cache key", "API key".
     let qualifier = own.or_else(|| words_before(text, word.start).next()).unwrap_or_default();

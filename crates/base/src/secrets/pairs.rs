@@ -16,9 +16,11 @@ const WRAPPERS: [&str; 7] = ["Some(", "String::from(", "SecretStr(", "[]byte(", 
 
 pub(super) fn find(scan: &mut Scan<'_>, name: &Name) {
     let text = scan.text;
-    let (word, closed) = (&text[name.span.clone()], skip(text, name.span.end, CLOSERS));
+    let word = &text[name.span.clone()];
+    let closed = skip(text, name.span.end, CLOSERS);
     let at = skip_blanks(text, closed);
-    let (rest, is_marked_up) = (&text[at..], closed > name.span.end);
+    let rest = &text[at..];
+    let is_marked_up = closed > name.span.end;
     let link = ["===", "==", ":=", "=>", "?=", "+=", ".=", "::=", "=", "::", ":", "：", "＝"]
         .into_iter()
         .find(|link| rest.starts_with(link));
@@ -56,7 +58,8 @@ pub(super) fn find(scan: &mut Scan<'_>, name: &Name) {
 
 /// After `=`, `:` or the like, which ends at `after`.
 fn assigned(scan: &mut Scan<'_>, name: &Name, link: &str, after: usize) {
-    let (text, word) = (scan.text, &scan.text[name.span.clone()]);
+    let text = scan.text;
+    let word = &scan.text[name.span.clone()];
     // The colon can be inside the markup: `**Password:** value`.
     let closed = skip(text, after, "*_`");
     let mut at = skip_blanks(text, if text[closed..].starts_with([' ', '\t']) { closed } else { after });
@@ -141,7 +144,8 @@ fn element_text(text: &str, name: &Name) -> Option<usize> {
 
 /// `setPassword("…")`, `define('DB_PASSWORD', '…')`, `auth=("ada", "…")`.
 fn argument(scan: &mut Scan<'_>, name: &Name, at: usize) {
-    let (text, at) = (scan.text, skip_blanks(scan.text, at));
+    let text = scan.text;
+    let at = skip_blanks(scan.text, at);
     let value = Value::at(text, at);
     if value.is_string() && text[skip(text, value.span.end, "\"'\\ ")..].starts_with(')') {
         let is_defined =

@@ -126,7 +126,8 @@ pub(super) fn is_a_name(value: &str) -> bool {
 
 /// `required`, `hashed`, `argon2id`, `12-character`.
 pub(super) fn is_a_description(value: &str) -> bool {
-    let (mut found, lower) = (parts(value), value.to_ascii_lowercase());
+    let mut found = parts(value);
+    let lower = value.to_ascii_lowercase();
     let (first, second) = (found.next().unwrap_or_default(), found.next().unwrap_or_default());
     let is_number = |part: &str| part.parse::<u32>().is_ok();
     let is_plain = value.chars().all(|c| c.is_ascii_alphanumeric() || "-_./+".contains(c)) && is_made_of_words(value);
@@ -143,7 +144,8 @@ pub(super) fn is_a_description(value: &str) -> bool {
 pub(super) fn is_made_of_words(value: &str) -> bool {
     value.split(|c: char| !c.is_alphanumeric()).all(|piece| {
         let is_number = |part: &&str| part.starts_with(|c: char| c.is_ascii_digit());
-        let (count, numbers) = (parts(piece).count(), parts(piece).filter(is_number).count());
+        let count = parts(piece).count();
+        let numbers = parts(piece).filter(is_number).count();
         let can_be_spoken = |part: &str| part.split(|c| "aeiouyäöüAEIOUY".contains(c)).all(|run| run.len() <= 5);
         numbers <= 1
             && !has_random_case(piece)

@@ -55,7 +55,8 @@ fn value_after(scan: &mut Scan<'_>, name: &Name, mut at: usize) -> bool {
         return true;
     }
     let mut changes = words_before(text, name.span.start).take(5).any(|word| is_one_of(word, CHANGES));
-    let (mut linked, mut in_phrase) = (text[..at].ends_with(['\'', '’']) && text[at..].starts_with("s "), false);
+    let mut linked = text[..at].ends_with(['\'', '’']) && text[at..].starts_with("s ");
+    let mut in_phrase = false;
     at += usize::from(linked);
     for _ in 0..MAX_WORDS {
         at = skip_blanks(text, at);

@@ -24,7 +24,8 @@ pub(super) fn find(scan: &mut Scan<'_>, at: usize) {
     for row in text[at..].lines().skip(1).take_while(|row| row.contains('|') && !is_rule(row)) {
         for (column, cell) in cells(row).enumerate() {
             let Some((_, kind)) = columns.iter().find(|(secret, _)| *secret == column) else { continue };
-            let (start, end) = (offset(text, cell), offset(text, cell) + cell.len());
+            let start = offset(text, cell);
+            let end = offset(text, cell) + cell.len();
             let value = Value::at(&text[..end], start);
             if skip(&text[..end], value.span.end, "`*\"'") == end {
                 Value { quote: "`", ..value }.take(scan, *kind, Place::Likely);

@@ -74,12 +74,14 @@ pub(super) fn starts_with(text: &str, start: &str) -> bool {
 
 /// The parts of a name: `stripeAPIKey_2` has `stripe`, `API`, `Key` and `2`.
 pub(super) fn parts(name: &str) -> impl Iterator<Item = &str> {
-    let (bytes, mut at) = (name.as_bytes(), 0);
+    let bytes = name.as_bytes();
+    let mut at = 0;
     let is_part = |byte: u8| byte.is_ascii_alphanumeric() || !byte.is_ascii();
     std::iter::from_fn(move || {
         let start = (at..bytes.len()).find(|at| is_part(bytes[*at]))?;
         let starts_another = |at: &usize| {
-            let (last, this) = (bytes[at - 1], bytes[*at]);
+            let last = bytes[at - 1];
+            let this = bytes[*at];
             !is_part(this)
                 || last.is_ascii_digit() != this.is_ascii_digit()
                 || this.is_ascii_uppercase()

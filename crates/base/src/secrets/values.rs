@@ -115,7 +115,8 @@ impl Value {
 
 /// Hides the value at `at` if it is a secret, or the secret within it where `kind` has a syntax of its own.
 pub(super) fn take(scan: &mut Scan<'_>, at: usize, kind: Kind, place: Place) -> bool {
-    let (text, value) = (scan.text, Value::at(scan.text, at));
+    let text = scan.text;
+    let value = Value::at(scan.text, at);
     match kind {
         Kind::Authorization | Kind::Secret | Kind::Login if let Some(at) = after_scheme(text, value.span.start) => {
             Value::at(text, at).take(scan, Kind::Secret, Place::Certain)
@@ -153,7 +154,9 @@ fn take_login(scan: &mut Scan<'_>, user: &Value, place: Place) -> bool {
 
 /// `a=1; b=2`.
 fn take_cookies(scan: &mut Scan<'_>, start: usize) -> bool {
-    let (text, mut at, mut found) = (scan.text, start, false);
+    let text = scan.text;
+    let mut at = start;
+    let mut found = false;
     while at < start + 4 * REACH {
         let equals = at + word_at(text, at).len();
         if !text[equals..].starts_with('=') {

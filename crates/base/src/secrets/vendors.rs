@@ -91,7 +91,8 @@ fn format(text: &str) -> Option<(&'static str, &'static str)> {
 
 fn unprefixed(text: &str) -> Option<&'static str> {
     let first = token(text, "");
-    let (rest, is_hex) = (&text[first.len()..], |text: &str| text.bytes().all(|byte| byte.is_ascii_hexdigit()));
+    let rest = &text[first.len()..];
+    let is_hex = |text: &str| text.bytes().all(|byte| byte.is_ascii_hexdigit());
     let follows =
         |sign: &str, signs, shortest| rest.strip_prefix(sign).is_some_and(|rest| token(rest, signs).len() >= shortest);
     let is_aws = first.len() == 20

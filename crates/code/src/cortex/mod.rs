@@ -157,7 +157,8 @@ fn connect(session: &mut Client, root: &Path) -> Result<Result<Connected, Proble
             Problem::new("Cortex's graph is empty").with_hint("fill it with `cortex ingest` or `cortex watch`")
         ));
     }
-    let (projects, root) = (session.call("list_projects", json!({}))?, real(root));
+    let projects = session.call("list_projects", json!({}))?;
+    let root = real(root);
     let folder =
         |project: &Value| project["rootPath"].as_str().map(Path::new).filter(|path| path.is_absolute()).map(real);
     let folders: Vec<(&Value, PathBuf)> =
@@ -209,7 +210,8 @@ fn expand(session: &mut Client, root: &Path, entity: &Value, file: String) -> Re
         // The other end may lie in another project.
         let other = look_up(session, &link["otherEntityId"], false)?;
         if other["sourceFile"].as_str().and_then(|file| inside(root, file)).is_some() {
-            let (kind, other) = (text(&link["type"]), text(&other["name"]));
+            let kind = text(&link["type"]);
+            let other = text(&other["name"]);
             relationships.push(if link["direction"] == "incoming" {
                 format!("{other} {kind} it")
             } else {

@@ -48,7 +48,8 @@ impl Pattern {
                 Some((region, Region::Text)) => belongs_in_string(&text[range], &text.as_bytes()[region.clone()]),
             }
         };
-        let (mut found, mut start) = (Vec::new(), 0);
+        let mut found = Vec::new();
+        let mut start = 0;
         for (number, line) in (1..).zip(text.split('\n')) {
             if self.matches(line).into_iter().any(|range| counts(start + range.start..start + range.end)) {
                 found.push((number, line.trim()));

@@ -46,8 +46,11 @@ fn marks(extension: &str) -> &'static [Marks] {
 
 /// Each with its marks, in order.
 pub(crate) fn regions(path: &str, text: &str) -> Vec<(Range<usize>, Region)> {
-    let (extension, bytes) = (paths::extension(path), text.as_bytes());
-    let (marks, mut found, mut at) = (marks(&extension), Vec::new(), 0);
+    let extension = paths::extension(path);
+    let bytes = text.as_bytes();
+    let marks = marks(&extension);
+    let mut found = Vec::new();
+    let mut at = 0;
     while at < bytes.len() {
         // Neither `https://` nor `a#b` opens a comment.
         let is_inside_word = |open: &str| match (open, at.checked_sub(1).map(|at| bytes[at])) {

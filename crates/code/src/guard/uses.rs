@@ -93,7 +93,8 @@ impl Use {
 
     /// Go modules, Maven artifacts and images also go by the last part of their name, and npm's packages by their scope.
     fn is_named(&self, banned: &str) -> bool {
-        let (own, banned) = (self.ecosystem.normalise(&self.name), self.ecosystem.normalise(banned));
+        let own = self.ecosystem.normalise(&self.name);
+        let banned = self.ecosystem.normalise(banned);
         let is_version = |part: &&str| part.strip_prefix('v').is_some_and(|number| number.parse::<u8>().is_ok());
         let has_short_name = match self.ecosystem {
             Ecosystem::Go | Ecosystem::Maven | Ecosystem::Docker => !self.is_import,

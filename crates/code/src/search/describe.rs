@@ -10,7 +10,8 @@ use crate::{Match, links};
 const LISTED: usize = 4;
 
 pub(super) fn plain(hit: &Hit) -> Match {
-    let (entity, path) = (hit.entity(), hit.file.path.as_str());
+    let entity = hit.entity();
+    let path = hit.file.path.as_str();
     let of_kind =
         |kinds: &[Kind]| hit.file.entities.iter().filter(|other| kinds.contains(&other.kind)).collect::<Vec<_>>();
     let names =
@@ -62,7 +63,9 @@ pub(super) fn plain(hit: &Hit) -> Match {
 
 /// With the other files that use the entity, or its file.
 pub(super) fn linked(search: &Search<'_>, hit: &Hit) -> Result<Match> {
-    let (index, entity, path) = (search.index, hit.entity(), &hit.file.path);
+    let index = search.index;
+    let entity = hit.entity();
+    let path = &hit.file.path;
     let (relation, mut users) = match entity.kind {
         Kind::Package => {
             let by_name = index.having([Term::ImportsPackage(&entity::package_name(&entity.name))])?;

@@ -114,7 +114,8 @@ pub(super) fn find(search: &mut Search<'_>, query: &Query) -> Result<Vec<Hit>> {
 }
 
 fn wanted(search: &Search<'_>, query: &Query) -> Result<Wanted> {
-    let (mut wanted, mut technologies) = (Wanted::default(), query.technologies.clone());
+    let mut wanted = Wanted::default();
+    let mut technologies = query.technologies.clone();
     for name in &query.possible_names {
         let technology = Technology::named(name);
         let terms = technology

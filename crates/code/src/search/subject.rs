@@ -33,7 +33,8 @@ pub(super) fn find(search: &mut Search<'_>, query: &Query, stack: &[Hit]) -> Res
     let has_stack = stack.iter().any(|hit| hit.confidence >= SURE || !query.technologies.is_empty());
     let mut hits = Vec::new();
     for file in search.load(candidates)? {
-        let (in_path, is_test) = (terms::stems(&file.path), entity::is_test(&file.path));
+        let in_path = terms::stems(&file.path);
+        let is_test = entity::is_test(&file.path);
         let first = hits.len();
         for (at, entity) in file.entities.iter().enumerate() {
             let Some((score, confidence)) = judge(entity, &in_path, &words, query, has_stack) else { continue };
@@ -64,7 +65,8 @@ pub(super) fn find(search: &mut Search<'_>, query: &Query, stack: &[Hit]) -> Res
 /// Each word with its weight, and the files worth reading, the likeliest first.
 fn weigh<'a>(search: &Search<'_>, query: &'a Query) -> Result<(Vec<Weighed<'a>>, Vec<i64>)> {
     let all = f64::from(search.index.count()?);
-    let (mut words, mut promise) = (Vec::<Weighed<'_>>::new(), HashMap::<i64, f64>::new());
+    let mut words = Vec::<Weighed<'_>>::new();
+    let mut promise = HashMap::<i64, f64>::new();
     for word in query.words.iter().filter(|word| !word.is_name || query.is_keywords) {
         let files = search.index.having([Term::Word(&word.stem)])?;
         let is_vague = words::is(Class::Plumbing, &word.stem) || words::is(Class::Common, &word.stem);

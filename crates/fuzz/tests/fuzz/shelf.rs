@@ -51,7 +51,7 @@ fn a_file_is_written_back_with_all_that_it_held() {
     fuzz(1500, &seeds(), |input| {
         let Some(document) = parse(input).filter(|document| !document.is_empty()) else { return false };
         let written = render(&document);
-        assert!(json::same(&written, &forge_base::text::decode_lossy(&input.to_vec())), "{written}");
+        assert!(json::same(&written, &forge_base::text::decode_lossy(input)), "{written}");
         assert_eq!(render(&parse(format().render(&document, true).as_bytes()).unwrap()), written);
         true
     });

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use super::Place;
-
 pub(super) struct Escaper<'a> {
     text: &'a str,
     place: Place,
@@ -103,4 +101,11 @@ fn is_inside_word(before: &str, after: &str) -> bool {
 fn is_entity_name(text: &str) -> bool {
     let rest = text.trim_start_matches(|c: char| c.is_ascii_alphanumeric());
     rest.len() < text.len() && rest.starts_with(';')
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Place {
+    Paragraph,
+    Heading,
+    Cell,
 }

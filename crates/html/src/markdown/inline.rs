@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::escape::Escaper;
+use super::escape::{Escaper, Place};
 use super::longest_backticks;
 
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -13,13 +13,6 @@ pub(crate) struct Style {
     pub(crate) is_strong: bool,
     pub(crate) is_emphasised: bool,
     pub(crate) is_struck: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Place {
-    Paragraph,
-    Heading,
-    Cell,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -5,7 +5,8 @@ mod escape;
 mod inline;
 
 pub(crate) use document::Document;
-pub(crate) use inline::{Inline, Place, Style, is_invisible};
+pub(crate) use escape::Place;
+pub(crate) use inline::{Inline, Style, is_invisible};
 
 /// A code block that nothing in `code` can close.
 pub fn fenced(language: &str, code: &str) -> String {

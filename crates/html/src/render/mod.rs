@@ -9,6 +9,8 @@ mod tables;
 
 use std::mem;
 
+use anchors::Anchors;
+
 use crate::code;
 use crate::content::Content;
 use crate::links::Resolver;
@@ -19,7 +21,6 @@ use crate::parse::MAX_BYTES;
 use crate::survey::Survey;
 use crate::tabs::Labels;
 use crate::tree::Node;
-use anchors::Anchors;
 
 /// The Markdown, and whether all of it fitted the limit.
 pub(crate) fn markdown<'a>(

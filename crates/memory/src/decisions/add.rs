@@ -5,7 +5,7 @@ use forge_reading::classifier::{Tone, read_statement};
 use forge_store::{Scope, Store};
 
 use crate::decisions::edit::{Edit, check_reason, check_statement};
-use crate::decisions::effect::{Outcome, What};
+use crate::decisions::effect::{EffectKind, Outcome};
 use crate::decisions::error::{Error, Result};
 use crate::decisions::extract::{Proposal, Standing, built_in};
 use crate::decisions::memos::Extractor;
@@ -57,7 +57,8 @@ pub fn add(store: &Store, addition: &Addition<'_>) -> Result<Outcome> {
             goal
         }
     };
-    let (mut reach, root) = (Edit { scope: Some(addition.scope), ..Edit::default() }, store.project().root());
+    let mut reach = Edit { scope: Some(addition.scope), ..Edit::default() };
+    let root = store.project().root();
     reach.set(Key::RelatedFiles, addition.files.clone(), root)?;
     reach.set(Key::Forbids, addition.forbids.clone(), root)?;
     let record = reach.applied_to(&record, root)?;
@@ -74,7 +75,10 @@ pub fn add(store: &Store, addition: &Addition<'_>) -> Result<Outcome> {
         }
         place::place(tx, Proposal::new(record, standing.clone(), Extractor::Command))
     })?;
-    if !is_open && finding.tone == Tone::Hedged && outcome.of(What::Recorded).any(|it| it.record.kind != Kind::Goal) {
+    if !is_open
+        && finding.tone == Tone::Hedged
+        && outcome.of(EffectKind::Recorded).any(|it| it.record.kind != Kind::Goal)
+    {
         let warning = Problem::new("this sounds undecided, and is recorded as your commitment");
         outcome.warnings.push(warning.with_hint("if it is not, run `forge undo` and add it with `--leaning`"));
     }

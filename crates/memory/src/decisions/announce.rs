@@ -5,7 +5,7 @@ use std::time::Duration;
 use forge_store::{Durability, MemoBody, Memos, NewMemo, Result, Scope, Store};
 use serde::{Deserialize, Serialize};
 
-use crate::decisions::effect::{Effect, What};
+use crate::decisions::effect::{Effect, EffectKind};
 use crate::decisions::{Key, Kind};
 
 /// A line that no hook could show by then is no news any more.
@@ -49,7 +49,7 @@ impl Announcement {
 
 /// A line for each change, with its scope and all the words that its file gets.
 pub(crate) fn lines(effects: &[Effect]) -> Vec<String> {
-    effects.iter().filter(|effect| effect.changes_model() && effect.what != What::Locked).map(line).collect()
+    effects.iter().filter(|effect| effect.changes_model() && effect.what != EffectKind::Locked).map(line).collect()
 }
 
 fn line(effect: &Effect) -> String {
@@ -60,7 +60,7 @@ fn line(effect: &Effect) -> String {
         Scope::Everywhere => "for me, everywhere",
     };
     let mut line = format!("Forge, {whom}: {}", effect.told(&format!("\"{}\" ({})", record.statement(), record.id)));
-    if effect.what == What::Replaced {
+    if effect.what == EffectKind::Replaced {
         return line;
     }
     let has_new_words = effect.is_capture() && record.kind != Kind::Tension;

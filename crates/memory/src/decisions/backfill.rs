@@ -7,7 +7,7 @@ use forge_store::Store;
 use jiff::Timestamp;
 
 use crate::decisions::candidates::Candidate;
-use crate::decisions::effect::What;
+use crate::decisions::effect::EffectKind;
 use crate::decisions::error::Result;
 use crate::decisions::extract::{Proposal, built_in};
 use crate::decisions::memos::{Channel, Said};
@@ -44,7 +44,8 @@ impl Backfill {
         let (_, backfill) = store.read_with(|snapshot, memos| {
             let turns = memos.newest::<Said>(usize::MAX)?;
             let prompts = turns.into_iter().filter(|memo| memo.body.channel == Channel::Hook);
-            let (model, candidates) = (Model::read(snapshot, store.project()), Candidate::recent(memos, usize::MAX)?);
+            let model = Model::read(snapshot, store.project());
+            let candidates = Candidate::recent(memos, usize::MAX)?;
             let records = model.all().chain(candidates.iter().map(|candidate| &candidate.record));
             Ok(Self {
                 caution: Trust::read(memos)?.caution(),
@@ -92,6 +93,6 @@ impl Backfill {
         } else {
             transaction::run(store, "import transcripts", hold_all)
         }?;
-        Ok(Backfilled { candidates: outcome.of(What::Held).count(), left_out })
+        Ok(Backfilled { candidates: outcome.of(EffectKind::Held).count(), left_out })
     }
 }

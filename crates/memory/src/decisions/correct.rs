@@ -2,7 +2,7 @@
 
 use forge_reading::clash::ClashKind;
 
-use crate::decisions::effect::What;
+use crate::decisions::effect::EffectKind;
 use crate::decisions::error::Result;
 use crate::decisions::extract::{Correction, Proposal};
 use crate::decisions::gist::Gist;
@@ -32,10 +32,13 @@ pub(crate) fn aim(model: &Model, mut proposal: Proposal) -> Proposal {
 
 /// The one live record that holds the choice or value which `words` name, for the same job as `new`.
 fn given_up<'a>(model: &'a Model, new: &Record, words: &str) -> Option<&'a Record> {
-    let (given_up, gist, statement) = (Gist::of(words), Gist::of(new.statement()), new.read_statement());
+    let given_up = Gist::of(words);
+    let gist = Gist::of(new.statement());
+    let statement = new.read_statement();
     let named = Record::new(Kind::Decision, &format!("{words} {}", new.statement()));
     let holds_it = |old: &&Record| {
-        let (earlier, old_gist) = (old.read_statement(), Gist::of(old.statement()));
+        let earlier = old.read_statement();
+        let old_gist = Gist::of(old.statement());
         let rules_it_out = given_up.technologies.iter().any(|name| earlier.ruled_out().contains(name));
         let same_job = statement.clash(&earlier).is_some() || gist.fits_scope_of(&old_gist, &given_up);
         old.kind != Kind::Rejection
@@ -78,7 +81,7 @@ pub(crate) fn in_place(model: &Model, proposal: &Proposal) -> Option<Record> {
 /// Changes the statement and leaves the commitment as it is.
 pub(crate) fn apply(tx: &mut Transaction<'_>, old: Record, proposal: &Proposal) -> Result<()> {
     if old.statement() == proposal.record.statement() {
-        tx.report(What::Repeated, &old, "");
+        tx.report(EffectKind::Repeated, &old, "");
         return Ok(());
     }
     let mut record = old.clone();

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::decisions::{Commitment, Key, Kind, Record};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum What {
+pub enum EffectKind {
     Recorded,
     /// Kept as a candidate.
     Held,
@@ -37,7 +37,7 @@ pub enum What {
 
 #[derive(Clone, Debug)]
 pub struct Effect {
-    pub what: What,
+    pub what: EffectKind,
     pub record: Record,
     /// For a candidate, the level that it would have.
     pub level: Commitment,
@@ -47,19 +47,19 @@ pub struct Effect {
 
 impl Effect {
     pub fn changes_model(&self) -> bool {
-        !matches!(self.what, What::Held | What::Repeated | What::Dismissed | What::WouldClash)
+        !matches!(self.what, EffectKind::Held | EffectKind::Repeated | EffectKind::Dismissed | EffectKind::WouldClash)
     }
 
     /// Whether its record is what the speaker said, as opposed to one that this touched.
     pub fn is_capture(&self) -> bool {
-        use What::{Changed, Committed, Corrected, Extended, Held, Recorded, Repeated};
+        use EffectKind::{Changed, Committed, Corrected, Extended, Held, Recorded, Repeated};
         matches!(self.what, Recorded | Held | Repeated | Extended | Committed | Corrected | Changed)
     }
 
     /// The class of a turn that did just this.
     pub fn class(&self) -> Class {
         match self.record.kind {
-            _ if self.what == What::Corrected => Class::Correction,
+            _ if self.what == EffectKind::Corrected => Class::Correction,
             Kind::Goal => Class::Goal,
             _ if self.level < Commitment::Decided => Class::Exploration,
             Kind::Constraint => Class::Constraint,
@@ -71,15 +71,15 @@ impl Effect {
     /// Its mark in `forge://diff`.
     pub(crate) fn sign(&self) -> &'static str {
         match self.what {
-            What::Recorded => "+",
-            What::Held | What::WouldClash => "?",
-            What::Repeated => "=",
-            What::Extended | What::Changed => "~",
-            What::Committed | What::Locked => "^",
-            What::Corrected => "↺",
-            What::Replaced | What::Retired | What::Dismissed => "x",
-            What::Raised => "!",
-            What::Resolved => "✓",
+            EffectKind::Recorded => "+",
+            EffectKind::Held | EffectKind::WouldClash => "?",
+            EffectKind::Repeated => "=",
+            EffectKind::Extended | EffectKind::Changed => "~",
+            EffectKind::Committed | EffectKind::Locked => "^",
+            EffectKind::Corrected => "↺",
+            EffectKind::Replaced | EffectKind::Retired | EffectKind::Dismissed => "x",
+            EffectKind::Raised => "!",
+            EffectKind::Resolved => "✓",
         }
     }
 
@@ -94,8 +94,8 @@ impl Effect {
     /// For the agent, where its new record became none of its own.
     pub(crate) fn remark(&self) -> Option<String> {
         match self.what {
-            What::Repeated => Some("it was recorded already".to_owned()),
-            What::Extended if self.record.kind == Kind::Goal => {
+            EffectKind::Repeated => Some("it was recorded already".to_owned()),
+            EffectKind::Extended if self.record.kind == Kind::Goal => {
                 Some("the project has a goal, so this was added to it; send the goal's `id` to replace it".to_owned())
             }
             _ => None,
@@ -107,22 +107,22 @@ impl Effect {
         let noun = noun(self.record.kind, self.level);
         let id = if self.record.id.is_empty() { String::new() } else { format!(" ({})", self.record.id) };
         let start = match self.what {
-            What::Raised => return format!("Tension{id}: {}", self.note),
-            What::Resolved => return format!("Closed a tension{id}: {}", self.note),
-            What::Recorded if self.record.kind == Kind::Goal => format!("Recorded the goal: {cited}"),
-            What::Recorded => format!("Recorded {}: {cited}", with_article(&noun)),
-            What::Held => format!("Not recorded, but kept as a candidate {noun}: {cited}"),
-            What::Repeated => format!("Already recorded as {}: {cited}", with_article(&noun)),
-            What::Extended => format!("Added to the {noun} {cited}"),
-            What::Committed => format!("Now decided: {cited}"),
-            What::Corrected => format!("Corrected the {noun} to {cited}"),
-            What::Changed => format!("Changed the {noun} {cited}"),
-            What::Replaced if self.record.kind == Kind::Exploration => format!("Settled the {noun} {cited}"),
-            What::Replaced => format!("Replaced the {noun} {cited}"),
-            What::Retired => format!("Retired the {noun} {cited}"),
-            What::Dismissed => format!("Dismissed the candidate {cited}"),
-            What::Locked => format!("Locked the decision {cited}"),
-            What::WouldClash => format!("If decided, it would clash with the {noun} {cited}"),
+            EffectKind::Raised => return format!("Tension{id}: {}", self.note),
+            EffectKind::Resolved => return format!("Closed a tension{id}: {}", self.note),
+            EffectKind::Recorded if self.record.kind == Kind::Goal => format!("Recorded the goal: {cited}"),
+            EffectKind::Recorded => format!("Recorded {}: {cited}", with_article(&noun)),
+            EffectKind::Held => format!("Not recorded, but kept as a candidate {noun}: {cited}"),
+            EffectKind::Repeated => format!("Already recorded as {}: {cited}", with_article(&noun)),
+            EffectKind::Extended => format!("Added to the {noun} {cited}"),
+            EffectKind::Committed => format!("Now decided: {cited}"),
+            EffectKind::Corrected => format!("Corrected the {noun} to {cited}"),
+            EffectKind::Changed => format!("Changed the {noun} {cited}"),
+            EffectKind::Replaced if self.record.kind == Kind::Exploration => format!("Settled the {noun} {cited}"),
+            EffectKind::Replaced => format!("Replaced the {noun} {cited}"),
+            EffectKind::Retired => format!("Retired the {noun} {cited}"),
+            EffectKind::Dismissed => format!("Dismissed the candidate {cited}"),
+            EffectKind::Locked => format!("Locked the decision {cited}"),
+            EffectKind::WouldClash => format!("If decided, it would clash with the {noun} {cited}"),
         };
         if self.note.is_empty() { start } else { format!("{start}; {}", self.note) }
     }
@@ -135,7 +135,7 @@ impl Effect {
             "statement": record.statement(),
             "commitment": self.level,
             "scope": record.scope,
-            "state": if self.what == What::Held { "candidate" } else { "recorded" },
+            "state": if self.what == EffectKind::Held { "candidate" } else { "recorded" },
         });
         let reason = Some(record.reason()).filter(|reason| !reason.is_empty());
         for (name, value) in
@@ -192,12 +192,12 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub fn of(&self, what: What) -> impl Iterator<Item = &Effect> {
+    pub fn of(&self, what: EffectKind) -> impl Iterator<Item = &Effect> {
         self.effects.iter().filter(move |effect| effect.what == what)
     }
 
     pub fn tensions_json(&self) -> Value {
-        self.of(What::Raised).map(Effect::tension_json).collect()
+        self.of(EffectKind::Raised).map(Effect::tension_json).collect()
     }
 
     /// As `turn` and `add` print it. Without a class it is noise.

@@ -103,7 +103,8 @@ fn paired(mut turns: Vec<Memo<Said>>, replies: Vec<Memo<Reply>>) -> Vec<LastExch
     }
     for (conversation, replies) in unpaired {
         let Some(reply) = replies.into_iter().find(|reply| !reply.body.text.is_empty()) else { continue };
-        let (time, branch) = (reply.time, reply.body.branch.clone());
+        let time = reply.time;
+        let branch = reply.body.branch.clone();
         exchanges.push(LastExchange { time, prompt: None, reply: words(reply), branch, conversation, ended: time });
     }
     exchanges.sort_by_key(|exchange| Reverse(exchange.ended));

@@ -22,7 +22,8 @@ pub(crate) struct Gist {
 impl Gist {
     pub(crate) fn of(text: &str) -> Self {
         let tokens = tokenize(text);
-        let (mut rest, mut technologies) = (text.to_owned(), Vec::new());
+        let mut rest = text.to_owned();
+        let mut technologies = Vec::new();
         for mention in technology::mentions(&tokens).into_iter().rev() {
             rest.replace_range(tokens[mention.tokens.start].span.start..tokens[mention.tokens.end - 1].span.end, " ");
             technologies.insert(0, mention.value);

@@ -2,7 +2,7 @@
 
 use forge_base::time;
 
-use crate::decisions::effect::What;
+use crate::decisions::effect::EffectKind;
 use crate::decisions::error::Result;
 use crate::decisions::extract::Proposal;
 use crate::decisions::gist::Gist;
@@ -90,11 +90,15 @@ fn report(tx: &mut Transaction<'_>, old: &Record, goal: &Record) {
     });
     let added = added.collect::<Vec<_>>().join("; ");
     match goal {
-        _ if goal == old => tx.report(What::Repeated, goal, ""),
-        _ if goal.statement() == old.statement() => tx.report(What::Extended, goal, added),
-        _ if old.statement().is_empty() || !old.stored_state().is_live() => tx.report(What::Recorded, goal, added),
-        _ => {
-            tx.report(What::Corrected, goal, format!("it said \"{}\"", forge_base::budget::line(old.statement(), 200)))
+        _ if goal == old => tx.report(EffectKind::Repeated, goal, ""),
+        _ if goal.statement() == old.statement() => tx.report(EffectKind::Extended, goal, added),
+        _ if old.statement().is_empty() || !old.stored_state().is_live() => {
+            tx.report(EffectKind::Recorded, goal, added)
         }
+        _ => tx.report(
+            EffectKind::Corrected,
+            goal,
+            format!("it said \"{}\"", forge_base::budget::line(old.statement(), 200)),
+        ),
     }
 }

@@ -63,12 +63,14 @@ impl Record {
     pub fn stored_fields(&self) -> Map<String, Value> {
         let mut fields = Map::new();
         fields.insert("title".to_owned(), self.statement().into());
-        fields.extend((!self.reason().is_empty()).then(|| ("reason".to_owned(), self.reason().into())));
+        if !self.reason().is_empty() {
+            fields.insert("reason".to_owned(), self.reason().into());
+        }
         fields
             .extend((self.kind != Kind::Tension).then(|| ("commitment".to_owned(), self.commitment().as_str().into())));
-        fields.extend(
-            (self.stored_state() != State::Active).then(|| ("state".to_owned(), self.stored_state().as_str().into())),
-        );
+        if self.stored_state() != State::Active {
+            fields.insert("state".to_owned(), self.stored_state().as_str().into());
+        }
         for &key in Key::ALL {
             let value = |first: &str| if key.is_list() { self.texts(key).collect() } else { first.into() };
             fields.extend(self.text(key).map(|first| (key.to_string(), value(first))));

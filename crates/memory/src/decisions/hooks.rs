@@ -107,7 +107,7 @@ impl Prompt<'_> {
         if let Some(tension) = late.filter(|tension| tx.model.is_live(tension)) {
             head += &format!("Forge: Tension ({}): {}\n", tension.id, line(&tx.model.describe(tension), NOTICE_BYTES));
         }
-        if let Some(effect) = tx.effects.iter().find(|effect| effect.what == crate::decisions::What::Recorded) {
+        if let Some(effect) = tx.effects.iter().find(|effect| effect.what == crate::decisions::EffectKind::Recorded) {
             let sentence = line(effect.record.statement(), QUOTED_BYTES);
             head += &format!("Forge kept \"{sentence}\" privately, as it was typed. {PRIVATE_REMINDER}\n");
         } else if is_likely {
@@ -128,7 +128,8 @@ impl Prompt<'_> {
 impl PromptContext {
     /// Adds those of `reminders`, best first, that the conversation has not had. Returns what the agent is told now.
     pub fn finish(self, store: &Store, reminders: Vec<Reminder>, listener: Listener) -> Option<String> {
-        let (mut text, mut recalled) = (self.head, Vec::new());
+        let mut text = self.head;
+        let mut recalled = Vec::new();
         let mut heading = "Records in Forge, this project's memory, that bear on the prompt:\n";
         for Reminder { id, line } in reminders.into_iter().take(REMINDERS) {
             let item = format!("{heading}- {line}\n");
@@ -164,7 +165,9 @@ pub fn take_undelivered(store: &Store, conversation: &str) -> Result<Option<Stri
     Ok(store.remember(Durability::Crash, |memos, new| {
         let mut conversation = Conversation::resume(memos, conversation)?;
         let context = conversation.undelivered.take();
-        new.extend(context.is_some().then(|| conversation.memo()));
+        if context.is_some() {
+            new.push(conversation.memo());
+        }
         Ok(context)
     })?)
 }
@@ -183,7 +186,9 @@ pub fn is_answered(store: &Store, key: &str, answer: &str) -> bool {
     let is_repeat = store.remember(Durability::Crash, |memos, new| {
         let is_recent = |memo: Memo<Answered>| memos.now().duration_since(memo.time).unsigned_abs() < REDELIVERY_WINDOW;
         let is_repeat = memos.last_with_key(&key)?.is_some_and(is_recent);
-        new.extend((!is_repeat).then(|| NewMemo::new(&key, &Answered {}).lasting(REDELIVERY_WINDOW)));
+        if !is_repeat {
+            new.push(NewMemo::new(&key, &Answered {}).lasting(REDELIVERY_WINDOW));
+        }
         Ok(is_repeat)
     });
     is_repeat.unwrap_or(false)

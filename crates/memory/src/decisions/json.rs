@@ -145,7 +145,8 @@ impl Model {
     pub fn node(&self, record: &Record, origins: &Origins) -> Value {
         let or = |key, default| record.text(key).unwrap_or(default);
         let reason = Some(record.reason()).filter(|reason| !reason.is_empty());
-        let (state, replacement) = (self.state(record), self.replacement(&record.id));
+        let state = self.state(record);
+        let replacement = self.replacement(&record.id);
         let own = match record.kind {
             Kind::Tension => return without_nulls(self.tension(record, origins)),
             Kind::Goal => {

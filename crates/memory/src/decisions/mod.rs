@@ -50,7 +50,7 @@ pub use candidates::{Candidate, Fate};
 pub use code::RelatedCode;
 pub use conversation::Conversation;
 pub use edit::{Edit, project_path};
-pub use effect::{Effect, Outcome, What, noun};
+pub use effect::{Effect, EffectKind, Outcome, noun};
 pub use error::{Error, Result};
 pub use exchange::{Exchanges, LastExchange, Whose};
 pub use heard::{Heard, Taking, catch_up};
@@ -82,7 +82,7 @@ pub use spec::{
 pub use surface::trust::{EXPECTED_ACCURACY, FULL_BUDGET, Trust, VERDICTS_COUNTED, Verdict};
 pub use texts::{MAX_TURN_BYTES, check_text};
 pub use transaction::Seen;
-pub use turn::{Caller, Taken, Turn, take_turn};
+pub use turn::{Caller, Turn, TurnResult, take_turn};
 pub use validate::witness::Agent;
 pub use verbs::{
     Approver, Closing, approve, edit, end_conversation, find_editable, keep_private, reopen, resolve, resolve_all,

@@ -4,7 +4,7 @@ use forge_base::{Problem, time};
 use forge_store::Scope;
 
 use crate::decisions::candidates::{Candidate, Fate};
-use crate::decisions::effect::{Effect, What};
+use crate::decisions::effect::{Effect, EffectKind};
 use crate::decisions::error::{Error, Result};
 use crate::decisions::extract::{Proposal, Standing};
 use crate::decisions::gist::Gist;
@@ -35,7 +35,7 @@ pub(crate) fn place(tx: &mut Transaction<'_>, mut proposal: Proposal) -> Result<
         return match twin.filter(|twin| twin.is_firm() || !proposal.sounds_firm()) {
             Some(twin) if proposal.extractor == Extractor::BuiltIn => repeat(tx, &twin, &proposal),
             Some(twin) if proposal.record.text(Key::Supersedes).is_none() => {
-                tx.report(What::Repeated, &twin, "");
+                tx.report(EffectKind::Repeated, &twin, "");
                 Ok(())
             }
             _ => hold(tx, proposal),
@@ -53,7 +53,7 @@ pub(crate) fn place(tx: &mut Transaction<'_>, mut proposal: Proposal) -> Result<
 
 fn repeat(tx: &mut Transaction<'_>, record: &Record, proposal: &Proposal) -> Result<()> {
     tx.trace(&record.id, Step::Repeated, Some(proposal));
-    tx.report(What::Repeated, record, "");
+    tx.report(EffectKind::Repeated, record, "");
     Ok(())
 }
 
@@ -102,7 +102,8 @@ pub(crate) fn is_accepted(testimony: &Testimony, leaning: &Record) -> bool {
 /// Whether a firm proposal would stand for a leaning that the user has not accepted.
 fn raises_a_leaning(tx: &Transaction<'_>, proposal: &Proposal) -> bool {
     let Some(testimony) = proposal.testimony.as_ref().filter(|_| proposal.warrant().is_some()) else { return false };
-    let (record, statement) = (&proposal.record, proposal.record.read_statement());
+    let record = &proposal.record;
+    let statement = proposal.record.read_statement();
     let named = record.texts(Key::Supersedes).filter_map(|id| tx.model.get(id));
     let says_the_same = |old: &&Record| {
         let (gist, old_gist) = (Gist::of(record.statement()), Gist::of(old.statement()));
@@ -126,7 +127,8 @@ pub(crate) fn place_or_hold(tx: &mut Transaction<'_>, proposal: Proposal) -> Res
 
 /// The live record that a proposal says again.
 fn twin(tx: &Transaction<'_>, proposal: &Proposal) -> Result<Option<Record>> {
-    let (model, new) = (&tx.model, &proposal.record);
+    let model = &tx.model;
+    let new = &proposal.record;
     // The team does not have what applies everywhere, nor the other way round.
     let reaches = |old: &Record| old.scope == new.scope || [old.scope, new.scope].contains(&Scope::Me);
     // A private rule above does not reach the team here.
@@ -138,7 +140,8 @@ fn twin(tx: &Transaction<'_>, proposal: &Proposal) -> Result<Option<Record>> {
     if let Some(old) = model.all().filter(same_words).filter(is_other).find(|old| model.is_live(old)) {
         return Ok(Some(old.clone()));
     }
-    let (statement, gist) = (new.read_statement(), Gist::of(new.statement()));
+    let statement = new.read_statement();
+    let gist = Gist::of(new.statement());
     if new.kind == Kind::Exploration {
         let same_question = |old: &Gist| gist.is_within(old) && old.is_within(&gist);
         return Ok(model
@@ -233,7 +236,8 @@ fn hold(tx: &mut Transaction<'_>, proposal: Proposal) -> Result<()> {
             let Proposal { mut record, extractor, quote, confidence, correction, .. } = proposal;
             record.id = new_id(record.kind.prefix());
             tx.related_code.attach(&mut record);
-            let (turn, doubt) = (tx.source.turn.clone(), doubt.clone());
+            let turn = tx.source.turn.clone();
+            let doubt = doubt.clone();
             let candidate = Candidate {
                 record,
                 fate: Fate::Pending,
@@ -252,7 +256,7 @@ fn hold(tx: &mut Transaction<'_>, proposal: Proposal) -> Result<()> {
             candidate
         }
     };
-    tx.effects.push(Effect { what: What::Held, level: candidate.level(), record: candidate.record, note: doubt });
+    tx.effects.push(Effect { what: EffectKind::Held, level: candidate.level(), record: candidate.record, note: doubt });
     Ok(())
 }
 
@@ -266,13 +270,13 @@ fn create(tx: &mut Transaction<'_>, proposal: &Proposal) -> Result<()> {
     }
     let record = tx.create(record)?;
     tx.trace(&record.id, Step::Created, Some(proposal));
-    tx.report(What::Recorded, &record, "");
+    tx.report(EffectKind::Recorded, &record, "");
     propagate::follow(tx, &record, None, Some(proposal))
 }
 
 fn merge(tx: &mut Transaction<'_>, mut old: Record, proposal: &Proposal) -> Result<()> {
     if old.is_inherited() {
-        tx.report(What::Repeated, &old, "the project above has it");
+        tx.report(EffectKind::Repeated, &old, "the project above has it");
         return Ok(());
     }
     if old.scope == Scope::Me && proposal.record.scope != Scope::Me && proposal.extractor == Extractor::Command {
@@ -307,13 +311,17 @@ fn merge(tx: &mut Transaction<'_>, mut old: Record, proposal: &Proposal) -> Resu
     }
     tx.trace(&old.id, Step::Repeated, Some(proposal));
     if record == old && proposal.conflicts_with.is_empty() {
-        tx.report(What::Repeated, &old, "");
+        tx.report(EffectKind::Repeated, &old, "");
         return Ok(());
     }
     tx.update(&record)?;
     let lost = Some(old.reason()).filter(|reason| !reason.is_empty() && *reason != record.reason());
     let note = lost.map(|reason| format!("its reason was \"{}\"", forge_base::budget::line(reason, 200)));
-    tx.report(if record == old { What::Repeated } else { What::Extended }, &record, note.unwrap_or_default());
+    tx.report(
+        if record == old { EffectKind::Repeated } else { EffectKind::Extended },
+        &record,
+        note.unwrap_or_default(),
+    );
     propagate::follow(tx, &record, Some(&old), Some(proposal))
 }
 
@@ -333,6 +341,6 @@ pub(crate) fn commit(
     propagate::link(&tx.model, &mut record);
     tx.update(&record)?;
     tx.trace(&record.id, Step::Committed, cause);
-    tx.report(What::Committed, &record, "");
+    tx.report(EffectKind::Committed, &record, "");
     propagate::follow(tx, &record, Some(old), cause)
 }

@@ -10,7 +10,9 @@ const SHORTEST_PROMPT: usize = 40;
 
 /// What the user said when the record or candidate `id` was made or changed, and the assistant before and after that.
 pub fn words_behind(memos: Memos<'_>, id: &str) -> Result<Vec<String>> {
-    let (mut words, mut prompts, mut turns) = (Vec::new(), Vec::new(), Vec::new());
+    let mut words = Vec::new();
+    let mut prompts = Vec::new();
+    let mut turns = Vec::new();
     for memo in memos.with_key::<Provenance>(id)? {
         prompts.push(memo.body.quote);
         turns.extend(memo.parent);

@@ -9,7 +9,7 @@ use forge_store::{Draft, Memo, Memos, NewMemo, Project, ROOT, Scope, Snapshot, S
 use jiff::Timestamp;
 
 use crate::decisions::code::RelatedCode;
-use crate::decisions::effect::{Effect, Outcome, What};
+use crate::decisions::effect::{Effect, EffectKind, Outcome};
 use crate::decisions::error::{Error, Result};
 use crate::decisions::extract::Proposal;
 use crate::decisions::memos::{Extractor, Provenance, Said, Step, new_id};
@@ -256,7 +256,7 @@ impl<'a> Transaction<'a> {
         self.snapshot.fault(path).cloned().map(refusal).map_or(Ok(()), Err)
     }
 
-    pub(crate) fn report(&mut self, what: What, record: &Record, note: impl Into<String>) {
+    pub(crate) fn report(&mut self, what: EffectKind, record: &Record, note: impl Into<String>) {
         self.effects.push(Effect { what, record: record.clone(), level: self.model.level(record), note: note.into() });
     }
 

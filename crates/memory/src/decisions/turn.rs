@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::decisions::code::RelatedCode;
 use crate::decisions::conversation::Conversation;
-use crate::decisions::effect::{Effect, Outcome, What, quoted_ids};
+use crate::decisions::effect::{Effect, EffectKind, Outcome, quoted_ids};
 use crate::decisions::error::Result;
 use crate::decisions::extract::{Proposal, built_in};
 use crate::decisions::hooks::{self, Listener, Prompt, PromptContext, Told};
@@ -67,7 +67,7 @@ impl<'a> Turn<'a> {
 }
 
 #[derive(Clone, Debug)]
-pub struct Taken {
+pub struct TurnResult {
     pub class: Class,
     pub confidence: &'static str,
     pub other_classes: Vec<Class>,
@@ -86,7 +86,7 @@ pub struct Taken {
 }
 
 /// For a turn that is passed over.
-impl Default for Taken {
+impl Default for TurnResult {
     fn default() -> Self {
         Self {
             class: Class::Noise,
@@ -104,7 +104,7 @@ impl Default for Taken {
     }
 }
 
-impl Taken {
+impl TurnResult {
     pub fn to_json(&self) -> Value {
         let mut json = self.outcome.to_json_with_class(Some(self.class));
         json["confidence"] = self.confidence.into();
@@ -115,17 +115,18 @@ impl Taken {
     }
 }
 
-pub fn take_turn(store: &Store, turn: &Turn<'_>) -> Result<Taken> {
+pub fn take_turn(store: &Store, turn: &Turn<'_>) -> Result<TurnResult> {
     check_text(turn.text)?;
     let (text, previous) = (secrets::redacted(turn.text), turn.previous.map(|text| secrets::redacted(&ends(text))));
-    let (redacted, key) = (Turn { text: &text, previous: previous.as_deref(), ..*turn }, new_id("turn"));
+    let redacted = Turn { text: &text, previous: previous.as_deref(), ..*turn };
+    let key = new_id("turn");
     let run = |tx: &mut Transaction<'_>| take(tx, &redacted, &key, None);
     let (taken, mut outcome) =
         if turn.dry_run { transaction::rehearse(store, run) } else { transaction::run(store, "turn", run) }?;
     if text != turn.text && !outcome.effects.is_empty() {
         outcome.warnings.push(Problem::new("a secret was replaced by [REDACTED] before it was stored"));
     }
-    Ok(Taken { outcome, ..taken })
+    Ok(TurnResult { outcome, ..taken })
 }
 
 /// For a turn that a hook heard and redacted. Taking it again under the same `key` changes nothing.
@@ -135,7 +136,7 @@ pub(crate) fn take_prompt(store: &Store, turn: &Turn<'_>, key: &str, prompt: Pro
     Ok(Told { notices: taken.announcements, prompt: taken.context.map(|context| (context, seen)) })
 }
 
-fn take(tx: &mut Transaction<'_>, turn: &Turn<'_>, key: &str, prompt: Option<Prompt<'_>>) -> Result<Taken> {
+fn take(tx: &mut Transaction<'_>, turn: &Turn<'_>, key: &str, prompt: Option<Prompt<'_>>) -> Result<TurnResult> {
     tx.related_code = turn.related_code.clone();
     let setting = Setting::find(tx, turn, key)?;
     if let Some(prompt) = prompt
@@ -143,7 +144,7 @@ fn take(tx: &mut Transaction<'_>, turn: &Turn<'_>, key: &str, prompt: Option<Pro
             || tx.memos.last_with_key::<Summary>(key)?.is_some()
             || hooks::is_scheduled(tx.memos, &setting.conversation.id, turn.text)?)
     {
-        return Ok(Taken::default());
+        return Ok(TurnResult::default());
     }
     // An earlier attempt may have come this far.
     if setting.is_new && tx.memos.last_with_key::<Said>(key)?.is_none() {
@@ -191,9 +192,11 @@ impl Setting {
         if !is_behind_hooks || heard.is_empty() {
             conversation.turns += 1;
         }
-        let (id, index) = (conversation.id.clone(), conversation.turns);
+        let id = conversation.id.clone();
+        let index = conversation.turns;
         tx.source = Source { turn: Some(key.to_owned()), conversation: id.clone(), index };
-        let (text, branch) = (turn.text.to_owned(), turn.branch.map(str::to_owned));
+        let text = turn.text.to_owned();
+        let branch = turn.branch.map(str::to_owned);
         let said = Said { conversation: id, index, channel, speaker: turn.speaker, text, previous, branch };
         Ok(Self { said, conversation, is_new: true, is_the_users: turn.speaker == Speaker::User && !is_behind_hooks })
     }
@@ -204,7 +207,7 @@ fn stages(
     turn: &Turn<'_>,
     mut setting: Setting,
     prompt: Option<Prompt<'_>>,
-) -> Result<Taken> {
+) -> Result<TurnResult> {
     let trust = Trust::read(tx.memos)?;
     let reading =
         forge_reading::classifier::read(&setting.said.text, setting.said.previous.as_deref(), trust.caution());
@@ -238,7 +241,7 @@ fn stages(
     let surest = reading.findings.iter().map(|finding| finding.confidence).reduce(f32::max);
     let key = tx.source.turn.clone().unwrap_or_default();
     let earlier = if setting.is_new { None } else { tx.memos.last_with_key::<Summary>(&key)? };
-    let taken = Taken {
+    let taken = TurnResult {
         class,
         confidence: confidence_word(surest.unwrap_or(1.0)),
         other_classes,
@@ -303,11 +306,11 @@ fn announcements(tx: &mut Transaction<'_>) -> Result<Vec<String>> {
 
 /// The classifier's class or, where it saw only noise, that of what the agent got recorded.
 fn class(reading: &Reading, effects: &[Effect]) -> Class {
-    let recorded = effects.iter().find(|effect| effect.is_capture() && effect.what != What::Held);
+    let recorded = effects.iter().find(|effect| effect.is_capture() && effect.what != EffectKind::Held);
     recorded.filter(|_| reading.class == Class::Noise).map_or(reading.class, Effect::class)
 }
 
-fn summary(tx: &Transaction<'_>, taken: &Taken, proposals: usize, earlier: Option<Summary>) -> Summary {
+fn summary(tx: &Transaction<'_>, taken: &TurnResult, proposals: usize, earlier: Option<Summary>) -> Summary {
     let count = |wanted: fn(&Effect) -> bool| tx.effects.iter().filter(|effect| wanted(effect)).count();
     let (mut effects, mut records) = earlier.map(|earlier| (earlier.effects, earlier.records)).unwrap_or_default();
     effects.extend(tx.effects.iter().map(|effect| (effect.sign().to_owned(), effect.sentence())));
@@ -317,9 +320,12 @@ fn summary(tx: &Transaction<'_>, taken: &Taken, proposals: usize, earlier: Optio
         effects,
         stages: vec![
             format!("Classify: {}", taken.class.as_str()),
-            format!("Extract: {proposals} proposed, {} kept as candidates", count(|effect| effect.what == What::Held)),
-            format!("Model: {} changed", count(|effect| effect.changes_model() && effect.what != What::Raised)),
-            format!("Propagate: {} in tension", count(|effect| effect.what == What::Raised)),
+            format!(
+                "Extract: {proposals} proposed, {} kept as candidates",
+                count(|effect| effect.what == EffectKind::Held)
+            ),
+            format!("Model: {} changed", count(|effect| effect.changes_model() && effect.what != EffectKind::Raised)),
+            format!("Propagate: {} in tension", count(|effect| effect.what == EffectKind::Raised)),
             format!("Surface: {} shown, {} held back", taken.notices.len(), taken.suppressed),
         ],
         records,

@@ -6,7 +6,7 @@ use forge_store::{Scope, Store};
 use crate::decisions::candidates::{Candidate, Fate};
 use crate::decisions::conversation::Conversation;
 use crate::decisions::edit::{self, Edit, save};
-use crate::decisions::effect::{Effect, Outcome, What};
+use crate::decisions::effect::{Effect, EffectKind, Outcome};
 use crate::decisions::error::{Error, Result};
 use crate::decisions::extract::{Proposal, Standing};
 use crate::decisions::find::{self, require_live};
@@ -111,7 +111,7 @@ fn approve_record(tx: &mut Transaction<'_>, record: Record, approver: Approver<'
         Kind::Tension => return refuse("it is a tension, which `forge resolve` closes"),
         Kind::Exploration => return refuse("it is an open question; answer it with `forge add --supersedes`"),
         _ if record.is_firm() => {
-            tx.report(What::Repeated, &record, "");
+            tx.report(EffectKind::Repeated, &record, "");
             return Ok(());
         }
         _ => {}
@@ -155,7 +155,7 @@ pub fn retire<'a>(store: &Store, named: impl Into<Named<'a>>, reason: Option<&st
             Target::Candidate(candidate) => {
                 tx.remember(candidate.memo(Fate::Dismissed));
                 trust::judge_candidate(tx, &candidate, false);
-                tx.report(What::Dismissed, &candidate.record, "");
+                tx.report(EffectKind::Dismissed, &candidate.record, "");
                 Ok(())
             }
             Target::Record(record) if record.kind == Kind::Tension => {
@@ -184,7 +184,7 @@ pub(crate) fn retire_record(
     let gap =
         replaced.map(|old| format!("{}, which it replaced, does not come back unless you add it again", old.cited()));
     let note = gap.unwrap_or_else(|| dependents_note(&tx.model, &record));
-    tx.report(What::Retired, &record, note);
+    tx.report(EffectKind::Retired, &record, note);
     Ok(record)
 }
 
@@ -193,7 +193,7 @@ pub fn keep_private(store: &Store, id: &str) -> Result<Outcome> {
     let ((), outcome) = transaction::run(store, "keep", |tx| {
         let record = tx.model.get(id).cloned().ok_or_else(|| Error::no_id(id))?;
         tx.trace(id, Step::KeptPrivate, None);
-        tx.report(What::Repeated, &record, "it stays private");
+        tx.report(EffectKind::Repeated, &record, "it stays private");
         Ok(())
     })?;
     Ok(outcome)
@@ -212,7 +212,7 @@ pub fn reopen(store: &Store, id: &str) -> Result<Outcome> {
             trust::withdraw(tx, id)?;
         }
         tx.effects.push(Effect {
-            what: What::Held,
+            what: EffectKind::Held,
             level: candidate.level(),
             record: candidate.record,
             note: String::new(),
@@ -291,7 +291,7 @@ fn close(
         tension.scope = a.scope.common(b.scope);
     }
     let tension = tx.update(&tension)?;
-    tx.report(What::Resolved, &tension, description);
+    tx.report(EffectKind::Resolved, &tension, description);
     if counts {
         trust::judge(tx, &tension.id, verdict);
     }
@@ -309,7 +309,7 @@ fn close(
         tx.update(&kept)?;
     }
     let note = dependents_note(&tx.model, &other);
-    tx.report(What::Replaced, &other, note);
+    tx.report(EffectKind::Replaced, &other, note);
     Ok(())
 }
 

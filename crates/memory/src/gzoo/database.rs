@@ -70,7 +70,8 @@ fn copy(directory: &Path, scratch: &Path) -> Result<tempfile::TempDir, Error> {
     let stamp = |path: PathBuf| path.metadata().ok().map(|file| (file.len(), file.modified().ok()));
     let stamps = || PARTS.map(|name| stamp(directory.join(name)));
     for _ in 0..COPY_ATTEMPTS {
-        let (before, copy) = (stamps(), tempfile::Builder::new().prefix("gzoo-").tempdir_in(scratch)?);
+        let before = stamps();
+        let copy = tempfile::Builder::new().prefix("gzoo-").tempdir_in(scratch)?;
         for name in PARTS.into_iter().filter(|name| directory.join(name).is_file()) {
             // `fs::copy` would carry over a read-only mode.
             match fs_err::File::open(directory.join(name)) {

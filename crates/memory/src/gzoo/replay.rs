@@ -74,7 +74,8 @@ impl State {
             "CORRECTION_APPLIED" => self.change(at, payload, "targetNodeId", |node| node.merge(&payload["changes"])),
             "NODE_PROMOTED" => self.change(at, payload, "nodeId", |node| promote(node, event)),
             "TENSION_RESOLVED" => self.change(at, payload, "tensionId", |node| {
-                let (resolution, time) = (&payload["resolution"], &event["stored_at"]);
+                let resolution = &payload["resolution"];
+                let time = &event["stored_at"];
                 node.merge(&json!({"status": "resolved", "resolution": resolution, "resolvedAt": time}));
             }),
             "NODE_REJECTED" => self.change(at, payload, "nodeId", |node| match node.kind {
@@ -100,7 +101,8 @@ impl State {
     }
 
     fn insert(&mut self, at: usize, kind: &str, fields: &Value) -> Option<()> {
-        let (id, kind) = (fields["id"].text()?, NODE_TYPES.into_iter().find(|known| *known == kind)?);
+        let id = fields["id"].text()?;
+        let kind = NODE_TYPES.into_iter().find(|known| *known == kind)?;
         let node = Node { events: vec![at], ..Node::new(id.clone(), kind, fields.clone()) };
         match *self.places.entry(id).or_insert(self.nodes.len()) {
             place if place < self.nodes.len() => self.nodes[place] = node,

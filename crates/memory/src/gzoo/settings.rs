@@ -27,7 +27,8 @@ impl ProviderSettings {
     /// Looks where GZOO Forge got them, in its order: the client's entry for it, the environment, and `.env`.
     pub fn find(root: &Path, environment: &dyn Fn(&str) -> Option<String>) -> Option<Self> {
         let read = |name| text::decode_lossy(&read_file(&root.join(name)).ok().flatten().unwrap_or_default());
-        let (dotenv, client) = (dotenv(&read(".env")), serde_json::from_str::<Value>(&read(".mcp.json")));
+        let dotenv = dotenv(&read(".env"));
+        let client = serde_json::from_str::<Value>(&read(".mcp.json"));
         let client = client.unwrap_or_default();
         let look_up = |name: &str| {
             // `${NAME}` there passes on the environment's value.

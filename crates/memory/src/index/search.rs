@@ -90,7 +90,8 @@ impl Index {
 
     /// Indexes the entries that are new or changed, and drops those that are gone.
     fn update(&mut self, corpus: &Corpus<'_>) -> rusqlite::Result<()> {
-        let (table, entries) = (&self.table, (corpus.entries)());
+        let table = &self.table;
+        let entries = (corpus.entries)();
         let db = self.db.transaction_with_behavior(TransactionBehavior::Immediate)?;
         db.execute_batch(&format!(
             "CREATE TABLE IF NOT EXISTS {table}_keys
@@ -135,7 +136,8 @@ impl Index {
 
     fn search(&self, words: &[Word], senses: &Senses) -> rusqlite::Result<Matches> {
         // One read transaction spares each query a lock of its own.
-        let (table, _reading) = (&self.table, self.db.unchecked_transaction()?);
+        let table = &self.table;
+        let _reading = self.db.unchecked_transaction()?;
         let sizes = format!("SELECT count(*), ifnull(avg(length), 1) FROM {table}_keys");
         let (entries, usual_length): (i64, f64) = self.db.query_row(&sizes, [], |row| row.try_into())?;
         let mut tally = Tally { entries: entries as usize, ..Tally::default() };

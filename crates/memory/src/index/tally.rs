@@ -54,7 +54,8 @@ impl Tally {
     ) -> rusqlite::Result<()> {
         // A word that the index lacks may be the start of one that it has: `auth`, `authentication`.
         let (whole, prefix) = (expression(word, false), expression(word, true));
-        let (mut spelt, mut written) = (&whole, rows(&format!("{{title body}} : {whole}"))?);
+        let mut spelt = &whole;
+        let mut written = rows(&format!("{{title body}} : {whole}"))?;
         if written.is_empty() && prefix != whole {
             (spelt, written) = (&prefix, rows(&format!("{{title body}} : {prefix}"))?);
         }
@@ -63,7 +64,8 @@ impl Tally {
             return Ok(());
         }
         let in_title = if written.is_empty() { Vec::new() } else { rows(&format!("title : {spelt}"))? };
-        let (own, widened) = (self.rarity(written.len()), self.rarity(written.len().max(related.len())));
+        let own = self.rarity(written.len());
+        let widened = self.rarity(written.len().max(related.len()));
         let mut weights: HashMap<i64, (f64, bool)> =
             related.into_iter().map(|row| (row, (RELATED_WEIGHT * widened, false))).collect();
         weights.extend(written.into_iter().map(|row| (row, (BODY_WEIGHT * own, true))));

@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::{Api, Call, KEY, schemas};
+use super::schemas::{self, ensure, only};
+use super::{Api, Call, KEY};
 use crate::http::Request;
 
 pub(super) fn is_authorised(api: Api, request: &Request) -> bool {
@@ -84,13 +85,4 @@ fn text(object: &Value, field: &str) -> Result<String, String> {
 
 fn limit(body: &Value, field: &str) -> Result<u64, String> {
     body[field].as_u64().filter(|limit| *limit > 0).ok_or_else(|| format!("`{field}` must be at least 1"))
-}
-
-pub(super) fn only(object: &Value, fields: &[&str]) -> Result<(), String> {
-    let object = object.as_object().ok_or_else(|| format!("expected an object with `{}`", fields[0]))?;
-    object.keys().try_for_each(|key| ensure(fields.contains(&key.as_str()), &format!("unknown field `{key}`")))
-}
-
-pub(super) fn ensure(holds: bool, complaint: &str) -> Result<(), String> {
-    if holds { Ok(()) } else { Err(complaint.to_owned()) }
 }

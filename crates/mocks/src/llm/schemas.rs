@@ -3,7 +3,6 @@
 use serde_json::Value;
 
 use super::Api;
-use super::requests::{ensure, only};
 
 const KEYWORDS: [&str; 9] =
     ["type", "description", "enum", "const", "anyOf", "items", "properties", "required", "additionalProperties"];
@@ -49,4 +48,13 @@ fn walk(api: Api, schema: &Value, counts: &mut Counts) -> Result<(), String> {
         }
     }
     Ok(())
+}
+
+pub(super) fn only(object: &Value, fields: &[&str]) -> Result<(), String> {
+    let object = object.as_object().ok_or_else(|| format!("expected an object with `{}`", fields[0]))?;
+    object.keys().try_for_each(|key| ensure(fields.contains(&key.as_str()), &format!("unknown field `{key}`")))
+}
+
+pub(super) fn ensure(holds: bool, complaint: &str) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(complaint.to_owned()) }
 }

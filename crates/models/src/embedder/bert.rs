@@ -69,7 +69,9 @@ impl Bert {
         let heads = self.config.num_attention_heads.get();
         let head_width = states.ncols() / heads;
         let project = |role: &str| self.linear_to(states.ncols(), &format!("{name}.{role}"), states);
-        let (queries, keys, values) = (project("query")?, project("key")?, project("value")?);
+        let queries = project("query")?;
+        let keys = project("key")?;
+        let values = project("value")?;
         let mut context = Matrix::zeros(states.dim());
         for span in spans(sentences) {
             for head in 0..heads {

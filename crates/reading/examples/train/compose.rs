@@ -37,11 +37,12 @@ pub(crate) fn turns(given: &[&Turn], random: &mut Random) -> Vec<Turn> {
         let is_lone = |turn: &&Turn| turn.previous.is_none() && turn.marked.is_empty() && !turn.text.contains(". ");
         given.iter().copied().filter(|turn| labels.contains(&turn.label)).filter(is_lone).collect()
     };
-    let (firm, hedged) =
-        (lone(&[Label::Decision, Label::Constraint, Label::Rejection]), lone(&[Label::Leaning, Label::Open]));
+    let firm = lone(&[Label::Decision, Label::Constraint, Label::Rejection]);
+    let hedged = lone(&[Label::Leaning, Label::Open]);
     let mut made = Vec::new();
     for (index, turn) in firm.iter().enumerate() {
-        let (own, start) = (language(&turn.text), turn.text.trim_end_matches(['.', '。']));
+        let own = language(&turn.text);
+        let start = turn.text.trim_end_matches(['.', '。']);
         if index % TAKEN_BACK_EVERY == 0 {
             let tails: Vec<_> = TAILS.lines().filter(|tail| !tail.starts_with('#') && language(tail) == own).collect();
             let text = format!("{start}. {}", tails[random.below(tails.len())]);

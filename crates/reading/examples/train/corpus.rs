@@ -51,9 +51,11 @@ pub(crate) fn label(code: &str) -> Option<Label> {
 
 fn from_text(line: &str) -> Option<Turn> {
     let mut fields = line.split(" ||| ").map(|field| field.replace("\\n", "\n"));
-    let (own_label, source) = (label(&fields.next()?)?, fields.next()?);
+    let own_label = label(&fields.next()?)?;
+    let source = fields.next()?;
     let mut pieces = source.split('⟦');
-    let (mut text, mut marked) = (pieces.next()?.to_owned(), Vec::new());
+    let mut text = pieces.next()?.to_owned();
+    let mut marked = Vec::new();
     for piece in pieces {
         let (inside, after) = piece.split_once('⟧')?;
         let relabelled = inside.split_once(": ").and_then(|(code, rest)| Some((label(code)?, rest)));

@@ -36,7 +36,8 @@ pub(crate) fn weights(examples: &[&Example], features: usize) -> Vec<Row> {
     let mut weights = vec![[0.0; LABELS]; features];
     let mut average = weights.clone();
     let mut squares = vec![INITIAL_SQUARE; features];
-    let (mut order, mut random) = (examples.to_vec(), Random(1));
+    let mut order = examples.to_vec();
+    let mut random = Random(1);
     for epoch in 0..EPOCHS {
         for at in (1..order.len()).rev() {
             order.swap(at, random.below(at + 1));

@@ -23,7 +23,8 @@ impl Amount {
     pub(crate) fn read(clause: &Clause<'_>) -> Option<Self> {
         let at = clause.pieces.iter().position(|piece| piece.quantity().is_some_and(|it| it.unit != Unit::Period));
         let at = at.or_else(|| clause.pieces.iter().position(|piece| piece.quantity().is_some()))?;
-        let (before, after) = (&clause.pieces[..at], &clause.pieces[at + 1..]);
+        let before = &clause.pieces[..at];
+        let after = &clause.pieces[at + 1..];
         let mut quantity = only_quantity(clause)?;
         quantity.bound = bound(clause, at, &quantity)?;
         // In `orders over $50 are free`, the number picks the cases that the clause is about.

@@ -21,7 +21,8 @@ pub(crate) fn clash(later: &Statement, earlier: &Statement) -> Option<Clash> {
             return None;
         }
         let kind = new.technology.kinds().find(|kind| compete(*kind, [new, old]))?;
-        let (new, old) = (new.technology.name(), old.technology.name());
+        let new = new.technology.name();
+        let old = old.technology.name();
         let explanation = format!("{new} and {old} are rival choices for the {}", kind.name());
         Some(Clash { kind: ClashKind::Rival, explanation })
     })
@@ -67,7 +68,8 @@ enum Room {
 }
 
 static ROOMS: LazyLock<PhraseTable<Room>> = LazyLock::new(|| {
-    let (mut table, mut room) = (PhraseTable::default(), Room::One);
+    let mut table = PhraseTable::default();
+    let mut room = Room::One;
     for line in include_str!("../../data/slots.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
         match line {
             "[one per job]" => room = Room::OnePerJob,

@@ -31,7 +31,8 @@ const LONGEST_REMARK: usize = 60;
 const LONGEST_TRUSTED: usize = 35;
 
 pub(crate) fn is_clear(scored: &Scored<'_>, part: &Part, finding: &Finding, statement: Range<usize>) -> bool {
-    let (turn, clauses) = (&scored.turn, &part.clauses);
+    let turn = &scored.turn;
+    let clauses = &part.clauses;
     let is_firm = match finding.subject {
         Subject::OpenQuestion => false,
         Subject::Goal => part.odds.share(&[Label::Goal]) >= 0.8,

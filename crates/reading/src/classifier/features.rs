@@ -131,7 +131,8 @@ fn word(turn: &Turn<'_>, at: usize) -> u64 {
 
 /// A token in a sentence's outline: its group, itself if it is a small word, or else a blank.
 fn outline(turn: &Turn<'_>, at: usize) -> u64 {
-    let (token, note) = (&turn.tokens[at], turn.notes[at]);
+    let token = &turn.tokens[at];
+    let note = turn.notes[at];
     match cues::each(note.cues & !cues::GRAMMAR).next() {
         _ if note.is_technology => word(turn, at),
         Some(group) => group,

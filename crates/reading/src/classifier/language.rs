@@ -10,7 +10,9 @@ use crate::classifier::{cues, features};
 /// Whether `tokens` are in another language. The model's vocabulary serves as the dictionary.
 pub(crate) fn is_foreign(scored: &Scored<'_>, tokens: Range<usize>) -> bool {
     let turn = &scored.turn;
-    let (mut known, mut unknown, mut strange) = (0, 0, 0);
+    let mut known = 0;
+    let mut unknown = 0;
+    let mut strange = 0;
     for at in tokens.clone().filter(|at| !turn.notes[*at].is_technology) {
         let token = &turn.tokens[at];
         let has_other_letters = || token.text.chars().any(|c| !c.is_ascii() && !"äöüß".contains(c));

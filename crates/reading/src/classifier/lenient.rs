@@ -20,7 +20,8 @@ pub(crate) fn relax(scored: &mut Scored<'_>) {
     for sentence in 0..scored.turn.sentences.len() {
         let clauses = scored.turn.sentences[sentence].clauses.clone();
         let tokens = scored.turn.tokens_of(&clauses);
-        let (odds, is_foreign) = (scored.odds(&clauses), language::is_foreign(scored, tokens.clone()));
+        let odds = scored.odds(&clauses);
+        let is_foreign = language::is_foreign(scored, tokens.clone());
         let turn = &mut scored.turn;
         if is_foreign {
             // A long hedge is no accident of spelling, and shows that the language was misjudged.

@@ -27,7 +27,8 @@ pub(crate) fn by_words(scored: &Scored<'_>, previous: Option<&Turn<'_>>) -> bool
 /// Whether a sentence says how things should be.
 fn prescribes(scored: &Scored<'_>, sentence: &Sentence) -> bool {
     const PRESCRIBING: Cues = cues::ALWAYS | cues::RULE | cues::DISMISS;
-    let (turn, clauses) = (&scored.turn, &sentence.clauses);
+    let turn = &scored.turn;
+    let clauses = &sentence.clauses;
     let (tokens, groups) = (turn.tokens_of(clauses), turn.cues_of(clauses));
     let is_question = turn.asks(clauses) && groups & cues::REQUEST == 0;
     let forbids = |at: usize| turn.clauses[at].opening & cues::NO != 0;

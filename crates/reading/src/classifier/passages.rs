@@ -35,10 +35,12 @@ fn relaxed<'a>(model: Model<'a>, turn: Turn<'a>) -> Scored<'a> {
 
 /// The passage that holds some pieces of `text`, which are in order.
 pub(crate) fn at(model: Model<'_>, text: &str, prose: &Prose, pieces: &[Range<usize>]) -> Option<Passage> {
-    let (mut tones, mut bytes) = (Vec::new(), None::<Range<usize>>);
+    let mut tones = Vec::new();
+    let mut bytes = None::<Range<usize>>;
     // Pieces that lie close together are read once.
     for near in pieces.chunk_by(|a, b| b.start < a.end + 2 * CONTEXT) {
-        let (start, end) = (near[0].start, near[near.len() - 1].end.min(near[0].start + LONGEST));
+        let start = near[0].start;
+        let end = near[near.len() - 1].end.min(near[0].start + LONGEST);
         let around = text.floor_char_boundary(start.saturating_sub(CONTEXT))..text.floor_char_boundary(end + CONTEXT);
         let scored = relaxed(model, Turn::of(text, prose.within(around)));
         let turn = &scored.turn;
@@ -78,7 +80,8 @@ fn overall(tones: &[Tone]) -> Tone {
 pub(crate) fn accepts(scored: &Scored<'_>) -> bool {
     let turn = &scored.turn;
     let Some(first) = turn.sentences.first() else { return false };
-    let (opening, clause) = (&(0..1), &turn.clauses[0]);
+    let opening = &(0..1);
+    let clause = &turn.clauses[0];
     let is_short = turn.substance(clause.tokens.clone()) <= 2;
     // "Right" and "fine" agree only when they stand alone, unlike in "right click is broken".
     let after_yes = clause.tokens.clone().find(|at| turn.notes[*at].cues & cues::YES == 0);

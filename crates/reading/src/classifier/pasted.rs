@@ -33,7 +33,7 @@ pub(crate) fn look(line: &str) -> Look {
     {
         return Look::Pasted;
     }
-    let is_unclear = is_indented && crate::classifier::prose::without_marker(sample) == sample
+    let is_unclear = is_indented && crate::classifier::pasted::without_marker(sample) == sample
         || UNCLEAR_OPENINGS.iter().any(opens)
         || !sample.contains('`') && signs * 6 > sample.len() + 6
         || sample.ends_with(';') && signs >= 2;
@@ -74,7 +74,8 @@ fn is_code(line: &str, signs: usize) -> bool {
 /// Whether a line cites one of Forge's own records, as in `(dec_7k2m9x)`.
 fn holds_record_id(line: &str) -> bool {
     line.match_indices('_').any(|(at, _)| {
-        let (before, after) = (&line.as_bytes()[..at], &line.as_bytes()[at + 1..]);
+        let before = &line.as_bytes()[..at];
+        let after = &line.as_bytes()[at + 1..];
         let length = after.iter().take_while(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit()).count();
         [b"dec", b"con", b"rej", b"exp", b"ten"].iter().any(|prefix| before.ends_with(*prefix))
             && (6..=10).contains(&length)
@@ -88,4 +89,14 @@ pub(crate) fn continues_brief(line: &str) -> bool {
     let is_labelled =
         ["Branch: ", "Goal: ", "Handoff", "Next: ", "Left out", "Scope: "].iter().any(|label| line.starts_with(label));
     line.trim().is_empty() || line.starts_with(['#', '-', ' ', '(']) || is_labelled || holds_record_id(line)
+}
+
+pub(crate) fn without_marker(line: &str) -> &str {
+    let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    let rest = match line.len() - after_number.len() {
+        0 => Some(line.trim_start_matches(['-', '*', '•', '#'])),
+        1 | 2 => after_number.strip_prefix(['.', ')']),
+        _ => None,
+    };
+    rest.filter(|rest| rest.starts_with([' ', '\t'])).map_or(line, str::trim_start)
 }

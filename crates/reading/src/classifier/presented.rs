@@ -21,7 +21,8 @@ pub(crate) fn tone(turn: &Turn<'_>, clauses: &Range<usize>) -> Tone {
     let introductions: Vec<_> =
         label.into_iter().chain(turn.sentences[sentence].introduction.map(tokens_of)).map(excerpt).collect();
     let points_here = |before: Range<usize>| {
-        let (asks, before) = (turn.tokens[before.end - 1].is("?"), excerpt(before));
+        let asks = turn.tokens[before.end - 1].is("?");
+        let before = excerpt(before);
         before.has(wording::POINTS_AHEAD) && (asks || before.has(wording::PRESENTS))
     };
     match () {

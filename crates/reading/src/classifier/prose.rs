@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::classifier::pasted::{self, Look};
+use crate::classifier::pasted::{self, Look, without_marker};
 
 const MOST_SCANNED: usize = 2 * 1024 * 1024;
 const MOST_LINES: usize = 60_000;
@@ -43,7 +43,8 @@ pub(crate) fn find(whole: &str) -> Prose {
     if text.contains('\0') {
         return prose;
     }
-    let (mut block, mut at) = (Block::None, 0);
+    let mut block = Block::None;
+    let mut at = 0;
     for _ in 0..MOST_LINES {
         let Some(rest) = text.get(at..) else { break };
         let line = rest.split('\n').next().unwrap_or_default();
@@ -57,7 +58,8 @@ pub(crate) fn find(whole: &str) -> Prose {
         match if kept.trim().is_empty() { Look::Pasted } else { pasted::look(kept) } {
             Look::Pasted => prose.has_paste |= !line.trim().is_empty(),
             look => {
-                let (body, end) = (without_marker(kept.trim()), at + own.start + kept.trim_end().len());
+                let body = without_marker(kept.trim());
+                let end = at + own.start + kept.trim_end().len();
                 let is_item = body.len() < kept.trim().len();
                 prose.lines.push(Line { span: end - body.len()..end, is_item, is_unclear: look == Look::Unclear });
             }
@@ -136,16 +138,6 @@ fn outside_blocks(line: &str, block: &mut Block) -> Option<Range<usize>> {
     let fence = ["```", "~~~", "\"\"\""].into_iter().find(is_unpaired);
     *block = fence.map_or(Block::None, Block::Fence);
     Some(0..fence.and_then(|fence| line.find(fence)).unwrap_or(line.len()))
-}
-
-pub(crate) fn without_marker(line: &str) -> &str {
-    let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    let rest = match line.len() - after_number.len() {
-        0 => Some(line.trim_start_matches(['-', '*', '•', '#'])),
-        1 | 2 => after_number.strip_prefix(['.', ')']),
-        _ => None,
-    };
-    rest.filter(|rest| rest.starts_with([' ', '\t'])).map_or(line, str::trim_start)
 }
 
 /// The length of a quotation that opens `line` and closes on a later one.

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use crate::classifier::finding::{Passage, Tone};
 use crate::classifier::model::Model;
-use crate::classifier::passages;
 use crate::classifier::prose::{self, Prose};
+use crate::classifier::{passages, pasted};
 
 /// How many places with the same words are compared.
 const MOST_PLACES: usize = 8;
@@ -31,7 +31,7 @@ pub(crate) fn find(model: Model<'_>, text: &str, quote: &str) -> Option<Passage>
 
 /// The lines and sentences of a quote, and what stands between its elisions.
 fn pieces(quote: &str) -> Vec<&str> {
-    let lines = quote.lines().map(|line| prose::without_marker(line.trim()));
+    let lines = quote.lines().map(|line| pasted::without_marker(line.trim()));
     let parts = lines.flat_map(|line| line.split(['…', '。'])).flat_map(|part| part.split("..."));
     parts.flat_map(|part| part.split(". ")).collect()
 }
@@ -46,10 +46,12 @@ struct Folded<'a> {
 
 impl<'a> Folded<'a> {
     fn new(text: &'a str, keeps_markers: bool) -> Self {
-        let (mut letters, mut sources, mut end) = (String::new(), Vec::new(), 0);
+        let mut letters = String::new();
+        let mut sources = Vec::new();
+        let mut end = 0;
         for line in text.split_inclusive('\n') {
             end += line.len();
-            let body = if keeps_markers { line } else { prose::without_marker(line.trim_start()) };
+            let body = if keeps_markers { line } else { pasted::without_marker(line.trim_start()) };
             let mut last = ' ';
             for (at, c) in body.char_indices() {
                 // `C++` is not `C#`, nor 1.5 the same as 15.
@@ -75,7 +77,8 @@ impl<'a> Folded<'a> {
             return Vec::new();
         };
         let completed = |first: Range<usize>| {
-            let (mut from, mut place) = (first.end, vec![self.bytes(&first)]);
+            let mut from = first.end;
+            let mut place = vec![self.bytes(&first)];
             for piece in others {
                 let next = self.matches(prose, piece, from).next()?;
                 from = next.end;

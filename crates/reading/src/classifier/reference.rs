@@ -56,7 +56,8 @@ pub(crate) fn says_nothing(turn: &Turn<'_>, clauses: &Range<usize>) -> bool {
 /// Whether any of `tokens` may point outside them. In doubt it does.
 pub(crate) fn points_outside(turn: &Turn<'_>, tokens: Range<usize>) -> bool {
     tokens.clone().any(|at| {
-        let (before, next) = (tokens.start..at, turn.tokens[at + 1..tokens.end].first());
+        let before = tokens.start..at;
+        let next = turn.tokens[at + 1..tokens.end].first();
         let is_plural = |at: usize| turn.is_content(at) && turn.tokens[at].text.ends_with('s');
         let opens_clause =
             |next: &str| matches!(next, "the" | "a" | "we" | "all" | "every" | "no" | "is" | "are" | "has" | "have");

@@ -121,7 +121,8 @@ fn by_wording(turn: &Turn<'_>, clauses: &Range<usize>, class: Class) -> Subject 
 }
 
 fn evident(scored: &Scored<'_>, clauses: &Range<usize>) -> Subject {
-    let (odds, groups) = (scored.odds(clauses), scored.turn.cues_of(clauses));
+    let odds = scored.odds(clauses);
+    let groups = scored.turn.cues_of(clauses);
     let is_open = groups & (cues::OPEN | cues::UNSETTLED) != 0 || scored.turn.clauses[clauses.end - 1].asks;
     let is_one_question = scored.turn.sentences.len() == 1 && scored.turn.tokens.last().is_some_and(|it| it.is("?"));
     if is_one_question || is_open && odds.share(&[Label::Open, Label::BackToOpen]) >= 0.6 {

@@ -35,7 +35,8 @@ impl Verdict {
 }
 
 pub(crate) fn of(scored: &Scored<'_>, clauses: &Range<usize>) -> Tone {
-    let (turn, verdict) = (&scored.turn, judge(scored, clauses));
+    let turn = &scored.turn;
+    let verdict = judge(scored, clauses);
     // The model's odds for a bare "yes" are about what it might answer, not about how it is said.
     let agrees = |at: usize| {
         turn.tokens[at].form == Form::Mark || turn.notes[at].cues & (cues::YES | cues::REQUEST | cues::CHATTER) != 0
@@ -51,7 +52,8 @@ pub(crate) fn judge(scored: &Scored<'_>, clauses: &Range<usize>) -> Verdict {
     let sentences = turn.sentences_of(clauses);
     let whole = turn.clauses_of(&sentences);
     let own = turn.cues_of(clauses);
-    let (mut governing, mut nearby) = (own, 0);
+    let mut governing = own;
+    let mut nearby = 0;
     let mut is_question = turn.asks(clauses);
 
     // A hedge or a speaker carries on through a sentence until the sentence turns.
@@ -130,7 +132,8 @@ pub(crate) fn is_bare(turn: &Turn<'_>, clauses: &Range<usize>) -> bool {
 /// Whether a hedge in the sentence `next` would concern the statement before it.
 pub(crate) fn takes_back(scored: &Scored<'_>, statement: &Range<usize>, next: &Range<usize>) -> bool {
     let turn = &scored.turn;
-    let (first, tokens) = (&turn.clauses[next.start], turn.tokens_of(next));
+    let first = &turn.clauses[next.start];
+    let tokens = turn.tokens_of(next);
     let links_back = first.opening & (cues::CONTRAST | cues::OR | cues::ANAPHOR | cues::CHANGE) != 0;
     let is_only_condition = first.opening & cues::CONDITION != 0
         && !turn.tokens[tokens.clone()].iter().any(|token| token.is(",") || token.is("then"));

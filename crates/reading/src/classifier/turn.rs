@@ -95,7 +95,8 @@ impl<'a> Turn<'a> {
     }
 
     fn ends_sentence(&self, at: usize) -> bool {
-        let (mark, next) = (&self.tokens[at], &self.tokens[at + 1]);
+        let mark = &self.tokens[at];
+        let next = &self.tokens[at + 1];
         let is_stop = |token: &Token<'_>| matches!(&*token.text, "." | "!" | "?");
         if !is_stop(mark) || is_stop(next) || next.is(")") {
             return false;
@@ -140,7 +141,8 @@ impl<'a> Turn<'a> {
     }
 
     fn is_clause_boundary(&self, start: usize, at: usize, end: usize) -> bool {
-        let (before, opens) = (&self.tokens[at - 1], self.notes[at].opens);
+        let before = &self.tokens[at - 1];
+        let opens = self.notes[at].opens;
         let is_dash = before.is("-") && before.span.end < self.tokens[at].span.start;
         let is_pause = is_dash || matches!(&*before.text, "," | ";" | ":" | "—" | "...");
         let joins_clauses = self.tokens[at].is("and")

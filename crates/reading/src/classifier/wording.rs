@@ -88,7 +88,8 @@ impl<'a> Excerpt<'a> {
 
     /// `tokens` as typed, on one line and without the punctuation around them, unless nothing is left.
     pub(crate) fn text_of(&self, tokens: Range<usize>) -> Option<String> {
-        let (text, tokens) = (self.turn.text, &self.turn.tokens[self.trim(tokens)]);
+        let text = self.turn.text;
+        let tokens = &self.turn.tokens[self.trim(tokens)];
         let mut bytes = tokens.first()?.span.start..tokens.last()?.span.end;
         if text[bytes.clone()].contains('*') {
             // Emphasis keeps both its ends.

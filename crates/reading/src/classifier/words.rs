@@ -30,7 +30,8 @@ pub(crate) fn split(text: &str, line: Range<usize>) -> Vec<Token<'_>> {
     for token in &mut tokens {
         token.span = token.span.start + line.start..token.span.end + line.start;
     }
-    let (mut words, mut at) = (Vec::with_capacity(tokens.len()), 0);
+    let mut words = Vec::with_capacity(tokens.len());
+    let mut at = 0;
     while at < tokens.len() {
         let follows_space = at == 0 || tokens[at - 1].span.end < tokens[at].span.start;
         let starts_word = follows_space || !matches!(tokens[at - 1].form, Form::Word | Form::Number);

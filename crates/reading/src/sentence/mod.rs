@@ -46,7 +46,8 @@ pub fn objects(text: &str) -> Vec<&str> {
     let mut found = Vec::new();
     for clause in clauses::split(&pieces::read(text, Names::Any)) {
         for (at, piece) in clause.pieces.iter().enumerate().skip(1).filter(|(_, piece)| piece.term().is_some()) {
-            let (before, after) = (&clause.pieces[..at], &clause.pieces[at + 1..]);
+            let before = &clause.pieces[..at];
+            let after = &clause.pieces[at + 1..];
             let follows_verb = before[at - 1].has(USE | DENIAL | LEAVING | INSTEAD | MEANS | KEEPING)
                 || before[at - 1].has(FROM | PLACE) && any(before, CHANGE | LEAVING);
             let ends_phrase =

@@ -124,7 +124,8 @@ impl<'a> Reader<'a> {
         let (unit, per) = match name {
             "duration" => {
                 let rest = self.attempt(|reader| reader.smaller_duration(factor)).unwrap_or(0.0);
-                let (high, per) = (high * factor + rest, self.per());
+                let high = high * factor + rest;
+                let per = self.per();
                 return Some(Quantity { high, per, ..Quantity::new(low, low * factor + rest, Unit::Duration) });
             }
             "count" => (Unit::Count, self.per()),
@@ -191,7 +192,8 @@ impl<'a> Reader<'a> {
 /// Reads `1,000.5`, `1.000,5`, `0,5` and `99.999`, which is no whole number of thousands.
 fn parse_digits(text: &str) -> Option<f64> {
     let Some(last) = text.rfind(['.', ',']) else { return text.parse().ok() };
-    let (whole, tail) = (&text[..last], &text[last + 1..]);
+    let whole = &text[..last];
+    let tail = &text[last + 1..];
     let groups = tail.len() == 3 && whole != "0" && (text[last..].starts_with(',') || tail.ends_with("00"));
     let whole = whole.replace(['.', ','], "");
     format!("{whole}{}{tail}", if groups { "" } else { "." }).parse().ok()

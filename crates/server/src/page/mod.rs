@@ -4,6 +4,7 @@
 
 mod api;
 mod assets;
+mod call;
 mod server;
 mod verdicts;
 mod views;

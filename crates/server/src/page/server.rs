@@ -15,8 +15,8 @@ use serde_json::json;
 use crate::http::gate::{Gate, bears};
 use crate::http::json_response;
 use crate::http::listener::Listener;
-use crate::page::api::{self, Refusal};
-use crate::page::assets;
+use crate::page::call::Refusal;
+use crate::page::{api, assets};
 
 const MAX_BODY_BYTES: usize = 128 << 10;
 

@@ -8,7 +8,7 @@ use forge_base::Problem;
 use forge_memory::decisions::Error;
 use serde_json::{Value, json};
 
-use crate::page::api::{Answer, Call, Refusal};
+use crate::page::call::{Answer, Call, Refusal};
 use crate::page::views::{self, TITLE_BYTES};
 
 pub(crate) fn approve(call: &Call<'_>) -> Answer {
@@ -65,7 +65,8 @@ fn too_late(call: &Call<'_>, id: &str, problem: Problem) -> Refusal {
 }
 
 fn judged(call: &Call<'_>, outcome: Result<Outcome, Error>) -> Answer {
-    let (id, outcome) = (call.arguments.id()?, unless_stale(call, outcome)?);
+    let id = call.arguments.id()?;
+    let outcome = unless_stale(call, outcome)?;
     let is_filed = |effect: &Effect| effect.record.id == id && !effect.record.path.is_empty();
     let undo = match outcome.operation {
         Some(number) => json!({"call": "undo", "arguments": {"operation": number}}),

@@ -56,7 +56,8 @@ impl Repository {
             "--",
         ];
         let log = String::from_utf8_lossy(&self.run(&args).unwrap_or_default()).into_owned();
-        let (mut commits, mut head_is_old) = (Vec::<String>::new(), None);
+        let mut commits = Vec::<String>::new();
+        let mut head_is_old = None;
         for (commit, entry) in log.lines().filter_map(|line| line.split_once(' ')) {
             if commits.iter().all(|known| known != commit) {
                 commits.push(commit.to_owned());

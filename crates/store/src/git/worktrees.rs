@@ -35,7 +35,8 @@ impl Repository {
 
     /// Leaves word of this checkout for the linked ones, if it is the main one and they could not find it.
     pub(crate) fn note_main_checkout(&self) -> std::io::Result<()> {
-        let (file, top) = (self.common_directory.join(MAIN_CHECKOUT), self.top.as_os_str().as_encoded_bytes());
+        let file = self.common_directory.join(MAIN_CHECKOUT);
+        let top = self.top.as_os_str().as_encoded_bytes();
         let is_hidden = self.worktree.is_empty() && self.common_directory != self.top.join(".git");
         if is_hidden && !std::fs::read(&file).is_ok_and(|noted| noted == top) {
             replace_private_file(&file, top)
@@ -58,7 +59,8 @@ impl Repository {
     pub(crate) fn linked_worktrees(&self) -> Vec<Linked> {
         let entries = std::fs::read_dir(self.common_directory.join("worktrees")).into_iter().flatten().flatten();
         let linked = entries.filter_map(|entry| {
-            let (name, directory) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
+            let name = entry.file_name().to_string_lossy().into_owned();
+            let directory = entry.path();
             let link = directory.join(std::fs::read_to_string(directory.join("gitdir")).ok()?.trim_end());
             // Git's note is out of date if the worktree was moved by hand.
             let top = if name == self.worktree { &self.top } else { link.parent()? }.to_owned();

@@ -30,7 +30,8 @@ impl Journal {
 
     /// Settles a pending operation.
     pub(crate) fn finish(&self, number: u64, state: State) -> Result<()> {
-        let (writes, number) = (self.writes(number)?, number.cast_signed());
+        let writes = self.writes(number)?;
+        let number = number.cast_signed();
         // Losing this commit to a power cut costs nothing: recovery would reach the same result.
         self.unsynced_transaction(|db| {
             db.execute(
@@ -100,7 +101,8 @@ impl Journal {
     ) -> rusqlite::Result<u64> {
         let sql = "SELECT ifnull(max(number), 0) + 1 FROM operations WHERE history = ?";
         let number: i64 = db.query_row(sql, [self.history], |row| row.get(0))?;
-        let (time, target) = (entry.time.as_millisecond(), entry.target.map(u64::cast_signed));
+        let time = entry.time.as_millisecond();
+        let target = entry.target.map(u64::cast_signed);
         let worktree = entry.changes.iter().find_map(|change| self.project.worktree_of(&change.path));
         db.execute(
             "INSERT INTO operations VALUES (?, ?, ?, ?, ?, ?, ?, ?)",

@@ -102,7 +102,8 @@ impl Journal {
             // These are seen without being journaled, and a file's name has its record's words.
             db.execute("DELETE FROM seen WHERE path GLOB ? || '/*'", [Scope::Everywhere.folder()])?;
             if let Some(time) = erasure.logged_at {
-                let (kind, action) = (Kind::Purge, "purge");
+                let kind = Kind::Purge;
+                let action = "purge";
                 let entry = NewOperation { time, kind, action, target: None, writes: &[], changes: &[], memos: &[] };
                 self.insert(db, &entry, State::Applied, &[])?;
             }

@@ -98,7 +98,8 @@ impl Journal {
     }
 
     fn find_or_start_history(&self) -> Result<i64> {
-        let (project, folder) = (&self.project, self.project.scope().1);
+        let project = &self.project;
+        let folder = self.project.scope().1;
         let token_file = project.local_directory().join(TOKEN_FILE);
         let token =
             (!token_file.is_symlink()).then(|| std::fs::read_to_string(&token_file).ok()).flatten().unwrap_or_default();

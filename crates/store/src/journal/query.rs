@@ -185,7 +185,9 @@ impl Journal {
         self.query(|db| {
             let mut statement = db.prepare_cached(&sql)?;
             let mut rows = statement.query(params![self.history, self.project.stored_path(path), bound(number)])?;
-            let (mut document, mut batch, mut current) = (Document::default(), Vec::new(), 0_i64);
+            let mut document = Document::default();
+            let mut batch = Vec::new();
+            let mut current = 0_i64;
             while let Some(row) = rows.next()? {
                 if std::mem::replace(&mut current, row.get(8)?) != current {
                     document.apply(&std::mem::take(&mut batch));

@@ -38,7 +38,8 @@ impl Journal {
         let gone = format!("{name}{}{newest}", paths::GONE);
         self.transaction(|db| {
             if !lost.is_empty() {
-                let (kind, action) = (Kind::External, REMOVAL);
+                let kind = Kind::External;
+                let action = REMOVAL;
                 let entry = NewOperation { time, kind, action, target: None, writes: &[], changes: lost, memos: &[] };
                 let number = self.insert(db, &entry, State::Applied, &vec![true; lost.len()])?;
                 self.offer(db, number.cast_signed())?;

@@ -53,7 +53,8 @@ impl Project {
     }
 
     pub(super) fn found_at(root: &Path, home: &Home) -> Result<Option<Self>> {
-        let (forge, repository) = (root.join(FORGE_DIRECTORY), Repository::containing(root));
+        let forge = root.join(FORGE_DIRECTORY);
+        let repository = Repository::containing(root);
         if forge.exists() && !forge.is_dir() {
             return Err(Error::InTheWay(forge));
         }

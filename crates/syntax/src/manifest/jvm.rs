@@ -7,9 +7,12 @@ use crate::lines::{Lines, numbered, quoted, without_comments};
 use crate::{Ecosystem, Facts, Unparsable};
 
 pub(super) fn pom(text: &str, facts: &mut Facts) -> Result<(), Unparsable> {
-    let (mut reader, lines) = (Reader::from_str(text), Lines::of(text));
+    let mut reader = Reader::from_str(text);
+    let lines = Lines::of(text);
     let mut open: Vec<String> = Vec::new();
-    let (mut group, mut name, mut line) = (String::new(), String::new(), 1);
+    let mut group = String::new();
+    let mut name = String::new();
+    let mut line = 1;
     let is_dependency = |element: &str| matches!(element, "dependency" | "parent");
     loop {
         match reader.read_event().map_err(|_| Unparsable("it is not valid XML"))? {

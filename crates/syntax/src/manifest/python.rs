@@ -29,7 +29,8 @@ pub(super) fn requirements(text: &str, facts: &mut Facts) {
 }
 
 pub(super) fn setup_cfg(text: &str, facts: &mut Facts) {
-    let (mut section, mut is_list) = ("", false);
+    let mut section = "";
+    let mut is_list = false;
     for (number, mut line) in numbered(text) {
         if line.starts_with('[') {
             (section, is_list) = (line.trim(), false);

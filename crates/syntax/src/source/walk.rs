@@ -39,7 +39,9 @@ impl<'a> Walk<'a> {
     ) -> Result<HashSet<String>, Unparsable> {
         let tree = parse(language, source).ok_or(Unparsable("it has too many syntax errors"))?;
         let mut walk = Self { source, facts, bound: HashSet::new(), body: None, owners: Vec::new() };
-        let (mut cursor, mut depth, mut broken) = (tree.walk(), 0, 0);
+        let mut cursor = tree.walk();
+        let mut depth = 0;
+        let mut broken = 0;
         'tree: loop {
             let node = cursor.node();
             if depth <= 1 && node.is_error() {

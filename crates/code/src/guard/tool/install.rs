@@ -22,7 +22,8 @@ pub(super) struct Install {
 }
 
 pub(super) fn installs(line: &str, directory: &Path) -> Vec<Install> {
-    let (mut found, mut directory) = (Vec::new(), directory.to_owned());
+    let mut found = Vec::new();
+    let mut directory = directory.to_owned();
     for words in shell::commands(line) {
         let is_prefix = |word: &&str| {
             word.contains('=')
@@ -48,7 +49,9 @@ pub(super) fn installs(line: &str, directory: &Path) -> Vec<Install> {
 }
 
 fn added(program: &str, arguments: &[&str], directory: &Path) -> Vec<Install> {
-    let (mut plain, mut features, mut directory) = (Vec::new(), Vec::new(), directory.to_owned());
+    let mut plain = Vec::new();
+    let mut features = Vec::new();
+    let mut directory = directory.to_owned();
     let mut words = arguments.iter().copied();
     while let Some(word) = words.next() {
         let (flag, joined) = word.split_once('=').map_or((word, None), |(flag, value)| (flag, Some(value)));

@@ -60,7 +60,8 @@ struct Split {
 impl Split {
     /// Takes a quoted stretch, and returns what follows it.
     fn quoted<'a>(&mut self, text: &'a str, quote: char) -> &'a str {
-        let (word, mut characters) = (self.word.get_or_insert_default(), text.chars());
+        let word = self.word.get_or_insert_default();
+        let mut characters = text.chars();
         while let Some(next) = characters.next().filter(|next| *next != quote) {
             word.extend(if next == '\\' && quote == '"' { characters.next() } else { Some(next) });
         }

@@ -8,7 +8,8 @@ use forge_store::Scope;
 use super::Edit;
 use crate::decisions::error::{Error, Result};
 use crate::decisions::model::parse::{Frontmatter, split};
-use crate::decisions::model::render::{list, scalar};
+use crate::decisions::model::render::list;
+use crate::decisions::model::yaml::scalar;
 use crate::decisions::{Key, Kind, Record};
 
 const LISTS: [Key; 3] = [Key::RelatedFiles, Key::Cues, Key::Forbids];

@@ -9,7 +9,7 @@ use forge_base::paths::relative;
 use forge_base::time;
 use forge_store::Scope;
 
-use crate::decisions::effect::What;
+use crate::decisions::effect::EffectKind;
 use crate::decisions::error::{Error, Result};
 use crate::decisions::extract::Proposal;
 use crate::decisions::memos::Step;
@@ -130,14 +130,14 @@ pub(crate) fn save(
         tx.trace(&record.id, Step::Corrected, cause);
     }
     let what = match changes.is_empty() {
-        true => What::Repeated,
-        false if is_reworded => What::Corrected,
-        false => What::Changed,
+        true => EffectKind::Repeated,
+        false if is_reworded => EffectKind::Corrected,
+        false => EffectKind::Changed,
     };
     tx.report(what, &record, changes.join("; "));
     for (tension, description) in tensions {
         if !tx.model.is_live(&tension) {
-            tx.report(What::Resolved, &tension, description);
+            tx.report(EffectKind::Resolved, &tension, description);
         }
     }
     propagate::follow(tx, &record, Some(old), cause)?;

@@ -171,7 +171,8 @@ pub(super) fn keep_rows(
             kind => (safe_id(&node.id), kind.to_owned()),
         });
         let key = node.as_ref().map_or(&project.id, |(id, _)| id).clone();
-        let (name, detail) = (event["type"].text().unwrap_or_default(), detail(event, subject));
+        let name = event["type"].text().unwrap_or_default();
+        let detail = detail(event, subject);
         let archived = Archived { table: Table::Events, name, node, detail, row: event.clone() };
         draft.remember(dated(NewMemo::new(&key, &archived), &event["stored_at"]));
         kept.events += 1;

@@ -83,7 +83,8 @@ pub(super) fn statement(node: &Node) -> Option<String> {
 
 fn convert_node<'a>(node: &'a Node, project: &Project) -> Option<Converted<'a>> {
     let kind = if node.kind == "intent" { Kind::Goal } else { Kind::parse(node.kind)? };
-    let (fields, statement) = (&node.fields, statement(node));
+    let fields = &node.fields;
+    let statement = statement(node);
     let mut record = Record::new(kind, statement.as_deref().unwrap_or_default());
     let lacks_statement = record.statement().is_empty() && kind != Kind::Goal;
     if lacks_statement {
@@ -111,7 +112,9 @@ fn convert_node<'a>(node: &'a Node, project: &Project) -> Option<Converted<'a>> 
     add_times(&mut record, node, &project.events);
     add_state(&mut record, node, &project.events);
 
-    let (id, cited, mut oddities) = (&record.id, record.cited(), Vec::new());
+    let id = &record.id;
+    let cited = record.cited();
+    let mut oddities = Vec::new();
     if lacks_statement {
         let hint = format!("`forge why {id}` shows what was said; put a title in its file, or retire it");
         oddities.push(Problem::new(format!("the {kind} `{id}` has no text")).with_hint(hint));
@@ -156,7 +159,8 @@ fn add_times(record: &mut Record, node: &Node, events: &[Value]) {
 }
 
 fn add_state(record: &mut Record, node: &Node, events: &[Value]) {
-    let (fields, rejection) = (&node.fields, node.rejected.map(|at| &events[at]));
+    let fields = &node.fields;
+    let rejection = node.rejected.map(|at| &events[at]);
     let resolution = rejection.map_or(&fields["resolution"], |event| &event["payload"]["reason"]).text();
     let dismissal = resolution.as_deref().and_then(|text| text.strip_prefix("Dismissed: "));
     let state = match (record.kind, fields["status"].as_str().unwrap_or_default()) {

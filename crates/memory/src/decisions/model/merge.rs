@@ -12,13 +12,15 @@ use super::{parse, render};
 ///
 /// The value is their paths. A file that cannot be merged is left as it is, and its warning stays.
 pub fn resolve_conflicts(store: &Store) -> Result<Written<Vec<String>>, Error> {
-    let (project, snapshot) = (store.project(), store.read()?);
+    let project = store.project();
+    let snapshot = store.read()?;
     let in_conflict = |path: &&str| {
         path.starts_with(Scope::Team.folder())
             && !Project::is_inherited(path)
             && matches!(snapshot.fault(path), Some(Fault::Conflict { .. }))
     };
-    let (mut merged, mut lost) = (Vec::new(), Vec::new());
+    let mut merged = Vec::new();
+    let mut lost = Vec::new();
     for path in snapshot.files().map(|(path, _)| path).filter(in_conflict) {
         let staged = project.repository().map_or(Ok(None), |git| git.stages(&Project::display(path)))?;
         let is_staged = staged.is_some();

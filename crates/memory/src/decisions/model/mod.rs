@@ -8,6 +8,7 @@ pub(crate) mod parse;
 pub(crate) mod record;
 pub(crate) mod render;
 pub(crate) mod tally;
+pub(crate) mod yaml;
 
 use std::collections::HashMap;
 
@@ -116,7 +117,8 @@ impl Model {
     }
 
     fn link(&mut self) {
-        let (mut replaced_by, mut dependents) = (HashMap::new(), HashMap::<String, Vec<String>>::new());
+        let mut replaced_by = HashMap::new();
+        let mut dependents = HashMap::<String, Vec<String>>::new();
         for record in self.all() {
             let replaced = record.texts(Key::Supersedes).filter(|id| *id != record.id);
             replaced_by.extend(replaced.map(|id| (id.to_owned(), record.id.clone())));

@@ -112,7 +112,7 @@ fn with_title_quoted(yaml: &str) -> String {
         let title = title.trim();
         let has_hash = title.split(" #").skip(1).any(|rest| !rest.starts_with(' '));
         (title.starts_with(char::is_alphanumeric) && (title.contains(": ") || has_hash))
-            .then(|| format!("{key}: {}\n", super::render::scalar(title, false)))
+            .then(|| format!("{key}: {}\n", super::yaml::scalar(title, false)))
     };
     yaml.split_inclusive('\n').map(|line| quoted(line).unwrap_or_else(|| line.to_owned())).collect()
 }

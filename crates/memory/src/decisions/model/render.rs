@@ -6,6 +6,7 @@ use forge_base::slug;
 
 use super::parse::{fold, parse, split};
 use super::record::{Key, Kind, Record, State};
+use super::yaml::scalar;
 
 const MAX_NAME_BYTES: usize = 80;
 /// A longer list has a line for each item.
@@ -80,32 +81,13 @@ pub(crate) fn list(key: Key, record: &Record) -> String {
     }
 }
 
-/// Plain where every YAML reader takes it for the same text, and in double quotes otherwise.
-pub(crate) fn scalar(text: &str, in_brackets: bool) -> String {
-    const KEYWORDS: &[&str] = &["true", "false", "null", "yes", "no", "on", "off", "y", "n", "nan", "inf", "infinity"];
-    let is_unprintable = |c: char| matches!(c, '\u{feff}' | '\u{fffe}' | '\u{ffff}');
-    let is_plain = text.starts_with(char::is_alphabetic)
-        && !KEYWORDS.iter().any(|word| text.eq_ignore_ascii_case(word))
-        && !text.contains(": ")
-        && !text.contains(" #")
-        && !text.ends_with(':')
-        && !text.contains(|c| is_unprintable(c) || in_brackets && ",[]{}:?".contains(c));
-    if is_plain {
-        return text.to_owned();
-    }
-    let escape = |c: char| match c {
-        '"' | '\\' => format!("\\{c}"),
-        _ if is_unprintable(c) => format!("\\u{:04x}", u32::from(c)),
-        _ => c.to_string(),
-    };
-    format!("\"{}\"", text.chars().map(escape).collect::<String>())
-}
-
 /// The bytes of a top-level key and of the lines that continue its value.
 fn span(yaml: &str, key: &str) -> Option<Range<usize>> {
-    let (mut found, mut offset) = (None::<Range<usize>>, 0);
+    let mut found = None::<Range<usize>>;
+    let mut offset = 0;
     for line in yaml.split_inclusive('\n') {
-        let (start, end) = (offset, offset + line.len());
+        let start = offset;
+        let end = offset + line.len();
         offset = end;
         let continues = line.starts_with([' ', '\t', '-', ']']);
         match &mut found {

@@ -2,7 +2,7 @@
 
 use forge_language::technology::Technology;
 
-use crate::decisions::effect::What;
+use crate::decisions::effect::EffectKind;
 use crate::decisions::error::Result;
 use crate::decisions::gist::Gist;
 use crate::decisions::memos::Step;
@@ -17,7 +17,8 @@ fn options(question: &Record) -> Vec<String> {
 
 /// Whether a record speaks of an option, for the job that the question is about, and not `against` it.
 fn speaks_of(record: &Record, option: &str, question: &Record, against: &[Technology]) -> bool {
-    let (gist, mut option_gist) = (Gist::of(record.statement()), Gist::of(option));
+    let gist = Gist::of(record.statement());
+    let mut option_gist = Gist::of(option);
     if let Some(name) = Technology::named(option) {
         (option_gist.technologies, option_gist.words) = (vec![name], Vec::new());
     }
@@ -31,7 +32,8 @@ pub(super) fn settled_by<'a>(model: &'a Model, record: &Record) -> Vec<&'a str> 
     if record.kind != Kind::Decision {
         return Vec::new();
     }
-    let (statement, questions) = (record.read_statement(), model.live(Kind::Exploration));
+    let statement = record.read_statement();
+    let questions = model.live(Kind::Exploration);
     let answers = |question: &&Record| {
         let same_topic =
             record.text(Key::Topic).zip(question.text(Key::Topic)).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b));
@@ -66,8 +68,8 @@ pub(super) fn narrow(tx: &mut Transaction<'_>, rejection: &Record) -> Result<()>
         leaning.add(Key::Supersedes, [&question.id]);
         let leaning = tx.create(leaning)?;
         tx.trace(&leaning.id, Step::Narrowed, None);
-        tx.report(What::Recorded, &leaning, "it is the last option left");
-        tx.report(What::Replaced, &question, "");
+        tx.report(EffectKind::Recorded, &leaning, "it is the last option left");
+        tx.report(EffectKind::Replaced, &question, "");
     }
     Ok(())
 }

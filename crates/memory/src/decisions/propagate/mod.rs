@@ -7,7 +7,7 @@ use forge_language::technology::Technology;
 use forge_reading::clash::{ClashKind, Statement};
 use forge_store::Scope;
 
-use crate::decisions::effect::What;
+use crate::decisions::effect::EffectKind;
 use crate::decisions::error::Result;
 use crate::decisions::extract::Proposal;
 use crate::decisions::gist::Gist;
@@ -32,7 +32,8 @@ pub(crate) fn neighbours<'a>(model: &'a Model, record: &Record, statement: &Stat
     noted.sort_by_cached_key(|other| std::cmp::Reverse(other.changed()));
     let noted: Vec<KeyedRecord> = noted.into_iter().take(NOTED).cloned().map(KeyedRecord::of).collect();
 
-    let (mut holders, mut near) = (vec![0u32; keys.len()], Vec::new());
+    let mut holders = vec![0u32; keys.len()];
+    let mut near = Vec::new();
     for entry in model.entries().iter().chain(&noted).filter(|entry| entry.record.id != record.id) {
         let shared: Vec<usize> = (0..keys.len()).filter(|at| entry.keys.binary_search(&keys[*at]).is_ok()).collect();
         if !shared.is_empty() && model.is_live(&entry.record) {
@@ -114,7 +115,7 @@ pub(crate) fn follow(
         if old.scope == Scope::Team && record.scope != Scope::Team && note.is_empty() {
             note = "the team still has it".to_owned();
         }
-        tx.report(What::Replaced, &old, note);
+        tx.report(EffectKind::Replaced, &old, note);
         if may_word {
             reject_withdrawn(tx, &old, record, cause)?;
         }
@@ -125,7 +126,7 @@ pub(crate) fn follow(
         let is_the_third = dependents.len() == DEPENDENTS_TO_LOCK || decision.id == record.id;
         if is_the_third && tx.model.level(decision) == Commitment::Locked {
             let note = format!("{} depend on it", dependents.join(", "));
-            tx.report(What::Locked, decision, note);
+            tx.report(EffectKind::Locked, decision, note);
         }
     }
     tensions::raise(tx, record, cause)?;
@@ -150,7 +151,8 @@ fn reject_withdrawn(tx: &mut Transaction<'_>, old: &Record, new: &Record, cause:
         return Ok(());
     }
     // The rejection repeats the old statement, so all that this names must have been given up.
-    let (named, later) = (Gist::of(old.statement()).technologies, new.read_statement());
+    let named = Gist::of(old.statement()).technologies;
+    let later = new.read_statement();
     let is_given_up = |name: &Technology| {
         let is_rival = |other: &Technology| other.kinds().any(|kind| name.kinds().any(|own| own == kind));
         let chosen = later.chosen();
@@ -172,7 +174,7 @@ fn reject_withdrawn(tx: &mut Transaction<'_>, old: &Record, new: &Record, cause:
     if turned.is_negative() && new.read_statement().clash(&turned).is_none() {
         let rejection = tx.create(rejection)?;
         tx.trace(&rejection.id, Step::Created, cause);
-        tx.report(What::Recorded, &rejection, "");
+        tx.report(EffectKind::Recorded, &rejection, "");
     }
     Ok(())
 }

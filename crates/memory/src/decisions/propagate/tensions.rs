@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use forge_store::{Arrived, Scope, Store};
 
 use super::neighbours;
-use crate::decisions::effect::{Outcome, What};
+use crate::decisions::effect::{EffectKind, Outcome};
 use crate::decisions::error::Result;
 use crate::decisions::extract::Proposal;
 use crate::decisions::transaction::{self, Transaction};
@@ -55,7 +55,7 @@ pub(crate) fn raise(tx: &mut Transaction<'_>, new: &Record, cause: Option<&Propo
         return pairs.iter().try_for_each(|pair| store(tx, pair, None));
     }
     if let Some((old, pair)) = pairs.into_iter().find_map(|pair| Some((tx.model.get(&pair.old)?.clone(), pair))) {
-        tx.report(What::WouldClash, &old, pair.explanation);
+        tx.report(EffectKind::WouldClash, &old, pair.explanation);
     }
     Ok(())
 }
@@ -80,7 +80,7 @@ fn store(tx: &mut Transaction<'_>, pair: &Pair, scope: Option<Scope>) -> Result<
     tension.add(Key::Between, [&new.id, &old.id]);
     let tension = tx.create(tension)?;
     let description = tx.model.describe(&tension);
-    tx.report(What::Raised, &tension, description);
+    tx.report(EffectKind::Raised, &tension, description);
     Ok(())
 }
 

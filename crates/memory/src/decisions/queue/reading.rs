@@ -7,7 +7,7 @@ use forge_store::{Memo, NewMemo, Store};
 use super::Lease;
 use crate::decisions::code::RelatedCode;
 use crate::decisions::edit::MAX_STATEMENT_BYTES;
-use crate::decisions::effect::{Outcome, What, quoted_ids};
+use crate::decisions::effect::{EffectKind, Outcome, quoted_ids};
 use crate::decisions::error::Result;
 use crate::decisions::memos::{Channel, Extractor, LIFETIME, Said, Summary};
 use crate::decisions::remember::{self, Item};
@@ -75,21 +75,21 @@ pub fn apply_reading(
         if said.channel == Channel::Hook {
             tell_with_next_prompt(tx, &said.conversation)?;
         }
-        let news = tx.effects.iter().filter(|effect| effect.what != What::Repeated);
+        let news = tx.effects.iter().filter(|effect| effect.what != EffectKind::Repeated);
         summary.effects.extend(news.map(|effect| (effect.sign().to_owned(), effect.sentence())));
         summary.records.extend(quoted_ids(&tx.effects));
         summary.stages.push(format!("Provider: {} proposed", items.len()));
         tx.remember(NewMemo::new(key, &summary).lasting(LIFETIME));
         Ok(())
     })?;
-    outcome.effects.retain(|effect| effect.what != What::Repeated);
+    outcome.effects.retain(|effect| effect.what != EffectKind::Repeated);
     Ok(outcome)
 }
 
 /// The hook has long answered, so a new tension waits for the conversation's next prompt, within its usual budget.
 fn tell_with_next_prompt(tx: &mut Transaction<'_>, conversation: &str) -> Result<()> {
     let mut conversation = Conversation::resume(tx.memos, conversation)?;
-    if conversation.turns == 0 || tx.effects.iter().all(|effect| effect.what != What::Raised) {
+    if conversation.turns == 0 || tx.effects.iter().all(|effect| effect.what != EffectKind::Raised) {
         return Ok(());
     }
     let (notices, _) = surface::notices(tx, &mut conversation, &Trust::read(tx.memos)?)?;

@@ -9,15 +9,14 @@ use forge_store::{Scope, Store};
 use serde::Serialize;
 
 use crate::decisions::code::RelatedCode;
-use crate::decisions::effect::{Effect, Outcome, What};
+use crate::decisions::effect::{Effect, EffectKind, Outcome};
 use crate::decisions::error::{Error, Result};
 use crate::decisions::memos::Extractor;
 use crate::decisions::transaction::{self, Transaction};
 use crate::decisions::validate::witness::Witness;
-use crate::decisions::{Commitment, Kind, Record, State, find};
+use crate::decisions::{Agent, Commitment, Kind, Record, State, find};
 
 pub use self::item::{Item, ItemFields, MAX_ITEMS, REQUIRED_FIELDS};
-use crate::decisions::Agent;
 
 /// A result repeats this much of a statement.
 const STATEMENT_BYTES: usize = 300;
@@ -67,7 +66,8 @@ impl Remembered {
     }
 
     fn held(tx: &Transaction<'_>, effect: &Effect) -> Self {
-        let (commitment, state) = (Some(effect.level), ItemState::Candidate);
+        let commitment = Some(effect.level);
+        let state = ItemState::Candidate;
         let held = Self { commitment, state, supersedes: Vec::new(), ..Self::of(tx, &effect.record) };
         held.noting(format!("only a candidate: {}", effect.note))
     }
@@ -132,7 +132,8 @@ pub(crate) fn apply(
     let source = tx.source.clone();
     let mut results = Vec::with_capacity(items.len());
     for item in items {
-        let (witness, mut remarks) = (if item.is_hearsay { Witness::Nobody } else { witness }, item.left_out.clone());
+        let witness = if item.is_hearsay { Witness::Nobody } else { witness };
+        let mut remarks = item.left_out.clone();
         let result = match (&item.fault, &item.id) {
             (Some(fault), _) => Ok(Remembered::not_kept(item, fault)),
             (None, Some(id)) => change::apply(tx, id, item, witness, extractor, &mut remarks),
@@ -152,7 +153,7 @@ pub(crate) fn apply(
 fn result_of(tx: &Transaction<'_>, first: usize) -> Option<Remembered> {
     let effect = tx.effects[first..].iter().find(|effect| effect.is_capture())?;
     Some(match effect.what {
-        What::Held => Remembered::held(tx, effect),
+        EffectKind::Held => Remembered::held(tx, effect),
         _ => Remembered::of(tx, tx.model.get(&effect.record.id).unwrap_or(&effect.record)),
     })
 }

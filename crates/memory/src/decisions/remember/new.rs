@@ -25,8 +25,8 @@ pub(super) fn record(
     extractor: Extractor,
     remarks: &mut Vec<String>,
 ) -> Result<Remembered> {
-    let (kind, statement) =
-        (item.edit.kind.unwrap_or(Kind::Decision), item.edit.statement.as_deref().unwrap_or_default());
+    let kind = item.edit.kind.unwrap_or(Kind::Decision);
+    let statement = item.edit.statement.as_deref().unwrap_or_default();
     let quote = item.quote.as_deref().unwrap_or_default();
     let reason = item.edit.reason.as_deref();
     let mut record = built_in::record(kind, statement, reason, &forge_reading::classifier::read_statement(statement));
@@ -90,7 +90,9 @@ pub(super) fn record(
         remarks.push(format!("its scope is `me`: {cause}"));
     }
 
-    let (first, scope, was_firm) = (tx.effects.len(), proposal.record.scope, proposal.warrant().is_some());
+    let first = tx.effects.len();
+    let scope = proposal.record.scope;
+    let was_firm = proposal.warrant().is_some();
     place::place_or_hold(tx, proposal)?;
     let Some(result) = result_of(tx, first) else {
         return Ok(Remembered::not_kept(item, "the user has dismissed this before"));

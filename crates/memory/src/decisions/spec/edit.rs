@@ -107,10 +107,12 @@ pub fn draft_spec(store: &Store, project: &str, again: &[String], prose: &[Prose
 pub fn approve_sections(store: &Store, wanted: &[String], as_is: bool) -> Result<Drafted> {
     change(store, "approve section", |draft, model| {
         let mut spec = Spec::read(draft.snapshot()).ok_or(Error::NoSpec)?;
-        let (progress, mut approved) = (spec.progress(model), Vec::new());
+        let progress = spec.progress(model);
+        let mut approved = Vec::new();
         for wanted in wanted {
             let at = spec.position(wanted)?;
-            let (section, drift) = (&mut spec.sections[at], &progress.drifts[at]);
+            let section = &mut spec.sections[at];
+            let drift = &progress.drifts[at];
             if drift.is_outdated() {
                 if !as_is {
                     return Err(Error::Outdated(section.id.clone()));

@@ -10,7 +10,7 @@ use super::wording::without_link_targets;
 use super::{SPEC_PATH, Section, Source, Spec};
 use crate::decisions::error::Result;
 use crate::decisions::model::parse::{head_field, split, stem};
-use crate::decisions::model::render::scalar;
+use crate::decisions::model::yaml::scalar;
 
 const MARKER: &str = "<!-- forge:section ";
 const MARKER_END: &str = "-->";
@@ -34,7 +34,8 @@ impl Spec {
 
     fn parse(text: &str) -> Option<Self> {
         let (yaml, body) = split(text).ok()?;
-        let (mut parts, mut fence) = (vec![text[..text.len() - body.len()].to_owned()], Fence::default());
+        let mut parts = vec![text[..text.len() - body.len()].to_owned()];
+        let mut fence = Fence::default();
         for line in body.lines() {
             if !fence.holds(line) && line.starts_with("## ") {
                 parts.push(String::new());
@@ -79,13 +80,16 @@ impl Spec {
 impl Section {
     /// A first draft. Whatever in `body` would start another section, or swallow the next, is made harmless.
     pub(crate) fn new(id: &str, title: &str, body: &str) -> Self {
-        let (mut safe, mut fence) = (String::new(), Fence::default());
+        let mut safe = String::new();
+        let mut fence = Fence::default();
         for line in body.trim().lines() {
             let deeper = if !fence.holds(line) && line.starts_with("## ") { "#" } else { "" };
             let _ = writeln!(safe, "{deeper}{}", line.replace("<<<<<<<", "<<<< <<<"));
         }
         safe += &fence.0.unwrap_or_default();
-        let (id, title, body) = (id.to_owned(), line(title, 200), safe.trim_end().to_owned());
+        let id = id.to_owned();
+        let title = line(title, 200);
+        let body = safe.trim_end().to_owned();
         Self { id, title, body, version: 1, is_approved: false, is_imported: false, sources: Vec::new() }
     }
 

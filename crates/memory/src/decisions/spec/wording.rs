@@ -118,7 +118,8 @@ pub(super) fn without_link_targets(body: &str) -> String {
 fn inline(text: &str, bytes: usize) -> String {
     let text = line(text, bytes);
     let has_spans = text.matches('`').count().is_multiple_of(2) && !text.contains("``");
-    let (mut escaped, mut in_span) = (String::new(), false);
+    let mut escaped = String::new();
+    let mut in_span = false;
     for (at, c) in text.char_indices() {
         in_span ^= has_spans && c == '`';
         if !in_span && ("\\<[".contains(c) || c == '`' && !has_spans || at == 0 && "#>~=|".contains(c)) {

@@ -4,7 +4,7 @@ pub(crate) mod trust;
 
 use self::trust::Trust;
 use crate::decisions::conversation::Conversation;
-use crate::decisions::effect::What;
+use crate::decisions::effect::EffectKind;
 use crate::decisions::error::Result;
 use crate::decisions::memos::{Provenance, Step};
 use crate::decisions::notice::{Notice, Priority, Shown, Topic};
@@ -57,13 +57,15 @@ pub(crate) fn notices(
     for effect in &tx.effects {
         let notice = |topic, priority, message| Notice { topic, priority, id: effect.record.id.clone(), message };
         match effect.what {
-            What::Raised => {
+            EffectKind::Raised => {
                 let severity = effect.record.severity();
                 let topic = if severity == Severity::Informational { Topic::Tension } else { Topic::Escalation };
                 wanted.push(notice(topic, trust.priority(severity), effect.sentence()));
             }
-            What::Locked => wanted.push(notice(Topic::Locked, Priority::High, effect.sentence())),
-            What::Repeated | What::Extended if effect.record.kind == Kind::Decision && !effect.record.is_firm() => {
+            EffectKind::Locked => wanted.push(notice(Topic::Locked, Priority::High, effect.sentence())),
+            EffectKind::Repeated | EffectKind::Extended
+                if effect.record.kind == Kind::Decision && !effect.record.is_firm() =>
+            {
                 let steps = tx.memos.with_key::<Provenance>(&effect.record.id)?;
                 if steps.len() + 1 >= MENTIONS_TO_ASK && steps.iter().all(|memo| memo.body.step != Step::Asked) {
                     let message = format!(

@@ -163,7 +163,8 @@ pub(crate) fn accepts(turn: &Said, record: &Record) -> bool {
 }
 
 fn says_the_opposite(record: &Record, said: &str) -> bool {
-    let (claimed, said) = (record.read_statement(), Record::new(record.kind, said).read_statement());
+    let claimed = record.read_statement();
+    let said = Record::new(record.kind, said).read_statement();
     let (chosen, ruled_out) = (said.chosen(), said.ruled_out());
     claimed.chosen().iter().any(|name| ruled_out.contains(name) && !chosen.contains(name))
         || claimed.ruled_out().iter().any(|name| chosen.contains(name) && !ruled_out.contains(name))

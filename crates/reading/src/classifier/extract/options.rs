@@ -13,7 +13,8 @@ const MOST_OPTIONS: usize = 8;
 
 /// The tokens of each option in "A, B or C" or "between A and B".
 pub(super) fn weighed(excerpt: &Excerpt<'_>) -> Vec<Range<usize>> {
-    let (turn, tokens) = (excerpt.turn, excerpt.tokens.clone());
+    let turn = excerpt.turn;
+    let tokens = excerpt.tokens.clone();
     let between = tokens.clone().find(|at| matches!(&*turn.tokens[*at].text, "between" | "zwischen"));
     let joins = |at: &usize| {
         turn.notes[*at].opens & cues::OR != 0

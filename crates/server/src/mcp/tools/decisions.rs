@@ -12,8 +12,8 @@ use forge_base::arguments::{AnyText, List, Text};
 use forge_base::budget::{self, line};
 use forge_code::{Cortex, Wait};
 use forge_memory::decisions::{
-    Approver, Closing, ItemFields, Kind, MAX_ITEMS, Outcome, REQUIRED_FIELDS, Record, Severity, Speaker, Topic, What,
-    noun,
+    Approver, Closing, EffectKind, ItemFields, Kind, MAX_ITEMS, Outcome, REQUIRED_FIELDS, Record, Severity, Speaker,
+    Topic, noun,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -136,7 +136,7 @@ fn process_turn(&Call { context, connection, .. }: &Call<'_>, given: Turn) -> Re
 /// Adds Cortex's matches for the first decision or open question. They are shown, and never stored.
 fn join_code(outcome: &mut Outcome, cortex: &Cortex, root: &Path, unfinished: Option<Problem>) {
     let is_asked_about = |record: &&Record| matches!(record.kind, Kind::Decision | Kind::Exploration);
-    let captured = outcome.effects.iter().filter(|effect| effect.is_capture() && effect.what != What::Held);
+    let captured = outcome.effects.iter().filter(|effect| effect.is_capture() && effect.what != EffectKind::Held);
     let Some(record) = captured.map(|effect| &effect.record).find(is_asked_about) else { return };
     match cortex.search(root, record.statement(), Wait::Never) {
         Ok(matches) => outcome.code.extend(matches.into_iter().take(CORTEX_SHOWN)),
@@ -158,8 +158,8 @@ fn turn_lines(Report { taken, related, .. }: &Report) -> Vec<String> {
     });
     for effect in &updates {
         let verb = match effect.what {
-            What::Recorded | What::Raised if effect.record.kind != Kind::Goal => "insert",
-            What::Committed | What::Locked => "promote",
+            EffectKind::Recorded | EffectKind::Raised if effect.record.kind != Kind::Goal => "insert",
+            EffectKind::Committed | EffectKind::Locked => "promote",
             _ => "update",
         };
         lines.push(format!("  {verb} → {}", effect.record.kind.plural()));
@@ -167,11 +167,13 @@ fn turn_lines(Report { taken, related, .. }: &Report) -> Vec<String> {
     let earlier = taken.captured_earlier.iter().flatten();
     lines.extend(earlier.map(|sentence| format!("When this prompt came in: {sentence}")));
     // Tensions and locks are told only if the conversation has room for them.
-    let told = updates.iter().filter(|effect| !matches!(effect.what, What::Raised | What::Locked));
+    let told = updates.iter().filter(|effect| !matches!(effect.what, EffectKind::Raised | EffectKind::Locked));
     lines.extend(told.chain(&others).map(|effect| effect.sentence()));
     let explained = taken.remembered.iter().enumerate().filter(|(_, result)| !result.why.is_empty());
     lines.extend(explained.map(|(at, result)| format!("`records[{at}]`: {}", result.why)));
-    lines.extend(taken.outcome.of(What::Locked).map(|effect| format!("Auto-promoted: {} → locked", effect.record.id)));
+    lines.extend(
+        taken.outcome.of(EffectKind::Locked).map(|effect| format!("Auto-promoted: {} → locked", effect.record.id)),
+    );
     for notice in &taken.notices {
         if notice.topic == Topic::Promotion {
             lines.push(format!(
@@ -181,7 +183,7 @@ fn turn_lines(Report { taken, related, .. }: &Report) -> Vec<String> {
         }
         lines.push(format!("[{}] {}", notice.priority.as_str().to_uppercase(), notice.message));
     }
-    let mut escalations = taken.outcome.of(What::Raised).filter(|effect| {
+    let mut escalations = taken.outcome.of(EffectKind::Raised).filter(|effect| {
         taken.notices.iter().any(|notice| notice.topic == Topic::Escalation && notice.id == effect.record.id)
     });
     if let Some(first) = escalations.next() {

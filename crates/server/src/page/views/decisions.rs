@@ -5,7 +5,7 @@ use forge_memory::decisions::{Commitment, Kind, Model, Record};
 use serde_json::{Value, json};
 
 use super::{PAGE_LENGTH, Reading, card, page};
-use crate::page::api::{Answer, Call};
+use crate::page::call::{Answer, Call};
 
 const GROUPS: [&str; 10] =
     ["goal", "tensions", "locked", "decided", "leaning", "open", "constraints", "rejections", "noted", "closed"];

@@ -8,7 +8,7 @@ use forge_store::{Change, Moment, Operation};
 use serde_json::{Value, json};
 
 use super::{PAGE_LENGTH, Reading, TITLE_BYTES, now, page};
-use crate::page::api::{Answer, Call};
+use crate::page::call::{Answer, Call};
 
 const HEADLINES_SHOWN: usize = 3;
 const CHANGES_SHOWN: usize = 10;

@@ -15,7 +15,7 @@ use forge_memory::decisions::{Candidate, Provenance, Waiting};
 use forge_store::Memo;
 use serde_json::{Value, json};
 
-use crate::page::api::{Answer, Call};
+use crate::page::call::{Answer, Call};
 
 pub(crate) const TITLE_BYTES: usize = 200;
 const PAGE_LENGTH: usize = 50;

@@ -8,7 +8,7 @@ use forge_memory::shelf::kinds::PHASE;
 use serde_json::{Value, json};
 
 use super::{PAGE_LENGTH, Reading, TITLE_BYTES, page};
-use crate::page::api::{Answer, Call};
+use crate::page::call::{Answer, Call};
 
 const EXCHANGE_BYTES: usize = 600;
 const PHASES_SHOWN: usize = 20;

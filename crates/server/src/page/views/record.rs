@@ -7,7 +7,7 @@ use forge_base::budget::line;
 use serde_json::{Value, json};
 
 use super::{PAGE_LENGTH, Reading, card, history};
-use crate::page::api::{Answer, Call};
+use crate::page::call::{Answer, Call};
 
 const TEXT_BYTES: usize = 64 << 10;
 

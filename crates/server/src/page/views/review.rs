@@ -3,7 +3,7 @@
 use forge_memory::decisions::Waiting;
 
 use super::{PAGE_LENGTH, Reading, card, page};
-use crate::page::api::{Answer, Call};
+use crate::page::call::{Answer, Call};
 
 pub(crate) fn show(call: &Call<'_>) -> Answer {
     let reading = Reading::with_quotes(call)?;

@@ -6,7 +6,7 @@ use forge_memory::decisions::Candidate;
 use serde_json::{Value, json};
 
 use super::{Reading, card};
-use crate::page::api::{Answer, Call};
+use crate::page::call::{Answer, Call};
 
 const RESULTS_SHOWN: usize = 20;
 const CANDIDATES_SHOWN: usize = 5;

@@ -8,7 +8,7 @@ use forge_memory::shelf::kinds::SHAPE_KINDS;
 use serde_json::{Value, json};
 
 use super::{Reading, TITLE_BYTES};
-use crate::page::api::{Answer, Call};
+use crate::page::call::{Answer, Call};
 
 /// Of each kind. A larger picture could not be read; the search finds the rest.
 const MOST_ENTRIES: usize = 100;
