@@ -62,3 +62,15 @@ fn a_rule_above_is_superseded_here_or_changed_there() {
     assert_eq!(web.live("decisions"), ["decided: Use Svelte for the pages"]);
     assert_eq!(top.live("decisions"), ["decided: Use React for the pages"]);
 }
+
+#[test]
+fn setup_at_the_top_of_a_clone_turns_hooks_on_in_its_subprojects() {
+    let (top, web) = with_subproject();
+    web.add("Use Svelte for the pages", &[]);
+    top.commit();
+    top.git(&["clone", "-q", ".", "../clone"]);
+    let (top, web) = (top.at("../clone"), top.at("../clone/apps/web"));
+    assert_eq!(web.start("one"), "");
+    top.ok(&["setup", "--client", "claude-code"]);
+    assert!(web.start("two").contains("Svelte"));
+}

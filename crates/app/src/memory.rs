@@ -81,11 +81,13 @@ impl Memory {
             (recent, arrived, read(memos))
         };
         let once = || -> Result<_> {
+            let read_model = Model::prepare(store.project());
             let (snapshot, (recent, arrived, value)) = match purpose {
                 Purpose::Brief { .. } => store.read_for_brief(from_memos)?,
                 Purpose::Records | Purpose::Overview => store.read_with(|_, memos| Ok(from_memos(memos)))?,
             };
-            let mut memory = Self::parse(store.project(), home, snapshot);
+            let model = read_model(&snapshot);
+            let mut memory = Self::of(store.project(), home, snapshot, model);
             memory.work = WorkStatus::of(recent, checkout.as_ref(), &mut memory.shelf, store.now());
             Ok((memory, value?, arrived))
         };

@@ -14,9 +14,9 @@ impl Project {
         Settings::update(self, |settings| settings.hooks = true)
     }
 
-    /// Whether this user ran `init` or `setup` here.
+    /// Whether this user ran `init` or `setup` here, or in a project above in the same repository.
     pub fn allows_hooks(&self, home: &Home) -> bool {
-        if Settings::read(self).hooks {
+        if Settings::read(self).hooks || self.above().is_some_and(|above| above.allows_hooks(home)) {
             return true;
         }
         // These two are all that is left where `.git` could not be written, or where there were no settings yet.

@@ -38,6 +38,7 @@ use jiff::Timestamp;
 
 pub use config::{Config, GuardMode};
 pub use consent::RECEIPT;
+pub use derived::ReadAhead;
 pub use document::{Change, Document, ROOT, Version, id_of};
 pub use error::{Error, Result};
 pub use git::{Blobs, Repository, Stages};

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use forge_base::code_match::Match;
 use forge_base::{Problem, time};
-use forge_store::{Draft, Memo, Memos, NewMemo, Project, ROOT, Scope, Snapshot, Store};
+use forge_store::{Draft, Memo, Memos, NewMemo, Project, ROOT, ReadAhead, Scope, Snapshot, Store};
 use jiff::Timestamp;
 
 use crate::decisions::code::RelatedCode;
@@ -91,8 +91,9 @@ pub(crate) fn run_and_keep<T>(
 ) -> Result<(T, Outcome, Seen)> {
     let mut at_most = PARSED_UNDER_LOCK;
     loop {
+        let mut ahead = ReadAhead::start(store.project());
         let (snapshot, written) = store.read_and_write(kind, action, |draft| {
-            let model = Model::read_parsing(draft.snapshot(), draft.project(), at_most);
+            let model = Model::read_parsing(draft.snapshot(), draft.project(), ahead.take(), at_most);
             model.map(|model| apply(draft, model, &change)).transpose()
         })?;
         if let Some((value, mut outcome, model)) = written.value {

@@ -219,7 +219,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let mut list = ListToolsResult::with_all_items(self.tools.iter().map(|tool| tool.definition.clone()).collect());
+        let mut list = ListToolsResult::with_all_items(self.tools.iter().map(|tool| tool.listed()).collect());
         list.meta = self.result_meta(&context);
         Ok(list)
     }

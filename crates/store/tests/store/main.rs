@@ -1,5 +1,6 @@
 //! The store on real files, with a layout of its own: two JSON files and a folder of record files.
 
+mod clock;
 mod crashes;
 mod damage;
 mod merging;

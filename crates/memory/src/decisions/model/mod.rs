@@ -15,7 +15,7 @@ use std::collections::HashMap;
 use forge_base::Problem;
 use forge_base::budget::line;
 use forge_language::technology;
-use forge_store::{Project, RecordFolder, Scope, Snapshot};
+use forge_store::{Project, ReadAhead, RecordFolder, Scope, Snapshot};
 use serde::{Deserialize, Serialize};
 
 use self::ladder::{Commitment, DEPENDENTS_TO_LOCK, Evidence};
@@ -35,6 +35,7 @@ const fn folder(scope: Scope) -> RecordFolder {
 
 /// Raised whenever parsing or [`KeyedRecord`] changes.
 const CACHE_VERSION: u64 = 6;
+const WORTH_A_THREAD: usize = 500;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct KeyedRecord {
@@ -65,23 +66,36 @@ pub struct Model {
 
 impl Model {
     pub fn read(snapshot: &Snapshot, project: &Project) -> Self {
-        Self::read_parsing(snapshot, project, usize::MAX).unwrap_or_default()
+        Self::read_parsing(snapshot, project, None, usize::MAX).unwrap_or_default()
+    }
+
+    /// Starts to load the parsed records, for a caller that is about to look at the files.
+    pub fn prepare(project: &Project) -> impl FnOnce(&Snapshot) -> Self {
+        let ahead = ReadAhead::start(project);
+        move |snapshot| Self::read_parsing(snapshot, project, ahead, usize::MAX).unwrap_or_default()
     }
 
     /// `None` if that would take parsing more files than `at_most`.
-    pub(crate) fn read_parsing(snapshot: &Snapshot, project: &Project, at_most: usize) -> Option<Self> {
+    pub(crate) fn read_parsing(
+        snapshot: &Snapshot,
+        project: &Project,
+        ahead: Option<ReadAhead<Option<Box<KeyedRecord>>>>,
+        at_most: usize,
+    ) -> Option<Self> {
         let versions = CACHE_VERSION << 32 | u64::from(forge_reading::clash::VERSION);
         let version = forge_language::hash(versions ^ technology::DIGEST, env!("CARGO_PKG_VERSION"));
         let read = |path: &str| parse::parse(path, &snapshot.text(path)?).ok()?.map(KeyedRecord::of).map(Box::new);
         let mut files: Vec<Box<KeyedRecord>> =
-            snapshot.derived(project, version, is_model_path, read, at_most)?.into_iter().flatten().collect();
+            snapshot.derived(project, version, is_model_path, read, ahead, at_most)?.into_iter().flatten().collect();
         files.extend(noted::read(snapshot).map(|record| Box::new(KeyedRecord { record, keys: Vec::new() })));
         files.sort_by(|a, b| a.record.id.cmp(&b.record.id));
         let mut entries = files.into_iter().map(|entry| *entry).collect();
         if project.above().is_some() {
             inherited::narrow(&mut entries, project);
         }
-        let mut model = Self { entries, project: Some(project.clone()), ..Self::default() };
+        let mut model = Self::default();
+        model.entries = entries;
+        model.project = Some(project.clone());
         model.rename_copies(project);
         model.link();
         Some(model)
@@ -251,6 +265,16 @@ impl Model {
                 format!("T{} clashes with {}: {clash}", &side(new)[1..], side(old))
             }
             _ => record.statement().to_owned(),
+        }
+    }
+}
+
+/// Freeing 10,000 records takes a fifth of a hook's time, so another thread does it.
+impl Drop for Model {
+    fn drop(&mut self) {
+        if self.entries.len() >= WORTH_A_THREAD {
+            let entries = std::mem::take(&mut self.entries);
+            let _ = std::thread::Builder::new().spawn(move || drop(entries));
         }
     }
 }

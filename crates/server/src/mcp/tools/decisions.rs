@@ -98,16 +98,19 @@ pub(super) fn tools(has_provider: bool) -> Vec<Tool> {
     ]
 }
 
-fn turn_tool(has_provider: bool) -> Tool {
-    let mut tool = Tool::new("forge_process_turn", "Pass on a whole turn", Writes, in_project(process_turn));
-    tool.definition.annotations = tool.definition.annotations.map(|annotations| annotations.open_world(has_provider));
-    // The items' fields are spelt out once, in forge_remember.
-    let items = &mut Arc::make_mut(&mut tool.definition.input_schema)["properties"]["records"]["items"];
+/// The items' fields are spelt out once, in forge_remember.
+fn shorten_items(tool: &mut rmcp::model::Tool) {
+    let items = &mut Arc::make_mut(&mut tool.input_schema)["properties"]["records"]["items"];
     if let Some(fields) = items["properties"].as_object_mut() {
         fields.retain(|name, _| REQUIRED_FIELDS.contains(&name.as_str()));
         fields.values_mut().filter_map(Value::as_object_mut).for_each(|field| drop(field.shift_remove("description")));
     }
-    tool.describe(
+}
+
+fn turn_tool(has_provider: bool) -> Tool {
+    let mut tool = Tool::new("forge_process_turn", "Pass on a whole turn", Writes, in_project(process_turn));
+    tool.definition.annotations = tool.definition.annotations.map(|annotations| annotations.open_world(has_provider));
+    tool.finish_with(shorten_items).describe(
         "For GZOO Forge's workflows; otherwise use forge_remember. Without `records`, a simple reader keeps what it is \
          sure of, for this user only.",
     )

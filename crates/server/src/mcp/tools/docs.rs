@@ -126,8 +126,9 @@ impl Docs {
             let common = Common { source: unless_blank(&source), options: &call.context.options };
             Ok(reply(run(&mut library, common, given.parse()?)))
         };
-        let schema = if self.has_several { Schema::of::<T>().with::<Source>() } else { Schema::of::<T>() };
-        Handler { schema, run: Run::Blocking(Box::new(run)) }
+        let schema: fn() -> Schema =
+            if self.has_several { || Schema::of::<T>().with::<Source>() } else { Schema::of::<T> };
+        Handler { schema: std::sync::LazyLock::new(schema), run: Run::Blocking(Box::new(run)) }
     }
 }
 

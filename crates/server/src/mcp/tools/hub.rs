@@ -58,5 +58,8 @@ pub(super) fn tools(project: Option<&str>) -> Vec<Tool> {
 }
 
 fn hub<T: DeserializeOwned + JsonSchema + 'static>(request: fn(T) -> Request) -> Handler {
-    Handler { schema: Schema::of::<T>(), run: Run::Hub(Box::new(move |given: &Checked| given.parse().map(request))) }
+    Handler {
+        schema: std::sync::LazyLock::new(Schema::of::<T>),
+        run: Run::Hub(Box::new(move |given: &Checked| given.parse().map(request))),
+    }
 }

@@ -119,14 +119,17 @@ enum Effect {
 }
 
 pub(crate) struct Tool {
+    /// Without what comes from schemas. Deriving them all would be a fifth of a server's start.
     pub(crate) definition: rmcp::model::Tool,
+    /// The last touch to the listed definition.
+    finish: fn(&mut rmcp::model::Tool),
     effect: Effect,
     pub(crate) handler: Handler,
 }
 
 /// A function, with the schema of its arguments.
 pub(crate) struct Handler {
-    pub(crate) schema: Schema,
+    pub(crate) schema: LazyLock<Schema>,
     pub(crate) run: Run,
 }
 
@@ -158,7 +161,7 @@ fn in_project<T: DeserializeOwned + JsonSchema + 'static>(run: fn(&Call<'_>, T) 
         let context = call.context.enter(given.parse::<Directory>()?.cwd.as_deref().map(Path::new))?;
         run(&Call { context: &context, ..*call }, given.parse()?)
     };
-    Handler { schema: Schema::of::<T>().with::<Directory>(), run: Run::Blocking(Box::new(run)) }
+    Handler { schema: LazyLock::new(|| Schema::of::<T>().with::<Directory>()), run: Run::Blocking(Box::new(run)) }
 }
 
 impl Tool {
@@ -168,8 +171,19 @@ impl Tool {
             .idempotent(matches!(effect, Effect::Reads | Effect::WritesOnce | Effect::ResetsOnce))
             .destructive(matches!(effect, Effect::Resets | Effect::ResetsOnce))
             .open_world(false);
-        let definition = rmcp::model::Tool::new(name, "", handler.schema.published());
-        Self { definition: definition.with_title(title).with_annotations(annotations), effect, handler }
+        let definition = rmcp::model::Tool::new(name, "", Map::new());
+        Self { definition: definition.with_title(title).with_annotations(annotations), finish: |_| {}, effect, handler }
+    }
+
+    pub(crate) fn listed(&self) -> rmcp::model::Tool {
+        let mut listed = self.definition.clone();
+        listed.input_schema = self.handler.schema.published().into();
+        (self.finish)(&mut listed);
+        listed
+    }
+
+    fn finish_with(self, finish: fn(&mut rmcp::model::Tool)) -> Self {
+        Self { finish, ..self }
     }
 
     fn describe(mut self, description: impl Into<String>) -> Self {

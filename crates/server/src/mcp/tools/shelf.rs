@@ -53,27 +53,38 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::new("forge_checkpoint", "Save progress and the handoff", Writes, in_project(checkpoint)).describe(
             "The usual write: call it at a milestone and before stopping. Give one or more parts; all are saved or none.",
         ),
-        Tool::new("forge_update", "Make one exact change", Writes, in_project(update)).describe(format!(
-            "One exact change to your own notes, which bind nobody. What the user decided goes to forge_remember, and \
-             progress to forge_checkpoint. Fields left out stay as they are. Actions by domain (most also take \
-             relatedFiles):\nmemory: {}\nplan: {}\nphases: {}",
-            signatures::<MemoryAction>(),
-            signatures::<PlanAction>(),
-            signatures::<PhaseAction>(),
-        )),
+        Tool::new("forge_update", "Make one exact change", Writes, in_project(update)).finish_with(describe_update),
         Tool::new("forge_shape", "Read the structural map", Reads, in_project(shape)).describe(
             "The project's lasting structure: surfaces (where the work is met), capabilities (what it can do) and parts \
              (what supports them).",
         ),
-        Tool::new("forge_update_shape", "Change the structural map", Writes, in_project(update_shape)).describe(format!(
-            "Only for lasting structure, never for progress. An upsert matches by id or name, and adds to lists unless \
-             replaceLists is true. Actions: {}",
-            signatures::<ShapeAction>()
-        )),
+        Tool::new("forge_update_shape", "Change the structural map", Writes, in_project(update_shape))
+.finish_with(describe_update_shape),
         Tool::new("forge_init", "Start a project", Resets, in_project(init))
             .describe("Creates .forge/ in cwd, which should be the project's root. Needed once."),
     ];
     tools.map(Tool::structured).into()
+}
+
+fn describe_update(tool: &mut rmcp::model::Tool) {
+    let description = format!(
+        "One exact change to your own notes, which bind nobody. What the user decided goes to forge_remember, and \
+         progress to forge_checkpoint. Fields left out stay as they are. Actions by domain (most also take \
+         relatedFiles):\nmemory: {}\nplan: {}\nphases: {}",
+        signatures::<MemoryAction>(),
+        signatures::<PlanAction>(),
+        signatures::<PhaseAction>(),
+    );
+    tool.description = Some(description.into());
+}
+
+fn describe_update_shape(tool: &mut rmcp::model::Tool) {
+    let description = format!(
+        "Only for lasting structure, never for progress. An upsert matches by id or name, and adds to lists unless \
+         replaceLists is true. Actions: {}",
+        signatures::<ShapeAction>()
+    );
+    tool.description = Some(description.into());
 }
 
 /// `add_decision(title, detail)` for each action.
