@@ -236,6 +236,18 @@ fn the_journal_moves_once_git_appears() {
 }
 
 #[test]
+fn private_records_follow_a_new_repository_even_without_their_journal() {
+    let world = World::project();
+    world.ok(&["add", "Answers are short", "--scope", "me"]);
+    for name in ["journal.db", "journal.db-wal", "journal.db-shm"] {
+        let _ = std::fs::remove_file(world.path(&format!(".forge/local/{name}")));
+    }
+    world.git(&["init", "-q"]);
+    assert!(world.ok(&["model"]).contains("Answers are short"));
+    assert!(!world.path(".forge/local/model").exists());
+}
+
+#[test]
 fn uncommitted_records_that_vanish_are_offered_and_never_restored_unasked() {
     for lose in [&["stash", "-q"][..], &["reset", "-q", "--hard"], &["checkout", "-q", "--", ".forge"]] {
         let world = World::repository();

@@ -40,11 +40,16 @@ impl Journal {
 
     fn open_writable(project: &Project, path: &Path, wait: Duration) -> Result<Self> {
         private::create_directory(&project.private_directory())?;
+        // The user's own records follow a new repository whatever became of the earlier journal.
+        let has_own_records =
+            project.repository().is_some() && project.local_directory().join(Scope::Team.folder()).is_dir();
+        if has_own_records && !project.has_planted_files() {
+            move_records(&project.local_directory(), &project.personal_directory())?;
+        }
         let mut journal = Self::connect(project, path, wait)?;
         journal.history = journal.find_or_start_history()?;
         let local = project.local_directory().join(FILE);
         if local != path && local.is_file() && !project.has_planted_files() {
-            move_records(&project.local_directory(), &project.personal_directory())?;
             journal.absorb(&local, wait)?;
         }
         Ok(journal)
@@ -173,14 +178,15 @@ impl Journal {
 
 /// Takes the user's own records along when their directory changes. A file that is in both places stays in both.
 fn move_records(from: &Path, to: &Path) -> std::io::Result<()> {
-    let folder = Scope::Team.folder();
-    let files = walkdir::WalkDir::new(from.join(folder)).follow_root_links(false).into_iter().flatten();
-    for file in files.filter(|entry| entry.file_type().is_file()) {
-        let target = to.join(file.path().strip_prefix(from).expect("a path below the walk's root"));
-        if !target.exists() {
+    let walk = walkdir::WalkDir::new(from.join(Scope::Team.folder())).follow_root_links(false).contents_first(true);
+    for entry in walk.into_iter().flatten() {
+        let target = to.join(entry.path().strip_prefix(from).expect("a path below the walk's root"));
+        if entry.file_type().is_dir() {
+            let _ = std::fs::remove_dir(entry.path());
+        } else if entry.file_type().is_file() && !target.exists() {
             private::create_directory(target.parent().unwrap_or(to))?;
-            replace_private_file(&target, &fs_err::read(file.path())?)?;
-            fs_err::remove_file(file.path())?;
+            replace_private_file(&target, &fs_err::read(entry.path())?)?;
+            fs_err::remove_file(entry.path())?;
         }
     }
     Ok(())
