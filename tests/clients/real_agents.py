@@ -58,10 +58,11 @@ class World:
 
 class ClaudeCode:
     name, title = "claude-code", "Claude Code"
-    find_tools = {"tool": "ToolSearch", "args": {"query": "select:mcp__forge__forge_checkpoint"}}
-    checkpoint = "mcp__forge__forge_checkpoint"
-    # The tool is loaded from the start, so the model needs no search.
-    remember = ({"tool": "mcp__forge__forge_remember", "args": {"records": [RULE, INVENTED]}},)
+
+    def call(self, tool, arguments):
+        search = {"tool": "ToolSearch", "args": {"query": f"select:mcp__forge__{tool}"}}
+        call = {"tool": f"mcp__forge__{tool}", "args": arguments}
+        return [call] if tool == "forge_remember" else [search, call]
 
     def trust(self, world):
         """A headless run asks for no approval."""
@@ -81,12 +82,10 @@ class ClaudeCode:
 
 class Codex:
     name, title = "codex", "Codex"
-    find_tools = {"tool": "tool_search", "args": {"query": "forge checkpoint"}}
-    checkpoint = "forge_checkpoint"
-    remember = (
-        {"tool": "tool_search", "args": {"query": "forge_remember"}},
-        {"tool": "forge_remember", "args": {"records": [RULE, INVENTED]}},
-    )
+
+    def call(self, tool, arguments):
+        """Its model calls tools from a script."""
+        return [{"tool": "exec", "input": f"text(await tools.mcp__forge__{tool}({json.dumps(arguments)}))"}]
 
     def trust(self, world):
         """What Codex records when the user trusts the project. A flag stands in for trusting the hooks."""
@@ -114,8 +113,8 @@ def check(client, world, flags):
     world.run(FORGE, "setup", "--client", client.name, *flags)
     client.trust(world)
 
-    save = {"tool": client.checkpoint, "args": {"session": {"nextStep": HANDOFF}}}
-    requests = world.converse(client.command(DECISION), [client.find_tools, save])
+    save = client.call("forge_checkpoint", {"session": {"nextStep": HANDOFF}})
+    requests = world.converse(client.command(DECISION), save)
     assert "skip `forge_load`" in requests[0], "the instructions did not reach the model"
     assert "forge_recall" in requests[-1] and "Saved the handoff" in requests[-1], "the tool call failed"
     assert HANDOFF in world.run(FORGE, "brief")
@@ -130,11 +129,10 @@ def check(client, world, flags):
     assert "PostgreSQL" in first and HANDOFF in first, "the brief did not reach the model"
     passed("starts its next run with the decision")
 
-    requests = world.converse(client.command(CORRECTION), client.remember)
+    requests = world.converse(client.command(CORRECTION), client.call("forge_remember", {"records": [RULE, INVENTED]}))
     assert "call `forge_remember` in that turn" in requests[0], "the block's instruction is not in the first request"
     assert "For the agent: when the user states" in requests[0], "the brief's instruction is not in the first request"
-    if isinstance(client, ClaudeCode):
-        assert "A new record needs kind, statement and quote" in requests[0], "the tool was not loaded"
+    assert "A new record needs kind, statement and quote" in requests[0], "the tool was not loaded"
     assert "the quote is not in anything that the user typed" in requests[-1], "the agent's word was taken"
     assert RULE["statement"] in world.run("git", "grep", "--untracked", "-h", "^title:", ".forge/model")
     first = world.converse(client.command("Good evening."))[0]

@@ -121,6 +121,7 @@ fn each_client_gets_its_own_form() {
     [mcp_servers.forge]
     command = "forge-mcp"
     env_vars = ["FORGE_HOME"]
+    omit_tools_from = ["deferred"]
     <!-- forge:begin (`forge setup` rewrites this block) -->
     ## Forge
 
@@ -219,6 +220,7 @@ fn comments_stay() {
     [mcp_servers.forge]
     command = "forge-mcp"
     env_vars = ["FORGE_HOME"]
+    omit_tools_from = ["deferred"]
 
     # Rest
     [tools]

@@ -11,6 +11,9 @@ const TABLE: &str = "mcp_servers";
 /// Codex hands a server only the variables that are named.
 const VARIABLES: [&str; 1] = ["FORGE_HOME"];
 
+/// Without this, Codex shows its model neither the tools nor the server's instructions until it searches for them.
+const NOT_DEFERRED: (&str, [&str; 1]) = ("omit_tools_from", ["deferred"]);
+
 pub(crate) struct TomlServer;
 
 impl Fragment for TomlServer {
@@ -21,18 +24,23 @@ impl Fragment for TomlServer {
         };
         let list = |key| found.get(key).and_then(Item::as_array).into_iter().flatten().filter_map(|item| item.as_str());
         let command = found.get("command").and_then(Item::as_str);
-        let has_no_more = found.as_table_like().is_some_and(|keys| keys.len() == 2);
-        if command == Some(PROGRAM) && list("env_vars").eq(VARIABLES) && has_no_more {
-            return Ok(Presence::Present);
+        if command == Some(PROGRAM) && list("env_vars").eq(VARIABLES) {
+            match found.as_table_like().map(|keys| keys.len()) {
+                Some(2) => return Ok(Presence::Outdated),
+                Some(3) if list(NOT_DEFERRED.0).eq(NOT_DEFERRED.1) => return Ok(Presence::Present),
+                _ => {}
+            }
         }
         Ok(other_server(command, list("args").any(|argument| argument == "serve")))
     }
 
     fn add(&self, text: &str) -> Result<String, Fault> {
         let mut document = parse(text)?;
-        let mut server = Table::new();
+        let earlier = document.get(TABLE).and_then(|servers| servers.get(NAME)?.as_table());
+        let mut server = earlier.cloned().unwrap_or_else(Table::new);
         server["command"] = value(PROGRAM);
         server["env_vars"] = value(Array::from_iter(VARIABLES));
+        server[NOT_DEFERRED.0] = value(Array::from_iter(NOT_DEFERRED.1));
         let mut headless = Table::new();
         headless.set_implicit(true);
         let servers = document.entry(TABLE).or_insert(headless.into()).as_table_like_mut();
