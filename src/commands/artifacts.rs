@@ -1,3 +1,4 @@
+use forge_app::gzoo::artifact_json;
 use forge_app::records::Model;
 use forge_app::spec::{self, Drafted, Drift, SPEC_PATH, Section, Spec};
 use forge_app::{Context, Memory, Project};
@@ -65,7 +66,10 @@ fn show(context: &Context, ui: &Ui) -> Outcome {
         });
         return Ok(());
     };
-    ui.report(|| json!({"artifacts": [spec.to_json(model)]}), || format!("{}\n{}", spec.text(), states(&spec, model)));
+    ui.report(
+        || json!({"artifacts": [artifact_json(&spec, model)]}),
+        || format!("{}\n{}", spec.text(), states(&spec, model)),
+    );
     next_step(&spec, model, ui);
     Ok(())
 }
@@ -85,7 +89,7 @@ fn report((done, model): (Drafted, Model), [verb, unchanged]: [&str; 2], ui: &Ui
     ui.warn(&done.warnings);
     let json = || -> Value {
         json!({
-            "artifact": done.spec.to_json(&model),
+            "artifact": artifact_json(&done.spec, &model),
             "changed": done.changed,
             "removed": done.removed,
             "operation": done.operation,

@@ -1,6 +1,6 @@
 use std::fmt::Write;
 
-use forge_app::{Context, Health, Verdict, doctor};
+use forge_app::{Context, Diagnosis, Health, doctor};
 use forge_base::budget::line;
 use serde_json::{Value, json};
 
@@ -15,11 +15,11 @@ pub(crate) struct Args {}
 
 pub(crate) fn run(_: Args, context: &Context, ui: &Ui) -> Outcome {
     let store = context.store().map_err(|error| for_a_person(error.into()));
-    let verdicts = doctor::examine(context, store, machine(context), local_time);
-    let is_healthy = verdicts.iter().all(|verdict| verdict.status != Health::Failure);
+    let diagnoses = doctor::examine(context, store, machine(context), local_time);
+    let is_healthy = diagnoses.iter().all(|diagnosis| diagnosis.status != Health::Failure);
     ui.report(
-        || json!({"ok": is_healthy, "checks": verdicts.iter().map(to_json).collect::<Value>()}),
-        || describe(&verdicts),
+        || json!({"ok": is_healthy, "checks": diagnoses.iter().map(to_json).collect::<Value>()}),
+        || describe(&diagnoses),
     );
     if !is_healthy {
         ui.fail();
@@ -35,17 +35,18 @@ fn label(status: Health) -> (&'static str, Style) {
     }
 }
 
-fn to_json(verdict: &Verdict) -> Value {
-    json!({"check": verdict.check, "status": label(verdict.status).0, "message": verdict.message, "fix": verdict.fix})
+fn to_json(diagnosis: &Diagnosis) -> Value {
+    json!({"check": diagnosis.check, "status": label(diagnosis.status).0, "message": diagnosis.message, "fix": diagnosis.fix})
 }
 
-pub(super) fn describe(verdicts: &[Verdict]) -> String {
-    let width = verdicts.iter().map(|verdict| verdict.check.len()).max().unwrap_or(0);
+pub(super) fn describe(diagnoses: &[Diagnosis]) -> String {
+    let width = diagnoses.iter().map(|diagnosis| diagnosis.check.len()).max().unwrap_or(0);
     let mut text = String::new();
-    for verdict in verdicts {
-        let (label, style) = label(verdict.status);
-        let _ = writeln!(text, "{style}{label:4}{style:#}  {:width$}  {}", verdict.check, line(&verdict.message, 1000));
-        if let Some(fix) = &verdict.fix {
+    for diagnosis in diagnoses {
+        let (label, style) = label(diagnosis.status);
+        let _ =
+            writeln!(text, "{style}{label:4}{style:#}  {:width$}  {}", diagnosis.check, line(&diagnosis.message, 1000));
+        if let Some(fix) = &diagnosis.fix {
             let _ = writeln!(text, "      {:width$}  fix: {}", "", line(fix, 1000));
         }
     }

@@ -19,7 +19,7 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     let (memory, origins) = records::list(context, false)?;
     let model = &memory.model;
     ui.warn(&memory.warnings);
-    ui.report(|| memory.model_json(&origins), || show(model, args.all));
+    ui.report(|| forge_app::gzoo::model_json(&memory, &origins), || show(model, args.all));
     match model.all().filter(|record| !model.is_live(record)).count() {
         _ if model.all().next().is_none() => ui.hint("nothing is recorded yet; `forge add` records something"),
         closed @ 1.. if !args.all => ui.hint(&format!("`--all` shows {} more", count(closed, "closed record"))),

@@ -1,4 +1,5 @@
 use forge_app::Context;
+use forge_app::gzoo::record_json;
 use forge_app::records::{self, Key, Kind, Model, Record};
 use forge_base::budget::line;
 use serde_json::{Value, json};
@@ -21,7 +22,7 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     let mut tensions: Vec<&Record> = model.all().filter(|record| record.kind == Kind::Tension).collect();
     tensions.sort_by_key(|tension| (model.state(tension), std::cmp::Reverse(tension.changed())));
     ui.report(
-        || json!({"tensions": tensions.iter().map(|tension| model.node(tension, &origins)).collect::<Value>()}),
+        || json!({"tensions": tensions.iter().map(|tension| record_json(model, tension, &origins)).collect::<Value>()}),
         || match tensions.is_empty() {
             true => "No tensions\n".to_owned(),
             false => tensions.iter().map(|tension| show(model, tension)).collect::<Vec<_>>().join("\n"),

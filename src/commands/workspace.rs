@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 
-use forge_app::projects::{Preference, Projects, project_id};
+use forge_app::gzoo::project_id;
+use forge_app::projects::{Preference, Projects};
 use forge_app::{Context, Memory};
 use forge_base::budget::line;
 use serde_json::{Value, json};

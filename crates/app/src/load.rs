@@ -40,16 +40,16 @@ enum Source {
 /// The lists in order of need, with the items that each takes in a round of the budget.
 const LISTS: [(&str, Source, usize); 18] = [
     ("constraints", Source::Global(|global| &global.constraints), 10),
-    ("goal", Source::Model(ModelKind::Goal), 1),
-    ("projectConstraints", Source::Model(ModelKind::Constraint), 4),
-    ("tensions", Source::Model(ModelKind::Tension), 1),
+    list_of(ModelKind::Goal),
+    list_of(ModelKind::Constraint),
+    list_of(ModelKind::Tension),
     ("phases", Source::Records(PHASE), 1),
     ("issues", Source::Records(ISSUE), 1),
-    ("decisions", Source::Records(DECISION), 1),
-    ("rejections", Source::Model(ModelKind::Rejection), 1),
+    list_of(ModelKind::Decision),
+    list_of(ModelKind::Rejection),
     ("triedAndAbandoned", Source::Records(ABANDONED), 1),
     ("architectureDecisions", Source::Records(ARCHITECTURE), 1),
-    ("explorations", Source::Model(ModelKind::Exploration), 1),
+    list_of(ModelKind::Exploration),
     ("stack", Source::Plan("stack"), 8),
     ("notes", Source::Records(NOTE), 1),
     ("interpretations", Source::Records(INTERPRETATION), 1),
@@ -58,6 +58,18 @@ const LISTS: [(&str, Source, usize); 18] = [
     ("plannedFeatures", Source::Plan("plannedFeatures"), 2),
     ("designStyle", Source::Plan("designStyle"), 2),
 ];
+
+/// The entry of [`LISTS`] that has a kind of record.
+const fn list_of(kind: ModelKind) -> (&'static str, Source, usize) {
+    match kind {
+        ModelKind::Goal => ("goal", Source::Model(kind), 1),
+        ModelKind::Decision => ("decisions", Source::Records(DECISION), 1),
+        ModelKind::Constraint => ("projectConstraints", Source::Model(kind), 4),
+        ModelKind::Rejection => ("rejections", Source::Model(kind), 1),
+        ModelKind::Exploration => ("explorations", Source::Model(kind), 1),
+        ModelKind::Tension => ("tensions", Source::Model(kind), 1),
+    }
+}
 
 pub fn load(context: &Context, full: bool) -> Result<Load> {
     let memory =

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use forge_base::Problem;
-use forge_memory::decisions::{self, Model, Origins, Spec};
+use forge_memory::decisions::{self, Model};
 use forge_memory::shelf::{Checkout, Global, Shelf};
 use forge_store::{Arrived, Config, Home, Memos, Moment, Project, Result, Snapshot, Store};
 
@@ -127,11 +127,6 @@ impl Memory {
             work: WorkStatus::default(),
             is_shared: false,
         }
-    }
-
-    /// `forge://model`.
-    pub fn model_json(&self, origins: &Origins) -> serde_json::Value {
-        self.model.to_json(&self.name(), origins, Spec::read(&self.snapshot).as_ref())
     }
 
     /// The configured name, or else the folder's.

@@ -9,11 +9,10 @@ use forge_memory::decisions::{EffectKind, Key, Kind, Outcome, Record, noun};
 use forge_store::{Config, Options, Project, Registry};
 use serde_json::{Value, json};
 
+use crate::gzoo::project_id;
 use crate::recall::entries;
 use crate::recall::rank::Ranking;
 use crate::{Context, Memory};
-
-pub use forge_memory::decisions::project_id;
 
 /// Another project's writer is not worth a long wait.
 const LOCK_WAIT: Duration = Duration::from_millis(200);

@@ -4,11 +4,12 @@ use forge_base::Problem;
 use forge_memory::decisions::{self, count_unseen_clashes};
 use forge_store::Store;
 
+use crate::gzoo::Origins;
 use crate::{Context, Memory, related_code};
 
 pub use forge_memory::decisions::{
     AddAs, Addition, Approver, Candidate, Closing, Commitment, Edit, Effect, EffectKind, Key, Kind, Model, Named,
-    Origins, Outcome, Record, Waiting, approve, edit, find_editable, keep_private, noun, reopen, resolve, retire,
+    Outcome, Record, Waiting, approve, edit, find_editable, keep_private, noun, reopen, resolve, retire,
 };
 pub use forge_store::Scope;
 

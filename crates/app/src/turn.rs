@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use forge_base::Problem;
+use forge_code::Wait;
 use forge_memory::decisions::{self, Caller, Heard, Listener, Record, Speaker, Taking, Turn};
+use forge_memory::decisions::{EffectKind, Kind, Outcome};
 use forge_store::{Repository, Store};
 use serde_json::Value;
 
@@ -95,9 +97,25 @@ pub fn take(context: &Context, store: &Store, request: Request<'_>) -> Result<Re
     }
     if agent.is_some() {
         report.related = remember::related(context, store, outcome);
+        join_cortex(context, store, outcome, report.stale_index.take());
+        outcome.warnings.extend_from_slice(context.provider.warnings());
     }
     report.precedents = projects::precedents_of_turn(context, project, outcome);
     Ok(report)
+}
+
+/// Adds Cortex's matches for the first decision or open question. They are shown, and never stored.
+fn join_cortex(context: &Context, store: &Store, outcome: &mut Outcome, stale_index: Option<Problem>) {
+    const SHOWN: usize = 3;
+    let cortex = context.code.cortex();
+    let is_asked_about = |record: &&Record| matches!(record.kind, Kind::Decision | Kind::Exploration);
+    let captured = outcome.effects.iter().filter(|effect| effect.is_capture() && effect.what != EffectKind::Held);
+    let Some(record) = captured.map(|effect| &effect.record).find(is_asked_about) else { return };
+    match cortex.search(store.project().root(), record.statement(), Wait::Never) {
+        Ok(matches) => outcome.code.extend(matches.into_iter().take(SHOWN)),
+        Err(problem) => outcome.warnings.push(problem),
+    }
+    outcome.warnings.extend(stale_index);
 }
 
 fn take_prompt(context: &Context, store: &Store, text: &str, delivery: Delivery<'_>) -> Result<Report, Problem> {

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use forge_app::docs::{self, Checkup, Examination};
-use forge_app::{Context, Health, Verdict};
+use forge_app::{Context, Diagnosis, Health};
 use forge_base::Problem;
 use serde_json::{Value, json};
 
@@ -109,7 +109,7 @@ fn examine(args: Args, failure: Option<Problem>, context: &Context, ui: &Ui) {
     }
 }
 
-fn to_json(check: &Verdict) -> Value {
+fn to_json(check: &Diagnosis) -> Value {
     let (kind, source) = check.check.split_once(':').unwrap_or((&check.check, ""));
     let label = match kind {
         "source" => "Registered source",

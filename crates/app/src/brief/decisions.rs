@@ -114,7 +114,8 @@ pub(super) fn by_level(model: &Model) -> [Section<'_>; 3] {
     };
     let is_open = |record: &&Record| match record.kind {
         Kind::Constraint | Kind::Rejection => !record.is_firm() && !record.is_noted(),
-        kind => kind == Kind::Exploration,
+        Kind::Exploration => true,
+        Kind::Goal | Kind::Decision | Kind::Tension => false,
     };
     open.extend(model.all().filter(is_open).filter(|record| model.is_live(record)));
     open.sort_by_cached_key(|record| std::cmp::Reverse(record.changed()));

@@ -12,7 +12,7 @@ use forge_docs::okf;
 use jiff::Timestamp;
 
 use super::setup::{Served, Setup, as_argument, default_okfy_home, shell_word};
-use crate::{Context, Health, Launcher, Verdict};
+use crate::{Context, Diagnosis, Health, Launcher};
 
 const TOOLS: [&str; 6] =
     ["search_concepts", "read_concept", "get_neighbors", "list_types", "list_tags", "bundle_summary"];
@@ -37,7 +37,7 @@ pub struct Checkup {
     pub is_workspace: bool,
     pub default_okfy_home: Option<PathBuf>,
     pub setup: Setup,
-    pub checks: Vec<Verdict>,
+    pub checks: Vec<Diagnosis>,
 }
 
 /// Fetches nothing. With several sources, or all, the checks of each are named `bundle:NAME` and `freshness:NAME`.
@@ -51,10 +51,12 @@ pub fn doctor(context: &Context, exam: Examination) -> Checkup {
 
     let unreadable = || websites.iter().find_map(|website| website.manifest().err());
     let mut checks = vec![match exam.failure.or(unknown).or_else(unreadable) {
-        Some(problem) => {
-            Verdict::failure_or("source", problem, "remove that cause, and run `forge docs init` again with `--force`")
-        }
-        None => Verdict::ok("source", format!("registered: `{}`", names.join("`, `"))),
+        Some(problem) => Diagnosis::failure_or(
+            "source",
+            problem,
+            "remove that cause, and run `forge docs init` again with `--force`",
+        ),
+        None => Diagnosis::ok("source", format!("registered: `{}`", names.join("`, `"))),
     }];
     checks.extend(context.home.okfy.as_deref().map(check_home));
     for website in &websites {
@@ -68,7 +70,9 @@ pub fn doctor(context: &Context, exam: Examination) -> Checkup {
     // Docs whose refresh failed can still be served.
     let obstacle = checks.iter().find(|check| check.status == Health::Failure && !check.check.starts_with("freshness"));
     checks.push(match obstacle {
-        Some(check) => Verdict::warning("mcp_probe", Problem::new(format!("skipped, since `{}` failed", check.check))),
+        Some(check) => {
+            Diagnosis::warning("mcp_probe", Problem::new(format!("skipped, since `{}` failed", check.check)))
+        }
         None => check_server(context, &exam.launcher, &setup, exam.probe_timeout),
     });
     Checkup { names, is_workspace, default_okfy_home: default_okfy_home(&context.home), setup, checks }
@@ -96,18 +100,18 @@ fn find(context: &Context, names: &[String]) -> (Vec<Website>, Option<Problem>) 
     (names.iter().filter_map(|name| sources.find(name)).collect(), names.iter().find_map(unknown))
 }
 
-fn check_home(home: &Path) -> Verdict {
+fn check_home(home: &Path) -> Diagnosis {
     match home.is_dir().then(|| tempfile::tempfile_in(home).err()).flatten() {
-        None => Verdict::ok("source_home", format!("`{}`", home.display())),
+        None => Diagnosis::ok("source_home", format!("`{}`", home.display())),
         Some(error) => {
             let problem =
                 Problem::new(format!("`{}` cannot be written, so nothing is refreshed: {error}", home.display()));
-            Verdict::warning("source_home", problem.with_hint("make it writable, or set OKFY_HOME to another folder"))
+            Diagnosis::warning("source_home", problem.with_hint("make it writable, or set OKFY_HOME to another folder"))
         }
     }
 }
 
-fn check_bundle(id: &str, bundle: &Path, fix: &str) -> Verdict {
+fn check_bundle(id: &str, bundle: &Path, fix: &str) -> Diagnosis {
     let summary = okf::validate(bundle);
     let concepts = summary.stats.concept_count;
     let fault = match summary.first_error() {
@@ -118,13 +122,13 @@ fn check_bundle(id: &str, bundle: &Path, fix: &str) -> Verdict {
         }
         None => {
             let warnings = count(summary.stats.warning_count, "warning");
-            return Verdict::ok(id, format!("valid, with {} and {warnings}", count(concepts, "concept")));
+            return Diagnosis::ok(id, format!("valid, with {} and {warnings}", count(concepts, "concept")));
         }
     };
-    Verdict::failure_or(id, Problem::new(fault), fix)
+    Diagnosis::failure_or(id, Problem::new(fault), fix)
 }
 
-fn check_freshness(id: &str, source: Overview, show_time: fn(Timestamp) -> String, fix: &str) -> Verdict {
+fn check_freshness(id: &str, source: Overview, show_time: fn(Timestamp) -> String, fix: &str) -> Diagnosis {
     let mut message = source.status.to_string();
     if let Some(at) = source.last_successful_refresh_at.as_deref().and_then(time::parse) {
         message += &format!("; refreshed {}", show_time(at));
@@ -133,24 +137,24 @@ fn check_freshness(id: &str, source: Overview, show_time: fn(Timestamp) -> Strin
         message += &format!("; last error: {}", failure.message);
     }
     match source.status {
-        Status::Fresh => Verdict::ok(id, message),
-        Status::Refreshing => Verdict::warning(id, Problem::new(message).with_hint("wait for the refresh to end")),
-        Status::Stale => Verdict::warning(id, Problem::new(message).with_hint(fix)),
-        Status::Failed | Status::Missing => Verdict::failure_or(id, Problem::new(message), fix),
+        Status::Fresh => Diagnosis::ok(id, message),
+        Status::Refreshing => Diagnosis::warning(id, Problem::new(message).with_hint("wait for the refresh to end")),
+        Status::Stale => Diagnosis::warning(id, Problem::new(message).with_hint(fix)),
+        Status::Failed | Status::Missing => Diagnosis::failure_or(id, Problem::new(message), fix),
     }
 }
 
-fn check_launcher(launcher: &Launcher) -> Verdict {
+fn check_launcher(launcher: &Launcher) -> Diagnosis {
     match &launcher.file {
-        Some(file) if launcher.is_on_path => Verdict::ok("launcher", format!("`{PROGRAM}` is `{}`", file.display())),
+        Some(file) if launcher.is_on_path => Diagnosis::ok("launcher", format!("`{PROGRAM}` is `{}`", file.display())),
         Some(_) => {
-            Verdict::ok("launcher", format!("`{PROGRAM}` is not on PATH, so the configuration has its full path"))
+            Diagnosis::ok("launcher", format!("`{PROGRAM}` is not on PATH, so the configuration has its full path"))
         }
-        None => Verdict::failure_or("launcher", Problem::new(format!("`{PROGRAM}` is not on PATH")), &launcher.fix),
+        None => Diagnosis::failure_or("launcher", Problem::new(format!("`{PROGRAM}` is not on PATH")), &launcher.fix),
     }
 }
 
-fn check_server(context: &Context, launcher: &Launcher, setup: &Setup, timeout: Duration) -> Verdict {
+fn check_server(context: &Context, launcher: &Launcher, setup: &Setup, timeout: Duration) -> Diagnosis {
     let program = launcher.file.as_deref().unwrap_or(Path::new(PROGRAM));
     let launch = &setup.command;
     let mut command = Command::new(program);
@@ -158,15 +162,15 @@ fn check_server(context: &Context, launcher: &Launcher, setup: &Setup, timeout: 
     command.args(&launch.args).env_remove("OKFY_HOME").envs(&launch.env).current_dir(&context.directory);
     match mcp::probe(command, timeout).map(|probe| probe.tools) {
         Ok(offered) => match TOOLS.iter().find(|tool| !offered.iter().any(|name| name == *tool)) {
-            None => Verdict::ok("mcp_probe", format!("the server answers, with {}", count(offered.len(), "tool"))),
+            None => Diagnosis::ok("mcp_probe", format!("the server answers, with {}", count(offered.len(), "tool"))),
             Some(tool) => {
                 let message = format!("`{}` has no tool `{tool}`, so it is not this Forge", program.display());
-                Verdict::failure_or("mcp_probe", Problem::new(message), &launcher.fix)
+                Diagnosis::failure_or("mcp_probe", Problem::new(message), &launcher.fix)
             }
         },
         Err(problem) => {
             let fix = format!("run `{}` to see why; a slow machine needs a longer `--probe-timeout`", launch.display);
-            Verdict::failure_or(
+            Diagnosis::failure_or(
                 "mcp_probe",
                 Problem::new(format!("`{}` does not serve: {problem}", program.display())),
                 &fix,

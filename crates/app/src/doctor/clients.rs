@@ -6,35 +6,36 @@ use forge_agents::Client;
 use forge_agents::setup::{Finding, Part, Presence, Scope, Site, name_taken};
 use forge_base::Problem;
 
-use super::{Subject, Verdict};
+use super::{Diagnosis, Subject};
 
-pub(super) fn check(subject: &Subject<'_>) -> Vec<Verdict> {
+pub(super) fn check(subject: &Subject<'_>) -> Vec<Diagnosis> {
     let findings = Client::ALL.map(|client| (client, subject.site.inspect(client)));
     let any_connected =
         findings.iter().any(|(client, findings)| is_connected(findings) || subject.site.has_plugin(*client));
-    let mut verdicts = Vec::new();
+    let mut diagnoses = Vec::new();
     for (client, findings) in &findings {
         // Several clients read the same instructions, which matter only to one that is connected.
         let read = findings.iter().filter(|finding| finding.part != Part::Instructions || is_connected(findings));
-        verdicts.extend(read.filter_map(|it| it.presence.clone().err()).map(|it| Verdict::failure(client.name(), it)));
+        diagnoses
+            .extend(read.filter_map(|it| it.presence.clone().err()).map(|it| Diagnosis::failure(client.name(), it)));
         if is_connected(findings) {
-            verdicts.extend(connected(&subject.site, *client, findings));
+            diagnoses.extend(connected(&subject.site, *client, findings));
         } else if subject.site.has_plugin(*client) {
-            verdicts.push(Verdict::ok(client.name(), "MCP server and hooks from the plugin".to_owned()));
+            diagnoses.push(Diagnosis::ok(client.name(), "MCP server and hooks from the plugin".to_owned()));
         } else if client.is_installed(&subject.site.machine) {
             let server = findings.iter().find(|finding| finding.part == Part::Server);
             let scope = server.filter(|_| subject.store.is_ok()).map_or(Scope::Project, |server| server.scope);
             let problem = Problem::new("installed, but not connected").with_hint(run_setup(*client, scope));
             // Leaving out one client is a choice; leaving out all is not.
-            let verdict = if any_connected { Verdict::warning } else { Verdict::failure };
-            verdicts.push(verdict(client.name(), problem));
+            let diagnosis = if any_connected { Diagnosis::warning } else { Diagnosis::failure };
+            diagnoses.push(diagnosis(client.name(), problem));
         }
     }
-    if verdicts.is_empty() {
+    if diagnoses.is_empty() {
         let problem = Problem::new("found no coding agent on this machine");
-        verdicts.push(Verdict::warning("clients", problem.with_hint("name one with `forge setup --client NAME`")));
+        diagnoses.push(Diagnosis::warning("clients", problem.with_hint("name one with `forge setup --client NAME`")));
     }
-    verdicts
+    diagnoses
 }
 
 /// Instructions alone do not count: several clients read the same file.
@@ -42,34 +43,34 @@ fn is_connected(findings: &[Finding]) -> bool {
     findings.iter().any(|finding| finding.part != Part::Instructions && finding.is_there())
 }
 
-fn connected(site: &Site, client: Client, findings: &[Finding]) -> Vec<Verdict> {
+fn connected(site: &Site, client: Client, findings: &[Finding]) -> Vec<Diagnosis> {
     let scope = findings.iter().find(|it| it.part != Part::Instructions && it.is_there()).map(|it| it.scope);
     let mut sound = Vec::new();
-    let mut verdicts = Vec::new();
+    let mut diagnoses = Vec::new();
     for part in [Part::Server, Part::Hooks, Part::Instructions] {
         let of_part = || findings.iter().filter(|finding| finding.part == part);
         let finding = of_part().find(|it| it.is_there()).or_else(|| of_part().find(|it| Some(it.scope) == scope));
         let Some((finding, Ok(presence))) = finding.map(|finding| (finding, &finding.presence)) else { continue };
         match trouble(site, client, finding, presence) {
             None => sound.push(format!("{part} in `{}`", finding.path)),
-            Some(problem) if part == Part::Instructions => verdicts.push(Verdict::warning(client.name(), problem)),
+            Some(problem) if part == Part::Instructions => diagnoses.push(Diagnosis::warning(client.name(), problem)),
             // Claude Desktop serves one project at a time.
             Some(problem) if part == Part::Server && *presence == Presence::Outdated => {
-                verdicts.push(Verdict::warning(client.name(), problem));
+                diagnoses.push(Diagnosis::warning(client.name(), problem));
             }
-            Some(problem) => verdicts.push(Verdict::failure(client.name(), problem)),
+            Some(problem) => diagnoses.push(Diagnosis::failure(client.name(), problem)),
         }
     }
     if !sound.is_empty() {
-        verdicts.insert(0, Verdict::ok(client.name(), sound.join(", ")));
+        diagnoses.insert(0, Diagnosis::ok(client.name(), sound.join(", ")));
     }
     // The project's files also reach people who do not use this client.
-    verdicts.extend(
+    diagnoses.extend(
         site.obstacle(client)
             .filter(|_| client.is_installed(&site.machine))
-            .map(|it| Verdict::warning(client.name(), it)),
+            .map(|it| Diagnosis::warning(client.name(), it)),
     );
-    verdicts
+    diagnoses
 }
 
 fn trouble(site: &Site, client: Client, finding: &Finding, presence: &Presence) -> Option<Problem> {
@@ -83,7 +84,9 @@ fn trouble(site: &Site, client: Client, finding: &Finding, presence: &Presence) 
         }
         (Presence::NameTaken, _) => return Some(name_taken(path)),
         (Presence::Absent, _) => format!("`{path}` lacks Forge's {part}"),
-        (Presence::Outdated, Part::Server) => format!("`{path}` names another project or another copy of Forge"),
+        (Presence::Outdated, Part::Server) => {
+            format!("`{path}` has an old entry, or one for another project or another copy of Forge")
+        }
         (Presence::Outdated, Part::Hooks) => format!("`{path}` lacks some of Forge's hooks"),
         (Presence::Outdated, _) => format!("`{path}` has an old or edited form of Forge's {part}"),
     };

@@ -7,41 +7,41 @@ use forge_base::Problem;
 use forge_memory::gzoo;
 use jiff::Timestamp;
 
-use super::{Subject, Verdict};
+use super::{Diagnosis, Subject};
 
 const CHECK: &str = "hooks";
 
-pub(super) fn check(subject: &Subject<'_>) -> Vec<Verdict> {
+pub(super) fn check(subject: &Subject<'_>) -> Vec<Diagnosis> {
     let Ok(store) = &subject.store else { return Vec::new() };
     let activities = HookLog::of(store.project()).read();
-    let mut verdicts: Vec<Verdict> =
+    let mut diagnoses: Vec<Diagnosis> =
         activities.iter().filter_map(|activity| judge(activity, &activities, subject.show_time)).collect();
     for client in Client::ALL.into_iter().filter(|client| activities.iter().all(|it| it.client != Some(*client))) {
         if subject.site.inspect(client).iter().any(|finding| finding.part == Part::Hooks && finding.is_there()) {
             let problem = Problem::new(format!("{client}: none has run yet"));
-            verdicts.push(Verdict::warning(CHECK, problem.with_hint(client.hooks_step())));
+            diagnoses.push(Diagnosis::warning(CHECK, problem.with_hint(client.hooks_step())));
         }
     }
     // That plugin acts wherever it finds this file.
-    if activities.is_empty() && verdicts.is_empty() && store.project().file(gzoo::STATE).is_file() {
+    if activities.is_empty() && diagnoses.is_empty() && store.project().file(gzoo::STATE).is_file() {
         let problem = Problem::new("GZOO Forge's plugin passes no prompts to Forge, and no hook of Forge's has run");
-        verdicts.push(Verdict::warning(CHECK, problem.with_hint("run `forge setup`, and remove that plugin")));
+        diagnoses.push(Diagnosis::warning(CHECK, problem.with_hint("run `forge setup`, and remove that plugin")));
     }
-    verdicts
+    diagnoses
 }
 
-fn judge(activity: &Activity, all: &[Activity], show_time: fn(Timestamp) -> String) -> Option<Verdict> {
+fn judge(activity: &Activity, all: &[Activity], show_time: fn(Timestamp) -> String) -> Option<Diagnosis> {
     let hook = activity.client.map_or("a hook".to_owned(), |client| format!("{client}: {}", activity.moment.name()));
     let Some(failure) = &activity.last_failure else {
-        return Some(Verdict::ok(CHECK, format!("{hook} last ran at {}", show_time(activity.last_run?))));
+        return Some(Diagnosis::ok(CHECK, format!("{hook} last ran at {}", show_time(activity.last_run?))));
     };
     let failed = format!("failed at {}: {}", show_time(failure.time), failure.reason);
     // Input that named no client has no later run of its own, so any hook's counts.
     let last_run =
         if activity.client.is_some() { activity.last_run } else { all.iter().filter_map(|it| it.last_run).max() };
     Some(match last_run.filter(|run| *run > failure.time) {
-        Some(run) => Verdict::ok(CHECK, format!("{hook} last ran at {}; earlier it {failed}", show_time(run))),
-        None => Verdict::failure(
+        Some(run) => Diagnosis::ok(CHECK, format!("{hook} last ran at {}; earlier it {failed}", show_time(run))),
+        None => Diagnosis::failure(
             CHECK,
             Problem::new(format!("{hook} {failed}"))
                 .with_hint("remove that cause; the hook's next good run clears this"),

@@ -1,4 +1,4 @@
-//! `forge doctor`. To add a check, write a function from a [`Subject`] to its verdicts and list it in [`CHECKS`].
+//! `forge doctor`. To add a check, write a function from a [`Subject`] to its diagnoses and list it in [`CHECKS`].
 
 mod clients;
 mod cortex;
@@ -15,9 +15,9 @@ use forge_base::Problem;
 use forge_store::Store;
 use jiff::Timestamp;
 
-use crate::{Context, Verdict};
+use crate::{Context, Diagnosis};
 
-const CHECKS: &[fn(&Subject<'_>) -> Vec<Verdict>] = &[
+const CHECKS: &[fn(&Subject<'_>) -> Vec<Diagnosis>] = &[
     project::files,
     project::journal,
     docs::check,
@@ -42,7 +42,7 @@ pub fn examine(
     store: Result<Store, Problem>,
     machine: Machine,
     show_time: fn(Timestamp) -> String,
-) -> Vec<Verdict> {
+) -> Vec<Diagnosis> {
     let site = Site::new(machine, &context.home, store.as_ref().ok().map(|store| store.project().root()));
     let subject = Subject { context, store, site, show_time };
     CHECKS.iter().flat_map(|check| check(&subject)).collect()

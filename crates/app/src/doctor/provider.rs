@@ -3,25 +3,26 @@
 use forge_base::Problem;
 use forge_models::providers::{Client, check_cap};
 
-use super::{Subject, Verdict};
+use super::{Diagnosis, Subject};
 use crate::Context;
 
 const CHECK: &str = "provider";
 
-pub(super) fn check(subject: &Subject<'_>) -> Vec<Verdict> {
-    let mut verdicts = Vec::new();
-    if let Err(problem) = reach(subject.context, &mut verdicts) {
-        verdicts.push(Verdict::failure(CHECK, problem));
+pub(super) fn check(subject: &Subject<'_>) -> Vec<Diagnosis> {
+    let mut diagnoses = Vec::new();
+    if let Err(problem) = reach(subject.context, &mut diagnoses) {
+        diagnoses.push(Diagnosis::failure(CHECK, problem));
     }
-    verdicts.extend(subject.context.provider.warnings().iter().map(|problem| Verdict::warning(CHECK, problem.clone())));
-    verdicts
+    diagnoses
+        .extend(subject.context.provider.warnings().iter().map(|problem| Diagnosis::warning(CHECK, problem.clone())));
+    diagnoses
 }
 
-fn reach(context: &Context, verdicts: &mut Vec<Verdict>) -> Result<(), Problem> {
+fn reach(context: &Context, diagnoses: &mut Vec<Diagnosis>) -> Result<(), Problem> {
     let Some(settings) = context.provider.settings().transpose()? else { return Ok(()) };
     let unlisted = Client::new(settings.clone())?.check()?;
-    verdicts.push(Verdict::ok(CHECK, settings.to_string()));
-    let mut warn = |problem| verdicts.push(Verdict::warning(CHECK, problem));
+    diagnoses.push(Diagnosis::ok(CHECK, settings.to_string()));
+    let mut warn = |problem| diagnoses.push(Diagnosis::warning(CHECK, problem));
     for model in unlisted {
         let problem = Problem::new(format!("the server does not list the model `{model}`"));
         warn(problem.with_hint("set FORGE_FAST_MODEL and FORGE_QUALITY_MODEL to models that it has"));

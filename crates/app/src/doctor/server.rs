@@ -4,22 +4,22 @@ use forge_agents::PROGRAM;
 use forge_base::Problem;
 use forge_base::text::count;
 
-use super::{Subject, Verdict};
+use super::{Diagnosis, Subject};
 use crate::Launcher;
 
 const CHECK: &str = "server";
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-pub(super) fn check(subject: &Subject<'_>) -> Vec<Verdict> {
+pub(super) fn check(subject: &Subject<'_>) -> Vec<Diagnosis> {
     let launcher = Launcher::find(subject.context, &subject.site.machine);
     vec![match launcher.probe(&subject.context.directory) {
         Ok(probe) if probe.version == VERSION => {
-            Verdict::ok(CHECK, format!("`{PROGRAM}` answers, with {}", count(probe.tools.len(), "tool")))
+            Diagnosis::ok(CHECK, format!("`{PROGRAM}` answers, with {}", count(probe.tools.len(), "tool")))
         }
         Ok(probe) => {
             let problem = Problem::new(format!("`{PROGRAM}` is version {}, and this is {VERSION}", probe.version));
-            Verdict::warning(CHECK, problem.with_hint(launcher.fix))
+            Diagnosis::warning(CHECK, problem.with_hint(launcher.fix))
         }
-        Err(problem) => Verdict::failure(CHECK, problem),
+        Err(problem) => Diagnosis::failure(CHECK, problem),
     }]
 }

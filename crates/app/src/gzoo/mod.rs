@@ -1,4 +1,7 @@
-//! Importing GZOO Forge's database.
+//! Importing GZOO Forge's database, and the JSON in which its users read a project.
+
+mod artifact;
+mod model;
 
 use std::path::Path;
 
@@ -9,6 +12,8 @@ use forge_store::{Config, Project, Share, Store};
 use crate::Context;
 use crate::init::{Init, init};
 
+pub use self::artifact::artifact_json;
+pub use self::model::{Origins, model_json, project_id, record_json};
 pub use forge_memory::decisions::{Imported, Rows};
 pub use forge_memory::gzoo::{Database, Project as Source, ProviderSettings};
 

@@ -10,16 +10,12 @@ use forge_hub::Members;
 use forge_hub::texts::{quote, quote_label};
 use serde::Serialize;
 
+use crate::recall::KINDS;
 use crate::recall::{Found, Query};
 use crate::{Context, Memory};
 
-/// The shelf, the decisions and the docs. A kind that is not named here is never shared.
-#[rustfmt::skip]
-const SHARED: &[&str] = &[
-    "note", "architecture", "abandoned", "issue", "interpretation", "conclusion", "suggestion", "phase", "step",
-    "surface", "capability", "part", "plan", "handoff", "goal", "decision", "constraint", "rejection", "exploration",
-    "doc",
-];
+/// A tension is no answer, and the other two are not the project's memory.
+const WITHHELD: [&str; 3] = ["tension", "global", "code"];
 /// The asker cannot see what took such a record's place, and would take it for the present.
 const OUTDATED: &[&str] = &["superseded", "retired", "dismissed"];
 const RECORDS: usize = 5;
@@ -50,10 +46,11 @@ pub(super) fn search(context: &Context, target: &str, question: &str) -> Result<
     context.options.program = None;
     let mut memory = Memory::read_shared(&context.store()?, &context.home)?;
     let words = clip(question, QUESTION_BYTES);
-    let query = Query { words: Some(&words), kinds: SHARED.to_vec(), limit: Some(RECORDS * 3), ..Query::default() };
+    let kinds = KINDS.iter().copied().filter(|kind| !WITHHELD.contains(kind)).collect();
+    let query = Query { words: Some(&words), kinds, limit: Some(RECORDS * 3), ..Query::default() };
     let found = crate::recall::recall(&mut memory, &context, &query, None)?.results;
     let is_shared = |cited: &Cited| {
-        SHARED.contains(&cited.kind) && cited.status.as_deref().is_none_or(|status| !OUTDATED.contains(&status))
+        !WITHHELD.contains(&cited.kind) && cited.status.as_deref().is_none_or(|status| !OUTDATED.contains(&status))
     };
     Ok(Some(found.iter().map(cite).filter(is_shared).take(RECORDS).collect()))
 }

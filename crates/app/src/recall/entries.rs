@@ -1,5 +1,7 @@
 //! Everything that can be recalled, in one form.
 
+use std::sync::LazyLock;
+
 use forge_memory::decisions::{Key, Kind, Model};
 use forge_memory::shelf::kinds::{NOTE_KINDS, PHASE};
 use forge_memory::shelf::{MEMORY, PLAN, PLAN_LISTS, Record, SHAPE};
@@ -10,31 +12,12 @@ use serde_json::Value;
 use crate::Memory;
 
 /// The kinds that a result can have. A filter also takes a note's own kind, such as `concern`.
-pub const KINDS: &[&str] = &[
-    "note",
-    "goal",
-    "decision",
-    "constraint",
-    "rejection",
-    "exploration",
-    "tension",
-    "architecture",
-    "abandoned",
-    "issue",
-    "interpretation",
-    "conclusion",
-    "suggestion",
-    "phase",
-    "step",
-    "surface",
-    "capability",
-    "part",
-    "plan",
-    "handoff",
-    "global",
-    super::pages::KIND,
-    crate::recall::code::KIND,
-];
+pub static KINDS: LazyLock<Vec<&str>> = LazyLock::new(|| {
+    let on_shelf =
+        forge_memory::shelf::kinds::ALL.iter().map(|kind| kind.name).filter(|name| !Kind::WORDS.contains(name));
+    let others = ["step", "plan", "handoff", "global", super::pages::KIND, super::code::KIND];
+    Kind::WORDS.iter().copied().chain(on_shelf).chain(others).collect()
+});
 
 pub(crate) fn is_kind(word: &str) -> bool {
     KINDS.contains(&word) || NOTE_KINDS.contains(&word)

@@ -1,6 +1,7 @@
 //! The records that a prompt brings back.
 
 use forge_base::budget::{clip, line};
+use forge_memory::decisions::Kind;
 use forge_memory::decisions::{MAX_TURN_BYTES, Model, Reminder, noun};
 use forge_memory::shelf::short_id;
 use forge_store::Project;
@@ -11,16 +12,18 @@ use crate::recall::rank::Ranking;
 
 const MOST: usize = 3;
 const TEXT_BYTES: usize = 220;
-/// The brief has the rest, and a prompt is no reason to repeat them.
-const KINDS: &[&str] =
-    &["decision", "constraint", "rejection", "exploration", "architecture", "abandoned", "issue", "note"];
+/// Of the shelf. The brief has the rest, and a prompt is no reason to repeat them.
+const NOTED: &[&str] = &["decision", "architecture", "abandoned", "issue", "note"];
 
 /// The records that bear on a prompt, best first.
 pub(crate) fn reminders(memory: &Memory, prompt: &str) -> Vec<Reminder> {
     let entries = entries::all(memory);
     let prompt = clip(prompt, MAX_TURN_BYTES);
     let ranking = Ranking::with_meaning(memory, &entries, &prompt, 0);
-    let is_wanted = |entry: &&Searchable<'_>| KINDS.contains(&entry.kind) && entry.note_kind() != Some("milestone");
+    let is_wanted = |entry: &&Searchable<'_>| match entry.decided {
+        Some(record) => !matches!(record.kind, Kind::Goal | Kind::Tension),
+        None => NOTED.contains(&entry.kind) && entry.note_kind() != Some("milestone"),
+    };
     let wanted = ranking.reminders().map(|at| &entries[at]).filter(is_wanted);
     wanted
         .take(MOST)

@@ -103,7 +103,7 @@ impl MemoBody for Provenance {
     const KIND: &'static str = "provenance";
 }
 
-pub(crate) fn confidence_word(confidence: f32) -> &'static str {
+pub fn confidence_word(confidence: f32) -> &'static str {
     match confidence {
         0.8.. => "high",
         0.5.. => "medium",

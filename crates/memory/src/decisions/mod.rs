@@ -23,7 +23,7 @@ mod heard;
 mod history;
 mod hooks;
 mod import;
-mod json;
+
 mod memos;
 mod model;
 mod notice;
@@ -59,11 +59,12 @@ pub use hooks::{
     CONTEXT_BYTES, Listener, Picked, PromptContext, REMINDER, Reminder, Told, is_answered, take_undelivered,
 };
 pub use import::{
-    Archived, GZOO_IMPORT, Imported, Rows, Table, gzoo_offer, hide_gzoo_store, import_gzoo, mark_gzoo_imported,
+    Archived, GZOO_IMPORT, Imported, Remainder, Rows, Session, Table, gzoo_offer, hide_gzoo_store, import_gzoo,
+    mark_gzoo_imported,
 };
-pub use json::{Origins, project_id};
-pub use memos::{Channel, Extractor, Provenance, Said, Speaker, Step, new_id};
-pub use model::ladder::{Commitment, Evidence};
+
+pub use memos::{Channel, Extractor, Provenance, Said, Speaker, Step, confidence_word, new_id};
+pub use model::ladder::{Commitment, DEPENDENTS_TO_LOCK, Evidence};
 pub use model::merge::{merge_without_loss, resolve_conflicts};
 pub use model::record::{Key, Kind, Record, Severity, State};
 pub use model::tally::Tally;

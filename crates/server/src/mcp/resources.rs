@@ -1,7 +1,9 @@
 //! GZOO Forge's four resources and its prompt.
 
+use forge_app::gzoo::{self, Origins};
+use forge_app::records::Kind;
 use forge_app::{Context, Memory};
-use forge_memory::decisions::{Kind, Origins};
+
 use forge_store::{Result, Store};
 use serde_json::{Value, json};
 
@@ -39,7 +41,7 @@ pub(crate) const RESOURCES: &[Resource] = &[
         mime_type: JSON,
         text: |context, store| {
             let (memory, origins) = Memory::read_with(store, &context.home, Origins::read)?;
-            Ok(memory.model_json(&origins).to_string())
+            Ok(gzoo::model_json(&memory, &origins).to_string())
         },
     },
     Resource {
@@ -79,7 +81,7 @@ fn tensions(context: &Context, store: &Store) -> Result<String> {
     let mut listed = Vec::new();
     let mut size = 0;
     for tension in &open {
-        let mut node = model.node(tension, &Origins::default());
+        let mut node = gzoo::record_json(&model, tension, &Origins::default());
         node.as_object_mut().map(|node| node.shift_remove("provenance"));
         size += node.to_string().len() + 1;
         if size > TENSIONS_BYTES - 200 {

@@ -52,7 +52,7 @@ impl Archived {
 
 /// A row of `sessions`, under its id.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Session {
+pub struct Session {
     row: Value,
 }
 
@@ -62,7 +62,7 @@ impl MemoBody for Session {
 
 /// What GZOO Forge's model said of a node and its file does not, under its id.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Remainder {
+pub struct Remainder {
     promotions: Vec<Value>,
 }
 
@@ -72,7 +72,7 @@ impl MemoBody for Remainder {
 
 impl Remainder {
     /// Puts it back into the record's JSON, and takes out the defaults that GZOO Forge did not have.
-    pub(crate) fn restore(&self, record: &Record, json: &mut Value) {
+    pub fn restore(&self, record: &Record, json: &mut Value) {
         if let Some(Value::Array(history)) = json.get_mut("promotionHistory") {
             history.retain(|step| self.promotions.iter().all(|earlier| earlier["to"] != step["to"]));
             history.splice(..0, self.promotions.iter().cloned());

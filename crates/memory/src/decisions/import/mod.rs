@@ -16,7 +16,7 @@ use crate::decisions::{Kind, Model, Record};
 use crate::gzoo::{Loose, Project, State};
 
 pub use self::archive::{Archived, Table};
-pub(crate) use self::archive::{Remainder, Session};
+pub use self::archive::{Remainder, Session};
 pub use self::offer::{gzoo_offer, hide_gzoo_store, mark_gzoo_imported};
 
 /// The import's name in the journal.

@@ -5,7 +5,7 @@ use forge_reading::classifier::Tone;
 use crate::decisions::words::words;
 
 /// A decided decision is locked once this many others depend on it.
-pub(crate) const DEPENDENTS_TO_LOCK: usize = 3;
+pub const DEPENDENTS_TO_LOCK: usize = 3;
 
 words! {
     pub enum Commitment {

@@ -157,7 +157,7 @@ impl Model {
     }
 
     /// Whether a tension has lapsed because a side was reworded.
-    pub(crate) fn has_lapsed(&self, tension: &Record) -> bool {
+    pub fn has_lapsed(&self, tension: &Record) -> bool {
         self.rejudged.get(&tension.id).is_some_and(Option::is_none)
     }
 

@@ -5,7 +5,7 @@
 
 mod edit;
 mod file;
-mod json;
+
 mod outline;
 mod wording;
 

@@ -1,19 +1,17 @@
 //! GZOO Forge's tools. Their results are text, in that tool's form, with a sentence for each change.
 
-use std::path::Path;
 use std::sync::Arc;
 
-use forge_app::Memory;
 use forge_app::consult::{Occasion, Readings};
 use forge_app::projects::{Precedent, Projects};
 use forge_app::turn::{FrontEnd, Report, Request};
+use forge_app::verdicts;
 use forge_base::Problem;
 use forge_base::arguments::{AnyText, List, Text};
 use forge_base::budget::{self, line};
-use forge_code::{Cortex, Wait};
+
 use forge_memory::decisions::{
-    Approver, Closing, EffectKind, ItemFields, Kind, MAX_ITEMS, Outcome, REQUIRED_FIELDS, Record, Severity, Speaker,
-    Topic, noun,
+    Closing, EffectKind, ItemFields, Kind, MAX_ITEMS, Outcome, REQUIRED_FIELDS, Severity, Speaker, Topic, noun,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -21,8 +19,6 @@ use serde_json::Value;
 
 use super::Effect::{Reads, Resets, Writes};
 use super::{Call, Reply, Tool, in_project, remember};
-
-const CORTEX_SHOWN: usize = 3;
 
 forge_base::choices! {
     enum Resolution { Resolve, Dismiss }
@@ -125,27 +121,11 @@ fn process_turn(&Call { context, connection, .. }: &Call<'_>, given: Turn) -> Re
     };
     let failed =
         |problem: Problem| Problem { message: format!("Error processing turn: {}", problem.message), ..problem };
-    let cortex = context.code.cortex();
-    let mut report = forge_app::turn::take(context, &store, request).map_err(failed)?;
-    let outcome = &mut report.taken.outcome;
-    join_code(outcome, cortex, store.project().root(), report.stale_index.take());
-    outcome.warnings.extend_from_slice(context.provider.warnings());
+    let report = forge_app::turn::take(context, &store, request).map_err(failed)?;
     let readings = forge_app::consult::read_queue(context, &store, Occasion::Turn);
     let mut lines = turn_lines(&report);
     lines.extend(report.precedents.into_iter().chain(readings.iter().flat_map(provider_lines)));
     Ok(Reply::lines(lines, "The whole picture is in forge://brief."))
-}
-
-/// Adds Cortex's matches for the first decision or open question. They are shown, and never stored.
-fn join_code(outcome: &mut Outcome, cortex: &Cortex, root: &Path, unfinished: Option<Problem>) {
-    let is_asked_about = |record: &&Record| matches!(record.kind, Kind::Decision | Kind::Exploration);
-    let captured = outcome.effects.iter().filter(|effect| effect.is_capture() && effect.what != EffectKind::Held);
-    let Some(record) = captured.map(|effect| &effect.record).find(is_asked_about) else { return };
-    match cortex.search(root, record.statement(), Wait::Never) {
-        Ok(matches) => outcome.code.extend(matches.into_iter().take(CORTEX_SHOWN)),
-        Err(problem) => outcome.warnings.push(problem),
-    }
-    outcome.warnings.extend(unfinished);
 }
 
 fn turn_lines(Report { taken, related, .. }: &Report) -> Vec<String> {
@@ -224,9 +204,7 @@ fn reply(first: Option<String>, outcome: &Outcome) -> Reply {
 }
 
 fn approve(&Call { context, connection, .. }: &Call<'_>, given: Approve) -> Result<Reply, Problem> {
-    let store = context.store()?;
-    let outcome =
-        forge_memory::decisions::approve(&store, &*given.decision_hint, Approver::Agent(connection.agent(&store)))?;
+    let outcome = verdicts::approve(context, connection, &given.decision_hint)?;
     let committed = outcome.effects.first().filter(|effect| effect.changes_model() && effect.record.is_firm());
     let first =
         committed.map(|effect| format!("Decision approved: {} — now committed as decided.", effect.record.cited()));
@@ -238,14 +216,7 @@ fn resolve_tension(&Call { context, connection, .. }: &Call<'_>, given: Resolve)
         Some(Resolution::Dismiss) => (Closing::Dismiss, "dismissed as false positive"),
         _ => (Closing::Resolve, "conflict addressed"),
     };
-    let store = context.store()?;
-    let outcome = forge_memory::decisions::resolve(
-        &store,
-        &*given.tension_hint,
-        closing,
-        &given.resolution,
-        Approver::Agent(connection.agent(&store)),
-    )?;
+    let outcome = verdicts::resolve(context, connection, &given.tension_hint, closing, &given.resolution)?;
     let first = (outcome.effects.first())
         .map(|effect| format!("Tension resolved: \"{}\" ({}) — {how}.", line(&effect.note, 500), effect.record.id));
     Ok(reply(first, &outcome))
@@ -253,10 +224,7 @@ fn resolve_tension(&Call { context, connection, .. }: &Call<'_>, given: Resolve)
 
 fn bulk_resolve(&Call { context, connection, .. }: &Call<'_>, given: BulkResolve) -> Result<Reply, Problem> {
     let filter: &str = given.filter.into();
-    let store = context.store()?;
-    let by = Approver::Agent(connection.agent(&store));
-    let outcome =
-        forge_memory::decisions::resolve_all(&store, Severity::parse(filter), Closing::Resolve, &given.resolution, by)?;
+    let outcome = verdicts::resolve_all(context, connection, Severity::parse(filter), &given.resolution)?;
     let count = outcome.effects.len();
     let resolution = line(&given.resolution, 500);
     let first = format!("Bulk resolved {count} tension(s) matching filter \"{filter}\". Resolution: \"{resolution}\".");
@@ -275,10 +243,10 @@ fn query_memory(&Call { context, .. }: &Call<'_>, given: QueryMemory) -> Result<
 }
 
 fn end_session(&Call { context, connection, .. }: &Call<'_>, given: EndSession) -> Result<Reply, Problem> {
-    let Some(store) = context.store_if_any()? else { return Ok("No active session to end.".to_owned().into()) };
     let reason: &str = given.reason.unwrap_or(EndReason::ExplicitClose).into();
-    let id = forge_memory::decisions::end_conversation(&store, connection.agent(&store), reason)?;
-    let tally = Memory::read(&store, &context.home)?.model.tally();
+    let Some((id, tally)) = verdicts::end_conversation(context, connection, reason)? else {
+        return Ok("No active session to end.".to_owned().into());
+    };
     let counts = format!("Locked: {}, Decided: {}, Pending: {}", tally.locked, tally.decided, tally.pending);
     Ok(format!("Session {} ended ({reason}).\nOutcome: {tally}\n{counts}", line(&id, 200)).into())
 }

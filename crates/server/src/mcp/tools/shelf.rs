@@ -179,7 +179,7 @@ fn init(&Call { context, connection, .. }: &Call<'_>, Start { project_name, forc
     let name = memory.name();
     let session = connection.conversation;
     let brief = forge_app::brief(&memory, None).text;
-    let id = forge_memory::decisions::project_id(&name);
+    let id = forge_app::gzoo::project_id(&name);
     let text = match done.is_new || force {
         true => format!(
             "Project \"{}\" initialized.\nProject ID: {id}\nSession ID: {session}\n{message}\n\n{brief}",

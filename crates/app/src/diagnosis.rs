@@ -10,14 +10,14 @@ pub enum Health {
     Failure,
 }
 
-pub struct Verdict {
+pub struct Diagnosis {
     pub check: String,
     pub status: Health,
     pub message: String,
     pub fix: Option<String>,
 }
 
-impl Verdict {
+impl Diagnosis {
     pub(crate) fn ok(check: &str, message: impl Into<String>) -> Self {
         Self { check: check.to_owned(), status: Health::Ok, message: message.into(), fix: None }
     }
