@@ -62,9 +62,13 @@ class MountedDisk(Disk):
 
     @contextlib.contextmanager
     def full(self, forge: Forge, spare_pages: int) -> Iterator[None]:
-        ballast, space = self.folder / "ballast", os.statvfs(self.folder)
-        with ballast.open("wb") as file:
-            os.posix_fallocate(file.fileno(), 0, space.f_bavail * space.f_frsize - spare_pages * PAGE)
+        ballast = self.folder / "ballast"
+        # A slow hook's helper may still be writing, so the free space cannot be measured first.
+        with ballast.open("wb", buffering=0) as file:
+            with contextlib.suppress(OSError):
+                while True:
+                    file.write(bytes(256 * PAGE))
+            file.truncate(file.tell() - spare_pages * PAGE)
         try:
             yield
         finally:
