@@ -4,6 +4,7 @@ use forge_base::Problem;
 use forge_base::budget::line;
 use serde_json::json;
 
+use super::checks;
 use super::{Outcome, code, effects, not_blank, text_or_stdin};
 use crate::ui::Ui;
 
@@ -12,11 +13,12 @@ use crate::ui::Ui;
 /// It is recorded as your commitment, unless you pass --leaning. If it clashes with an earlier record, both stay and a
 /// tension names the clash.
 #[derive(clap::Args)]
-#[command(after_long_help = "\
+#[command(after_long_help = format!("{}\n\n\
 Examples:
   forge add \"Orders are stored in PostgreSQL\" --reason \"Refunds need transactions\"
   forge add \"No Firebase\" --kind rejection --reason \"Vendor lock-in\"
-  forge add \"Amounts are integer cents\" --kind constraint --file src/billing --forbid f64")]
+  forge add \"Amounts are integer cents\" --kind constraint --file src/billing --forbid f64
+  forge add \"Never force push\" --check '{{command: git push, with: [--force, -f]}}' --breaks 'git push -f'", checks::HELP))]
 pub(crate) struct Args {
     /// One statement; `-` reads it from stdin
     text: String,
@@ -45,13 +47,15 @@ pub(crate) struct Args {
     #[arg(long, value_name = "ID", value_parser = not_blank)]
     depends_on: Vec<String>,
 
-    /// A file that it concerns, or a folder with all below it
+    /// A file, folder or glob that it applies to
     #[arg(long, value_name = "PATH", value_parser = not_blank, value_hint = clap::ValueHint::AnyPath)]
     file: Vec<String>,
 
     /// Text that code must not contain, or a regular expression between slashes
     #[arg(long, value_name = "PATTERN", value_parser = not_blank, allow_hyphen_values = true)]
     forbid: Vec<String>,
+    #[command(flatten)]
+    checks: checks::Flags,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -115,14 +119,23 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
         forbids: args.forbid.iter().map(String::as_str).collect(),
         ..Addition::default()
     };
-    let outcome = records::add(context, addition)?;
+    let outcome = records::add(context, addition, &args.checks.given())?;
+    let survey =
+        if args.checks.given().is_empty() { Vec::new() } else { checks::survey(context.store()?.project(), &outcome) };
     ui.warn(&outcome.warnings);
-    let missing = args.file.iter().filter(|file| !context.directory.join(file).exists());
+    let missing =
+        args.file.iter().filter(|file| !file.contains(['*', '?', '{']) && !context.directory.join(file).exists());
     ui.warn(&missing.map(|file| Problem::new(format!("there is no `{}` yet", line(file, 200)))).collect::<Vec<_>>());
     ui.report(
-        || outcome.to_json_with_class(outcome.effects.first().map(|effect| effect.class())),
+        || {
+            checks::with_survey(
+                outcome.to_json_with_class(outcome.effects.first().map(|effect| effect.class())),
+                &survey,
+            )
+        },
         || outcome.effects.iter().map(effects::sentence).collect::<String>() + &code::related(&outcome.code),
     );
+    checks::show(ui, &survey);
     effects::hint(ui, &outcome.effects);
     Ok(())
 }
@@ -135,7 +148,10 @@ pub(super) fn in_project(files: &[String], context: &Context) -> Vec<String> {
 fn note(args: &Args, text: &str, context: &Context, ui: &Ui) -> Outcome {
     if args.leaning
         || args.scope != ScopeName::Team
-        || !(args.supersedes.is_empty() && args.depends_on.is_empty() && args.forbid.is_empty())
+        || !(args.supersedes.is_empty()
+            && args.depends_on.is_empty()
+            && args.forbid.is_empty()
+            && args.checks.given().is_empty())
     {
         return Err(Problem::new("a note takes only `--reason` and `--file`").with_hint("give another `--kind`"));
     }

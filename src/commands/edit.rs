@@ -1,15 +1,17 @@
 use std::io::Write;
 use std::process::Command;
 
+use forge_app::guard::NewChecks;
 use forge_app::records::{self, Edit, Key, Kind, Named};
 use forge_app::{Context, Store};
 use forge_base::Problem;
 
 use super::add::{ScopeName, in_project};
+use super::checks;
 use super::{Outcome, effects, not_blank};
 use crate::ui::Ui;
 
-/// Change a record's words, kind, scope or files
+/// Change a record's words, kind, scope, files or checks
 ///
 /// With no flag, the record opens in $VISUAL or $EDITOR. It keeps its id and its commitment. A candidate is recorded in
 /// its new words.
@@ -51,6 +53,11 @@ pub(crate) struct Args {
     /// A word or phrase that a request would hold when it matters, in place of those that it had
     #[arg(long, value_name = "WORDS", value_parser = not_blank)]
     cue: Vec<String>,
+    #[command(flatten)]
+    checks: checks::Flags,
+    /// Take its checks away. `--check` replaces them
+    #[arg(long, conflicts_with = "check")]
+    no_checks: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -65,8 +72,21 @@ enum KindName {
 pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     let store = context.store()?;
     let edit = of_flags(&args, context, &store)?;
-    let outcome = if edit.is_empty() { in_editor(&args.id, &store)? } else { records::edit(&store, &args.id, &edit)? };
-    effects::report(ui, &outcome);
+    let given = args.checks.given();
+    let outcome = if edit.is_empty() && given.is_empty() {
+        in_editor(&args.id, &store)?
+    } else {
+        records::edit(&store, &args.id, &edit, &given)?
+    };
+    let survey =
+        if edit.is_empty() || !given.is_empty() { checks::survey(store.project(), &outcome) } else { Vec::new() };
+    ui.warn(&outcome.warnings);
+    ui.report(
+        || checks::with_survey(outcome.to_json(), &survey),
+        || outcome.effects.iter().map(effects::sentence).collect(),
+    );
+    checks::show(ui, &survey);
+    effects::hint(ui, &outcome.effects);
     Ok(())
 }
 
@@ -88,6 +108,9 @@ fn of_flags(args: &Args, context: &Context, store: &Store) -> Result<Edit, Probl
     }
     if args.all_files || !args.file.is_empty() {
         edit.set(Key::RelatedFiles, in_project(&args.file, context), root)?;
+    }
+    if args.no_checks {
+        edit.set_checks(&[]);
     }
     if !args.cue.is_empty() {
         edit.set(Key::Cues, args.cue.clone(), root)?;
@@ -118,10 +141,10 @@ fn in_editor(hint: &str, store: &Store) -> Result<records::Outcome, Problem> {
             .with_hint("check VISUAL and EDITOR, or change the record with flags"));
     }
     let saved = std::fs::read(&path)?;
-    let edit = Edit::of_form(&saved, &record, store.project().root());
-    edit.and_then(|edit| records::edit(store, Named::as_seen(&record.id, &version), &edit)).map_err(|error| {
-        let problem = Problem::from(error);
-        let kept = path.keep().map(|path| format!("; your text is in `{}`", path.display())).unwrap_or_default();
-        Problem { message: problem.message + &kept, ..problem }
-    })
+    let edit = Edit::of_form(&saved, &record, store.project().root()).map_err(Problem::from);
+    edit.and_then(|edit| records::edit(store, Named::as_seen(&record.id, &version), &edit, &NewChecks::default()))
+        .map_err(|problem| {
+            let kept = path.keep().map(|path| format!("; your text is in `{}`", path.display())).unwrap_or_default();
+            Problem { message: problem.message + &kept, ..problem }
+        })
 }

@@ -9,6 +9,7 @@ pub(crate) mod artifacts;
 pub(crate) mod brief;
 mod changes;
 pub(crate) mod check;
+mod checks;
 pub(crate) mod code;
 pub(crate) mod completions;
 pub(crate) mod demo;

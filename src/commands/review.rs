@@ -1,6 +1,7 @@
 use std::io::{IsTerminal, Read};
 
 use forge_app::consult::Occasion;
+use forge_app::guard::NewChecks;
 use forge_app::records::{self, Approver, Closing, Edit, Key, Record, Review, Scope, Waiting};
 use forge_app::{Context, Store};
 use forge_base::Problem;
@@ -114,7 +115,7 @@ fn act(item: &Waiting<'_>, store: &Store, key: char) -> Option<Result<records::O
         (Waiting::Private(record), 'y') => {
             let mut edit = Edit::default();
             edit.scope = Some(Scope::Team);
-            records::edit(store, &record.id, &edit)
+            return Some(records::edit(store, &record.id, &edit, &NewChecks::default()));
         }
         (Waiting::Private(record), 'k') => records::keep_private(store, &record.id),
         (_, 'y') => records::approve(store, &item.record().id, Approver::User),

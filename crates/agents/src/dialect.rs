@@ -19,11 +19,13 @@ pub(crate) struct Dialect {
     pub(crate) context_at: &'static [Moment],
     /// When a notice in an answer reaches the user.
     pub(crate) notices_at: &'static [Moment],
-    /// The gates that it obeys before a tool.
+    /// The gates that it obeys before a tool. With `Deny`, it also sends its agent back at the end of a turn.
     pub(crate) gates: &'static [Gate],
     pub(crate) render: fn(Reply<'_>) -> Value,
     /// Given the event's name, the gate and the reason.
     pub(crate) render_gate: fn(&str, Gate, &str) -> Value,
+    /// Sends the agent back at the end of a turn, given the event's name and the reason.
+    pub(crate) render_return: fn(&str, &str) -> Value,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

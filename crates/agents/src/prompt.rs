@@ -10,7 +10,9 @@ use forge_base::budget::without_colour;
 use crate::fields::Fields;
 
 /// How messages start that a client wrote, and did not wrap.
-const GENERATED: [&str; 6] = [
+const GENERATED: [&str; 7] = [
+    // Some clients send the guard's answer to the end of a turn as the next prompt.
+    "Forge's guard",
     "[Request interrupted",
     "[SYSTEM NOTIFICATION",
     "This session is being continued from",

@@ -4,25 +4,58 @@ use forge_base::Problem;
 use forge_memory::decisions::{self, count_unseen_clashes};
 use forge_store::Store;
 
+use crate::guard::NewChecks;
 use crate::gzoo::Origins;
 use crate::{Context, Memory, related_code};
 
 pub use forge_memory::decisions::{
     AddAs, Addition, Approver, Candidate, Closing, Commitment, Edit, Effect, EffectKind, Key, Kind, Model, Named,
-    Outcome, Record, Waiting, approve, edit, find_editable, keep_private, noun, reopen, resolve, retire,
+    Outcome, Record, Waiting, approve, find_editable, keep_private, noun, reopen, resolve, retire,
 };
 pub use forge_store::Scope;
 
 const MOST_COMPARED_UNASKED: usize = 1_000;
 
-pub fn add(context: &Context, mut addition: Addition<'_>) -> Result<Outcome, Problem> {
+pub fn add(context: &Context, mut addition: Addition<'_>, checks: &NewChecks) -> Result<Outcome, Problem> {
     let store = context.store()?;
+    if !checks.is_empty() {
+        let root = store.project().root();
+        let files =
+            addition.files.iter().map(|file| decisions::project_path(file, root)).collect::<Result<Vec<_>, _>>()?;
+        addition.checks = checks.require(root, &files)?;
+    }
     let may_be_a_choice = matches!(addition.kind, None | Some(AddAs::Record(Kind::Decision | Kind::Exploration)));
     let stale_index = if may_be_a_choice { forge_code::refresh(store.project()).1 } else { None };
     addition.related_code = related_code::search(store.project(), || vec![addition.statement()]);
     let mut outcome = decisions::add(&store, &addition)?;
     outcome.warnings.extend(stale_index);
     Ok(outcome)
+}
+
+/// `checks`, or else those that `edit` has, are tested first.
+pub fn edit<'a>(
+    store: &Store,
+    named: impl Into<Named<'a>>,
+    edit: &Edit,
+    checks: &NewChecks,
+) -> Result<Outcome, Problem> {
+    let named = named.into();
+    let mut edit = edit.clone();
+    let mut checks = checks.clone();
+    if let Some(own) = edit.values(Key::Checks) {
+        checks.checks = own.into();
+    }
+    if !checks.is_empty() {
+        let (old, _) = find_editable(store, named.hint)?;
+        edit.set_checks(&checks.require(store.project().root(), &files_after(&edit, Some(&old)))?);
+    }
+    Ok(decisions::edit(store, named, &edit)?)
+}
+
+/// The files to which a record is limited once it is edited.
+pub(crate) fn files_after(edit: &Edit, old: Option<&Record>) -> Vec<String> {
+    let files = edit.values(Key::RelatedFiles).or(old.map(|old| old.values(Key::RelatedFiles)));
+    files.iter().flatten().filter_map(|file| file.as_str()).map(str::to_owned).collect()
 }
 
 /// Every record, with the turn that each came from. With `scan`, all are first compared with each other.

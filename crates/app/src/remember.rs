@@ -1,10 +1,16 @@
 //! Recording what an agent understood of the user's words, and changing records at the user's word.
 
+use std::cell::LazyCell;
+
 use forge_base::Problem;
+use forge_base::ids;
+use forge_memory::decisions::Key;
 use forge_memory::decisions::{Agent, Edit, Item, Kind, Outcome, Record, Remembered};
 use forge_store::Store;
 use serde_json::Value;
 
+use crate::guard::{self, NewChecks};
+use crate::records;
 use crate::{Connection, Context, Memory, related_code};
 
 const RELATED: usize = 5;
@@ -22,19 +28,46 @@ pub struct Report {
 pub fn remember(context: &Context, connection: Connection<'_>, items: &[Value]) -> Result<Report, Problem> {
     let store = context.store()?;
     let agent = connection.agent(&store);
-    let items = read_items(context, &store, agent, items);
+    let given = items;
+    let items = read_items(context, &store, agent, given);
     forge_code::refresh(store.project());
-    let (records, outcome) =
+    let (mut records, outcome) =
         forge_memory::decisions::remember(&store, agent, &items, &related_code::of_items(store.project(), &items))?;
+    if given.iter().any(|item| !item["checks"].is_null()) {
+        let model = Memory::read(&store, &context.home).map(|memory| memory.model).unwrap_or_default();
+        for (result, _) in records.iter_mut().zip(given).filter(|(_, item)| !item["checks"].is_null()) {
+            let Some(record) = result.id.as_ref().and_then(|id| model.get(id)) else { continue };
+            result.checks = guard::survey(store.project(), record);
+            if !result.checks.is_empty() && !record.is_firm() {
+                *result = result.clone().noting("its checks hold only once it is decided");
+            }
+        }
+    }
     Ok(Report { related: related(context, &store, &outcome), records, outcome })
 }
 
 pub(crate) fn read_items(context: &Context, store: &Store, agent: Agent<'_>, items: &[Value]) -> Vec<Item> {
-    let read = |given| {
+    let memory = LazyCell::new(|| Memory::read(store, &context.home).ok());
+    let read = |given: &Value| {
         let mut item = Item::read(given, store.project().root());
         // Where hooks run, the quote must be in a prompt anyway.
         if !agent.hooks_run && item.quote().is_some_and(|quote| is_hearsay(context, store, quote)) {
             item.mark_as_hearsay();
+        }
+        let checks = NewChecks {
+            checks: given["checks"].clone(),
+            breaks: given["breaks"].clone(),
+            keeps: given["keeps"].clone(),
+        };
+        if !checks.is_empty() {
+            let old =
+                item.id().and_then(|id| ids::unique(memory.as_ref()?.model.all(), id, |record| &record.id).ok()?.pop());
+            // Without a quote they are added to the record's own.
+            let standing =
+                old.filter(|_| item.quote().is_none()).map(|old| old.values(Key::Checks)).unwrap_or_default();
+            let (passed, faults) =
+                checks.test(store.project().root(), &records::files_after(item.edit(), old), &standing);
+            item.set_checks(&passed, faults);
         }
         item
     };

@@ -15,13 +15,30 @@ pub enum Skip {
     Huge,
     Unparsable,
     Unreadable,
+    /// A check is for a language that Forge does not parse. The index never gives this.
+    Unsupported,
 }
 
 impl Skip {
+    /// Those of the index.
     pub const ALL: [Self; 5] = [Self::Binary, Self::Generated, Self::Huge, Self::Unparsable, Self::Unreadable];
 
     pub fn name(self) -> &'static str {
-        ["binary", "generated", "huge", "unparsable", "unreadable"][self as usize]
+        ["binary", "generated", "huge", "unparsable", "unreadable", "unsupported"][self as usize]
+    }
+
+    /// What follows "the file is".
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Huge => "larger than 1 MiB",
+            Self::Unsupported => "in a language or format that Forge does not parse",
+            _ => self.name(),
+        }
+    }
+
+    /// Whether a person would have expected the file to be read.
+    pub fn is_failure(self) -> bool {
+        !matches!(self, Self::Binary | Self::Generated)
     }
 
     /// Why a text is not worth parsing.

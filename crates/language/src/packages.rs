@@ -1,7 +1,7 @@
 //! Which technology a package, an import or a container image stands for.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use crate::technology::Technology;
 
@@ -17,13 +17,33 @@ pub enum Ecosystem {
     Go,
     Maven,
     Docker,
+    Gem,
+    Composer,
+    NuGet,
+    Hex,
+    Pub,
+    Swift,
 }
 
 impl Ecosystem {
-    pub const ALL: [Self; 6] = [Self::Npm, Self::Pypi, Self::Cargo, Self::Go, Self::Maven, Self::Docker];
+    pub const ALL: [Self; 12] = [
+        Self::Npm,
+        Self::Pypi,
+        Self::Cargo,
+        Self::Go,
+        Self::Maven,
+        Self::Docker,
+        Self::Gem,
+        Self::Composer,
+        Self::NuGet,
+        Self::Hex,
+        Self::Pub,
+        Self::Swift,
+    ];
 
     pub fn name(self) -> &'static str {
-        ["npm", "pypi", "cargo", "go", "maven", "docker"][self as usize]
+        ["npm", "pypi", "cargo", "go", "maven", "docker", "gem", "composer", "nuget", "hex", "pub", "swift"]
+            [self as usize]
     }
 
     /// One spelling for all that name the same package or module, with `/` between its parts.
@@ -36,8 +56,8 @@ impl Ecosystem {
             },
             Self::Pypi => name.replace('_', "-").replace('.', "/"),
             Self::Cargo => name.replace('_', "-").replace("::", "/"),
-            Self::Maven => name.replace(['.', ':'], "/"),
-            Self::Go | Self::Docker => name,
+            Self::Maven | Self::NuGet => name.replace(['.', ':'], "/"),
+            Self::Go | Self::Docker | Self::Gem | Self::Composer | Self::Hex | Self::Pub | Self::Swift => name,
         }
     }
 }
@@ -50,14 +70,7 @@ struct Table {
 }
 
 /// Each is built on first use: a hook that looks at one file pays for one ecosystem.
-static TABLES: [LazyLock<Table>; 6] = [
-    LazyLock::new(|| table(Ecosystem::Npm)),
-    LazyLock::new(|| table(Ecosystem::Pypi)),
-    LazyLock::new(|| table(Ecosystem::Cargo)),
-    LazyLock::new(|| table(Ecosystem::Go)),
-    LazyLock::new(|| table(Ecosystem::Maven)),
-    LazyLock::new(|| table(Ecosystem::Docker)),
-];
+static TABLES: [OnceLock<Table>; Ecosystem::ALL.len()] = [const { OnceLock::new() }; Ecosystem::ALL.len()];
 
 /// Each line's technology, ecosystem and names.
 fn entries() -> impl Iterator<Item = (&'static str, &'static str, &'static str)> {
@@ -89,7 +102,7 @@ fn table(ecosystem: Ecosystem) -> Table {
 /// `name` has no version or tag. A feature or an extra follows a slash, as in `sqlx/postgres`. Only listed names count:
 /// one that merely holds a technology's name gives nothing.
 pub fn technologies(ecosystem: Ecosystem, name: &str) -> Vec<Technology> {
-    let table = &*TABLES[ecosystem as usize];
+    let table = TABLES[ecosystem as usize].get_or_init(|| table(ecosystem));
     let written = name;
     let name = ecosystem.normalise(name);
     let cuts = name.rmatch_indices('/').map(|(at, _)| at);

@@ -2,11 +2,13 @@
 //!
 //! A clash only raises a question, while a ban fails a check. So a statement that qualifies itself bans nothing.
 
+use forge_language::packages::{self, Ecosystem};
 use forge_language::technology::Technology;
 use forge_language::terms::stems;
 
 use crate::sentence::Stance;
 use crate::sentence::clauses::{self, Clause};
+use crate::sentence::grammar;
 use crate::sentence::grammar::*;
 use crate::sentence::pieces::{self, Names, Piece, any};
 use crate::sentence::polarity::{self, Polarity, Reading};
@@ -68,6 +70,7 @@ pub fn read(statement: &str, stance: Stance) -> Vec<Ban> {
                 let members = members(list).filter(|name| !named.contains(name));
                 bans.extend(members.map(|name| Ban { name, scope: scope.clone(), is_for_its_job: true }));
             }
+            Some(Name::Package) | None if !is_surely_a_package(statement, reading.written) => {}
             Some(Name::Package) | None => {
                 bans.push(Ban { name: Banned::Package(reading.written.to_lowercase()), scope, is_for_its_job: false });
             }
@@ -117,6 +120,28 @@ fn members(list: &str) -> impl Iterator<Item = Banned> {
         Some(package) => Some(Banned::Package(package.trim_end_matches('`').to_owned())),
         None => Technology::named(member).map(Banned::Technology),
     })
+}
+
+/// Rules also quote functions, flags and deeds: `unwrap`, `force-push`. A package is known, called one, or spelt as one.
+fn is_surely_a_package(statement: &str, written: &str) -> bool {
+    let name = written.to_lowercase();
+    let (before, after) = statement.split_once(written).unwrap_or_default();
+    let word = |word: Option<&str>| word.unwrap_or_default().trim_matches(|c: char| !c.is_alphabetic()).to_lowercase();
+    let previous = word(before.trim_end_matches('`').split_whitespace().next_back());
+    let next = word(after.trim_start_matches('`').split_whitespace().next());
+    let is_known = grammar::TABLE.get(written).is_some_and(|cues| cues & PACKAGE != 0)
+        || [Ecosystem::Npm, Ecosystem::Pypi, Ecosystem::Cargo]
+            .iter()
+            .any(|it| name.contains('-') && !packages::technologies(*it, &name).is_empty());
+    let is_labelled = [&previous, &next]
+        .iter()
+        .any(|word| ["package", "crate", "library", "gem", "dependency"].contains(&word.as_str()));
+    let has_owner = name.split_once('/').is_some_and(|(owner, _)| owner.starts_with('@') || owner.contains('.'));
+    let is_taken_up = ["use", "using", "install", "add", "import", "no"].contains(&previous.as_str());
+    is_known
+        || is_labelled
+        || has_owner
+        || is_taken_up && before.ends_with('`') && written == name && name.contains('-') && !name.contains('.')
 }
 
 #[cfg(test)]

@@ -26,7 +26,7 @@ pub struct Config {
     /// `attached` under `[docs]`.
     pub docs: Vec<String>,
     /// `mode` under `[guard]`.
-    pub guard: GuardMode,
+    pub guard: Option<GuardMode>,
     /// Whether `guard` is `Deny` only because the setting cannot be read.
     pub is_guard_assumed: bool,
     /// One for each bad setting.
@@ -35,12 +35,11 @@ pub struct Config {
 }
 
 /// What the pre-tool hook does about a finding, from the mildest to the strictest.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, strum::EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, strum::EnumString)]
 #[serde(try_from = "String")]
 #[strum(ascii_case_insensitive)]
 pub enum GuardMode {
     Off,
-    #[default]
     Inform,
     Ask,
     Deny,
@@ -96,7 +95,13 @@ impl Config {
                 let problem = Problem::from(unreadable(fault))
                     .with_hint("until you mend it, the guard denies, and other projects do not search this one");
                 let problems = vec![problem];
-                Self { is_private: true, guard: GuardMode::Deny, is_guard_assumed: true, problems, ..Self::default() }
+                Self {
+                    is_private: true,
+                    guard: Some(GuardMode::Deny),
+                    is_guard_assumed: true,
+                    problems,
+                    ..Self::default()
+                }
             }
         }
     }
@@ -132,7 +137,7 @@ impl Config {
             brief_budget: brief.last(),
             // Of two values for a safeguard, the stricter counts.
             is_private: cross_project.is_bad || cross_project.values.contains(&false),
-            guard: if mode.is_bad { GuardMode::Deny } else { mode.values.into_iter().max().unwrap_or_default() },
+            guard: if mode.is_bad { Some(GuardMode::Deny) } else { mode.values.into_iter().max() },
             is_guard_assumed: mode.is_bad,
             docs: attached.last().unwrap_or_default().values,
             problems,

@@ -1,10 +1,12 @@
 //! Looking back and going back: log, past states, undo and restore.
 
+use std::collections::BTreeMap;
 use std::collections::HashSet;
 
 use forge_base::time;
 use jiff::Timestamp;
 
+use crate::Project;
 use crate::Store;
 use crate::document::{Change, Document, LIST, ROOT, Version, id_of, is_version};
 use crate::error::{Error, Result};
@@ -92,6 +94,23 @@ impl Store {
             Moment::Time(at) => journal.newest_at(at)?.ok_or_else(|| Error::BeforeHistory(time::format(at)))?,
         };
         Ok(Snapshot::of(journal.replay_all(number)?, self.layout))
+    }
+
+    /// The team's record files as a commit has them. One that cannot be read is left out.
+    pub fn read_commit(&self, commit: &str) -> Result<Snapshot> {
+        let mut documents = BTreeMap::new();
+        if let Some(git) = self.project.repository() {
+            let folder = Project::display(Scope::Team.folder());
+            let listed = git.run(&["ls-tree", "-r", "-z", "--name-only", commit, "--", &folder])?;
+            let mut blobs = git.blobs()?;
+            for file in String::from_utf8_lossy(&listed).split_terminator('\0') {
+                let Some((_, path)) = file.split_once('/') else { continue };
+                let mut read =
+                    || self.layout.format_of(path)?.decode(path, blobs.read(&format!("{commit}:./{file}"))?).ok();
+                documents.extend(read().map(|(document, _)| (path.to_owned(), document)));
+            }
+        }
+        Ok(Snapshot::of(documents, self.layout))
     }
 
     /// Reverses an operation, by default the newest of Forge's own that still stands.

@@ -107,7 +107,7 @@ impl Import {
             _ if self.is_local => return None,
             Ecosystem::Npm => module.match_indices('/').nth(usize::from(module.starts_with('@'))).map(|(at, _)| at),
             Ecosystem::Pypi | Ecosystem::Cargo => module.find(['.', ':']),
-            Ecosystem::Go | Ecosystem::Maven | Ecosystem::Docker => None,
+            _ => None,
         };
         Some(&module[..end.unwrap_or(module.len())])
     }

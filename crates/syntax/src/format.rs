@@ -23,6 +23,13 @@ pub enum Manifest {
     Pom,
     Gradle,
     GradleCatalog,
+    Gemfile,
+    ComposerJson,
+    /// A project file of .NET, or one of its lists of packages.
+    MsBuild,
+    Mix,
+    Pubspec,
+    SwiftPackage,
     Dockerfile,
     Compose,
     /// Any other YAML, which may be for Kubernetes, a CI service or Conda.
@@ -57,6 +64,14 @@ impl Format {
             ("pipfile", "") => manifest(Manifest::Pipfile),
             ("setup", "cfg") => manifest(Manifest::SetupCfg),
             ("go", "mod") => manifest(Manifest::GoMod),
+            ("gemfile", "") | ("gems", "rb") | (_, "gemspec") => manifest(Manifest::Gemfile),
+            ("composer", "json") => manifest(Manifest::ComposerJson),
+            (_, "csproj" | "fsproj" | "vbproj")
+            | ("directory.packages" | "directory.build", "props")
+            | ("packages", "config") => manifest(Manifest::MsBuild),
+            ("mix", "exs") => manifest(Manifest::Mix),
+            ("pubspec", "yaml") => manifest(Manifest::Pubspec),
+            ("package", "swift") => manifest(Manifest::SwiftPackage),
             ("pom", "xml") => manifest(Manifest::Pom),
             (_, "txt" | "in")
                 if in_requirements || stem.starts_with("requirements") || stem.ends_with("requirements") =>

@@ -7,18 +7,21 @@ mod facts;
 mod format;
 mod lines;
 mod manifest;
+pub mod pattern;
 mod prisma;
+pub mod shell;
 mod source;
 mod sql;
 mod tools;
+mod tree;
 
 pub use facts::{Dependency, Facts, Import, Named, Symbol, SymbolKind, Unparsable};
 pub use forge_language::packages::Ecosystem;
 pub use format::{Format, Language, Manifest, is_generated, is_migration};
-pub use manifest::{image_name, requirement};
+pub use manifest::{conda_requirement, image_name, requirement, swift_package};
 
 /// Changes whenever the same file would give other facts.
-pub const VERSION: u32 = forge_language::hash(2, tools::SOURCE) as u32;
+pub const VERSION: u32 = forge_language::hash(3, tools::SOURCE) as u32;
 
 /// The facts of a file, or none if it has no known [`Format`]. `path` uses `/`, and `text` has LF line endings.
 ///

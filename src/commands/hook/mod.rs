@@ -112,7 +112,16 @@ fn finish(progress: &Shared, done: Result<Answer, Problem>) -> bool {
         OUT_OF_TIME => "Forge's brief is not ready; forge_load returns the same.".to_owned(),
         _ => format!("Forge cannot give this project's brief: {}", line(&problem.to_string(), PROBLEM_BYTES)),
     });
-    let excuse = Answer { context, ..Answer::default() };
+    let unchecked = match event.as_ref().filter(|_| project.is_some()) {
+        Some(event) if event.moment() == Moment::BeforeTool => Some("this call went ahead, and was"),
+        Some(event) if event.is_stop() => Some("this turn was"),
+        _ => None,
+    };
+    let notice = |(what, problem): (&str, &Problem)| {
+        format!("Forge: {what} not checked against your rules: {}", line(&problem.message, PROBLEM_BYTES))
+    };
+    let excuse =
+        Answer { context, notices: Vec::from_iter(unchecked.zip(done.as_ref().err()).map(notice)), gate: None };
     let output = event.as_ref().map_or_else(|| json!({}), |event| event.render(done.as_ref().unwrap_or(&excuse)));
     let _ = writeln!(std::io::stdout(), "{output}");
     match (project.as_ref().map(HookLog::of), &event, done) {

@@ -43,13 +43,13 @@ pub(super) static PROFILE: Profile = Profile {
 };
 
 /// The start has no matcher, so that the brief returns after compaction.
-pub(super) const HOOKS: Hooks = Hooks {
+const HOOKS: Hooks = Hooks {
     syntax: Syntax::STRICT,
     events: &[
         ("SessionStart", None),
         ("SubagentStart", None),
         ("UserPromptSubmit", None),
-        ("PreToolUse", Some("Bash|Edit|MultiEdit|NotebookEdit|Write")),
+        ("PreToolUse", Some("Bash|PowerShell|Edit|MultiEdit|NotebookEdit|Write")),
         ("PostToolUse", None),
         ("Stop", None),
         ("SessionEnd", None),
@@ -90,6 +90,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     gates: &[Gate::Ask, Gate::Deny],
     render,
     render_gate,
+    render_return: |event, reason| json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": reason}}),
 };
 
 /// Cursor's lines are the same, with `role` in place of `type`.

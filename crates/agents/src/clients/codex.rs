@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use forge_base::paths::real_path;
 use forge_base::{Problem, toml};
+use serde_json::json;
 
-use super::claude_code::HOOKS;
 use super::{PLAIN_DIALECT, Profile};
 use crate::config::file::read_plain;
-use crate::config::{Target, TomlServer};
+use crate::config::{Hooks, Syntax, Target, TomlServer};
 use crate::dialect::{Certainty, Dialect, Field, Gate};
 use crate::fields::Fields;
 use crate::machine::Machine;
@@ -30,8 +30,29 @@ pub(super) static PROFILE: Profile = Profile {
     hooks_step: Some("start `codex` here, and trust Forge's hooks under `/hooks`"),
     has_plugin: |_| false,
     obstacle,
-    dialect: Dialect { recognise, fields: &[(Field::Identity, "turn_id")], gates: &[Gate::Deny], ..PLAIN_DIALECT },
+    dialect: Dialect {
+        recognise,
+        fields: &[(Field::Identity, "turn_id")],
+        gates: &[Gate::Deny],
+        render_return: |_, reason| json!({"decision": "block", "reason": reason}),
+        ..PLAIN_DIALECT
+    },
     transcripts: Format { find, may_matter, read: read_line, rolls_back: true },
+};
+
+/// It ties the user's trust to each definition, so these must not change.
+const HOOKS: Hooks = Hooks {
+    syntax: Syntax::STRICT,
+    events: &[
+        ("SessionStart", None),
+        ("SubagentStart", None),
+        ("UserPromptSubmit", None),
+        ("PreToolUse", Some("Bash|Edit|MultiEdit|NotebookEdit|Write")),
+        ("PostToolUse", None),
+        ("Stop", None),
+        ("SessionEnd", None),
+    ],
+    is_flat: false,
 };
 
 fn directory(machine: &Machine) -> Option<PathBuf> {

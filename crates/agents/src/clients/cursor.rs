@@ -41,6 +41,7 @@ pub(super) static PROFILE: Profile = Profile {
         gates: &[Gate::Deny],
         render,
         render_gate: |_, gate, reason| json!({"permission": gate, "agent_message": reason, "user_message": reason}),
+        render_return: |_, reason| json!({"followup_message": reason}),
         ..PLAIN_DIALECT
     },
 };

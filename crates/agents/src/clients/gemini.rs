@@ -42,6 +42,7 @@ pub(super) static PROFILE: Profile = Profile {
         context_at: &[Moment::Start, Moment::Prompt, Moment::AfterTool],
         gates: &[Gate::Deny],
         render_gate: |_, gate, reason| json!({"decision": gate, "reason": reason}),
+        render_return: |_, reason| json!({"decision": "deny", "reason": reason}),
         ..PLAIN_DIALECT
     },
 };

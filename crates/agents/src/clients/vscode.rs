@@ -34,6 +34,7 @@ pub(super) static PROFILE: Profile = Profile {
         recognise: |payload| Certainty::Likely.when(payload.has("timestamp")),
         fields: &[(Field::Event, "hookEventName"), (Field::Conversation, "sessionId"), (Field::Identity, "timestamp")],
         context_at: &[Moment::Start, Moment::SubagentStart, Moment::BeforeTool, Moment::AfterTool],
+        render_return: |event, reason| json!({"hookSpecificOutput": {"hookEventName": event, "decision": "block", "reason": reason}}),
         ..PLAIN_DIALECT
     },
 };

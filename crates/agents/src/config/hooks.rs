@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::json::{Syntax, input, prune, table};
 use super::{Fragment, Presence, is_forge};
 
-/// Codex ties the user's trust to each definition, so this command, the matchers and the timeout must not change.
+/// Codex ties the user's trust to each definition, so this command and the timeout must not change.
 const HOOK_COMMAND: &str = "forge-mcp hook";
 /// The most that Codex accepts for the end of a session.
 const TIMEOUT_SECONDS: u32 = 3;
@@ -25,7 +25,11 @@ pub(crate) struct Hooks {
 impl Hooks {
     fn missing(&self, text: &str) -> Result<Vec<Registration>, Fault> {
         let document = self.syntax.read(text)?;
-        Ok(self.events.iter().copied().filter(|(event, _)| !runs_forge(&document["hooks"][event])).collect())
+        let is_missing = |(event, matcher): &Registration| {
+            let list = &document["hooks"][event];
+            !runs_forge(list) || matcher.is_some_and(|matcher| lacks_tools(list, matcher))
+        };
+        Ok(self.events.iter().copied().filter(is_missing).collect())
     }
 
     fn definition(&self, matcher: Option<&str>) -> Value {
@@ -59,6 +63,7 @@ impl Fragment for Hooks {
             for (event, matcher) in missing {
                 let list = hooks.array_value_or_create(event);
                 let list = list.ok_or_else(|| Fault::Other(format!("`{event}` under `hooks` is not a list")))?;
+                remove_handlers(&list);
                 list.append(input(&self.definition(matcher)));
             }
             Ok(())
@@ -91,6 +96,15 @@ fn is_handler(handler: &Value) -> bool {
 /// Whether a list holds Forge's handler, itself or in a group.
 fn runs_forge(list: &Value) -> bool {
     list.as_array().is_some_and(|list| list.iter().any(|item| is_handler(item) || runs_forge(&item["hooks"])))
+}
+
+/// Whether Forge runs for only some of the tools in `wanted`, as an earlier setup had it.
+fn lacks_tools(list: &Value, wanted: &str) -> bool {
+    let is_fewer = |matcher: &str| {
+        matcher.len() < wanted.len() && matcher.split('|').all(|tool| wanted.split('|').any(|it| it == tool))
+    };
+    let mut own = list.as_array().into_iter().flatten().filter(|item| is_handler(item) || runs_forge(&item["hooks"]));
+    own.all(|item| item["matcher"].as_str().is_some_and(is_fewer))
 }
 
 /// Removes Forge's handlers and the groups that held no others. Returns whether there were any.

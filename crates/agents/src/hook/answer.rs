@@ -16,7 +16,7 @@ pub struct Answer {
     pub context: Option<String>,
     /// Lines for the user.
     pub notices: Vec<String>,
-    /// Holds a tool back, with the context as the reason.
+    /// Holds a tool back, or the end of a turn, with the context as the reason.
     pub gate: Option<Gate>,
 }
 
@@ -47,7 +47,13 @@ impl Event {
 
     /// Whether the client obeys this gate here.
     pub fn carries(&self, gate: Gate) -> bool {
-        self.moment() == Moment::BeforeTool && self.dialect().gates.contains(&gate)
+        (self.moment() == Moment::BeforeTool || self.is_stop() && gate == Gate::Deny)
+            && self.dialect().gates.contains(&gate)
+    }
+
+    /// Whether the agent is about to stop. Cursor tells of its last message in an event before that.
+    pub fn is_stop(&self) -> bool {
+        self.moment() == Moment::TurnEnd && self.name != "afterAgentResponse"
     }
 
     /// Whether a notice in the answer reaches the user.
@@ -59,17 +65,21 @@ impl Event {
     pub fn render(&self, answer: &Answer) -> Value {
         let context = answer.context.as_deref().filter(|text| !text.trim().is_empty());
         let context = context.map(|text| budget::clip(text, MAX_CONTEXT_BYTES));
-        if let Some(gate) = answer.gate.filter(|gate| self.carries(*gate))
-            && let Some(reason) = &context
-        {
+        let held = answer.gate.filter(|gate| self.carries(*gate)).zip(context.as_deref());
+        if let Some((gate, reason)) = held.filter(|_| !self.is_stop()) {
             return (self.dialect().render_gate)(&self.name, gate, reason);
         }
-        (self.dialect().render)(Reply {
+        let mut output = (self.dialect().render)(Reply {
             event: &self.name,
             moment: self.moment(),
             context: context.as_deref().filter(|_| self.carries_context()),
             notice: (!answer.notices.is_empty() && self.carries_notice()).then(|| within_budget(&answer.notices)),
-        })
+        });
+        if let Some(Value::Object(fields)) = held.map(|(_, reason)| (self.dialect().render_return)(&self.name, reason))
+        {
+            fields.into_iter().for_each(|(key, value)| output[key] = value);
+        }
+        output
     }
 }
 

@@ -25,6 +25,8 @@ pub struct Event {
     pub picks: Vec<Pick>,
     /// The prompts that the agent has set to come back to it later.
     pub scheduled: Vec<String>,
+    /// The turn was cut short, or a hook has sent its agent back already.
+    pub must_end: bool,
     /// The client's own name for the event.
     pub name: String,
 }

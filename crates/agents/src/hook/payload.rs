@@ -80,6 +80,9 @@ impl Payload {
             transcript: self.fields.text("transcript_path").map(local_path),
             picks: self.picks(&kind),
             scheduled: self.fields.objects("session_crons").filter_map(|cron| cron.text("prompt")).collect(),
+            must_end: self.fields.flag("stop_hook_active")
+                || self.fields.raw("loop_count").is_some_and(|count| count != "0")
+                || self.fields.text("status").is_some_and(|status| status != "completed"),
             kind,
             name,
         })

@@ -5,6 +5,7 @@ use forge_base::text::count;
 use forge_store::Registry;
 
 use super::{Diagnosis, Subject};
+use crate::guard::Rules;
 use crate::{Memory, records};
 
 pub(super) fn files(subject: &Subject<'_>) -> Vec<Diagnosis> {
@@ -27,6 +28,9 @@ pub(super) fn files(subject: &Subject<'_>) -> Vec<Diagnosis> {
     }
     diagnoses.extend(memory.warnings.iter().filter(is_news).map(|problem| Diagnosis::warning(CHECK, problem.clone())));
     diagnoses.extend(memory.config.unknown_keys().map(|problem| Diagnosis::warning(CHECK, problem)));
+    let problems = Rules::of(&memory.model, project).problems.into_iter().map(Problem::new);
+    diagnoses
+        .extend(problems.map(|problem| Diagnosis::failure_or(CHECK, problem, "mend it there, or with `forge edit`")));
     let clashes = records::unseen_clashes(&memory.model);
     diagnoses.extend(clashes.map(|problem| Diagnosis::warning(CHECK, problem)));
     if let Err(error) = Registry::read(home) {

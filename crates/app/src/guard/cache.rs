@@ -5,36 +5,114 @@ use std::time::SystemTime;
 
 use forge_base::Problem;
 use forge_base::files::stamp;
-use forge_code::guard::Rule;
+use forge_base::parallel;
+
 use forge_language::hash;
 use forge_memory::decisions::{FOLDERS, Model};
 use forge_memory::index::open_cache;
-use forge_store::{Project, Store};
-use rusqlite::params;
+use forge_store::Store;
+use jiff::SignedDuration;
+use rusqlite::{Connection, Params, Row, Transaction, TransactionBehavior, params};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
-use crate::guard::rules::{self, rules_of};
+use crate::guard::rules::{self, Rules};
 
 /// Raised whenever the same records would give other rules.
-const VERSION: u64 = 2;
+const VERSION: u64 = 3;
 
-/// The rules of today's records. While no record's file has changed, this opens neither them nor the journal.
-pub(crate) fn cached_rules(store: &Store) -> Result<Vec<Rule>, Problem> {
-    let project = store.project();
-    let seed = hash(VERSION ^ rules::DIGEST, env!("CARGO_PKG_VERSION"));
-    // Taken before the records are read, so that a change in between makes it stale.
-    let inherited = FOLDERS.iter().flat_map(|folder| project.inherited_folders(folder.name));
-    let state = FOLDERS.iter().map(|folder| folder.name.to_owned()).chain(inherited).try_fold(seed, |state, folder| {
-        Some(hash(state ^ fingerprint(&project.file(&folder), SystemTime::now())?, &folder))
-    });
-    let cached = get(project, "rules").and_then(|bytes| postcard::from_bytes::<(u64, Vec<Rule>)>(&bytes).ok());
-    if let Some((_, rules)) = cached.filter(|(known, _)| Some(*known) == state) {
-        return Ok(rules);
+const TABLE: &str = "PRAGMA synchronous = OFF;
+    CREATE TABLE IF NOT EXISTS guard_state (key TEXT PRIMARY KEY, time INTEGER NOT NULL, value BLOB NOT NULL)";
+const KEPT: SignedDuration = SignedDuration::from_hours(7 * 24);
+
+/// Trouble with it loses what it holds, and fails nothing.
+pub(super) struct Cache<'a> {
+    store: &'a Store,
+    db: Option<Connection>,
+}
+
+/// Does what the next hook would have no time for.
+pub(crate) fn warm(store: &Store) -> Result<(), Problem> {
+    Cache::open(store).rules().map(drop)
+}
+
+impl<'a> Cache<'a> {
+    pub(super) fn open(store: &'a Store) -> Self {
+        Self { store, db: open_cache(&store.project().cache_file()).ok() }
     }
-    let rules = rules_of(&Model::read(&store.read()?, project), project.root());
-    if let Some(bytes) = state.and_then(|state| postcard::to_stdvec(&(state, &rules)).ok()) {
-        put(project, "rules", Some(&bytes));
+
+    /// The rules of today's records. While no record's file has changed, this opens neither them nor the journal.
+    pub(super) fn rules(&self) -> Result<Rules, Problem> {
+        let project = self.store.project();
+        let seed = hash(VERSION ^ rules::DIGEST, env!("CARGO_PKG_VERSION"));
+        let state = || {
+            let inherited = FOLDERS.iter().flat_map(|folder| project.inherited_folders(folder.name));
+            FOLDERS.iter().map(|folder| folder.name.to_owned()).chain(inherited).try_fold(seed, |state, folder| {
+                Some(hash(state ^ fingerprint(&project.file(&folder), SystemTime::now())?, &folder))
+            })
+        };
+        // Taken before the records are read, so that a change in between makes it stale.
+        let (cached, state) = parallel::both(|| self.get::<(u64, Rules)>("rules"), state);
+        if let Some((_, rules)) = cached.filter(|(known, _)| Some(*known) == state) {
+            return Ok(rules);
+        }
+        let rules = Rules::of(&Model::read(&self.store.read()?, project), project);
+        if let Some(state) = state {
+            self.put("rules", &(state, &rules));
+        }
+        Ok(rules)
     }
-    Ok(rules)
+
+    fn key(&self, name: &str) -> String {
+        format!("{:?} {name}", self.store.project().scope())
+    }
+
+    pub(super) fn get<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        let read = |row: &Row<'_>| Ok(postcard::from_bytes(row.get_ref(0)?.as_blob()?).ok());
+        self.db.as_ref()?.query_row("SELECT value FROM guard_state WHERE key = ?", [self.key(name)], read).ok()?
+    }
+
+    pub(super) fn put(&self, name: &str, value: &impl Serialize) {
+        let row = params![self.key(name), self.store.now().as_second(), postcard::to_stdvec(value).unwrap_or_default()];
+        self.write("INSERT OR REPLACE INTO guard_state VALUES (?, ?, ?)", row);
+    }
+
+    /// Gives a value once. What nobody came back for goes too.
+    pub(super) fn take<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        let value = self.get(name)?;
+        self.write(
+            "DELETE FROM guard_state WHERE key = ? OR time < ?",
+            params![self.key(name), (self.store.now() - KEPT).as_second()],
+        );
+        Some(value)
+    }
+
+    /// Changes a value that other hooks may be changing too. `change` may run twice.
+    pub(super) fn update<T, R>(&self, name: &str, change: impl Fn(&mut T) -> R) -> R
+    where
+        T: Clone + Default + PartialEq + Serialize + DeserializeOwned,
+    {
+        let old: T = self.get(name).unwrap_or_default();
+        let mut new = old.clone();
+        let result = change(&mut new);
+        let Some(db) = self.db.as_ref().filter(|_| new != old) else { return result };
+        let begun =
+            db.execute_batch(TABLE).and_then(|()| Transaction::new_unchecked(db, TransactionBehavior::Immediate));
+        let Ok(transaction) = begun else { return result };
+        let mut value: T = self.get(name).unwrap_or_default();
+        let result = change(&mut value);
+        self.put(name, &value);
+        let _ = transaction.commit();
+        result
+    }
+
+    fn write(&self, sql: &str, values: impl Params) {
+        let Some(db) = &self.db else { return };
+        if db.is_autocommit() {
+            let _ = db.execute_batch(TABLE);
+        }
+        let _ = db.execute(sql, values);
+    }
 }
 
 /// A digest of the names, sizes and times of all below `folder`. `None` if a file is too young for its time to tell.
@@ -49,26 +127,4 @@ fn fingerprint(folder: &Path, now: SystemTime) -> Option<u64> {
         sum = sum.wrapping_add(hash(own, &entry.file_name().to_string_lossy()));
     }
     Some(sum)
-}
-
-fn key(project: &Project, name: &str) -> String {
-    format!("{:?} {name}", project.scope())
-}
-
-pub(super) fn get(project: &Project, name: &str) -> Option<Vec<u8>> {
-    let db = open_cache(Some(&project.cache_file()).filter(|file| file.exists())?).ok()?;
-    db.query_row("SELECT value FROM guard WHERE key = ?", [key(project, name)], |row| row.get(0)).ok()
-}
-
-/// Trouble with the cache only makes the next call slower.
-pub(super) fn put(project: &Project, name: &str, value: Option<&[u8]>) {
-    let _ = open_cache(&project.cache_file()).and_then(|db| {
-        db.execute_batch(
-            "PRAGMA synchronous = OFF; CREATE TABLE IF NOT EXISTS guard (key TEXT PRIMARY KEY, value BLOB NOT NULL)",
-        )?;
-        match value {
-            Some(value) => db.execute("INSERT OR REPLACE INTO guard VALUES (?, ?)", params![key(project, name), value]),
-            None => db.execute("DELETE FROM guard WHERE key = ?", [key(project, name)]),
-        }
-    });
 }

@@ -1,65 +1,129 @@
 //! The rules that the live records lay down.
 
+use std::cell::LazyCell;
 use std::cell::OnceCell;
 use std::path::Path;
 
+use forge_base::Problem;
 use forge_base::budget::line;
 use forge_base::secrets;
 use forge_code::guard::{Allowance, Citation, Rule, Target};
+use forge_code::guard::{Check, Pattern, is_glob};
 use forge_language::technology::{self, Technology, mentions};
 use forge_language::{hash, tokenize};
 use forge_memory::decisions::{Evidence, Key, Kind, Model, Record};
 use forge_reading::bans::{Ban, Banned};
+use forge_store::Project;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 const STAND_INS: &str = include_str!("../../data/stand-ins.txt");
 /// Changes with what rules are made from, besides the records.
 pub(super) const DIGEST: u64 = hash(technology::DIGEST ^ forge_reading::clash::VERSION as u64, STAND_INS);
 
-/// `root` tells which of a record's related files are folders.
-pub fn rules_of(model: &Model, root: &Path) -> Vec<Rule> {
-    let kinds = [Kind::Rejection, Kind::Constraint, Kind::Decision];
-    let records: Vec<&Record> = kinds.into_iter().flat_map(|kind| model.live(kind)).filter(|it| it.is_firm()).collect();
-    let choosers = Choosers::among(&records);
-    let mut rules = Vec::new();
-    for record in records.iter().copied() {
-        let files = || record.texts(Key::RelatedFiles).map(tidy);
-        rules.extend(record.texts(Key::Forbids).map(|pattern| Rule {
-            record: cite(record),
-            target: Target::Pattern(pattern.to_owned()),
-            paths: files().collect(),
-            scope: Vec::new(),
-        }));
-        for ban in record.bans() {
-            // The single files that an agent names are where a technology was met, not where its ban ends.
-            let files_limit = record.evidence() == Evidence::Command || !ban.scope.is_empty();
-            let paths: Vec<String> = files().filter(|file| files_limit || root.join(file).is_dir()).collect();
-            let target = match &ban.name {
-                Banned::Package(name) => Target::Package(name.clone()),
-                Banned::Technology(banned) => Target::Technology {
-                    name: banned.name().to_owned(),
-                    has_parts: !ban.is_for_its_job,
-                    allowances: choosers.allowances(model, record, *banned, &ban, paths.is_empty()),
-                },
-            };
-            rules.push(Rule { record: cite(record), target, paths, scope: ban.scope });
+/// With these, a package manager does nothing.
+const ASKING: [&str; 4] = ["--version", "-v", "-V", "--help"];
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Rules {
+    pub all: Vec<Rule>,
+    /// One for each check or pattern that is not valid.
+    pub problems: Vec<String>,
+}
+
+pub(super) fn warning(problem: &str) -> Problem {
+    Problem::new(problem).with_hint("mend it there, or with `forge edit`; the other checks still hold")
+}
+
+impl Rules {
+    pub fn of(model: &Model, project: &Project) -> Self {
+        let records: Vec<&Record> = Kind::rules().flat_map(|kind| model.live(kind)).filter(|it| it.is_firm()).collect();
+        let choosers = Choosers::among(&records);
+        let mut rules = Self::default();
+        for record in records.iter().copied() {
+            let citation = LazyCell::new(|| cite(model, record));
+            let files = files(record);
+            let checks = record.values(Key::Checks).into_iter().map(|check| of_check(&check, &files));
+            let patterns = record.texts(Key::Forbids).map(|source| {
+                let pattern =
+                    Pattern::new(source).map_err(|cause| format!("`{}` is not valid: {cause}", line(source, 80)))?;
+                Ok(Rule::new(Citation::default(), Target::Pattern(pattern)).limited_to(&files))
+            });
+            for rule in checks.chain(patterns) {
+                match rule {
+                    Ok(rule) => {
+                        rules.all.push(Rule { record: citation.clone(), folder: folder(project, record), ..rule })
+                    }
+                    Err(cause) => {
+                        rules.problems.push(format!("a check in `{}` is not applied: {cause}", citation.source))
+                    }
+                }
+            }
+            for ban in record.bans() {
+                // The single files that an agent names are where a technology was met, not where its ban ends.
+                let files_limit = record.evidence() == Evidence::Command || !ban.scope.is_empty();
+                let is_limit = |file: &&String| files_limit || is_glob(file) || project.root().join(file).is_dir();
+                let paths: Vec<String> = files.iter().filter(is_limit).cloned().collect();
+                let target = match &ban.name {
+                    Banned::Package(name) => Target::Package(name.clone()),
+                    Banned::Technology(banned) => {
+                        let allowances = choosers.allowances(model, record, *banned, &ban, paths.is_empty());
+                        if paths.is_empty() && ban.scope.is_empty() && allowances.is_empty() {
+                            rules.all.extend(command_of(*banned).map(|command| Rule::new(citation.clone(), command)));
+                        }
+                        Target::Technology {
+                            name: banned.name().to_owned(),
+                            has_parts: !ban.is_for_its_job,
+                            allowances,
+                        }
+                    }
+                };
+                rules.all.push(Rule { paths, scope: ban.scope, ..Rule::new(citation.clone(), target) });
+            }
         }
+        rules
     }
-    rules
+}
+
+/// The rule of one of a record's checks, as yet without a citation.
+pub(super) fn of_check(check: &Value, files: &[String]) -> Result<Rule, String> {
+    let rule = Rule::new(Citation::default(), Target::Check(Check::read(check)?.into()));
+    Ok(Rule { binds: true, ..rule.limited_to(files) })
+}
+
+pub(super) fn files(record: &Record) -> Vec<String> {
+    record.texts(Key::RelatedFiles).map(tidy).collect()
+}
+
+/// A banned package manager bans its command.
+fn command_of(banned: Technology) -> Option<Target> {
+    banned.kinds().find(|kind| kind.name().ends_with("package manager"))?;
+    let check = Check::read(&json!({"command": banned.name().to_lowercase(), "without": ASKING}));
+    Some(Target::Check(check.ok()?.into()))
+}
+
+/// See [`Rule::folder`].
+fn folder(project: &Project, record: &Record) -> String {
+    let below = project.root().strip_prefix(project.owner(&record.path).0.root()).unwrap_or(Path::new(""));
+    below.iter().map(|part| format!("{}/", part.to_string_lossy())).collect()
 }
 
 /// A path as a record may have it by hand.
 fn tidy(path: &str) -> String {
     let path = path.replace('\\', "/");
-    path.trim_end_matches("/**").trim_start_matches("./").trim_end_matches('/').to_owned()
+    // Without its end, a folder's glob would match at any depth.
+    let path = path.strip_suffix("/**").filter(|folder| !is_glob(folder)).unwrap_or(&path);
+    path.trim_start_matches("./").trim_end_matches('/').to_owned()
 }
 
-fn cite(record: &Record) -> Citation {
+fn cite(model: &Model, record: &Record) -> Citation {
     let short = |text: &str, bytes| line(&secrets::redacted(text), bytes);
     Citation {
         record_id: line(&record.id, 200),
         kind: record.kind.to_string(),
         statement: short(record.statement(), 400),
         reason: Some(short(record.reason(), 400)).filter(|reason| !reason.is_empty()),
+        source: line(&model.location(record), 300),
     }
 }
 

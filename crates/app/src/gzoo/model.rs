@@ -214,7 +214,7 @@ pub fn record_json(model: &Model, record: &Record, origins: &Origins) -> Value {
     }
     json["commitment"] = json!(model.level(record));
     json["evidence"] = json!(record.evidence());
-    for key in [Key::Supersedes, Key::RelatedFiles, Key::Forbids, Key::Cues, Key::RelatedCode] {
+    for key in [Key::Supersedes, Key::RelatedFiles, Key::Forbids, Key::Checks, Key::Cues, Key::RelatedCode] {
         json[key.as_str()] = record.text(key).map(|_| list(record, key)).into();
     }
     json["file"] = model.location(record).into();
@@ -253,7 +253,7 @@ fn tension_json(model: &Model, tension: &Record, origins: &Origins) -> Value {
 }
 
 fn list(record: &Record, key: Key) -> Value {
-    record.texts(key).collect()
+    record.values(key).into()
 }
 
 fn without_nulls(mut json: Value) -> Value {

@@ -24,7 +24,7 @@ pub fn catch_up(context: &Context) -> Result<(), Problem> {
     let Some(store) = context.store_for_hook()? else { return Ok(()) };
     let work = || -> Result<(), Problem> {
         crate::turn::catch_up(context, &store)?;
-        guard::cached_rules(&store).map(drop)
+        guard::warm(&store)
     };
     store.alone(work)?.unwrap_or(Ok(()))
 }
@@ -46,11 +46,13 @@ fn from_memory(event: &Event, store: &Store, context: &Context) -> Result<Answer
         }
         Kind::Prompt(Some(text)) => {
             let from = FrontEnd::Hook(Delivery { conversation, key: &event.key, listener: listener(event) });
-            let report = crate::turn::take(context, store, Request { text, previous: None, from })?;
+            let report = crate::turn::take(context, store, Request { text, previous: None, from });
+            guard::begin_turn(store, conversation);
+            let report = report?;
             Ok(Answer { context: report.context, notices: report.notices, gate: None })
         }
-        Kind::BeforeTool(call) => guard::before_tool(store, &context.directory, event, call),
-        Kind::AfterTool(call) => after_tool(event, conversation, call, store),
+        Kind::BeforeTool(call) => guard::before_tool(context, store, conversation, event, call),
+        Kind::AfterTool(call) => after_tool(event, conversation, call, store, context),
         Kind::TurnEnd(_) if event.subagent.is_none() => end_turn(event, conversation, store, context),
         _ => Ok(Answer::default()),
     }
@@ -84,13 +86,19 @@ fn start(event: &Event, conversation: &str, store: &Store, context: &Context) ->
     Ok(brief.map(|brief| brief.text).filter(|brief| !is_repeat(brief)))
 }
 
-fn after_tool(event: &Event, conversation: &str, call: &ToolCall, store: &Store) -> Result<Answer, Problem> {
+fn after_tool(
+    event: &Event,
+    conversation: &str,
+    call: &ToolCall,
+    store: &Store,
+    context: &Context,
+) -> Result<Answer, Problem> {
     let mut answer = Answer::default();
     let mut held = Vec::new();
     if event.defers_prompt_context() && event.subagent.is_none() {
         held.extend(decisions::take_undelivered(store, conversation)?);
     }
-    held.extend(guard::after_tool(store, event, call));
+    held.extend(guard::after_tool(context, store, conversation, event, call)?);
     answer.context = (!held.is_empty()).then(|| held.join("\n\n"));
     // Each client puts the server's name before the tool's, in a way of its own.
     if call.name.contains("forge_") && event.carries_notice() {
@@ -101,9 +109,12 @@ fn after_tool(event: &Event, conversation: &str, call: &ToolCall, store: &Store)
 
 fn end_turn(event: &Event, conversation: &str, store: &Store, context: &Context) -> Result<Answer, Problem> {
     let message = event.last_assistant_message().unwrap_or_default();
-    let notices = keep(&Heard::reply(store, conversation, &message, &event.scheduled), event, store, context)?;
+    let told = keep(&Heard::reply(store, conversation, &message, &event.scheduled), event, store, context);
+    let mut answer = if event.is_stop() { guard::end_turn(store, conversation, event)? } else { Answer::default() };
+    // A reply that could not be kept now is spooled, and no reason to let a finding pass.
+    answer.notices.splice(..0, if answer.gate.is_some() { told.unwrap_or_default() } else { told? });
     if context.home.forge.as_deref().is_some_and(|home| forge_models::embedder::models_directory(home).is_dir()) {
         crate::recall::embed_records(&Memory::read(store, &context.home)?, EMBEDDED_AT_TURN_END);
     }
-    Ok(Answer { notices, ..Answer::default() })
+    Ok(answer)
 }

@@ -1,219 +1,170 @@
-//! Comparing files before and after a change. Only what the change adds is a finding.
-
-use std::cell::OnceCell;
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::hash::Hash;
-use std::path::Path;
+//! One entry of a record's `checks`.
 
 use forge_base::budget::line;
-use forge_base::{Problem, parallel, secrets};
-use forge_syntax::Format;
-use serde::Serialize;
+use forge_syntax::pattern::Grammar;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use strum::VariantNames;
 
-use crate::guard::finding::Finding;
-use crate::guard::paths;
-use crate::guard::pattern::Pattern;
-use crate::guard::rule::{Rule, Target};
-use crate::guard::uses::{Breach, Use};
-use crate::skip::Skip;
+use crate::guard::pattern::{MAX_BYTES, Pattern};
+use crate::guard::{command, glob};
 
-/// One file. Its texts have LF line endings, and are `None` where it does not exist.
-#[derive(Clone, Debug, Default)]
-pub struct Change {
-    pub path: String,
-    pub before: Option<String>,
-    pub after: Option<String>,
-    /// Where a file that is gone went.
-    pub renamed_to: Option<String>,
+const MOST_VALUES: usize = 50;
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString, VariantNames,
+)]
+#[strum(serialize_all = "lowercase")]
+pub enum Kind {
+    Command,
+    Edit,
+    Create,
+    Change,
+    Dependency,
+    Import,
+    Code,
+    Text,
+    Run,
 }
 
-#[derive(Debug, Default, Serialize)]
-pub struct Report {
-    pub findings: Vec<Finding>,
-    /// What would be findings, if a later record did not choose the same technology.
-    pub disputed: Vec<Finding>,
-    /// How many files a rule applied to.
-    pub checked: usize,
-    /// How many of those were passed over, by cause.
-    pub skipped: BTreeMap<Skip, usize>,
-    #[serde(skip)]
-    pub warnings: Vec<Problem>,
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Check {
+    pub kind: Kind,
+    /// Any of them may match.
+    pub(crate) values: Vec<String>,
+    pub(crate) with: Vec<String>,
+    pub(crate) without: Vec<String>,
+    pub(crate) needs: Vec<String>,
+    /// `in`.
+    pub(crate) within: Vec<String>,
+    pub(crate) except: Vec<String>,
+    /// The values of a `text` check.
+    pub(crate) patterns: Vec<Pattern>,
 }
 
-/// A place where a file breaks a rule, before or after.
-struct Hit {
-    rule: usize,
-    file: String,
-    /// The file came or went with the change, as it does when it is renamed.
-    is_transient: bool,
-    line: u32,
-    breach: Breach,
+impl Kind {
+    /// Whether its values are globs of files.
+    pub fn names_files(self) -> bool {
+        matches!(self, Self::Edit | Self::Create | Self::Change)
+    }
+
+    fn options(self) -> &'static [&'static str] {
+        match self {
+            Self::Command => &["with", "without"],
+            Self::Change => &["needs", "in", "except"],
+            _ => &["in", "except"],
+        }
+    }
 }
 
-pub struct Check<'a> {
-    rules: &'a [Rule],
-    root: &'a Path,
-    /// One for each rule, made when a file first needs it.
-    patterns: Vec<OnceCell<Result<Pattern, regex_lite::Error>>>,
-    before: Vec<Hit>,
-    after: Vec<Hit>,
-    report: Report,
+impl Check {
+    /// The error says what is wrong, in a clause.
+    pub fn read(given: &Value) -> Result<Self, String> {
+        let one_key = || format!("a check is an object with one of the keys {}", Kind::VARIANTS.join(", "));
+        let mut fields = given.as_object().ok_or_else(one_key)?.clone();
+        fields.retain(|_, value| !value.is_null());
+        let [kind] = fields.keys().filter_map(|key| key.parse::<Kind>().ok()).collect::<Vec<_>>()[..] else {
+            return Err(one_key());
+        };
+        let name = kind.to_string();
+        if let Some(key) = fields.keys().find(|key| **key != name && !kind.options().contains(&key.as_str())) {
+            return Err(format!("`{kind}` takes no `{}`, only `{}`", line(key, 40), kind.options().join("`, `")));
+        }
+        let mut check = Self {
+            kind,
+            values: texts(&fields, &name)?,
+            with: texts(&fields, "with")?,
+            without: texts(&fields, "without")?,
+            needs: texts(&fields, "needs")?,
+            within: texts(&fields, "in")?,
+            except: texts(&fields, "except")?,
+            patterns: Vec::new(),
+        };
+        if check.values.is_empty() {
+            return Err(format!("`{kind}` needs at least one value"));
+        }
+        let blame = |value: &str, cause: String| format!("`{}` is not valid: {cause}", line(value, 80));
+        for glob in [&check.needs, &check.within, &check.except].into_iter().flatten() {
+            glob::validate(glob).map_err(|cause| blame(glob, cause))?;
+        }
+        for value in &check.values {
+            let validated = match kind {
+                Kind::Command | Kind::Run => command::validate(value),
+                Kind::Edit | Kind::Create | Kind::Change => glob::validate(value),
+                Kind::Dependency | Kind::Import if value.contains(char::is_whitespace) => Err("give each name by itself, in a list".to_owned()),
+                Kind::Dependency | Kind::Import => Ok(()),
+                Kind::Code if Grammar::ALL.iter().any(|grammar| grammar.compile(value).is_some()) => Ok(()),
+                Kind::Code => Err("it is not one whole expression, statement or declaration of JavaScript, TypeScript, Python, Go or Rust; `text` takes any words".to_owned()),
+                Kind::Text => Pattern::new(value).map(|pattern| check.patterns.push(pattern)),
+            };
+            validated.map_err(|cause| blame(value, cause))?;
+        }
+        Ok(check)
+    }
+
+    /// As a record's file has it.
+    pub fn to_json(&self) -> Value {
+        let name = self.kind.to_string();
+        let fields = [
+            (name.as_str(), &self.values),
+            ("with", &self.with),
+            ("without", &self.without),
+            ("needs", &self.needs),
+            ("in", &self.within),
+            ("except", &self.except),
+        ];
+        let value = |texts: &[String]| if let [only] = texts { Value::from(only.as_str()) } else { texts.into() };
+        fields.into_iter().filter(|(_, texts)| !texts.is_empty()).map(|(key, texts)| (key, value(texts))).collect()
+    }
+
+    /// What it rules out, in words.
+    pub(crate) fn describe(&self) -> String {
+        let values = any_of(&self.values);
+        let mut text = match self.kind {
+            Kind::Command => format!("running {values}"),
+            Kind::Edit => format!("an agent writing to {values}"),
+            Kind::Create => format!("a new file that matches {values}"),
+            Kind::Change => format!("changing or removing {values}"),
+            Kind::Dependency if self.values == ["*"] => "any new package".to_owned(),
+            Kind::Dependency => format!("the package {values}"),
+            Kind::Import => format!("importing {values}"),
+            Kind::Code => format!("code that matches {values}"),
+            Kind::Text => format!("a line with {values}"),
+            Kind::Run => format!("a commit or a turn's end without {values} after an edit"),
+        };
+        let options = [
+            (" with ", &self.with),
+            (" without ", &self.without),
+            (" with no change to ", &self.needs),
+            (" in ", &self.within),
+            (", except in ", &self.except),
+        ];
+        for (words, texts) in options.into_iter().filter(|(_, texts)| !texts.is_empty()) {
+            text += &format!("{words}{}", any_of(texts));
+        }
+        text
+    }
 }
 
-impl<'a> Check<'a> {
-    pub fn new(rules: &'a [Rule], root: &'a Path) -> Self {
-        let patterns = rules.iter().map(|_| OnceCell::new()).collect();
-        Self { rules, root, patterns, before: Vec::new(), after: Vec::new(), report: Report::default() }
-    }
+pub(crate) fn any_of(texts: &[String]) -> String {
+    format!("`{}`", texts.join("` or `"))
+}
 
-    /// The rules that apply to a file, by number.
-    fn rules_for(&self, path: &str) -> Vec<usize> {
-        if paths::is_foreign(path) {
-            return Vec::new();
+fn texts(fields: &Map<String, Value>, key: &str) -> Result<Vec<String>, String> {
+    let items = match fields.get(key) {
+        Some(Value::Array(items)) => items.as_slice(),
+        single => single.map_or(&[][..], std::slice::from_ref),
+    };
+    if items.len() > MOST_VALUES {
+        return Err(format!("`{key}` has more than the limit of {MOST_VALUES} values"));
+    }
+    let text = |item: &Value| match item {
+        Value::String(text) if text.len() > MAX_BYTES => {
+            Err(format!("a value of `{key}` is longer than the limit of 1,000 bytes"))
         }
-        let is_prose = paths::is_prose(path);
-        let has_uses = matches!(Format::of(path), Some(Format::Manifest(_) | Format::Source(_)));
-        let is_about_prose = |limit: &String| limit == path || matches!(paths::name(limit), "doc" | "docs");
-        let applies = |rule: &Rule| match rule.target {
-            Target::Pattern(_) => !is_prose || rule.paths.iter().any(is_about_prose),
-            _ => has_uses,
-        };
-        (0..self.rules.len()).filter(|at| applies(&self.rules[*at]) && self.rules[*at].covers(path)).collect()
-    }
-
-    pub(crate) fn concerns(&self, path: &str) -> bool {
-        !self.rules_for(path).is_empty()
-    }
-
-    pub(crate) fn skip(&mut self, cause: Skip) {
-        self.report.checked += 1;
-        *self.report.skipped.entry(cause).or_default() += 1;
-    }
-
-    pub fn file(&mut self, change: &Change) {
-        self.compare(change, self.rules_for(&change.path));
-    }
-
-    /// As [`Self::file`], but reads no more than it must, since an agent is waiting.
-    pub(crate) fn edit(&mut self, change: &Change) {
-        let [old, new] = [&change.before, &change.after]
-            .map(|text| text.iter().flat_map(|text| text.lines()).collect::<HashSet<_>>());
-        let changed: Vec<&&str> = new.symmetric_difference(&old).collect();
-        let signs: &[&str] = match &*paths::extension(&change.path) {
-            _ if matches!(Format::of(&change.path), Some(Format::Manifest(_))) => &[""],
-            "rs" => &["use ", "extern ", "::"],
-            "go" => &["/"],
-            _ => &["import", "require", "from"],
-        };
-        let may_use = changed.iter().any(|line| signs.iter().any(|sign| line.contains(sign)));
-        let mut rules = self.rules_for(&change.path);
-        rules.retain(|at| match self.pattern(*at) {
-            Some(pattern) => changed.iter().any(|line| pattern.is_in_line(line)),
-            None => may_use,
-        });
-        self.compare(change, rules);
-    }
-
-    /// Takes a package that a command would add to the manifest at `path`.
-    pub(crate) fn install(&mut self, path: &str, added: &Use, present: &[Use]) {
-        for rule in self.rules_for(path) {
-            let target = &self.rules[rule].target;
-            let is_there = present.iter().any(|old| old.is_same_package(added) && old.breach(target).is_some());
-            if !is_there && let Some(breach) = added.breach(target) {
-                self.after.push(Hit { rule, file: path.to_owned(), is_transient: false, line: 0, breach });
-            }
-        }
-    }
-
-    fn pattern(&self, rule: usize) -> Option<&Pattern> {
-        let Target::Pattern(source) = &self.rules[rule].target else { return None };
-        self.patterns[rule].get_or_init(|| Pattern::new(source)).as_ref().ok()
-    }
-
-    fn compare(&mut self, change: &Change, rules: Vec<usize>) {
-        if rules.is_empty() {
-            return;
-        }
-        let now = change.after.as_ref().or(change.before.as_ref()).and_then(|text| Skip::of(&change.path, text));
-        // A file that is no longer generated is the project's own work.
-        let earlier = change.before.as_ref().and_then(|text| Skip::of(&change.path, text));
-        if let Some(cause) = earlier.filter(|cause| *cause != Skip::Generated).or(now) {
-            return self.skip(cause);
-        }
-        let needs_uses = rules.iter().any(|rule| !matches!(self.rules[*rule].target, Target::Pattern(_)));
-        let root = self.root;
-        let uses = |text: &Option<String>| match text.as_deref().filter(|text| needs_uses && !text.trim().is_empty()) {
-            Some(text) => Use::all_in(root, &change.path, text).ok(),
-            None => Some(Vec::new()),
-        };
-        // Without the old state, all that was there already would look new.
-        let (Some(before), Some(after)) = parallel::both(|| uses(&change.before), || uses(&change.after)) else {
-            return self.skip(Skip::Unparsable);
-        };
-        self.before.extend(self.hits(change, &change.before, &before, &rules));
-        self.after.extend(self.hits(change, &change.after, &after, &rules));
-        self.report.checked += 1;
-    }
-
-    fn hits(&self, change: &Change, text: &Option<String>, uses: &[Use], rules: &[usize]) -> Vec<Hit> {
-        let Some(text) = text.as_deref().filter(|text| !text.trim().is_empty()) else { return Vec::new() };
-        let is_transient = change.before.is_none() || change.after.is_none();
-        let mut hits = Vec::new();
-        for &rule in rules {
-            let mut found: Vec<(u32, Breach)> = Vec::new();
-            for (line, breach) in uses.iter().filter_map(|it| Some((it.line, it.breach(&self.rules[rule].target)?))) {
-                if found.iter().all(|(_, known)| known.key != breach.key) {
-                    found.push((line, breach));
-                }
-            }
-            let lines = self.pattern(rule).map(|pattern| pattern.lines(&change.path, text)).unwrap_or_default();
-            found.extend(lines.into_iter().map(|(number, text)| {
-                let evidence = format!("the line `{}`", line(&secrets::redacted(text), 160));
-                (number, Breach { key: text.to_owned(), evidence, disputed_by: None })
-            }));
-            hits.extend(found.into_iter().map(|(line, breach)| Hit {
-                rule,
-                file: change.renamed_to.as_ref().unwrap_or(&change.path).clone(),
-                is_transient,
-                line,
-                breach,
-            }));
-        }
-        hits
-    }
-
-    pub fn finish(mut self) -> Report {
-        // What stayed, what moved to another file, what was reworded in place, and what was reworded in a renamed file.
-        self.cancel(|hit| Some((hit.file.clone(), hit.breach.key.clone())));
-        self.cancel(|hit| Some(hit.breach.key.clone()));
-        self.cancel(|hit| Some(hit.file.clone()));
-        self.cancel(|hit| hit.is_transient.then(|| paths::extension(&hit.file)));
-
-        self.after.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
-        let mut seen = HashSet::new();
-        for Hit { rule, file, line, breach: Breach { key, evidence, disputed_by }, .. } in self.after {
-            let record = self.rules[rule].record.clone();
-            if seen.insert((record.record_id.clone(), file.clone(), line, key)) {
-                let list = if disputed_by.is_some() { &mut self.report.disputed } else { &mut self.report.findings };
-                list.push(Finding { record, file, line, evidence, disputed_by });
-            }
-        }
-        for (rule, pattern) in self.rules.iter().zip(&self.patterns) {
-            if let Some(Err(error)) = pattern.get() {
-                let problem = Problem::new(format!("a pattern of {} is not valid: {error}", rule.record.record_id));
-                self.report
-                    .warnings
-                    .push(problem.with_hint("mend `forbids` in its file; until then it is not checked"));
-            }
-        }
-        self.report
-    }
-
-    /// Lets each old hit account for one new hit of the same rule and key.
-    fn cancel<K: Hash + Eq>(&mut self, key: impl Fn(&Hit) -> Option<K>) {
-        let mut old: HashMap<(usize, Option<K>), Vec<Hit>> = HashMap::new();
-        self.before.drain(..).for_each(|hit| old.entry((hit.rule, key(&hit))).or_default().push(hit));
-        self.after.retain(|hit| key(hit).and_then(|key| old.get_mut(&(hit.rule, Some(key)))?.pop()).is_none());
-        self.before.extend(old.into_values().flatten());
-    }
+        Value::String(text) if !text.trim().is_empty() => Ok(text.clone()),
+        Value::Number(_) | Value::Bool(_) => Ok(item.to_string()),
+        _ => Err(format!("`{key}` must be a text that is not blank, or a list of them")),
+    };
+    items.iter().map(text).collect()
 }

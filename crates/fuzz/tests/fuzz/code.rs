@@ -1,7 +1,7 @@
 //! Manifests and source files, and what the guard reads: records' wording, shell commands and patches.
 
-use forge_app::guard::rules_of;
-use forge_code::guard::{Change, Check, Rule, ToolCall};
+use forge_app::guard::Rules;
+use forge_code::guard::{Change, Comparison, Place, Rule, ToolCall};
 use forge_memory::decisions::{AddAs, Addition, Kind, add};
 use serde_json::json;
 
@@ -41,7 +41,7 @@ fn rules(root: &std::path::Path, statement: &str) -> Option<Vec<Rule>> {
     let store = store_in(root);
     add(&store, &Addition { text: statement, kind: Some(AddAs::Record(Kind::Rejection)), ..Addition::default() })
         .ok()?;
-    Some(rules_of(&read_with_brief(&store).model, root))
+    Some(Rules::of(&read_with_brief(&store).model, store.project()).all)
 }
 
 #[test]
@@ -51,10 +51,10 @@ fn a_file_that_stays_as_it_is_breaks_no_rule_however_that_is_worded() {
     fuzz_text(20, &statements.map(Vec::from), |statement| {
         let folder = folder_with(&[]);
         let Some(rules) = rules(folder.path(), statement) else { return false };
-        let mut check = Check::new(&rules, folder.path());
+        let mut check = Comparison::new(&rules, folder.path());
         for (path, text) in files() {
             let text = String::from_utf8(text).ok();
-            check.file(&Change { path, before: text.clone(), after: text, ..Change::default() });
+            check.file(Change { path, before: text.clone(), after: text, ..Change::default() });
         }
         assert!(check.finish().findings.is_empty());
         !rules.is_empty()
@@ -65,6 +65,8 @@ fn a_file_that_stays_as_it_is_breaks_no_rule_however_that_is_worded() {
 fn a_tool_call_is_flagged_only_if_it_names_what_is_ruled_out() {
     let folder = folder_with(&[("package.json", b"{\n\"dependencies\": {\n\"a\": \"1\"\n}\n}\n")]);
     let rules = rules(folder.path(), "No Redis").unwrap();
+    let store = store_in(folder.path());
+    let place = Place { root: folder.path(), directory: folder.path(), home: None };
     let commands = [
         "cd web && FOO=1 npm i -D 'redis@^4' \"a b\" 2>&1 | tee log; echo $(pip install redis[x]==1) # größe",
         "cat <<'END' >a.txt\nnpm i b\nEND\ncargo add redis --features a,b \\\n && go get example.org/c@v1",
@@ -72,8 +74,8 @@ fn a_tool_call_is_flagged_only_if_it_names_what_is_ruled_out() {
          *** Add File: b.py\n+import redis\n*** End Patch\n",
     ];
     fuzz_text(400, &commands.map(Vec::from), |command| {
-        let Some(call) = ToolCall::read("Bash", &json!({"command": command}), folder.path()) else { return false };
-        let is_flagged = !call.check(&rules, folder.path()).findings.is_empty();
+        let Some(call) = ToolCall::read("Bash", &json!({"command": command}), place) else { return false };
+        let is_flagged = !call.check(&rules, store.project()).findings.is_empty();
         assert!(!is_flagged || command.to_lowercase().replace(['"', '\'', '\\', '\n'], "").contains("redis"));
         is_flagged
     });

@@ -32,6 +32,8 @@ pub struct Addition<'a> {
     pub depends_on: Vec<&'a str>,
     pub files: Vec<&'a str>,
     pub forbids: Vec<&'a str>,
+    /// As for [`Edit::set_checks`].
+    pub checks: Vec<serde_json::Value>,
     pub related_code: RelatedCode,
 }
 
@@ -61,6 +63,7 @@ pub fn add(store: &Store, addition: &Addition<'_>) -> Result<Outcome> {
     let root = store.project().root();
     reach.set(Key::RelatedFiles, addition.files.clone(), root)?;
     reach.set(Key::Forbids, addition.forbids.clone(), root)?;
+    reach.set_checks(&addition.checks);
     let record = reach.applied_to(&record, root)?;
     let is_open = addition.leaning || record.kind == Kind::Exploration;
     let standing = if is_open { Standing::Leaning } else { Standing::Firm(Warrant::COMMAND) };

@@ -12,9 +12,10 @@ use crate::decisions::{Key, Kind};
 const LIFETIME: Duration = Duration::from_secs(24 * 3600);
 const MEMOS_READ: usize = 50;
 /// With the statement and the reason, every key that can hold words or a path.
-const SHOWN: [Key; 14] = [
+const SHOWN: [Key; 15] = [
     Key::RelatedFiles,
     Key::Forbids,
+    Key::Checks,
     Key::Cues,
     Key::Topic,
     Key::Choice,
@@ -49,12 +50,16 @@ impl Announcement {
 
 /// A line for each change, with its scope and all the words that its file gets.
 pub(crate) fn lines(effects: &[Effect]) -> Vec<String> {
-    effects.iter().filter(|effect| effect.changes_model() && effect.what != EffectKind::Locked).map(line).collect()
+    let is_told = |effect: &&Effect| {
+        effect.changes_model() && effect.what != EffectKind::Locked || effect.what == EffectKind::Waived
+    };
+    effects.iter().filter(is_told).map(line).collect()
 }
 
 fn line(effect: &Effect) -> String {
     let record = &effect.record;
     let whom = match record.scope {
+        _ if effect.what == EffectKind::Waived => "until your next prompt",
         Scope::Team => "for the team, in Git",
         Scope::Me => "for me only",
         Scope::Everywhere => "for me, everywhere",

@@ -33,6 +33,8 @@ pub enum EffectKind {
     Resolved,
     /// A leaning would clash with the record.
     WouldClash,
+    /// Its checks are lifted for the rest of a turn.
+    Waived,
 }
 
 #[derive(Clone, Debug)]
@@ -47,7 +49,14 @@ pub struct Effect {
 
 impl Effect {
     pub fn changes_model(&self) -> bool {
-        !matches!(self.what, EffectKind::Held | EffectKind::Repeated | EffectKind::Dismissed | EffectKind::WouldClash)
+        !matches!(
+            self.what,
+            EffectKind::Held
+                | EffectKind::Repeated
+                | EffectKind::Dismissed
+                | EffectKind::WouldClash
+                | EffectKind::Waived
+        )
     }
 
     /// Whether its record is what the speaker said, as opposed to one that this touched.
@@ -73,7 +82,7 @@ impl Effect {
         match self.what {
             EffectKind::Recorded => "+",
             EffectKind::Held | EffectKind::WouldClash => "?",
-            EffectKind::Repeated => "=",
+            EffectKind::Repeated | EffectKind::Waived => "=",
             EffectKind::Extended | EffectKind::Changed => "~",
             EffectKind::Committed | EffectKind::Locked => "^",
             EffectKind::Corrected => "↺",
@@ -121,6 +130,7 @@ impl Effect {
             EffectKind::Replaced => format!("Replaced the {noun} {cited}"),
             EffectKind::Retired => format!("Retired the {noun} {cited}"),
             EffectKind::Dismissed => format!("Dismissed the candidate {cited}"),
+            EffectKind::Waived => format!("Waived the {noun} {cited}"),
             EffectKind::Locked => format!("Locked the decision {cited}"),
             EffectKind::WouldClash => format!("If decided, it would clash with the {noun} {cited}"),
         };

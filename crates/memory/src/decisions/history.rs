@@ -72,7 +72,7 @@ impl Record {
             fields.insert("state".to_owned(), self.stored_state().as_str().into());
         }
         for &key in Key::ALL {
-            let value = |first: &str| if key.is_list() { self.texts(key).collect() } else { first.into() };
+            let value = |first: &str| if key.is_list() { self.values(key).into() } else { first.into() };
             fields.extend(self.text(key).map(|first| (key.to_string(), value(first))));
         }
         fields

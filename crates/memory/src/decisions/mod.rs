@@ -49,7 +49,7 @@ pub use backfill::{Backfill, Backfilled, MOST_BACKFILLED};
 pub use candidates::{Candidate, Fate};
 pub use code::RelatedCode;
 pub use conversation::Conversation;
-pub use edit::{Edit, project_path};
+pub use edit::{Edit, MAX_CHECKS, project_path};
 pub use effect::{Effect, EffectKind, Outcome, noun};
 pub use error::{Error, Result};
 pub use exchange::{Exchanges, LastExchange, Whose};
@@ -75,7 +75,7 @@ pub use purge::words_behind;
 pub use queue::{
     Backlog, Lease, MAX_TRIES, Pick, Setback, apply_reading, lease_turn, may_have_queue, put_back, related_records,
 };
-pub use remember::{Item, ItemFields, ItemState, MAX_ITEMS, REQUIRED_FIELDS, Remembered, remember};
+pub use remember::{Item, ItemFields, ItemState, MAX_ITEMS, REQUIRED_FIELDS, Remembered, remember, waived};
 pub use spec::{
     Drafted, Drift, Paragraph, Progress, Prose, SECTION_PREFIX, SPEC_PATH, Section, Spec, Subject, approve_sections,
     draft_spec,

@@ -300,6 +300,8 @@ fn merge(tx: &mut Transaction<'_>, mut old: Record, proposal: &Proposal) -> Resu
         record.absorb(&details);
         let cues: Vec<String> = record.texts(Key::Cues).take(edit::MAX_CUES).map(str::to_owned).collect();
         record.set_list(Key::Cues, cues);
+        let checks: Vec<String> = record.texts(Key::Checks).take(edit::MAX_CHECKS).map(str::to_owned).collect();
+        record.set_list(Key::Checks, checks);
     }
     // An extractor's second wording of a reason is no news, but one that the user typed is.
     if proposal.extractor == Extractor::Command && details.scope == old.scope && !details.reason().is_empty() {

@@ -10,7 +10,7 @@ use crate::decisions::{Candidate, Model, Record};
 #[derive(Clone, Copy, Debug)]
 pub struct Named<'a> {
     /// Its id, or words from it.
-    pub(crate) hint: &'a str,
+    pub hint: &'a str,
     version: Option<&'a str>,
 }
 

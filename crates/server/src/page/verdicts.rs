@@ -20,7 +20,7 @@ pub(crate) fn edit(call: &Call<'_>) -> Answer {
     let mut edit = Edit::default();
     given.statement.as_ref().map(|statement| edit.set_statement(statement)).transpose()?;
     given.reason.as_ref().map(|reason| edit.set_reason(reason)).transpose()?;
-    judged(call, records::edit(&call.store, given.seen()?, &edit))
+    judged(call, forge_memory::decisions::edit(&call.store, given.seen()?, &edit))
 }
 
 pub(crate) fn retire(call: &Call<'_>) -> Answer {

@@ -88,6 +88,23 @@ impl Repository {
         !Self { folder: String::new(), ..git }.run(&["ls-files", "--", &pattern]).is_ok_and(|listed| listed.is_empty())
     }
 
+    pub fn is_merging(&self) -> bool {
+        self.git_directory.join("MERGE_HEAD").is_file()
+    }
+
+    /// Whether a file of the project is one that Git would take and no commit has yet.
+    pub fn is_new(&self, path: &str) -> bool {
+        let status = self.run(&[
+            "--no-optional-locks",
+            "status",
+            "--porcelain",
+            "--untracked-files=all",
+            "--",
+            &format!(":(literal){path}"),
+        ]);
+        status.is_ok_and(|status| status.starts_with(b"??") || status.starts_with(b"A"))
+    }
+
     pub(crate) fn is_sparse(&self) -> bool {
         self.git_directory.join("info/sparse-checkout").is_file()
     }

@@ -16,6 +16,11 @@ pub fn requirement(text: &str) -> Option<(&str, Vec<String>)> {
     (goes_on && name.starts_with(|c: char| c.is_ascii_alphanumeric())).then_some((name, extras))
 }
 
+/// Without the channel of `conda-forge::numpy`.
+pub fn conda_requirement(text: &str) -> &str {
+    text.split_once("::").map_or(text, |(_, requirement)| requirement)
+}
+
 pub(crate) fn depend(text: &str, line: u32, facts: &mut Facts) {
     if let Some((name, extras)) = requirement(text) {
         facts.depend(Ecosystem::Pypi, name, extras, line);

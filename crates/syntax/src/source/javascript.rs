@@ -85,7 +85,7 @@ fn kind_of(value: Option<Node<'_>>) -> SymbolKind {
 }
 
 /// The scripts of a component and Astro's front matter, each on the lines that it had.
-pub(super) fn scripts(text: &str) -> String {
+pub(crate) fn scripts(text: &str) -> String {
     let front = text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---"));
     let (mut kept, mut rest) = front.map_or((String::new(), text), |(code, rest)| (format!("\n{code}\n"), rest));
     while let Some((start, end)) = rest.find("<script").and_then(|tag| {

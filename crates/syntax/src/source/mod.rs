@@ -9,6 +9,8 @@ mod python;
 mod rust;
 mod walk;
 
+pub(crate) use javascript::scripts;
+
 use self::walk::Walk;
 use crate::{Facts, Language, Unparsable};
 

@@ -1,10 +1,10 @@
 //! The walk over a syntax tree, and what all languages have in common.
 
 use std::collections::HashSet;
-use std::ops::ControlFlow;
 
-use tree_sitter::{Language, Node, ParseOptions, ParseState, Parser, Tree};
+use tree_sitter::{Language, Node};
 
+use crate::tree::parse;
 use crate::{Facts, SymbolKind, Unparsable, sql};
 
 pub(super) type Visit = fn(&mut Walk<'_>, Node<'_>) -> Next;
@@ -143,17 +143,4 @@ impl<'a> Walk<'a> {
 
 pub(super) fn line(node: Node<'_>) -> u32 {
     node.start_position().row as u32 + 1
-}
-
-fn parse(language: &Language, source: &str) -> Option<Tree> {
-    let mut parser = Parser::new();
-    parser.set_language(language).ok()?;
-    // The parser reports every hundred steps. Sound code takes about one step a byte, and recovery from errors far more.
-    let mut reports_left = 100 + source.len() / 20;
-    let mut report = |_: &ParseState| {
-        reports_left = reports_left.saturating_sub(1);
-        if reports_left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    };
-    let options = ParseOptions::new().progress_callback(&mut report);
-    parser.parse_with_options(&mut |at, _| source.as_bytes().get(at..).unwrap_or_default(), None, Some(options))
 }

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use forge_app::guard::rules_of;
-use forge_code::guard::{Change, Check};
+use forge_app::guard::Rules;
+use forge_code::guard::{Change, Comparison};
 use forge_memory::decisions::{AddAs, Addition, FOLDERS, Kind, Model};
 use forge_store::{Home, Layout, Options, Project, Store};
 
@@ -55,9 +55,9 @@ fn run(case: &str) -> [BTreeSet<String>; 2] {
             _ => record(&store, &mut ids, head, rest),
         }
     }
-    let rules = rules_of(&Model::read(&store.read().unwrap(), store.project()), &root);
-    let mut check = Check::new(&rules, &root);
-    changes.into_iter().for_each(|(path, change)| check.file(&Change { path: path.to_owned(), ..change }));
+    let rules = Rules::of(&Model::read(&store.read().unwrap(), store.project()), store.project()).all;
+    let mut check = Comparison::new(&rules, &root);
+    changes.into_iter().for_each(|(path, change)| check.file(Change { path: path.to_owned(), ..change }));
     [wanted, check.finish().findings.into_iter().map(|finding| finding.file).collect()]
 }
 

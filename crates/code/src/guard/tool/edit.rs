@@ -6,16 +6,21 @@ use serde_json::Value;
 
 #[derive(Debug)]
 pub(super) struct Edit {
-    /// As the tool call has it.
     pub(super) file: PathBuf,
-    pub(super) steps: Vec<Step>,
+    pub(super) actions: Vec<Action>,
 }
 
-#[derive(Debug)]
-pub(super) enum Step {
+#[derive(Clone, Debug)]
+pub(super) enum Action {
     Write(String),
-    Replace { old: String, new: String, is_everywhere: bool },
+    Replace {
+        old: String,
+        new: String,
+        is_everywhere: bool,
+    },
     Delete,
+    /// A write whose text is not known.
+    Unknown,
 }
 
 /// The first of `keys` that holds text. Clients spell the same argument differently.
@@ -24,16 +29,30 @@ pub(super) fn text<'a>(input: &'a Value, keys: &[&str]) -> Option<&'a str> {
 }
 
 impl Edit {
+    pub(super) fn new(file: &str, action: Action) -> Self {
+        Self { file: file.into(), actions: vec![action] }
+    }
+
+    pub(super) fn removes(&self) -> bool {
+        matches!(self.actions.last(), Some(Action::Delete))
+    }
+
+    /// Whether it says what the file will hold.
+    pub(super) fn has_content(&self) -> bool {
+        self.actions.iter().all(|action| matches!(action, Action::Write(_) | Action::Replace { .. }))
+    }
+
     /// From the arguments of a tool that writes a file or replaces text in it, once or several times.
     pub(super) fn all_in(input: &Value) -> Vec<Self> {
-        let file_of = |input| text(input, &["file_path", "filePath", "path"]);
+        let file_of = |input| text(input, &["file_path", "filePath", "path", "notebook_path"]);
         let listed = ["edits", "replacements"].iter().find_map(|key| input[key].as_array());
         let mut edits: Vec<Self> = Vec::new();
         for part in listed.map_or(std::slice::from_ref(input), Vec::as_slice) {
-            let Some((file, step)) = file_of(part).or(file_of(input)).zip(Step::of(part)) else { continue };
+            let Some(file) = file_of(part).or(file_of(input)) else { continue };
+            let action = Action::of(part).unwrap_or(Action::Unknown);
             match edits.iter_mut().find(|edit| edit.file.as_os_str() == file) {
-                Some(edit) => edit.steps.push(step),
-                None => edits.push(Self { file: file.into(), steps: vec![step] }),
+                Some(edit) => edit.actions.push(action),
+                None => edits.push(Self::new(file, action)),
             }
         }
         edits
@@ -42,21 +61,28 @@ impl Edit {
     /// From a patch in the form of Codex's `apply_patch`.
     pub(super) fn all_in_patch(patch: &str) -> Vec<Self> {
         let mut edits: Vec<Self> = Vec::new();
-        let hunk = || Step::Replace { old: String::new(), new: String::new(), is_everywhere: false };
+        let hunk = || Action::Replace { old: String::new(), new: String::new(), is_everywhere: false };
         for line in patch.lines().take_while(|line| line.trim_end() != "*** End Patch") {
+            if let Some(to) = line.strip_prefix("*** Move to: ") {
+                let moved = edits
+                    .pop()
+                    .map(|edit| [Self { actions: vec![Action::Delete], ..edit }, Self::new(to.trim(), hunk())]);
+                edits.extend(moved.into_iter().flatten());
+                continue;
+            }
             let header = line.strip_prefix("*** ").and_then(|header| header.split_once(" File: "));
             match (header, edits.last_mut()) {
                 (Some((verb, file)), _) => {
-                    let step = match verb {
-                        "Add" => Step::Write(String::new()),
-                        "Delete" => Step::Delete,
+                    let action = match verb {
+                        "Add" => Action::Write(String::new()),
+                        "Delete" => Action::Delete,
                         _ => hunk(),
                     };
-                    edits.push(Self { file: file.trim().into(), steps: vec![step] });
+                    edits.push(Self::new(file.trim(), action));
                 }
-                (None, Some(edit)) if line.starts_with("@@") => edit.steps.push(hunk()),
+                (None, Some(edit)) if line.starts_with("@@") => edit.actions.push(hunk()),
                 (None, Some(edit)) if !line.starts_with("***") => {
-                    edit.steps.last_mut().into_iter().for_each(|step| step.extend(line))
+                    edit.actions.last_mut().into_iter().for_each(|action| action.extend(line))
                 }
                 _ => {}
             }
@@ -64,24 +90,24 @@ impl Edit {
         edits
     }
 
-    /// The text before and after. If the steps do not fit the file, their own texts stand for it.
+    /// The text before and after. If the actions do not fit the file, their own texts stand for it.
     pub(super) fn apply(&self, present: Option<String>) -> (Option<String>, Option<String>) {
-        let applied = self.steps.iter().try_fold(present.clone(), |text, step| match (step, text) {
-            (Step::Write(new), _) => Some(Some(new.clone())),
-            (Step::Delete, _) => Some(None),
-            (Step::Replace { old, new, .. }, text) if old.is_empty() => Some(Some(text.unwrap_or_default() + new)),
-            (Step::Replace { old, new, is_everywhere }, Some(text)) => {
+        let applied = self.actions.iter().try_fold(present.clone(), |text, action| match (action, text) {
+            (Action::Write(new), _) => Some(Some(new.clone())),
+            (Action::Delete, _) => Some(None),
+            (Action::Replace { old, new, .. }, text) if old.is_empty() => Some(Some(text.unwrap_or_default() + new)),
+            (Action::Replace { old, new, is_everywhere }, Some(text)) => {
                 // The last line of a hunk ends in a line break, which that of a file may lack.
                 let text = if text.contains(old) { text } else { text + "\n" };
                 text.contains(old).then(|| Some(text.replacen(old, new, if *is_everywhere { usize::MAX } else { 1 })))
             }
-            (Step::Replace { .. }, None) => None,
+            (Action::Replace { .. }, None) | (Action::Unknown, _) => None,
         });
         if let Some(after) = applied {
             return (present, after);
         }
-        let replaced = self.steps.iter().filter_map(|step| match step {
-            Step::Replace { old, new, .. } => Some((format!("{old}\n"), format!("{new}\n"))),
+        let replaced = self.actions.iter().filter_map(|action| match action {
+            Action::Replace { old, new, .. } => Some((format!("{old}\n"), format!("{new}\n"))),
             _ => None,
         });
         let (old, new): (String, String) = replaced.unzip();
@@ -89,14 +115,18 @@ impl Edit {
     }
 }
 
-impl Step {
+impl Action {
     fn of(input: &Value) -> Option<Self> {
         let get = |keys: &[&str]| text(input, keys).map(|text| text.replace("\r\n", "\n"));
-        let replaced = get(&["old_string", "oldString"]).zip(get(&["new_string", "newString"]));
+        // A notebook's cell is taken as lines that are added.
+        let cell = || Some((String::new(), get(&["new_source"])? + "\n"));
+        let replaced = get(&["old_string", "oldString", "old_str"])
+            .zip(get(&["new_string", "newString", "new_str"]))
+            .or_else(cell);
         let is_everywhere = input["replace_all"] == true;
         replaced
             .map(|(old, new)| Self::Replace { old, new, is_everywhere })
-            .or_else(|| get(&["content", "contents"]).map(Self::Write))
+            .or_else(|| get(&["content", "contents", "file_text"]).map(Self::Write))
     }
 
     /// Takes the next line of a patch.
@@ -105,7 +135,7 @@ impl Step {
         let (old, new) = match self {
             Self::Write(new) => (None, Some(new)),
             Self::Replace { old, new, .. } => (Some(old), Some(new)),
-            Self::Delete => (None, None),
+            Self::Delete | Self::Unknown => (None, None),
         };
         old.filter(|_| sign != "+")
             .into_iter()

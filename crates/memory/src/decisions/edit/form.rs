@@ -12,7 +12,7 @@ use crate::decisions::model::render::list;
 use crate::decisions::model::yaml::scalar;
 use crate::decisions::{Key, Kind, Record};
 
-const LISTS: [Key; 3] = [Key::RelatedFiles, Key::Cues, Key::Forbids];
+const LISTS: [Key; 4] = [Key::RelatedFiles, Key::Cues, Key::Forbids, Key::Checks];
 
 impl Edit {
     pub fn form(record: &Record) -> String {
@@ -55,7 +55,7 @@ impl Edit {
             edit.set_reason(reason)?;
         }
         for key in LISTS {
-            let values = front.texts(key.as_str()).map_err(Error::Form)?;
+            let values = front.list(key).map_err(Error::Form)?;
             if !shown.texts(key).eq(&values) {
                 edit.set(key, values, root)?;
             }

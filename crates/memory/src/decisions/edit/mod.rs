@@ -8,11 +8,13 @@ use forge_base::budget::line;
 use forge_base::paths::relative;
 use forge_base::time;
 use forge_store::Scope;
+use serde_json::Value;
 
 use crate::decisions::effect::EffectKind;
 use crate::decisions::error::{Error, Result};
 use crate::decisions::extract::Proposal;
 use crate::decisions::memos::Step;
+use crate::decisions::model::yaml;
 use crate::decisions::surface::trust::{self, Verdict};
 use crate::decisions::texts::check_text;
 use crate::decisions::transaction::Transaction;
@@ -21,6 +23,7 @@ use crate::decisions::{Key, Kind, Record, propagate};
 pub(crate) const MAX_STATEMENT_BYTES: usize = 1_000;
 const MAX_REASON_BYTES: usize = 16_000;
 pub(crate) const MAX_CUES: usize = 12;
+pub const MAX_CHECKS: usize = 20;
 
 /// New values for some parts of a record, each checked as it is set. The other parts stay as they are.
 #[derive(Clone, Debug, Default)]
@@ -51,6 +54,7 @@ impl Edit {
             return Err(Error::TooLong { what: "list of cues", limit: "12" });
         }
         let check = |value: &str| match key {
+            Key::Checks => Ok(value.to_owned()),
             _ if value.len() > MAX_STATEMENT_BYTES => Err(Error::TooLong { what: key.as_str(), limit: "1,000 bytes" }),
             Key::RelatedFiles => project_path(value, root),
             Key::Forbids => check_pattern(value).map(|()| value.to_owned()),
@@ -58,6 +62,18 @@ impl Edit {
         };
         self.fields.push((key, values.iter().map(|value| check(value.as_ref())).collect::<Result<_>>()?));
         Ok(())
+    }
+
+    /// The caller has tested them, since only the guard can read a check.
+    pub fn set_checks(&mut self, checks: &[Value]) {
+        self.fields.retain(|field| field.0 != Key::Checks);
+        self.fields.push((Key::Checks, checks.iter().map(yaml::flow).collect()));
+    }
+
+    /// The new items of a list, if it sets that.
+    pub fn values(&self, key: Key) -> Option<Vec<Value>> {
+        let value = |text: &String| if key == Key::Checks { yaml::read(text) } else { text.as_str().into() };
+        self.has(key).then(|| self.texts(key).iter().map(value).collect())
     }
 
     pub fn is_empty(&self) -> bool {

@@ -34,7 +34,7 @@ const fn folder(scope: Scope) -> RecordFolder {
 }
 
 /// Raised whenever parsing or [`KeyedRecord`] changes.
-const CACHE_VERSION: u64 = 6;
+const CACHE_VERSION: u64 = 7;
 const WORTH_A_THREAD: usize = 500;
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -61,7 +61,7 @@ pub(crate) fn parse(path: &str, text: &str) -> Result<Option<Record>, Fault> {
 
     let mut fields = Vec::new();
     for &key in Key::ALL {
-        let values = if key.is_list() { front.texts(key.as_str())? } else { Vec::from_iter(front.text(key.as_str())?) };
+        let values = if key.is_list() { front.list(key)? } else { Vec::from_iter(front.text(key.as_str())?) };
         for value in values {
             fields.push((key, normalise(key, value)?));
         }
@@ -156,18 +156,31 @@ impl Frontmatter {
     }
 
     /// One value where a list belongs is a list of one.
-    pub(crate) fn texts(&self, key: &str) -> Result<Vec<String>, Fault> {
-        let items = match self.0.get(&fold(key)) {
-            Some(Value::Array(items)) => items.as_slice(),
-            single => single.map_or(&[][..], std::slice::from_ref),
-        };
+    fn items(&self, key: &str) -> &[Value] {
+        match self.0.get(&fold(key)) {
+            Some(Value::Array(items)) => items,
+            single => single.map_or(&[], std::slice::from_ref),
+        }
+    }
+
+    /// A check may be anything here, so that a bad one costs neither the record nor its other checks.
+    pub(crate) fn list(&self, key: Key) -> Result<Vec<String>, Fault> {
+        match key {
+            Key::Checks => {
+                Ok(self.items(key.as_str()).iter().filter(|item| !item.is_null()).map(super::yaml::flow).collect())
+            }
+            _ => self.texts(key.as_str()),
+        }
+    }
+
+    fn texts(&self, key: &str) -> Result<Vec<String>, Fault> {
         let text = |item: &Value| match item {
             Value::Null => Ok(String::new()),
             Value::String(text) => Ok(line(text, usize::MAX)),
             Value::Bool(_) | Value::Number(_) => Ok(item.to_string()),
             _ => Err(Fault::Other(format!("`{key}` must be text; put it in double quotes if it has a colon"))),
         };
-        items.iter().map(text).filter(|text| text.as_deref() != Ok("")).collect()
+        self.items(key).iter().map(text).filter(|text| text.as_deref() != Ok("")).collect()
     }
 
     pub(crate) fn word<T>(&self, key: &str, parse: fn(&str) -> Option<T>, words: &[&str]) -> Result<Option<T>, Fault> {

@@ -11,8 +11,10 @@ use forge_store::Scope;
 use jiff::Timestamp;
 use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::ladder::{Commitment, Evidence, Warrant};
+use super::yaml;
 use crate::decisions::words::words;
 
 /// Before a decision's statement, this makes the rejection that it became.
@@ -137,7 +139,9 @@ words! {
         DependsOn = "dependsOn",
         RelatedFiles = "relatedFiles",
         Forbids = "forbids",
-        Cues = "cues",
+        /// Each is a YAML object on one line, which only the guard reads.
+Checks = "checks",
+Cues = "cues",
         RelatedCode = "relatedCode",
     }
 }
@@ -244,6 +248,11 @@ impl Record {
 
     pub fn texts(&self, key: Key) -> impl Iterator<Item = &str> {
         self.fields.iter().filter(move |field| field.0 == key).map(|field| field.1.as_str())
+    }
+
+    /// The items of a list, as its file has them.
+    pub fn values(&self, key: Key) -> Vec<Value> {
+        self.texts(key).map(|text| if key == Key::Checks { yaml::read(text) } else { text.into() }).collect()
     }
 
     pub fn time(&self, key: Key) -> Option<Timestamp> {
@@ -365,7 +374,9 @@ impl Record {
 
     /// Adds the items that a list lacks, or the value of a key that has none.
     pub fn add(&mut self, key: Key, values: impl IntoIterator<Item = impl AsRef<str>>) {
-        for value in values.into_iter().map(|value| one_line(value.as_ref())) {
+        for value in values {
+            // Spaces count in a check's patterns.
+            let value = if key == Key::Checks { value.as_ref().to_owned() } else { one_line(value.as_ref()) };
             if !value.is_empty() && !self.texts(key).any(|known| !key.is_list() || known == value) {
                 self.fields.insert(self.fields.partition_point(|field| field.0 <= key), (key, value));
             }
@@ -374,7 +385,11 @@ impl Record {
 
     /// Rewrites the paths that belong to this machine: Git must get neither the project's place nor the user's name.
     pub(crate) fn make_portable(&mut self, root: &Path) {
-        let texts = self.fields.iter_mut().filter(|field| field.0 != Key::Forbids).map(|field| &mut field.1);
+        let texts = self
+            .fields
+            .iter_mut()
+            .filter(|field| !matches!(field.0, Key::Forbids | Key::Checks))
+            .map(|field| &mut field.1);
         for text in
             [&mut self.statement, &mut self.reason].into_iter().chain(texts).filter(|text| text.contains(['/', '\\']))
         {

@@ -72,6 +72,9 @@ fn entries(record: &Record) -> Vec<(&'static str, String)> {
 }
 
 pub(crate) fn list(key: Key, record: &Record) -> String {
+    if key == Key::Checks && record.text(key).is_some() {
+        return record.texts(key).fold(format!("{key}:\n"), |lines, check| lines + "  - " + check + "\n");
+    }
     let inline = record.texts(key).map(|item| scalar(item, true)).collect::<Vec<_>>().join(", ");
     match inline.len() <= INLINE_LIST_BYTES {
         true => format!("{key}: [{inline}]\n"),

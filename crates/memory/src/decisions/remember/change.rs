@@ -1,9 +1,11 @@
-//! An item that changes, rewords or ends a record. Beyond adding cues, that takes the user's latest words.
+//! An item that changes, rewords or ends a record. Beyond adding cues or checks, that takes the user's latest words.
 
 use forge_base::budget::clip;
 use forge_store::Scope;
 
 use super::{Item, Remembered, all_named, named};
+use crate::decisions::Step;
+use crate::decisions::edit::MAX_CHECKS;
 use crate::decisions::edit::{self, Edit, MAX_CUES, MAX_STATEMENT_BYTES};
 use crate::decisions::error::Result;
 use crate::decisions::extract::{Proposal, Standing};
@@ -15,8 +17,9 @@ use crate::decisions::validate::{self, Testimony};
 use crate::decisions::{Commitment, Key, Kind, Record, place, verbs};
 
 pub(super) const STILL_LEANING: &str = "it stays a leaning until a later prompt of the user's plainly accepts it";
-const NEEDS_QUOTE: &str = "only `cues` can be added without a `quote` from the user's latest prompt or pick";
-const NOT_ABOUT_IT: &str =
+const NEEDS_QUOTE: &str =
+    "only `cues` and `checks` can be added without a `quote` from the user's latest prompt or pick";
+pub(super) const NOT_ABOUT_IT: &str =
     "neither the quoted turn nor the message that it answers speaks of this record; ask the user, naming the record";
 const HEDGED: &str = "the user's words are hedged, so they cannot undo what is decided";
 const HELD_SECRET: &str = "the turn held a secret, so its words go to nobody else; the user can run `forge edit`";
@@ -34,10 +37,14 @@ pub(super) fn apply(
     let old = named(tx, id)?;
     tx.check_own(&old)?;
     if item.quote.is_none() {
-        return add_cues(tx, &old, item);
+        return append(tx, &old, item);
     }
-    Ok(change(tx, &old, item, witness, extractor, remarks)?
-        .unwrap_or_else(|cause| Remembered::unchanged(tx, &old, cause)))
+    match change(tx, &old, item, witness, extractor, remarks)? {
+        Ok(changed) => Ok(changed),
+        // A first check needs no quote, so one that does not count cannot stand in its way.
+        Err(_) if old.text(Key::Checks).is_none() && !item.edit.texts(Key::Checks).is_empty() => append(tx, &old, item),
+        Err(cause) => Ok(Remembered::unchanged(tx, &old, cause)),
+    }
 }
 
 /// For `corrects`, which changes the words and leaves the kind and the commitment alone.
@@ -53,28 +60,44 @@ pub(super) fn correct(
     change(tx, old, &Item { edit, commitment: None, ..item.clone() }, witness, extractor, remarks)
 }
 
-fn add_cues(tx: &mut Transaction<'_>, old: &Record, item: &Item) -> Result<Remembered> {
-    let cues = item.edit.texts(Key::Cues);
+/// The lists that can grow without the user's word, with the most items of each.
+const APPENDED: [(Key, usize); 2] = [(Key::Cues, MAX_CUES), (Key::Checks, MAX_CHECKS)];
+
+fn append(tx: &mut Transaction<'_>, old: &Record, item: &Item) -> Result<Remembered> {
     let mut record = old.clone();
-    record.add(Key::Cues, cues);
-    let kept: Vec<String> = record.texts(Key::Cues).take(MAX_CUES).map(str::to_owned).collect();
-    let is_full = kept.len() < record.texts(Key::Cues).count();
-    record.set_list(Key::Cues, kept);
+    let mut rest = item.edit.applied_to(old, tx.root)?;
+    let mut remarks = Vec::new();
+    for (key, most) in APPENDED {
+        record.add(key, item.edit.texts(key));
+        let kept: Vec<String> = record.texts(key).take(most).map(str::to_owned).collect();
+        if kept.len() < record.texts(key).count() {
+            remarks.push(format!("a record keeps {most} {key}"));
+        }
+        record.set_list(key, kept);
+        rest.set_list(key, old.texts(key));
+    }
+    if APPENDED.iter().all(|(key, _)| item.edit.texts(*key).is_empty()) {
+        return Ok(Remembered::unchanged(
+            tx,
+            old,
+            if item.left_out.is_empty() { NEEDS_QUOTE } else { "nothing was left to add" },
+        ));
+    }
     record.make_portable(tx.root);
     if record != *old {
         edit::save(tx, old, record.clone(), None)?;
     }
-    let asks_more = item.retires || !item.conflicts_with.is_empty() || changes_level(old, item) || {
-        let mut wanted = item.edit.applied_to(old, tx.root)?;
-        wanted.set_list(Key::Cues, old.texts(Key::Cues));
-        wanted != *old
-    };
-    Ok(match (cues.is_empty(), asks_more) {
-        (true, _) => Remembered::unchanged(tx, old, NEEDS_QUOTE),
-        (false, true) => Remembered::of(tx, &record).noting(format!("the rest was left out: {NEEDS_QUOTE}")),
-        (false, false) if is_full => Remembered::of(tx, &record).noting(format!("a record keeps {MAX_CUES} cues")),
-        (false, false) => Remembered::of(tx, &record),
-    })
+    if item.retires || !item.conflicts_with.is_empty() || changes_level(old, item) || rest != *old {
+        remarks.push(format!("the rest was left out: {NEEDS_QUOTE}"));
+    }
+    if !item.edit.texts(Key::Checks).is_empty()
+        && old.texts(Key::Checks).any(|check| item.edit.texts(Key::Checks).iter().all(|new| new != check))
+    {
+        remarks.push(
+            "its earlier checks stay; replacing them takes a `quote`, or the user's `forge edit --check`".to_owned(),
+        );
+    }
+    Ok(remarks.into_iter().fold(Remembered::of(tx, &record), Remembered::noting))
 }
 
 fn changes_level(old: &Record, item: &Item) -> bool {
@@ -107,6 +130,11 @@ fn change(
     let says_otherwise = item.retires || changes_level(old, item) || {
         let mut relinked = record.clone();
         LINKS.into_iter().for_each(|key| relinked.set_list(key, old.texts(key)));
+        if old.texts(Key::Checks).all(|check| record.texts(Key::Checks).any(|kept| kept == check))
+            || is_still_being_made(tx, old, &testimony)?
+        {
+            relinked.set_list(Key::Checks, old.texts(Key::Checks));
+        }
         relinked != *old
     };
     if says_otherwise {
@@ -198,4 +226,11 @@ pub(super) fn replaceable(
         }
     }
     Ok(allowed)
+}
+
+/// Whether the turn that made a record is still going on, so that its agent may mend a check that proved too wide.
+fn is_still_being_made(tx: &Transaction<'_>, record: &Record, testimony: &Testimony) -> Result<bool> {
+    let Some(heard) = testimony.heard.as_ref().filter(|heard| heard.is_latest) else { return Ok(false) };
+    let steps = tx.memos.with_key::<Provenance>(&record.id)?;
+    Ok(steps.iter().any(|step| step.body.step == Step::Created && step.parent.as_ref() == Some(&heard.turn.key)))
 }

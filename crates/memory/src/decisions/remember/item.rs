@@ -1,5 +1,6 @@
 //! One item of `records`, as an agent or a provider sends it: a new record, or a change to one.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::path::Path;
 
@@ -8,6 +9,7 @@ use forge_base::arguments::{self, AnyText, Checked, List, Schema, Text};
 use forge_base::budget::line;
 use forge_store::Scope;
 use schemars::JsonSchema;
+use schemars::SchemaGenerator;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -53,18 +55,29 @@ pub struct ItemFields {
     pub related_files: Texts,
     /// Words that a later request would hold when this matters
     pub cues: Option<List<Text, MAX_CUES>>,
+    #[schemars(with = "Option<Vec<Object>>")]
+    pub checks: Option<Value>,
+    /// Examples that the checks must catch: {command} or {path, content, before?}
+    #[schemars(with = "Option<Vec<Object>>")]
+    pub breaks: Option<Value>,
+    /// Look-alikes that they must allow
+    #[schemars(with = "Option<Vec<Object>>")]
+    pub keeps: Option<Value>,
     /// A record to change: the given fields replace its own
     pub id: Option<AnyText>,
     /// With id: it no longer holds
     #[serde(default)]
     pub retire: bool,
+    /// With id: the user allows breaking it until their next prompt
+    #[serde(default)]
+    pub waive: bool,
     /// Ids of records that the user gave up for it
     pub supersedes: Ids,
     pub conflicts_with: Ids,
     pub depends_on: Ids,
     /// As id, for the words alone
     pub corrects: Option<AnyText>,
-    /// Text or /regex/ that code must not contain
+    /// Prefer checks
     pub forbids: Texts,
     /// The slot it fills, such as: orders database
     pub topic: Option<AnyText>,
@@ -78,6 +91,22 @@ pub struct ItemFields {
     pub hardness: Option<Hardness>,
     pub rejection_type: Option<RejectionType>,
 }
+
+/// Any JSON object.
+struct Object;
+
+impl JsonSchema for Object {
+    fn schema_name() -> Cow<'static, str> {
+        "Object".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({"type": "object"})
+    }
+}
+
+/// The fields that only the guard can read. The caller has it test them, and then calls [`Item::set_checks`].
+const GUARDS_FIELDS: [&str; 3] = ["checks", "breaks", "keeps"];
 
 /// What a new record needs.
 pub const REQUIRED_FIELDS: [&str; 3] = ["kind", "statement", "quote"];
@@ -101,6 +130,7 @@ pub struct Item {
     pub(crate) quote: Option<String>,
     pub(crate) commitment: Option<Commitment>,
     pub(crate) retires: bool,
+    pub(crate) waives: bool,
     pub(crate) corrects: Option<String>,
     pub(crate) conflicts_with: Vec<String>,
     /// Why it cannot hold together with those.
@@ -122,7 +152,9 @@ impl Item {
             item.fault = Some("an item must be an object with `kind`, `statement` and `quote`".to_owned());
             return item;
         };
-        let mut checked = Schema::of::<ItemFields>().check(given);
+        let mut given = given.clone();
+        given.retain(|name, _| !GUARDS_FIELDS.contains(&name.as_str()));
+        let mut checked = Schema::of::<ItemFields>().check(&given);
         for fault in std::mem::take(&mut checked.faults) {
             item.refuse(Key::parse(&fault.field), fault.message);
         }
@@ -135,8 +167,9 @@ impl Item {
             let fault = format!("`{name}` is missing: a new record needs kind, statement and quote, and a change `id`");
             item.fault.get_or_insert(fault);
         }
-        if item.retires && item.id.is_none() {
-            item.fault = Some("`retire` needs the `id` of the record that no longer holds".to_owned());
+        if (item.retires || item.waives) && item.id.is_none() {
+            item.fault =
+                Some(format!("`{}` needs the `id` of the record", if item.retires { "retire" } else { "waive" }));
         }
         item
     }
@@ -147,6 +180,7 @@ impl Item {
         self.id = fields.id.as_deref().map(str::to_owned);
         self.corrects = fields.corrects.as_deref().map(str::to_owned);
         self.retires = fields.retire;
+        self.waives = fields.waive;
         self.commitment = fields.commitment;
         self.conflicts_with = fields.conflicts_with.iter().flat_map(|ids| &ids.0).map(|id| id.to_string()).collect();
         self.edit.kind = fields.kind;
@@ -185,6 +219,24 @@ impl Item {
     /// With a sentence on why it cannot hold together with the records that it conflicts with.
     pub fn with_clash(self, sentence: &str) -> Self {
         Self { clash: Some(line(sentence, 300)).filter(|sentence| !sentence.is_empty()), ..self }
+    }
+
+    /// The record that it changes, or the start of its id.
+    pub fn id(&self) -> Option<&str> {
+        self.id.as_deref()
+    }
+
+    pub fn edit(&self) -> &Edit {
+        &self.edit
+    }
+
+    /// `faults` say why others are left out.
+    pub fn set_checks(&mut self, checks: &[Value], faults: Vec<String>) {
+        // An empty list clears a record's checks, which a failed one must not.
+        if !checks.is_empty() || faults.is_empty() {
+            self.edit.set_checks(checks);
+        }
+        self.left_out.extend(faults);
     }
 
     pub fn quote(&self) -> Option<&str> {

@@ -3,6 +3,7 @@
 mod change;
 mod item;
 mod new;
+mod waiver;
 
 use forge_base::budget::line;
 use forge_store::{Scope, Store};
@@ -17,10 +18,11 @@ use crate::decisions::validate::witness::Witness;
 use crate::decisions::{Agent, Commitment, Kind, Record, State, find};
 
 pub use self::item::{Item, ItemFields, MAX_ITEMS, REQUIRED_FIELDS};
+pub use self::waiver::waived;
 
 /// A result repeats this much of a statement.
 const STATEMENT_BYTES: usize = 300;
-const WHY_BYTES: usize = 500;
+const WHY_BYTES: usize = 900;
 
 /// What became of one item.
 #[derive(Clone, Debug, Serialize)]
@@ -37,6 +39,9 @@ pub struct Remembered {
     pub status: Option<State>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub supersedes: Vec<String>,
+    /// If the item had checks, what each of the record's rules out, and how often the project has that already.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub checks: Vec<String>,
     /// What was lowered or left out, and what would mend it.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub why: String,
@@ -61,6 +66,7 @@ impl Remembered {
             state: ItemState::Recorded,
             status: Some(tx.model.state(record)).filter(|state| !state.is_live()),
             supersedes: record.texts(crate::decisions::Key::Supersedes).map(|id| line(id, 80)).take(10).collect(),
+            checks: Vec::new(),
             why: String::new(),
         }
     }
@@ -86,11 +92,12 @@ impl Remembered {
             state: ItemState::Candidate,
             status: None,
             supersedes: Vec::new(),
+            checks: Vec::new(),
             why: format!("not kept: {cause}"),
         }
     }
 
-    fn noting(mut self, remark: impl AsRef<str>) -> Self {
+    pub fn noting(mut self, remark: impl AsRef<str>) -> Self {
         if !self.why.is_empty() {
             self.why += "; ";
         }
@@ -136,6 +143,7 @@ pub(crate) fn apply(
         let mut remarks = item.left_out.clone();
         let result = match (&item.fault, &item.id) {
             (Some(fault), _) => Ok(Remembered::not_kept(item, fault)),
+            (None, Some(id)) if item.waives => waiver::apply(tx, id, item, witness),
             (None, Some(id)) => change::apply(tx, id, item, witness, extractor, &mut remarks),
             (None, None) => new::record(tx, item, witness, extractor, &mut remarks),
         };

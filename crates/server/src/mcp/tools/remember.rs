@@ -25,12 +25,25 @@ pub(super) fn tool() -> Tool {
     tool.structured().describe(
         "Call it in the turn where the user states or accepts something that should still hold next month: a rule, a \
          correction of how you work, a choice with its reason, something ruled out, the product's goal. A complaint or \
-         an order often carries one. Leave out the task in hand, one-off orders and what the code will show; most turns \
-         have nothing. This is the one way to record such things, and by default they reach the team through Git.\n\
-         A new record needs kind, statement and quote. To reword, rescope or retire one, give its id and a quote from \
-         the user's latest message. Forge checks each quote against what the user wrote; `why` in the result says what \
-         fell short. If the new record replaces or clashes with one in `related`, call again with its id, the same \
-         quote, and supersedes or conflictsWith. Tell the user of any tension.",
+         an order often carries one. Leave out the task in hand and one-off orders; most turns have nothing. This is the \
+         one way to record such things, and by default they reach the team through Git.\n\
+         A new record needs kind, statement and quote. To change, retire or waive one, give its id and a quote from the \
+         user's latest message. `why` in the result says what fell short. If it replaces or clashes with one in \
+         `related`, call again with its id, the same quote, and supersedes or conflictsWith. Tell the user of any \
+         tension.\n\
+         If a program could catch a breach, add narrow `checks` with `breaks` and `keeps`; Forge then refuses such calls. \
+         A check has one of these keys; every value is a text or a list:\n\
+         command: its first words, found also in pipelines and behind sudo, npx, uv run; options stand anywhere; * is a \
+         wildcard. with, without: only if it has one, or none, of these arguments\n\
+         edit, create, change: globs of files not to write by hand, add, or alter once committed. change takes needs: \
+         allowed if such a file changes too\n\
+         dependency: a package, * for any new one\n\
+         import: a whole specifier or project path, with *\n\
+         code: an ast-grep pattern (JS, TS, Python, Go, Rust)\n\
+         text: words or /regex/ in a new line\n\
+         run: a command that must follow edits\n\
+         All but command take globs in `in` and `except`. Examples: {command: \"git push\", with: [\"--force\", \"-f\"]}, \
+         {code: \"print($$$A)\", in: \"*.py\", except: \"tests\"}",
     )
 }
 

@@ -1,0 +1,77 @@
+//! Lifting a record's checks, at the user's word, until their next prompt.
+
+use std::time::Duration;
+
+use forge_base::budget::line;
+use forge_reading::classifier;
+use forge_store::{Durability, MemoBody, NewMemo, Store};
+use serde::{Deserialize, Serialize};
+
+use super::change::NOT_ABOUT_IT;
+use super::{Item, Remembered, named};
+use crate::decisions::gist::Gist;
+use crate::decisions::transaction::Transaction;
+use crate::decisions::validate::witness::{Heard, Witness};
+use crate::decisions::{Channel, Conversation, EffectKind, Record, Result, validate};
+
+/// A conversation that is silent for longer counts its turns afresh.
+const LIFETIME: Duration = Duration::from_secs(4 * 3600);
+/// With one of these, an answer to a message about the rule gives leave without a yes.
+const LEAVE: [&str; 6] = ["anyway", "once", "exception", "override", "waive", "rule"];
+
+/// Its key is the conversation's.
+#[derive(Serialize, Deserialize)]
+struct Waiver {
+    record: String,
+    turn: u32,
+}
+
+impl MemoBody for Waiver {
+    const KIND: &'static str = "waiver";
+}
+
+pub(super) fn apply(tx: &mut Transaction<'_>, id: &str, item: &Item, witness: Witness<'_>) -> Result<Remembered> {
+    let record = named(tx, id)?;
+    let refuse = |tx: &Transaction<'_>, cause: &str| Ok(Remembered::unchanged(tx, &record, cause));
+    let Some(quote) = item.quote.as_deref() else {
+        return refuse(tx, "`waive` needs a `quote` from the user's latest prompt or pick; ask them");
+    };
+    let testimony = match validate::testify(tx.memos, witness, quote, |heard| gives_leave(heard, quote, &record))? {
+        Ok(testimony) => testimony,
+        Err(cause) => return refuse(tx, cause),
+    };
+    if let Some(bar) = testimony.bar_to_changing(tx.memos, &[], &record)?.or(testimony.hedge()) {
+        return refuse(tx, bar);
+    }
+    let Some(said) = testimony.heard.map(|heard| heard.turn.body).filter(|said| said.channel != Channel::Tool) else {
+        return refuse(tx, "no hook has seen the user say so");
+    };
+    let waiver = Waiver { record: record.id.clone(), turn: said.index };
+    tx.remember(NewMemo::new(&said.conversation, &waiver).lasting(LIFETIME));
+    tx.report(EffectKind::Waived, &record, format!("you said \"{}\"", line(quote, 200)));
+    Ok(Remembered::of(tx, &record).noting("it is waived until the user's next prompt, and otherwise unchanged"))
+}
+
+/// The quote itself must speak of the rule, or agree to a message that does.
+fn gives_leave(heard: &Heard, quote: &str, record: &Record) -> Result<(), &'static str> {
+    if Record::new(record.kind, quote).read_statement().repeats(&record.read_statement()) {
+        return Err("these words repeat the rule, and make no exception");
+    }
+    let rule = Gist::of(record.statement());
+    let said = &heard.turn.body;
+    let names_it = |text: &str| text.contains(&record.id) || rule.touches(&Gist::of(text));
+    let agrees = said.channel == Channel::Pick
+        || classifier::accepts(quote)
+        || LEAVE.iter().any(|word| quote.to_lowercase().contains(word));
+    let is_answer = agrees && said.previous.iter().chain([&said.text]).any(|text| names_it(text));
+    if names_it(quote) || is_answer { Ok(()) } else { Err(NOT_ABOUT_IT) }
+}
+
+/// The ids of the records that the user has waived for a conversation's present turn.
+pub fn waived(store: &Store, conversation: &str) -> forge_store::Result<Vec<String>> {
+    store.remember(Durability::Crash, |memos, _| {
+        let turn = Conversation::resume(memos, conversation)?.turns;
+        let waivers = memos.with_key::<Waiver>(conversation)?.into_iter().map(|memo| memo.body);
+        Ok(waivers.filter(|waiver| waiver.turn == turn).map(|waiver| waiver.record).collect())
+    })
+}
