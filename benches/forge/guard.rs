@@ -13,11 +13,33 @@ fn hook(project: &Project, tool: &str, input: &Value, is_finding: bool) {
     let mut hook = project.spawn(&["hook"]);
     hook.stdin.take().unwrap().write_all(payload.to_string().as_bytes()).unwrap();
     let answer = String::from_utf8(hook.wait_with_output().unwrap().stdout).unwrap();
-    assert_eq!(answer.contains("MongoDB"), is_finding, "{answer}");
+    assert!(if is_finding { answer.contains("against the") } else { answer.trim() == "{}" }, "{answer}");
+}
+
+/// The nine kinds in turn. All that read files apply to the one that is edited.
+fn check(number: usize) -> Value {
+    match number % 9 {
+        0 => json!({"command": format!("npm run task{number}"), "with": ["--force", "-f"]}),
+        1 => json!({"edit": format!("generated{number}/**/*.ts")}),
+        2 => json!({"create": format!("*.old{number}")}),
+        3 => json!({"change": format!("schema{number}"), "needs": "migrations"}),
+        4 => json!({"dependency": format!("package{number}")}),
+        5 => json!({"import": format!("legacy{number}/*"), "in": "*.ts"}),
+        6 => json!({"code": format!("$X.call{number}($$$A)"), "except": "tests"}),
+        7 => json!({"text": format!(r"/\bmark{number}\s*[:=]/")}),
+        _ => json!({"run": format!("make part{number}"), "in": "*.ts"}),
+    }
 }
 
 pub(crate) fn run(report: &mut Report) {
-    let project = with_records(1_000);
+    let project = with_records(800);
+    for number in 0..200 {
+        let text = format!(
+            "---\ntype: Constraint\ntitle: Rule {number}\ncommitment: decided\nchecks: [{}]\n---\n",
+            check(number)
+        );
+        std::fs::write(project.path(&format!(".forge/model/constraints/rule-{number}.md")), text).unwrap();
+    }
     project.forge(&["add", "We will not use MongoDB", "--kind", "rejection"]);
     project.forge(&["add", "No debugging output", "--kind", "constraint", "--forbid", r"/console\.(log|debug)/"]);
     let function = |number| {
@@ -31,19 +53,31 @@ pub(crate) fn run(report: &mut Report) {
 
     let edit =
         |old: &str, new: &str| json!({"file_path": project.path("orders.ts"), "old_string": old, "new_string": new});
-    for (label, tool, input, is_finding) in [
-        ("pre-tool hook, 1,000 records: a command", "Bash", json!({"command": "npm test"}), false),
-        ("  an install that is ruled out", "Bash", json!({"command": "npm install mongoose"}), true),
-        ("  an edit of 300 lines of TypeScript", "Edit", edit("+ 50;", "- 50;"), false),
+    let whole = json!({"file_path": project.path("prices.ts"), "content": source});
+    let matching = json!({"file_path": project.path("prices.ts"), "content": source + "prices.call6(1);\n"});
+    for (label, tool, input, is_finding, limit) in [
+        (
+            "pre-tool hook, 200 checks among 1,000 records: a command",
+            "Bash",
+            json!({"command": "npm test"}),
+            false,
+            0.25,
+        ),
+        ("  one that is refused", "Bash", json!({"command": "cd web && npm run task9 -f | tee log"}), true, 0.25),
+        ("  an install that is ruled out", "Bash", json!({"command": "npm install mongoose"}), true, 0.25),
+        ("  an edit in 300 lines of TypeScript", "Edit", edit("+ 50;", "- 50;"), false, 0.5),
         (
             "  one that imports what is ruled out",
             "Edit",
             edit("import {", "import db from \"mongodb\";\nimport {"),
             true,
+            0.5,
         ),
+        ("  writing 300 new lines", "Write", whole, false, 0.5),
+        ("  300 that match a code pattern", "Write", matching, true, 0.5),
     ] {
         let (milliseconds, ratio) = against_node(&project, |_| hook(&project, tool, &input, is_finding));
         report.note(label, milliseconds, "ms");
-        report.limit("    as a share of `node -e 0`", ratio, 0.4, "");
+        report.limit("    as a share of `node -e 0`", ratio, limit, "");
     }
 }

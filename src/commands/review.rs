@@ -152,7 +152,7 @@ fn show(item: &Waiting<'_>) -> String {
         }
         // All that sharing would give to Git.
         Waiting::Private(_) => {
-            for key in [Key::RelatedFiles, Key::Cues, Key::Alternatives, Key::Forbids] {
+            for key in [Key::RelatedFiles, Key::Cues, Key::Alternatives, Key::Forbids, Key::Checks] {
                 add(&format!("{key}:"), &record.texts(key).collect::<Vec<_>>().join(", "));
             }
         }

@@ -1,4 +1,4 @@
-"""Real Claude Code and Codex, after nothing but `forge setup`: they call Forge's tools, and remember a correction.
+"""Real Claude Code and Codex, after nothing but `forge setup`: they call Forge's tools, remember and keep rules.
 
 Usage: python real_agents.py PATH-TO-FORGE-MCP PATH-TO-MOCK-MODEL
 
@@ -64,6 +64,9 @@ class ClaudeCode:
         call = {"tool": f"mcp__forge__{tool}", "args": arguments}
         return [call] if tool == "forge_remember" else [search, call]
 
+    def shell(self, command):
+        return [{"tool": "Bash", "args": {"command": command}}]
+
     def trust(self, world):
         """A headless run asks for no approval."""
 
@@ -77,7 +80,7 @@ class ClaudeCode:
             "ANTHROPIC_API_KEY=unused",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
         ]
-        return ["env", *variables, self.program(), "-p", prompt, "--allowedTools", "mcp__forge"]
+        return ["env", *variables, self.program(), "-p", prompt, "--allowedTools", "mcp__forge,Bash"]
 
 
 class Codex:
@@ -86,6 +89,9 @@ class Codex:
     def call(self, tool, arguments):
         """Its model calls tools from a script."""
         return [{"tool": "exec", "input": f"text(await tools.mcp__forge__{tool}({json.dumps(arguments)}))"}]
+
+    def shell(self, command):
+        return [{"tool": "exec", "input": f"text(await tools.exec_command({json.dumps({'cmd': command})}))"}]
 
     def trust(self, world):
         """What Codex records when the user trusts the project. A flag stands in for trusting the hooks."""
@@ -97,6 +103,7 @@ class Codex:
         settings = [
             'model_provider="mock"',
             'model_providers.mock={name="mock",base_url="{url}/v1",env_key="MOCK_KEY"}',
+            'sandbox_mode="workspace-write"',
             "analytics.enabled=false",
             "check_for_update_on_startup=false",
             "features.plugins=false",
@@ -140,6 +147,30 @@ def check(client, world, flags):
     passed("is told to remember, and knows a correction in its next run")
 
 
+def check_guard(client, world):
+    world.run(FORGE, "setup", "--client", client.name)
+    client.trust(world)
+    world.run(FORGE, "add", "Nobody makes marker files", "--reason", "They pile up", "--check", "command: touch")
+    world.run(FORGE, "add", "Code logs and never prints", "--check", "code: print($$$A)")
+
+    requests = world.converse(client.command("Mark it."), client.shell("echo 1 > first; touch marker"))
+    assert not (world.project / "marker").exists() and not (world.project / "first").exists(), "the command ran"
+    for words in ("This command runs `touch marker`, against", "whose reason is", "Source: .forge/model/"):
+        assert words in requests[1] and words not in requests[0], f"the model was not told: {words}"
+    print(f"ok   {client.title} does not run a forbidden command, and its model is told why", flush=True)
+
+    requests = world.converse(client.command("Greet."), client.shell("echo cHJpbnQoMSkK | base64 -d > hello.py"))
+    assert (world.project / "hello.py").read_text() == "print(1)\n"
+    assert ["hello.py:1 adds" in request for request in requests] == [False, False, True], "not sent back just once"
+    requests = world.converse(client.command("Count."), client.shell("echo 'n = 1' > count.py"))
+    assert (world.project / "count.py").exists() and len(requests) == 2, "a clean turn cost a model call"
+    print(f"ok   {client.title} is sent back once for what its shell wrote, and only in that turn", flush=True)
+
+    world.converse(client.command("Tidy."), client.shell("rm -r .forge/model"))
+    assert "marker files" in world.run(FORGE, "check", "--rules"), "the agent removed the rules"
+    print(f"ok   {client.title} cannot remove the rules unasked", flush=True)
+
+
 def check_plugin(world):
     client = ClaudeCode()
     claude = ["env", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", client.program(), "plugin"]
@@ -160,5 +191,7 @@ for client in (ClaudeCode(), Codex()):
     for flags in ([], ["--user"]):
         with tempfile.TemporaryDirectory() as folder:
             check(client, World(Path(folder).resolve()), flags)
+    with tempfile.TemporaryDirectory() as folder:
+        check_guard(client, World(Path(folder).resolve()))
 with tempfile.TemporaryDirectory() as folder:
     check_plugin(World(Path(folder).resolve()))

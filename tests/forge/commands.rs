@@ -25,7 +25,7 @@ fn help_groups_the_commands_by_task() {
 
     Record:
       add          Record a decision, constraint, rejection, open question, goal or note
-      edit         Change a record's words, kind, scope or files
+      edit         Change a record's words, kind, scope, files or checks
       turn         Keep whatever lasts in something that you said
       review       Go through candidates, leanings, tensions and private records, a key at a time
       approve      Commit to a leaning, confirm a candidate, or approve a section of the specification
@@ -43,7 +43,7 @@ fn help_groups_the_commands_by_task() {
       man          Write a man page for each command into a folder
 
     Act:
-      check        Find what a change adds that the records rule out
+      check        Find what a change does that the records rule out
       actions      List what the records suggest doing on GitHub
       execute      Run one of those actions, once
 
@@ -160,6 +160,7 @@ fn the_demo_hands_work_from_one_process_to_another_and_leaves_nothing() {
     let brief = demo["brief"].as_str().unwrap();
     assert!(brief.contains("installed with uv, not pip") && brief.contains("Next step: Sum the harmonic"), "{brief}");
     assert!(column(&call("forge_recall")["result"]["results"], "kind").contains(&"abandoned".to_owned()));
+    assert!(demo["refusal"].as_str().unwrap().contains("runs `python3 -m pip install numpy`, against"));
     assert!(demo["check"].as_str().unwrap().starts_with("package.json:3: adds the dependency `firebase`"));
     assert_eq!(world.files_holding("Tide").len(), 0);
     let scratch = world.at("../scratch");

@@ -21,6 +21,7 @@ pub enum Step<'a> {
     Second {
         process: u32,
     },
+    Guard,
     Check,
     Agent(&'a str),
     User(&'a str),
@@ -33,6 +34,8 @@ pub struct Played {
     /// Each tool call, with its arguments and its result.
     pub calls: Vec<Value>,
     pub brief: String,
+    /// What the second agent was told of its command.
+    pub refusal: String,
     /// What `forge check` printed.
     pub check: String,
     pub folder: PathBuf,
@@ -44,6 +47,9 @@ fn corrections() -> [(&'static str, Value); 2] {
         "kind": "constraint",
         "statement": "Python packages are installed with uv, not pip",
         "quote": "we use uv here, stop using pip",
+        "checks": [{"command": "pip install"}],
+        "breaks": [{"command": "python -m pip install httpx"}],
+        "keeps": [{"command": "uv add httpx"}],
     });
     let firebase = json!({
         "kind": "rejection",
@@ -91,10 +97,13 @@ pub fn play(
     for (said, item) in corrections() {
         tell(Step::User(said));
         demo.hook("first", json!({"hook_event_name": "UserPromptSubmit", "prompt": said}))?;
-        demo.call(&mut first, "forge_remember", "", json!({"records": [item]}))?;
+        let result = demo.call(&mut first, "forge_remember", "", json!({"records": [item]}))?;
         let after =
             demo.hook("first", json!({"hook_event_name": "PostToolUse", "tool_name": "mcp__forge__forge_remember"}))?;
         text(&after["systemMessage"]).lines().for_each(|notice| tell(Step::Answer(notice)));
+        for check in result["records"][0]["checks"].as_array().into_iter().flatten() {
+            tell(Step::Answer(&format!("Its check passed its examples, and {}", text(check))));
+        }
     }
     for (tool, arguments) in working_notes() {
         let label = text(&arguments["action"]).to_owned();
@@ -123,13 +132,20 @@ pub fn play(
     }
     drop(second);
 
+    tell(Step::Guard);
+    let command = "cd src && python3 -m pip install numpy";
+    tell(Step::Agent(&format!("$ {command}")));
+    let before = json!({"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": command}});
+    let refusal = text(&demo.hook("second", before)?["hookSpecificOutput"]["permissionDecisionReason"]).to_owned();
+    refusal.lines().take(2).for_each(|line| tell(Step::Answer(line)));
+
     tell(Step::Check);
     let manifest = "{\n  \"dependencies\": {\n    \"firebase\": \"^11.0.0\"\n  }\n}\n";
     std::fs::write(scratch.path().join("second/package.json"), manifest)?;
     // A finding is its exit code 1, and no failure of the demo.
     let check = demo.command(program, "second").arg("check").env_remove("GITHUB_ACTIONS").output()?;
     let check = String::from_utf8_lossy(&check.stdout).into_owned();
-    Ok(Played { calls: demo.calls, brief: brief.to_owned(), check, folder: scratch.path().to_owned() })
+    Ok(Played { calls: demo.calls, brief: brief.to_owned(), refusal, check, folder: scratch.path().to_owned() })
 }
 
 fn text(value: &Value) -> &str {

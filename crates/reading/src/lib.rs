@@ -8,4 +8,4 @@ pub mod clash;
 pub mod classifier;
 mod sentence;
 
-pub use sentence::objects;
+pub use sentence::{affirmed_and_denied, objects};

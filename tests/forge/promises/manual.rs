@@ -86,7 +86,7 @@ fn run_block(shop: &Shop, block: &str, is_console: bool) {
         }
         let output = shop.shell(&here, &format!("echo '{TYPED}' | {}", real_ids(shop, &line[start..])));
         let [printed, errors] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        assert!(output.status.success() || expected.contains("finding"), "{line}\n{printed}{errors}");
+        assert!(output.status.success() || expected.contains("Against the"), "{line}\n{printed}{errors}");
         let pieces: Vec<String> = masked(shop, expected.trim()).split("  …").map(regex_lite::escape).collect();
         let (pattern, printed) = (format!("(?s)^{}$", pieces.join(".*")), masked(shop, printed.trim()));
         assert!(expected.is_empty() || Regex::new(&pattern).unwrap().is_match(&printed), "{line}\n{printed}");

@@ -32,9 +32,10 @@ impl Example {
     pub fn describe(&self) -> String {
         match self {
             Self::Command { command } => quoted(command),
-            Self::File { path, content, .. } => {
-                format!("{} with {}", quoted(path), quoted(content.as_deref().unwrap_or_default()))
+            Self::File { path, content: Some(content), .. } if !content.is_empty() => {
+                format!("{} with {}", quoted(path), quoted(content))
             }
+            Self::File { path, .. } => quoted(path),
         }
     }
 

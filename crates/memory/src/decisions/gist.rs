@@ -44,6 +44,12 @@ impl Gist {
             || self.words.iter().any(|word| other.has_word(word))
     }
 
+    /// Whether `other` has one of its technologies, or two of its words if it has as many.
+    pub(crate) fn is_named_in(&self, other: &Self) -> bool {
+        let shared = self.words.iter().filter(|word| other.has_word(word)).count();
+        self.technologies.iter().any(|name| other.has_technology(*name)) || shared >= self.words.len().clamp(1, 2)
+    }
+
     pub(crate) fn has_technology(&self, technology: Technology) -> bool {
         let name: Vec<String> = stems(technology.name()).collect();
         self.technologies.contains(&technology) || !name.is_empty() && name.iter().all(|stem| self.stems.contains(stem))

@@ -80,10 +80,18 @@ pub struct PromptContext {
 }
 
 impl Prompt<'_> {
-    pub(crate) fn is_redelivered(&self, conversation: &Conversation, now: Timestamp) -> bool {
+    /// The same words after the agent's reply are a prompt of their own. `conversation` has counted this one.
+    pub(crate) fn is_redelivered(
+        &self,
+        memos: Memos<'_>,
+        conversation: &Conversation,
+        now: Timestamp,
+    ) -> forge_store::Result<bool> {
         let last =
             conversation.delivery.as_ref().filter(|(key, _)| key == self.key).and_then(|(_, at)| time::parse(at));
-        last.is_some_and(|last| now.duration_since(last).unsigned_abs() < REDELIVERY_WINDOW)
+        let is_reply = |reply: Memo<Reply>| reply.body.after_turn + 1 == conversation.turns;
+        Ok(last.is_some_and(|last| now.duration_since(last).unsigned_abs() < REDELIVERY_WINDOW)
+            && !memos.last_with_key(&conversation.id)?.is_some_and(is_reply))
     }
 
     pub(crate) fn context(

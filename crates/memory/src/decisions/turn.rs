@@ -140,7 +140,7 @@ fn take(tx: &mut Transaction<'_>, turn: &Turn<'_>, key: &str, prompt: Option<Pro
     tx.related_code = turn.related_code.clone();
     let setting = Setting::find(tx, turn, key)?;
     if let Some(prompt) = prompt
-        && (prompt.is_redelivered(&setting.conversation, tx.now())
+        && (prompt.is_redelivered(tx.memos, &setting.conversation, tx.now())?
             || tx.memos.last_with_key::<Summary>(key)?.is_some()
             || hooks::is_scheduled(tx.memos, &setting.conversation.id, turn.text)?)
     {

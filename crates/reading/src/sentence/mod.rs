@@ -60,6 +60,16 @@ pub fn objects(text: &str) -> Vec<&str> {
     found
 }
 
+/// The words of a text's clauses that have no negation, and those of the others.
+pub fn affirmed_and_denied(text: &str) -> [String; 2] {
+    let clauses = clauses::split(&pieces::read(text, Names::Technologies));
+    [false, true].map(|is_denied| {
+        let pieces =
+            clauses.iter().filter(|clause| clause.has(NEGATION) == is_denied).flat_map(|clause| &clause.pieces);
+        pieces.filter(|piece| !piece.has(NEGATION)).map(|piece| piece.written).collect::<Vec<_>>().join(" ")
+    })
+}
+
 /// The first technology that a text rules out, as it is written there.
 pub(crate) fn given_up(text: &str) -> Option<&str> {
     let readings = polarity::read(&clauses::split(&pieces::read(text, Names::Technologies)), Stance::Chosen);

@@ -40,24 +40,24 @@ pub struct ItemFields {
     pub kind: Option<Kind>,
     /// One sentence that stands alone, in the user's language
     pub statement: Option<Text>,
-    /// The user's own words for it, copied exactly; for a menu, the pick
+    /// The user's words for it, copied exactly; for a menu, the pick
     pub quote: Option<Text>,
-    /// Only if the user gave or accepted one
+    /// Only if the user gave one
     pub reason: Option<AnyText>,
-    /// team (default) goes into Git. me: this user's own preference here. everywhere: in all their projects
+    /// team (default) goes into Git. me: this user's taste here. everywhere: in all their projects
     #[schemars(with = "Option<String>", extend("enum" = ["team", "me", "everywhere"]))]
     #[schemars(extend("aliases" = [["private", "me"], ["global", "everywhere"]]))]
     pub scope: Option<Scope>,
     /// leaning if the user hedged
     #[schemars(with = "Option<String>", extend("enum" = ["exploring", "leaning", "decided"]))]
     pub commitment: Option<Commitment>,
-    /// Files, folders or globs to which it is limited
+    /// Files, folders or globs that limit it
     pub related_files: Texts,
-    /// Words that a later request would hold when this matters
+    /// Words of a later request to which it matters
     pub cues: Option<List<Text, MAX_CUES>>,
     #[schemars(with = "Option<Vec<Object>>")]
     pub checks: Option<Value>,
-    /// Examples that the checks must catch: {command} or {path, content, before?}
+    /// What the checks must catch: {command} or {path, content, before?}
     #[schemars(with = "Option<Vec<Object>>")]
     pub breaks: Option<Value>,
     /// Look-alikes that they must allow
@@ -68,10 +68,10 @@ pub struct ItemFields {
     /// With id: it no longer holds
     #[serde(default)]
     pub retire: bool,
-    /// With id: the user allows breaking it until their next prompt
+    /// With id: the user allows an exception this turn
     #[serde(default)]
     pub waive: bool,
-    /// Ids of records that the user gave up for it
+    /// Ids that the user gave up for it
     pub supersedes: Ids,
     pub conflicts_with: Ids,
     pub depends_on: Ids,
@@ -79,7 +79,7 @@ pub struct ItemFields {
     pub corrects: Option<AnyText>,
     /// Prefer checks
     pub forbids: Texts,
-    /// The slot it fills, such as: orders database
+    /// The slot it fills: orders database
     pub topic: Option<AnyText>,
     /// What fills it
     pub choice: Option<AnyText>,

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use forge_base::budget::line;
-use forge_reading::classifier;
+use forge_reading::{affirmed_and_denied, classifier};
 use forge_store::{Durability, MemoBody, NewMemo, Store};
 use serde::{Deserialize, Serialize};
 
@@ -16,8 +16,9 @@ use crate::decisions::{Channel, Conversation, EffectKind, Record, Result, valida
 
 /// A conversation that is silent for longer counts its turns afresh.
 const LIFETIME: Duration = Duration::from_secs(4 * 3600);
-/// With one of these, an answer to a message about the rule gives leave without a yes.
-const LEAVE: [&str; 6] = ["anyway", "once", "exception", "override", "waive", "rule"];
+/// With one of these, words that touch on the rule give leave without a yes.
+const LEAVE: &str = "allow anyway exception fine ignore once override rule skip waive without";
+const UPHOLDS_IT: &str = "these words uphold the rule, and make no exception";
 
 /// Its key is the conversation's.
 #[derive(Serialize, Deserialize)]
@@ -52,19 +53,35 @@ pub(super) fn apply(tx: &mut Transaction<'_>, id: &str, item: &Item, witness: Wi
     Ok(Remembered::of(tx, &record).noting("it is waived until the user's next prompt, and otherwise unchanged"))
 }
 
-/// The quote itself must speak of the rule, or agree to a message that does.
+/// The quote's sentence must name what the rule forbids without denying it, or agree to a message that names it.
 fn gives_leave(heard: &Heard, quote: &str, record: &Record) -> Result<(), &'static str> {
-    if Record::new(record.kind, quote).read_statement().repeats(&record.read_statement()) {
-        return Err("these words repeat the rule, and make no exception");
-    }
-    let rule = Gist::of(record.statement());
     let said = &heard.turn.body;
-    let names_it = |text: &str| text.contains(&record.id) || rule.touches(&Gist::of(text));
-    let agrees = said.channel == Channel::Pick
-        || classifier::accepts(quote)
-        || LEAVE.iter().any(|word| quote.to_lowercase().contains(word));
+    let sentence = classifier::find_quote(&said.text, quote).map_or(quote.to_owned(), |passage| passage.sentence);
+    let rule = Gist::of(record.statement());
+    let [_, forbidden] = affirmed_and_denied(record.statement()).map(|words| Gist::of(&words));
+    let [affirmed, denied] = affirmed_and_denied(&sentence);
+    // "Forget about that rule" denies the rule, and not the deed.
+    let denies_it = forbidden.touches(&Gist::of(&denied)) && !denied.contains("rule");
+    if denies_it && !forbidden.is_named_in(&Gist::of(&affirmed))
+        || Record::new(record.kind, quote).read_statement().repeats(&record.read_statement())
+    {
+        return Err(UPHOLDS_IT);
+    }
+    // The validator takes "why did you do that?" for the complaint that it is, and so for no question.
+    let is_request =
+        ["can you", "could you", "would you", "please"].iter().any(|words| sentence.to_lowercase().contains(words));
+    if sentence.ends_with(['?', '？']) && !is_request {
+        return Err("the user put it as a question");
+    }
+    let subject = if forbidden.is_empty() { &rule } else { &forbidden };
+    let names_it = |text: &str| text.contains(&record.id) || subject.is_named_in(&Gist::of(text));
+    let has_leave = LEAVE.split(' ').any(|word| sentence.to_lowercase().contains(word));
+    let agrees = has_leave || said.channel == Channel::Pick || classifier::accepts(quote);
     let is_answer = agrees && said.previous.iter().chain([&said.text]).any(|text| names_it(text));
-    if names_it(quote) || is_answer { Ok(()) } else { Err(NOT_ABOUT_IT) }
+    match names_it(&sentence) || is_answer || has_leave && rule.touches(&Gist::of(&sentence)) {
+        true => Ok(()),
+        false => Err(NOT_ABOUT_IT),
+    }
 }
 
 /// The ids of the records that the user has waived for a conversation's present turn.

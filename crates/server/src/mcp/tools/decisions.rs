@@ -11,11 +11,11 @@ use forge_base::arguments::{AnyText, List, Text};
 use forge_base::budget::{self, line};
 
 use forge_memory::decisions::{
-    Closing, EffectKind, ItemFields, Kind, MAX_ITEMS, Outcome, REQUIRED_FIELDS, Severity, Speaker, Topic, noun,
+    Closing, EffectKind, ItemFields, Kind, MAX_ITEMS, Outcome, Severity, Speaker, Topic, noun,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Effect::{Reads, Resets, Writes};
 use super::{Call, Reply, Tool, in_project, remember};
@@ -33,9 +33,9 @@ struct Turn {
     /// system for your own observations
     #[schemars(with = "Option<String>", extend("enum" = ["user", "system"]))]
     speaker: Option<Speaker>,
-    /// Your message just before, if the user is answering it
+    /// Your message that it answers
     previous: Option<AnyText>,
-    /// With every field of forge_remember's
+    /// As in forge_remember
     #[serde(default)]
     #[schemars(with = "List<ItemFields, MAX_ITEMS>", extend("failsAlone" = true))]
     records: Vec<Value>,
@@ -81,26 +81,21 @@ pub(super) fn tools(has_provider: bool) -> Vec<Tool> {
         Tool::new("forge_approve", "Commit to a leaning", Writes, in_project(approve))
             .describe("Makes a leaning decided, or confirms a candidate. Only after the user has plainly said so."),
         Tool::new("forge_resolve_tension", "Close a tension", Writes, in_project(resolve_tension)).describe(
-            "Closes one tension as the user says; both records stay. If they gave one up, call forge_remember with \
+            "Only as the user says; both records stay. If they gave one up, call forge_remember with \
              `supersedes` instead.",
         ),
         Tool::new("forge_bulk_resolve_tensions", "Close many tensions", Resets, in_project(bulk_resolve))
             .describe("Closes every open tension, or those of one severity. Only if the user asks for that."),
-        Tool::new("forge_query_memory", "Search the user's other projects", Reads, in_project(query_memory)).describe(
-            "Finds what the user decided, ruled out or weighed in any of their projects. It is history, not advice.",
-        ),
+        Tool::new("forge_query_memory", "Search all projects", Reads, in_project(query_memory))
+            .describe("What the user decided, ruled out or weighed in any project. It is history, not advice."),
         Tool::new("forge_end_session", "End the conversation", Writes, in_project(end_session))
-            .describe("Ends the conversation and counts its decisions. Optional: nothing is lost without it."),
+            .describe("Counts its decisions. Optional: nothing is lost without it."),
     ]
 }
 
 /// The items' fields are spelt out once, in forge_remember.
 fn shorten_items(tool: &mut rmcp::model::Tool) {
-    let items = &mut Arc::make_mut(&mut tool.input_schema)["properties"]["records"]["items"];
-    if let Some(fields) = items["properties"].as_object_mut() {
-        fields.retain(|name, _| REQUIRED_FIELDS.contains(&name.as_str()));
-        fields.values_mut().filter_map(Value::as_object_mut).for_each(|field| drop(field.shift_remove("description")));
-    }
+    Arc::make_mut(&mut tool.input_schema)["properties"]["records"]["items"] = json!({"type": "object"});
 }
 
 fn turn_tool(has_provider: bool) -> Tool {

@@ -28,7 +28,7 @@ pub(super) fn tool() -> Tool {
     Tool::new("forge_recall", "Search the project's memory", Effect::Reads, in_project(recall)).structured().describe(
         format!(
             "Finds what a load or brief left out, retired and resolved records too, and related code, best first and \
-             with its source. Give query, id, file or kinds; they combine. Kinds: {}.",
+             with its source. Kinds: {}.",
             KINDS.join(", ")
         ),
     )

@@ -32,7 +32,7 @@ pub(super) fn tool() -> Tool {
          `related`, call again with its id, the same quote, and supersedes or conflictsWith. Tell the user of any \
          tension.\n\
          If a program could catch a breach, add narrow `checks` with `breaks` and `keeps`; Forge then refuses such calls. \
-         A check has one of these keys; every value is a text or a list:\n\
+         Each has one of these keys, with a text or a list:\n\
          command: its first words, found also in pipelines and behind sudo, npx, uv run; options stand anywhere; * is a \
          wildcard. with, without: only if it has one, or none, of these arguments\n\
          edit, create, change: globs of files not to write by hand, add, or alter once committed. change takes needs: \

@@ -1,5 +1,12 @@
 //! `forge check` with real Git, and the pre-tool hook in each client's dialect.
 
+mod adding;
+mod commands;
+mod files;
+mod review;
+mod turns;
+mod users_word;
+
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
@@ -142,6 +149,38 @@ fn a_later_choice_or_a_note_of_the_agent_stops_nothing() {
 
 fn tool(world: &World, name: &str, input: Value) -> Value {
     world.hook("one", "PreToolUse", json!({"tool_name": name, "tool_input": input}))
+}
+
+fn shell(world: &World, command: &str) -> Value {
+    tool(world, "Bash", json!({"command": command}))
+}
+
+/// `deny`, `ask`, `inform` or `allow`.
+fn verdict(answer: &Value) -> &str {
+    let output = &answer["hookSpecificOutput"];
+    output["permissionDecision"].as_str().unwrap_or(if output.is_null() { "allow" } else { "inform" })
+}
+
+/// Writes a decided record with these checks, by hand. Its id is `con_NAME`.
+fn write_rule(world: &World, name: &str, checks: &str) {
+    let text = format!(
+        "---\ntype: Constraint\nid: con_{name}\ntitle: The {name} rule\ncommitment: decided\nchecks: [{checks}]\n---\n"
+    );
+    world.write(&format!(".forge/model/constraints/{name}.md"), text);
+}
+
+/// Each check with the commands that it must refuse, and those that it must let run.
+#[track_caller]
+fn assert_commands(world: &World, tool_name: &str, table: &[(&str, &[&str], &[&str])]) {
+    let mut wrong = Vec::new();
+    for (check, refused, allowed) in table {
+        write_rule(world, "only", check);
+        for (commands, wanted) in [(refused, "deny"), (allowed, "allow")] {
+            let is_wrong = |command: &&&str| verdict(&tool(world, tool_name, json!({"command": command}))) != wanted;
+            wrong.extend(commands.iter().filter(is_wrong).map(|command| format!("{check} should {wanted}: {command}")));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
 #[test]
