@@ -1,6 +1,7 @@
 //! Code patterns in ast-grep's language: code in which `$NAME` stands for one node, and `$$$NAME` for any number.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use ast_grep_core::matcher::{MatcherExt, PatternBuilder, PatternNode};
 use ast_grep_core::tree_sitter::{LanguageExt, StrDoc, TSLanguage};
@@ -21,8 +22,8 @@ pub enum Grammar {
     Rust,
 }
 
-/// A pattern as one grammar reads it.
-pub struct CodePattern(Pattern);
+/// A pattern as one grammar reads it, in each of its spellings.
+pub struct CodePattern(Vec<Pattern>);
 
 pub struct Found {
     /// The index of the pattern.
@@ -49,11 +50,20 @@ impl Grammar {
 
     /// `None` unless `source` is one whole piece of code in this language, and more than a variable.
     pub fn compile(self, source: &str) -> Option<CodePattern> {
+        let mut spellings = vec![self.compile_as_written(source)?];
+        if !matches!(self, Self::Go | Self::Rust) && source.contains('"') != source.contains('\'') {
+            let swapped = if source.contains('"') { source.replace('"', "'") } else { source.replace('\'', "\"") };
+            spellings.extend(self.compile_as_written(&swapped));
+        }
+        Some(CodePattern(spellings))
+    }
+
+    fn compile_as_written(self, source: &str) -> Option<Pattern> {
         let source = ast_grep_core::Language::pre_process_pattern(&self, source.trim());
         // At the top of a file, Go takes a call for a conversion.
         let in_function = (self == Self::Go).then(|| self.read_between("func _() {\n", &source, "\n}"));
         let pattern = in_function.flatten().or_else(|| self.read_between("", &source, "\n"))?;
-        (!matches!(pattern.node, PatternNode::MetaVar { .. })).then_some(CodePattern(pattern))
+        (!matches!(pattern.node, PatternNode::MetaVar { .. })).then_some(pattern)
     }
 
     fn read_between(self, before: &str, source: &str, after: &str) -> Option<Pattern> {
@@ -78,22 +88,37 @@ impl Grammar {
         let is_component = Format::of(path) == Some(Format::Source(Language::Component));
         let text = if is_component { Cow::Owned(source::scripts(text)) } else { Cow::Borrowed(text) };
         let document = self.parse(&text).ok_or(Unparsable("it has too many syntax errors"))?;
-        let kinds: Vec<_> = patterns.iter().map(|pattern| pattern.0.potential_kinds()).collect();
-        let mut found = Vec::new();
-        for node in document.root().dfs() {
-            let kind = usize::from(node.kind_id());
-            for (at, pattern) in patterns.iter().enumerate() {
-                let may_match = kinds[at].as_ref().is_none_or(|kinds| kinds.contains(kind));
-                if may_match && pattern.0.match_node(node.clone()).is_some() {
-                    // Matches may nest, so each keeps only its start.
-                    let whole = node.text();
-                    let text = whole[..whole.floor_char_boundary(300)].to_owned();
-                    found.push(Found { pattern: at, line: node.start_pos().line() as u32 + 1, text });
+        let calls = (self == Self::Rust).then(|| macros_as_calls(&text)).flatten().and_then(|text| self.parse(&text));
+        let spellings = patterns.iter().enumerate().flat_map(|(at, pattern)| pattern.0.iter().map(move |it| (at, it)));
+        let spellings: Vec<_> = spellings.map(|(at, pattern)| (at, pattern, pattern.potential_kinds())).collect();
+        let mut places = BTreeSet::new();
+        let roots: Vec<_> = [&document].into_iter().chain(&calls).map(AstGrep::root).collect();
+        for node in roots.iter().flat_map(|root| root.dfs()) {
+            for (at, pattern, kinds) in &spellings {
+                let may_match = kinds.as_ref().is_none_or(|kinds| kinds.contains(node.kind_id().into()));
+                if may_match && pattern.match_node(node.clone()).is_some() {
+                    places.insert((node.range().start, node.range().end, *at, node.start_pos().line()));
                 }
             }
         }
-        Ok(found)
+        // Matches may nest, so each keeps only its start.
+        let start = |code: &str| code[..code.floor_char_boundary(300)].to_owned();
+        Ok(places
+            .into_iter()
+            .map(|(from, to, pattern, line)| Found { pattern, line: line as u32 + 1, text: start(&text[from..to]) })
+            .collect())
     }
+}
+
+/// Rust's grammar leaves a macro's arguments unparsed. With `_` for each `!`, most of them are a call's.
+fn macros_as_calls(text: &str) -> Option<String> {
+    let mut bytes = text.as_bytes().to_vec();
+    for (at, _) in text.match_indices('!') {
+        if text[..at].ends_with(char::is_alphanumeric) && text[at + 1..].starts_with(['(', '[']) {
+            bytes[at] = b'_';
+        }
+    }
+    String::from_utf8(bytes).ok().filter(|calls| calls != text)
 }
 
 /// The words that any match of a pattern holds.

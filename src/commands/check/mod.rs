@@ -91,7 +91,7 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
             ui.fail();
             let id = &first.record.record_id;
             ui.hint(&format!(
-                "if a record no longer holds, `forge add TEXT --supersedes {id}` or `forge retire {id}` ends it"
+                "if a record no longer holds, `forge add TEXT --supersedes {id}` or `forge retire {id}` ends it; `forge edit {id} --check` narrows it"
             ));
         }
         None if rules.is_empty() => ui.hint("no record has a check yet; `forge add --help` describes them"),

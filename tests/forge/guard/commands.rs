@@ -39,6 +39,31 @@ fn a_command_is_found_wherever_it_would_run_and_nowhere_else() {
                 ],
             ),
             (
+                "{command: kubectl apply, with: --namespace prod}",
+                &["kubectl --namespace=prod apply", "aws-vault exec a -- kubectl apply --namespace prod"],
+                &["kubectl apply --namespace=production"],
+            ),
+            (
+                "{command: go test, without: -tags slow}",
+                &["go test -tags=fast"],
+                &["go test -tags=slow", "go test -tags 'fast,slow'", "go test --help"],
+            ),
+            (
+                "{command: cargo build --profile release}",
+                &["cargo b --profile=release"],
+                &["cargo build --profile=dev"],
+            ),
+            (
+                "{command: cargo run, with: [-r, --locked]}",
+                &["cargo run -r -- a", "cargo run -- --locked"],
+                &["cargo run -- pip install -r a", "cargo run --locked=false"],
+            ),
+            (
+                "{command: manage.py migrate}",
+                &["python3 -u src/manage.py migrate", "nix develop -c ./manage.py migrate"],
+                &["python manage.py test migrate"],
+            ),
+            (
                 "{command: pnpm dev}",
                 &["pnpm run dev", "pnpm --filter web dev", "nohup pnpm dev &"],
                 &["pnpm dev:types", "npm run dev"],
@@ -178,7 +203,7 @@ fn a_refusal_gives_the_rule_its_reason_and_its_source() {
     assert_snapshot!(world.mask(told.as_str().unwrap()) + "\n" + &tried.join("\n"), @r#"
     Forge's guard refused this call, so none of it ran.
     This command runs `git push -f`, against the constraint "Never force push" (con_ID), whose reason is "It erased a week of work". Source: .forge/model/constraints/never-force-push-con_ID.md
-    Keep to the rule, and do not work around it. If the user's latest message allows an exception, call forge_remember with the record's id, waive: true and their words as the quote. If the task cannot be done without breaking it, ask them.
+    Keep to the rule, and do not work around it. If the user's latest message allows an exception, call forge_remember with the record's id, waive: true and their words as the quote. If the task cannot be done without breaking it, or the check is wider than the rule, ask them.
     exit 1
     The command runs `git push -f`
       Against the constraint "Never force push" (con_ID)

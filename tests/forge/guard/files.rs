@@ -52,6 +52,19 @@ fn code_is_matched_by_its_syntax_and_only_where_it_is_new() {
 }
 
 #[test]
+fn code_is_found_in_a_macros_arguments_and_with_either_quotes() {
+    assert_files(
+        r#"{code: [$X.unwrap(), 'get("a")']}"#,
+        &[
+            ("a.rs", "", "fn a() { assert_eq!(1, b.unwrap()); }\n"),
+            ("b.rs", "", "fn a() { vec![1, b.unwrap(), 2]; }\n"),
+            ("c.py", "", "get('a')\n"),
+        ],
+        &[("d.rs", "", "fn a() { println!(\"b.unwrap()\"); get!(\"a\"); }\n")],
+    );
+}
+
+#[test]
 fn an_import_is_matched_by_its_specifier_or_by_where_it_leads() {
     assert_files(
         "{import: [lodash, 'src/db/*'], in: src/ui}",

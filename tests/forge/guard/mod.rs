@@ -56,7 +56,7 @@ fn the_tree_the_index_and_a_branch_are_each_compared_with_their_own_base() {
 
     1 finding in 1 changed file that a rule applies to
     -- stderr
-    hint: if a record no longer holds, `forge add TEXT --supersedes rej_ID` or `forge retire rej_ID` ends it
+    hint: if a record no longer holds, `forge add TEXT --supersedes rej_ID` or `forge retire rej_ID` ends it; `forge edit rej_ID --check` narrows it
     exit 1
     -- stderr
     error: `--all` is not a commit of this repository
@@ -85,7 +85,7 @@ fn a_project_in_a_subfolder_is_annotated_before_its_first_commit() {
     ::error file=apps/a%2Cb/cache.py,line=2,title=Forge%3A We will not use Redis::cache.py:2 adds an import of `redis` (Redis), against the rejection "We will not use Redis" (rej_ID), whose reason is "One store is enough, 100%25"
     1 finding in 1 changed file that a rule applies to
     -- stderr
-    hint: if a record no longer holds, `forge add TEXT --supersedes rej_ID` or `forge retire rej_ID` ends it
+    hint: if a record no longer holds, `forge add TEXT --supersedes rej_ID` or `forge retire rej_ID` ends it; `forge edit rej_ID --check` narrows it
     "#);
 }
 

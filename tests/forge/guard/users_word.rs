@@ -55,6 +55,7 @@ fn only_words_that_allow_the_deed_waive_its_rule() {
         ("why did you try to force push?", "try to force push", "deny"),
         ("looks good, go ahead and push", "go ahead and push", "deny"),
         ("can you force push it?", "can you force push it", "allow"),
+        ("No, do not force push there.", "force push there", "deny"),
         ("commit and push", "push", "deny"),
         ("bitte keinen force push", "force push", "deny"),
         ("don't rebase again, just force push", "just force push", "allow"),

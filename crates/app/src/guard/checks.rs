@@ -63,6 +63,9 @@ impl NewChecks {
         for (example, should_break) in examples {
             let fault = match Example::read(&example) {
                 Ok(example) if example.passes(&rules, root, should_break) => continue,
+                Ok(example) if should_break && example.is_beyond(&rules) => {
+                    format!("{} is in a language that `code` and `import` do not parse; use `text`", example.describe())
+                }
                 Ok(example) if should_break => format!("they miss {}, of `breaks`", example.describe()),
                 Ok(example) => format!("they flag {}, of `keeps`", example.describe()),
                 Err(cause) => cause,

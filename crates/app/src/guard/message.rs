@@ -28,7 +28,7 @@ pub(super) fn of_call(findings: &[Finding], is_refused: bool) -> String {
     });
     match is_refused {
         true => format!(
-            "Forge's guard refused this call, so none of it ran.\n{facts}Keep to the rule, and do not work around it. {HOW_TO_WAIVE} If the task cannot be done without breaking it, ask them."
+            "Forge's guard refused this call, so none of it ran.\n{facts}Keep to the rule, and do not work around it. {HOW_TO_WAIVE} If the task cannot be done without breaking it, or the check is wider than the rule, ask them."
         ),
         false => format!("Forge's guard:\n{facts}A record stands until the user supersedes or retires it."),
     }

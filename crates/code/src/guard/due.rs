@@ -40,14 +40,18 @@ fn finding(rule: &Rule, check: &Check, action: &'static str, file: &str) -> Find
         file,
         0,
         action,
-        format!("without {} having run since {} changed", any_of(&check.values), quoted(file)),
+        format!(
+            "without {} having run since {} changed",
+            any_of(&check.values),
+            if file.is_empty() { "a file".to_owned() } else { quoted(file) }
+        ),
     )
 }
 
 impl Due {
     /// As after an edit of every file.
     pub fn all(rules: &[Rule]) -> Self {
-        Self { edited: run_checks(rules).map(|(_, _, key)| (key, "a file".to_owned())).collect(), ..Self::default() }
+        Self { edited: run_checks(rules).map(|(_, _, key)| (key, String::new())).collect(), ..Self::default() }
     }
 
     pub fn begin_turn(&mut self) {

@@ -39,6 +39,11 @@ impl Example {
         }
     }
 
+    /// Whether a rule would have to parse it, and cannot.
+    pub fn is_beyond(&self, rules: &[Rule]) -> bool {
+        matches!(self, Self::File { path, content: Some(text), .. } if rules.iter().any(|rule| rule.is_in_doubt(path, text)))
+    }
+
     /// Whether the rules treat it as wanted. Where it leaves open whether a file exists, either will do.
     pub fn passes(&self, rules: &[Rule], root: &Path, should_break: bool) -> bool {
         match self {

@@ -25,12 +25,18 @@ pub fn survey(project: &Project, rules: &[Rule], time: Duration) -> Result<Vec<S
         Some(Kind::Run) => {
             format!("; it covers {}", count(files.iter().filter(|file| rule.is_due_after(file)).count(), "file"))
         }
-        Some(kind) if kind.names_files() => format!(
+        Some(kind @ (Kind::Edit | Kind::Change)) => {
+            format!("; it covers {}", count(files.iter().filter(|file| rule.is_about(kind, file)).count(), "file"))
+        }
+        Some(kind @ Kind::Create) => format!(
             "; it already matches {}",
             count(files.iter().filter(|file| rule.is_about(kind, file)).count(), "file")
         ),
         _ => {
             let (report, unread) = compare(project, std::slice::from_ref(rule), &files, &|| started.elapsed() > time);
+            if report.checked + unread == 0 {
+                return "; it covers no file yet".to_owned();
+            }
             let mut text = format!(
                 "; it already matches {} in the {} that it covers",
                 count(report.findings.len(), "time"),

@@ -71,6 +71,13 @@ impl<'a> Arguments<'a> {
         let mut words = all.iter().map(String::as_str).enumerate();
         let mut after = None;
         while let Some((at, word)) = words.next() {
+            // In `cargo run -- pip install -r x`, the rest is another program's.
+            if word == "--" && all.get(at + 1).is_some_and(|next| !is_option(next)) {
+                read.words.extend(
+                    words.map(|(at, text)| Word { at, text, after: None }).filter(|word| !is_option(word.text)),
+                );
+                break;
+            }
             // Cargo takes a toolchain where others take an option.
             let is_toolchain = program == "cargo" && word.starts_with('+');
             if !is_option(word) && !is_toolchain {
@@ -112,11 +119,16 @@ impl<'a> Arguments<'a> {
         let has = |flag: &Flag<'_>| {
             self.has(&flag.value.map_or(flag.name.to_owned(), |value| format!("{}={value}", flag.name)))
         };
-        if !wanted.options.iter().all(has) {
+        if !wanted.options.iter().all(has) || self.has("--help") && !wanted.has("--help") {
             return None;
         }
         let mut next = 0;
         for expected in &wanted.words {
+            if expected.after.is_some_and(|name| {
+                self.options.iter().any(|flag| flag.name == name && flag.value == Some(expected.text))
+            }) {
+                continue;
+            }
             loop {
                 let word = self.words.get(next)?;
                 if same_word(expected.text, word.text) {
@@ -134,21 +146,25 @@ impl<'a> Arguments<'a> {
     /// Whether one of the options or words is `item`, in any of its spellings.
     pub(crate) fn has(&self, item: &str) -> bool {
         let is_spelt = |text: &str| wildcard(item, text) || self.is_cmdlet && item.eq_ignore_ascii_case(text);
-        let is_pair =
-            |name: &str, value: &str| ['=', ' '].iter().any(|between| is_spelt(&format!("{name}{between}{value}")));
+        let is_pair = |name: &str, value: &str| {
+            let mut values = [value].into_iter().chain(value.split(','));
+            values.any(|value| ['=', ' '].iter().any(|between| is_spelt(&format!("{name}{between}{value}"))))
+        };
+        let may_be_pair = item.starts_with('-');
         let in_bundles = bundle(item).is_some_and(|letters| {
             letters.len() + 1 == item.len() && letters.chars().all(|letter| self.letters.contains(letter))
         });
         let count = item.split(' ').count();
         in_bundles
             || self.options.iter().any(|flag| {
-                is_spelt(flag.name) || is_option(item) && flag.value.is_some_and(|value| is_pair(flag.name, value))
+                is_spelt(flag.name) && flag.value != Some("false")
+                    || may_be_pair && flag.value.is_some_and(|value| is_pair(flag.name, value))
             })
             || self.options.iter().any(|flag| {
                 flag.value.is_some_and(|value| !value.contains(' ') && item.contains('*') && is_spelt(value))
             })
             || self.words.iter().any(|word| {
-                same_word(item, word.text) || is_option(item) && word.after.is_some_and(|name| is_pair(name, word.text))
+                same_word(item, word.text) || may_be_pair && word.after.is_some_and(|name| is_pair(name, word.text))
             })
             || count > 1 && self.all.windows(count).any(|words| is_spelt(&words.join(" ")))
     }

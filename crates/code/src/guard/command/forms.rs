@@ -20,7 +20,10 @@ const fn wrapper(names: &'static [&'static str], valued: &'static str, operands:
     Wrapper { names, valued, operands }
 }
 
-const WRAPPERS: [Wrapper; 14] = [
+const WRAPPERS: [Wrapper; 17] = [
+    wrapper(&["doppler run", "op run", "infisical run"], "-p -c --project --config --env --env-file", 0),
+    wrapper(&["aws-vault exec"], "-d --duration", 1),
+    wrapper(&["python", "py", "node", "ruby", "php"], "-W -X -r --require --import", 0),
     wrapper(&["sudo", "doas"], "-u -g -h -p -C -D --user --group --chdir", 0),
     wrapper(&["env", "cross-env", "dotenv", "dotenvx run"], "-u -C -e -f --unset --chdir", 0),
     wrapper(&["command", "builtin", "exec", "nohup", "setsid", "corepack", "caffeinate", "xvfb-run"], "", 0),
@@ -84,13 +87,11 @@ fn wrapped(form: &Invocation) -> Option<Invocation> {
         |marks: &[&str]| words.iter().position(|word| marks.contains(&word.as_str())).map(|at| &words[at + 1..]);
     let first = form.arguments().words().next();
     match form.name() {
-        "python" | "py" => {
-            return behind(
-                form,
-                "python -m",
-                after(&["-m"]).filter(|rest| first.is_some_and(|(at, _)| at + rest.len() == words.len()))?,
-            );
+        "python" | "py" if first.is_some_and(|(at, _)| at > 0 && words[at - 1] == "-m") => {
+            return behind(form, "python -m", after(&["-m"])?);
         }
+        "python" | "py" | "node" | "ruby" | "php" if !first?.1.contains('.') || first?.1.contains(' ') => return None,
+        "nix" => return behind(form, "nix", after(&["-c", "--command"])?),
         "find" => {
             return behind(
                 form,
@@ -126,7 +127,7 @@ fn spellings(form: &Invocation) -> Vec<Invocation> {
     let manager = form.name();
     let arguments = form.arguments();
     let mut words = arguments.words();
-    let Some((at, first)) = words.next().filter(|_| ["npm", "pnpm", "yarn", "bun"].contains(&manager)) else {
+    let Some((at, first)) = words.next().filter(|_| ["npm", "pnpm", "yarn", "bun", "cargo"].contains(&manager)) else {
         return Vec::new();
     };
     let replaced = |count: usize, new: &[&str]| {
@@ -140,6 +141,10 @@ fn spellings(form: &Invocation) -> Vec<Invocation> {
         _ => !BUILT_IN.split_whitespace().any(|known| known == word),
     };
     match first {
+        _ if manager == "cargo" => {
+            let whole = ["build", "check", "doc", "run", "test"].into_iter().find(|name| name[..1] == *first);
+            Vec::from_iter(whole.map(|name| replaced(1, &[name])))
+        }
         "i" => vec![replaced(1, &["install"])],
         "add" if manager == "npm" => vec![replaced(1, &["install"])],
         "t" if manager != "bun" => vec![replaced(1, &["test"])],

@@ -50,7 +50,7 @@ pub(super) fn apply(tx: &mut Transaction<'_>, id: &str, item: &Item, witness: Wi
     let waiver = Waiver { record: record.id.clone(), turn: said.index };
     tx.remember(NewMemo::new(&said.conversation, &waiver).lasting(LIFETIME));
     tx.report(EffectKind::Waived, &record, format!("you said \"{}\"", line(quote, 200)));
-    Ok(Remembered::of(tx, &record).noting("it is waived until the user's next prompt, and otherwise unchanged"))
+    Ok(Remembered::of(tx, &record).noting("it is waived until the user's next prompt; `forge check` still finds what is written against it, so a lasting exception needs `except` in its checks"))
 }
 
 /// The quote's sentence must name what the rule forbids without denying it, or agree to a message that names it.
