@@ -7,6 +7,7 @@ mod code;
 mod crawl;
 mod decisions;
 mod docs;
+mod documents;
 mod guard;
 mod harness;
 mod hub;
@@ -24,6 +25,7 @@ fn main() -> std::process::ExitCode {
         ("decisions", decisions::run),
         ("agents", agents::run),
         ("guard", guard::run),
+        ("documents", documents::run),
         ("docs", docs::run),
         ("ui", ui::run),
         ("crawl", crawl::run),

@@ -4,6 +4,7 @@
 
 pub(crate) mod actions;
 pub(crate) mod add;
+pub(crate) mod adopt;
 pub(crate) mod approve;
 pub(crate) mod artifacts;
 pub(crate) mod brief;
@@ -38,6 +39,7 @@ pub(crate) mod retire;
 pub(crate) mod review;
 pub(crate) mod serve;
 pub(crate) mod setup;
+pub(crate) mod stats;
 pub(crate) mod tensions;
 pub(crate) mod trust;
 pub(crate) mod turn;
@@ -135,8 +137,9 @@ commands! {
     "Docs": Docs(docs);
     "Hub": Hub(hub);
     "Mend": Undo(undo), Restore(restore), Merge(merge), Purge(purge);
-    "Bring in": Import(import), Embeddings(embeddings);
-    "Inspect": Model(model), Artifacts(artifacts), Tensions(tensions), Events(events), Trust(trust), Memory(memory),
+    "Bring in": Adopt(adopt), Import(import), Embeddings(embeddings);
+    "Inspect": Stats(stats), Model(model), Artifacts(artifacts), Tensions(tensions), Events(events), Trust(trust),
+        Memory(memory),
         Workspace(workspace);
 }
 

@@ -20,8 +20,8 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     let model = &memory.model;
     ui.warn(&memory.warnings);
     ui.report(|| forge_app::gzoo::model_json(&memory, &origins), || show(model, args.all));
-    match model.all().filter(|record| !model.is_live(record)).count() {
-        _ if model.all().next().is_none() => ui.hint("nothing is recorded yet; `forge add` records something"),
+    match model.everything().filter(|record| !model.is_live(record)).count() {
+        _ if model.everything().next().is_none() => ui.hint("nothing is recorded yet; `forge add` records something"),
         closed @ 1.. if !args.all => ui.hint(&format!("`--all` shows {} more", count(closed, "closed record"))),
         _ => {}
     }
@@ -31,7 +31,7 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
 fn show(model: &Model, all: bool) -> String {
     let sections = Kind::ALL.iter().filter_map(|kind| {
         let mut records: Vec<&Record> =
-            model.all().filter(|record| record.kind == *kind && (all || model.is_live(record))).collect();
+            model.everything().filter(|record| record.kind == *kind && (all || model.is_live(record))).collect();
         records.sort_by_key(|record| record.text(Key::Created));
         let lines: String = records.into_iter().map(|record| item(model, record)).collect();
         (!lines.is_empty()).then(|| format!("{STRONG}{}{STRONG:#}\n{lines}", kind.heading()))
@@ -46,9 +46,11 @@ fn item(model: &Model, record: &Record) -> String {
         _ if record.kind == Kind::Tension => record.severity().as_str(),
         _ => model.level(record).as_str(),
     };
-    let scope = if record.scope == Scope::Team { String::new() } else { format!(" [scope: {}]", record.scope) };
+    let scope = (record.scope != Scope::Team).then(|| format!("scope: {}", record.scope));
+    let marks = [scope, model.source(record).map(str::to_owned), model.stale(record)];
+    let marks: String = marks.into_iter().flatten().map(|mark| format!(" [{}]", line(&mark, 300))).collect();
     let mut text = format!(
-        "  {FAINT}{}{FAINT:#}  {status:<11} {}{FAINT}{scope}{FAINT:#}\n",
+        "  {FAINT}{}{FAINT:#}  {status:<11} {}{FAINT}{marks}{FAINT:#}\n",
         line(record.short_id(), 80),
         line(&model.describe(record), 1_000)
     );

@@ -11,11 +11,12 @@ use serde_json::{Value, json};
 use super::{Outcome, effects, provider};
 use crate::ui::{FAINT, STRONG, Ui, count};
 
-/// Go through candidates, leanings, tensions and private records, a key at a time
+/// Go through candidates, leanings, tensions, and stale or private records, a key at a time
 ///
 /// For a candidate or a leaning, `y` approves and `n` retires. For a tension, `1` or `2` keeps that side, `r` keeps both
 /// and `n` dismisses it. For a record that only you have, `y` shares it with the team, `k` keeps it private for good and
-/// `n` retires it. `s` skips and `q` quits. Each answer is saved at once. Keys can also come from a pipe; with none, this
+/// `n` retires it. For one that is stale or keeps being waived, `k` keeps it and `n` retires it. For two that say the
+/// same, `1` or `2` keeps that one, and `k` both. `s` skips and `q` quits. Each answer is saved at once. Keys can also come from a pipe; with none, this
 /// lists what is waiting. A provider that is turned on first reads the turns that are queued for it.
 #[derive(clap::Args)]
 pub(crate) struct Args {}
@@ -99,6 +100,8 @@ fn choices(item: &Waiting<'_>) -> &'static [(char, &'static str)] {
         Waiting::Candidate(_) => &[('y', "record it"), ('n', "dismiss it")],
         Waiting::Leaning(_) => &[('y', "it is decided"), ('n', "retire it")],
         Waiting::Private(_) => &[('y', "share it with the team"), ('k', "keep it private"), ('n', "retire it")],
+        Waiting::Stale(..) | Waiting::Waived(..) => &[('k', "it still holds"), ('n', "retire it")],
+        Waiting::Duplicate(_) => &[('1', "keep the first"), ('2', "keep the second"), ('k', "keep both")],
         Waiting::Tension(..) => {
             &[('1', "keep the first"), ('2', "keep the second"), ('r', "resolved, keep both"), ('n', "not a conflict")]
         }
@@ -118,6 +121,9 @@ fn act(item: &Waiting<'_>, store: &Store, key: char) -> Option<Result<records::O
             return Some(records::edit(store, &record.id, &edit, &NewChecks::default()));
         }
         (Waiting::Private(record), 'k') => records::keep_private(store, &record.id),
+        (Waiting::Duplicate([first, second]), '1') => records::keep_one(store, &first.id, &second.id),
+        (Waiting::Duplicate([first, second]), '2') => records::keep_one(store, &second.id, &first.id),
+        (_, 'k') => records::keep(store, &item.record().id, &item.cause()),
         (_, 'y') => records::approve(store, &item.record().id, Approver::User),
         (_, 'n') => records::retire(store, &item.record().id, None),
         _ => return None,
@@ -144,7 +150,11 @@ fn show(item: &Waiting<'_>) -> String {
             add("Said:", if candidate.quote == record.statement() { "" } else { &candidate.quote });
             add("In doubt:", &candidate.doubt);
         }
-        Waiting::Tension(_, sides) => {
+        Waiting::Stale(..) | Waiting::Waived(..) => {
+            add("In doubt:", &item.cause());
+            add("Checks:", &record.texts(Key::Checks).collect::<Vec<_>>().join(", "));
+        }
+        Waiting::Tension(_, sides) | Waiting::Duplicate(sides) => {
             ["1", "2"]
                 .into_iter()
                 .zip(sides)

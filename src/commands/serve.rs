@@ -50,7 +50,13 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
         Toolset::Hub => hub_name.is_some() || args.toolsets.contains(toolset),
         _ => is_wanted(*toolset),
     });
-    let config = Config { name: "forge".to_owned(), context: context.clone(), toolsets: toolsets.collect(), hub_name };
+    let config = Config {
+        name: "forge".to_owned(),
+        context: context.clone(),
+        toolsets: toolsets.collect(),
+        hub_name,
+        machine: Some(super::machine),
+    };
     let searches_code = is_wanted(Toolset::Decisions) || is_wanted(Toolset::Recall);
     let _keeper = searches_code.then(|| Keeper::start(context));
     serve(config, library, ui)

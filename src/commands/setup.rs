@@ -59,7 +59,8 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
                 "projectRoot": project.as_ref().map(|project| project.root.to_string_lossy()),
                 "created": project.as_ref().is_some_and(|project| project.is_new),
                 "share": project.as_ref().map(|project| project.share.as_str()),
-                "scope": scope,
+                "found": project.as_ref().and_then(|project| project.found.as_ref()),
+"scope": scope,
                 "dryRun": args.dry_run,
                 "clients": clients,
                 "changes": report.changes,
@@ -70,7 +71,11 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
                 "serverStarts": server_starts,
             })
         },
-        || describe_project(project.as_ref(), &args) + &describe(&report, left_hub.as_deref(), &clients, &args),
+        || {
+let found = project.as_ref().and_then(|project| project.found.as_ref());
+let found = found.map(|found| format!("\nFound {found}, which Forge reads in place.\nTell your agent to run `forge adopt`, and it gives them checks.\n"));
+describe_project(project.as_ref(), &args) + &describe(&report, left_hub.as_deref(), &clients, &args) + &found.unwrap_or_default()
+},
     );
     ui.warn(&warnings);
     if !report.kept.is_empty() {

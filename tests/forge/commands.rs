@@ -9,7 +9,7 @@ use crate::world::{FORGE, World, column, stdout};
 
 #[test]
 fn help_groups_the_commands_by_task() {
-    assert_snapshot!(World::empty().show(&["--help"]), @"
+    assert_snapshot!(World::empty().show(&["--help"]), @r"
     exit 0
     A project's memory for coding agents
 
@@ -27,7 +27,7 @@ fn help_groups_the_commands_by_task() {
       add          Record a decision, constraint, rejection, open question, goal or note
       edit         Change a record's words, kind, scope, files or checks
       turn         Keep whatever lasts in something that you said
-      review       Go through candidates, leanings, tensions and private records, a key at a time
+      review       Go through candidates, leanings, tensions, and stale or private records, a key at a time
       approve      Commit to a leaning, confirm a candidate, or approve a section of the specification
       retire       Mark a record as no longer holding, or dismiss a candidate
       resolve      Close a tension
@@ -60,10 +60,12 @@ fn help_groups_the_commands_by_task() {
       purge        Delete a record or a text for good
 
     Bring in:
+      adopt        Hand your agent the rules, ADRs, notes and earlier prompts that it has not read for Forge yet
       import       Bring in what was said or stored before Forge
       embeddings   Install the local model that recalls by meaning
 
     Inspect:
+      stats        Show what Forge did this week: records made, reminders, refusals, waivers and context used
       model        List the goal and every decision, constraint, rejection, open question and tension
       artifacts    Show, draft and approve the specification
       tensions     List the clashes between records, the open ones first

@@ -60,17 +60,19 @@ fn a_file_written_or_edited_by_hand_counts() {
     world.write(".forge/model/rejections/Firebase.MD", by_hand);
     world.write(".forge/model/README.md", "How we keep decisions.\n");
     world.write(".forge/model/glossary.md", "---\ntype: Glossary\n---\n");
-    assert_snapshot!(world.show(&["brief"]), @"
+    assert_snapshot!(world.show(&["brief"]), @r"
     exit 0
     # Project: project
 
     For the agent: when the user states or accepts something that should still hold next month (a rule, a correction of how you work, a choice, something ruled out), call forge_remember in that turn, with their words. With this brief, forge_load is not needed. Below is what earlier conversations recorded.
 
+    Waiting for the user in `forge review`: 1 doubtful record.
+
     ## Decided
     - Use Redis for the cache [technical] (dec_ID)
 
     ## Rejections
-    - No Firebase (categorical) — Lock-in. (Firebase)
+    - No Firebase (categorical) — Lock-in. [in src] [`src` is gone] (Firebase)
     ");
     assert_eq!(world.json(&["model"])["rejections"][0]["evidence"], "file");
 

@@ -49,6 +49,8 @@ fn a_conversation_becomes_a_brief() {
 
     For the agent: when the user states or accepts something that should still hold next month (a rule, a correction of how you work, a choice, something ruled out), call forge_remember in that turn, with their words. With this brief, forge_load is not needed. Below is what earlier conversations recorded.
 
+    Waiting for the user in `forge review`: 1 candidate.
+
     ## Goal
     Climbers book a slot in under a minute
     - Out of scope: Native apps

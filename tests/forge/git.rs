@@ -31,7 +31,7 @@ fn kinds(world: &World) -> Vec<String> {
 /// Every database under HOME, without its write-ahead log.
 fn databases(world: &World) -> Vec<std::path::PathBuf> {
     let mut found = world.files_holding("SQLite format 3");
-    found.retain(|path| !path.ends_with(".git/forge/journal.db-wal"));
+    found.retain(|path| !path.ends_with(".git/forge/journal.db-wal") && !path.ends_with(".git/forge/cache.db"));
     found
 }
 

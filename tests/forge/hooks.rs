@@ -54,7 +54,7 @@ fn a_subagent_gets_only_constraints_and_rejections() {
     }
     let brief = context(&subagent()).to_owned();
     assert!(
-        brief.len() <= 1_500 && brief.contains("No Firebase") && brief.contains("Rule") && !brief.contains("Vue"),
+        brief.len() <= 3_000 && brief.contains("No Firebase") && brief.contains("Rule") && !brief.contains("Vue"),
         "{brief}"
     );
 }

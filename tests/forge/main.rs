@@ -16,6 +16,7 @@ mod decisions;
 mod docs;
 #[cfg(unix)]
 mod doctor;
+mod documents;
 mod embeddings;
 mod git;
 mod guard;
@@ -36,6 +37,7 @@ mod purge;
 mod recall;
 mod registry;
 mod remember;
+mod reminders;
 #[cfg(unix)]
 mod setup;
 mod shelf;
@@ -47,6 +49,7 @@ mod terminal;
 mod transcripts;
 mod trust;
 mod ui;
+mod upkeep;
 mod workspace;
 mod worktrees;
 mod world;

@@ -152,13 +152,13 @@ fn words_are_widened_through_what_is_known_of_technologies() {
 }
 
 #[test]
-fn one_chance_word_is_no_answer() {
+fn a_rare_word_is_an_answer_and_one_common_word_is_not() {
     let world = World::project();
     let mut server = world.serve();
     (0..40).for_each(|number| drop(server.note(&format!("Harbour h{number} reports each hour"))));
     server.note("The office closes in winter");
-    assert_eq!(texts(&world, &["winter"]).len(), 1);
-    assert_eq!(texts(&world, &["which tyres suit a bicycle during an icy winter commute?"]).len(), 0);
+    assert_eq!(texts(&world, &["which tyres suit a bicycle during an icy winter commute?"]).len(), 1);
+    assert_eq!(texts(&world, &["which tyres suit a bicycle during an icy harbour commute?"]).len(), 0);
 }
 
 #[test]
@@ -180,4 +180,17 @@ fn an_installed_embedder_adds_what_shares_no_word_and_a_damaged_one_takes_nothin
     assert_eq!(texts(&world, &["okapi"]), ["zebra"]);
     std::fs::write(model.join("model.safetensors"), "damaged").unwrap();
     assert_eq!((texts(&world, &["okapi"]).len(), texts(&world, &["zebra"]).len()), (0, 1));
+}
+
+#[test]
+fn a_version_or_an_address_matches_as_a_whole() {
+    let world = World::project();
+    let [staging, production, parser] =
+        ["Staging is at 10.0.1.2", "Production is at 10.0.2.1.", "The parser is v4.7.9"].map(|text| world.note(text));
+    let found = |query: &str| crate::world::column(&world.json(&["recall", query])["results"], "id");
+    assert_eq!(
+        ["10.0.1.2", "10.0.2.1:8080", "4.7", "V4.7.9"].map(found),
+        [[staging], [production], [parser.clone()], [parser]]
+    );
+    assert!(found("4.9.7").is_empty());
 }

@@ -19,6 +19,8 @@ pub(crate) struct Dialect {
     pub(crate) context_at: &'static [Moment],
     /// When a notice in an answer reaches the user.
     pub(crate) notices_at: &'static [Moment],
+    /// Whether its agent reads files with a tool after which a hook can give it context.
+    pub(crate) sees_reads: bool,
     /// The gates that it obeys before a tool. With `Deny`, it also sends its agent back at the end of a turn.
     pub(crate) gates: &'static [Gate],
     pub(crate) render: fn(Reply<'_>) -> Value,

@@ -10,9 +10,11 @@ use forge_base::budget::without_colour;
 use crate::fields::Fields;
 
 /// How messages start that a client wrote, and did not wrap.
-const GENERATED: [&str; 7] = [
+const GENERATED: [&str; 8] = [
     // Some clients send the guard's answer to the end of a turn as the next prompt.
     "Forge's guard",
+    // The MCP prompt of that name, which quotes rule files and earlier prompts.
+    "Forge adopt:",
     "[Request interrupted",
     "[SYSTEM NOTIFICATION",
     "This session is being continued from",

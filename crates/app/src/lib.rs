@@ -1,6 +1,8 @@
 //! Forge's use cases. A front end parses its input, calls one function here, and prints the typed result.
 
 pub mod actions;
+pub mod adopt;
+mod at_file;
 mod brief;
 pub mod code_index;
 mod code_session;
@@ -16,6 +18,7 @@ pub mod guard;
 pub mod gzoo;
 pub mod history;
 pub mod hook;
+mod hook_cache;
 pub mod hub;
 pub mod init;
 mod launcher;
@@ -32,13 +35,16 @@ pub mod setup;
 mod shape;
 pub mod shelf;
 pub mod spec;
+pub mod stats;
 pub mod transcripts;
 pub mod trust;
 pub mod turn;
 pub mod verdicts;
 mod work;
 
-pub use brief::{Brief, DEFAULT_BRIEF_BYTES, MAX_BRIEF_BYTES, MIN_BRIEF_BYTES, brief, session_brief, subagent_brief};
+pub use brief::{
+    Brief, DEFAULT_BRIEF_BYTES, MAX_BRIEF_BYTES, MIN_BRIEF_BYTES, brief, brief_for_hook, session_brief, subagent_brief,
+};
 pub use code_session::CodeSession;
 pub use context::{Connection, Context, LAYOUT, is_no_project};
 pub use diagnosis::{Diagnosis, Health};

@@ -3,6 +3,9 @@
 use std::path::PathBuf;
 
 use forge_base::Problem;
+use forge_base::parallel;
+use forge_memory::decisions::Upkeep;
+use forge_memory::decisions::documents::Documents;
 use forge_memory::decisions::{self, Model};
 use forge_memory::shelf::{Checkout, Global, Shelf};
 use forge_store::{Arrived, Config, Home, Memos, Moment, Project, Result, Snapshot, Store};
@@ -22,6 +25,8 @@ pub struct Memory {
     pub(crate) models: Option<PathBuf>,
     /// Known only where the memos were read.
     pub work: WorkStatus,
+    /// The same.
+    pub upkeep: Upkeep,
     /// The user's own records are left out.
     pub(crate) is_shared: bool,
 }
@@ -78,17 +83,26 @@ impl Memory {
                 Purpose::Brief { resumed } => Recent::read(memos, checkout.as_ref(), resumed),
             };
             let arrived = Arrived::unsettled(memos, store.project()).unwrap_or_default();
-            (recent, arrived, read(memos))
+            let upkeep = if matches!(purpose, Purpose::Records) {
+                Upkeep::default()
+            } else {
+                Upkeep::read(memos).unwrap_or_default()
+            };
+            (recent, arrived, upkeep, read(memos))
         };
         let once = || -> Result<_> {
             let read_model = Model::prepare(store.project());
-            let (snapshot, (recent, arrived, value)) = match purpose {
-                Purpose::Brief { .. } => store.read_for_brief(from_memos)?,
-                Purpose::Records | Purpose::Overview => store.read_with(|_, memos| Ok(from_memos(memos)))?,
+            let read_store = || match purpose {
+                Purpose::Brief { .. } => store.read_for_brief(from_memos),
+                Purpose::Records | Purpose::Overview => store.read_with(|_, memos| Ok(from_memos(memos))),
             };
-            let model = read_model(&snapshot);
+            let project = store.project();
+            let (read, documents) = parallel::both(read_store, || Documents::read(project));
+            let (snapshot, (recent, arrived, upkeep, value)) = read?;
+            let model = read_model(&snapshot).with_documents(documents);
             let mut memory = Self::of(store.project(), home, snapshot, model);
             memory.work = WorkStatus::of(recent, checkout.as_ref(), &mut memory.shelf, store.now());
+            memory.upkeep = upkeep;
             Ok((memory, value?, arrived))
         };
         let (memory, value, arrived) = once()?;
@@ -125,6 +139,7 @@ impl Memory {
             warnings,
             models,
             work: WorkStatus::default(),
+            upkeep: Upkeep::default(),
             is_shared: false,
         }
     }

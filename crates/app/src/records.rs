@@ -10,7 +10,7 @@ use crate::{Context, Memory, related_code};
 
 pub use forge_memory::decisions::{
     AddAs, Addition, Approver, Candidate, Closing, Commitment, Edit, Effect, EffectKind, Key, Kind, Model, Named,
-    Outcome, Record, Waiting, approve, find_editable, keep_private, noun, reopen, resolve, retire,
+    Outcome, Record, Waiting, approve, find_editable, keep, keep_one, keep_private, noun, reopen, resolve, retire,
 };
 pub use forge_store::Scope;
 
@@ -25,8 +25,14 @@ pub fn add(context: &Context, mut addition: Addition<'_>, checks: &NewChecks) ->
         addition.checks = checks.require(root, &files)?;
     }
     let may_be_a_choice = matches!(addition.kind, None | Some(AddAs::Record(Kind::Decision | Kind::Exploration)));
-    let stale_index = if may_be_a_choice { forge_code::refresh(store.project()).1 } else { None };
-    addition.related_code = related_code::search(store.project(), || vec![addition.statement()]);
+    let statement = addition.statement();
+    let stale_index = if may_be_a_choice || related_code::identifiers(&statement).next().is_some() {
+        forge_code::refresh(store.project()).1
+    } else {
+        None
+    };
+    addition.related_code = related_code::search(store.project(), || vec![statement.clone()]);
+    addition.related_code.symbols = related_code::symbols(store.project(), [statement.as_str()].into_iter());
     let mut outcome = decisions::add(&store, &addition)?;
     outcome.warnings.extend(stale_index);
     Ok(outcome)
@@ -98,6 +104,8 @@ impl Review {
 
     pub fn items(&self) -> Vec<Waiting<'_>> {
         let mut items = Waiting::all(&self.memory.model, &self.candidates);
+        items.extend(self.memory.upkeep.in_doubt(&self.memory.model));
+        items.extend(self.memory.upkeep.duplicates(&self.memory.model));
         items.extend(Waiting::private(&self.memory.model, &self.kept_private));
         items
     }

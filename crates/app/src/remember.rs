@@ -60,8 +60,9 @@ pub(crate) fn read_items(context: &Context, store: &Store, agent: Agent<'_>, ite
             keeps: given["keeps"].clone(),
         };
         if !checks.is_empty() {
-            let old =
-                item.id().and_then(|id| ids::unique(memory.as_ref()?.model.all(), id, |record| &record.id).ok()?.pop());
+            let old = item
+                .id()
+                .and_then(|id| ids::unique(memory.as_ref()?.model.everything(), id, |record| &record.id).ok()?.pop());
             // Without a quote they are added to the record's own.
             let standing =
                 old.filter(|_| item.quote().is_none()).map(|old| old.values(Key::Checks)).unwrap_or_default();

@@ -6,6 +6,7 @@ use forge_agents::hook::HookLog;
 use forge_agents::setup::{Report, Scope, Setup, Site};
 use forge_agents::{Client, Machine};
 use forge_base::Problem;
+use forge_memory::decisions::documents::Documents;
 use forge_store::{Error, Project, Repository, Share};
 
 use crate::init::{Init, init};
@@ -35,6 +36,8 @@ pub struct Prepared {
     pub is_new: bool,
     pub is_in_git: bool,
     pub share: Share,
+    /// Its ADRs and rule files, in a few words.
+    pub found: Option<String>,
 }
 
 /// Creates the project if there is none.
@@ -58,14 +61,17 @@ pub fn connect(
         let is_new = existing.is_none();
         // Git hosts run no merge driver, so two pull requests that both checkpoint would conflict there.
         let share = share.or((is_new && site.has_remote()).then_some(Share::Decisions));
+        let mut found = None;
         let share = if request.dry_run {
             share.or(existing.and_then(|store| store.share())).unwrap_or(Share::All)
         } else {
-            let (_, initialised) = init(&context, Init { share, ..Init::default() })?;
+            let (store, initialised) = init(&context, Init { share, ..Init::default() })?;
+            found = Documents::read(store.project()).summary();
             done.warnings = initialised.warnings;
             initialised.share
         };
-        done.project = Some(Prepared { is_in_git: Repository::containing(&root).is_some(), root, is_new, share });
+        done.project =
+            Some(Prepared { is_in_git: Repository::containing(&root).is_some(), root, is_new, share, found });
     }
     let hides_all = done.project.as_ref().is_some_and(|project| project.share == Share::None);
     done.report = request.setup(&site).connect(&done.clients, hides_all)?;

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use forge_base::Problem;
+use forge_base::parallel;
 use forge_code::Wait;
 use forge_memory::decisions::{self, Caller, Heard, Listener, Record, Speaker, Taking, Turn};
 use forge_memory::decisions::{EffectKind, Kind, Outcome};
@@ -123,17 +124,25 @@ fn take_prompt(context: &Context, store: &Store, text: &str, delivery: Delivery<
     let heard = Heard::prompt(store, conversation, text, key);
     let spooled = store.spool(&heard).ok();
     let related_code = &related_code::of_turn(store.project(), text, None);
-    let told = heard.keep(store, spooled, Taking { for_provider: context.provider.is_on(), listener, related_code })?;
+    let taking = Taking { for_provider: context.provider.is_on(), listener, related_code };
+    let project = store.project();
+    let (told, in_place) =
+        parallel::both(|| heard.keep(store, spooled, taking), || recall::reminders_in_place(project, text));
+    let told = told?;
     let context = told.prompt.and_then(|(prompt, seen)| {
         let memory = Memory::of(store.project(), &context.home, seen.snapshot, seen.model);
-        prompt.finish(store, recall::reminders(&memory, text), listener)
+        prompt.finish(store, recall::reminders(&memory, text, in_place), listener)
     });
     Ok(Report { context, notices: told.notices, ..Report::default() })
 }
 
 /// Does what a hook had no time for: fills the caches, and takes what is spooled.
 pub(crate) fn catch_up(context: &Context, store: &Store) -> Result<(), Problem> {
-    recall::reminders(&Memory::read(store, &context.home)?, "Any search builds the index");
+    const QUERY: &str = "Any search builds the index";
+    let snapshot = store.read()?;
+    let model = decisions::Model::read(&snapshot, store.project());
+    let memory = Memory::of(store.project(), &context.home, snapshot, model);
+    recall::reminders(&memory, QUERY, recall::reminders_in_place(store.project(), QUERY));
     decisions::catch_up(store, context.provider.is_on(), Duration::MAX)?;
     // Hooks that came meanwhile have left more.
     Ok(decisions::catch_up(store, context.provider.is_on(), Duration::MAX)?)

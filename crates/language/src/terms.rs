@@ -25,6 +25,36 @@ pub fn of_text(text: &str) -> Vec<String> {
     terms
 }
 
+/// The places of a text's versions and addresses, such as `4.7.9`, each with a `v` before it.
+fn dotted(text: &str) -> impl Iterator<Item = std::ops::Range<usize>> {
+    let mut from = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let start = from + text[from..].find(|c: char| c.is_ascii_digit())?;
+            let run = text[start..].split(|c: char| !c.is_ascii_digit() && c != '.').next()?;
+            let number = run.split("..").next()?.trim_end_matches('.');
+            from = start + number.len();
+            let has_v =
+                text[..start].strip_suffix(['v', 'V']).is_some_and(|before| !before.ends_with(char::is_alphabetic));
+            if number.contains('.') {
+                return Some(start - usize::from(has_v)..from);
+            }
+        }
+    })
+}
+
+fn whole_number(number: &str) -> String {
+    number.trim_start_matches(['v', 'V']).replace('.', "p")
+}
+
+/// For an index: a term for each version or address, and for its starts, so that `4.7` finds `v4.7.9`.
+pub fn of_versions(text: &str) -> impl Iterator<Item = String> {
+    dotted(text).flat_map(|place| {
+        let number = &text[place];
+        number.match_indices('.').skip(1).take(6).map(|(at, _)| &number[..at]).chain([number]).map(whole_number)
+    })
+}
+
 /// One word of a query. It matches a text that holds all the terms of any one spelling.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Word {
@@ -34,7 +64,12 @@ pub struct Word {
 /// The words of a query that are worth looking for. Nothing in a query is syntax.
 pub fn of_query(query: &str) -> Vec<Word> {
     let query = normalise(&query[..query.floor_char_boundary(MAX_QUERY_WORDS * 64)]);
+    let mut query = query.into_owned();
     let mut words = Vec::new();
+    for place in dotted(&query).collect::<Vec<_>>().into_iter().rev() {
+        words.insert(0, Word { spellings: vec![vec![whole_number(&query[place.clone()])]] });
+        query.replace_range(place, " ");
+    }
     for chunk in query.split(|c: char| c.is_whitespace() || matches!(c, ',' | ';' | '、' | '。')) {
         // Runs joined by punctuation, as in `src/api.rs` or `rate-limit`, belong together.
         let mut joined: Vec<&str> = Vec::new();
@@ -112,6 +147,11 @@ pub fn is_unspaced(c: char) -> bool {
 
 fn pairs(run: &str) -> impl Iterator<Item = String> {
     run.chars().zip(run.chars().skip(1)).map(|(a, b)| String::from_iter([a, b]))
+}
+
+/// Whether a word is written as `parseOrder` is.
+pub fn has_hump(word: &str) -> bool {
+    word.chars().zip(word.chars().skip(1)).any(|(a, b)| a.is_lowercase() && b.is_uppercase())
 }
 
 /// Splits `parseHTTPHeader2` into `parse`, `http`, `header` and `2`.

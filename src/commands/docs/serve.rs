@@ -56,6 +56,12 @@ pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     let (library, warnings) = docs::open(context, &args.targets.into(), &serving)?;
     ui.warn(&warnings);
     let library = library.with_result_chars(args.max_result_chars);
-    let config = Config { name: args.name, context: context.clone(), toolsets: vec![Toolset::Docs], hub_name: None };
+    let config = Config {
+        name: args.name,
+        context: context.clone(),
+        toolsets: vec![Toolset::Docs],
+        hub_name: None,
+        machine: None,
+    };
     serve(config, Some(library), ui)
 }

@@ -87,6 +87,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     picks,
     context_at: &[Start, SubagentStart, Prompt, BeforeTool, AfterTool],
     notices_at: &[Start, SubagentStart, Prompt, BeforeTool, AfterTool, TurnEnd, Compaction],
+    sees_reads: true,
     gates: &[Gate::Ask, Gate::Deny],
     render,
     render_gate,
@@ -94,7 +95,7 @@ pub(super) const DIALECT: Dialect = Dialect {
 };
 
 /// Cursor's lines are the same, with `role` in place of `type`.
-pub(super) const TRANSCRIPTS: Format = Format { find, may_matter, read: read_line, rolls_back: false };
+pub(super) const TRANSCRIPTS: Format = Format { find, may_matter, read: read_line, rolls_back: true };
 
 fn directory(machine: &Machine) -> Option<PathBuf> {
     machine.directory_in(DIRECTORY_VARIABLE).or_else(|| machine.in_home(".claude"))
@@ -204,13 +205,26 @@ fn find(directory: &Path, roots: &Roots) -> Vec<PathBuf> {
     files
 }
 
-/// Whether it could have named a folder of transcripts so, for `root` or a directory within it.
-fn is_folder_of(root: &Path, folder: &str) -> bool {
+/// Only the folders named for a worktree itself, since nothing in a note says whose it is.
+pub(crate) fn auto_memory(directory: &Path, roots: &Roots) -> Vec<PathBuf> {
+    let folders = roots.paths.iter().map(|root| directory.join("projects").join(slug(root)).join("memory"));
+    let mut files: Vec<PathBuf> =
+        folders.flat_map(|folder| children(&folder)).filter(|file| file_name(file).ends_with(".md")).collect();
+    files.sort();
+    files.dedup();
+    files
+}
+
+fn slug(root: &Path) -> String {
     // Longer names are cut here, and end in a hash.
     const LONGEST: usize = 200;
     let letter = |unit| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
-    let slug: String = root.to_string_lossy().encode_utf16().take(LONGEST).map(letter).collect();
-    folder.strip_prefix(&slug).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
+    root.to_string_lossy().encode_utf16().take(LONGEST).map(letter).collect()
+}
+
+/// Whether it could have named a folder of transcripts so, for `root` or a directory within it.
+fn is_folder_of(root: &Path, folder: &str) -> bool {
+    folder.strip_prefix(&slug(root)).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
 }
 
 fn may_matter(line: &[u8]) -> bool {
@@ -242,7 +256,8 @@ fn read_line(line: &Fields) -> Option<Line> {
     let id = line.text("uuid");
     let conversation = line.text("sessionId");
     let cwd = line.text("cwd");
-    Some(Line::Message(Message { said, time: time(line), id, conversation, cwd }))
+    let parent = line.raw("parentUuid").map(|_| line.text("parentUuid").unwrap_or_default());
+    Some(Line::Message(Message { said, time: time(line), id, parent, conversation, cwd }))
 }
 
 fn user(line: &Fields) -> Option<Said> {

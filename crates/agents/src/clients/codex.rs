@@ -33,6 +33,7 @@ pub(super) static PROFILE: Profile = Profile {
     dialect: Dialect {
         recognise,
         fields: &[(Field::Identity, "turn_id")],
+        sees_reads: false,
         gates: &[Gate::Deny],
         render_return: |_, reason| json!({"decision": "block", "reason": reason}),
         ..PLAIN_DIALECT
@@ -160,7 +161,7 @@ fn read_line(line: &Fields) -> Option<Line> {
         ("response_item", "message") if payload.is("role", "assistant") => Said::Assistant(payload.content("content")?),
         _ => return None,
     };
-    Some(Line::Message(Message { said, time: time(line), id: None, conversation: None, cwd: None }))
+    Some(Line::Message(Message { said, time: time(line), id: None, parent: None, conversation: None, cwd: None }))
 }
 
 fn session(payload: &Fields) -> Session {

@@ -16,6 +16,7 @@ use forge_base::Problem;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use strum::{EnumCount, VariantArray};
 
+pub(crate) use self::claude_code::auto_memory;
 use crate::config::Target;
 use crate::dialect::{Certainty, Dialect};
 use crate::machine::Machine;

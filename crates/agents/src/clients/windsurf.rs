@@ -48,6 +48,7 @@ pub(super) static PROFILE: Profile = Profile {
         ],
         context_at: &[],
         notices_at: &[],
+        sees_reads: false,
         gates: &[],
         ..PLAIN_DIALECT
     },

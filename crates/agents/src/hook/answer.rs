@@ -46,6 +46,10 @@ impl Event {
     }
 
     /// Whether the client obeys this gate here.
+    pub fn sees_reads(&self) -> bool {
+        self.dialect().sees_reads
+    }
+
     pub fn carries(&self, gate: Gate) -> bool {
         (self.moment() == Moment::BeforeTool || self.is_stop() && gate == Gate::Deny)
             && self.dialect().gates.contains(&gate)

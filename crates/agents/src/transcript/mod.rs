@@ -52,3 +52,9 @@ pub fn find(root: &Path, machine: &Machine) -> Vec<Transcript> {
     }
     transcripts
 }
+
+/// The notes that Claude Code keeps for itself on the project at `root`.
+pub fn find_auto_memory(root: &Path, machine: &Machine) -> Vec<PathBuf> {
+    let directory = (Client::ClaudeCode.profile().directory)(machine);
+    directory.map(|directory| crate::clients::auto_memory(&directory, &Roots::of(root))).unwrap_or_default()
+}

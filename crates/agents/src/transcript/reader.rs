@@ -44,7 +44,13 @@ struct Conversation {
     previous: Option<String>,
     /// `None` stands for a prompt that gives no turn, but still counts in a rollback.
     held: VecDeque<Option<Turn>>,
+    /// How many have left `held` at its front.
+    settled: usize,
+    /// For the line that each prompt follows, how many turns came before that prompt.
+    branches: HashMap<u64, usize>,
     prompts: Vec<u64>,
+    /// Its lines name those that they follow, so that one which names none is a first prompt.
+    has_parents: bool,
     has_left_parent: bool,
     /// Of any project.
     has_messages: bool,
@@ -111,12 +117,14 @@ impl Reader {
             }
             let settled = conversation.held.len().saturating_sub(most_held);
             conversation.held.drain(..settled).flatten().for_each(&mut *take);
+            conversation.settled += settled;
         }
         Ok(())
     }
 
     fn hear(&mut self, transcript: &Transcript, message: Message, conversation: &mut Conversation) {
         conversation.has_messages = true;
+        conversation.has_parents |= message.parent.as_ref().is_some_and(|parent| !parent.is_empty());
         let session = conversation.session.as_ref();
         // Two projects can share a folder of transcripts.
         let cwd = message.cwd.as_ref().or_else(|| session?.cwd.as_ref());
@@ -135,7 +143,8 @@ impl Reader {
             picked,
             line,
         };
-        let turns = match message.said {
+        let is_prompt = matches!(message.said, Said::Prompt(_));
+        let mut turns = match message.said {
             Said::Assistant(text) => {
                 let start = text.ceil_char_boundary(text.len().saturating_sub(MAX_PREVIOUS_BYTES));
                 conversation.previous = Some(text[start..].to_owned());
@@ -155,6 +164,19 @@ impl Reader {
         };
         conversation.has_user = true;
         if message.id.is_none_or(|id| self.seen_ids.insert(self.hasher.hash_one(id))) {
+            // A second prompt after the same line takes the place of the first, and of all that followed that.
+            let count = conversation.settled + conversation.held.len();
+            let parent =
+                message.parent.filter(|_| is_prompt).map(|parent| (parent.is_empty(), self.hasher.hash_one(parent)));
+            let before =
+                parent.map(|(is_first, parent)| (is_first, *conversation.branches.entry(parent).or_insert(count)));
+            if let Some((_, before)) =
+                before.filter(|(is_first, before)| *before < count && (!is_first || conversation.has_parents))
+            {
+                let kept = before.saturating_sub(conversation.settled).min(conversation.held.len());
+                let previous = conversation.held.drain(kept..).next().flatten().and_then(|turn| turn.previous);
+                turns.iter_mut().flatten().for_each(|turn| turn.previous.clone_from(&previous));
+            }
             conversation.held.extend(turns);
         }
     }

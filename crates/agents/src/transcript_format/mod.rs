@@ -44,6 +44,8 @@ pub(crate) struct Message {
     pub(crate) time: Option<Timestamp>,
     /// The same in each fork that repeats the line.
     pub(crate) id: Option<String>,
+    /// The id of the line that it follows; empty for the first. `None` where lines name none.
+    pub(crate) parent: Option<String>,
     /// Where absent, these are the session's.
     pub(crate) conversation: Option<String>,
     pub(crate) cwd: Option<String>,

@@ -13,11 +13,19 @@ use crate::Memory;
 const RECENT: SignedDuration = SignedDuration::from_hours(14 * 24);
 const CORRECTIONS_SHOWN: usize = 5;
 const CHANGES_SHOWN: usize = 5;
+const FILES_BYTES: usize = 80;
+/// Where not all rules fit, this many of the newest come first, and then the oldest, which have stood longest.
+const NEWEST_RULES: usize = 5;
+/// What a line takes beyond its statement and reason.
+const LINE_BYTES: usize = 24;
 
 /// A record's reason and id, to follow its statement.
-fn tail(record: &Record, bytes: usize) -> String {
-    let reason = Some(line(record.reason(), bytes)).filter(|reason| !reason.is_empty());
-    format!("{} ({})", reason.map(|reason| format!(" — {reason}")).unwrap_or_default(), id(record))
+fn tail(model: &Model, record: &Record, bytes: usize) -> String {
+    let reason = Some(line(record.reason(), bytes)).filter(|reason| !reason.is_empty() && bytes > 0);
+    let files = Some(record.texts(Key::RelatedFiles).collect::<Vec<_>>().join(", ")).filter(|files| !files.is_empty());
+    let marks = [files.map(|files| format!("in {}", line(&files, FILES_BYTES))), model.stale(record)];
+    let marks: String = marks.into_iter().flatten().map(|mark| format!(" [{mark}]")).collect();
+    format!("{}{marks} ({})", reason.map(|reason| format!(" — {reason}")).unwrap_or_default(), id(record))
 }
 
 /// With its scope, unless that is the team's.
@@ -28,8 +36,48 @@ fn id(record: &Record) -> String {
     }
 }
 
-fn firm(model: &Model, kind: Kind) -> Vec<&Record> {
-    model.live(kind).into_iter().filter(|record| record.is_firm()).collect()
+/// How the rules share the brief.
+#[derive(Clone, Copy)]
+pub(super) struct Rules {
+    /// They do not all fit, so they go without their reasons.
+    is_tight: bool,
+    /// One that is limited to files comes up with those.
+    sees_reads: bool,
+}
+
+impl Rules {
+    pub(super) fn within(model: &Model, room: usize, sees_reads: bool) -> Self {
+        let is_rule =
+            |record: &&Record| matches!(record.kind, Kind::Constraint | Kind::Rejection) && is_briefed(model, record);
+        let size =
+            |record: &Record| record.statement().len() + record.reason().len().min(super::ITEM_BYTES) + LINE_BYTES;
+        Self { is_tight: model.all().filter(is_rule).map(size).sum::<usize>() > room, sees_reads }
+    }
+
+    fn gives_way(self, record: &Record) -> bool {
+        self.sees_reads && record.text(Key::RelatedFiles).is_some()
+    }
+
+    /// With how many of them have first claim to the room.
+    fn of_kind(self, model: &Model, kind: Kind) -> (Vec<&Record>, usize) {
+        let mut rules: Vec<&Record> = model.live(kind).into_iter().filter(|record| is_briefed(model, record)).collect();
+        if self.is_tight && rules.len() > NEWEST_RULES {
+            rules[NEWEST_RULES..].reverse();
+        }
+        rules.sort_by_key(|rule| (self.gives_way(rule), rule.is_soft()));
+        let first = rules.iter().filter(|rule| !self.gives_way(rule)).count();
+        (rules, first)
+    }
+
+    fn reason_bytes(self, bytes: usize) -> usize {
+        if self.is_tight { 0 } else { bytes }
+    }
+}
+
+/// The client loads a rule file itself.
+fn is_briefed(model: &Model, record: &Record) -> bool {
+    let is_in_rule_file = record.text(Key::Annotates).is_some() && model.stale(record).is_none();
+    record.is_firm() && !is_in_rule_file && model.is_live(record)
 }
 
 pub(super) fn goal(model: &Model) -> Section<'_> {
@@ -57,14 +105,31 @@ pub(super) fn goal(model: &Model) -> Section<'_> {
     Section { has_lead: true, ..section.per_round(4) }
 }
 
-pub(super) fn constraints(model: &Model) -> Section<'_> {
-    let mut constraints = firm(model, Kind::Constraint);
-    constraints.sort_by_key(|constraint| constraint.is_soft());
-    let render = |record: &&Record, bytes| {
+pub(super) fn constraints(model: &Model, rules: Rules) -> Section<'_> {
+    let (constraints, first_claim) = rules.of_kind(model, Kind::Constraint);
+    let render = move |record: &&Record, bytes| {
         let soft = if record.is_soft() { " (soft)" } else { "" };
-        format!("{}{soft}{}", line(record.statement(), bytes), tail(record, bytes / 2))
+        format!("{}{soft}{}", line(record.statement(), bytes), tail(model, record, rules.reason_bytes(bytes / 2)))
     };
-    Section::new("Constraints", "constraints", constraints, render).per_round(8)
+    Section { first_claim, ..Section::new("Constraints", "constraints", constraints, render).per_round(2) }
+}
+
+/// The ADRs that are in force, the newest first.
+pub(super) fn adrs(model: &Model) -> Section<'_> {
+    let is_in_force = |record: &&Record| record.kind == Kind::Decision && record.is_firm() && model.is_live(record);
+    let annotated = model.all().filter(is_in_force).filter_map(|record| model.origin(record));
+    let mut adrs: Vec<&Record> = model.in_place().filter(is_in_force).chain(annotated).collect();
+    adrs.sort_by(|a, b| (b.changed(), &b.path).cmp(&(a.changed(), &a.path)));
+    let render = |record: &&Record, bytes: usize| {
+        let decision = record.reason().lines().next().unwrap_or_default();
+        format!(
+            "{} — {} ({})",
+            line(record.statement(), bytes),
+            line(decision, bytes.min(super::ITEM_BYTES) / 2),
+            record.id
+        )
+    };
+    Section::new("Decided in ADRs", "ADRs", adrs, render).per_round(3)
 }
 
 /// Records that were mended, and those that took the place of a commitment.
@@ -102,14 +167,19 @@ pub(super) fn tensions(model: &Model) -> Section<'_> {
 }
 
 /// The locked decisions, the decided ones, and whatever is still open.
-pub(super) fn by_level(model: &Model) -> [Section<'_>; 3] {
-    let (firm, mut open): (Vec<_>, Vec<_>) =
-        model.live(Kind::Decision).into_iter().partition(|record| record.is_firm());
+pub(super) fn by_level(model: &Model, rules: Rules) -> [Section<'_>; 3] {
+    let own = model.live(Kind::Decision).into_iter().filter(|record| model.origin(record).is_none());
+    let (mut firm, mut open): (Vec<_>, Vec<_>) = own.partition(|record| record.is_firm());
+    firm.sort_by_key(|record| rules.gives_way(record));
     let (locked, decided) = firm.into_iter().partition(|record| model.level(record) == Commitment::Locked);
     let decision = |stress: &'static str| {
         move |record: &&Record, bytes| {
             let category = line(record.text(Key::Category).unwrap_or("technical"), 20);
-            format!("{stress}{}{stress} [{category}]{}", line(record.statement(), bytes), tail(record, bytes / 2))
+            format!(
+                "{stress}{}{stress} [{category}]{}",
+                line(record.statement(), bytes),
+                tail(model, record, bytes / 2)
+            )
         }
     };
     let is_open = |record: &&Record| match record.kind {
@@ -122,11 +192,14 @@ pub(super) fn by_level(model: &Model) -> [Section<'_>; 3] {
     [
         Section::new("Locked Decisions", "locked decisions", locked, decision("**")).per_round(3),
         Section::new("Decided", "decisions", decided, decision("")).per_round(3),
-        Section::new("Pending Explorations", "open questions and leanings", open, pending).per_round(2),
+        Section::new("Pending Explorations", "open questions and leanings", open, |record, bytes| {
+            pending(model, record, bytes)
+        })
+        .per_round(2),
     ]
 }
 
-fn pending(record: &&Record, bytes: usize) -> String {
+fn pending(model: &Model, record: &Record, bytes: usize) -> String {
     let label = match record.kind {
         Kind::Exploration => "",
         Kind::Rejection => "(leaning against, not decided) ",
@@ -134,16 +207,27 @@ fn pending(record: &&Record, bytes: usize) -> String {
     };
     let questions =
         record.texts(Key::OpenQuestions).take(3).map(|question| format!("\n  - {}", line(question, bytes / 2)));
-    format!("{label}{}{}{}", line(record.statement(), bytes), tail(record, bytes / 2), questions.collect::<String>())
+    format!(
+        "{label}{}{}{}",
+        line(record.statement(), bytes),
+        tail(model, record, bytes / 2),
+        questions.collect::<String>()
+    )
 }
 
-pub(super) fn rejections(model: &Model) -> Section<'_> {
-    let render = |record: &&Record, bytes: usize| {
+pub(super) fn rejections(model: &Model, rules: Rules) -> Section<'_> {
+    let (rejections, first_claim) = rules.of_kind(model, Kind::Rejection);
+    let render = move |record: &&Record, bytes: usize| {
         let kind = line(record.text(Key::RejectionType).unwrap_or("categorical"), 20);
         let revival = record.text(Key::RevivalCondition).map(|condition| format!(": {}", line(condition, bytes / 2)));
-        format!("{} ({kind}{}){}", line(record.statement(), bytes), revival.unwrap_or_default(), tail(record, bytes))
+        format!(
+            "{} ({kind}{}){}",
+            line(record.statement(), bytes),
+            revival.unwrap_or_default(),
+            tail(model, record, rules.reason_bytes(bytes))
+        )
     };
-    Section::new("Rejections", "rejections", firm(model, Kind::Rejection), render).per_round(3)
+    Section { first_claim, ..Section::new("Rejections", "rejections", rejections, render).per_round(2) }
 }
 
 /// The specification, until all of it is approved and up to date.

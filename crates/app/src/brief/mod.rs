@@ -5,6 +5,8 @@ mod shelf;
 mod work;
 
 use forge_base::budget::{Claim, allot, line};
+use forge_base::text::count;
+use forge_memory::decisions::Model;
 use forge_memory::shelf::Record;
 use forge_memory::shelf::kinds::{ABANDONED, ARCHITECTURE, DECISION, INTERPRETATION, NOTE, SHAPE_KINDS};
 use jiff::Timestamp;
@@ -16,7 +18,7 @@ use crate::{Memory, fit};
 pub const DEFAULT_BRIEF_BYTES: usize = 6_000;
 pub const MAX_BRIEF_BYTES: usize = 9_000;
 pub const MIN_BRIEF_BYTES: usize = 200;
-const SUBAGENT_BYTES: usize = 1_500;
+const SUBAGENT_BYTES: usize = 3_000;
 
 /// It heads every brief that has room for it.
 const STANDING_INSTRUCTION: &str = "For the agent: when the user states or accepts something that should still hold next \
@@ -49,6 +51,8 @@ struct Section<'a> {
     /// Gives an item's line from its index and the bytes that its text may take.
     render: Render<'a>,
     per_round: usize,
+    /// This many of its items are rules, which get their room before anything else.
+    first_claim: usize,
     /// Its first item is a paragraph, not part of a list.
     has_lead: bool,
 }
@@ -62,6 +66,7 @@ impl<'a> Section<'a> {
             count,
             render: Box::new(move |at, bytes| render(&items[at], bytes)),
             per_round: 1,
+            first_claim: 0,
             has_lead: false,
         }
     }
@@ -74,6 +79,13 @@ impl<'a> Section<'a> {
         format!("{}{}\n", if at == 0 && self.has_lead { "" } else { "- " }, (self.render)(at, bytes))
     }
 
+    fn claim(&self, items: std::ops::Range<usize>, bytes: usize) -> Claim<'_, String> {
+        let overhead = if items.start == 0 { self.heading.len() } else { 0 };
+        let sized =
+            items.map(move |at| self.line(at, bytes)).map(|line| (line.len(), line)).map(|(size, line)| (line, size));
+        Claim { items: Box::new(sized), overhead, per_round: self.per_round }
+    }
+
     fn per_round(self, per_round: usize) -> Self {
         Self { per_round, ..self }
     }
@@ -82,19 +94,30 @@ impl<'a> Section<'a> {
 /// `budget` falls back to the project's configuration, and is held within the limits.
 pub fn brief(memory: &Memory, budget: Option<usize>) -> Brief {
     let budget = held_within_limits(memory, budget);
-    fit_sections(memory, sections(memory, budget), budget)
+    fit_sections(memory, sections(memory, budget, false), budget, true)
+}
+
+/// Where the client's hooks see reads, a record that will come up with its files gives way to the others.
+pub fn brief_for_hook(memory: &Memory, sees_reads: bool) -> Brief {
+    let budget = held_within_limits(memory, None);
+    fit_sections(memory, sections(memory, budget, sees_reads), budget, true)
+}
+
+/// What the rules may take before anything else has its turn. A small brief is for the handoff first.
+fn room_of_rules(budget: usize) -> usize {
+    if budget >= INSTRUCTED_FROM_BYTES { budget * 3 / 5 } else { 0 }
 }
 
 /// `forge://brief`: the brief, with the sections about sessions that GZOO Forge's readers expect.
 pub fn session_brief(memory: &Memory, now: Timestamp) -> Brief {
     let budget = held_within_limits(memory, None);
-    let mut sections = sections(memory, budget);
+    let mut sections = sections(memory, budget, false);
     if let Some(goal) = sections.iter_mut().find(|section| section.noun == "goal" && section.count == 0) {
         *goal = Section::text("Goal", "goal", "Not yet defined".to_owned());
     }
     sections.push(decisions::changes(&memory.model, memory.work.conversation.as_ref()));
     let session = decisions::session(&memory.model, now);
-    let mut brief = fit_sections(memory, sections, budget.saturating_sub(session.len()).max(MIN_BRIEF_BYTES));
+    let mut brief = fit_sections(memory, sections, budget.saturating_sub(session.len()).max(MIN_BRIEF_BYTES), true);
     if brief.text.len() + session.len() <= budget {
         brief.text += &session;
     }
@@ -102,24 +125,24 @@ pub fn session_brief(memory: &Memory, now: Timestamp) -> Brief {
 }
 
 /// For a subagent, which needs to know only what it must not do.
-pub fn subagent_brief(memory: &Memory) -> Option<Brief> {
-    let mut sections = sections(memory, SUBAGENT_BYTES);
+pub fn subagent_brief(memory: &Memory, sees_reads: bool) -> Option<Brief> {
+    let mut sections = sections(memory, SUBAGENT_BYTES, sees_reads);
     sections.retain(|section| {
         ["constraints", "global constraints", "rejections"].contains(&section.noun) && section.count > 0
     });
-    (!sections.is_empty()).then(|| fit_sections(memory, sections, SUBAGENT_BYTES))
+    (!sections.is_empty()).then(|| fit_sections(memory, sections, SUBAGENT_BYTES, false))
 }
 
 fn held_within_limits(memory: &Memory, budget: Option<usize>) -> usize {
     budget.or(memory.config.brief_budget).unwrap_or(DEFAULT_BRIEF_BYTES).clamp(MIN_BRIEF_BYTES, MAX_BRIEF_BYTES)
 }
 
-fn fit_sections(memory: &Memory, sections: Vec<Section<'_>>, budget: usize) -> Brief {
+fn fit_sections(memory: &Memory, sections: Vec<Section<'_>>, budget: usize, is_instructed: bool) -> Brief {
     let mut title = format!("# Project: {}\n", line(&memory.name(), (budget / 8).min(100)));
     if let Some(branch) = memory.work.branch.as_ref().filter(|_| budget >= DETAILED_FROM_BYTES) {
         title += &format!("Branch: {}\n", line(branch, budget / 8));
     }
-    if budget >= INSTRUCTED_FROM_BYTES {
+    if is_instructed && budget >= INSTRUCTED_FROM_BYTES {
         title += &format!("\n{STANDING_INSTRUCTION}\n");
     }
     if sections.iter().all(|section| section.count == 0) {
@@ -127,12 +150,19 @@ fn fit_sections(memory: &Memory, sections: Vec<Section<'_>>, budget: usize) -> B
     }
 
     let select = |room: usize, item_bytes: usize| {
-        let claims = sections.iter().map(|section| {
-            let lines = (0..section.count).map(move |at| section.line(at, item_bytes));
-            let sized = lines.map(|line| (line.len(), line)).map(|(size, line)| (line, size));
-            Claim { items: Box::new(sized), overhead: section.heading.len(), per_round: section.per_round }
-        });
-        allot(room.saturating_sub(title.len()), claims.collect())
+        let room = room.saturating_sub(title.len());
+        let mut chosen = allot(
+            room.min(room_of_rules(budget)),
+            sections.iter().map(|section| section.claim(0..section.first_claim, item_bytes)).collect(),
+        );
+        let taken = sections.iter().zip(&chosen).filter(|(_, lines)| !lines.is_empty());
+        let used: usize =
+            taken.map(|(section, lines)| section.heading.len() + lines.iter().map(String::len).sum::<usize>()).sum();
+        let rest =
+            sections.iter().zip(&chosen).map(|(section, lines)| section.claim(lines.len()..section.count, item_bytes));
+        let rest = allot(room - used, rest.collect());
+        chosen.iter_mut().zip(rest).for_each(|(lines, more)| lines.extend(more));
+        chosen
     };
     let left_out = |chosen: &[Vec<String>]| -> Vec<(&'static str, usize)> {
         let counts = sections.iter().zip(chosen).map(|(section, lines)| (section.noun, section.count - lines.len()));
@@ -166,7 +196,7 @@ fn closing(omitted: &[(&str, usize)], budget: usize) -> String {
     if long.len() <= budget / 4 { long } else { short }
 }
 
-fn sections(memory: &Memory, budget: usize) -> Vec<Section<'_>> {
+fn sections(memory: &Memory, budget: usize, sees_reads: bool) -> Vec<Section<'_>> {
     let shelf = &memory.shelf;
     let plain = |text: &&String, bytes| line(text, bytes);
     let (milestones, notes) = shelf.live(&[NOTE]).into_iter().partition(|note| note.text("kind") == "milestone");
@@ -175,21 +205,24 @@ fn sections(memory: &Memory, budget: usize) -> Vec<Section<'_>> {
     let noted = |kinds| -> Vec<&Record> {
         shelf.live(kinds).into_iter().filter(|record| model.replacement(record.id()).is_none()).collect()
     };
-    let [locked, decided, pending] = decisions::by_level(model);
+    let rules = decisions::Rules::within(model, room_of_rules(budget).max(budget / 2), sees_reads);
+    let [locked, decided, pending] = decisions::by_level(model, rules);
     vec![
         handoff(memory, budget),
         automatic_handoff(&memory.work, budget),
         Section::new("Warnings", "warnings", fit::warnings(&memory.warnings), |warning, _| warning.clone())
             .per_round(2),
+        for_review(memory),
         decisions::goal(model),
-        decisions::constraints(model),
+        decisions::constraints(model, rules),
         Section::new("Global constraints", "global constraints", memory.global.constraints.iter().collect(), plain)
             .per_round(10),
         decisions::corrections(model),
         decisions::tensions(model),
         locked,
         decided,
-        decisions::rejections(model),
+        decisions::rejections(model, rules),
+        decisions::adrs(model),
         pending,
         decisions::artifacts(memory),
         other_branches(&memory.work),
@@ -206,16 +239,43 @@ fn sections(memory: &Memory, budget: usize) -> Vec<Section<'_>> {
         Section::new("Global preferences", "preferences", memory.global.preferences.iter().collect(), plain)
             .per_round(2),
         attached_docs(&memory.config.docs),
+        in_place(model),
     ]
 }
 
-/// One line, from the configuration alone.
-fn attached_docs(entries: &[String]) -> Section<'static> {
-    let names = line(&entries.join(", "), DOCS_BYTES);
-    let text = format!("Attached docs: {names}. search_concepts or forge_recall searches them.");
+/// A line with no heading, if there is one.
+fn remark(noun: &'static str, text: Option<String>) -> Section<'static> {
     Section {
         heading: "\n".to_owned(),
-        count: usize::from(!entries.is_empty()),
-        ..Section::text("", "attached docs", text)
+        count: usize::from(text.is_some()),
+        ..Section::text("", noun, text.unwrap_or_default())
     }
+}
+
+/// From the configuration alone.
+fn attached_docs(entries: &[String]) -> Section<'static> {
+    let names = entries.first().map(|_| line(&entries.join(", "), DOCS_BYTES));
+    remark(
+        "attached docs",
+        names.map(|names| format!("Attached docs: {names}. search_concepts or forge_recall searches them.")),
+    )
+}
+
+fn in_place(model: &Model) -> Section<'static> {
+    remark(
+        "documents",
+        model.documents_summary().map(|found| format!("The project has {found}. forge_recall searches them too.")),
+    )
+}
+
+/// Leanings and tensions have sections of their own, and finding duplicates would take too long.
+fn for_review(memory: &Memory) -> Section<'static> {
+    let counts =
+        [(memory.upkeep.candidates, "candidate"), (memory.upkeep.in_doubt(&memory.model).len(), "doubtful record")];
+    let counts: Vec<String> =
+        counts.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun)).collect();
+    remark(
+        "review",
+        counts.first().map(|_| format!("Waiting for the user in `forge review`: {}.", counts.join(" and "))),
+    )
 }

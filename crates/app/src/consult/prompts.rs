@@ -17,8 +17,8 @@ pub(crate) const CLASH: &str = "clash";
 const CLASSES: [&str; 7] = ["decision", "constraint", "rejection", "exploration", "goal", "correction", NOISE];
 /// A provider has not seen the code, and a wrong pattern would make the guard block good edits. It changes a record
 /// only through `corrects` and `supersedes`.
-pub(crate) const WITHHELD_FIELDS: [&str; 8] =
-    ["relatedFiles", "forbids", "checks", "breaks", "keeps", "id", "retire", "waive"];
+pub(crate) const WITHHELD_FIELDS: [&str; 9] =
+    ["relatedFiles", "forbids", "checks", "breaks", "keeps", "id", "retire", "waive", "source"];
 
 pub(crate) const CLASSIFY: &str = "\
 You sort the messages that a developer sends to a coding agent. The input is JSON: `turn` is the developer's message, \

@@ -31,6 +31,10 @@ pub(super) fn files(subject: &Subject<'_>) -> Vec<Diagnosis> {
     let problems = Rules::of(&memory.model, project).problems.into_iter().map(Problem::new);
     diagnoses
         .extend(problems.map(|problem| Diagnosis::failure_or(CHECK, problem, "mend it there, or with `forge edit`")));
+    diagnoses
+        .extend(memory.model.documents_summary().map(|found| Diagnosis::ok(CHECK, format!("read in place: {found}"))));
+    diagnoses
+        .extend(memory.model.documents_problems().iter().map(|problem| Diagnosis::warning(CHECK, problem.clone())));
     let clashes = records::unseen_clashes(&memory.model);
     diagnoses.extend(clashes.map(|problem| Diagnosis::warning(CHECK, problem)));
     if let Err(error) = Registry::read(home) {

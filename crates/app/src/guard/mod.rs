@@ -1,6 +1,5 @@
 //! The guard: holds changes and tool calls against the rules that the project's records lay down.
 
-mod cache;
 mod checks;
 mod message;
 mod review;
@@ -15,7 +14,6 @@ use crate::{Context, Memory};
 
 pub use forge_code::guard::{Citation, Finding, Report, Rule};
 
-pub(crate) use self::cache::warm;
 pub use self::checks::{NewChecks, survey};
 pub use self::review::Loosened;
 pub use self::rules::Rules;

@@ -11,15 +11,18 @@ use forge_code::guard::{Allowance, Citation, Rule, Target};
 use forge_code::guard::{Check, Pattern, is_glob};
 use forge_language::technology::{self, Technology, mentions};
 use forge_language::{hash, tokenize};
+use forge_memory::decisions::documents::Documents;
 use forge_memory::decisions::{Evidence, Key, Kind, Model, Record};
 use forge_reading::bans::{Ban, Banned};
 use forge_store::Project;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::hook_cache::Cache;
+
 const STAND_INS: &str = include_str!("../../data/stand-ins.txt");
 /// Changes with what rules are made from, besides the records.
-pub(super) const DIGEST: u64 = hash(technology::DIGEST ^ forge_reading::clash::VERSION as u64, STAND_INS);
+const DIGEST: u64 = hash(technology::DIGEST ^ forge_reading::clash::VERSION as u64, STAND_INS);
 
 /// With these, a package manager does nothing.
 const ASKING: [&str; 4] = ["--version", "-v", "-V", "--help"];
@@ -36,6 +39,15 @@ pub(super) fn warning(problem: &str) -> Problem {
 }
 
 impl Rules {
+    pub(crate) fn cached(cache: &Cache<'_>) -> Result<Self, Problem> {
+        cache.derived("rules", DIGEST, &[], |store| {
+            let project = store.project();
+            let model = Model::read(&store.read()?, project);
+            let has_annotations = model.all().any(|record| record.text(Key::Annotates).is_some());
+            Ok(Self::of(&if has_annotations { model.with_documents(Documents::read(project)) } else { model }, project))
+        })
+    }
+
     pub fn of(model: &Model, project: &Project) -> Self {
         let records: Vec<&Record> = Kind::rules().flat_map(|kind| model.live(kind)).filter(|it| it.is_firm()).collect();
         let choosers = Choosers::among(&records);
@@ -123,7 +135,8 @@ fn cite(model: &Model, record: &Record) -> Citation {
         kind: record.kind.to_string(),
         statement: short(record.statement(), 400),
         reason: Some(short(record.reason(), 400)).filter(|reason| !reason.is_empty()),
-        source: line(&model.location(record), 300),
+        source: line(&model.source(record).map_or_else(|| model.location(record), str::to_owned), 300),
+        stale: model.stale(record),
     }
 }
 

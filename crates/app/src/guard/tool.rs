@@ -5,14 +5,15 @@ use std::time::SystemTime;
 use forge_agents::hook::{self, Answer, Event, Gate};
 use forge_base::Problem;
 use forge_code::guard::{Baseline, Due, Finding, Place, Report, Rule, ToolCall};
+use forge_memory::decisions::UseKind;
 use forge_store::{Config, GuardMode, Project, Store};
 use serde_json::json;
 
-use super::cache::Cache;
 use super::message;
 use super::rules::{self, Rules};
-use super::turn::{Turn, drop_waived, gate, watch_turns};
+use super::turn::{Turn, count, drop_waived, gate, watch_turns};
 use crate::Context;
+use crate::hook_cache::Cache;
 
 /// What would happen to a call.
 #[derive(Debug, Default)]
@@ -61,7 +62,7 @@ pub fn try_command(context: &Context, command: &str) -> Result<Trial, Problem> {
             ..Trial::default()
         });
     }
-    let Rules { all: rules, problems } = Cache::open(&store).rules()?;
+    let Rules { all: rules, problems } = Rules::cached(&Cache::open(&store))?;
     let Report { findings, disputed, mut warnings, .. } = call.check(&rules, project);
     warnings.extend(problems.iter().map(|problem| rules::warning(problem)));
     let if_due = Due::all(&rules).follow(&rules, &call, project.root());
@@ -82,7 +83,7 @@ pub(crate) fn before_tool(
         return Ok(Answer::default());
     }
     let cache = Cache::open(store);
-    let Rules { all: rules, problems } = cache.rules()?;
+    let Rules { all: rules, problems } = Rules::cached(&cache)?;
     let mut turn: Turn = cache.get(&Turn::key(conversation)).unwrap_or_default();
     let report = call.check(&rules, project);
     let mut notices = message::not_checked(&report);
@@ -93,6 +94,8 @@ pub(crate) fn before_tool(
     if let (Some(text), Some(_), true) = (&mut answer.context, answer.gate, config.is_guard_assumed) {
         *text += "\nThe guard denies because its mode in `.forge/config.toml` cannot be read; `forge doctor` says why.";
     }
+    let kind = if answer.gate.is_some() { UseKind::Refusal } else { UseKind::Reminder };
+    answer.context.iter().for_each(|text| count(store, kind, &trial.findings, text));
     if answer.gate == Some(Gate::Deny) {
         return Ok(answer);
     }
@@ -164,7 +167,7 @@ pub(crate) fn after_tool(
         return Ok(None);
     }
     let cache = Cache::open(store);
-    let rules = cache.rules()?.all;
+    let rules = Rules::cached(&cache)?.all;
     if watch_turns(&rules) {
         cache.update(&Turn::key(conversation), |turn: &mut Turn| {
             turn.has_tools = true;

@@ -7,11 +7,13 @@ use forge_agents::hook::{Answer, Event, Gate};
 use forge_base::Problem;
 use forge_code::guard::{self as engine, Baseline, Due, Finding, Kind, Rule};
 use forge_memory::decisions;
+use forge_memory::decisions::{Use, UseKind};
 use forge_store::{Config, GuardMode, Store};
 use serde::{Deserialize, Serialize};
 
-use super::cache::Cache;
 use super::message;
+use super::rules::Rules;
+use crate::hook_cache::Cache;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Turn {
@@ -70,6 +72,11 @@ pub(super) fn drop_waived(findings: &mut Vec<Finding>, store: &Store, conversati
     }
 }
 
+pub(super) fn count(store: &Store, kind: UseKind, findings: &[Finding], text: &str) {
+    let records: BTreeSet<String> = findings.iter().map(|finding| finding.record.record_id.clone()).collect();
+    Use { kind, records: records.into_iter().collect(), bytes: text.len() }.count(store);
+}
+
 pub(crate) fn begin_turn(store: &Store, conversation: &str) {
     let cache = Cache::open(store);
     let now = SystemTime::now();
@@ -86,7 +93,7 @@ pub(crate) fn end_turn(store: &Store, conversation: &str, event: &Event) -> Resu
     let baseline = cache.take(&Turn::baseline_key(conversation)).or(turn.started.map(Baseline::since));
     let Some(baseline) = baseline.filter(|_| turn.has_tools && !event.must_end) else { return Ok(Answer::default()) };
     let mode = Config::read(project).guard;
-    let rules = cache.rules()?.all;
+    let rules = Rules::cached(&cache)?.all;
     let (report, changed) = match project.repository() {
         Some(_) => engine::check_turn(project, &rules, &baseline)?,
         None => Default::default(),
@@ -99,5 +106,6 @@ pub(crate) fn end_turn(store: &Store, conversation: &str, event: &Event) -> Resu
     notices.extend(message::notice_of_turn(&findings));
     findings.retain(|finding| gate(mode, finding).is_some());
     let context = (!findings.is_empty()).then(|| message::of_turn(&findings));
+    context.iter().for_each(|text| count(store, UseKind::Refusal, &findings, text));
     Ok(Answer { gate: context.as_ref().map(|_| Gate::Deny), context, notices })
 }

@@ -105,7 +105,7 @@ pub fn model_json(memory: &Memory, origins: &Origins) -> Value {
         "intent": intent_json(model, origins),
     });
     for kind in Kind::ALL.iter().copied().filter(|kind| *kind != Kind::Goal) {
-        let mut records: Vec<&Record> = model.all().filter(|record| record.kind == kind).collect();
+        let mut records: Vec<&Record> = model.everything().filter(|record| record.kind == kind).collect();
         records.sort_by_key(|record| record.text(Key::Created));
         json[kind.plural()] = records.into_iter().map(|record| record_json(model, record, origins)).collect();
     }
@@ -218,6 +218,10 @@ pub fn record_json(model: &Model, record: &Record, origins: &Origins) -> Value {
         json[key.as_str()] = record.text(key).map(|_| list(record, key)).into();
     }
     json["file"] = model.location(record).into();
+    if let Some(source) = model.source(record) {
+        json["source"] = source.into();
+    }
+    json["stale"] = model.stale(record).into();
     json["provenance"] = origins.provenance(record);
     origins.imported.get(&record.id).inspect(|remainder| remainder.restore(record, &mut json));
     json["scope"] = json!(record.scope);

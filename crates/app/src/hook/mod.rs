@@ -8,8 +8,11 @@ use forge_agents::Pick;
 use forge_agents::hook::{Answer, Event, Kind, Source, ToolCall};
 use forge_base::Problem;
 use forge_memory::decisions::{self, Heard, Listener, Picked, RelatedCode, Taking};
+use forge_memory::decisions::{Use, UseKind};
 use forge_store::Store;
 
+use crate::at_file;
+use crate::hook_cache::Cache;
 use crate::turn::{Delivery, FrontEnd, Request};
 use crate::{Context, Memory, guard};
 
@@ -24,7 +27,9 @@ pub fn catch_up(context: &Context) -> Result<(), Problem> {
     let Some(store) = context.store_for_hook()? else { return Ok(()) };
     let work = || -> Result<(), Problem> {
         crate::turn::catch_up(context, &store)?;
-        guard::warm(&store)
+        let cache = Cache::open(&store);
+        guard::Rules::cached(&cache)?;
+        at_file::limits(context, &cache).map(drop)
     };
     store.alone(work)?.unwrap_or(Ok(()))
 }
@@ -35,6 +40,11 @@ pub fn answer(event: &Event, store: &Store, context: &Context) -> Result<Answer,
 
 fn from_memory(event: &Event, store: &Store, context: &Context) -> Result<Answer, Problem> {
     let conversation = if event.conversation.is_empty() { event.client.name() } else { &event.conversation };
+    if matches!(event.kind, Kind::Compaction | Kind::Start(Source::Compact | Source::Clear)) {
+        at_file::forget(store, conversation, event);
+        // At worst a record does not come up again.
+        let _ = decisions::forget_reminders(store, conversation);
+    }
     match &event.kind {
         _ if !event.picks.is_empty() => {
             let pick = |pick: &Pick| Picked { answer: pick.answer.clone(), question: pick.question.clone() };
@@ -75,15 +85,17 @@ fn start(event: &Event, conversation: &str, store: &Store, context: &Context) ->
     let brief = match &event.kind {
         Kind::Start(source) if event.subagent.is_none() => {
             let resumed = matches!(source, Source::Compact | Source::Resume | Source::Fork).then_some(conversation);
-            Some(crate::brief(&Memory::read_for_brief(store, &context.home, resumed)?, None))
+            Some(crate::brief_for_hook(&Memory::read_for_brief(store, &context.home, resumed)?, event.sees_reads()))
         }
-        _ => crate::subagent_brief(&Memory::read(store, &context.home)?),
+        _ => crate::subagent_brief(&Memory::read(store, &context.home)?, event.sees_reads()),
     };
     // Two starts that cannot be told apart may be two agents'.
     let is_named = !event.conversation.is_empty() && (event.kind != Kind::SubagentStart || event.subagent.is_some());
     let key = format!("{} {} {}", event.key, event.subagent.as_deref().unwrap_or_default(), store.project().scope().0);
     let is_repeat = |brief: &String| is_named && event.carries_context() && decisions::is_answered(store, &key, brief);
-    Ok(brief.map(|brief| brief.text).filter(|brief| !is_repeat(brief)))
+    let brief = brief.map(|brief| brief.text).filter(|brief| !is_repeat(brief));
+    brief.iter().for_each(|text| Use { kind: UseKind::Brief, records: Vec::new(), bytes: text.len() }.count(store));
+    Ok(brief)
 }
 
 fn after_tool(
@@ -99,6 +111,9 @@ fn after_tool(
         held.extend(decisions::take_undelivered(store, conversation)?);
     }
     held.extend(guard::after_tool(context, store, conversation, event, call)?);
+    if event.carries_context() {
+        held.extend(at_file::after_tool(context, store, conversation, event, call)?);
+    }
     answer.context = (!held.is_empty()).then(|| held.join("\n\n"));
     // Each client puts the server's name before the tool's, in a way of its own.
     if call.name.contains("forge_") && event.carries_notice() {

@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use forge_base::budget::line;
+use forge_memory::decisions::is_missing;
 use forge_memory::decisions::{Key, Kind, Model};
 use forge_memory::shelf::kinds::{NOTE_KINDS, PHASE};
 use forge_memory::shelf::{MEMORY, PLAN, PLAN_LISTS, Record, SHAPE};
@@ -36,6 +38,8 @@ pub(crate) struct Searchable<'a> {
     file: &'a str,
     pub(crate) record: Option<&'a Record>,
     pub(crate) decided: Option<&'a forge_memory::decisions::Record>,
+    /// The ADR or rule file that has its words.
+    pub(crate) document: Option<&'a str>,
 }
 
 impl<'a> Searchable<'a> {
@@ -51,6 +55,7 @@ impl<'a> Searchable<'a> {
             file: record.kind.file,
             record: Some(record),
             decided: None,
+            document: None,
         }
     }
 
@@ -63,8 +68,10 @@ impl<'a> Searchable<'a> {
             Key::OutOfScope,
             Key::Resolution,
         ];
-        let mut details: Vec<&str> =
-            [record.reason()].into_iter().chain(lists.into_iter().flat_map(|key| record.texts(key))).collect();
+        let mut details: Vec<&str> = [record.reason(), model.origin(record).map_or("", |origin| origin.reason())]
+            .into_iter()
+            .chain(lists.into_iter().flat_map(|key| record.texts(key)))
+            .collect();
         details.extend(model.sides(record).into_iter().flatten().map(|side| side.statement()));
         details.retain(|text| !text.is_empty());
         let state = model.state(record);
@@ -83,6 +90,7 @@ impl<'a> Searchable<'a> {
             file: &record.path,
             record: None,
             decided: Some(record),
+            document: model.source(record),
         }
     }
 
@@ -109,7 +117,11 @@ impl<'a> Searchable<'a> {
     }
 
     pub(crate) fn source(&self, project: &Project) -> String {
-        if self.file.is_empty() { "~/.forge/global.json".to_owned() } else { project.location(self.file) }
+        match self.document {
+            Some(source) => source.to_owned(),
+            None if self.file.is_empty() => "~/.forge/global.json".to_owned(),
+            None => project.location(self.file),
+        }
     }
 
     pub(crate) fn time(&self) -> Option<Timestamp> {
@@ -118,13 +130,17 @@ impl<'a> Searchable<'a> {
 
     /// The related files that are no longer there.
     pub(crate) fn missing_files(&self, project: &Project) -> Vec<&'a str> {
-        // A pattern names no one file, and a step's files may be yet to be written.
-        let checked = self
-            .files
-            .iter()
-            .copied()
-            .filter(|file| !file.contains(['*', '?']) && !matches!(self.kind, "step" | "phase"));
-        checked.filter(|file| !project.root().join(file.replace('\\', "/")).exists()).collect()
+        // A step's files may be yet to be written.
+        let is_checked = !matches!(self.kind, "step" | "phase") && self.document.is_none();
+        self.files.iter().copied().filter(|file| is_checked && is_missing(project.root(), file)).collect()
+    }
+
+    /// What it speaks of that is gone, as a clause.
+    pub(crate) fn stale(&self, project: &Project, model: &Model) -> Option<String> {
+        match self.decided {
+            Some(record) => model.stale(record),
+            None => Some(format!("`{}` is gone", line(self.missing_files(project).first()?, 80))),
+        }
     }
 
     /// The files that the code index found for it. Their names are no part of its words, and may go stale unremarked.
@@ -154,7 +170,7 @@ pub(crate) fn all(memory: &Memory) -> Vec<Searchable<'_>> {
     for entry in entries.iter_mut().filter(|entry| memory.model.replacement(&entry.id).is_some()) {
         (entry.status, entry.closed) = ("superseded", true);
     }
-    let own = memory.model.all().filter(|record| !record.is_noted());
+    let own = memory.model.everything().filter(|record| !record.is_noted());
     entries.extend(own.map(|record| Searchable::of_model(record, &memory.model)));
     for phase in shelf.records(PHASE) {
         entries.extend(phase.items("steps").iter().map(|step| Searchable::step(phase, step)));

@@ -7,6 +7,7 @@ mod nearest;
 mod pages;
 pub(crate) mod rank;
 mod remind;
+mod trigger;
 mod why;
 
 use std::path::Path;
@@ -25,7 +26,7 @@ pub use forge_code::Cortex;
 pub use forge_memory::shelf::short_id;
 pub use meaning::embed_records;
 pub(crate) use nearest::nearest;
-pub(crate) use remind::reminders;
+pub(crate) use remind::{describe, is_brought_up, reminders, reminders_in_place};
 pub use why::{Why, quotes, relations, why};
 
 /// The most that a result takes when it goes to a model.
@@ -200,7 +201,7 @@ fn concerns(entry: &Searchable<'_>, file: &str, memory: &Memory) -> bool {
             && (file == "."
                 || Path::new(&path).starts_with(file)
                 || Path::new(&path).ends_with(file)
-                || Path::new(file).starts_with(&path))
+                || forge_code::guard::is_within(file, &path))
     };
     let mentions = |text: &&str| {
         let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
@@ -221,6 +222,7 @@ fn found(memory: &Memory, entry: &Searchable<'_>, whole: bool) -> Found {
     add("relatedFiles", (!entry.files.is_empty()).then(|| entry.files.clone().into()));
     add("relatedCode", entry.code().next().map(|_| entry.code().collect()));
     add("missingFiles", Some(entry.missing_files(&memory.project)).filter(|files| !files.is_empty()).map(Value::from));
+    add("stale", entry.decided.and_then(|record| memory.model.stale(record)).map(Value::from));
     add("supersededBy", memory.model.replacement(&entry.id).map(|record| record.id.clone().into()));
     if let Some(record) = entry.decided.filter(|_| whole) {
         let in_text = ["title", "reason", "commitment", "state"];

@@ -4,8 +4,10 @@ use std::collections::HashMap;
 
 use forge_base::secrets;
 use forge_memory::index::{Corpus, Document, Hit};
+use forge_store::Project;
 
 use super::meaning;
+use super::trigger;
 use crate::Memory;
 use crate::recall::entries::Searchable;
 
@@ -17,9 +19,13 @@ const KNOWN_SHARE: f64 = 0.25;
 /// With fewer entries, most words are unknown whatever the query.
 const ENTRIES_TO_JUDGE_BY: usize = 30;
 
-/// With the embedder, words add at most this to the cosine, and half of it at a score of `HALF_SCORE`.
-const WORDS_WEIGHT: f64 = 0.4;
-const HALF_SCORE: f64 = 1.7;
+/// An entry with this much of the query's own words answers it: one word that few entries have.
+const RARE_WORDS: f64 = 0.6;
+
+/// Reciprocal rank fusion: a place counts 1 / (this + place).
+const FUSION_OFFSET: f64 = 10.0;
+/// A place by words counts this many times a place by meaning, for an entry with all of the query's words.
+const WORDS_WEIGHT: f64 = 2.0;
 /// Some entry must be this close to a query, or have more than `KNOWN_SHARE` of it, for there to be an answer.
 const CLOSE: f64 = 0.34;
 const FAR: f64 = 0.15;
@@ -29,6 +35,9 @@ const PROMPT_SCORE: f64 = 1.4;
 const PROMPT_SCORE_PER_WORD: f64 = 0.1;
 const PROMPT_COVERAGE: f64 = 0.7;
 const PROMPT_CLOSE: f64 = 0.45;
+/// Cues and names are looked for in this many of the best entries. One that no more than three of them have is enough.
+const PROMPT_CANDIDATES: usize = 60;
+const PROMPT_TRIGGER: f64 = 0.33;
 /// A technology that few records name.
 const PROMPT_KINSHIP: f64 = 0.5;
 
@@ -51,10 +60,34 @@ impl<'a> Ranking<'a> {
         most_embedded: usize,
     ) -> Self {
         let similarities = meaning::similarities(memory, entries, query, most_embedded);
-        Self { similarities, ..Self::by_words(memory, entries, query) }
+        Self { similarities, ..Self::of_memory(memory, entries, query, most_embedded > 0) }
     }
 
     pub(crate) fn by_words(memory: &Memory, entries: &'a [Searchable<'a>], query: &str) -> Self {
+        Self::of_memory(memory, entries, query, false)
+    }
+
+    fn of_memory(memory: &Memory, entries: &'a [Searchable<'a>], query: &str, with_bm25: bool) -> Self {
+        let global = format!("{:?} {:?}", memory.global.constraints, memory.global.preferences);
+        let documents = memory.model.documents_digest();
+        let fingerprint = format!("{} {} {documents}", memory.snapshot.fingerprint(), blake3::hash(global.as_bytes()));
+        let name = match (memory.is_shared, documents) {
+            (true, _) => "shared",
+            (false, 0) => "memory",
+            (false, _) => "memory and documents",
+        };
+        Self::in_corpus(&memory.project, name, &fingerprint, entries, query, with_bm25)
+    }
+
+    /// `name` and `fingerprint` are those of a [`Corpus`].
+    pub(crate) fn in_corpus(
+        project: &Project,
+        name: &str,
+        fingerprint: &str,
+        entries: &'a [Searchable<'a>],
+        query: &str,
+        with_bm25: bool,
+    ) -> Self {
         // Ids need not be unique in a hand-edited file, so a repeat gets a number.
         let mut by_key: HashMap<String, usize> = HashMap::with_capacity(entries.len());
         for (at, entry) in entries.iter().enumerate() {
@@ -66,13 +99,9 @@ impl<'a> Ranking<'a> {
             keys.sort_unstable();
             keys.into_iter().map(|(at, key)| for_index(key, &entries[*at])).collect()
         };
-        let (worktree, folder) = memory.project.scope();
-        let global = format!("{:?} {:?}", memory.global.constraints, memory.global.preferences);
-        let fingerprint = format!("{} {}", memory.snapshot.fingerprint(), blake3::hash(global.as_bytes()));
-        let name = format!("{} {worktree}:{folder}", if memory.is_shared { "shared" } else { "memory" });
-        let corpus = Corpus { name: &name, fingerprint: &fingerprint, entries: &index_entries };
-
-        let matches = forge_memory::index::search(&memory.project.cache_file(), &corpus, query);
+        let (worktree, folder) = project.scope();
+        let corpus = Corpus { name: &format!("{name} {worktree}:{folder}"), fingerprint, entries: &index_entries };
+        let matches = forge_memory::index::search(&project.cache_file(), &corpus, query, with_bm25);
         let hits = matches.hits.into_iter().filter_map(|hit| Some((*by_key.get(&hit.key)?, hit))).collect();
         Self { entries, hits, words: matches.words, known: matches.known, similarities: None }
     }
@@ -83,17 +112,24 @@ impl<'a> Ranking<'a> {
 
     /// Each entry that has words in common with the query or is near it, with its hit and score, best first.
     fn scored(&self) -> Vec<(usize, Option<&Hit>, f64)> {
-        let mut scored: Vec<_> = self.hits.iter().map(|(at, hit)| (*at, Some(hit), hit.score)).collect();
+        let best_first = |a: &(usize, Option<&Hit>, f64), b: &(usize, Option<&Hit>, f64)| b.2.total_cmp(&a.2);
+        let mut scored: Vec<_> = self.hits.iter().map(|(at, hit)| (*at, Some(hit), hit.relevance)).collect();
         if self.similarities.is_some() {
-            let mut all: Vec<_> = (0..self.entries.len()).map(|at| (at, None, self.similarity(at))).collect();
-            for (at, hit, score) in scored {
-                all[at] = (at, hit, all[at].2 + WORDS_WEIGHT * score / (score + HALF_SCORE));
+            let by_place = |place: usize| 1.0 / (FUSION_OFFSET + place as f64);
+            let mut fused: Vec<_> = (0..self.entries.len()).map(|at| (at, None, self.similarity(at))).collect();
+            let mut by_meaning = fused.clone();
+            by_meaning.sort_by(best_first);
+            by_meaning.iter().enumerate().for_each(|(place, (at, ..))| fused[*at].2 = by_place(place));
+            scored.sort_by(best_first);
+            for (place, (at, hit, _)) in scored.into_iter().enumerate() {
+                let coverage = hit.map_or(0.0, |hit| hit.coverage);
+                fused[at] = (at, hit, fused[at].2 + WORDS_WEIGHT * coverage * by_place(place));
             }
-            all.retain(|(_, hit, score)| hit.is_some() || *score >= FAR);
-            scored = all;
+            fused.retain(|(at, hit, _)| hit.is_some() || self.similarity(*at) >= FAR);
+            scored = fused;
         }
         scored.iter_mut().filter(|(at, ..)| self.entries[*at].closed).for_each(|(.., score)| *score *= CLOSED_WEIGHT);
-        scored.sort_by(|a, b| b.2.total_cmp(&a.2));
+        scored.sort_by(best_first);
         scored
     }
 
@@ -108,7 +144,7 @@ impl<'a> Ranking<'a> {
                     || (0..self.entries.len()).any(|at| self.similarity(at) >= CLOSE)
             }
         };
-        match self.words > 0 && (is_answered || is_small || any_hit(|hit| hit.kinship > 0.0)) {
+        match self.words > 0 && (is_answered || is_small || any_hit(|hit| hit.kinship > 0.0 || hit.own >= RARE_WORDS)) {
             true => self.all(),
             false => Vec::new(),
         }
@@ -124,18 +160,33 @@ impl<'a> Ranking<'a> {
     }
 
     /// The indexes of the live entries that are worth bringing up unasked, best first.
-    pub(crate) fn reminders(&self) -> impl Iterator<Item = usize> {
+    pub(crate) fn reminders(&self, prompt: &str) -> Vec<usize> {
         let enough = PROMPT_SCORE + PROMPT_SCORE_PER_WORD * self.words as f64;
-        let bears = move |(at, hit, _): &(usize, Option<&Hit>, f64)| {
+        let mut scored = self.scored();
+        scored.retain(|(at, ..)| !self.entries[*at].closed);
+        let best = scored.iter().take(PROMPT_CANDIDATES).map(|(at, ..)| &self.entries[*at]);
+        let triggers = trigger::weights(best, prompt);
+        let trigger = |rank: usize| triggers.get(rank).copied().unwrap_or_default();
+        let only_asks = trigger::only_asks(prompt);
+        let bears = |(rank, (at, hit, _)): &(usize, (usize, Option<&Hit>, f64))| {
+            if only_asks && self.entries[*at].kind == "constraint" {
+                return hit.is_some_and(|hit| hit.coverage >= PROMPT_COVERAGE && hit.score >= PROMPT_SCORE);
+            }
             let is_ruled_out = matches!(self.entries[*at].kind, "rejection" | "abandoned");
             let by_words = |hit: &Hit| {
                 let is_kin = hit.kinship >= PROMPT_KINSHIP || is_ruled_out && hit.kinship > 0.0;
                 is_kin || hit.score >= enough || hit.coverage >= PROMPT_COVERAGE && hit.score >= PROMPT_SCORE
             };
-            !self.entries[*at].closed
-                && (hit.is_some_and(by_words) || self.words > 1 && self.similarity(*at) >= PROMPT_CLOSE)
+            trigger(*rank) >= PROMPT_TRIGGER
+                || hit.is_some_and(by_words)
+                || self.words > 1 && self.similarity(*at) >= PROMPT_CLOSE
         };
-        self.scored().into_iter().filter(bears).map(|(at, ..)| at)
+        let mut bearing: Vec<_> = scored.into_iter().enumerate().filter(bears).collect();
+        let weight = |(rank, (_, hit, _)): &(usize, (usize, Option<&Hit>, f64))| {
+            trigger(*rank) + hit.map_or(0.0, |hit| hit.score)
+        };
+        bearing.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
+        bearing.into_iter().map(|(_, (at, ..))| at).collect()
     }
 }
 

@@ -1,7 +1,11 @@
 //! The records that a prompt brings back.
 
+use std::collections::HashSet;
+
 use forge_base::budget::{clip, line};
 use forge_memory::decisions::Kind;
+use forge_memory::decisions::Record;
+use forge_memory::decisions::documents::Documents;
 use forge_memory::decisions::{MAX_TURN_BYTES, Model, Reminder, noun};
 use forge_memory::shelf::short_id;
 use forge_store::Project;
@@ -11,36 +15,59 @@ use crate::recall::entries::{self, Searchable};
 use crate::recall::rank::Ranking;
 
 const MOST: usize = 3;
+const MOST_IN_PLACE: usize = 2;
 const TEXT_BYTES: usize = 220;
 /// Of the shelf. The brief has the rest, and a prompt is no reason to repeat them.
 const NOTED: &[&str] = &["decision", "architecture", "abandoned", "issue", "note"];
 
-/// The records that bear on a prompt, best first.
-pub(crate) fn reminders(memory: &Memory, prompt: &str) -> Vec<Reminder> {
-    let entries = entries::all(memory);
-    let prompt = clip(prompt, MAX_TURN_BYTES);
-    let ranking = Ranking::with_meaning(memory, &entries, &prompt, 0);
-    let is_wanted = |entry: &&Searchable<'_>| match entry.decided {
+/// Whether it is of a kind that comes up unasked.
+pub(crate) fn is_brought_up(entry: &Searchable<'_>) -> bool {
+    match entry.decided {
         Some(record) => !matches!(record.kind, Kind::Goal | Kind::Tension),
         None => NOTED.contains(&entry.kind) && entry.note_kind() != Some("milestone"),
-    };
-    let wanted = ranking.reminders().map(|at| &entries[at]).filter(is_wanted);
-    wanted
-        .take(MOST)
-        .map(|entry| Reminder { id: entry.id.clone(), line: describe(&memory.project, entry, &memory.model) })
-        .collect()
+    }
 }
 
-fn describe(project: &Project, entry: &Searchable<'_>, model: &Model) -> String {
+/// The records that bear on a prompt, best first. After them come those of `in_place` for which none of them stands.
+pub(crate) fn reminders(memory: &Memory, prompt: &str, in_place: Vec<(Record, Reminder)>) -> Vec<Reminder> {
+    let (entries, model) = (entries::all(memory), &memory.model);
+    let prompt = clip(prompt, MAX_TURN_BYTES);
+    let ranking = Ranking::with_meaning(memory, &entries, &prompt, 0);
+    let wanted = ranking.reminders(&prompt).into_iter().map(|at| &entries[at]).filter(|entry| is_brought_up(entry));
+    let own = wanted.map(|entry| Reminder { id: entry.id.clone(), line: describe(&memory.project, entry, model) });
+    let is_new = |(record, _): &(Record, Reminder)| {
+        let stands_for_it = |own: &Record| own.statement() == record.statement() && own.stored_state().is_live();
+        model.replacement(&record.id).is_none() && !model.all().any(stands_for_it)
+    };
+    own.chain(in_place.into_iter().filter(is_new).map(|(_, reminder)| reminder)).take(MOST).collect()
+}
+
+/// The same among the ADRs and rule files, which needs nothing of the store, and so can run beside its work.
+pub(crate) fn reminders_in_place(project: &Project, prompt: &str) -> Vec<(Record, Reminder)> {
+    let model = Model::default().with_documents(Documents::read(project));
+    let entries: Vec<Searchable<'_>> = model.in_place().map(|record| Searchable::of_model(record, &model)).collect();
+    if entries.is_empty() {
+        return Vec::new();
+    }
+    let prompt = clip(prompt, MAX_TURN_BYTES);
+    let ranking =
+        Ranking::in_corpus(project, "documents", &model.documents_digest().to_string(), &entries, &prompt, false);
+    let mut seen = HashSet::new();
+    let wanted = ranking.reminders(&prompt).into_iter().map(|at| &entries[at]).filter(|entry| seen.insert(entry.title));
+    let remind = |entry: &Searchable<'_>| {
+        Some((entry.decided?.clone(), Reminder { id: entry.id.clone(), line: describe(project, entry, &model) }))
+    };
+    wanted.take(MOST_IN_PLACE).filter_map(remind).collect()
+}
+
+pub(crate) fn describe(project: &Project, entry: &Searchable<'_>, model: &Model) -> String {
     let label = match entry.decided {
         Some(record) => noun(record.kind, model.level(record)),
         None => format!("{}, noted by the agent", entry.kind),
     };
     let text = [entry.title].into_iter().chain(entry.details.first().copied()).collect::<Vec<_>>().join(" — ");
     let day = entry.time().map(|time| time.strftime("; from %Y-%m-%d").to_string()).unwrap_or_default();
-    let gone = match entry.missing_files(project).first() {
-        Some(file) => format!("; `{}` is gone", line(file, 60)),
-        None => String::new(),
-    };
-    format!("[{label}] {}{gone}{day} ({})", line(&text, TEXT_BYTES), line(short_id(&entry.id), 60))
+    let gone = entry.stale(project, model).map(|gone| format!("; {gone}")).unwrap_or_default();
+    let source = entry.document.map(|source| format!(", {}", line(source, 120))).unwrap_or_default();
+    format!("[{label}] {}{gone}{day} ({}{source})", line(&text, TEXT_BYTES), line(short_id(&entry.id), 60))
 }

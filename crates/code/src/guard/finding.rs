@@ -51,6 +51,9 @@ impl Finding {
         if let Some(reason) = reason {
             text += &format!(", whose reason is \"{reason}\"");
         }
+        if let Some(gone) = &self.record.stale {
+            text += &format!("; it may be out of date, as {gone}");
+        }
         if let Some(id) = &self.disputed_by {
             text += &format!("; the later record {id} chooses it, and both stand");
         }

@@ -30,6 +30,6 @@ pub use finding::Finding;
 pub use git::{Changes, Fork, check_changes, check_turn};
 pub use glob::is_glob;
 pub use pattern::Pattern;
-pub use rule::{Allowance, Citation, Rule, Target};
+pub use rule::{Allowance, Citation, Rule, Target, is_within};
 pub use tool::{Place, ToolCall};
 pub use tree::{check_tree, survey};

@@ -31,8 +31,10 @@ pub struct Citation {
     pub kind: String,
     pub statement: String,
     pub reason: Option<String>,
-    /// Its file.
+    /// Its file, or the ADR or rule file that has its words.
     pub source: String,
+    /// What it speaks of that is gone.
+    pub stale: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -173,6 +175,7 @@ impl Rule {
     }
 }
 
-fn is_within(path: &str, limit: &str) -> bool {
+/// Whether a file is, lies in or matches one of a record's files.
+pub fn is_within(path: &str, limit: &str) -> bool {
     paths::is_within(path, limit) || glob::is_glob(limit) && glob::validate(limit).is_ok() && glob::matches(limit, path)
 }

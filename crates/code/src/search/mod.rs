@@ -108,6 +108,18 @@ impl Index {
         })
     }
 
+    /// Where a function, type or constant of this very name is defined, if in one file alone.
+    pub fn definition(&self, name: &str) -> Result<Option<Match>, Problem> {
+        let hits = self.at_once(|| Search::new(self)?.hits(name))?;
+        let is_it = |hit: &&Hit| {
+            hit.entity().name == name
+                && matches!(hit.entity().kind, Kind::Function | Kind::Type | Kind::Interface | Kind::Constant)
+        };
+        let found: Vec<Match> =
+            hits.iter().filter(is_it).map(|hit| Match { name: name.to_owned(), ..describe::plain(hit) }).collect();
+        Ok(found.first().filter(|first| found.iter().all(|other| other.file == first.file)).cloned())
+    }
+
     /// The few matches that a record may keep: see [`related_files`](crate::related_files).
     pub fn related(&self, statement: &str) -> Result<Vec<Match>, Problem> {
         self.at_once(|| {

@@ -106,8 +106,12 @@ fn a_text_is_found_by_its_own_words() {
     let cache = folder_with(&[]);
     fuzz_text(100, &seeds(), |text| {
         let entries = || vec![Document { key: "only".to_owned(), title: text.to_owned(), body: String::new() }];
-        let matches =
-            forge_memory::index::search(cache.path(), &Corpus { name: "", fingerprint: "", entries: &entries }, text);
+        let matches = forge_memory::index::search(
+            cache.path(),
+            &Corpus { name: "", fingerprint: "", entries: &entries },
+            text,
+            true,
+        );
         assert_eq!(matches.hits.len(), usize::from(!terms::of_query(text).is_empty()));
         !matches.hits.is_empty()
     });

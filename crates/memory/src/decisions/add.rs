@@ -90,7 +90,7 @@ pub fn add(store: &Store, addition: &Addition<'_>) -> Result<Outcome> {
 
 /// The live record with this id, its start, or these words.
 fn named<'a>(model: &'a Model, hint: &str) -> Result<&'a Record> {
-    let records = || model.all().filter(|record| record.kind != Kind::Tension);
+    let records = || model.everything().filter(|record| record.kind != Kind::Tension);
     match find::by_id(records(), hint)? {
         Some(record) => find::require_live(model, record).map(|()| record),
         None if hint.contains('_') => Err(Error::no_id(hint)),

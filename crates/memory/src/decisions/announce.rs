@@ -12,7 +12,7 @@ use crate::decisions::{Key, Kind};
 const LIFETIME: Duration = Duration::from_secs(24 * 3600);
 const MEMOS_READ: usize = 50;
 /// With the statement and the reason, every key that can hold words or a path.
-const SHOWN: [Key; 15] = [
+const SHOWN: [Key; 18] = [
     Key::RelatedFiles,
     Key::Forbids,
     Key::Checks,
@@ -28,6 +28,9 @@ const SHOWN: [Key; 15] = [
     Key::OutOfScope,
     Key::RevealsPreference,
     Key::RelatedCode,
+    Key::Symbols,
+    Key::Annotates,
+    Key::Excerpt,
 ];
 
 /// A memo with no lines says that those before it were shown.

@@ -58,6 +58,13 @@ impl Backfill {
         Ok(backfill)
     }
 
+    /// Whether a turn that no hook saw may well hold something lasting.
+    pub fn is_worth_a_look(&self, conversation: &str, text: &str, previous: Option<&str>) -> bool {
+        texts::check_text(text).is_ok()
+            && !self.captured.contains(&digest(conversation, &texts::ends(text)))
+            && forge_reading::classifier::read(text, previous, self.caution).is_likely
+    }
+
     /// Reads one of the user's turns. It takes no lock.
     pub fn hear(&mut self, conversation: &str, said: Option<Timestamp>, text: &str, previous: Option<&str>) {
         let text = secrets::redacted(text);

@@ -22,9 +22,7 @@ pub(crate) fn aim(model: &Model, mut proposal: Proposal) -> Proposal {
             return proposal.doubted("it corrects a number, and does not say of what");
         }
         (None, _) => {}
-        (Some(old), Some(by_id @ Correction::Id(_))) if !old.is_noted() && !old.is_inherited() => {
-            proposal.correction = Some(by_id)
-        }
+        (Some(old), Some(by_id @ Correction::Id(_))) if old.is_own() => proposal.correction = Some(by_id),
         (Some(old), _) => proposal.record.add(Key::Supersedes, [&old.id]),
     }
     proposal

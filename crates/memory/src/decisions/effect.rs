@@ -35,6 +35,8 @@ pub enum EffectKind {
     WouldClash,
     /// Its checks are lifted for the rest of a turn.
     Waived,
+    /// The user looked at it, and it stays as it is.
+    Kept,
 }
 
 #[derive(Clone, Debug)]
@@ -56,6 +58,7 @@ impl Effect {
                 | EffectKind::Dismissed
                 | EffectKind::WouldClash
                 | EffectKind::Waived
+                | EffectKind::Kept
         )
     }
 
@@ -82,7 +85,7 @@ impl Effect {
         match self.what {
             EffectKind::Recorded => "+",
             EffectKind::Held | EffectKind::WouldClash => "?",
-            EffectKind::Repeated | EffectKind::Waived => "=",
+            EffectKind::Repeated | EffectKind::Waived | EffectKind::Kept => "=",
             EffectKind::Extended | EffectKind::Changed => "~",
             EffectKind::Committed | EffectKind::Locked => "^",
             EffectKind::Corrected => "↺",
@@ -131,6 +134,7 @@ impl Effect {
             EffectKind::Retired => format!("Retired the {noun} {cited}"),
             EffectKind::Dismissed => format!("Dismissed the candidate {cited}"),
             EffectKind::Waived => format!("Waived the {noun} {cited}"),
+            EffectKind::Kept => format!("Kept the {noun} {cited}"),
             EffectKind::Locked => format!("Locked the decision {cited}"),
             EffectKind::WouldClash => format!("If decided, it would clash with the {noun} {cited}"),
         };

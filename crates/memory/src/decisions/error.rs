@@ -28,6 +28,8 @@ pub enum Error {
     OnShelf(String),
     #[error("{record} belongs to the project above, `{root}`")]
     Inherited { record: String, root: String },
+    #[error("{record} is read from `{place}`, which Forge never writes")]
+    InPlace { record: String, place: String },
     #[error("{record} cannot be {verb}")]
     WrongKind { record: String, verb: &'static str, instead: &'static str },
     #[error("no prompt of the user's has accepted {0} since it was recorded")]
@@ -78,6 +80,7 @@ impl Hint for Error {
                 "replace it with `forge add --supersedes`, or have the agent remove it with forge_update"
             }
             Self::Inherited { .. } => "change it from that folder, or record one here that supersedes it",
+            Self::InPlace { .. } => "change it there, or record one that supersedes it",
             Self::WrongKind { instead, .. } => instead,
             Self::NotAccepted(_) => "it stays as it is until the user says so plainly, or runs `forge approve`",
             Self::Uneditable(_) => "put each key on a line of its own, or make the change by hand",

@@ -15,6 +15,7 @@ use crate::decisions::memos::{Channel, LIFETIME, Reply, Said, Speaker};
 use crate::decisions::notice::{Notice, Topic};
 use crate::decisions::texts::letters;
 use crate::decisions::transaction::{Seen, Transaction};
+use crate::decisions::uses::{Use, UseKind};
 
 /// Not every client numbers its turns, so two events with one key are the same only if they come this close.
 const REDELIVERY_WINDOW: Duration = Duration::from_secs(5);
@@ -151,21 +152,34 @@ impl PromptContext {
             text += &self.tail;
         }
         let text = Some(text.trim_end().to_owned()).filter(|text| !text.is_empty());
+        let used =
+            text.as_ref().map(|text| Use { kind: UseKind::Reminder, records: recalled.clone(), bytes: text.len() });
         let (now, later) =
             if matches!(listener, Listener::Client { context: true, .. }) { (text, None) } else { (None, text) };
-        if !recalled.is_empty() || later.is_some() {
+        if let Some(used) = used {
             // At worst a record comes up once more.
             let _ = store.remember(Durability::Crash, |memos, new| {
                 let mut conversation = Conversation::resume(memos, &self.conversation)?;
                 conversation.recalled.extend(recalled);
                 conversation.recalled.drain(..conversation.recalled.len().saturating_sub(REMINDERS_REMEMBERED));
                 conversation.undelivered = later;
-                new.push(conversation.memo());
+                new.extend([conversation.memo(), used.memo()]);
                 Ok(())
             });
         }
         now
     }
+}
+
+/// After compaction, a conversation may be reminded of the same records again.
+pub fn forget_reminders(store: &Store, conversation: &str) -> forge_store::Result<()> {
+    store.remember(Durability::Crash, |memos, new| {
+        let mut conversation = Conversation::resume(memos, conversation)?;
+        if !std::mem::take(&mut conversation.recalled).is_empty() {
+            new.push(conversation.memo());
+        }
+        Ok(())
+    })
 }
 
 /// The context that the conversation's last prompt could not carry. It is given once.

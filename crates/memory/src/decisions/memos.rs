@@ -111,12 +111,20 @@ pub fn confidence_word(confidence: f32) -> &'static str {
     }
 }
 
-/// A prefix and 50 random bits, in letters and digits that are hard to mistake.
+/// A prefix and 50 random bits.
 pub fn new_id(prefix: &str) -> String {
+    id_with(prefix, uuid::Uuid::new_v4().as_u64_pair().1)
+}
+
+/// The same in every clone.
+pub(crate) fn id_of(prefix: &str, text: &str) -> String {
+    id_with(prefix, crate::index::digest(&[text]).cast_unsigned())
+}
+
+fn id_with(prefix: &str, bits: u64) -> String {
     const DIGITS: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
-    let (_, bits) = uuid::Uuid::new_v4().as_u64_pair();
-    let random: String = (0..10).map(|digit| char::from(DIGITS[(bits >> (5 * digit)) as usize % 32])).collect();
-    format!("{prefix}_{random}")
+    let digits: String = (0..10).map(|digit| char::from(DIGITS[(bits >> (5 * digit)) as usize % 32])).collect();
+    format!("{prefix}_{digits}")
 }
 
 /// The assistant's message at the end of a turn. Its key is the conversation's.

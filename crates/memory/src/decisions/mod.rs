@@ -5,12 +5,14 @@
 
 mod accept;
 mod add;
+pub mod adoption;
 mod announce;
 mod backfill;
 mod candidates;
 mod code;
 mod conversation;
 mod correct;
+pub mod documents;
 mod edit;
 mod effect;
 mod error;
@@ -37,6 +39,8 @@ mod surface;
 mod texts;
 mod transaction;
 mod turn;
+mod upkeep;
+mod uses;
 mod validate;
 mod verbs;
 mod version;
@@ -56,7 +60,8 @@ pub use exchange::{Exchanges, LastExchange, Whose};
 pub use heard::{Heard, Taking, catch_up};
 pub use history::{Event, last_turn};
 pub use hooks::{
-    CONTEXT_BYTES, Listener, Picked, PromptContext, REMINDER, Reminder, Told, is_answered, take_undelivered,
+    CONTEXT_BYTES, Listener, Picked, PromptContext, REMINDER, Reminder, Told, forget_reminders, is_answered,
+    take_undelivered,
 };
 pub use import::{
     Archived, GZOO_IMPORT, Imported, Remainder, Rows, Session, Table, gzoo_offer, hide_gzoo_store, import_gzoo,
@@ -67,6 +72,7 @@ pub use memos::{Channel, Extractor, Provenance, Said, Speaker, Step, confidence_
 pub use model::ladder::{Commitment, DEPENDENTS_TO_LOCK, Evidence};
 pub use model::merge::{merge_without_loss, resolve_conflicts};
 pub use model::record::{Key, Kind, Record, Severity, State};
+pub use model::stale::is_missing;
 pub use model::tally::Tally;
 pub use model::{FOLDERS, Model, is_model_path};
 pub use notice::{Notice, Priority, Topic};
@@ -84,6 +90,8 @@ pub use surface::trust::{EXPECTED_ACCURACY, FULL_BUDGET, Trust, VERDICTS_COUNTED
 pub use texts::{MAX_TURN_BYTES, check_text};
 pub use transaction::Seen;
 pub use turn::{Caller, Turn, TurnResult, take_turn};
+pub use upkeep::{Upkeep, keep, keep_one};
+pub use uses::{Use, UseKind};
 pub use validate::witness::Agent;
 pub use verbs::{
     Approver, Closing, approve, edit, end_conversation, find_editable, keep_private, reopen, resolve, resolve_all,

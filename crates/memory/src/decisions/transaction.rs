@@ -9,6 +9,7 @@ use forge_store::{Draft, Memo, Memos, NewMemo, Project, ROOT, ReadAhead, Scope, 
 use jiff::Timestamp;
 
 use crate::decisions::code::RelatedCode;
+use crate::decisions::documents::Documents;
 use crate::decisions::effect::{Effect, EffectKind, Outcome};
 use crate::decisions::error::{Error, Result};
 use crate::decisions::extract::Proposal;
@@ -71,7 +72,7 @@ pub(crate) fn run_as<T>(
     action: &str,
     change: impl Fn(&mut Transaction<'_>) -> Result<T>,
 ) -> Result<(T, Outcome)> {
-    let (value, outcome, _) = run_and_keep(store, kind, action, change)?;
+    let (value, outcome, _) = run_and_keep(store, kind, action, true, change)?;
     Ok((value, outcome))
 }
 
@@ -83,17 +84,26 @@ pub struct Seen {
     pub model: Model,
 }
 
+/// Only `with_documents` can it name an ADR or a rule of a rule file.
 pub(crate) fn run_and_keep<T>(
     store: &Store,
     kind: forge_store::Kind,
     action: &str,
+    with_documents: bool,
     change: impl Fn(&mut Transaction<'_>) -> Result<T>,
 ) -> Result<(T, Outcome, Seen)> {
     let mut at_most = PARSED_UNDER_LOCK;
     loop {
         let mut ahead = ReadAhead::start(store.project());
+        let mut documents = with_documents.then(|| Documents::read(store.project()));
         let (snapshot, written) = store.read_and_write(kind, action, |draft| {
             let model = Model::read_parsing(draft.snapshot(), draft.project(), ahead.take(), at_most);
+            let model = match model {
+                Some(model) if with_documents => {
+                    Some(model.with_documents(documents.take().unwrap_or_else(|| Documents::read(store.project()))))
+                }
+                model => model,
+            };
             model.map(|model| apply(draft, model, &change)).transpose()
         })?;
         if let Some((value, mut outcome, model)) = written.value {
@@ -200,7 +210,7 @@ impl<'a> Transaction<'a> {
         let mut stored = record.clone();
         let changes_scope = Scope::of(&record.path) != record.scope;
         if changes_scope && record.scope == Scope::Everywhere {
-            stored.clear(Key::RelatedCode);
+            [Key::RelatedCode, Key::Symbols].into_iter().for_each(|key| stored.clear(key));
         }
         if changes_scope || self.model.get(&record.id).is_some_and(|old| old.kind != record.kind) {
             stored.path = render::path(record);
@@ -245,6 +255,9 @@ impl<'a> Transaction<'a> {
 
     /// Fails for a record that the model shows, but whose file it may not change.
     pub(crate) fn check_own(&self, record: &Record) -> Result<()> {
+        if record.is_in_place() {
+            return Err(Error::InPlace { record: record.cited(), place: record.path.clone() });
+        }
         if record.is_inherited() {
             let root = self.project.owner(&record.path).0.root().display().to_string();
             return Err(Error::Inherited { record: record.cited(), root });

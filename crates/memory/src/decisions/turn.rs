@@ -132,7 +132,7 @@ pub fn take_turn(store: &Store, turn: &Turn<'_>) -> Result<TurnResult> {
 /// For a turn that a hook heard and redacted. Taking it again under the same `key` changes nothing.
 pub(crate) fn take_prompt(store: &Store, turn: &Turn<'_>, key: &str, prompt: Prompt<'_>) -> Result<Told> {
     let run = |tx: &mut Transaction<'_>| take(tx, turn, key, Some(prompt));
-    let (taken, _, seen) = transaction::run_and_keep(store, forge_store::Kind::Write, "turn", run)?;
+    let (taken, _, seen) = transaction::run_and_keep(store, forge_store::Kind::Write, "turn", false, run)?;
     Ok(Told { notices: taken.announcements, prompt: taken.context.map(|context| (context, seen)) })
 }
 

@@ -50,7 +50,7 @@ fn target(
 ) -> Result<Target> {
     let mut candidates = Candidate::recent(tx.memos, usize::MAX)?;
     candidates.retain(|candidate| candidate.fate != Fate::Confirmed && tx.model.get(&candidate.record.id).is_none());
-    let everything = || tx.model.all().chain(candidates.iter().map(|candidate| &candidate.record));
+    let everything = || tx.model.everything().chain(candidates.iter().map(|candidate| &candidate.record));
     let by_id = if hint.contains('_') { find::by_id(everything(), hint)? } else { tx.model.get(hint) };
 
     let mut records: Vec<&Record> =
@@ -301,7 +301,7 @@ fn close(
     let mut kept = find::by_hint(&sides, hint, "side of the tension", |side| side.statement().to_owned())?.clone();
     let mut other = (*sides.iter().find(|side| side.id != kept.id).unwrap_or(&sides[0])).clone();
     // A private record's id has no place in a file that others have.
-    if kept.is_noted() || kept.is_inherited() || kept.scope != other.scope && other.scope == Scope::Me {
+    if !kept.is_own() || kept.scope != other.scope && other.scope == Scope::Me {
         other.close(State::Retired, Some(resolution), tx.now());
         tx.update(&other)?;
     } else {

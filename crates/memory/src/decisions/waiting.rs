@@ -13,6 +13,12 @@ pub enum Waiting<'a> {
     Tension(&'a Record, [&'a Record; 2]),
     /// A record of the scope `me`, which the user may want to share.
     Private(&'a Record),
+    /// With what is gone.
+    Stale(&'a Record, String),
+    /// With how often.
+    Waived(&'a Record, usize),
+    /// The older first.
+    Duplicate([&'a Record; 2]),
 }
 
 impl<'a> Waiting<'a> {
@@ -44,6 +50,17 @@ impl<'a> Waiting<'a> {
         match self {
             Self::Candidate(candidate) => &candidate.record,
             Self::Leaning(record) | Self::Private(record) | Self::Tension(record, _) => record,
+            Self::Stale(record, _) | Self::Waived(record, _) | Self::Duplicate([_, record]) => record,
+        }
+    }
+
+    /// Why a record that stands is in doubt. Empty for the other kinds.
+    pub fn cause(&self) -> String {
+        match self {
+            Self::Stale(_, gone) => gone.clone(),
+            Self::Waived(_, times) => format!("it was waived {times} times"),
+            Self::Duplicate([older, _]) => format!("{} says nearly the same", older.id),
+            Self::Candidate(_) | Self::Leaning(_) | Self::Tension(..) | Self::Private(_) => String::new(),
         }
     }
 
@@ -52,6 +69,9 @@ impl<'a> Waiting<'a> {
             Self::Candidate(candidate) => format!("candidate {}", noun(candidate.record.kind, candidate.level())),
             Self::Leaning(record) => format!("leaning {}", record.kind),
             Self::Private(record) => format!("private {}", record.kind),
+            Self::Stale(record, _) => format!("stale {}", record.kind),
+            Self::Waived(record, _) => format!("waived {}", record.kind),
+            Self::Duplicate([_, record]) => format!("duplicate {}", record.kind),
             Self::Tension(tension, _) => format!("{} tension", tension.severity()),
         }
     }
@@ -66,6 +86,11 @@ impl<'a> Waiting<'a> {
             }
             Self::Leaning(_) => json["state"] = "leaning".into(),
             Self::Private(_) => json["state"] = "private".into(),
+            Self::Stale(..) => (json["state"], json["doubt"]) = ("stale".into(), self.cause().into()),
+            Self::Waived(..) => (json["state"], json["doubt"]) = ("waived".into(), self.cause().into()),
+            Self::Duplicate([older, _]) => {
+                (json["state"], json["duplicateOf"]) = ("duplicate".into(), older.id.clone().into())
+            }
             Self::Tension(_, [a, b]) => {
                 json["state"] = "open".into();
                 (json["nodeAId"], json["nodeBId"]) = (a.id.clone().into(), b.id.clone().into());

@@ -5,6 +5,7 @@ mod search;
 mod senses;
 mod tally;
 
+pub(crate) use cache::digest;
 pub use cache::{Vectors, open as open_cache};
 pub use search::{Corpus, Document, Matches, search};
 pub use tally::Hit;

@@ -6,16 +6,21 @@ use std::path::Path;
 use forge_language::terms::{self, Word};
 use rusqlite::{Connection, ErrorCode, OptionalExtension, TransactionBehavior, params};
 
+use super::tally::expression;
 use crate::index::cache::{self, digest};
 use crate::index::senses::{self, Senses};
 use crate::index::tally::{Hit, Tally};
 
 /// Raised whenever the tables or the terms change. A cache of another version is rebuilt.
-const VERSION: u32 = 3;
+const VERSION: u32 = 4;
 /// A term is passed over only if at least this many entries have it.
 const COMMON: usize = 200;
 /// The power of an entry's length by which its score is divided.
 const LENGTH_PENALTY: f64 = 0.15;
+/// BM25 is half of the relevance where entries have this many terms. In shorter ones, counts say little.
+const BM25_LENGTH: f64 = 20.0;
+/// What two of a query's words count for again where they stand together.
+const PAIR_WEIGHT: f64 = 0.3;
 /// An entry with none of the query's own words must reach this share of the best score.
 const WIDENED_FLOOR: f64 = 0.35;
 
@@ -48,13 +53,16 @@ pub struct Matches {
 }
 
 /// Every entry that shares a word or a concept with `query`. If `cache` cannot be used, the index is built in memory.
-pub fn search(cache: &Path, corpus: &Corpus<'_>, query: &str) -> Matches {
+///
+/// Only `with_bm25` does the hits' relevance include BM25, which costs a look-up for each.
+pub fn search(cache: &Path, corpus: &Corpus<'_>, query: &str, with_bm25: bool) -> Matches {
     let words = terms::of_query(query);
     if words.is_empty() {
         return Matches::default();
     }
     let senses = Senses::of(query);
-    let run = |connection: rusqlite::Result<Connection>| Index::new(connection?, corpus)?.search(&words, &senses);
+    let run =
+        |connection: rusqlite::Result<Connection>| Index::new(connection?, corpus)?.search(&words, &senses, with_bm25);
     let on_disk = || run(cache::open(cache));
     on_disk()
         .or_else(|error| match error.sqlite_error_code() {
@@ -113,8 +121,11 @@ impl Index {
                 let digest = digest(&[key, title, body]);
                 if stale.remove(&digest).is_none() {
                     let senses = Senses::of(&format!("{title}\n{body}"));
-                    let [title, body, related] = [title, body, &senses.related_words()]
-                        .map(|text| Vec::from_iter(terms::of_text(text).iter().map(|term| terms::stem(term))));
+                    let [title, body, related] = [title, body, &senses.related_words()].map(|text| {
+                        Vec::from_iter(
+                            terms::of_text(text).iter().map(|term| terms::stem(term)).chain(terms::of_versions(text)),
+                        )
+                    });
                     let id = add_key.insert(params![key, digest, (title.len() + body.len()) as i64])?;
                     add_terms.execute(params![
                         id,
@@ -134,7 +145,7 @@ impl Index {
         db.commit()
     }
 
-    fn search(&self, words: &[Word], senses: &Senses) -> rusqlite::Result<Matches> {
+    fn search(&self, words: &[Word], senses: &Senses, with_bm25: bool) -> rusqlite::Result<Matches> {
         // One read transaction spares each query a lock of its own.
         let table = &self.table;
         let _reading = self.db.unchecked_transaction()?;
@@ -163,8 +174,31 @@ impl Index {
         for kin in senses.kin_terms() {
             tally.kin(&rows(&kin.join(" OR "), tally.entries)?);
         }
+        if with_bm25 {
+            self.add_bm25(words, &mut tally)?;
+        }
         let known = tally.known as f64 / tally.terms as f64;
         Ok(Matches { hits: self.ranked(tally, usual_length)?, words: words.len(), known })
+    }
+
+    fn add_bm25(&self, words: &[Word], tally: &mut Tally) -> rusqlite::Result<()> {
+        let table = &self.table;
+        let sql = format!("SELECT rowid, -bm25({table}, 1.5, 1, 0, 0) FROM {table} WHERE {table} MATCH ?");
+        let mut statement = self.db.prepare(&sql)?;
+        let single = Vec::from_iter(words.iter().map(|word| expression(word, false)));
+        let terms = Vec::from_iter(words.iter().filter_map(|word| word.spellings.last()).flatten());
+        let near = |pair: &[&String]| format!("NEAR(\"{}\" \"{}\", 2)", terms::stem(pair[0]), terms::stem(pair[1]));
+        for (any, weight) in [(single, 1.0), (terms.windows(2).map(near).collect(), PAIR_WEIGHT)] {
+            if any.is_empty() {
+                continue;
+            }
+            let any = format!("{{title body}} : ({})", any.join(" OR "));
+            for row in statement.query_map([any], |row| <(i64, f64)>::try_from(row))? {
+                let (row, score) = row?;
+                tally.hits.entry(row).and_modify(|hit| hit.relevance += weight * score);
+            }
+        }
+        Ok(())
     }
 
     /// Names the hits, and puts the best first.
@@ -181,6 +215,12 @@ impl Index {
         hits.sort_by(|a, b| b.score.total_cmp(&a.score));
         let floor = hits.first().map_or(0.0, |best| best.score * WIDENED_FLOOR);
         hits.retain(|hit| hit.has_word || hit.kinship > 0.0 || hit.score >= floor);
+        let best = |of: fn(&Hit) -> f64| hits.iter().map(of).fold(f64::MIN_POSITIVE, f64::max);
+        let (best_bm25, best_score) = (best(|hit| hit.relevance), best(|hit| hit.score));
+        let share = usual_length / (usual_length + BM25_LENGTH);
+        for hit in &mut hits {
+            hit.relevance = share * hit.relevance / best_bm25 + (1.0 - share) * hit.score / best_score;
+        }
         Ok(hits)
     }
 }

@@ -44,6 +44,7 @@ impl Tally {
         hit.score += weight;
         hit.coverage += 1.0;
         hit.has_word |= is_own_word;
+        hit.own += if is_own_word { weight } else { 0.0 };
     }
 
     /// `rows` gives the rows that match an FTS5 expression.
@@ -92,7 +93,7 @@ impl Tally {
 }
 
 /// Terms hold only letters and digits, so quoting them is enough to keep them from being syntax.
-fn expression(word: &Word, as_prefix: bool) -> String {
+pub(super) fn expression(word: &Word, as_prefix: bool) -> String {
     let spelling = |terms: &Vec<String>| {
         let star = if as_prefix && terms.last().is_some_and(|term| term.chars().count() >= SHORTEST_PREFIX) {
             "*"
@@ -113,5 +114,9 @@ pub struct Hit {
     pub coverage: f64,
     /// How rare the technology is that it shares with the query, from 0 (none) to 1.
     pub kinship: f64,
+    /// From 0 to 1, against the other hits: the score, blended with BM25 the more the longer the entries are.
+    pub relevance: f64,
+    /// The sum of the rarities of the query's own words that it has.
+    pub own: f64,
     pub(crate) has_word: bool,
 }

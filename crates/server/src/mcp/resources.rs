@@ -1,4 +1,4 @@
-//! GZOO Forge's four resources and its prompt.
+//! GZOO Forge's four resources, and the prompts.
 
 use forge_app::gzoo::{self, Origins};
 use forge_app::records::Kind;
@@ -15,8 +15,12 @@ const JSON: &str = "application/json";
 const NO_PROJECT: &str = "# No active Forge project\n\nforge_init starts one in the project's root.\n";
 const TENSIONS_BYTES: usize = 10_000;
 
-pub(crate) const PROMPT_NAME: &str = "forge-workflow";
-pub(crate) const PROMPT_DESCRIPTION: &str = "When to call each of Forge's decision tools, and the project's brief";
+pub(crate) const WORKFLOW: &str = "forge-workflow";
+pub(crate) const ADOPT: &str = "adopt";
+pub(crate) const PROMPTS: [(&str, &str); 2] = [
+    (WORKFLOW, "When to call each of Forge's decision tools, and the project's brief"),
+    (ADOPT, "Give the project's rule files and ADRs cues and checks, and bring in what earlier conversations settled"),
+];
 
 pub(crate) struct Resource {
     pub(crate) uri: &'static str,

@@ -5,6 +5,7 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use forge_app::Context;
+use forge_app::adopt::{self, Advance};
 use forge_app::docs::Library;
 use forge_base::Problem;
 use forge_hub::{Access, Origin, Via};
@@ -21,7 +22,7 @@ use tokio::sync::Mutex;
 
 use crate::mcp::hub::{Hub, Session};
 use crate::mcp::reply;
-use crate::mcp::resources::{self, PROMPT_DESCRIPTION, PROMPT_NAME, RESOURCES};
+use crate::mcp::resources::{self, ADOPT, PROMPTS, RESOURCES, WORKFLOW};
 use crate::mcp::stdio::{Input, Stdio};
 use crate::mcp::tools::{Config, Run, Tool, Toolset, docs};
 
@@ -67,7 +68,13 @@ pub struct HubServers {
 impl HubServers {
     pub fn new(context: &Context) -> Self {
         let name = "workspace-hub".to_owned();
-        let config = Arc::new(Config { name, context: context.clone(), toolsets: vec![Toolset::Hub], hub_name: None });
+        let config = Arc::new(Config {
+            name,
+            context: context.clone(),
+            toolsets: vec![Toolset::Hub],
+            hub_name: None,
+            machine: None,
+        });
         let hub = Hub::new(context.clone(), Origin { via: Via::Http, project: None });
         Self { tools: tools(config.clone(), None), config, hub }
     }
@@ -192,8 +199,9 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<ListPromptsResult, ErrorData> {
         self.require_resources("prompts/list")?;
-        let mut list =
-            ListPromptsResult::with_all_items(vec![Prompt::new(PROMPT_NAME, Some(PROMPT_DESCRIPTION), None)]);
+        let mut list = ListPromptsResult::with_all_items(
+            PROMPTS.map(|(name, description)| Prompt::new(name, Some(description), None)).into(),
+        );
         list.meta = self.result_meta(&context);
         Ok(list)
     }
@@ -204,11 +212,17 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<GetPromptResponse, ErrorData> {
         self.require_resources("prompts/get")?;
-        if request.name != PROMPT_NAME {
-            return Err(ErrorData::invalid_params(format!("the only prompt is `{PROMPT_NAME}`"), None));
-        }
         let meta = self.result_meta(&context);
-        let text = self.in_turn(PROMPT_NAME, context, resources::prompt).await?.map_err(unreadable)?;
+        let text = match (request.name.as_str(), self.config.machine) {
+            (WORKFLOW, _) => self.in_turn(WORKFLOW, context, resources::prompt).await?.map_err(unreadable)?,
+            (ADOPT, Some(machine)) => {
+                let page = self
+                    .in_turn(ADOPT, context, move |context| adopt::page(context, &machine(context), Advance::Stay))
+                    .await?;
+                page.map_err(|problem| ErrorData::internal_error(problem.to_string(), None))?.text
+            }
+            _ => return Err(ErrorData::invalid_params(format!("the prompts are `{WORKFLOW}` and `{ADOPT}`"), None)),
+        };
         let mut result = GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)]);
         result.meta = meta;
         Ok(result.into())

@@ -56,6 +56,10 @@ impl Repository {
         &self.folder
     }
 
+    pub fn index_file(&self) -> PathBuf {
+        self.directory().join("index")
+    }
+
     pub(crate) fn directory(&self) -> PathBuf {
         self.top.join(&self.folder).components().collect()
     }

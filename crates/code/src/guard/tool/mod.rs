@@ -30,6 +30,8 @@ const SHELLS: &str = "Bash bash Shell shell run_shell_command run_in_terminal";
 const EDITORS: &str = "Write Edit MultiEdit NotebookEdit write_file replace create_file replace_string_in_file \
     multi_replace_string_in_file";
 
+const READERS: &str = "Read read ReadFile read_file view";
+
 /// Where a call is made.
 #[derive(Clone, Copy, Debug)]
 pub struct Place<'a> {
@@ -54,6 +56,8 @@ pub(super) struct Step {
     shown: String,
     input: Option<String>,
     installs: Vec<Install>,
+    /// What a pager or the like is given, files or not.
+    reads: Vec<PathBuf>,
     edits: Vec<Edit>,
 }
 
@@ -85,6 +89,17 @@ impl ToolCall {
         };
         edits.iter_mut().for_each(|edit| edit.file = directory.join(&edit.file));
         Some(Self { steps: vec![Step { edits, ..Step::default() }], unread: None })
+    }
+
+    /// The project's files that a call which has run plainly read or wrote.
+    pub fn opened(tool: &str, input: &Value, place: Place<'_>) -> Vec<String> {
+        let read = text(input, &["file_path", "filePath", "path", "absolute_path"])
+            .filter(|_| READERS.split(' ').any(|name| name == tool));
+        let steps = Self::read(tool, input, place).map(|call| call.steps).unwrap_or_default();
+        let in_steps =
+            steps.into_iter().flat_map(|step| step.edits.into_iter().map(|edit| edit.file).chain(step.reads));
+        let files = read.map(|path| place.directory.join(path)).into_iter().chain(in_steps);
+        files.filter(|file| file.is_file()).filter_map(|file| inside(place.root, &file)).collect()
     }
 
     pub fn runs_commands(&self) -> bool {

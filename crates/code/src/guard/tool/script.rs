@@ -51,7 +51,10 @@ fn step(command: &Command, locate: &dyn Fn(&str) -> Option<PathBuf>) -> Step {
     let operators = command.redirects.iter().map(|redirect| redirect.operator.clone());
     let context = command.variables.iter().cloned().chain(operators).collect();
     let forms = Invocation::new(&command.words, context).map(forms).unwrap_or_default();
+    let is_pager =
+        |form: &&Invocation| "bat cat get-content head less nl sed tail".split(' ').any(|name| name == form.name());
     Step {
+        reads: forms.iter().filter(is_pager).flat_map(|form| &form.arguments).filter_map(|word| locate(word)).collect(),
         shown: command.words.join(" "),
         input: command.input.clone(),
         installs: forms.iter().flat_map(|form| install::added(form, locate)).collect(),

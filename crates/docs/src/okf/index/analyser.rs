@@ -50,7 +50,7 @@ impl Analyser {
             [first, rest @ ..] if first.is_ascii_alphabetic() && rest.iter().all(u8::is_ascii_lowercase) => {
                 vec![chunk.to_ascii_lowercase()]
             }
-            _ => terms::of_text(chunk).into_iter().chain(joined(chunk)).collect(),
+            _ => terms::of_text(chunk).into_iter().chain(joined(chunk)).chain(terms::of_versions(chunk)).collect(),
         };
         for word in words.into_iter().filter(|word| word.len() <= MAX_WORD_BYTES) {
             let token = self.words.get(&word).copied().unwrap_or_else(|| {

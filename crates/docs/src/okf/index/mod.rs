@@ -27,7 +27,7 @@ pub(crate) use graph::Links;
 pub(crate) use posting::{Field, Posting};
 
 /// Part of the file's name. Raise it whenever the tables, the terms or the conversion of pages change.
-pub(crate) const VERSION: u32 = 2;
+pub(crate) const VERSION: u32 = 3;
 /// Long enough for another process to index a large folder, which is no slower than doing so again.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(20);
 

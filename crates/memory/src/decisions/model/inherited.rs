@@ -29,7 +29,7 @@ fn rebase(record: &mut Record, project: &Project) -> bool {
     let applies = is_general || !files.is_empty();
     let covers_all = files.iter().any(|file| matches!(file.as_str(), "" | "**"));
     record.set_list(Key::RelatedFiles, if covers_all { Vec::new() } else { files });
-    record.clear(Key::RelatedCode);
+    [Key::RelatedCode, Key::Symbols].into_iter().for_each(|key| record.clear(key));
     applies
 }
 

@@ -37,6 +37,8 @@ impl Warrant {
     /// `forge_approve` where no hook runs, so that the agent's report is all there is.
     pub(crate) const REPORTED_APPROVAL: Self = Self(Evidence::Agent);
 
+    /// An accepted ADR or a rule file has the words.
+    pub(crate) const FILE: Self = Self(Evidence::File);
     /// GZOO Forge showed the user the record as committed.
     pub(super) const IMPORT: Self = Self(Evidence::Import);
 

@@ -1,5 +1,6 @@
 //! The project's records, and what follows from them: what is replaced, what is locked, which tensions still stand.
 
+mod in_place;
 mod inherited;
 pub(crate) mod ladder;
 pub(crate) mod merge;
@@ -7,6 +8,8 @@ mod noted;
 pub(crate) mod parse;
 pub(crate) mod record;
 pub(crate) mod render;
+pub(crate) mod stale;
+pub(crate) mod status;
 pub(crate) mod tally;
 pub(crate) mod yaml;
 
@@ -34,7 +37,7 @@ const fn folder(scope: Scope) -> RecordFolder {
 }
 
 /// Raised whenever parsing or [`KeyedRecord`] changes.
-const CACHE_VERSION: u64 = 7;
+const CACHE_VERSION: u64 = 8;
 const WORTH_A_THREAD: usize = 500;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -60,6 +63,7 @@ pub struct Model {
     dependents: HashMap<String, Vec<String>>,
     /// For each open tension of which a side was reworded, the clash that is left, if any.
     rejudged: HashMap<String, Option<String>>,
+    in_place: in_place::InPlace,
     project: Option<Project>,
     pub warnings: Vec<Problem>,
 }
@@ -110,6 +114,9 @@ impl Model {
 
     /// Where a record's file lies, for a message.
     pub fn location(&self, record: &Record) -> String {
+        if record.is_in_place() {
+            return record.path.clone();
+        }
         self.project.as_ref().map_or_else(|| Project::display(&record.path), |project| project.location(&record.path))
     }
 
@@ -133,7 +140,7 @@ impl Model {
     fn link(&mut self) {
         let mut replaced_by = HashMap::new();
         let mut dependents = HashMap::<String, Vec<String>>::new();
-        for record in self.all() {
+        for record in self.in_place.replacing().chain(self.all()) {
             let replaced = record.texts(Key::Supersedes).filter(|id| *id != record.id);
             replaced_by.extend(replaced.map(|id| (id.to_owned(), record.id.clone())));
         }
@@ -180,14 +187,14 @@ impl Model {
     }
 
     pub fn get(&self, id: &str) -> Option<&Record> {
-        self.position(id).ok().map(|at| &self.entries[at].record)
+        self.position(id).ok().map(|at| &self.entries[at].record).or_else(|| self.in_place.get(id))
     }
 
     pub(crate) fn entries(&self) -> &[KeyedRecord] {
         &self.entries
     }
 
-    /// Every record, closed ones and the shelf's decisions and abandoned attempts too.
+    /// Every record in a file of the store, closed ones and the shelf's decisions and abandoned attempts too.
     pub fn all(&self) -> impl Iterator<Item = &Record> {
         self.entries.iter().map(|entry| &entry.record)
     }
@@ -223,7 +230,7 @@ impl Model {
             Kind::Tension if !both_sides_stand() || self.has_lapsed(record) => State::Resolved,
             Kind::Exploration if self.replaced_by.contains_key(&record.id) => State::Resolved,
             _ if self.replaced_by.contains_key(&record.id) => State::Superseded,
-            _ => record.state,
+            _ => self.origin(record).map_or(record.state, |origin| self.state(origin)),
         }
     }
 

@@ -25,6 +25,7 @@ pub(super) fn read(snapshot: &Snapshot) -> impl Iterator<Item = Record> {
                 state: if noted.is_live() { State::Active } else { State::Retired },
                 fields,
                 is_noted: true,
+                is_in_place: false,
             }
         })
     })

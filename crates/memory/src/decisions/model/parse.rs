@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 
 use super::ladder::Commitment;
 use super::record::{Key, Kind, Record, State};
+use super::status::Status;
 
 /// A file without this key has format 1.
 const FORMAT_KEY: &str = "forgeFormat";
@@ -43,8 +44,17 @@ pub(crate) fn parse(path: &str, text: &str) -> Result<Option<Record>, Fault> {
             line(first.trim_start_matches('#'), usize::MAX)
         }
     };
+    // `status` is OKF's key and an ADR's, which other tools may set. A rejection's says what it is.
+    let written = front
+        .text("status")?
+        .filter(|text| kind != Kind::Tension && (kind != Kind::Rejection || Status::read(text) != Status::Rejected));
+    let status = written.as_deref().map_or(Status::Accepted, Status::read);
     // Whoever writes a file by hand means it, unless they say otherwise.
-    let unsaid = if kind == Kind::Exploration { Commitment::Exploring } else { Commitment::Decided };
+    let unsaid = match kind {
+        Kind::Exploration => Commitment::Exploring,
+        _ if status.was_decided() => Commitment::Decided,
+        _ => Commitment::Leaning,
+    };
     let commitment = match front.word("commitment", Commitment::parse, Commitment::WORDS)? {
         Some(stated) => stated,
         // A slip in a leaning's file must not make it decided.
@@ -53,11 +63,9 @@ pub(crate) fn parse(path: &str, text: &str) -> Result<Option<Record>, Fault> {
         }
         None => unsaid,
     };
-    // `status` is OKF's key, which other tools may set.
-    let deprecated = front.text("status")?.is_some_and(|status| status.eq_ignore_ascii_case("deprecated"));
     let stated =
         front.word("state", State::parse, State::WORDS)?.or(front.text("status")?.and_then(|s| State::parse(&s)));
-    let state = stated.unwrap_or(if deprecated { State::Retired } else { State::Active });
+    let state = stated.unwrap_or(status.state());
 
     let mut fields = Vec::new();
     for &key in Key::ALL {
@@ -78,6 +86,7 @@ pub(crate) fn parse(path: &str, text: &str) -> Result<Option<Record>, Fault> {
         state,
         fields,
         is_noted: false,
+        is_in_place: false,
     }))
 }
 

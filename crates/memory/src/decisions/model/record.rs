@@ -128,6 +128,10 @@ words! {
         Resolution = "resolution",
         /// A tension's digest of the two statements in which the clash was found.
         Judged = "judged",
+/// The ADR or rule file to whose words this record adds cues and checks.
+Annotates = "annotates",
+/// Those words.
+Excerpt = "excerpt",
         Between = "between",
         Alternatives = "alternatives",
         OpenQuestions = "openQuestions",
@@ -143,6 +147,8 @@ words! {
 Checks = "checks",
 Cues = "cues",
         RelatedCode = "relatedCode",
+/// Each name in the statement that the code had, as `PATH#NAME`.
+Symbols = "symbols",
     }
 }
 
@@ -164,7 +170,7 @@ impl Key {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     pub id: String,
-    /// Its file's path in the store.
+    /// Its file's path in the store or, for one that is read in place, its source.
     pub path: String,
     pub scope: Scope,
     pub kind: Kind,
@@ -176,6 +182,8 @@ pub struct Record {
     pub(super) fields: Vec<(Key, String)>,
     #[serde(default)]
     pub(super) is_noted: bool,
+    #[serde(default)]
+    pub(super) is_in_place: bool,
 }
 
 impl Record {
@@ -193,7 +201,13 @@ impl Record {
             state: State::Active,
             fields: Vec::new(),
             is_noted: false,
+            is_in_place: false,
         }
+    }
+
+    /// An ADR or a rule, whose `source` is `PATH` or `PATH:LINE`.
+    pub(crate) fn in_place(kind: Kind, statement: &str, id: String, source: &str, commitment: Commitment) -> Self {
+        Self { id, path: source.to_owned(), commitment, is_in_place: true, ..Self::new(kind, statement) }
     }
 
     pub fn statement(&self) -> &str {
@@ -226,7 +240,23 @@ impl Record {
 
     /// Whether it is a rule of the project above, which is changed only there.
     pub fn is_inherited(&self) -> bool {
-        forge_store::Project::is_inherited(&self.path)
+        !self.is_in_place && forge_store::Project::is_inherited(&self.path)
+    }
+
+    /// Whether it is an ADR or a rule of a rule file, which is changed only there.
+    pub fn is_in_place(&self) -> bool {
+        self.is_in_place
+    }
+
+    /// Whether this project's store has its file.
+    pub fn is_own(&self) -> bool {
+        !self.is_noted && !self.is_in_place && !self.is_inherited()
+    }
+
+    /// For one that is read in place, its file in the project.
+    pub fn document(&self) -> Option<&str> {
+        let is_rule = self.kind == Kind::Constraint;
+        self.is_in_place.then(|| self.path.rsplit_once(':').filter(|_| is_rule).map_or(&*self.path, |(file, _)| file))
     }
 
     pub fn is_soft(&self) -> bool {
@@ -292,7 +322,8 @@ impl Record {
     /// What it bans plainly enough to hold code against.
     pub fn bans(&self) -> Vec<Ban> {
         let (text, stance) = self.to_read();
-        if self.is_soft() { Vec::new() } else { bans::read(text, stance) }
+        // A rule file has too many sentences for their wording alone to fail a build.
+        if self.is_soft() || self.text(Key::Annotates).is_some() { Vec::new() } else { bans::read(text, stance) }
     }
 
     fn to_read(&self) -> (&str, Stance) {

@@ -35,6 +35,9 @@ pub(super) fn apply(
     remarks: &mut Vec<String>,
 ) -> Result<Remembered> {
     let old = named(tx, id)?;
+    if old.is_in_place() && !item.retires {
+        return super::annotation::create(tx, &old, old.statement(), item);
+    }
     tx.check_own(&old)?;
     if item.quote.is_none() {
         return append(tx, &old, item);
@@ -63,7 +66,7 @@ pub(super) fn correct(
 /// The lists that can grow without the user's word, with the most items of each.
 const APPENDED: [(Key, usize); 2] = [(Key::Cues, MAX_CUES), (Key::Checks, MAX_CHECKS)];
 
-fn append(tx: &mut Transaction<'_>, old: &Record, item: &Item) -> Result<Remembered> {
+pub(super) fn append(tx: &mut Transaction<'_>, old: &Record, item: &Item) -> Result<Remembered> {
     let mut record = old.clone();
     let mut rest = item.edit.applied_to(old, tx.root)?;
     let mut remarks = Vec::new();

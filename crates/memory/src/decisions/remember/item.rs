@@ -63,6 +63,8 @@ pub struct ItemFields {
     /// Look-alikes that they must allow
     #[schemars(with = "Option<Vec<Object>>")]
     pub keeps: Option<Value>,
+    /// The rule file or ADR that holds the quote
+    pub source: Option<AnyText>,
     /// A record to change: the given fields replace its own
     pub id: Option<AnyText>,
     /// With id: it no longer holds
@@ -128,6 +130,8 @@ pub struct Item {
     pub(crate) id: Option<String>,
     pub(crate) edit: Edit,
     pub(crate) quote: Option<String>,
+    /// The file that holds the quote, in place of a turn.
+    pub(crate) source: Option<String>,
     pub(crate) commitment: Option<Commitment>,
     pub(crate) retires: bool,
     pub(crate) waives: bool,
@@ -161,7 +165,12 @@ impl Item {
         if let Err(problem) = item.take(&checked, root) {
             item.refuse(None, problem);
         }
-        let has = [item.edit.kind.is_some(), item.edit.statement.is_some(), item.quote.is_some()];
+        let is_annotation = item.source.is_some();
+        let has = [
+            is_annotation || item.edit.kind.is_some(),
+            is_annotation || item.edit.statement.is_some(),
+            item.quote.is_some(),
+        ];
         let missing = REQUIRED_FIELDS.iter().zip(has).find(|(_, has)| !has);
         if let (None, Some((name, _))) = (&item.id, missing) {
             let fault = format!("`{name}` is missing: a new record needs kind, statement and quote, and a change `id`");
@@ -179,6 +188,7 @@ impl Item {
         self.held_secret = checked.redacted;
         self.id = fields.id.as_deref().map(str::to_owned);
         self.corrects = fields.corrects.as_deref().map(str::to_owned);
+        self.source = fields.source.as_deref().map(str::to_owned);
         self.retires = fields.retire;
         self.waives = fields.waive;
         self.commitment = fields.commitment;
@@ -224,6 +234,13 @@ impl Item {
     /// The record that it changes, or the start of its id.
     pub fn id(&self) -> Option<&str> {
         self.id.as_deref()
+    }
+
+    /// Its cues and checks alone.
+    pub(super) fn only_additions(&self) -> Self {
+        let fields =
+            self.edit.fields.iter().filter(|(key, _)| matches!(key, Key::Cues | Key::Checks)).cloned().collect();
+        Self { edit: Edit { fields, ..Edit::default() }, left_out: self.left_out.clone(), ..Self::default() }
     }
 
     pub fn edit(&self) -> &Edit {

@@ -1,5 +1,6 @@
 //! What an agent or a provider understood of the user's words. Each item is checked, and then recorded or applied.
 
+mod annotation;
 mod change;
 mod item;
 mod new;
@@ -107,6 +108,11 @@ impl Remembered {
 }
 
 impl Item {
+    /// For a new record.
+    pub fn statement(&self) -> Option<&str> {
+        self.edit.statement.as_deref().filter(|_| self.id.is_none() && self.source.is_none())
+    }
+
     /// For a new decision or open question.
     pub fn choice(&self) -> Option<&str> {
         let is_choice = matches!(self.edit.kind, Some(Kind::Decision | Kind::Exploration));
@@ -145,6 +151,7 @@ pub(crate) fn apply(
             (Some(fault), _) => Ok(Remembered::not_kept(item, fault)),
             (None, Some(id)) if item.waives => waiver::apply(tx, id, item, witness),
             (None, Some(id)) => change::apply(tx, id, item, witness, extractor, &mut remarks),
+            (None, None) if item.source.is_some() => annotation::of_source(tx, item),
             (None, None) => new::record(tx, item, witness, extractor, &mut remarks),
         };
         let result = match result {
@@ -168,8 +175,9 @@ fn result_of(tx: &Transaction<'_>, first: usize) -> Option<Remembered> {
 
 /// The live record that an id, or the start of one, names.
 fn named(tx: &Transaction<'_>, id: &str) -> Result<Record> {
-    let records = tx.model.all().filter(|record| record.kind != Kind::Tension);
-    let record = find::by_id(records, id)?.ok_or_else(|| Error::no_id(id))?;
+    let records = tx.model.everything().filter(|record| record.kind != Kind::Tension);
+    let annotation = tx.model.get(id).and_then(|record| tx.model.annotation_of(record));
+    let record = annotation.or(find::by_id(records, id)?).ok_or_else(|| Error::no_id(id))?;
     find::require_live(&tx.model, record)?;
     Ok(record.clone())
 }

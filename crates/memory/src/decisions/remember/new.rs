@@ -4,6 +4,7 @@ use forge_base::budget::clip;
 use forge_store::{Memo, Scope};
 
 use super::{Item, Remembered, all_named, change, named, result_of};
+use crate::decisions::adoption;
 use crate::decisions::candidates::{Candidate, Fate};
 use crate::decisions::edit::MAX_STATEMENT_BYTES;
 use crate::decisions::error::Result;
@@ -17,6 +18,8 @@ use crate::decisions::{Commitment, Key, Kind, Record, place};
 
 /// How far back to look for what became of a turn's words.
 const RECENT_STEPS: usize = 2_000;
+
+const FROM_THE_PAST: &str = "it comes from an earlier conversation, so the user confirms it in `forge review`";
 
 pub(super) fn record(
     tx: &mut Transaction<'_>,
@@ -59,6 +62,9 @@ pub(super) fn record(
         None => validate::testify(tx.memos, witness, quote, |heard| validate::grounded(statement, None, quote, heard))?,
     };
 
+    let is_heard =
+        verdict.as_ref().is_ok_and(|testimony| testimony.heard.as_ref().is_some_and(|heard| heard.is_latest));
+    let verdict = if !is_heard && adoption::is_past(tx.memos, quote)? { Err(FROM_THE_PAST) } else { verdict };
     match verdict {
         Err(cause) => proposal.standing = doubtful(cause),
         Ok(testimony) => {

@@ -11,6 +11,7 @@ use super::change::NOT_ABOUT_IT;
 use super::{Item, Remembered, named};
 use crate::decisions::gist::Gist;
 use crate::decisions::transaction::Transaction;
+use crate::decisions::uses::{Use, UseKind};
 use crate::decisions::validate::witness::{Heard, Witness};
 use crate::decisions::{Channel, Conversation, EffectKind, Record, Result, validate};
 
@@ -49,6 +50,7 @@ pub(super) fn apply(tx: &mut Transaction<'_>, id: &str, item: &Item, witness: Wi
     };
     let waiver = Waiver { record: record.id.clone(), turn: said.index };
     tx.remember(NewMemo::new(&said.conversation, &waiver).lasting(LIFETIME));
+    tx.remember(Use { kind: UseKind::Waiver, records: vec![record.id.clone()], bytes: 0 }.memo());
     tx.report(EffectKind::Waived, &record, format!("you said \"{}\"", line(quote, 200)));
     Ok(Remembered::of(tx, &record).noting("it is waived until the user's next prompt; `forge check` still finds what is written against it, so a lasting exception needs `except` in its checks"))
 }

@@ -27,7 +27,7 @@ pub(super) fn belongs(model: &Model, record: &Record) -> bool {
         Kind::Goal => record.is_firm() || record.statement().is_empty(),
         Kind::Decision | Kind::Constraint | Kind::Rejection => record.is_firm(),
     };
-    counts && record.scope == Scope::Team && !record.is_noted() && !record.is_inherited() && model.is_live(record)
+    counts && record.scope == Scope::Team && record.is_own() && model.is_live(record)
 }
 
 /// The subjects of the `wanted` records, in the document's order.

@@ -10,6 +10,7 @@ mod shelf;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
+use forge_agents::Machine;
 use forge_app::docs::Library;
 use forge_app::{Connection, Context};
 use forge_base::Problem;
@@ -73,6 +74,8 @@ pub struct Config {
     pub toolsets: Vec<Toolset>,
     /// The name under which the project has joined the hub.
     pub hub_name: Option<String>,
+    /// Where the clients keep their files, for a server that offers the prompt `adopt`.
+    pub machine: Option<fn(&Context) -> Machine>,
 }
 
 impl Config {

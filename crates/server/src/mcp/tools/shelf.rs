@@ -47,8 +47,7 @@ struct Start {
 pub(super) fn tools() -> Vec<Tool> {
     let tools = [
         Tool::new("forge_load", "Load the project's memory", Reads, in_project(load)).describe(
-            "Call this first, unless Forge's brief is already in the conversation. Returns the last handoff, phases, \
-             open issues, decisions, abandoned attempts, plan and recent notes within 10 kB, and counts what it left out.",
+            "Call this first, unless Forge's brief is already in the conversation. Returns the handoff, rules, decisions, plan and notes within 10 kB.",
         ),
         Tool::new("forge_checkpoint", "Save progress and the handoff", Writes, in_project(checkpoint)).describe(
             "The usual write: call it at a milestone and before stopping. Give one or more parts; all are saved or none.",

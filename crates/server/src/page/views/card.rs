@@ -50,7 +50,7 @@ fn without_sides(reading: &Reading, record: &Record) -> Value {
         "source": found.source,
         "fields": found.fields,
         "isLive": model.is_live(record),
-        "isEditable": model.is_live(record) && !record.is_noted() && !record.is_inherited() && record.kind != Kind::Tension,
+        "isEditable": model.is_live(record) && record.is_own() && record.kind != Kind::Tension,
     });
 
     let mut related = forge_app::recall::relations(memory, &record.id);

@@ -19,7 +19,7 @@ pub(crate) fn show(call: &Call<'_>) -> Answer {
     }
     let reading = Reading::with_quotes(call)?;
     let model = &reading.memory.model;
-    let mut records: Vec<(&str, &Record)> = model.all().map(|record| (group(model, record), record)).collect();
+    let mut records: Vec<(&str, &Record)> = model.everything().map(|record| (group(model, record), record)).collect();
     records.sort_by_cached_key(|(_, record)| std::cmp::Reverse(record.changed()));
 
     let groups = GROUPS.into_iter().map(|name| {

@@ -9,8 +9,11 @@ pub(crate) fn show(call: &Call<'_>) -> Answer {
     let reading = Reading::with_quotes(call)?;
     reading.answer(page(&reading.waiting(), call.arguments.offset, PAGE_LENGTH, |item| match item {
         Waiting::Candidate(candidate) => card::of_candidate(candidate),
-        Waiting::Leaning(record) | Waiting::Private(record) | Waiting::Tension(record, _) => {
-            card::of_record(&reading, record)
-        }
+        Waiting::Stale(record, _)
+        | Waiting::Waived(record, _)
+        | Waiting::Duplicate([_, record])
+        | Waiting::Leaning(record)
+        | Waiting::Private(record)
+        | Waiting::Tension(record, _) => card::of_record(&reading, record),
     }))
 }

@@ -6,9 +6,10 @@ use std::time::SystemTime;
 use forge_base::Problem;
 use forge_base::files::stamp;
 use forge_base::parallel;
+use forge_memory::decisions::documents;
 
 use forge_language::hash;
-use forge_memory::decisions::{FOLDERS, Model};
+use forge_memory::decisions::FOLDERS;
 use forge_memory::index::open_cache;
 use forge_store::Store;
 use jiff::SignedDuration;
@@ -16,69 +17,80 @@ use rusqlite::{Connection, Params, Row, Transaction, TransactionBehavior, params
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::guard::rules::{self, Rules};
-
-/// Raised whenever the same records would give other rules.
-const VERSION: u64 = 3;
+/// Raised whenever the same records would give other values.
+const VERSION: u64 = 4;
 
 const TABLE: &str = "PRAGMA synchronous = OFF;
     CREATE TABLE IF NOT EXISTS guard_state (key TEXT PRIMARY KEY, time INTEGER NOT NULL, value BLOB NOT NULL)";
 const KEPT: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 /// Trouble with it loses what it holds, and fails nothing.
-pub(super) struct Cache<'a> {
+pub(crate) struct Cache<'a> {
     store: &'a Store,
     db: Option<Connection>,
 }
 
-/// Does what the next hook would have no time for.
-pub(crate) fn warm(store: &Store) -> Result<(), Problem> {
-    Cache::open(store).rules().map(drop)
-}
-
 impl<'a> Cache<'a> {
-    pub(super) fn open(store: &'a Store) -> Self {
+    pub(crate) fn open(store: &'a Store) -> Self {
         Self { store, db: open_cache(&store.project().cache_file()).ok() }
     }
 
-    /// The rules of today's records. While no record's file has changed, this opens neither them nor the journal.
-    pub(super) fn rules(&self) -> Result<Rules, Problem> {
+    /// What `derive` makes of the records. While none of their files has changed, this opens neither them nor the journal.
+    ///
+    /// `version` must change whenever `derive` does. `others` are further files of the store on which it depends.
+    pub(crate) fn derived<T: Serialize + DeserializeOwned>(
+        &self,
+        name: &str,
+        version: u64,
+        others: &[&str],
+        derive: impl FnOnce(&Store) -> Result<T, Problem>,
+    ) -> Result<T, Problem> {
         let project = self.store.project();
-        let seed = hash(VERSION ^ rules::DIGEST, env!("CARGO_PKG_VERSION"));
         let state = || {
+            let now = SystemTime::now();
             let inherited = FOLDERS.iter().flat_map(|folder| project.inherited_folders(folder.name));
-            FOLDERS.iter().map(|folder| folder.name.to_owned()).chain(inherited).try_fold(seed, |state, folder| {
-                Some(hash(state ^ fingerprint(&project.file(&folder), SystemTime::now())?, &folder))
-            })
+            let mut folders = FOLDERS.iter().map(|folder| folder.name.to_owned()).chain(inherited);
+            let seed = hash(VERSION ^ version, env!("CARGO_PKG_VERSION"));
+            let state = folders.try_fold(seed, |state, folder| {
+                Some(hash(state ^ fingerprint(&project.file(&folder), now)?, &folder))
+            })?;
+            let mut found = others.iter().filter_map(|file| project.file(file).metadata().ok());
+            found.try_fold(state, |state, file| Some(state.rotate_left(1) ^ stamp(&file, now)?.cast_unsigned()))
         };
         // Taken before the records are read, so that a change in between makes it stale.
-        let (cached, state) = parallel::both(|| self.get::<(u64, Rules)>("rules"), state);
-        if let Some((_, rules)) = cached.filter(|(known, _)| Some(*known) == state) {
-            return Ok(rules);
+        let (cached, state) = parallel::both(|| (self.get::<(u64, T)>(name), self.documents()), state);
+        let (cached, state) = (cached.0, state.map(|state| state ^ cached.1));
+        if let Some((_, value)) = cached.filter(|(known, _)| Some(*known) == state) {
+            return Ok(value);
         }
-        let rules = Rules::of(&Model::read(&self.store.read()?, project), project);
+        let value = derive(self.store)?;
         if let Some(state) = state {
-            self.put("rules", &(state, &rules));
+            self.put(name, &(state, &value));
         }
-        Ok(rules)
+        Ok(value)
+    }
+
+    /// ADRs and rule files count as the last prompt or command saw them.
+    fn documents(&self) -> u64 {
+        self.db.as_ref().and_then(|db| documents::digest(db, self.store.project())).unwrap_or_default()
     }
 
     fn key(&self, name: &str) -> String {
         format!("{:?} {name}", self.store.project().scope())
     }
 
-    pub(super) fn get<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+    pub(crate) fn get<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
         let read = |row: &Row<'_>| Ok(postcard::from_bytes(row.get_ref(0)?.as_blob()?).ok());
         self.db.as_ref()?.query_row("SELECT value FROM guard_state WHERE key = ?", [self.key(name)], read).ok()?
     }
 
-    pub(super) fn put(&self, name: &str, value: &impl Serialize) {
+    pub(crate) fn put(&self, name: &str, value: &impl Serialize) {
         let row = params![self.key(name), self.store.now().as_second(), postcard::to_stdvec(value).unwrap_or_default()];
         self.write("INSERT OR REPLACE INTO guard_state VALUES (?, ?, ?)", row);
     }
 
     /// Gives a value once. What nobody came back for goes too.
-    pub(super) fn take<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+    pub(crate) fn take<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
         let value = self.get(name)?;
         self.write(
             "DELETE FROM guard_state WHERE key = ? OR time < ?",
@@ -88,7 +100,7 @@ impl<'a> Cache<'a> {
     }
 
     /// Changes a value that other hooks may be changing too. `change` may run twice.
-    pub(super) fn update<T, R>(&self, name: &str, change: impl Fn(&mut T) -> R) -> R
+    pub(crate) fn update<T, R>(&self, name: &str, change: impl Fn(&mut T) -> R) -> R
     where
         T: Clone + Default + PartialEq + Serialize + DeserializeOwned,
     {

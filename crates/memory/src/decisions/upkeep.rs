@@ -1,0 +1,144 @@
+//! Records that may no longer be true, or that say the same as another, and the user's verdicts on them.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use forge_language::terms;
+use forge_store::{MemoBody, Memos, NewMemo, Scope, Store};
+use serde::{Deserialize, Serialize};
+
+use crate::decisions::gist::{Gist, carries_meaning};
+use crate::decisions::uses::{Use, UseKind};
+use crate::decisions::{
+    Candidate, EffectKind, Error, Key, Kind, Model, Outcome, Record, Result, Waiting, transaction, verbs,
+};
+
+/// A rule that is waived this often may be too wide.
+const OFTEN: usize = 3;
+/// Near-duplicates have this share of their words in common.
+const ALIKE: f32 = 0.7;
+/// A word that more records have is no reason to compare them.
+const COMMON: usize = 50;
+
+/// The user has seen what is wrong with a record, and keeps it. Its key is the record's id.
+#[derive(Serialize, Deserialize)]
+struct Kept {
+    /// See [`Waiting::cause`].
+    cause: String,
+}
+
+impl MemoBody for Kept {
+    const KIND: &'static str = "kept";
+}
+
+/// What the journal knows of that.
+#[derive(Debug, Default)]
+pub struct Upkeep {
+    pub candidates: usize,
+    /// For each record, how often it was waived since the user last kept it.
+    waivers: HashMap<String, usize>,
+    kept: HashSet<(String, String)>,
+}
+
+impl Upkeep {
+    pub fn read(memos: Memos<'_>) -> forge_store::Result<Self> {
+        let kept = memos.newest::<Kept>(usize::MAX)?;
+        let mut waivers = HashMap::new();
+        for waiver in memos.with_key::<Use>(UseKind::Waiver.as_str())? {
+            let is_new = |id: &String| kept.iter().all(|kept| kept.key != *id || kept.time < waiver.time);
+            waiver
+                .body
+                .records
+                .iter()
+                .filter(|id| is_new(id))
+                .for_each(|id| *waivers.entry(id.clone()).or_default() += 1);
+        }
+        let kept = kept.into_iter().map(|memo| (memo.key, memo.body.cause)).collect();
+        Ok(Self { candidates: Candidate::pending(memos)?.len(), waivers, kept })
+    }
+
+    fn is_open(&self, item: &Waiting<'_>) -> bool {
+        !self.kept.contains(&(item.record().id.clone(), item.cause()))
+    }
+
+    /// The stale records, and those that keep being waived.
+    pub fn in_doubt<'a>(&self, model: &'a Model) -> Vec<Waiting<'a>> {
+        let own = || model.all().filter(|record| record.is_own() && record.kind != Kind::Tension);
+        let stale = own()
+            .filter_map(|record| Some(Waiting::Stale(record, model.stale(record)?)))
+            .filter(|item| self.is_open(item));
+        let waivers = |record: &'a Record| Some((record, *self.waivers.get(&record.id)?));
+        let waived = own().filter_map(waivers).filter(|(record, count)| *count >= OFTEN && model.is_live(record));
+        stale.chain(waived.map(|(record, count)| Waiting::Waived(record, count))).collect()
+    }
+
+    /// Pairs of records in nearly the same words, the older first.
+    pub fn duplicates<'a>(&self, model: &'a Model) -> Vec<Waiting<'a>> {
+        let mut records: Vec<&Record> =
+            Kind::rules().flat_map(|kind| model.live(kind)).filter(|it| it.is_own() && it.is_firm()).collect();
+        records.sort_by_key(|record| record.text(Key::Created));
+        let content = |record: &&Record| {
+            terms::of_text(record.statement())
+                .iter()
+                .filter(|term| carries_meaning(term))
+                .map(|term| terms::stem(term))
+                .collect()
+        };
+        let words: Vec<BTreeSet<String>> = records.iter().map(content).collect();
+        let mut holders: HashMap<&str, Vec<usize>> = HashMap::new();
+        let mut pairs = Vec::new();
+        for (at, own) in words.iter().enumerate() {
+            let earlier = own.iter().filter_map(|word| holders.get(word.as_str())).filter(|all| all.len() <= COMMON);
+            let earlier: BTreeSet<usize> = earlier.flatten().copied().collect();
+            let is_alike = |other: &usize| {
+                let shared = own.intersection(&words[*other]).count();
+                shared as f32 >= ALIKE * (own.len() + words[*other].len() - shared) as f32
+            };
+            let twins = earlier.into_iter().filter(is_alike).filter(|other| agree(model, records[*other], records[at]));
+            pairs.extend(
+                twins.map(|other| Waiting::Duplicate([records[other], records[at]])).find(|item| self.is_open(item)),
+            );
+            own.iter().for_each(|word| holders.entry(word).or_default().push(at));
+        }
+        pairs
+    }
+}
+
+/// Whether they have the same names, numbers, negation and reach.
+fn agree(model: &Model, a: &Record, b: &Record) -> bool {
+    let facts = |record: &Record| {
+        let Gist { mut technologies, numbers, .. } = Gist::of(record.statement());
+        let ruled_out = record.read_statement().ruled_out();
+        technologies.sort_unstable();
+        (technologies, numbers, ruled_out, record.read_statement().is_negative(), record.scope == Scope::Everywhere)
+    };
+    facts(a) == facts(b)
+        && a.texts(Key::RelatedFiles).eq(b.texts(Key::RelatedFiles))
+        && !model.tensions_of(&a.id).any(|tension| tension.texts(Key::Between).any(|side| side == b.id))
+}
+
+/// Notes that a record stays as it is, so that `cause` brings it up no more.
+pub fn keep(store: &Store, id: &str, cause: &str) -> Result<Outcome> {
+    let ((), outcome) = transaction::run(store, "keep", |tx| {
+        let record = tx.model.get(id).ok_or_else(|| Error::no_id(id))?.clone();
+        tx.remember(NewMemo::new(id, &Kept { cause: cause.to_owned() }));
+        tx.report(EffectKind::Kept, &record, "");
+        Ok(())
+    })?;
+    Ok(outcome)
+}
+
+/// Retires one of two duplicates. The other takes over its checks and cues, unless those are private.
+pub fn keep_one(store: &Store, kept: &str, other: &str) -> Result<Outcome> {
+    let ((), outcome) = transaction::run(store, "keep", |tx| {
+        let live = |id: &str| {
+            tx.model.get(id).filter(|record| tx.model.is_live(record)).cloned().ok_or_else(|| Error::no_id(id))
+        };
+        let (mut kept, other) = (live(kept)?, live(other)?);
+        if other.scope == kept.scope || kept.scope == Scope::Me {
+            [Key::Cues, Key::Checks, Key::Forbids].into_iter().for_each(|key| kept.add(key, other.texts(key)));
+            tx.update(&kept)?;
+        }
+        verbs::retire_record(tx, other, Some("Another record says the same"), None).map(drop)
+    })?;
+    Ok(outcome)
+}
