@@ -183,12 +183,12 @@ impl Index {
 
     fn add_bm25(&self, words: &[Word], tally: &mut Tally) -> rusqlite::Result<()> {
         let table = &self.table;
-        let sql = format!("SELECT rowid, -bm25({table}, 1.5, 1, 0, 0) FROM {table} WHERE {table} MATCH ?");
+        let sql = format!("SELECT rowid, -bm25({table}, 1, 0.7, 0, 0) FROM {table} WHERE {table} MATCH ?");
         let mut statement = self.db.prepare(&sql)?;
         let single = Vec::from_iter(words.iter().map(|word| expression(word, false)));
         let terms = Vec::from_iter(words.iter().filter_map(|word| word.spellings.last()).flatten());
-        let near = |pair: &[&String]| format!("NEAR(\"{}\" \"{}\", 2)", terms::stem(pair[0]), terms::stem(pair[1]));
-        for (any, weight) in [(single, 1.0), (terms.windows(2).map(near).collect(), PAIR_WEIGHT)] {
+        let phrase = |pair: &[&String]| format!("\"{} {}\"", terms::stem(pair[0]), terms::stem(pair[1]));
+        for (any, weight) in [(single, 1.0), (terms.windows(2).map(phrase).collect(), PAIR_WEIGHT)] {
             if any.is_empty() {
                 continue;
             }
