@@ -70,7 +70,7 @@ pub fn page(context: &Context, machine: &Machine, advance: Advance) -> Result<Pa
         }
     }
     adoption::hand(&store, &Handed::default())?;
-    let waiting = "If you made candidates, tell the user that `forge review` goes through them.";
+    let waiting = "If any record came back with the state `candidate`, tell the user to run `forge review`.";
     Ok(Page { text: format!("Forge adopt: nothing is left to read. {waiting}\n"), items: 0, left: 0 })
 }
 
@@ -120,7 +120,10 @@ fn of_documents(memory: &Memory, kind: Kind) -> Vec<Item> {
             text: format!("{}{}", record.statement(), reason.map(|reason| format!(" — {reason}")).unwrap_or_default()),
         }
     };
-    model.in_place().filter(is_wanted).map(item).collect()
+    // Bans come first, since they are the likeliest to get a check.
+    let mut records: Vec<&Record> = model.in_place().filter(is_wanted).collect();
+    records.sort_by_cached_key(|record| kind == Kind::Constraint && !record.read_statement().is_negative());
+    records.into_iter().map(item).collect()
 }
 
 fn past(label: String, text: &str) -> Item {

@@ -131,7 +131,7 @@ fn take_prompt(context: &Context, store: &Store, text: &str, delivery: Delivery<
     let told = told?;
     let context = told.prompt.and_then(|(prompt, seen)| {
         let memory = Memory::of(store.project(), &context.home, seen.snapshot, seen.model);
-        prompt.finish(store, recall::reminders(&memory, text, in_place), listener)
+        prompt.finish(store, recall::reminders(memory, text, in_place), listener)
     });
     Ok(Report { context, notices: told.notices, ..Report::default() })
 }
@@ -142,7 +142,7 @@ pub(crate) fn catch_up(context: &Context, store: &Store) -> Result<(), Problem> 
     let snapshot = store.read()?;
     let model = decisions::Model::read(&snapshot, store.project());
     let memory = Memory::of(store.project(), &context.home, snapshot, model);
-    recall::reminders(&memory, QUERY, recall::reminders_in_place(store.project(), QUERY));
+    recall::reminders(memory, QUERY, recall::reminders_in_place(store.project(), QUERY));
     decisions::catch_up(store, context.provider.is_on(), Duration::MAX)?;
     // Hooks that came meanwhile have left more.
     Ok(decisions::catch_up(store, context.provider.is_on(), Duration::MAX)?)

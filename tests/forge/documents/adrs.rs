@@ -111,3 +111,14 @@ fn an_adrs_checks_end_with_it() {
     world.write("doc/adr/0002-sqlite.md", NYGARD.replace("Accepted", "Deprecated"));
     assert!(outcome().contains("It would run") && world.live("decisions").is_empty());
 }
+
+#[test]
+fn an_adopted_adr_comes_up_with_its_decision_until_it_ends() {
+    let world = World::repository();
+    world.write("doc/adr/0002-sqlite.md", NYGARD);
+    remember(&world, json!({"source": "doc/adr/0002-sqlite.md", "quote": "No server.", "cues": ["persist"]}));
+    let reminder = |conversation| world.prompt(conversation, "persist the readings").to_string();
+    assert!(reminder("one").contains("Keep tides in SQLite — Each gauge has one file."));
+    world.write("doc/adr/0002-sqlite.md", NYGARD.replace("Accepted", "Deprecated"));
+    assert!(!reminder("two").contains("SQLite"));
+}

@@ -35,9 +35,9 @@ const PROMPT_SCORE: f64 = 1.4;
 const PROMPT_SCORE_PER_WORD: f64 = 0.1;
 const PROMPT_COVERAGE: f64 = 0.7;
 const PROMPT_CLOSE: f64 = 0.45;
-/// Cues and names are looked for in this many of the best entries. One that no more than three of them have is enough.
+/// Cues and names are looked for in this many of the best entries. One that no more than four of them have is enough.
 const PROMPT_CANDIDATES: usize = 60;
-const PROMPT_TRIGGER: f64 = 0.33;
+const PROMPT_TRIGGER: f64 = 0.25;
 /// A technology that few records name.
 const PROMPT_KINSHIP: f64 = 0.5;
 
@@ -169,7 +169,7 @@ impl<'a> Ranking<'a> {
         let trigger = |rank: usize| triggers.get(rank).copied().unwrap_or_default();
         let only_asks = trigger::only_asks(prompt);
         let bears = |(rank, (at, hit, _)): &(usize, (usize, Option<&Hit>, f64))| {
-            if only_asks && self.entries[*at].kind == "constraint" {
+            if only_asks && (self.entries[*at].kind == "constraint" || self.entries[*at].document.is_some()) {
                 return hit.is_some_and(|hit| hit.coverage >= PROMPT_COVERAGE && hit.score >= PROMPT_SCORE);
             }
             let is_ruled_out = matches!(self.entries[*at].kind, "rejection" | "abandoned");

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use forge_base::budget::{clip, line};
+use forge_memory::decisions::Key;
 use forge_memory::decisions::Kind;
 use forge_memory::decisions::Record;
 use forge_memory::decisions::documents::Documents;
@@ -29,17 +30,34 @@ pub(crate) fn is_brought_up(entry: &Searchable<'_>) -> bool {
 }
 
 /// The records that bear on a prompt, best first. After them come those of `in_place` for which none of them stands.
-pub(crate) fn reminders(memory: &Memory, prompt: &str, in_place: Vec<(Record, Reminder)>) -> Vec<Reminder> {
-    let (entries, model) = (entries::all(memory), &memory.model);
+pub(crate) fn reminders(mut memory: Memory, prompt: &str, in_place: Vec<(Record, Reminder)>) -> Vec<Reminder> {
+    let entries = entries::all(&memory);
     let prompt = clip(prompt, MAX_TURN_BYTES);
-    let ranking = Ranking::with_meaning(memory, &entries, &prompt, 0);
+    let ranking = Ranking::with_meaning(&memory, &entries, &prompt, 0);
     let wanted = ranking.reminders(&prompt).into_iter().map(|at| &entries[at]).filter(|entry| is_brought_up(entry));
-    let own = wanted.map(|entry| Reminder { id: entry.id.clone(), line: describe(&memory.project, entry, model) });
+    let own = wanted.map(|entry| (entry.document.is_some(), remind(&memory.project, entry, &memory.model)));
+    let own: Vec<(bool, Reminder)> = own.take(MOST).collect();
+    // Only an annotation's document has its reason, and tells whether it still holds.
+    if own.iter().any(|(is_annotation, _)| *is_annotation) {
+        memory.model = memory.model.with_documents(Documents::read(&memory.project));
+    }
+    let model = &memory.model;
+    let with_origin = |(is_annotation, reminder): (bool, Reminder)| match model.get(&reminder.id) {
+        Some(record) if is_annotation => {
+            model.is_live(record).then(|| remind(&memory.project, &Searchable::of_model(record, model), model))
+        }
+        _ => Some(reminder),
+    };
     let is_new = |(record, _): &(Record, Reminder)| {
         let stands_for_it = |own: &Record| own.statement() == record.statement() && own.stored_state().is_live();
         model.replacement(&record.id).is_none() && !model.all().any(stands_for_it)
     };
-    own.chain(in_place.into_iter().filter(is_new).map(|(_, reminder)| reminder)).take(MOST).collect()
+    let in_place = in_place.into_iter().filter(is_new).map(|(_, reminder)| reminder);
+    own.into_iter().filter_map(with_origin).chain(in_place).take(MOST).collect()
+}
+
+fn remind(project: &Project, entry: &Searchable<'_>, model: &Model) -> Reminder {
+    Reminder { id: entry.id.clone(), line: describe(project, entry, model) }
 }
 
 /// The same among the ADRs and rule files, which needs nothing of the store, and so can run beside its work.
@@ -54,10 +72,8 @@ pub(crate) fn reminders_in_place(project: &Project, prompt: &str) -> Vec<(Record
         Ranking::in_corpus(project, "documents", &model.documents_digest().to_string(), &entries, &prompt, false);
     let mut seen = HashSet::new();
     let wanted = ranking.reminders(&prompt).into_iter().map(|at| &entries[at]).filter(|entry| seen.insert(entry.title));
-    let remind = |entry: &Searchable<'_>| {
-        Some((entry.decided?.clone(), Reminder { id: entry.id.clone(), line: describe(project, entry, &model) }))
-    };
-    wanted.take(MOST_IN_PLACE).filter_map(remind).collect()
+    let with_record = |entry: &Searchable<'_>| Some((entry.decided?.clone(), remind(project, entry, &model)));
+    wanted.take(MOST_IN_PLACE).filter_map(with_record).collect()
 }
 
 pub(crate) fn describe(project: &Project, entry: &Searchable<'_>, model: &Model) -> String {
@@ -66,7 +82,9 @@ pub(crate) fn describe(project: &Project, entry: &Searchable<'_>, model: &Model)
         None => format!("{}, noted by the agent", entry.kind),
     };
     let text = [entry.title].into_iter().chain(entry.details.first().copied()).collect::<Vec<_>>().join(" — ");
-    let day = entry.time().map(|time| time.strftime("; from %Y-%m-%d").to_string()).unwrap_or_default();
+    // An annotation is only as old as its cues.
+    let time = entry.time().filter(|_| entry.decided.is_none_or(|record| record.text(Key::Annotates).is_none()));
+    let day = time.map(|time| time.strftime("; from %Y-%m-%d").to_string()).unwrap_or_default();
     let gone = entry.stale(project, model).map(|gone| format!("; {gone}")).unwrap_or_default();
     let source = entry.document.map(|source| format!(", {}", line(source, 120))).unwrap_or_default();
     format!("[{label}] {}{gone}{day} ({}{source})", line(&text, TEXT_BYTES), line(short_id(&entry.id), 60))

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use forge_store::{Durability, MemoBody, Memos, NewMemo, Result, Store};
 use serde::{Deserialize, Serialize};
 
+use crate::decisions::letters::holds;
 use crate::decisions::memos::LIFETIME;
-use crate::decisions::texts::holds;
 
 const KEY: &str = "adopt";
 /// An agent may answer a page after it has asked for the next.

@@ -10,9 +10,10 @@ use crate::decisions::candidates::Candidate;
 use crate::decisions::effect::EffectKind;
 use crate::decisions::error::Result;
 use crate::decisions::extract::{Proposal, built_in};
+use crate::decisions::letters::letters;
 use crate::decisions::memos::{Channel, Said};
 use crate::decisions::surface::trust::Trust;
-use crate::decisions::texts::{self, letters};
+use crate::decisions::texts::{self};
 use crate::decisions::{Evidence, Key, Model, place, transaction};
 
 /// More than this would not get reviewed. The clearest and newest come first, and another run brings the next.

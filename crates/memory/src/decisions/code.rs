@@ -3,7 +3,7 @@
 use forge_base::code_match::Match;
 use forge_store::Scope;
 
-use crate::decisions::texts::letters;
+use crate::decisions::letters::letters;
 use crate::decisions::{Key, Kind, Record};
 
 #[derive(Clone, Debug, Default)]

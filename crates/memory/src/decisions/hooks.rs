@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 use crate::decisions::announce;
 use crate::decisions::conversation::Conversation;
 use crate::decisions::error::Result;
+use crate::decisions::letters::letters;
 use crate::decisions::memos::{Channel, LIFETIME, Reply, Said, Speaker};
 use crate::decisions::notice::{Notice, Topic};
-use crate::decisions::texts::letters;
 use crate::decisions::transaction::{Seen, Transaction};
 use crate::decisions::uses::{Use, UseKind};
 

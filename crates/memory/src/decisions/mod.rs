@@ -12,7 +12,6 @@ mod candidates;
 mod code;
 mod conversation;
 mod correct;
-pub mod documents;
 mod edit;
 mod effect;
 mod error;
@@ -26,6 +25,7 @@ mod history;
 mod hooks;
 mod import;
 
+mod letters;
 mod memos;
 mod model;
 mod notice;
@@ -67,6 +67,7 @@ pub use import::{
     Archived, GZOO_IMPORT, Imported, Remainder, Rows, Session, Table, gzoo_offer, hide_gzoo_store, import_gzoo,
     mark_gzoo_imported,
 };
+pub use model::documents;
 
 pub use memos::{Channel, Extractor, Provenance, Said, Speaker, Step, confidence_word, new_id};
 pub use model::ladder::{Commitment, DEPENDENTS_TO_LOCK, Evidence};

@@ -1,4 +1,4 @@
-//! Checking texts, and comparing them by their letters.
+//! The limits of a turn's text.
 
 use forge_base::budget::clip;
 
@@ -7,20 +7,6 @@ use crate::decisions::error::{Error, Result};
 pub const MAX_TURN_BYTES: usize = 1 << 20;
 /// The journal keeps the start and the end of a longer text.
 const STORED_BYTES: usize = 64 << 10;
-
-/// Whether one text holds the other, whatever their case, spacing and punctuation.
-pub(crate) fn overlap(a: &str, b: &str) -> bool {
-    holds(a, b) || holds(b, a)
-}
-
-pub(crate) fn holds(whole: &str, part: &str) -> bool {
-    let part = letters(part);
-    !part.is_empty() && letters(whole).contains(&part)
-}
-
-pub(crate) fn letters(text: &str) -> String {
-    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
 
 /// Refuses a text that is empty, binary or too long.
 pub fn check_text(text: &str) -> Result<()> {

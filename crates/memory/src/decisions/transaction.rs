@@ -9,11 +9,11 @@ use forge_store::{Draft, Memo, Memos, NewMemo, Project, ROOT, ReadAhead, Scope, 
 use jiff::Timestamp;
 
 use crate::decisions::code::RelatedCode;
-use crate::decisions::documents::Documents;
 use crate::decisions::effect::{Effect, EffectKind, Outcome};
 use crate::decisions::error::{Error, Result};
 use crate::decisions::extract::Proposal;
 use crate::decisions::memos::{Extractor, Provenance, Said, Step, new_id};
+use crate::decisions::model::documents::Documents;
 use crate::decisions::model::render;
 use crate::decisions::{Key, Kind, Model, Record, announce};
 

@@ -11,11 +11,12 @@ use crate::decisions::effect::{Effect, EffectKind, Outcome, quoted_ids};
 use crate::decisions::error::Result;
 use crate::decisions::extract::{Proposal, built_in};
 use crate::decisions::hooks::{self, Listener, Prompt, PromptContext, Told};
+use crate::decisions::letters::holds;
 use crate::decisions::memos::{Channel, Extractor, LIFETIME, Said, Speaker, Summary, confidence_word, new_id};
 use crate::decisions::notice::Notice;
 use crate::decisions::remember::{self, Item, Remembered};
 use crate::decisions::surface::trust::Trust;
-use crate::decisions::texts::{self, check_text, ends};
+use crate::decisions::texts::{check_text, ends};
 use crate::decisions::transaction::{self, Source, Transaction};
 use crate::decisions::validate::NOT_THE_USERS;
 use crate::decisions::validate::witness::{Witness, users_turns};
@@ -170,7 +171,7 @@ impl Setting {
     fn find(tx: &mut Transaction<'_>, turn: &Turn<'_>, key: &str) -> Result<Self> {
         let is_behind_hooks = matches!(turn.caller, Caller::Tool(agent) if agent.hooks_run);
         let heard = if is_behind_hooks { users_turns(tx.memos, RECENT_TURNS)? } else { Vec::new() };
-        let holder = heard.iter().map(|heard| &heard.turn).find(|prompt| texts::holds(&prompt.body.text, turn.text));
+        let holder = heard.iter().map(|heard| &heard.turn).find(|prompt| holds(&prompt.body.text, turn.text));
         if let Some(prompt) = holder.filter(|_| turn.speaker == Speaker::User) {
             let conversation = Conversation::resume(tx.memos, &prompt.body.conversation)?;
             tx.source = Source::of(prompt);

@@ -14,13 +14,13 @@ use crate::decisions::effect::EffectKind;
 use crate::decisions::error::{Error, Result};
 use crate::decisions::extract::Proposal;
 use crate::decisions::memos::Step;
+use crate::decisions::model::MAX_STATEMENT_BYTES;
 use crate::decisions::model::yaml;
 use crate::decisions::surface::trust::{self, Verdict};
 use crate::decisions::texts::check_text;
 use crate::decisions::transaction::Transaction;
 use crate::decisions::{Key, Kind, Record, propagate};
 
-pub(crate) const MAX_STATEMENT_BYTES: usize = 1_000;
 const MAX_REASON_BYTES: usize = 16_000;
 pub(crate) const MAX_CUES: usize = 12;
 pub const MAX_CHECKS: usize = 20;

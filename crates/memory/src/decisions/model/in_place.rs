@@ -7,8 +7,8 @@ use std::collections::{HashMap, HashSet};
 use forge_base::Problem;
 
 use super::Model;
-use crate::decisions::documents::{self, Documents};
-use crate::decisions::texts::holds;
+use crate::decisions::letters::holds;
+use crate::decisions::model::documents::{self, Documents};
 use crate::decisions::{Key, Kind, Record};
 
 #[derive(Debug, Default)]

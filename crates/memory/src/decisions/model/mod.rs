@@ -1,5 +1,6 @@
 //! The project's records, and what follows from them: what is replaced, what is locked, which tensions still stand.
 
+pub mod documents;
 mod in_place;
 mod inherited;
 pub(crate) mod ladder;
@@ -23,6 +24,8 @@ use serde::{Deserialize, Serialize};
 
 use self::ladder::{Commitment, DEPENDENTS_TO_LOCK, Evidence};
 use self::record::{Key, Kind, Record, State};
+
+pub(crate) const MAX_STATEMENT_BYTES: usize = 1_000;
 
 /// The model's part of the store's layout.
 pub const FOLDERS: &[RecordFolder] = &[folder(Scope::Team), folder(Scope::Me), folder(Scope::Everywhere)];

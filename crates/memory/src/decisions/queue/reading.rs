@@ -6,10 +6,10 @@ use forge_store::{Memo, NewMemo, Store};
 
 use super::Lease;
 use crate::decisions::code::RelatedCode;
-use crate::decisions::edit::MAX_STATEMENT_BYTES;
 use crate::decisions::effect::{EffectKind, Outcome, quoted_ids};
 use crate::decisions::error::Result;
 use crate::decisions::memos::{Channel, Extractor, LIFETIME, Said, Summary};
+use crate::decisions::model::MAX_STATEMENT_BYTES;
 use crate::decisions::remember::{self, Item};
 use crate::decisions::transaction::{self, Source, Transaction};
 use crate::decisions::validate::witness::Witness;

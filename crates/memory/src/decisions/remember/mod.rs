@@ -1,6 +1,5 @@
 //! What an agent or a provider understood of the user's words. Each item is checked, and then recorded or applied.
 
-mod annotation;
 mod change;
 mod item;
 mod new;
@@ -151,7 +150,7 @@ pub(crate) fn apply(
             (Some(fault), _) => Ok(Remembered::not_kept(item, fault)),
             (None, Some(id)) if item.waives => waiver::apply(tx, id, item, witness),
             (None, Some(id)) => change::apply(tx, id, item, witness, extractor, &mut remarks),
-            (None, None) if item.source.is_some() => annotation::of_source(tx, item),
+            (None, None) if item.source.is_some() => change::of_source(tx, item),
             (None, None) => new::record(tx, item, witness, extractor, &mut remarks),
         };
         let result = match result {

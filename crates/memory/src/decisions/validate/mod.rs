@@ -12,9 +12,9 @@ use self::grounds::Grounds;
 use self::witness::{Heard, Witness};
 use crate::decisions::effect::Effect;
 use crate::decisions::gist::Gist;
+use crate::decisions::letters::holds;
 use crate::decisions::memos::{Channel, Provenance, Said};
 use crate::decisions::model::ladder::Warrant;
-use crate::decisions::texts::holds;
 use crate::decisions::{Evidence, Key, Record};
 
 pub(crate) const NOT_THE_USERS: &str = "these are not the user's own words";
@@ -72,8 +72,9 @@ impl Testimony {
         if !is_latest {
             return Ok(Some("the quote is not from the user's latest prompt or pick"));
         }
-        let is_newer =
-            is_older(Key::Created) && (is_older(Key::Corrected) && is_older(Key::Committed) || changed_it()?);
+        // An ADR's date is what its author wrote, and may be any day.
+        let is_newer = record.is_in_place()
+            || is_older(Key::Created) && (is_older(Key::Corrected) && is_older(Key::Committed) || changed_it()?);
         Ok((!is_newer).then_some("the quote is not newer than the record, so only the user's next words can change it"))
     }
 }

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use forge_store::{Memo, Memos, Result};
 use jiff::Timestamp;
 
+use crate::decisions::letters::holds;
 use crate::decisions::memos::{Channel, Reply, Said, Speaker};
-use crate::decisions::texts::holds;
 
 /// Nearly every quote is in the newest few turns, so the others are read only if it is not.
 const RECENT_TURNS: usize = 50;

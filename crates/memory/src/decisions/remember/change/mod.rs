@@ -1,16 +1,20 @@
 //! An item that changes, rewords or ends a record. Beyond adding cues or checks, that takes the user's latest words.
 
+mod annotation;
+
+pub(super) use self::annotation::of_source;
 use forge_base::budget::clip;
 use forge_store::Scope;
 
 use super::{Item, Remembered, all_named, named};
 use crate::decisions::Step;
 use crate::decisions::edit::MAX_CHECKS;
-use crate::decisions::edit::{self, Edit, MAX_CUES, MAX_STATEMENT_BYTES};
+use crate::decisions::edit::{self, Edit, MAX_CUES};
 use crate::decisions::error::Result;
 use crate::decisions::extract::{Proposal, Standing};
 use crate::decisions::gist::Gist;
 use crate::decisions::memos::{Extractor, Provenance};
+use crate::decisions::model::MAX_STATEMENT_BYTES;
 use crate::decisions::transaction::{Source, Transaction};
 use crate::decisions::validate::witness::{Heard, Witness};
 use crate::decisions::validate::{self, Testimony};
@@ -36,7 +40,7 @@ pub(super) fn apply(
 ) -> Result<Remembered> {
     let old = named(tx, id)?;
     if old.is_in_place() && !item.retires {
-        return super::annotation::create(tx, &old, old.statement(), item);
+        return annotation::create(tx, &old, old.statement(), item);
     }
     tx.check_own(&old)?;
     if item.quote.is_none() {

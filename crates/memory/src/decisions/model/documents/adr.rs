@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 use super::find::is_numbered;
 use super::outline::{Block, Role, section};
 use super::{Document, DocumentKind, Parsed};
+use crate::decisions::letters::{holds, letters};
 use crate::decisions::memos::id_of;
 use crate::decisions::model::status::Status;
-use crate::decisions::texts::{holds, letters};
 use crate::decisions::{Commitment, Key, Kind, Record};
 
 const TITLE_BYTES: usize = 300;

@@ -2,14 +2,15 @@
 
 use forge_base::budget::line;
 
-use super::{Item, Remembered, change};
-use crate::decisions::edit::{MAX_STATEMENT_BYTES, project_path};
+use super::{Item, Remembered};
+use crate::decisions::edit::project_path;
+use crate::decisions::letters::overlap;
+use crate::decisions::model::MAX_STATEMENT_BYTES;
 use crate::decisions::model::ladder::Warrant;
-use crate::decisions::texts::overlap;
 use crate::decisions::transaction::Transaction;
 use crate::decisions::{Commitment, EffectKind, Key, Kind, Record, Result, Step, find};
 
-pub(super) fn of_source(tx: &mut Transaction<'_>, item: &Item) -> Result<Remembered> {
+pub(crate) fn of_source(tx: &mut Transaction<'_>, item: &Item) -> Result<Remembered> {
     let source = item.source.as_deref().unwrap_or_default();
     let has_line = |(_, line): &(&str, &str)| line.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
     let path = project_path(source.rsplit_once(':').filter(has_line).map_or(source, |(path, _)| path), tx.root)?;
@@ -31,7 +32,7 @@ pub(super) fn of_source(tx: &mut Transaction<'_>, item: &Item) -> Result<Remembe
         None => tx.model.all().filter(has_its_words).find(|record| tx.model.is_live(record)),
     };
     if let Some(known) = known.cloned() {
-        return change::append(tx, &known, &item.only_additions());
+        return super::append(tx, &known, &item.only_additions());
     }
     // Words that span several rules, or that stand in code, are no record by themselves.
     let origin = origin.unwrap_or_else(|| {

@@ -7,8 +7,8 @@ use forge_base::budget::line;
 use super::Parsed;
 use super::find::folder_of_rules;
 use super::outline::{Block, Role};
-use crate::decisions::edit::MAX_STATEMENT_BYTES;
 use crate::decisions::memos::id_of;
+use crate::decisions::model::MAX_STATEMENT_BYTES;
 use crate::decisions::{Commitment, Key, Kind, Record};
 
 const MOST_RULES: usize = 1_000;
