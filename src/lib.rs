@@ -11,6 +11,7 @@ use clap::error::{ContextKind, ErrorKind};
 use clap::{ArgMatches, FromArgMatches};
 use forge_app::CodeSession;
 use forge_app::consult::Provider;
+use forge_app::docs::PackageEnvironment;
 use forge_app::{Context, Home, Options};
 use forge_base::Problem;
 use forge_base::budget::is_unseen;
@@ -121,5 +122,6 @@ fn context(directory: Option<&Path>) -> Result<Context, Problem> {
     let options = Options { program: std::env::current_exe().ok(), ..Options::default() };
     let provider = Provider::resolve(&|name| std::env::var(name).ok(), home.forge.as_deref());
     let code = CodeSession::new(std::env::var_os("PATH"), home.user.clone());
-    Ok(Context { directory: current, home, options, provider, code }.enter(directory)?)
+    let packages = PackageEnvironment::resolve(&|name| std::env::var_os(name), home.user.as_deref());
+    Ok(Context { directory: current, home, options, provider, code, packages }.enter(directory)?)
 }

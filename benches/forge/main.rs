@@ -11,6 +11,7 @@ mod documents;
 mod guard;
 mod harness;
 mod hub;
+mod packages;
 mod peers;
 mod report;
 mod shelf;
@@ -27,6 +28,7 @@ fn main() -> std::process::ExitCode {
         ("guard", guard::run),
         ("documents", documents::run),
         ("docs", docs::run),
+        ("packages", packages::run),
         ("ui", ui::run),
         ("crawl", crawl::run),
         ("code", code::run),

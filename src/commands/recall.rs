@@ -1,4 +1,4 @@
-use forge_app::recall::{Found, Query, short_id};
+use forge_app::recall::{self, Found, Query, short_id};
 use forge_app::{Context, Memory};
 use forge_base::budget::line;
 use serde_json::Value;
@@ -31,6 +31,10 @@ pub(crate) struct Args {
     #[arg(long, group = "what", value_delimiter = ',')]
     kind: Vec<String>,
 
+    /// Search the docs that this installed dependency ships, instead of the project's memory
+    #[arg(long, value_name = "NAME", group = "what", value_parser = not_blank, conflicts_with_all = ["file", "kind"])]
+    package: Option<String>,
+
     /// The most results to show
     #[arg(long, short = 'n', value_name = "N", default_value = "10")]
     limit: std::num::NonZeroUsize,
@@ -38,7 +42,6 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     let words = (!args.query.is_empty()).then(|| text_or_stdin(args.query.join(" "))).transpose()?;
-    let mut memory = Memory::read(&context.store()?, &context.home)?;
     // A path typed in a subfolder means the file there, if there is one.
     let here = args.file.as_ref().map(|file| context.directory.join(file)).filter(|path| path.exists());
     let file = here.map(|path| path.to_string_lossy().into_owned()).or(args.file);
@@ -50,13 +53,17 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
         limit: Some(args.limit.get()),
         offset: 0,
     };
-    // Cortex takes seconds to start, so only `forge code` and the server ask it.
-    let cortex = forge_app::recall::Cortex::default();
-    let recalled = forge_app::recall::recall(&mut memory, context, &query, Some(&cortex))?;
-    ui.warn_briefly(&memory.warnings);
+    let in_memory = || -> Result<_, forge_base::Problem> {
+        let mut memory = Memory::read(&context.store()?, &context.home)?;
+        // Cortex takes seconds to start, so only `forge code` and the server ask it.
+        Ok((recall::recall(&mut memory, context, &query, Some(&recall::Cortex::default()))?, memory.warnings))
+    };
+    let (recalled, warnings) =
+        recall::in_package(context, args.package.as_deref(), &query).unwrap_or_else(in_memory)?;
+    ui.warn_briefly(&warnings);
     let show = |found| show(found, args.id.is_some());
     ui.report(
-        || recalled.to_json(None, &memory.warnings),
+        || recalled.to_json(None, &warnings),
         || recalled.results.iter().map(show).collect::<Vec<_>>().join("\n"),
     );
     match recalled.total - recalled.results.len() {

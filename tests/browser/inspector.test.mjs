@@ -142,3 +142,61 @@ test("of 1,200 pages the list shows some, and search and the map reach any", asy
   await reader.getByText("Token x1187y.").waitFor();
   assert.deepEqual(problems, []);
 });
+
+const filler = "Text about mypackage and its session.\n\n".repeat(60);
+project.write("site/faq.md", `# Questions\n\n!!! warning "Hot"\n\n    Mind the [cable](cable.md#ends).\n\n=== "Linux"\n\n    \`\`\`sh\n    gauge\n    \`\`\`\n\n${filler}See [the settings](api/settings.md).\n\n${filler}`);
+project.write("site/api/settings.md", `# Settings\n\n${filler}## SESSION_COOKIE_AGE\n\nTwo weeks. See [the cable](../cable.md).\n\n${filler}`);
+project.write("site/cable.md", "---\ntitle: a: b\n---\n# Installing with a cable\n\nSend a request.");
+project.forge("docs", "import", "site", "--out", "imported");
+project.forge("docs", "map", "imported", "--out", "site.html");
+
+test("notes and tabs are rendered, and Back returns to where the reader was", async () => {
+  const { page, reader, list, problems } = await open("site.html");
+  await list.getByRole("link", { name: "Questions" }).click();
+  assert.equal((await reader.locator("blockquote").textContent()).trim(), "HotMind the cable.");
+  assert.equal(await reader.locator("pre").textContent(), "gauge\n");
+  await page.getByRole("searchbox").fill("mypackage");
+  await reader.locator("mark").first().waitFor();
+  const link = reader.getByRole("link", { name: "the settings" });
+  await link.click();
+  await reader.getByRole("heading", { name: "Settings", exact: true }).waitFor();
+  await page.goBack();
+  await link.waitFor();
+  assert.ok(await isInView(link));
+  assert.deepEqual(problems, []);
+});
+
+test("a hit opens at its best match, and a reload keeps the search and the filter", async () => {
+  const { page, reader, list, tally } = await open("site.html");
+  await page.getByRole("searchbox").fill("session cookie age");
+  await page.getByRole("combobox", { name: "Type" }).selectOption("API Reference");
+  await tally("1 of 3 pages");
+  await list.getByRole("link").click();
+  for (const _ of ["opened", "reloaded"]) {
+    assert.ok(await isInView(reader.getByRole("heading", { name: "SESSION_COOKIE_AGE" })));
+    assert.equal(await reader.locator("mark").getByText("age", { exact: true }).count(), 0);
+    await page.reload();
+  }
+  assert.equal(await page.getByRole("searchbox").inputValue(), "session cookie age");
+  assert.equal(await page.getByRole("combobox", { name: "Type" }).inputValue(), "API Reference");
+});
+
+test("at 1,024 px a found page stays on the map through zooming, and its neighbours can be chosen", async () => {
+  const { page, reader, list, tally } = await open("site.html", { viewport: { width: 1024, height: 768 } });
+  await page.getByRole("searchbox").fill("weeks");
+  await tally("1 of 3 pages");
+  await list.getByRole("link").click();
+  await page.getByRole("listbox").getByRole("option", { name: "Questions" }).click();
+  await reader.getByRole("heading", { name: "Questions" }).waitFor();
+  for (let step = 0; step < 8; step++) await page.getByRole("button", { name: "Zoom in" }).click();
+  assert.ok(await page.getByRole("listbox").getByRole("option", { name: "Questions", selected: true }).isVisible());
+});
+
+test("readiness names what the import lost and links to absent headings, and guesses do not mislead", async () => {
+  const { page, reader, list } = await open("site.html");
+  await list.getByRole("link", { name: "Installing" }).click();
+  assert.deepEqual(await reader.locator(".row .badge").allTextContents(), ["Concept", "cable", "installing"]);
+  await page.getByRole("link", { name: "Incomplete" }).click();
+  await page.getByText("cable.md: line 2: the frontmatter is not valid YAML").waitFor();
+  await page.getByText("missing_link_fragment").waitFor();
+});

@@ -6,6 +6,7 @@ use std::time::Duration;
 use forge_agents::Client;
 use forge_agents::hook::HookLog;
 use forge_base::{Hint, Problem};
+use forge_docs::packages::Environment as PackageEnvironment;
 use forge_memory::decisions::Agent;
 use forge_models::providers::Provider;
 use forge_store::{Home, Layout, Options, Project, Result, Store};
@@ -27,6 +28,7 @@ pub struct Context {
     pub options: Options,
     pub provider: Provider,
     pub code: CodeSession,
+    pub packages: PackageEnvironment,
 }
 
 impl Context {

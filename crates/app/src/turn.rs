@@ -126,12 +126,12 @@ fn take_prompt(context: &Context, store: &Store, text: &str, delivery: Delivery<
     let related_code = &related_code::of_turn(store.project(), text, None);
     let taking = Taking { for_provider: context.provider.is_on(), listener, related_code };
     let project = store.project();
-    let (told, in_place) =
-        parallel::both(|| heard.keep(store, spooled, taking), || recall::reminders_in_place(project, text));
+    let aside = || (recall::reminders_in_place(project, text), recall::pointer(context, project, text));
+    let (told, (in_place, pointer)) = parallel::both(|| heard.keep(store, spooled, taking), aside);
     let told = told?;
     let context = told.prompt.and_then(|(prompt, seen)| {
         let memory = Memory::of(store.project(), &context.home, seen.snapshot, seen.model);
-        prompt.finish(store, recall::reminders(memory, text, in_place), listener)
+        prompt.finish(store, recall::reminders(memory, text, in_place).into_iter().chain(pointer).collect(), listener)
     });
     Ok(Report { context, notices: told.notices, ..Report::default() })
 }

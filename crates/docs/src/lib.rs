@@ -1,10 +1,12 @@
 //! Documentation. Each module builds on those before it: [`okf`] is the format, with import and search; [`crawl`] copies
-//! websites; [`library`] answers the docs tools over several folders; [`inspector`] shows a person what they answer.
+//! websites; [`library`] answers the docs tools over several folders; [`inspector`] shows a person what they answer;
+//! [`packages`] searches what installed dependencies ship.
 
 pub mod crawl;
 pub mod inspector;
 pub mod library;
 pub mod okf;
+pub mod packages;
 
 /// Trouble with one file or page is no error, but an [`okf::Issue`] or a [`crawl::Miss`].
 type Result<T, E = forge_base::Problem> = std::result::Result<T, E>;

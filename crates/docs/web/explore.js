@@ -18,6 +18,9 @@ export class Explorer {
   /** @type {Query | undefined} */
   #query;
   #typed = "";
+  /** @type {Map<number, number>} How far the reader was scrolled when each entry of the browser's history was left. */
+  #scrolled = new Map();
+  #entry = 0;
   #nodes = report.concepts.map((concept) => ({ id: concept.ref, label: nameOf(concept), group: groupOf(concept) }));
   #colours = groupColours(this.#nodes);
   #byName = sortedByName(report.concepts);
@@ -46,6 +49,7 @@ export class Explorer {
       this.#results.querySelector("a")?.[event.key === "Enter" ? "click" : "focus"]();
     });
     this.#results.addEventListener("keydown", (event) => this.#step(event));
+    [this.#field.value, this.#source.value, this.#type.value] = history.state?.choices ?? ["", "", ""];
     this.#update();
     // The list is painted before a large map is laid out.
     requestAnimationFrame(() => setTimeout(() => this.#drawMap()));
@@ -59,12 +63,29 @@ export class Explorer {
     const before = this.#results.querySelector("a[aria-current]");
     const hadFocus = this.#reader.element.contains(document.activeElement);
     this.#open = concept;
+    const left = this.#entry;
+    this.#remember();
     this.#reader.show(concept, fragment, this.#query);
+    const scrolled = this.#entry === left ? undefined : this.#scrolled.get(this.#entry);
+    if (scrolled !== undefined) this.#reader.scrolled = scrolled;
     this.#graph.select(concept?.ref ?? null);
+    // A search has framed its hits alone.
+    if (concept && this.#query) this.#graph.fit();
     this.#markOpen()?.scrollIntoView({ block: "nearest" });
     // On a phone the page takes the place of the list, and the focus has to follow.
     if (concept && !this.#results.offsetParent) this.#reader.focus();
     else if (!concept && hadFocus && before instanceof HTMLElement) before.focus();
+  }
+
+  /** Call it before the view changes. */
+  leave() {
+    this.#scrolled.set(this.#entry, this.#reader.scrolled);
+  }
+
+  /** Keeps the search and the filters with this entry of the history, which outlives a reload. */
+  #remember() {
+    this.#entry = history.state?.entry ?? Math.random();
+    history.replaceState({ entry: this.#entry, choices: [this.#field.value, this.#source.value, this.#type.value] }, "");
   }
 
   focusSearch() {
@@ -82,6 +103,7 @@ export class Explorer {
   }
 
   #update() {
+    this.#remember();
     if (this.#field.value !== this.#typed) {
       this.#typed = this.#field.value;
       this.#query = parseQuery(this.#typed);

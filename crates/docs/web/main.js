@@ -17,6 +17,7 @@ function route() {
   const [, name, ref, fragment] = location.hash.split("/").map(decoded);
   const concept = name === "page" ? conceptsByRef.get(ref) : undefined;
   const shown = views.find((view) => view.name === name) ?? views[report.concepts.length > 0 ? 0 : 1];
+  explorer.leave();
   for (const view of views) {
     view.element.hidden = view !== shown;
     if (view === shown) view.tab.setAttribute("aria-current", "page");

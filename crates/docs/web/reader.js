@@ -13,8 +13,6 @@ export class Reader {
   #concept;
   /** @type {Query | undefined} */
   #query;
-  /** @type {Map<Concept, number>} How far each page was scrolled, for going back to it. */
-  #scrolled = new Map();
   #ref = h("span", { class: "grow mono muted" });
   #article = h("article", { tabindex: -1 });
 
@@ -26,7 +24,7 @@ export class Reader {
   }
 
   /**
-   * Shows a page at its fragment, else at the first match of the query, else where it was left.
+   * Shows a page at its fragment, else at the best match of the query.
    * @param {Concept | undefined} concept Without one, the pane closes.
    * @param {string} [fragment]
    * @param {Query} [query]
@@ -34,7 +32,6 @@ export class Reader {
   show(concept, fragment, query) {
     const article = this.#article;
     const hadFocus = article.contains(document.activeElement);
-    if (this.#concept && article.clientHeight > 0) this.#scrolled.set(this.#concept, article.scrollTop);
     this.element.hidden = !concept;
     const isNew = concept !== this.#concept || query !== this.#query;
     [this.#concept, this.#query] = [concept, query];
@@ -43,10 +40,18 @@ export class Reader {
       this.#ref.textContent = concept.ref;
       fill(article, pageOf(concept, query));
     }
-    article.scrollTop = isNew ? (this.#scrolled.get(concept) ?? 0) : 0;
+    article.scrollTop = 0;
     if (fragment) this.#place(fragment)?.scrollIntoView();
-    else if (query && !query.phrase.test(nameOf(concept))) article.querySelector(".prose mark")?.scrollIntoView({ block: "center" });
+    else if (query && !query.phrase.test(nameOf(concept))) bestMark(article, query)?.scrollIntoView({ block: "center" });
     if (hadFocus) this.focus();
+  }
+
+  get scrolled() {
+    return this.#article.scrollTop;
+  }
+
+  set scrolled(top) {
+    this.#article.scrollTop = top;
   }
 
   focus() {
@@ -60,6 +65,22 @@ export class Reader {
     const named = (name) => places.find((place) => place.getAttribute("data-at") === name);
     return named(fragment) ?? named(fragment.toLowerCase().replaceAll(" ", "-"));
   }
+}
+
+/**
+ * The first mark of the block that has the most of a query. A heading wins a tie.
+ * @param {HTMLElement} article
+ * @param {Query} query
+ * @returns {Element | undefined}
+ */
+function bestMark(article, { words, phrase }) {
+  const marks = [...article.querySelectorAll(".prose mark")].map((mark) => {
+    const block = mark.closest("p, li, pre, tr, h1, h2, h3, h4, h5, h6") ?? mark;
+    const text = block.textContent ?? "";
+    const found = words.filter((word) => text.search(word) >= 0).length;
+    return { mark, score: 4 * found + 2 * Number(phrase.test(text)) + Number(block instanceof HTMLHeadingElement) };
+  });
+  return marks.toSorted((a, b) => b.score - a.score).at(0)?.mark;
 }
 
 /**

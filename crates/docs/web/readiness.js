@@ -7,6 +7,8 @@ import { growingList, pageLink, webLink } from "./markup.js";
 /** @import { Issue, Source } from "./data.js" */
 /** @typedef {{tone: "good" | "warn" | "bad", label: string, detail: string}} Verdict */
 
+const LOSSES = ["incomplete_copy", "missing_include", "skipped_file", "unreadable_file"];
+
 /**
  * @param {Source} source
  * @returns {Verdict}
@@ -19,6 +21,7 @@ function verdictOf({ name, kind, validationStatus, validationIssues, freshnessSt
   if (freshnessStatus === "failed") return { tone: "warn", label: "Refresh failed", detail: `The last good copy is served.${update}` };
   if (freshnessStatus === "stale") return { tone: "warn", label: "Stale", detail: `The site may have changed since this copy was made.${update}` };
   if (freshnessStatus === "refreshing") return { tone: "warn", label: "Refreshing", detail: "A refresh was running when this file was made." };
+  if (validationIssues.some(({ code }) => LOSSES.includes(code))) return { tone: "warn", label: "Incomplete", detail: "Some of the source is missing or was not understood, as the warnings say." };
   if (validationIssues.length > 0) return { tone: "warn", label: "Ready, with warnings", detail: `Every page can be searched and read, with ${count(validationIssues.length, "warning")}.` };
   return { tone: "good", label: "Ready", detail: "Every page can be searched and read." };
 }
@@ -32,7 +35,7 @@ export function overallVerdict() {
   const worst = verdicts.find(({ tone }) => tone === "bad") ?? verdicts.find(({ tone }) => tone === "warn") ?? verdicts[0];
   const troubled = report.sources.filter((_, index) => verdicts[index].tone !== "good").map(({ name }) => name);
   if (verdicts.length === 1 || troubled.length === 0) return worst;
-  return { tone: worst.tone, label: worst.tone === "bad" ? "Needs attention" : "Ready, with warnings", detail: `See ${troubled.join(", ")} below.` };
+  return { tone: worst.tone, label: verdicts.every(({ label }) => label.startsWith("Ready")) ? "Ready, with warnings" : "Needs attention", detail: `See ${troubled.join(", ")} below.` };
 }
 
 /** @returns {HTMLElement} */

@@ -11,23 +11,37 @@ const INLINE_TAGS = new Set(["a", "code", "del", "em", "span", "strong", "sup"])
 /** @type {Map<Concept, {text: string, headings: string}>} */
 const texts = new Map();
 
+/** The start of a word, or of a part of one such as `maxAge`. */
+const WORD_START = String.raw`(?:(?<![\p{L}\p{N}])|(?<=\p{Ll})(?=\p{Lu}))`;
+const GAP = String.raw`[\s_.\-]*`;
+/** These scripts have no spaces, and a sign needs none. */
+const STARTS_ANYWHERE = /^(?:[^\p{L}\p{N}]|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}])/u;
+
 /**
- * Words match anywhere and in any case. Words in double quotes match together.
+ * Words match where a word starts, in any case. Words in double quotes match together.
  * @param {string} text
  * @returns {Query | undefined}
  */
 export function parseQuery(text) {
   const terms = (text.normalize().match(/"[^"]*"|[^\s"]+/g) ?? []).map((term) => term.replaceAll('"', "").trim());
-  const patterns = terms
-    .filter(Boolean)
-    .slice(0, MAX_WORDS)
-    .map((term) => term.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s+/g, "\\s+"));
+  const patterns = terms.filter(Boolean).slice(0, MAX_WORDS).map(patternOf);
   if (patterns.length === 0) return undefined;
   return {
-    words: patterns.map((pattern) => new RegExp(pattern, "gi")),
-    phrase: new RegExp(patterns.join("\\s+"), "i"),
-    any: new RegExp(`(${patterns.toSorted((a, b) => b.length - a.length).join("|")})`, "i"),
+    words: patterns.map((pattern) => new RegExp(pattern, "gu")),
+    phrase: new RegExp(patterns.join(GAP), "u"),
+    any: new RegExp(`(${patterns.toSorted((a, b) => b.length - a.length).join("|")})`, "u"),
   };
+}
+
+/**
+ * It spells out both cases, since the flag `i` would hide where a part starts.
+ * @param {string} term
+ * @returns {string}
+ */
+function patternOf(term) {
+  const escaped = term.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+  const anyCase = escaped.replace(/\p{L}/gu, (letter) => `(?:${[...new Set([letter, letter.toLowerCase(), letter.toUpperCase()])].join("|")})`);
+  return (STARTS_ANYWHERE.test(term) ? "" : WORD_START) + anyCase.replace(/\s+/g, "\\s+");
 }
 
 /**

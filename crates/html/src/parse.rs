@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 use std::cell::{Cell, Ref, RefCell};
+use std::collections::{BTreeMap, HashSet};
+use std::iter::successors;
 
 use html5ever::tendril::{StrTendril, TendrilSink};
 use html5ever::tree_builder::{ElementFlags, NodeOrText, QuirksMode, TreeBuilderOpts, TreeSink};
@@ -13,6 +15,7 @@ pub(crate) const MAX_BYTES: usize = 16 << 20;
 const MAX_DEPTH: usize = 200;
 const MAX_NODES: usize = 1_000_000;
 const MAX_ATTRIBUTES: usize = 500;
+const MAX_PLACEHOLDERS: usize = 100;
 /// The limits are checked after each piece of this size.
 const PIECE_BYTES: usize = 2 << 10;
 
@@ -117,11 +120,18 @@ struct Builder {
     drafts: RefCell<Vec<Draft>>,
     size: Cell<usize>,
     reached: Cell<Option<Limit>>,
+    /// React's comments that end a placeholder, and the nodes that came before them.
+    boundaries: RefCell<HashSet<usize>>,
 }
 
 impl Builder {
     fn new() -> Self {
-        let builder = Self { drafts: RefCell::default(), size: Cell::new(0), reached: Cell::new(None) };
+        let builder = Self {
+            drafts: RefCell::default(),
+            size: Cell::new(0),
+            reached: Cell::new(None),
+            boundaries: RefCell::default(),
+        };
         builder.add(None, Some(Content::Element(local_name!("html"), Vec::new())));
         builder
     }
@@ -136,6 +146,39 @@ impl Builder {
         let mut drafts = self.drafts.borrow_mut();
         drafts.push(Draft { name, content, depth: 0, parent: 0, previous: 0, next: 0, first_child: 0, last_child: 0 });
         drafts.len() - 1
+    }
+
+    /// React's server sends late content in a hidden element `S:1`, which a script puts in the place of the template
+    /// `P:1`, or of `B:1` and the placeholder after it.
+    fn place_streamed(&self) {
+        let id = |draft: &Draft| match &draft.content {
+            Some(Content::Element(_, attributes)) => {
+                let id = attributes.iter().find(|attribute| attribute.name.local == local_name!("id"))?;
+                id.value.contains(':').then(|| id.value.to_string())
+            }
+            _ => None,
+        };
+        let named: BTreeMap<String, usize> =
+            self.drafts.borrow().iter().enumerate().filter_map(|(at, draft)| Some((id(draft)?, at))).collect();
+        for (id, &template) in
+            named.iter().filter(|(_, at)| self.drafts.borrow()[**at].name.local == local_name!("template"))
+        {
+            let Some((prefix, number)) = id.rsplit_once("B:").or(id.rsplit_once("P:")) else { continue };
+            let Some(&streamed) = named.get(&format!("{prefix}S:{number}")) else { continue };
+            let up = |at: &usize| Some(self.drafts.borrow()[*at].parent).filter(|parent| *parent != 0);
+            let next = |at: &usize| Some(self.drafts.borrow()[*at].next).filter(|next| *next != 0);
+            if successors(Some(template), up).take(MAX_DEPTH).any(|above| above == streamed) {
+                continue;
+            }
+            let following: Vec<usize> = successors(Some(template), next).take(MAX_PLACEHOLDERS).collect();
+            let end = following.iter().position(|at| self.boundaries.borrow().contains(at));
+            let placeholder = &following[1..=end.filter(|_| id.contains("B:")).unwrap_or(0)];
+            placeholder.iter().for_each(|node| self.remove_from_parent(node));
+            let first_child = || Some(self.drafts.borrow()[streamed].first_child).filter(|child| *child != 0);
+            while let Some(child) = up(&template).and_then(|_| first_child()) {
+                self.append_before_sibling(&template, NodeOrText::AppendNode(child));
+            }
+        }
     }
 
     /// Puts `child` into `parent`, before `next` or else last.
@@ -154,6 +197,9 @@ impl Builder {
             }
         };
         if self.drafts.borrow()[child].content.is_none() {
+            if self.boundaries.borrow().contains(&child) {
+                self.boundaries.borrow_mut().insert(previous(&self.drafts.borrow()));
+            }
             return;
         }
         self.remove_from_parent(&child);
@@ -194,6 +240,7 @@ impl TreeSink for Builder {
     type ElemName<'a> = Ref<'a, QualName>;
 
     fn finish(self) -> Self::Output {
+        self.place_streamed();
         let mut drafts = self.drafts.into_inner();
         let mut entries = Vec::with_capacity(drafts.len());
         let too_deep = flatten(&mut drafts, 0, 0, 0, &mut entries);
@@ -213,8 +260,10 @@ impl TreeSink for Builder {
         self.add(Some(name), Some(content))
     }
 
-    fn create_comment(&self, _: StrTendril) -> usize {
-        self.add(None, None)
+    fn create_comment(&self, text: StrTendril) -> usize {
+        let comment = self.add(None, None);
+        self.boundaries.borrow_mut().extend((&*text == "/$").then_some(comment));
+        comment
     }
 
     fn create_pi(&self, _: StrTendril, _: StrTendril) -> usize {

@@ -43,11 +43,11 @@ pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
         task: args.task,
         out: OutputFolder { path: args.out, force: args.force, allow_unsafe: false },
     };
-    let Packet { setup, files, proof, warnings } = docs::activate(context, &activation)?;
+    let Packet { setup, files, status, proof, warnings } = docs::activate(context, &activation)?;
     ui.warn(&warnings);
     let json = || {
         json!({
-            "status": "ready",
+            "status": status,
             "outDir": folder,
             "client": setup.client,
             "command": setup.command,

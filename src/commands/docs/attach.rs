@@ -15,10 +15,11 @@ pub(super) struct Args {
 }
 
 pub(super) fn attach(args: Args, context: &Context, ui: &Ui) -> Outcome {
-    let Attached { entry, name, concept_count, is_new } = docs::attach(context, &args.target)?;
+    let Attached { entry, name, concept_count, is_new, left_out } = docs::attach(context, &args.target)?;
+    super::import::warn(&left_out, ui);
     let verb = if is_new { "Attached" } else { "Already attached" };
     let text = || format!("{verb} `{}`: {}\n", plain(&entry), count(concept_count, "page"));
-    report(ui, || json!({"attached": entry, "name": name, "conceptCount": concept_count}), text);
+    report(ui, || json!({"attached": entry, "name": name, "conceptCount": concept_count, "warnings": left_out}), text);
     ui.hint(
         "`forge recall` and `forge docs search` find them now; `forge serve` offers the docs tools from its next start",
     );

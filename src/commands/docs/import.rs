@@ -78,6 +78,14 @@ pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
         0 => String::new(),
         count => format!("Unchanged: {count}\n"),
     };
+    let by_extension = |(extension, count): (&String, &usize)| match extension.as_str() {
+        "" => format!("{count} without an extension"),
+        _ => format!("{count} .{}", plain(extension)),
+    };
+    let left_out = match imported.left_out.iter().map(by_extension).collect::<Vec<_>>().join(", ") {
+        counts if counts.is_empty() => counts,
+        counts => format!("Left out: {counts}\n"),
+    };
     report(
         ui,
         || {
@@ -85,17 +93,17 @@ pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
             json!({
                 "conceptCount": imported.concept_count,
                 "unchangedCount": imported.unchanged_count,
-                "outDir": out,
+                "leftOut": imported.left_out, "outDir": out,
                 "warnings": warnings,
             })
         },
-        || format!("Concepts: {} written\n{unchanged}Output: {}\n", imported.concept_count, plain(&out)),
+        || format!("Concepts: {} written\n{unchanged}{left_out}Output: {}\n", imported.concept_count, plain(&out)),
     );
     ui.hint(&format!("try it with `forge docs search QUERY {}`", shell_word(&out)));
     Ok(())
 }
 
-fn warn(warnings: &[Issue], ui: &Ui) {
+pub(super) fn warn(warnings: &[Issue], ui: &Ui) {
     let mut counts = BTreeMap::new();
     for issue in warnings {
         let count = counts.entry(issue.code).or_insert(0);

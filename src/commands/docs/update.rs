@@ -24,7 +24,7 @@ pub(super) struct Args {
     #[arg(long)]
     dry_run: bool,
 
-    /// Replace the bundle even if the site has lost most of its pages
+    /// Replace the bundle even if the site has lost most of its pages, or they look like a sign-in page
     #[arg(long)]
     force: bool,
 }

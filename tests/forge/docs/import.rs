@@ -49,6 +49,9 @@ fn a_vault_becomes_a_valid_bundle_and_no_link_is_guessed() {
       name: "Ada"
     verified:
       by: "human:ada"
+    generated:
+      at: "2026-06-14T00:00:00.000Z"
+      by: "process:forge"
     ---
     # Start
 
@@ -83,15 +86,15 @@ fn markdown_links_of_a_vault_and_of_a_site_reach_their_pages() {
         ("in/guide/setup.md", ""),
     ]);
     assert_eq!(warnings(&world.import(&[])), [""; 0]);
-    assert_snapshot!(world.body("out/a.md") + &world.body("out/guide/overview.md"), @r#"
+    assert_snapshot!(world.body("out/a.md") + &world.body("out/guide/overview.md"), @r"
     # A
     [1](./x/deep-note.md#two-words) [2](./guide/overview.md) [3](./guide/setup.md) [4](./guide/setup.md#x) [5][r]
 
     [r]: ./x/deep-note.md
-    # Index
+    # Guide
 
     [Setup](./setup.md)
-    "#);
+    ");
 }
 
 #[test]
@@ -191,7 +194,9 @@ fn links_are_not_followed_and_odd_names_are_kept() {
     std::os::unix::fs::symlink("../secret.md", world.path("in/link.md")).unwrap();
     assert_eq!(world.import(&[])["conceptCount"], 3);
     let report = world.json(&["docs", "validate", "out"]);
-    assert_eq!((&report["conceptCount"], &report["issues"]), (&3.into(), &serde_json::json!([])));
+    assert_eq!(report["conceptCount"], 3);
+    let skipped = ["link.md", "loop"].map(|name| format!("{name}: skipped: it is a symbolic link"));
+    assert_eq!(crate::world::column(&report["issues"], "message"), skipped);
 }
 
 #[test]
@@ -203,13 +208,13 @@ fn patterns_choose_the_files() {
     assert_eq!(count(&["--include", "*.md"]), 1);
     assert_eq!(count(&["--include", "**/*.{md,mdx}", "--exclude", r"/v\d/"]), 2);
     assert_eq!(count(&["--subdir", "api"]), 2);
-    assert_snapshot!(world.show(&["docs", "import", "in", "--out", "none", "--include", "[a"]), @r#"
+    assert_snapshot!(world.show(&["docs", "import", "in", "--out", "none", "--include", "[a"]), @r"
     exit 1
     -- stderr
     warning: the pattern `[a` matches nothing: unclosed character class; missing ']'
     error: `in` has no file to import
-    hint: import reads .md, .mdx, .html, .htm and .txt files that pass `--include` and `--exclude`
-    "#);
+    hint: import reads .md, .markdown, .mdx, .rst, .adoc, .ipynb, .html and .txt files that pass `--include` and `--exclude`
+    ");
     assert!(!world.path("none").exists());
 }
 

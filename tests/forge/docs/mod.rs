@@ -3,9 +3,12 @@
 mod attach;
 #[cfg(unix)]
 mod doctor;
+mod formats;
 mod import;
 mod inspector;
 mod output;
+mod packages;
+mod refresh;
 mod search;
 mod sources;
 mod tools;

@@ -122,6 +122,9 @@ fn a_crawl_writes_a_valid_bundle_and_says_why_a_page_is_missing() {
     tags:
       - "mounting"
     timestamp: "2026-06-14T00:00:00.000Z"
+    generated:
+      at: "2026-06-14T00:00:00.000Z"
+      by: "process:forge"
     ---
     # Mounting
 

@@ -26,7 +26,7 @@ fn each_fault_is_reported_and_the_rest_is_still_checked() {
         ("b/sub/deep.md", "---\ntype: 3\ntags: one\nverified: [ada]\nstale_after: soon\n---\n[out](../../outside.md)"),
         ("outside.md", ""),
     ]);
-    assert_snapshot!(world.show(&["docs", "validate", "b"]), @r#"
+    assert_snapshot!(world.show(&["docs", "validate", "b"]), @r"
     exit 1
     OKF bundle invalid
     Concepts: 4
@@ -35,6 +35,7 @@ fn each_fault_is_reported_and_the_rest_is_still_checked() {
     ERROR missing_type sub/deep.md: `type` must be a string that is not blank
     ERROR malformed_frontmatter yaml.md: line 3: the frontmatter is not valid YAML: mapping values are not allowed in this context
     WARNING broken_internal_link 5..6.md: the link to `./gone.md` leads nowhere
+    WARNING missing_link_fragment 5..6.md: the link to `/sub/deep.md#x` names a heading that `sub/deep.md` does not have
     WARNING unresolved_wikilink bare.md: [[Nowhere]] matches no note
     WARNING bad_field_shape index.md: `okf_version` should be a quoted string
     WARNING reserved_log_frontmatter log.md: a log needs no frontmatter
@@ -43,21 +44,21 @@ fn each_fault_is_reported_and_the_rest_is_still_checked() {
     WARNING bad_field_shape sub/deep.md: `verified` should be a list of mappings with `by`
     WARNING bad_field_shape sub/deep.md: `stale_after` should be an ISO 8601 time
     WARNING broken_internal_link sub/deep.md: the link to `../../outside.md` leads nowhere
-    "#);
-    assert_snapshot!(world.show(&["docs", "inspect", "b"]), @r#"
+    ");
+    assert_snapshot!(world.show(&["docs", "inspect", "b"]), @r"
     exit 0
     Title: b
     Concepts: 4
     Links: 1
     Broken links: 2
     Orphans: 3
-    Warnings: 9
+    Warnings: 10
     Types: Unknown (3), Note (1)
     Tags: one (1)
     Most linked: sub/deep (1)
     -- stderr
     hint: the bundle has errors, which `forge docs validate` lists
-    "#);
+    ");
     assert_snapshot!(world.show(&["docs", "validate", "absent", "--json"]), @r#"
     exit 1
     {

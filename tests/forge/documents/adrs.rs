@@ -94,7 +94,8 @@ fn why_a_prompt_and_related_answer_from_an_adr() {
     assert!(world.show(&["retire", adr]).contains("is read from `doc/adr/0002-sqlite.md`, which Forge never writes"));
     remember(&world, json!({"id": result["records"][0]["id"], "quote": item["quote"], "supersedes": [adr]}));
     assert_eq!(world.live("decisions"), ["decided: We keep tides in DuckDB"]);
-    assert!(!world.prompt("two", "is sqlite still there?").to_string().contains("adr_"));
+    let answer = world.prompt("two", "is sqlite still there?")["hookSpecificOutput"].to_string();
+    assert!(!answer.contains(adr.as_str()), "{answer}");
     assert_eq!(world.read("doc/adr/0002-sqlite.md"), NYGARD);
 }
 

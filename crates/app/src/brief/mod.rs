@@ -24,6 +24,7 @@ const SUBAGENT_BYTES: usize = 3_000;
 const STANDING_INSTRUCTION: &str = "For the agent: when the user states or accepts something that should still hold next \
     month (a rule, a correction of how you work, a choice, something ruled out), call forge_remember in that turn, with \
     their words. With this brief, forge_load is not needed. Below is what earlier conversations recorded.";
+const PACKAGES: &str = "forge_recall with `package` searches a dependency's docs, at the version that is installed.\n";
 const INSTRUCTED_FROM_BYTES: usize = 2_000;
 /// A smaller brief has no room for the branch or the handoff's time.
 const DETAILED_FROM_BYTES: usize = 500;
@@ -144,6 +145,9 @@ fn fit_sections(memory: &Memory, sections: Vec<Section<'_>>, budget: usize, is_i
     }
     if is_instructed && budget >= INSTRUCTED_FROM_BYTES {
         title += &format!("\n{STANDING_INSTRUCTION}\n");
+        if forge_docs::packages::has_manifest(memory.project.root()) {
+            title += PACKAGES;
+        }
     }
     if sections.iter().all(|section| section.count == 0) {
         return Brief { text: format!("{title}\nNothing is recorded yet.\n"), budget, omitted: Vec::new() };

@@ -5,7 +5,7 @@ use std::path::Path;
 use forge_base::{Problem, budget};
 use forge_docs::crawl::{self, Serving, Sources};
 use forge_docs::library::{Library, Source};
-use forge_docs::okf::Search;
+use forge_docs::okf::{self, Issue, Search};
 use forge_store::{Config, Home, Project};
 
 use super::setup::shell_word;
@@ -17,6 +17,7 @@ pub struct Attached {
     pub name: String,
     pub concept_count: usize,
     pub is_new: bool,
+    pub left_out: Vec<Issue>,
 }
 
 /// Makes a folder or a source part of the project's memory.
@@ -42,7 +43,8 @@ pub fn attach(context: &Context, target: &Path) -> Result<Attached, Problem> {
     if same.is_empty() {
         Config::set_attached(&store, &entry, true)?;
     }
-    Ok(Attached { entry, name: source.name, concept_count, is_new: same.is_empty() })
+    let left_out = okf::left_out(&source.folder)?;
+    Ok(Attached { left_out, entry, name: source.name, concept_count, is_new: same.is_empty() })
 }
 
 /// Takes docs off the project's list, and returns their entry.

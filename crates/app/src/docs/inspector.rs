@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use forge_agents::Client;
-use forge_base::{Problem, files};
+use forge_base::{Problem, files, paths};
 use forge_docs::crawl::{Serving, Sources};
 use forge_docs::inspector::{Inspection, Proof};
 use forge_html::fenced;
@@ -35,6 +35,8 @@ pub struct Packet {
     pub setup: Setup,
     pub files: [PacketFile; 3],
     #[serde(skip)]
+    pub status: &'static str,
+    #[serde(skip)]
     pub proof: Proof,
     #[serde(skip)]
     pub warnings: Vec<Problem>,
@@ -53,6 +55,12 @@ pub fn map(context: &Context, targets: &Targets, file: Option<&Path>) -> Result<
     let (library, mut warnings) = open(context, targets, &Serving::default())?;
     let inspection = Inspection::of(&library, (context.options.clock)());
     if let Some(file) = file {
+        let target = paths::real_path(&context.directory.join(file));
+        let docs = library.sources().iter().find(|source| target.starts_with(paths::real_path(&source.folder)));
+        if let Some(docs) = docs.filter(|_| !is_free_for_inspector(&target)) {
+            let message = format!("`{}` would be a page of `{}`", file.display(), docs.name);
+            return Err(Problem::new(message).with_hint("give `--out` a new `.html` file, or one outside the docs"));
+        }
         write(&context.directory.join(file), &inspection.html(None)).map_err(|error| {
             Problem::new(format!("cannot write `{}`: {error}", file.display()))
                 .with_hint("`--out` takes the name of a file, such as `docs.html`")
@@ -60,6 +68,13 @@ pub fn map(context: &Context, targets: &Targets, file: Option<&Path>) -> Result<
         warnings.extend(inspection.faults());
     }
     Ok((inspection, warnings))
+}
+
+fn is_free_for_inspector(file: &Path) -> bool {
+    let is_inspector =
+        |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).contains(r#"<script id="okfy-inspector-report""#);
+    file.extension().is_some_and(|extension| extension == "html")
+        && std::fs::read(file).map_or(!file.exists(), is_inspector)
 }
 
 fn write(file: &Path, html: &str) -> io::Result<()> {
@@ -92,7 +107,7 @@ pub fn activate(context: &Context, activation: &Activation) -> Result<Packet, Pr
     let proof = Proof::of(&inspection, &mut library, task)?;
     let files = [("Inspector", INSPECTOR_FILE), ("Setup", SETUP_FILE), ("Proof", PROOF_FILE)]
         .map(|(label, file_name)| PacketFile { label, file_name, path: folder.join(file_name).display().to_string() });
-    let packet = Packet { setup, files, proof, warnings };
+    let packet = Packet { setup, files, status: inspection.status(), proof, warnings };
     output.write_files(&[
         (INSPECTOR_FILE, inspection.html(Some(json!(packet)))),
         (SETUP_FILE, instructions(&packet.setup, &packet.proof.outcome())),

@@ -18,6 +18,7 @@ pub use forge_docs::crawl::{
 };
 pub use forge_docs::library::{DEFAULT_RESULT_CHARS, Library, Read, ToolError};
 pub use forge_docs::okf::{Code, Filter, Hit, Import, Issue, Search, Severity, Stats, Summary, Timestamps};
+pub use forge_docs::packages::Environment as PackageEnvironment;
 pub use forge_docs::{Progress, Stage};
 pub use forge_net::Network;
 pub use inspector::{Activation, INSPECTOR_FILE, Packet, activate, map};

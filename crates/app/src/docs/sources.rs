@@ -70,6 +70,7 @@ pub fn update(
     let source = website.overview(clock(), None);
     let status = match &outcome {
         Ok(Some(_)) if dry_run => source.status,
+        Ok(Some(_)) if source.last_error.is_some() => source.status,
         Ok(Some(_)) => Status::Fresh,
         Ok(None) => Status::Refreshing,
         Err(_) => Status::Failed,

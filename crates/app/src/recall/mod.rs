@@ -4,6 +4,7 @@ mod code;
 pub(crate) mod entries;
 mod meaning;
 mod nearest;
+mod packages;
 mod pages;
 pub(crate) mod rank;
 mod remind;
@@ -26,6 +27,8 @@ pub use forge_code::Cortex;
 pub use forge_memory::shelf::short_id;
 pub use meaning::embed_records;
 pub(crate) use nearest::nearest;
+pub use packages::in_package;
+pub(crate) use packages::pointer;
 pub(crate) use remind::{describe, is_brought_up, reminders, reminders_in_place};
 pub use why::{Why, quotes, relations, why};
 
@@ -100,11 +103,7 @@ pub fn recall(
         let results = results.into_iter().take(end).skip(query.offset).collect();
         return Ok(Recalled { results, total, offset: query.offset, by_id: false });
     }
-    let offset = results.first().map_or(0, |first| first.text.floor_char_boundary(query.offset));
-    if let Some(first) = results.first_mut() {
-        first.text.drain(..offset);
-    }
-    Ok(Recalled { results, total, offset, by_id: true })
+    Ok(Recalled::whole(results, total, query.offset))
 }
 
 fn interleave(results: &mut Vec<Found>, others: Vec<Found>, between: usize) {
@@ -245,6 +244,15 @@ impl Found {
 }
 
 impl Recalled {
+    /// What an id names, from the byte `offset` of its text.
+    fn whole(mut results: Vec<Found>, total: usize, offset: usize) -> Self {
+        let offset = results.first().map_or(0, |first| first.text.floor_char_boundary(offset));
+        if let Some(first) = results.first_mut() {
+            first.text.drain(..offset);
+        }
+        Self { results, total, offset, by_id: true }
+    }
+
     /// The results as `--json` prints them or, with a budget, as a model gets them.
     pub fn to_json(&self, budget: Option<usize>, warnings: &[Problem]) -> Value {
         let mut result = json!({"results": [], "total": self.total});

@@ -5,6 +5,7 @@ use jiff::Timestamp;
 
 use crate::crawl::Freshness;
 use crate::library::{Library, Origin, Source};
+use crate::okf::Code;
 use crate::okf::Summary;
 use crate::okf::contents::{Concept, Contents};
 
@@ -45,11 +46,20 @@ impl Inspection {
         self.sources.iter().map(|source| source.concepts.len()).sum()
     }
 
-    /// Names each source that cannot be read or has errors.
+    /// `ready`, or what is wrong with the first source that is not.
+    pub fn status(&self) -> &'static str {
+        self.sources.iter().find(|source| !source.is_valid()).map_or("ready", InspectedSource::validation)
+    }
+
+    /// Names each source that cannot be read, has errors, or lacks pages.
     pub fn faults(&self) -> impl Iterator<Item = Problem> {
-        self.sources.iter().filter(|source| !source.is_valid()).map(|inspected| {
-            let name = &inspected.source.name;
-            Problem::new(format!("`{name}` is {}; the Inspector's Readiness tab says why", inspected.validation()))
+        self.sources.iter().filter_map(|inspected| {
+            let has_gaps = inspected.summary.issues.iter().any(|issue| issue.code == Code::IncompleteCopy);
+            let fault = if inspected.is_valid() { has_gaps.then_some("incomplete")? } else { inspected.validation() };
+            Some(Problem::new(format!(
+                "`{}` is {fault}; the Inspector's Readiness tab says why",
+                inspected.source.name
+            )))
         })
     }
 

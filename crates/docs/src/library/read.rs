@@ -109,7 +109,7 @@ impl Library {
         let folder = &self.bundle(located.source).folder;
         let path = &located.card.path;
         let unreadable = |reason| Problem::new(format!("cannot read `{path}`: {reason}"));
-        let mut page = Page::load(&folder.root, folder.kind, path).map_err(unreadable)?;
+        let mut page = Page::load(folder, path).map_err(unreadable)?;
         located.card = page.card.take().unwrap_or(located.card);
         let whole = 0..page.body.len();
         let unknown = |name| {

@@ -60,7 +60,7 @@ impl Source {
 
     /// Refuses a folder that has nothing to serve.
     pub fn check(&self) -> Result<()> {
-        if files::holds_markdown(&self.folder)? {
+        if files::holds_pages(&self.folder)? {
             return Ok(());
         }
         let problem = Problem::new(format!("`{}` holds no Markdown page", self.folder.display()));

@@ -8,7 +8,7 @@ use forge_base::{Problem, private, sqlite};
 
 use crate::Result;
 use crate::okf::folder::Folder;
-use crate::okf::index::{self, Index};
+use crate::okf::index::{self, Index, Indexed};
 
 /// Up to this many files are looked at before every call. More would take longer than the call itself.
 const CHECKED_AT_ONCE: usize = 1000;
@@ -96,6 +96,12 @@ impl Bundle {
     }
 }
 
+impl Indexed for Bundle {
+    fn ask<T>(&mut self, query: impl Fn(&mut Index) -> rusqlite::Result<T>) -> Result<T> {
+        self.query(|index, _| query(index))
+    }
+}
+
 fn failure(root: &Path, error: rusqlite::Error) -> Problem {
     Problem::new(format!("cannot index `{}`: {error}", root.display())).with_hint("check that the disk has space")
 }
@@ -115,7 +121,7 @@ fn index_file(cache: &Path, root: &Path) -> Option<PathBuf> {
     Some(file)
 }
 
-fn remove_abandoned(cache: &Path) {
+pub(crate) fn remove_abandoned(cache: &Path) {
     for file in std::fs::read_dir(cache).into_iter().flatten().flatten().map(|entry| entry.path()) {
         let age = modified(&file).and_then(|time| time.elapsed().ok());
         if file.extension().is_some_and(|extension| extension == "db") && age.is_some_and(|age| age > ABANDONED_AFTER) {

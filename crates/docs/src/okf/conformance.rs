@@ -5,6 +5,7 @@ use forge_base::{frontmatter, time};
 use serde_json::Value;
 
 use crate::okf::fields::{self, Fields};
+use crate::okf::gaps;
 use crate::okf::issue::{Code, Issue};
 use crate::okf::lifecycle::{actor, as_list};
 use crate::okf::markdown::Scan;
@@ -79,12 +80,20 @@ pub(crate) fn check_reserved(path: &str, text: &str, issues: &mut Vec<Issue>) {
         });
     }
     let is_broken = issues.last().is_some_and(|issue| issue.code == Code::MalformedFrontmatter);
-    if !is_broken && !body.trim_start().starts_with("# ") {
+    let scan = Scan::of(body.trim_start());
+    if !is_broken && scan.headings.first().is_none_or(|heading| heading.start > 0 || is_log && heading.level > 1) {
         let code = if is_log { Code::InvalidLogStructure } else { Code::InvalidIndexStructure };
-        issues.push(Issue::error(code, path, "the first line must be a `# ` heading"));
+        issues.push(Issue::error(
+            code,
+            path,
+            if is_log { "the first line must be a `# ` heading" } else { "the first line must be a heading" },
+        ));
+    }
+    if path == paths::INDEX {
+        issues.extend(gaps::issues(body));
     }
     if is_log {
-        for heading in Scan::of(body).headings {
+        for heading in scan.headings {
             if heading.level == 2 && !starts_with_date(&heading.text) {
                 let message = format!("`## {}` must start with YYYY-MM-DD", heading.text);
                 issues.push(Issue::error(Code::InvalidLogDate, path, message));

@@ -72,6 +72,15 @@ fn quoted(text: &str) -> String {
     if json.bytes().all(|byte| byte < 0x7f) { json } else { json.chars().map(escape).collect() }
 }
 
+/// Sets the time of the last change, as OKF 0.1 and 0.2 each name it. A source's own `generated` stays.
+pub(crate) fn stamp(fields: &mut Fields, timestamp: &str) {
+    const FORGE: &str = "process:forge";
+    fields.insert("timestamp".to_owned(), timestamp.into());
+    if fields.get("generated").is_none_or(|generated| generated["by"] == FORGE) {
+        fields.insert("generated".to_owned(), serde_json::json!({"at": timestamp, "by": FORGE}));
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use forge_base::frontmatter::{parse, split};

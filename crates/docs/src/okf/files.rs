@@ -9,10 +9,11 @@ use forge_base::{Problem, text};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::Result;
+use crate::okf::format::Format;
 use crate::okf::issue::{Code, Issue};
 use crate::okf::paths;
 
-const MAX_FILE_BYTES: u64 = 16 << 20;
+pub(crate) const MAX_FILE_BYTES: u64 = 16 << 20;
 
 pub(crate) struct File {
     /// From the root, with `/` between its parts.
@@ -25,7 +26,7 @@ pub(crate) struct File {
 pub(crate) struct Listing {
     pub(crate) files: Vec<File>,
     pub(crate) folders: Vec<String>,
-    /// Subfolders that could not be listed.
+    /// Subfolders that could not be listed, and links that have the name of a page.
     pub(crate) issues: Vec<Issue>,
 }
 
@@ -40,6 +41,12 @@ impl Listing {
         for entry in walk(root, skip)? {
             match entry {
                 Ok(entry) if entry.file_type().is_dir() => listing.folders.push(relative(entry.path())),
+                Ok(entry) if entry.file_type().is_symlink() => {
+                    let path = relative(entry.path());
+                    let is_page = Format::of(&path).is_some_and(Format::is_markup) || entry.path().is_dir();
+                    let issue = || Issue::warning(Code::SkippedFile, &path, "skipped: it is a symbolic link");
+                    listing.issues.extend(is_page.then(issue));
+                }
                 Ok(entry) => listing.files.push(File { path: relative(entry.path()), location: entry.into_path() }),
                 Err(error) => {
                     let reason = error.io_error().map_or_else(|| error.to_string(), ToString::to_string);
@@ -50,6 +57,7 @@ impl Listing {
         }
         listing.files.sort_unstable_by(|a, b| (&a.path, &a.location).cmp(&(&b.path, &b.location)));
         listing.folders.sort_unstable();
+        listing.issues.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(listing)
     }
 
@@ -64,19 +72,22 @@ fn walk(root: &Path, skip: impl Fn(&Path) -> bool) -> Result<impl Iterator<Item 
     fs::read_dir(root).map_err(|error| unreadable(root, error))?;
     let wanted = move |entry: &DirEntry| {
         let name = entry.file_name().as_encoded_bytes();
-        match entry.file_type().is_dir() {
+        let kind = entry.file_type();
+        match kind.is_dir() || kind.is_symlink() {
             true => !name.starts_with(b".") && name != b"node_modules" && !skip(entry.path()),
             // macOS leaves a `._` twin beside each file that it copies to another system.
-            false => entry.file_type().is_file() && !name.starts_with(b"._"),
+            false => kind.is_file() && !name.starts_with(b"._"),
         }
     };
     Ok(WalkDir::new(root).min_depth(1).into_iter().filter_entry(wanted))
 }
 
-pub(crate) fn holds_markdown(root: &Path) -> Result<bool> {
-    let is_markdown =
-        |entry: DirEntry| entry.file_type().is_file() && paths::is_markdown(&entry.file_name().to_string_lossy());
-    Ok(walk(root, |_| false)?.flatten().any(is_markdown))
+pub(crate) fn holds_pages(root: &Path) -> Result<bool> {
+    let is_page = |entry: DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.file_type().is_file() && (Format::of(&name).is_some_and(Format::is_markup) || name == "conf.py")
+    };
+    Ok(walk(root, |_| false)?.flatten().any(is_page))
 }
 
 /// A file's bytes, or why there are none.

@@ -5,8 +5,22 @@ use std::collections::{HashMap, HashSet};
 use crate::okf::paths;
 
 /// What sites put after a link's path to find its file.
-const SITE_ENDINGS: &[&str] =
-    &["", ".md", ".mdx", ".html", ".htm", "/index.md", "/index.mdx", "/index.html", "/README.md", "/_index.md"];
+const SITE_ENDINGS: &[&str] = &[
+    "",
+    ".md",
+    ".mdx",
+    ".html",
+    ".htm",
+    "/index.md",
+    "/index.mdx",
+    "/index.html",
+    "/README.md",
+    "/_index.md",
+    ".markdown",
+    ".rst",
+    ".adoc",
+    "/index.rst",
+];
 
 pub(crate) enum LinkTarget {
     Page(usize),
@@ -41,6 +55,8 @@ impl LinkResolver {
             // A site serves the folder `docs` under `/docs/`.
             let below = decoded.strip_prefix('/').and_then(|path| path.strip_prefix(name.as_str()));
             readings.push(below.filter(|path| path.starts_with('/')).and_then(|path| paths::join("", path)));
+            // Zola's links start from the root so.
+            readings.push(decoded.strip_prefix("@/").and_then(|path| paths::join("", path)));
         }
         let readings: Vec<String> = readings.iter().flatten().map(|path| paths::composed(path)).collect();
         match readings.iter().find_map(|path| self.page_at(path)) {
@@ -59,7 +75,11 @@ impl LinkResolver {
                 .find_map(|ending| self.numbers.get(format!("{stem}{ending}").trim_start_matches('/')).copied())
         };
         match self.site_folder {
-            Some(_) => with(path, SITE_ENDINGS).or_else(|| with(path.strip_suffix(".html")?, &[".md", ".mdx"])),
+            Some(_) => with(path, SITE_ENDINGS).or_else(|| {
+                // Sphinx names a page without its extension, which the conversion takes to be `.rst`.
+                let stem = path.strip_suffix(".html").or(path.strip_suffix(".rst"))?;
+                with(stem, &[".md", ".mdx", ".markdown", ".rst", ".txt", ".adoc", ".ipynb"])
+            }),
             None => with(path, &["", ".md"]),
         }
     }

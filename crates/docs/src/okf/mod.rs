@@ -6,9 +6,11 @@ pub(crate) mod bundle;
 mod conformance;
 pub(crate) mod contents;
 pub(crate) mod convert;
-mod fields;
+pub(crate) mod fields;
 pub(crate) mod files;
 pub(crate) mod folder;
+pub(crate) mod format;
+mod gaps;
 mod import;
 pub(crate) mod index;
 mod issue;
@@ -18,6 +20,7 @@ pub(crate) mod markdown;
 pub(crate) mod page;
 pub(crate) mod paths;
 pub(crate) mod search;
+pub(crate) mod site;
 mod survey;
 mod wikilinks;
 
@@ -26,4 +29,4 @@ pub use import::{Filter, Import, Imported, Output, Timestamps, WebPage, files_in
 pub use issue::{Code, Issue, Severity};
 pub use page::Card;
 pub use search::{Hit, Results, Search};
-pub use survey::{Stats, Summary, inspect, validate};
+pub use survey::{Stats, Summary, inspect, left_out, validate};

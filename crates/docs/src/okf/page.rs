@@ -2,18 +2,19 @@
 
 use std::path::Path;
 
-use encoding_rs::UTF_8;
 use forge_base::budget;
 use serde::{Deserialize, Serialize};
 
 use crate::okf::convert::Draft;
 use crate::okf::fields::{self, Fields};
+use crate::okf::folder::Folder;
 use crate::okf::folder::Kind;
 use crate::okf::issue::{Code, Issue};
 use crate::okf::lifecycle::Lifecycle;
 use crate::okf::markdown::Scan;
 use crate::okf::markdown::obsidian::Syntax;
-use crate::okf::{conformance, files, paths};
+use crate::okf::site::SourceText;
+use crate::okf::{conformance, paths};
 
 const MAX_FIELD_BYTES: usize = 600;
 /// The type of a concept that declares none.
@@ -35,7 +36,7 @@ pub struct Card {
 }
 
 impl Card {
-    fn of(path: &str, fields: &Fields) -> Self {
+    pub(crate) fn of(path: &str, fields: &Fields) -> Self {
         let line = |key| fields::text(fields, key).map(|text| budget::line(text, MAX_FIELD_BYTES));
         Self {
             id: paths::composed(path.strip_suffix(".md").unwrap_or(path)),
@@ -61,6 +62,9 @@ impl Card {
 pub(crate) struct References {
     pub(crate) links: Vec<String>,
     pub(crate) wikilinks: Vec<String>,
+    /// The links that name a place in a page, and the places that this one has, as [`place`] spells them.
+    pub(crate) deep_links: Vec<String>,
+    pub(crate) places: Vec<String>,
     pub(crate) issues: Vec<Issue>,
 }
 
@@ -77,18 +81,19 @@ pub(crate) struct Page {
 
 impl Page {
     /// Reads a file that was listed earlier. It may have become a link since, which must not lead out of `root`.
-    pub(crate) fn load(root: &Path, kind: Kind, path: &str) -> Result<Self, String> {
+    pub(crate) fn load(folder: &Folder, path: &str) -> Result<Self, String> {
+        let root = &folder.root;
         let real = |path: &Path| path.canonicalize().map_err(|error| error.to_string());
         let location = real(&root.join(path))?;
         if !location.starts_with(real(root)?) {
             return Err("it leads out of its folder".to_owned());
         }
-        Self::parse(kind, path, &files::read(&location)?)
+        Self::parse(folder.kind, path, folder.read(path, &location)?)
     }
 
     /// A file that cannot be read is a page with an issue and no text.
-    pub(crate) fn of(kind: Kind, path: &str, bytes: Result<Vec<u8>, String>) -> Self {
-        bytes.and_then(|bytes| Self::parse(kind, path, &bytes)).unwrap_or_else(|reason| {
+    pub(crate) fn of(kind: Kind, path: &str, source: Result<SourceText, String>) -> Self {
+        source.and_then(|source| Self::parse(kind, path, source)).unwrap_or_else(|reason| {
             let issue = if kind == Kind::Bundle { Issue::error } else { Issue::warning };
             Self {
                 card: (kind == Kind::Plain || !paths::is_reserved(path)).then(|| Card::of(path, &Fields::new())),
@@ -101,12 +106,12 @@ impl Page {
         })
     }
 
-    fn parse(kind: Kind, path: &str, bytes: &[u8]) -> Result<Self, String> {
+    fn parse(kind: Kind, path: &str, source: SourceText) -> Result<Self, String> {
         if kind == Kind::Plain {
-            let draft = Draft::of(path, bytes)?;
+            let draft = Draft::of(path, source)?;
             return Ok(Self::new(path, draft.fields(None), draft.body, draft.scan, &draft.syntax, draft.warnings));
         }
-        let text = files::decode(bytes, UTF_8)?;
+        let text = source.text;
         let mut issues = Vec::new();
         if paths::is_reserved(path) {
             conformance::check_reserved(path, &text, &mut issues);
@@ -126,18 +131,25 @@ impl Page {
             targets.dedup();
             targets
         };
+        // A website's pages lose many of their anchors on the way to Markdown.
+        let is_copy = fields::text(&fields, "resource").is_some_and(paths::is_external);
+        let is_deep = |target: &&String| !is_copy && target.contains('#') && !paths::is_external(target);
+        let headings = scan.headings.iter().flat_map(|heading| [&heading.anchor, &heading.text]);
+        let block_ids = syntax.block_names(&body);
         let references = References {
+            deep_links: distinct(scan.links.iter().filter(is_deep).cloned().collect()),
+            places: distinct(
+                headings.chain(scan.ids.iter().map(|(id, _)| id)).chain(&block_ids).map(|it| place(it)).collect(),
+            ),
             links: distinct(scan.links.iter().filter_map(|target| paths::of_link(target)).map(str::to_owned).collect()),
             wikilinks: distinct(syntax.wikilinks.iter().map(|link| link.target.clone()).collect()),
             issues,
         };
-        Self {
-            card: Some(Card::of(path, &fields)),
-            references,
-            fields,
-            block_ids: syntax.block_names(&body),
-            body,
-            scan,
-        }
+        Self { card: Some(Card::of(path, &fields)), references, fields, block_ids, body, scan }
     }
+}
+
+/// An anchor by its letters and digits, since generators differ in what they make of the rest.
+pub(crate) fn place(anchor: &str) -> String {
+    paths::percent_decoded(anchor).to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect()
 }

@@ -17,7 +17,7 @@ pub(crate) fn extension(path: &str) -> String {
 }
 
 pub(crate) fn is_markdown(path: &str) -> bool {
-    matches!(extension(path).as_str(), "md" | "mdx")
+    matches!(extension(path).as_str(), "md" | "mdx" | "markdown")
 }
 
 pub(crate) fn without_extension(path: &str) -> &str {

@@ -9,13 +9,13 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::Result;
-use crate::okf::files::{self, Listing};
+use crate::okf::files::Listing;
 use crate::okf::folder::{Folder, Kind};
 use crate::okf::issue::{Code, Issue, Severity};
 use crate::okf::links::{LinkResolver, LinkTarget};
 use crate::okf::markdown::Scan;
 use crate::okf::markdown::obsidian::split_target;
-use crate::okf::page::{Card, Page, References};
+use crate::okf::page::{Card, Page, References, place};
 use crate::okf::paths;
 use crate::okf::wikilinks::{self, Vault};
 
@@ -66,12 +66,17 @@ impl Summary {
 /// Checks a folder against the format. It reads every file, and writes nothing.
 pub fn validate(root: &Path) -> Summary {
     match Listing::of(root, |_| false) {
-        Ok(listing) => summarise(&Folder { root: root.to_owned(), kind: Kind::Bundle, listing }),
+        Ok(listing) => summarise(&Folder::new(root, Kind::Bundle, listing)),
         Err(error) => {
             let issue = Issue { path: None, ..Issue::error(Code::BundleUnreadable, "", error.message) };
             Summary { error_count: 1, issues: vec![issue], ..Summary::default() }
         }
     }
+}
+
+/// What a folder holds that may be a page, and is not served.
+pub fn left_out(root: &Path) -> Result<Vec<Issue>> {
+    Ok(Folder::list(root)?.left_out().collect())
 }
 
 /// The figures of a bundle, or of a plain folder as it would be served.
@@ -91,7 +96,7 @@ fn summarise(folder: &Folder) -> Summary {
 }
 
 pub(super) fn pages_of(folder: &Folder) -> impl Iterator<Item = Page> {
-    folder.markdown_files().map(|file| Page::of(folder.kind, &file.path, files::read(&file.location)))
+    folder.page_files().map(|file| Page::of(folder.kind, &file.path, folder.read(&file.path, &file.location)))
 }
 
 pub(crate) struct Survey<'a> {
@@ -102,6 +107,9 @@ pub(crate) struct Survey<'a> {
     vault: OnceCell<Vault>,
     /// The headings and block ids of the notes that wikilinks point into.
     anchors: HashMap<usize, (Scan, Vec<String>)>,
+    /// Each concept's places; and each link to a place, after the concepts from which and to which it leads.
+    places: Vec<Vec<String>>,
+    deep_links: Vec<(usize, usize, String)>,
     backlinks: Vec<usize>,
     summary: Summary,
     /// How many errors, and how many warnings, are kept. All are counted.
@@ -119,6 +127,8 @@ impl<'a> Survey<'a> {
             resolver,
             vault: OnceCell::new(),
             anchors: HashMap::new(),
+            places: Vec::new(),
+            deep_links: Vec::new(),
             backlinks: vec![0; cards.len()],
             summary: Summary::default(),
             issue_limit,
@@ -148,6 +158,14 @@ impl<'a> Survey<'a> {
                 LinkTarget::Nowhere | LinkTarget::Elsewhere => {}
             }
         }
+        for target in references.deep_links {
+            match self.resolver.follow(path, &target) {
+                LinkTarget::Page(page) => self.deep_links.push((from, page, target)),
+                _ if target.starts_with('#') => self.deep_links.push((from, from, target)),
+                _ => {}
+            }
+        }
+        self.places.push(references.places);
         for target in &references.wikilinks {
             // In a bundle, only Markdown links are edges.
             outbound.extend(self.follow_wikilink(from, target).filter(|_| self.folder.kind == Kind::Plain));
@@ -165,8 +183,7 @@ impl<'a> Survey<'a> {
             Ok(note) => {
                 let is_missing = |fragment: &&str| {
                     let (scan, block_ids) = self.anchors.entry(note).or_insert_with(|| {
-                        let mut page =
-                            Page::load(&self.folder.root, self.folder.kind, &self.cards[note].path).unwrap_or_default();
+                        let mut page = Page::load(self.folder, &self.cards[note].path).unwrap_or_default();
                         page.scan.blocks = Vec::new();
                         (page.scan, page.block_ids)
                     });
@@ -195,10 +212,17 @@ impl<'a> Survey<'a> {
     pub(crate) fn finish(mut self) -> Summary {
         let folder = self.folder;
         let cards = self.cards;
-        folder.listing.issues.iter().for_each(|issue| self.report(issue.clone()));
+        folder.left_out().for_each(|issue| self.report(issue));
+        for (from, to, target) in std::mem::take(&mut self.deep_links) {
+            let place = place(target.split_once('#').unwrap_or_default().1);
+            if !["", "top"].contains(&place.as_str()) && self.places[to].binary_search(&place).is_err() {
+                let message = format!("the link to `{target}` names a heading that `{}` does not have", cards[to].path);
+                self.report(Issue::warning(Code::MissingLinkFragment, &cards[from].path, message).about(&target));
+            }
+        }
         if folder.kind == Kind::Bundle {
             let mut unlisted: BTreeSet<&str> = cards.iter().map(|card| paths::split(&card.path).0).collect();
-            for index in folder.markdown_files().filter(|file| paths::is_named(&file.path, paths::INDEX)) {
+            for index in folder.page_files().filter(|file| paths::is_named(&file.path, paths::INDEX)) {
                 unlisted.remove(paths::split(&index.path).0);
             }
             for path in unlisted.into_iter().map(|path| if path.is_empty() { "." } else { path }) {

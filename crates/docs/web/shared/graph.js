@@ -83,8 +83,8 @@ export class Graph {
         "div",
         { class: "graph-bar" },
         this.#legend,
-        button("−", "Zoom out", () => this.#zoom(1 / 1.5)),
-        button("+", "Zoom in", () => this.#zoom(1.5)),
+        button("−", "Zoom out", () => this.#zoom(1 / 1.5, this.#selected)),
+        button("+", "Zoom in", () => this.#zoom(1.5, this.#selected)),
         button("Fit", "Fit to view", () => this.fit()),
       ),
     );
@@ -138,7 +138,7 @@ export class Graph {
   }
 
   /**
-   * Fades the nodes that `keep` refuses, and takes them out of reach. No node moves.
+   * Fades the nodes that `keep` refuses, and takes them out of reach, but for the selected one's neighbours. No node moves.
    * @param {((node: GraphNode) => boolean) | null} keep
    */
   filter(keep) {
@@ -148,9 +148,9 @@ export class Graph {
     this.#redraw();
   }
 
-  /** Frames the nodes that pass the filter, or all if none does. */
+  /** Frames the nodes in reach, or all if none is. */
   fit() {
-    const matching = this.#matching();
+    const matching = this.#inReach();
     const framed = matching.length > 0 ? matching : [...this.#dots.values()];
     if (framed.length > 0) {
       const { left, top, width, height } = bounds(framed.map((dot) => dot.home));
@@ -160,8 +160,13 @@ export class Graph {
     this.#redraw();
   }
 
-  #matching() {
-    return [...this.#dots.values()].filter((dot) => dot.matches);
+  #inReach() {
+    return [...this.#dots.values()].filter((dot) => this.#isInReach(dot));
+  }
+
+  /** @param {Dot} dot */
+  #isInReach(dot) {
+    return dot.matches || dot === this.#selected || Boolean(this.#selected?.neighbours.has(dot));
   }
 
   /** Pixels for each unit of the layout. The axes may differ a little, so that a graph fills a wide or a tall view. */
@@ -238,7 +243,10 @@ export class Graph {
       event.preventDefault();
       event.stopPropagation();
     });
-    new ResizeObserver(() => this.#draw()).observe(view);
+    new ResizeObserver(() => {
+      if (this.#selected) this.#reveal(this.#selected);
+      this.#draw();
+    }).observe(view);
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.#redraw());
   }
 
@@ -269,7 +277,7 @@ export class Graph {
     const from = this.#active ?? this.#selected;
     if (direction && shiftKey) this.#pan(-80 * direction[0], -80 * direction[1]);
     else if (direction || key === "PageDown" || key === "PageUp") {
-      const dots = this.#matching();
+      const dots = this.#inReach();
       this.#project();
       let next = dots.at(0);
       if (from && direction) next = nearestTowards(from, direction, dots) ?? from;
@@ -314,7 +322,7 @@ export class Graph {
     for (const dot of this.#dots.values()) {
       if (dot.label?.element === under) return dot;
       const gap = distance(dot, point) - dot.radius;
-      if (gap < reach && (dot.matches || dot === this.#selected)) [nearest, reach] = [dot, gap];
+      if (gap < reach && this.#isInReach(dot)) [nearest, reach] = [dot, gap];
     }
     return nearest;
   }
@@ -368,7 +376,7 @@ export class Graph {
     const palette = Array.from({ length: COLOURS }, (_, colour) => token(`group-${colour}`));
     pen.strokeStyle = token("surface");
     for (const dot of visible.toReversed()) {
-      if (!dot.matches && dot !== selected) pen.globalAlpha = 0.12;
+      if (!this.#isInReach(dot)) pen.globalAlpha = 0.12;
       else pen.globalAlpha = selected && !near(dot) ? 0.4 : 1;
       pen.fillStyle = palette[this.#colours.get(dot.node.group) ?? 0];
       circle(pen, dot, dot.radius);
@@ -383,7 +391,7 @@ export class Graph {
     }
 
     const matching = visible.filter((dot) => dot.matches);
-    const wanted = [...visible.filter((dot) => dot === selected), ...matching.filter((dot) => selected?.neighbours.has(dot))];
+    const wanted = [...visible.filter((dot) => dot === selected), ...visible.filter((dot) => selected?.neighbours.has(dot))];
     if (!selected || small || this.#camera.zoom > 2 || matching.length <= SMALL_GRAPH) wanted.push(...matching.slice(0, 400));
     pen.font = `12px ${token("font")}`;
     this.#placeLabels([...new Set(wanted)], width, height, small ? Infinity : (width * height) / 20_000);

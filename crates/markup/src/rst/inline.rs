@@ -8,7 +8,7 @@ use regex_lite::{Captures, Regex};
 use crate::markdown::{code_span, link, plain};
 
 static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"``((?s:.+?))``|(?::([\w:+.-]+):)?`([^`]+)`(__?)?|\b([A-Za-z][A-Za-z0-9.-]*)_\b|<")
+    Regex::new(r"``((?s:.+?))``|(?::([\w:+.-]+):)?`([^`]+)`(__?)?|\b([A-Za-z][A-Za-z0-9.-]*)_\b|<|\\([ A-Za-z])")
         .expect("a valid pattern")
 });
 /// Roles whose content is prose.
@@ -31,7 +31,7 @@ fn titled(text: &str) -> (&str, &str) {
 pub(super) fn page_link(text: &str) -> String {
     let (title, target) = titled(text.trim());
     let is_whole = target.contains("://") || target.ends_with(".rst") || target.ends_with(".md");
-    link(&plain(title), &format!("{target}{}", if is_whole { "" } else { ".rst" }))
+    link(&plain(title), &if is_whole { target.to_owned() } else { format!("{}.rst", target.trim_end_matches('/')) })
 }
 
 impl Targets {
@@ -46,7 +46,16 @@ impl Targets {
 
     fn span(&self, found: &Captures<'_>) -> String {
         let [literal, role, content, underscore, word] = [1, 2, 3, 4, 5].map(|at| found.get(at).map(|it| it.as_str()));
-        let named = |text: &str| self.0.get(&name(text));
+        // A target may name another. One within the page has no anchor in Markdown.
+        let named = |text: &str| {
+            let address = self.0.get(&name(text))?;
+            let address = address.strip_suffix('_').map_or(Some(address), |other| self.0.get(&name(other)))?;
+            (!address.starts_with('#')).then_some(address)
+        };
+        // A backslash lets markup end inside a word.
+        if let Some(escaped) = found.get(6) {
+            return escaped.as_str().trim().to_owned();
+        }
         let Some(content) = content else {
             let reference = word.and_then(|word| Some(link(word, named(word)?)));
             return literal.map(code_span).or(reference).unwrap_or_else(|| plain(&found[0]));
@@ -60,7 +69,9 @@ impl Targets {
             }
             None if underscore.is_some() => match named(target.trim_end_matches('_')) {
                 Some(address) => link(&plain(title), address),
-                None if content.ends_with('>') => link(&plain(title), target),
+                None if content.ends_with('>') && !target.ends_with('_') && !target.starts_with('#') => {
+                    link(&plain(title), target)
+                }
                 None => plain(title),
             },
             _ => code_span(title.trim_start_matches(['~', '!', '.'])),

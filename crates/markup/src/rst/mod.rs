@@ -25,9 +25,13 @@ fn indent(line: &str) -> usize {
 
 /// The indented and blank lines that `lines` starts with, less their common indentation.
 fn indented<'a>(lines: &[&'a str]) -> Vec<&'a str> {
+    indented_by_at_most(usize::MAX, lines)
+}
+
+fn indented_by_at_most<'a>(most: usize, lines: &[&'a str]) -> Vec<&'a str> {
     let block = &lines[..lines.iter().take_while(|line| line.is_empty() || line.starts_with(' ')).count()];
     let common = block.iter().filter(|line| !line.is_empty()).map(|line| indent(line)).min().unwrap_or_default();
-    block.iter().map(|line| line.get(common..).unwrap_or_default()).collect()
+    block.iter().map(|line| line.get(common.min(most)..).unwrap_or_default()).collect()
 }
 
 fn adornment(line: &str) -> Option<char> {
@@ -88,6 +92,8 @@ impl Document {
         if let Some(rest) = line.strip_prefix("..").filter(|rest| rest.is_empty() || rest.starts_with(' ')) {
             (self.explicit(rest.trim_start(), &body), used)
         } else if let Some((marker, first)) = list_item(line) {
+            // What lies deeper than the item's text is a block of its own, such as code.
+            let body = indented_by_at_most(line.len() - first.len(), &lines[1..]);
             (markdown::item(marker, &self.blocks(&[&[first], &body[..]].concat())), used)
         } else if let Some((name, value)) = field(line) {
             let first = format!("{name}: {value}");
@@ -159,6 +165,11 @@ mod tests {
             convert(text),
             "Run it:\n\n```\ntide *now*\n  --fast\n```\n\n```python\na = `b`\n```\n\n```pycon\n>>> 1\n1\n```\n\n"
         );
+    }
+
+    #[test]
+    fn an_item_can_end_in_code() {
+        assert_eq!(convert("-   Run::\n\n        tide\n"), "- Run:\n\n  ```\n  tide\n  ```\n\n");
     }
 
     #[test]

@@ -58,7 +58,7 @@ pub(super) fn path_identity(url: &Url) -> String {
 
 /// The identities of the HTML page that a Markdown address may be the twin of.
 pub(super) fn twins(url: &Url) -> Vec<String> {
-    let stem = url.as_str().strip_suffix(".md").into_iter();
+    let stem = url.as_str().strip_suffix(".md").or(url.as_str().strip_suffix(".mdx")).into_iter();
     let twins = stem.flat_map(|stem| [stem.to_owned(), format!("{stem}.html")]);
     twins.filter_map(|twin| Some(identity(&Url::parse(&twin).ok()?))).collect()
 }

@@ -10,6 +10,7 @@ use super::ledger::{Lack, Ledger, LedgerEntry};
 use super::report::{Miss, MissKind, Report};
 use super::scope::Scope;
 use super::visit::{Arrival, Visit, Visitor};
+use super::walls::{self, Walls};
 use super::{Crawled, address, listings};
 use crate::crawl::settings::Settings;
 use crate::okf::WebPage;
@@ -25,8 +26,11 @@ pub(super) struct Harvest<'a> {
     scope: &'a Scope,
     settings: &'a Settings,
     pub(super) frontier: Frontier<'a>,
+    pub(super) walls: Walls,
     /// Every link that was met, with its position in the ledger.
-    links: HashMap<Url, u32>,
+    links: HashMap<Box<str>, u32>,
+    /// Markdown addresses that are tried only if their HTML pages give nothing.
+    twins: Vec<Job>,
     pages: Vec<WebPage>,
     /// The page that each identity leads to.
     numbers: HashMap<String, usize>,
@@ -43,7 +47,9 @@ impl<'a> Harvest<'a> {
             scope,
             settings,
             frontier: Frontier::new(settings),
+            walls: Walls::default(),
             links: HashMap::new(),
+            twins: Vec::new(),
             pages: Vec::new(),
             numbers: HashMap::new(),
             texts: HashMap::new(),
@@ -90,6 +96,14 @@ impl<'a> Harvest<'a> {
         }
     }
 
+    pub(super) fn take_twins(&mut self) {
+        for job in std::mem::take(&mut self.twins) {
+            if !address::twins(&job.url).iter().any(|twin| self.numbers.contains_key(twin)) {
+                self.frontier.offer(job);
+            }
+        }
+    }
+
     pub(super) fn finish(mut self) -> Crawled {
         self.report.reached_max_pages = self.frontier.reached_max_pages;
         self.report.reached_max_depth =
@@ -99,8 +113,14 @@ impl<'a> Harvest<'a> {
 
     /// The number of the page that the arrival is, if that is kept.
     fn arrive(&mut self, job: &Job, Arrival { url, entry, links, page, was_downloaded }: Arrival) -> Option<usize> {
+        let earlier = self.visitor.earlier;
+        let before = earlier.route(&job.url).find_map(|url| earlier.page(&url));
+        if page.as_ref().is_some_and(|page| !earlier.is_overruled && self.walls.is_wall(page, before)) {
+            return self.miss(job, Miss::new(MissKind::Denied, &job.url, walls::REASON));
+        }
         let identity = address::identity(&url);
-        if let Some(number) = self.numbers.get(&identity).copied() {
+        let spellings = [identity.clone()].into_iter().chain(address::twins(&url));
+        if let Some(number) = spellings.into_iter().find_map(|spelling| self.numbers.get(&spelling).copied()) {
             if *self.pages[number].url() != url {
                 self.note(&url, entry, links, job.depth);
             }
@@ -145,6 +165,8 @@ impl<'a> Harvest<'a> {
         })?;
         self.texts.insert(text, number);
         self.numbers.insert(identity, number);
+        // Its HTML page may come later.
+        self.numbers.extend(address::twins(&url).into_iter().map(|twin| (twin, number)));
         Some(number)
     }
 
@@ -177,7 +199,7 @@ impl<'a> Harvest<'a> {
             self.frontier.claim(identity);
             // What lies behind it must not be lost either.
             let entry = earlier.entry(copy.url()).cloned().unwrap_or_default();
-            let links = earlier.links_of(&entry).into_iter().chain(copy.links().cloned().filter_map(address::normal));
+            let links = earlier.links_of(&entry).into_iter().chain(copy.links().filter_map(address::normal));
             self.note(copy.url(), entry, links.collect(), job.depth);
         }
         Some(number)
@@ -195,7 +217,7 @@ impl<'a> Harvest<'a> {
 
     /// Queues a link if it is new and wanted. Returns its position in the ledger, unless that is full.
     fn meet(&mut self, url: Url, depth: usize) -> Option<u32> {
-        if let Some(position) = self.links.get(&url) {
+        if let Some(position) = self.links.get(url.as_str()) {
             return Some(*position);
         }
         if self.links.len() >= self.settings.max_pages.get().saturating_mul(LINKS_PER_PAGE).max(MAX_LINKS) {
@@ -210,12 +232,15 @@ impl<'a> Harvest<'a> {
             };
             match refusal {
                 Some(miss) => self.report.add(miss),
+                None if address::twins(&url).iter().any(|twin| self.frontier.is_claimed(twin)) => {
+                    self.twins.push(Job { url: url.clone(), depth })
+                }
                 None => self.frontier.offer(Job { url: url.clone(), depth }),
             }
         }
         let position = u32::try_from(self.links.len()).ok()?;
         self.ledger.links.push(url.to_string());
-        self.links.insert(url, position);
+        self.links.insert(url.as_str().into(), position);
         Some(position)
     }
 }

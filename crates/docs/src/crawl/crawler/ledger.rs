@@ -77,6 +77,8 @@ pub(crate) struct PreviousCrawl {
     links: Vec<Option<Url>>,
     /// By identity.
     pages: HashMap<String, WebPage>,
+    /// The user wants what the site gives now, even if that looks like a wall.
+    pub(crate) is_overruled: bool,
 }
 
 impl PreviousCrawl {
@@ -92,6 +94,7 @@ impl PreviousCrawl {
             }
         }
         Self {
+            is_overruled: false,
             entries,
             links: ledger.links.iter().map(|link| address::normal(link.parse().ok()?)).collect(),
             pages: stored.into_iter().map(|(page, _)| (address::identity(page.url()), page)).collect(),

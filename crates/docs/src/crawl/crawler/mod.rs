@@ -10,8 +10,9 @@ mod report;
 mod robots;
 mod scope;
 mod visit;
+mod walls;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Mutex, PoisonError};
 use std::thread;
@@ -76,6 +77,20 @@ impl Crawl<'_> {
 
     /// Takes the pages that have not changed, or fail for now, from the `earlier` crawl.
     pub(crate) fn run_after(&self, earlier: &PreviousCrawl, progress: &dyn Fn(Progress)) -> Result<Crawled> {
+        match self.attempt(earlier, HashSet::new(), progress)? {
+            (crawled, walls) if walls.is_empty() => Ok(crawled),
+            // The pages behind those walls were not reached.
+            (_, walls) => Ok(self.attempt(earlier, walls, progress)?.0),
+        }
+    }
+
+    /// Takes the titles of walls, and returns those that it noticed too late.
+    fn attempt(
+        &self,
+        earlier: &PreviousCrawl,
+        walls: HashSet<String>,
+        progress: &dyn Fn(Progress),
+    ) -> Result<(Crawled, HashSet<String>)> {
         let start = start_address(self.url)?;
         let client = Client::new(self.access, self.settings);
         let visitor = Visitor { client: &client, earlier };
@@ -87,6 +102,7 @@ impl Crawl<'_> {
             Err(miss) => return Err(miss.to_problem()),
         };
         let mut harvest = Harvest::new(&visitor, &scope, self.settings);
+        harvest.walls.known = walls;
         let job = Job { url: start, depth: 0 };
         harvest.frontier.offer(job.clone());
         harvest.take(&job, first);
@@ -111,12 +127,15 @@ impl Crawl<'_> {
             dispatch.drain(&mut harvest, progress);
             harvest.take_listings();
             dispatch.drain(&mut harvest, progress);
+            harvest.take_twins();
+            dispatch.drain(&mut harvest, progress);
             Ok::<_, Problem>(())
         })?;
 
+        let walls = std::mem::take(&mut harvest.walls).found_late();
         let crawled = harvest.finish();
         match crawled.report.failed.first() {
-            _ if crawled.report.fetched > 0 => Ok(crawled),
+            _ if crawled.report.fetched > 0 => Ok((crawled, walls)),
             Some(miss) => Err(miss.to_problem()),
             None => Err(Problem::new(format!("no page that `{}` leads to could be kept", job.url))
                 .with_hint("`--include` and `--exclude` are matched against the whole address, as in `**/docs/**`")),
@@ -158,7 +177,12 @@ impl Dispatch {
 impl Crawled {
     /// The bundle of these pages. Without `now`, their timestamps are fixed.
     pub(crate) fn edition<'a>(&self, mirror: &Mirror<'a>, title: &str, now: Option<Timestamp>) -> Edition<'a> {
-        let find = |url: &Url| self.numbers.get(&address::identity(&address::normal(url.clone())?)).copied();
-        mirror.edition(title, &self.pages, &find, now)
+        let find = |url: &Url| {
+            let url = address::normal(url.clone())?;
+            std::iter::once(address::identity(&url))
+                .chain(address::twins(&url))
+                .find_map(|it| self.numbers.get(&it).copied())
+        };
+        mirror.edition(title, &self.pages, &find, &self.report.gaps(), now)
     }
 }

@@ -74,6 +74,24 @@ pub struct Report {
 }
 
 impl Report {
+    /// What the bundle lacks of the site, a line each.
+    pub(super) fn gaps(&self) -> Vec<String> {
+        let limits = [(self.reached_max_pages, "--max-pages"), (self.reached_max_depth, "--max-depth")];
+        let limits = limits.into_iter().filter(|(is_reached, _)| *is_reached);
+        let misses = self.failed.iter().filter(|miss| !miss.kept).chain(&self.cut_short);
+        (limits.map(|(_, flag)| format!("the site has more pages than {flag} allowed")))
+            .chain(misses.map(|miss| format!("{}: {}", miss.url, miss.reason)))
+            .collect()
+    }
+
+    /// Why the bundle is not as new as the crawl, if some of its pages are earlier copies.
+    pub(crate) fn staleness(&self) -> Option<Problem> {
+        let kept: Vec<&Miss> = self.failed.iter().filter(|miss| miss.kept).collect();
+        let Miss { url, reason, .. } = kept.first()?;
+        let pages = forge_base::text::count(kept.len(), "page");
+        Some(Problem::new(format!("earlier copies stand in for {pages}, such as `{url}`: {reason}")))
+    }
+
     pub(super) fn add(&mut self, miss: Miss) {
         if miss.kind == MissKind::Skipped { &mut self.skipped } else { &mut self.failed }.push(miss);
     }

@@ -62,14 +62,18 @@ impl Robots {
 
     /// The longest pattern that matches decides, and `Allow` wins a tie.
     pub(super) fn allows(&self, url: &Url) -> bool {
-        let path = decoded(&url[Position::BeforePath..Position::AfterQuery]);
+        let path = decoded(&url[Position::BeforePath..Position::AfterQuery].replace('*', "%2A").replace('$', "%24"));
         let matching = self.rules.iter().filter(|(pattern, _)| matches(pattern, &path));
         matching.map(|(pattern, allows)| (pattern.len(), *allows)).max().is_none_or(|(_, allows)| allows)
     }
 }
 
+/// An encoded `*`, `$` or `/` stays so, since it means something else than the sign.
 fn decoded(text: &str) -> String {
-    percent_decode_str(text).decode_utf8_lossy().into_owned()
+    let literal = ["2A", "2a", "24", "2F", "2f"].into_iter();
+    let text = literal
+        .fold(text.to_owned(), |text, hex| text.replace(&format!("%{hex}"), &format!("%25{}", hex.to_uppercase())));
+    percent_decode_str(&text).decode_utf8_lossy().into_owned()
 }
 
 /// Taking each piece at its first place needs no backtracking, whatever the pattern.
@@ -108,6 +112,11 @@ mod tests {
             &["/b/a.md", "/a?x&sort=1", "/é"],
         );
         check("User-agent: *\nDisallow: /a\nAllow: /a", &["/a"], &[]);
+        check(
+            "User-agent: *\nDisallow: /a%2A\nDisallow: /b-%24\nDisallow: /c%2fd",
+            &["/ax", "/b-", "/c/d"],
+            &["/a*", "/b-$1", "/c%2Fd"],
+        );
         check("Disallow: /\n<html>", &["/"], &[]);
     }
 

@@ -42,10 +42,14 @@ impl Scope {
         self.is_on_origin(url) && is_below(url, &self.folder)
     }
 
-    /// Where a file of this name would be: under the start path, beside the start page, or at the root.
+    /// Where a file of this name would be: under the start path, beside the start page, or in a folder above.
     pub(super) fn locations_of(&self, name: &str) -> Vec<Url> {
-        let paths = [format!("{}/{name}", self.folder), format!("./{name}"), format!("/{name}")];
-        let mut places: Vec<Url> = paths.iter().filter_map(|path| self.start.join(path).ok()).collect();
+        let above = self.folder.rmatch_indices('/').map(|(at, _)| format!("{}/{name}", &self.folder[..at]));
+        let paths = [format!("{}/{name}", self.folder), format!("./{name}")]
+            .into_iter()
+            .chain(above)
+            .chain([format!("/{name}")]);
+        let mut places: Vec<Url> = paths.filter_map(|path| self.start.join(&path).ok()).collect();
         places.dedup();
         places
     }

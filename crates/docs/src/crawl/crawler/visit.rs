@@ -9,8 +9,9 @@ use url::Url;
 use super::address;
 use super::client::{Client, Document, MAX_REDIRECTS, PAGE_MIB, Reply, Request};
 use super::ledger::{Lack, LedgerEntry, PreviousCrawl};
-use super::report::Miss;
-use crate::okf::convert::Format;
+use super::report::{Miss, MissKind};
+use super::walls;
+use crate::okf::format::Format;
 use crate::okf::{WebPage, files};
 
 const MAX_LINKS: usize = 20_000;
@@ -82,6 +83,13 @@ impl Visitor<'_> {
             if forwards.len() > MAX_REDIRECTS {
                 return Err(Miss::failed(url, format!("it redirects more than the limit of {MAX_REDIRECTS} times")));
             }
+            if walls::is_sign_in(&next)
+                && !walls::is_sign_in(url)
+                && self.earlier.page(url).is_some()
+                && !may_follow(&next)
+            {
+                return Err(Miss::new(MissKind::Denied, url, walls::REASON));
+            }
             if !may_follow(&next) {
                 let reason = format!("it redirects to `{next}`, which is outside the crawl");
                 return Err(Miss::skipped(url, reason).with_hint("start from that address instead"));
@@ -141,7 +149,7 @@ fn convert(url: Url, Document { content_type, validators, bytes }: Document) -> 
         (WebPage::of_html(&url, html.title, &text), html.links.into_iter().chain(next).collect())
     } else {
         let page = WebPage::of_text(&url, format, &text);
-        let links: Vec<Url> = page.links().cloned().collect();
+        let links: Vec<Url> = page.links().collect();
         (page, links)
     };
     entry.text = Some(blake3::hash(text.as_bytes()).to_hex()[..16].to_owned());

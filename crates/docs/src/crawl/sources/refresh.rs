@@ -159,14 +159,18 @@ impl Website {
         state.last_refresh_completed_at = ended.clone();
         state.last_checked_at = ended.clone();
         state.refresh_in_progress = false;
-        match &outcome {
-            Ok((_, figures)) => {
+        let trouble =
+            outcome.as_ref().map_or_else(|problem| Some(problem.clone()), |(update, _)| update.report.staleness());
+        if let Ok((_, figures)) = &outcome {
+            state.bundle = figures.clone();
+        }
+        match &trouble {
+            None => {
                 state.status = Status::Fresh;
                 state.last_successful_refresh_at = ended;
                 state.last_error = None;
-                state.bundle = figures.clone();
             }
-            Err(problem) => {
+            Some(problem) => {
                 state.status = Status::Failed;
                 state.last_error = Some(Failure {
                     source_name: Some(self.name.clone()),
@@ -193,7 +197,8 @@ impl Website {
         let mut before: BTreeMap<String, String> =
             stored.iter().map(|(page, digest)| (page.url().to_string(), digest.clone())).collect();
         let old_concept_count = stored.len();
-        let earlier = PreviousCrawl::new(files::read_or_default(&self.folder.join(LEDGER))?, stored);
+        let mut earlier = PreviousCrawl::new(files::read_or_default(&self.folder.join(LEDGER))?, stored);
+        earlier.is_overruled = refresh.force;
 
         let crawl = Crawl { url: manifest.seed_url(), settings: &manifest.crawl, access: refresh.access };
         let mut crawled = crawl.run_after(&earlier, refresh.progress)?;

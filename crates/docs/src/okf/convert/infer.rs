@@ -1,19 +1,33 @@
-//! The fields that a source does not give. Types and tags follow OKFy's rules, so that filters keep working.
+//! The fields that a source does not give. A type or a tag is guessed only from a page's path and title.
 
 use std::collections::HashSet;
 
 use forge_base::budget;
+use forge_language::terms;
 
 use crate::okf::markdown::{BlockKind, Scan, obsidian};
 use crate::okf::paths;
 
 const DESCRIPTION_CHARS: usize = 180;
-const KIND_CHARS: usize = 2000;
 const INFERRED_TAGS: usize = 6;
 const KINDS: &[(&str, &[&str])] = &[
     ("README", &["readme"]),
-    ("API Reference", &["api", "reference", "sdk", "endpoint", "parameter", "request", "response"]),
-    ("Guide", &["quickstart", "guide", "tutorial", "walkthrough", "get started"]),
+    ("API Reference", &["api", "apis", "reference", "ref", "endpoint", "endpoints"]),
+    (
+        "Guide",
+        &[
+            "quickstart",
+            "guide",
+            "guides",
+            "tutorial",
+            "tutorials",
+            "howto",
+            "how to",
+            "walkthrough",
+            "get started",
+            "getting started",
+        ],
+    ),
     ("Documentation Page", &["doc", "docs"]),
 ];
 
@@ -26,8 +40,15 @@ pub(crate) fn title_from_name(name: &str) -> String {
     if words.is_empty() { "Untitled".to_owned() } else { paths::composed(&words.join(" ")) }
 }
 
-pub(super) fn kind(title: &str, source: &str, body: &str) -> &'static str {
-    let text = format!("{title} {source} {}", first_chars(body, KIND_CHARS)).to_lowercase();
+/// A file's name without its extension or, for a folder's own page, the folder's.
+pub(super) fn name(source: &str) -> &str {
+    let (folder, file) = paths::split(source);
+    let stem = paths::without_extension(file);
+    if ["index", "_index"].contains(&stem) && !folder.is_empty() { paths::split(folder).1 } else { stem }
+}
+
+pub(super) fn kind(title: &str, source: &str) -> &'static str {
+    let text = format!("{title} {source}").to_lowercase().replace(['-', '_'], " ");
     let is_letter = |c: char| c.is_ascii_alphanumeric() || c == '_';
     let has = |word: &&str| {
         let is_whole = |at: usize| !text[..at].ends_with(is_letter) && !text[at + word.len()..].starts_with(is_letter);
@@ -59,14 +80,14 @@ fn without_marker(text: &str) -> &str {
     }
 }
 
-/// The tags that the author wrote, then a few words of the path and the first headings.
-pub(super) fn tags(written: impl Iterator<Item = String>, source: &str, title: &str, scan: &Scan) -> Vec<String> {
-    let headings = scan.headings.iter().take(3).map(|heading| heading.text.as_str());
-    let text = [paths::without_extension(source), title].into_iter().chain(headings).collect::<Vec<_>>().join(" ");
+/// The tags that the author wrote, then a few words of the path and the title.
+pub(super) fn tags(written: impl Iterator<Item = String>, source: &str, title: &str) -> Vec<String> {
+    let text = format!("{} {title}", paths::without_extension(source));
     let is_telling = |word: &String| {
         word.is_ascii()
             && (3..=24).contains(&word.len())
-            && !["html", "markdown", "index", "docs", "page", "guide"].contains(&word.as_str())
+            && !terms::is_stop_word(word)
+            && !["using", "html", "markdown", "index", "docs", "page", "guide"].contains(&word.as_str())
     };
     let words = paths::composed(&text).split(|c: char| !c.is_alphanumeric()).map(str::to_lowercase).collect::<Vec<_>>();
     let inferred = distinct(words.into_iter().filter(is_telling)).take(INFERRED_TAGS);

@@ -2,6 +2,7 @@
 
 use forge_base::budget;
 
+use super::fences::{self, Fences};
 use crate::okf::markdown::tags::{self, Tag};
 
 /// The attributes whose text a component shows, the best first.
@@ -17,6 +18,18 @@ pub(super) fn to_markdown(source: &str) -> String {
         converter.take_line();
     }
     converter.out
+}
+
+/// Whether a `.md` file is MDX, as Docusaurus and others take it: it imports, or a line starts with a whole component.
+pub(super) fn is_used_in(source: &str) -> bool {
+    let is_element = |line: &str| {
+        let tag = Tag::parse(line).filter(|tag| tag.name.starts_with(|c: char| c.is_ascii_uppercase()));
+        let is_named = |tag: &Tag<'_>| tag.name.contains(|c: char| c.is_ascii_lowercase());
+        tag.filter(is_named).is_some_and(|tag| tag.is_empty || tag.closes)
+    };
+    let is_import = |line: &str| line.starts_with("import ") && is_module_code(line);
+    let mut fences = Fences::default();
+    source.lines().any(|line| !fences.is_code(line) && (is_import(line) || line.starts_with('<') && is_element(line)))
 }
 
 /// An element that started a line and has not been closed.
@@ -44,8 +57,7 @@ impl<'a> Converter<'a> {
         let content = line.trim_start_matches([' ', '\t']);
         let indent = line.len() - content.len();
         if let Some((marks, shift)) = self.fence {
-            let bare = content.trim_start_matches(['>', ' ']).trim_end();
-            if bare.starts_with(marks) && bare.trim_start_matches(&marks[..1]).is_empty() {
+            if fences::closes(content, marks) {
                 self.fence = None;
             }
             return self.copy(line, shift.min(indent));
@@ -60,7 +72,7 @@ impl<'a> Converter<'a> {
         let shift =
             self.open.last_mut().map_or(0, |open| *open.shift.get_or_insert(indent.saturating_sub(open.margin)));
         let shift = shift.min(indent);
-        if let Some(marks) = fence_marks(content) {
+        if let Some(marks) = fences::opening(content) {
             self.fence = Some((marks, shift));
             return self.copy(line, shift);
         }
@@ -217,14 +229,6 @@ fn is_module_code(line: &str) -> bool {
             .any(|word| rest.starts_with(word)),
         _ => false,
     }
-}
-
-/// The backticks or tildes with which a line opens a code block, in a list or a quotation too.
-fn fence_marks(line: &str) -> Option<&str> {
-    let line = line.trim_start_matches(|c: char| c.is_ascii_digit() || matches!(c, '>' | '-' | '*' | '+' | '.' | ' '));
-    let info = line.trim_start_matches(line.chars().next().filter(|c| matches!(c, '`' | '~'))?);
-    let marks = &line[..line.len() - info.len()];
-    (marks.len() >= 3 && !info.contains('`')).then_some(marks)
 }
 
 /// The length of the code span that `text` starts with, or of its backticks if nothing closes them.

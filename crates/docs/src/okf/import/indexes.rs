@@ -6,6 +6,7 @@ use std::fmt::Write;
 use forge_base::budget;
 
 use crate::okf::convert::title_from_name;
+use crate::okf::gaps;
 use crate::okf::markdown::escape;
 use crate::okf::paths;
 
@@ -16,6 +17,7 @@ pub(super) fn render<'a>(
     title: &str,
     concept_paths: &[String],
     entries: impl Iterator<Item = (&'a str, &'a str)>,
+    gaps: &[String],
 ) -> BTreeMap<String, String> {
     let mut indexes = BTreeMap::new();
     let mut add = |index: String, heading: &str, link: &str, (title, description): (&str, &str)| {
@@ -29,5 +31,6 @@ pub(super) fn render<'a>(
             add(format!("{folder}/{}", paths::INDEX), &title_from_name(paths::split(folder).1), name, entry);
         }
     }
+    indexes.entry(paths::INDEX.to_owned()).and_modify(|index| *index += &gaps::section(gaps));
     indexes
 }

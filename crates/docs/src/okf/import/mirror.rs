@@ -74,6 +74,7 @@ impl<'a> Mirror<'a> {
         title: &str,
         pages: &[WebPage],
         find: &dyn Fn(&Url) -> Option<usize>,
+        gaps: &[String],
         now: Option<Timestamp>,
     ) -> Edition<'a> {
         let paths = name(pages);
@@ -89,7 +90,7 @@ impl<'a> Mirror<'a> {
             edition.digests.push(digest(&text));
             edition.files.push((path.clone(), text));
         }
-        for (path, text) in indexes::render(title, &paths, pages.iter().map(WebPage::entry)) {
+        for (path, text) in indexes::render(title, &paths, pages.iter().map(WebPage::entry), gaps) {
             edition.is_current &= staging::current(&self.target, &path).as_ref() == Some(&text);
             edition.files.push((path, text));
         }

@@ -10,6 +10,7 @@ mod rewrite;
 mod staging;
 mod web_page;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use forge_base::{Problem, time};
@@ -18,11 +19,14 @@ use jiff::Timestamp;
 use rewrite::Rewriter;
 use staging::Staging;
 
-use crate::okf::convert::{self, Draft};
+use crate::okf::convert::Draft;
 use crate::okf::fields;
 use crate::okf::files::{self, File, Listing};
 use crate::okf::folder::name_of;
+use crate::okf::format::{Format, is_other_document};
 use crate::okf::issue::{Code, Issue};
+use crate::okf::paths;
+use crate::okf::site::Site;
 use crate::{Progress, Result, Stage};
 
 pub use filter::Filter;
@@ -73,6 +77,8 @@ pub struct Imported {
     pub concept_count: usize,
     /// Concepts whose file is the same as in the bundle that was replaced.
     pub unchanged_count: usize,
+    /// How many files of each extension are no pages, such as images.
+    pub left_out: BTreeMap<String, usize>,
     /// Sorted by source path, target and code.
     pub warnings: Vec<Issue>,
 }
@@ -108,14 +114,25 @@ impl Import {
     }
 
     fn write(&self, input: &InputFiles, target: &Path, progress: &dyn Fn(Progress)) -> Result<Imported> {
+        let is_chosen = |path: &str| self.filter.accepts(path);
         let mut warnings = input.listing.issues.clone();
+        warnings.retain(|issue| issue.code != Code::SkippedFile || issue.path.as_deref().is_some_and(is_chosen));
+        let mut left_out = BTreeMap::new();
+        for File { path, .. } in input.listing.files.iter().filter(|file| is_chosen(&file.path)) {
+            if is_other_document(path) {
+                warnings.push(Issue::warning(Code::SkippedFile, path, "skipped: Forge does not read this format"));
+            }
+            if Format::of(path).is_none() {
+                *left_out.entry(paths::extension(path)).or_default() += 1;
+            }
+        }
         let (drafts, timestamps) = self.read(input, &mut warnings, progress);
         if drafts.is_empty() {
             let mut message = format!("`{}` has no file to import", input.name);
             if let Some(issue) = warnings.first() {
                 message += &format!(": `{}` was {}", issue.path.as_deref().unwrap_or_default(), issue.message);
             }
-            let hint = "import reads .md, .mdx, .html, .htm and .txt files that pass `--include` and `--exclude`";
+            let hint = "import reads .md, .markdown, .mdx, .rst, .adoc, .ipynb, .html and .txt files that pass `--include` and `--exclude`";
             return Err(Problem::new(message).with_hint(hint));
         }
         let paths = names::assign(drafts.iter().map(|draft| draft.source.as_str()));
@@ -134,14 +151,16 @@ impl Import {
             staging.write(&paths[number], &text, before.as_deref())?;
         }
         let entries = drafts.iter().map(|draft| (draft.title.as_str(), draft.description.as_str()));
-        for (path, text) in indexes::render(self.title.as_ref().unwrap_or(&input.name), &paths, entries) {
+        warnings.sort_by(|a, b| (&a.path, &a.raw_target, a.code).cmp(&(&b.path, &b.raw_target, b.code)));
+        warnings.dedup();
+        // Validation finds the others by itself.
+        let lost = [Code::MalformedFrontmatter, Code::MissingInclude, Code::SkippedFile, Code::UnreadableFile];
+        let gaps = Vec::from_iter(warnings.iter().filter(|issue| lost.contains(&issue.code)).map(Issue::to_string));
+        for (path, text) in indexes::render(self.title.as_ref().unwrap_or(&input.name), &paths, entries, &gaps) {
             staging.write(&path, &text, staging::current(target, &path).as_deref())?;
         }
         staging.swap()?;
-
-        warnings.sort_by(|a, b| (&a.path, &a.raw_target, a.code).cmp(&(&b.path, &b.raw_target, b.code)));
-        warnings.dedup();
-        Ok(Imported { concept_count: drafts.len(), unchanged_count, warnings })
+        Ok(Imported { concept_count: drafts.len(), unchanged_count, left_out, warnings })
     }
 
     fn list(&self, input: &Path, name: String, output: &Path) -> Result<InputFiles> {
@@ -170,14 +189,15 @@ impl Import {
         warnings: &mut Vec<Issue>,
         progress: &dyn Fn(Progress),
     ) -> (Vec<Draft>, Vec<String>) {
-        let is_wanted = |file: &&File| convert::is_supported(&file.path) && self.filter.accepts(&file.path);
+        let site = Site::of(&input.root, &input.listing);
+        let is_wanted = |file: &&File| Format::of(&file.path).is_some() && self.filter.accepts(&file.path);
         let mut wanted: Vec<&File> = input.listing.files.iter().filter(is_wanted).collect();
         wanted.sort_by_cached_key(|file| names::order(&file.path));
         let mut drafts = Vec::new();
         let mut timestamps = Vec::new();
         for (done, file) in wanted.iter().enumerate() {
             progress(Progress { stage: Stage::Reading, done, total: wanted.len() });
-            match files::read(&file.location).and_then(|bytes| Draft::of(&file.path, &bytes)) {
+            match site.read(&file.path, &file.location).and_then(|source| Draft::of(&file.path, source)) {
                 Ok(mut draft) => {
                     // Every draft is held until the links are known, and this copy of its text is no longer needed.
                     draft.scan.blocks = Vec::new();

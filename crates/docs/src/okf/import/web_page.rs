@@ -7,8 +7,9 @@ use std::ops::Range;
 use url::Url;
 
 use super::rewrite;
-use crate::okf::convert::{self, Draft, Format};
+use crate::okf::convert::Draft;
 use crate::okf::fields::{self, Fields};
+use crate::okf::format::Format;
 use crate::okf::markdown::Scan;
 use crate::okf::paths;
 
@@ -24,9 +25,10 @@ pub struct WebPage {
 #[derive(Clone)]
 struct Link {
     span: Range<usize>,
-    url: Url,
+    /// Not a `Url`, which takes twice the memory, since a page can have thousands.
+    address: Box<str>,
     /// As it was written, since parsing would encode it.
-    fragment: Option<String>,
+    fragment: Option<Box<str>>,
     /// It means nothing outside the site, so it must be replaced even if its page is not in the bundle.
     is_relative: bool,
 }
@@ -68,9 +70,17 @@ impl WebPage {
         &self.url
     }
 
+    pub(crate) fn title(&self) -> &str {
+        self.entry().0
+    }
+
+    pub(crate) fn markdown(&self) -> &str {
+        &self.body
+    }
+
     /// Where its text links to.
-    pub(crate) fn links(&self) -> impl Iterator<Item = &Url> {
-        self.links.iter().map(|link| &link.url)
+    pub(crate) fn links(&self) -> impl Iterator<Item = Url> {
+        self.links.iter().filter_map(|link| link.address.parse().ok())
     }
 
     /// Whether it was read back from a bundle that lacks a file it links to, so that the link's address is unknown.
@@ -91,18 +101,18 @@ impl WebPage {
 
     pub(super) fn frontmatter(&self, timestamp: &str) -> String {
         let mut fields = self.fields.clone();
-        fields.insert("timestamp".to_owned(), timestamp.into());
+        fields::stamp(&mut fields, timestamp);
         fields::render(&fields)
     }
 
     /// The body for the concept at `path`. `find` gives the path of an address that is in the bundle.
     pub(super) fn body<'a>(&self, path: &str, find: impl Fn(&Url) -> Option<&'a str>) -> String {
         let edits = self.links.iter().filter_map(|link| {
-            let address = match (find(&link.url), &link.fragment) {
+            let address = match (find(&link.address.parse().ok()?), &link.fragment) {
                 (Some(target), fragment) => rewrite::address(path, target, fragment.as_deref()),
                 (None, _) if !link.is_relative => return None,
-                (None, Some(fragment)) => rewrite::enclosed(&format!("{}#{fragment}", link.url)),
-                (None, None) => rewrite::enclosed(link.url.as_str()),
+                (None, Some(fragment)) => rewrite::enclosed(&format!("{}#{fragment}", link.address)),
+                (None, None) => rewrite::enclosed(&link.address),
             };
             Some((&link.span, address))
         });
@@ -115,12 +125,12 @@ fn links(scan: &Scan, resolve: impl Fn(&str) -> Option<Url>) -> Vec<Link> {
         let (address, fragment) = destination.target.split_once('#').unwrap_or((&destination.target, ""));
         Some(Link {
             span: destination.span.clone(),
-            url: resolve(Some(address).filter(|address| !address.is_empty())?)?,
-            fragment: (!fragment.is_empty()).then(|| fragment.to_owned()),
+            address: resolve(Some(address).filter(|address| !address.is_empty())?)?.as_str().into(),
+            fragment: (!fragment.is_empty()).then(|| fragment.into()),
             is_relative: address.starts_with("//") || !paths::is_external(address),
         })
     });
-    links.collect()
+    links.collect::<Box<[Link]>>().into()
 }
 
 /// What the page would be called as a file, from which a title, a type and tags are inferred.
@@ -132,5 +142,6 @@ fn file_name(url: &Url) -> String {
 /// The address's path without the extension of a page. Any other ending, as in `/v1.2`, is part of the name.
 fn stem_of(url: &Url) -> &str {
     let path = url.path();
-    if convert::is_supported(path) { paths::without_extension(path) } else { path }
+    let is_page = ["md", "mdx", "html", "htm", "txt"].contains(&paths::extension(path).as_str());
+    if is_page { paths::without_extension(path) } else { path }
 }

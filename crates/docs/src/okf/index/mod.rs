@@ -25,9 +25,10 @@ use crate::okf::page::Card;
 pub(crate) use analyser::{Analyser, is_spelt};
 pub(crate) use graph::Links;
 pub(crate) use posting::{Field, Posting};
+pub(crate) use update::Writer;
 
 /// Part of the file's name. Raise it whenever the tables, the terms or the conversion of pages change.
-pub(crate) const VERSION: u32 = 3;
+pub(crate) const VERSION: u32 = 4;
 /// Long enough for another process to index a large folder, which is no slower than doing so again.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(20);
 
@@ -35,6 +36,11 @@ pub(crate) struct Index {
     db: Connection,
     /// With the data version at which it was read, which another process's write changes.
     catalogue: Option<(i64, Arc<Catalogue>)>,
+}
+
+/// What has an index, and knows what to do when that fails.
+pub(crate) trait Indexed {
+    fn ask<T>(&mut self, query: impl Fn(&mut Index) -> Result<T>) -> crate::Result<T>;
 }
 
 /// What ranking needs to know of every concept.
@@ -71,6 +77,11 @@ impl Index {
             db.execute_batch(&format!("BEGIN IMMEDIATE; {schema} PRAGMA user_version = {VERSION}; COMMIT"))?;
         }
         Ok(Self { db, catalogue: None })
+    }
+
+    /// For tables of the owner's, beside the index's own.
+    pub(crate) fn db(&self) -> &Connection {
+        &self.db
     }
 
     pub(crate) fn catalogue(&mut self) -> Result<Arc<Catalogue>> {

@@ -7,7 +7,6 @@ use rusqlite::{Connection, Result, TransactionBehavior, params};
 
 use super::posting::{self, Field, Posting};
 use super::{Analyser, Index, common, get_meta, passages, set_meta, to_json};
-use crate::okf::files;
 use crate::okf::folder::{Folder, Stamps};
 use crate::okf::page::{Card, Page};
 
@@ -36,7 +35,7 @@ impl Index {
 
         let mut suspects = Vec::new();
         let mut previous_path = "";
-        for (file, stamp) in folder.markdown_files().zip(&stamps.files) {
+        for (file, stamp) in folder.page_files().zip(&stamps.files) {
             // Two names that are not Unicode can read the same.
             if std::mem::replace(&mut previous_path, &file.path) == file.path {
                 continue;
@@ -55,10 +54,11 @@ impl Index {
             let (sender, read) = mpsc::sync_channel(PAGES_AHEAD);
             scope.spawn(move || {
                 suspects.into_iter().try_for_each(|(file, stamp, known)| {
-                    let bytes = files::read(&file.location);
-                    let digest = digest(bytes.as_ref().map_or_else(|reason| reason.as_bytes(), Vec::as_slice));
+                    let source = folder.read(&file.path, &file.location);
+                    let digest = digest(source.as_ref().map_or_else(|reason| reason, |source| &source.text).as_bytes());
+                    let stamp = stamp.filter(|_| !source.as_ref().is_ok_and(|source| source.has_includes));
                     let is_same = same_kind && known.as_ref().is_some_and(|known| known.digest == digest);
-                    let page = (!is_same).then(|| Page::of(folder.kind, &file.path, bytes));
+                    let page = (!is_same).then(|| Page::of(folder.kind, &file.path, source));
                     sender.send((&file.path, stamp, digest, known.map(|known| known.key), page)).ok()
                 })
             });
@@ -87,7 +87,9 @@ impl Index {
         }
         set_meta(&db, "kind", Some(&kind))?;
         set_meta(&db, "names", Some(&stamps.names))?;
-        set_meta(&db, "stamps", stamps.all.as_deref())?;
+        // A page with includes has no stamp, and is read each time.
+        let has_includes = db.prepare("SELECT 1 FROM pages WHERE stamp IS NULL")?.exists([])?;
+        set_meta(&db, "stamps", stamps.all.as_deref().filter(|_| !has_includes))?;
         db.commit()?;
         if changed > 0 {
             self.catalogue = None;
@@ -111,17 +113,17 @@ fn remove(db: &Connection, page: i64) -> Result<()> {
 /// The stems of a passage's fields, with repeats.
 type Stems = Vec<(Field, Vec<u32>)>;
 
-struct Writer<'a> {
+pub(crate) struct Writer<'a> {
     db: &'a Connection,
     analyser: Analyser,
 }
 
 impl<'a> Writer<'a> {
-    fn new(db: &'a Connection) -> Self {
+    pub(crate) fn new(db: &'a Connection) -> Self {
         Self { db, analyser: Analyser::default() }
     }
 
-    fn add(&mut self, path: &str, stamp: Option<i64>, digest: i64, page: &Page) -> Result<()> {
+    pub(crate) fn add(&mut self, path: &str, stamp: Option<i64>, digest: i64, page: &Page) -> Result<()> {
         if self.analyser.is_full() {
             self.save_words()?;
             self.analyser = Analyser::default();
@@ -212,7 +214,7 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    fn save_words(&mut self) -> Result<()> {
+    pub(crate) fn save_words(&mut self) -> Result<()> {
         let mut words = self.analyser.take_new_words();
         words.sort_unstable();
         self.db.execute("INSERT OR IGNORE INTO words SELECT value FROM json_each(?)", [to_json(&words)]).map(drop)

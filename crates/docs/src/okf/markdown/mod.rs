@@ -193,7 +193,9 @@ impl Scanner<'_> {
                         target: tags::unescape(attribute.value),
                         span: start..start + attribute.value.len(),
                     }),
-                    "id" => self.scan.ids.push((tags::unescape(attribute.value), start)),
+                    "id" | "name" if attribute.name == "id" || tag.name == "a" => {
+                        self.scan.ids.push((tags::unescape(attribute.value), start))
+                    }
                     _ => {}
                 }
             }
@@ -214,10 +216,11 @@ impl Scanner<'_> {
     }
 }
 
-/// The text and the anchor of `Set up {#setup}`.
+/// The text and the anchor of `Set up {#setup}`, which MkDocs also writes `{ #setup }` and `{: #setup }`.
 pub(crate) fn split_heading_id(heading: &str) -> (&str, Option<&str>) {
-    match heading.strip_suffix('}').and_then(|rest| rest.rsplit_once("{#")) {
-        Some((text, id)) if !id.trim().contains(' ') => (text.trim_end(), Some(id.trim())),
+    let parts = heading.strip_suffix('}').and_then(|rest| rest.rsplit_once('{'));
+    match parts.and_then(|(text, id)| Some((text, id.trim_start_matches([':', ' ']).strip_prefix('#')?.trim()))) {
+        Some((text, id)) if !id.contains(' ') => (text.trim_end(), Some(id)),
         _ => (heading, None),
     }
 }

@@ -79,12 +79,7 @@ impl Syntax {
                     resume = at + tags::braced(&source[at..]).unwrap_or_else(|| rest.find('\n').unwrap_or(rest.len()))
                 }
                 // In `{#setup}`, a heading names its anchor.
-                b'{' if rest
-                    .strip_prefix('#')
-                    .is_some_and(|id| id.trim_start_matches(is_tag_character).starts_with('}')) =>
-                {
-                    resume = at + 2;
-                }
+                b'{' if names_anchor(rest) => resume = at + rest.find('}').unwrap_or_default(),
                 b'[' if rest.starts_with('[') => {
                     if let Some(link) = Wikilink::parse(source, at) {
                         resume = link.span.end;
@@ -115,6 +110,11 @@ impl Syntax {
     pub(crate) fn block_names(&self, source: &str) -> Vec<String> {
         self.block_ids.iter().map(|span| source[span.start + 1..span.end].to_owned()).collect()
     }
+}
+
+fn names_anchor(after_brace: &str) -> bool {
+    let id = after_brace.trim_start_matches([':', ' ']).strip_prefix('#');
+    id.is_some_and(|id| id.trim_start_matches(is_tag_character).trim_start_matches(' ').starts_with('}'))
 }
 
 fn is_tag_character(c: char) -> bool {

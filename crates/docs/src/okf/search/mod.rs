@@ -9,8 +9,7 @@ use query::Query;
 use rank::{Candidate, Matches, Ranker};
 
 use crate::Result;
-use crate::okf::bundle::Bundle;
-use crate::okf::index::{Index, Passage};
+use crate::okf::index::{Index, Indexed, Passage};
 use crate::okf::page::Card;
 
 /// This many of the best pages are read again, to see how close together their matches are.
@@ -74,11 +73,11 @@ pub struct Results {
 }
 
 /// A hit's `source` is its bundle's place in `bundles`.
-pub(crate) fn run(search: &Search<'_>, bundles: &mut [&mut Bundle]) -> Result<Results> {
+pub(crate) fn run(search: &Search<'_>, bundles: &mut [&mut impl Indexed]) -> Result<Results> {
     let query = Query::parse(search.query, !search.is_strict, bundles)?;
     let all = bundles
         .iter_mut()
-        .map(|bundle| bundle.query(|index, _| matches(index, search, &query)))
+        .map(|bundle| bundle.ask(|index| matches(index, search, &query)))
         .collect::<Result<Vec<_>>>()?;
     let ranker = Ranker::new(&query.terms, &all);
     let of_bundle = |(bundle, matches)| {
@@ -94,7 +93,7 @@ pub(crate) fn run(search: &Search<'_>, bundles: &mut [&mut Bundle]) -> Result<Re
     let mut locator = Locator::new(&query.terms, &ranker.rarities);
     let reranked = candidates.len().min(RERANKED);
     for candidate in &mut candidates[..reranked] {
-        let passage = bundles[candidate.bundle].query(|index, _| index.passage(candidate.page, candidate.passage))?;
+        let passage = bundles[candidate.bundle].ask(|index| index.passage(candidate.page, candidate.passage))?;
         candidate.score += locator.closeness(&format!("{}\n{}", passage.heading.unwrap_or_default(), passage.text));
     }
     sort(&mut candidates[..reranked]);
@@ -102,7 +101,7 @@ pub(crate) fn run(search: &Search<'_>, bundles: &mut [&mut Bundle]) -> Result<Re
     let mut hits = Vec::new();
     for Candidate { bundle, page, passage, score, .. } in candidates.iter().skip(search.offset).take(search.limit) {
         let (card, passage) =
-            bundles[*bundle].query(|index, _| Ok((index.card(*page)?, index.passage(*page, *passage)?)))?;
+            bundles[*bundle].ask(|index| Ok((index.card(*page)?, index.passage(*page, *passage)?)))?;
         // Another process may have indexed a new version of the page since it was ranked.
         let (Some(card), Passage { heading, anchor, skip, text }) = (card, passage) else { continue };
         let snippet = locator.snippet(if text.trim().is_empty() {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use forge_language::terms::{self, stem};
 
 use crate::Result;
-use crate::okf::bundle::Bundle;
+use crate::okf::index::Indexed;
 use crate::okf::index::{Index, is_spelt};
 
 /// A query of at most this many words is typed as keywords: each may be cut short, or be a function word that is meant.
@@ -38,7 +38,7 @@ pub(super) struct Query {
 }
 
 impl Query {
-    pub(super) fn parse(text: &str, corrects_typos: bool, bundles: &mut [&mut Bundle]) -> Result<Self> {
+    pub(super) fn parse(text: &str, corrects_typos: bool, bundles: &mut [&mut impl Indexed]) -> Result<Self> {
         let words = terms::of_query(text);
         let wholes: Vec<String> = words.iter().map(|word| word.spellings[0].concat()).collect();
         let mut parser = Parser { query: Self::default(), bundles, corrects_typos, respelt: 0 };
@@ -66,14 +66,14 @@ impl Query {
 }
 
 /// A word is unknown only if every bundle lacks it, so that one's term is not another's typo.
-struct Parser<'a, 'b> {
+struct Parser<'a, 'b, B> {
     query: Query,
-    bundles: &'a mut [&'b mut Bundle],
+    bundles: &'a mut [&'b mut B],
     corrects_typos: bool,
     respelt: usize,
 }
 
-impl Parser<'_, '_> {
+impl<B: Indexed> Parser<'_, '_, B> {
     /// A page with the very identifier comes first, and one with its parts is still found.
     fn add_compound(&mut self, whole: &str, parts: &[String]) -> Result<()> {
         let telling: Vec<&String> = parts.iter().filter(|part| !terms::is_stop_word(part) && part.len() > 1).collect();
@@ -124,14 +124,14 @@ impl Parser<'_, '_> {
 
     fn is_known(&mut self, word: &str) -> Result<bool> {
         let stem = stem(word);
-        self.bundles.iter_mut().try_fold(false, |known, bundle| Ok(known || bundle.query(|index, _| index.has(&stem))?))
+        self.bundles.iter_mut().try_fold(false, |known, bundle| Ok(known || bundle.ask(|index| index.has(&stem))?))
     }
 
     /// The words that any bundle gives, in order.
     fn gather(&mut self, words: impl Fn(&Index) -> rusqlite::Result<Vec<String>>) -> Result<Vec<String>> {
         let mut all = BTreeSet::new();
         for bundle in self.bundles.iter_mut() {
-            all.extend(bundle.query(|index, _| words(index))?);
+            all.extend(bundle.ask(|index| words(index))?);
         }
         Ok(Vec::from_iter(all))
     }

@@ -11,13 +11,15 @@ use super::{Call, Effect, Reply, Tool, in_project};
 
 #[derive(Deserialize, JsonSchema)]
 struct Recall {
-    /// Plain words; nothing is syntax
+    /// Plain words
     query: Option<String>,
-    /// An id or its start: returns the whole record
+    /// An id or its start, to read whole
     id: Option<Key>,
     kinds: Option<List<Key, 30>>,
-    /// A file or folder that the records concern
+    /// A file or folder that they concern
     file: Option<Key>,
+    /// An installed dependency whose docs to search
+    package: Option<Key>,
     #[schemars(range(min = 1, max = 100))]
     limit: Option<usize>,
     #[serde(default)]
@@ -27,15 +29,14 @@ struct Recall {
 pub(super) fn tool() -> Tool {
     Tool::new("forge_recall", "Search the project's memory", Effect::Reads, in_project(recall)).structured().describe(
         format!(
-            "Finds what a load or brief left out, retired and resolved records too, and related code, best first and \
-             with its source. Kinds: {}.",
+            "Finds what a load or brief left out, retired records too, and related code, best first. Kinds: {}.",
             KINDS.join(", ")
         ),
     )
 }
 
 fn recall(&Call { context, .. }: &Call<'_>, given: Recall) -> Result<Reply, Problem> {
-    let has_filter = given.id.is_some() || given.kinds.is_some() || given.file.is_some();
+    let has_filter = given.id.is_some() || given.kinds.is_some() || given.file.is_some() || given.package.is_some();
     if given.query.is_none() && !has_filter {
         return Err(Problem::new("forge_recall needs at least one of query, id, kinds, file"));
     }
@@ -50,6 +51,9 @@ fn recall(&Call { context, .. }: &Call<'_>, given: Recall) -> Result<Reply, Prob
         limit: given.limit,
         offset: given.offset,
     };
+    if let Some(found) = recall::in_package(context, given.package.as_deref(), &query) {
+        return found.map(|(recalled, warnings)| recalled.to_json(Some(RECALL_BYTES), &warnings).into());
+    }
     let mut memory = Memory::read(&context.store()?, &context.home)?;
     let recalled = recall::recall(&mut memory, context, &query, Some(context.code.cortex()))?;
     Ok(recalled.to_json(Some(RECALL_BYTES), &memory.warnings).into())
