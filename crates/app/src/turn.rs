@@ -127,13 +127,19 @@ fn take_prompt(context: &Context, store: &Store, text: &str, delivery: Delivery<
     let taking = Taking { for_provider: context.provider.is_on(), listener, related_code };
     let project = store.project();
     let aside = || (recall::reminders_in_place(project, text), recall::pointer(context, project, text));
-    let (told, (in_place, pointer)) = parallel::both(|| heard.keep(store, spooled, taking), aside);
-    let told = told?;
-    let context = told.prompt.and_then(|(prompt, seen)| {
-        let memory = Memory::of(store.project(), &context.home, seen.snapshot, seen.model);
-        prompt.finish(store, recall::reminders(memory, text, in_place).into_iter().chain(pointer).collect(), listener)
+    let keep = || -> Result<_, Problem> {
+        let told = heard.keep(store, spooled, taking)?;
+        let remind = |(prompt, seen): (_, decisions::Seen)| {
+            (prompt, recall::reminders(Memory::of(project, &context.home, seen.snapshot, seen.model), text))
+        };
+        Ok((told.prompt.map(remind), told.notices))
+    };
+    let (kept, (in_place, pointer)) = parallel::both(keep, aside);
+    let (prompt, notices) = kept?;
+    let context = prompt.and_then(|(prompt, own)| {
+        prompt.finish(store, recall::joined(own, in_place).into_iter().chain(pointer).collect(), listener)
     });
-    Ok(Report { context, notices: told.notices, ..Report::default() })
+    Ok(Report { context, notices, ..Report::default() })
 }
 
 /// Does what a hook had no time for: fills the caches, and takes what is spooled.
@@ -142,7 +148,8 @@ pub(crate) fn catch_up(context: &Context, store: &Store) -> Result<(), Problem> 
     let snapshot = store.read()?;
     let model = decisions::Model::read(&snapshot, store.project());
     let memory = Memory::of(store.project(), &context.home, snapshot, model);
-    recall::reminders(memory, QUERY, recall::reminders_in_place(store.project(), QUERY));
+    recall::reminders(memory, QUERY);
+    recall::reminders_in_place(store.project(), QUERY);
     decisions::catch_up(store, context.provider.is_on(), Duration::MAX)?;
     // Hooks that came meanwhile have left more.
     Ok(decisions::catch_up(store, context.provider.is_on(), Duration::MAX)?)

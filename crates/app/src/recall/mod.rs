@@ -29,7 +29,7 @@ pub use meaning::embed_records;
 pub(crate) use nearest::nearest;
 pub use packages::in_package;
 pub(crate) use packages::pointer;
-pub(crate) use remind::{describe, is_brought_up, reminders, reminders_in_place};
+pub(crate) use remind::{describe, is_brought_up, joined, reminders, reminders_in_place};
 pub use why::{Why, quotes, relations, why};
 
 /// The most that a result takes when it goes to a model.

@@ -29,8 +29,8 @@ pub(crate) fn is_brought_up(entry: &Searchable<'_>) -> bool {
     }
 }
 
-/// The records that bear on a prompt, best first. After them come those of `in_place` for which none of them stands.
-pub(crate) fn reminders(mut memory: Memory, prompt: &str, in_place: Vec<(Record, Reminder)>) -> Vec<Reminder> {
+/// The records of the store that bear on a prompt, best first, and the model that they are from.
+pub(crate) fn reminders(mut memory: Memory, prompt: &str) -> (Vec<Reminder>, Model) {
     let entries = entries::all(&memory);
     let prompt = clip(prompt, MAX_TURN_BYTES);
     let ranking = Ranking::with_meaning(&memory, &entries, &prompt, 0);
@@ -48,12 +48,17 @@ pub(crate) fn reminders(mut memory: Memory, prompt: &str, in_place: Vec<(Record,
         }
         _ => Some(reminder),
     };
+    (own.into_iter().filter_map(with_origin).collect(), memory.model)
+}
+
+/// After a model's `own` reminders come those of `in_place` for which none of its records stands.
+pub(crate) fn joined((own, model): (Vec<Reminder>, Model), in_place: Vec<(Record, Reminder)>) -> Vec<Reminder> {
     let is_new = |(record, _): &(Record, Reminder)| {
         let stands_for_it = |own: &Record| own.statement() == record.statement() && own.stored_state().is_live();
         model.replacement(&record.id).is_none() && !model.all().any(stands_for_it)
     };
     let in_place = in_place.into_iter().filter(is_new).map(|(_, reminder)| reminder);
-    own.into_iter().filter_map(with_origin).chain(in_place).take(MOST).collect()
+    own.into_iter().chain(in_place).take(MOST).collect()
 }
 
 fn remind(project: &Project, entry: &Searchable<'_>, model: &Model) -> Reminder {

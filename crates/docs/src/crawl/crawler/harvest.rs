@@ -9,7 +9,7 @@ use super::frontier::{Frontier, Job};
 use super::ledger::{Lack, Ledger, LedgerEntry};
 use super::report::{Miss, MissKind, Report};
 use super::scope::Scope;
-use super::visit::{Arrival, Visit, Visitor};
+use super::visit::{Arrival, Links, Visit, Visitor};
 use super::walls::{self, Walls};
 use super::{Crawled, address, listings};
 use crate::crawl::settings::Settings;
@@ -206,9 +206,11 @@ impl<'a> Harvest<'a> {
     }
 
     /// Follows a page's links, and enters it in the ledger.
-    fn note(&mut self, url: &Url, mut entry: LedgerEntry, links: Vec<Url>, depth: usize) {
-        let count = links.len();
-        entry.links = links.into_iter().filter_map(|link| self.meet(link, depth + 1)).collect();
+    fn note(&mut self, url: &Url, mut entry: LedgerEntry, Links(links): Links, depth: usize) {
+        let count = links.lines().count();
+        let mut position =
+            |link: &str| self.links.get(link).copied().or_else(|| self.meet(link.parse().ok()?, depth + 1));
+        entry.links = links.lines().filter_map(&mut position).collect();
         // Without all its links, the next crawl has to download it.
         if entry.links.len() == count {
             self.ledger.pages.insert(url.to_string(), entry);

@@ -34,10 +34,22 @@ pub(super) struct Arrival {
     pub(super) url: Url,
     /// Its links are not set yet.
     pub(super) entry: LedgerEntry,
-    pub(super) links: Vec<Url>,
+    pub(super) links: Links,
     /// None if it lacks text, or if it was not downloaded and the bundle has no copy.
     pub(super) page: Option<WebPage>,
     pub(super) was_downloaded: bool,
+}
+
+/// A page's links, a line each. Many visits can wait at once, and so these take a third of the memory of `Url`s.
+#[derive(Default)]
+pub(super) struct Links(pub(super) String);
+
+impl FromIterator<Url> for Links {
+    fn from_iter<T: IntoIterator<Item = Url>>(urls: T) -> Self {
+        let mut lines: String = urls.into_iter().map(|url| String::from(url) + "\n").collect();
+        lines.shrink_to_fit();
+        Self(lines)
+    }
 }
 
 impl Visitor<'_> {
@@ -101,7 +113,7 @@ impl Visitor<'_> {
     fn unchanged(&self, url: Url, entry: LedgerEntry) -> Arrival {
         let page = entry.file.as_ref().and_then(|_| self.earlier.page(&url)).cloned();
         Arrival {
-            links: self.earlier.links_of(&entry),
+            links: self.earlier.links_of(&entry).into_iter().collect(),
             entry: LedgerEntry { file: None, ..entry },
             page,
             url,
@@ -141,7 +153,7 @@ fn convert(url: Url, Document { content_type, validators, bytes }: Document) -> 
         let next = html.refresh.and_then(address::normal).filter(|next| *next != url);
         if next.is_some() && html.markdown.len() <= MAX_SIGNPOST_BYTES {
             entry.forward = next.map(String::from);
-            return Ok(Arrival { url, entry, links: Vec::new(), page: None, was_downloaded: true });
+            return Ok(Arrival { url, entry, links: Links::default(), page: None, was_downloaded: true });
         }
         entry.cut_off = html.cut_off.map(|limit| limit.to_string());
         entry.lack = html.needs_scripts.then_some(Lack::NeedsScripts);

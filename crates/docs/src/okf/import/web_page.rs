@@ -18,17 +18,15 @@ pub struct WebPage {
     url: Url,
     fields: Fields,
     body: String,
-    links: Vec<Link>,
     has_lost_links: bool,
 }
 
-#[derive(Clone)]
+/// Links are found anew when they are needed, since they can take more memory than a page's text.
 struct Link {
     span: Range<usize>,
-    /// Not a `Url`, which takes twice the memory, since a page can have thousands.
-    address: Box<str>,
+    url: Url,
     /// As it was written, since parsing would encode it.
-    fragment: Option<Box<str>>,
+    fragment: Option<String>,
     /// It means nothing outside the site, so it must be replaced even if its page is not in the bundle.
     is_relative: bool,
 }
@@ -46,8 +44,7 @@ impl WebPage {
     fn new(url: Url, draft: Draft) -> Self {
         let mut fields = draft.fields(Some(""));
         fields["resource"] = url.as_str().into();
-        let links = links(&draft.scan, |target| url.join(target).ok());
-        Self { url, fields, body: draft.body, links, has_lost_links: false }
+        Self { url, fields, body: draft.body, has_lost_links: false }
     }
 
     /// A concept that was written earlier. `addresses` has the resource of each concept of its bundle, by path.
@@ -62,8 +59,10 @@ impl WebPage {
             has_lost_links.set(has_lost_links.get() || inside.is_none() && !paths::is_external(target));
             inside.cloned().or_else(|| url.join(target).ok())
         };
-        let links = links(&Scan::of(&body), resolve);
-        Self { url, fields, body, links, has_lost_links: has_lost_links.get() }
+        let links = links(&body, resolve);
+        let relative = links.iter().filter(|link| link.is_relative);
+        let body = rewrite::edited(&body, relative.map(|link| (&link.span, link.absolute())));
+        Self { url, fields, body, has_lost_links: has_lost_links.get() }
     }
 
     pub fn url(&self) -> &Url {
@@ -80,7 +79,7 @@ impl WebPage {
 
     /// Where its text links to.
     pub(crate) fn links(&self) -> impl Iterator<Item = Url> {
-        self.links.iter().filter_map(|link| link.address.parse().ok())
+        links(&self.body, |target| self.url.join(target).ok()).into_iter().map(|link| link.url)
     }
 
     /// Whether it was read back from a bundle that lacks a file it links to, so that the link's address is unknown.
@@ -107,12 +106,11 @@ impl WebPage {
 
     /// The body for the concept at `path`. `find` gives the path of an address that is in the bundle.
     pub(super) fn body<'a>(&self, path: &str, find: impl Fn(&Url) -> Option<&'a str>) -> String {
-        let edits = self.links.iter().filter_map(|link| {
-            let address = match (find(&link.address.parse().ok()?), &link.fragment) {
-                (Some(target), fragment) => rewrite::address(path, target, fragment.as_deref()),
-                (None, _) if !link.is_relative => return None,
-                (None, Some(fragment)) => rewrite::enclosed(&format!("{}#{fragment}", link.address)),
-                (None, None) => rewrite::enclosed(&link.address),
+        let links = links(&self.body, |target| self.url.join(target).ok());
+        let edits = links.iter().filter_map(|link| {
+            let address = match find(&link.url) {
+                Some(target) => rewrite::address(path, target, link.fragment.as_deref()),
+                None => link.is_relative.then(|| link.absolute())?,
             };
             Some((&link.span, address))
         });
@@ -120,17 +118,25 @@ impl WebPage {
     }
 }
 
-fn links(scan: &Scan, resolve: impl Fn(&str) -> Option<Url>) -> Vec<Link> {
+impl Link {
+    fn absolute(&self) -> String {
+        let fragment = self.fragment.as_ref().map(|fragment| format!("#{fragment}"));
+        rewrite::enclosed(&format!("{}{}", self.url, fragment.unwrap_or_default()))
+    }
+}
+
+fn links(body: &str, resolve: impl Fn(&str) -> Option<Url>) -> Vec<Link> {
+    let scan = Scan::of(body);
     let links = scan.destinations.iter().filter_map(|destination| {
         let (address, fragment) = destination.target.split_once('#').unwrap_or((&destination.target, ""));
         Some(Link {
             span: destination.span.clone(),
-            address: resolve(Some(address).filter(|address| !address.is_empty())?)?.as_str().into(),
+            url: resolve(Some(address).filter(|address| !address.is_empty())?)?,
             fragment: (!fragment.is_empty()).then(|| fragment.into()),
             is_relative: address.starts_with("//") || !paths::is_external(address),
         })
     });
-    links.collect::<Box<[Link]>>().into()
+    links.collect()
 }
 
 /// What the page would be called as a file, from which a title, a type and tags are inferred.
