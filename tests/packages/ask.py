@@ -92,7 +92,7 @@ def lost_from(source: str, concept: str) -> list[str]:
     for at, line in enumerate(lines):
         before = lines[at - 1] if at else ""
         if ADORNMENT.fullmatch(line) and before.strip() and len(line) >= len(before.rstrip()):
-            title = letters(re.sub(r":[\w:-]+:(?=`)|\b ?<[\w./-]*>(?=`)", "", before))
+            title = letters(re.sub(r":[\w:-]+:(?=`)|(?<!`) ?<[^<>`]*>(?=`(?!`))", "", before))
             lost += [] if title in headings else [before]
         elif CODE.match(line) or line.endswith("::") and not line.lstrip().startswith(".."):
             margin = len(line) - len(line.lstrip(" *-#." if not CODE.match(line) else " "))

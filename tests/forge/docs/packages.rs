@@ -43,6 +43,7 @@ fn a_hit_cites_its_version_and_is_read_whole_by_an_agent() {
         ["tidekit@2.1.0/README.md", "@types/tidekit@2.0.4/index.d.ts:2"]
     );
     assert_eq!(found["results"][1]["text"], "## again\n\n```ts\nexport function again(): void;\n```\n\nRetries once.");
+    assert_eq!(column(&search(&world, "retry with tidekit.again()", "tidekit"), "id")[0], ids[1]);
     let read = |id: &str| world.call("forge_recall", json!({"id": id}))["results"][0]["text"].clone();
     assert_eq!(
         read("tidekit@2.1.0:README.md#retries"),

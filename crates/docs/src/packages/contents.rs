@@ -61,6 +61,13 @@ pub(super) fn is_changelog(path: &str) -> bool {
         .any(|part| CHANGELOGS.iter().any(|it| part.starts_with(it)))
 }
 
+pub(super) fn is_internal(path: &str) -> bool {
+    paths::split(path)
+        .0
+        .split('/')
+        .any(|part| ["deprecated", "internal", "legacy"].contains(&part.trim_start_matches('_')))
+}
+
 fn role(package: &Installed, site: &Site, path: &str) -> Option<Role> {
     let (folder, name) = paths::split(path);
     let lower = name.to_lowercase();
@@ -102,7 +109,9 @@ impl Contents {
         if files.iter().any(|(role, _)| *role == Role::Code(Language::Declarations)) {
             files.retain(|(role, _)| *role != Role::Code(Language::Script));
         }
-        files.sort_by_key(|(role, file)| (*role, is_changelog(&file.path), file.path.matches('/').count()));
+        files.sort_by_key(|(role, file)| {
+            (*role, file.path.matches('/').count(), !file.path.to_lowercase().starts_with("readme"))
+        });
         Self { files, site }
     }
 

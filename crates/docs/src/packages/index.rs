@@ -7,9 +7,9 @@ use std::sync::mpsc;
 use forge_base::{Problem, private, sqlite, text};
 use rusqlite::{OptionalExtension, params};
 
-use super::Section;
 use super::contents::{self, Contents};
 use super::locate::Installed;
+use super::{Found, Section};
 use crate::Result;
 use crate::okf::bundle::remove_abandoned;
 use crate::okf::index::{self, Index, Indexed, Writer};
@@ -20,6 +20,7 @@ const FILES_AHEAD: usize = 16;
 const SCHEMA: &str = "
     CREATE TABLE sections (file TEXT, anchor TEXT, level INTEGER, line INTEGER, title TEXT, text TEXT);
     CREATE INDEX sections_by_place ON sections (file, anchor);
+    CREATE INDEX sections_by_title ON sections (title);
     CREATE TABLE left_out (count INTEGER, first TEXT)";
 
 pub(super) struct PackageIndex {
@@ -75,6 +76,25 @@ impl PackageIndex {
         let (count, first) = self.index.db().query_row("SELECT * FROM left_out", [], read).ok()?;
         let files = text::count(count as usize, "file");
         Some(Problem::new(format!("of `{}`, the search leaves out {files}, such as {first}", self.package.label())))
+    }
+
+    /// The declaration of this name. One that the name only ends in, as `pydantic.Field` does in `Field`, will do.
+    pub(super) fn place_of(&self, name: &str) -> Option<String> {
+        let sql = "SELECT file || '#' || anchor FROM sections WHERE title = ? AND line IS NOT NULL ORDER BY rowid";
+        let mut select = self.index.db().prepare_cached(sql).ok()?;
+        let ends = name.match_indices(['.', ':']).map(|(at, _)| &name[at + 1..]);
+        [name].into_iter().chain(ends).find_map(|title| select.query_row([title], |row| row.get(0)).ok())
+    }
+
+    /// Its first sections, which are those of its README.
+    pub(super) fn outline(&self, limit: usize) -> Result<Found> {
+        let list = || -> rusqlite::Result<Vec<String>> {
+            self.index.db().prepare("SELECT id FROM pages ORDER BY key")?.query_map([], |row| row.get(0))?.collect()
+        };
+        let places = list().map_err(|error| failure(&self.package, &error))?;
+        let sections = places.iter().take(limit).filter_map(|place| self.read(place, false).transpose());
+        let sections = sections.map(|section| Ok(section?.shortened(""))).collect::<Result<_>>()?;
+        Ok(Found { sections, total: places.len(), warnings: Vec::new() })
     }
 
     /// `place` is `FILE#ANCHOR`, or a file. `with_children`, the sections below it follow.

@@ -9,17 +9,18 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use forge_base::Problem;
-use forge_base::budget::line;
+use forge_base::budget::{clip, line};
+use forge_language::terms;
 
 use self::index::PackageIndex;
 use self::locate::Installed;
 pub use self::locate::{Environment, has_manifest};
 use crate::Result;
-use crate::okf::search::{self, Search};
+use crate::okf::search::{self, Results, Search};
 
-/// So many of the best are ranked again, with changelogs lower.
+/// So many of the best are ranked again, with changelogs and internals lower.
 const CANDIDATES: usize = 60;
-const CHANGELOG_WEIGHT: f32 = 0.6;
+const ASIDE_WEIGHT: f32 = 0.6;
 const OF_CHANGES: [&str; 9] = ["added", "break", "chang", "deprecat", "migrat", "releas", "remov", "upgrad", "version"];
 /// A longer section is shown by its start and its best sentence.
 const WHOLE_BYTES: usize = 900;
@@ -59,7 +60,8 @@ impl Packages<'_> {
     /// Indexes the package first, unless any project has done so for this version. A blank query lists its sections.
     pub fn search(&self, package: &str, query: &str, limit: usize) -> Result<Found> {
         let mut indexes = self.open(package)?;
-        let mut found = rank(&mut indexes, &Search { query, limit, ..Search::default() })?;
+        let mut found =
+            if query.trim().is_empty() { indexes[0].outline(limit)? } else { rank(&mut indexes, query, limit)? };
         found.warnings = indexes.iter().filter_map(PackageIndex::shortfall).collect();
         Ok(found)
     }
@@ -87,12 +89,12 @@ impl Packages<'_> {
         let words =
             || prompt.split_whitespace().take(200).map(|word| word.trim_end_matches("'s").trim_matches(is_sign));
         let indexed = index::names(&cache);
-        let name = words().find(|word| indexed.contains(&index::key(word)) && locate::is_direct(self, word))?;
+        let mut names = words().flat_map(|word| [word, word.split([':', '.']).next().unwrap_or(word)]);
+        let name = names.find(|word| indexed.contains(&index::key(word)) && locate::is_direct(self, word))?;
         let installed = locate::find(self, name).ok()?.into_iter();
         let mut indexes: Vec<PackageIndex> = installed.filter_map(|it| PackageIndex::existing(it, &cache)).collect();
         let query = words().filter(|word| *word != name).collect::<Vec<_>>().join(" ");
-        let search = Search { query: &query, limit: 1, ..Search::default() };
-        rank(&mut indexes, &search).ok().filter(|_| !query.trim().is_empty())?.sections.pop()
+        rank(&mut indexes, &query, 1).ok().filter(|_| !query.trim().is_empty())?.sections.pop()
     }
 
     fn cache(&self) -> Option<PathBuf> {
@@ -114,28 +116,57 @@ impl Packages<'_> {
     }
 }
 
-fn rank(indexes: &mut [PackageIndex], search: &Search<'_>) -> Result<Found> {
-    let wide = Search { limit: search.limit.saturating_add(CANDIDATES), ..search.clone() };
-    let mut results = search::run(&wide, &mut indexes.iter_mut().collect::<Vec<_>>())?;
-    let query = search.query.to_lowercase();
-    if !OF_CHANGES.iter().any(|word| query.contains(word)) {
-        let changes = results.hits.iter_mut().take(CANDIDATES).filter(|hit| contents::is_changelog(&hit.card.path));
-        changes.for_each(|hit| hit.score *= CHANGELOG_WEIGHT);
-        let end = results.hits.len().min(CANDIDATES);
-        results.hits[..end].sort_by(|a, b| b.score.total_cmp(&a.score));
+fn rank(indexes: &mut [PackageIndex], query: &str, limit: usize) -> Result<Found> {
+    let search = Search { query, limit: limit.saturating_add(CANDIDATES), ..Search::default() };
+    let Results { mut hits, total, .. } = search::run(&search, &mut indexes.iter_mut().collect::<Vec<_>>())?;
+    let is_about_changes = OF_CHANGES.iter().any(|word| query.to_lowercase().contains(word));
+    let best = hits.len().min(CANDIDATES);
+    for hit in &mut hits[..best] {
+        let path = &hit.card.path;
+        hit.score *= if contents::is_internal(path) || !is_about_changes && contents::is_changelog(path) {
+            ASIDE_WEIGHT
+        } else {
+            1.0
+        };
     }
+    hits[..best].sort_by(|a, b| b.score.total_cmp(&a.score));
     // One declaration often comes in several variants, as for text and for bytes.
-    let (count, mut seen) = (results.hits.len(), HashSet::new());
-    results.hits.retain(|hit| seen.insert((hit.card.title.clone(), hit.card.description.clone(), hit.snippet.clone())));
-    let total = results.total - (count - results.hits.len());
-    let mut sections = Vec::new();
-    for hit in results.hits.iter().take(search.limit) {
-        let Some(mut section) = indexes[hit.source].read(&hit.card.path, false)? else { continue };
-        if section.text.len() > WHOLE_BYTES {
-            section.text = format!("{}\n{}", forge_base::budget::clip(&section.text, START_BYTES), hit.snippet);
-            section.is_cut = true;
-        }
-        sections.push(section);
+    let (count, mut seen) = (hits.len(), HashSet::new());
+    hits.retain(|hit| seen.insert((hit.card.title.clone(), hit.card.description.clone(), hit.snippet.clone())));
+    let total = total - (count - hits.len());
+
+    let mut places = Vec::new();
+    for (source, index) in indexes.iter().enumerate() {
+        places.extend(names(query).filter_map(|name| Some((source, index.place_of(name)?, ""))));
     }
-    Ok(Found { sections, total, warnings: Vec::new() })
+    places.extend(hits.iter().map(|hit| (hit.source, hit.card.path.clone(), hit.snippet.as_str())));
+    let mut seen = HashSet::new();
+    places.retain(|(source, place, _)| seen.insert((*source, place.clone())));
+    let mut sections = Vec::new();
+    for (source, place, snippet) in places.iter().take(limit) {
+        sections.extend(indexes[*source].read(place, false)?.map(|section| section.shortened(snippet)));
+    }
+    Ok(Found { total: total.max(places.len()), sections, warnings: Vec::new() })
+}
+
+/// The words of a query that are spelt as names in code are. A query of one word may be any name.
+fn names(query: &str) -> impl Iterator<Item = &str> {
+    let words =
+        query.split_whitespace().take(20).map(|word| word.trim_matches(|c: char| !c.is_alphanumeric() && c != '_'));
+    words.filter(move |word| *word == query.trim() || word.contains(['_', '.', ':']) || terms::has_hump(word))
+}
+
+impl Section {
+    fn shortened(self, snippet: &str) -> Self {
+        if self.text.len() <= WHOLE_BYTES {
+            return self;
+        }
+        let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<String>();
+        let start = clip(&self.text, WHOLE_BYTES);
+        let text = match letters(&start).contains(&letters(&clip(snippet, 60))) {
+            true => start.into_owned(),
+            false => format!("{}\n{snippet}", clip(&self.text, START_BYTES)),
+        };
+        Self { text, is_cut: true, ..self }
+    }
 }

@@ -93,7 +93,7 @@ impl Crawl<'_> {
     ) -> Result<(Crawled, HashSet<String>)> {
         let start = start_address(self.url)?;
         let client = Client::new(self.access, self.settings);
-        let visitor = Visitor { client: &client, earlier };
+        let visitor = Visitor { client: &client, earlier, converting_large: Mutex::default() };
         progress(Progress { stage: Stage::Crawling, done: 0, total: 1 });
         let first =
             visitor.visit(&start, true, &|next| !self.settings.same_origin || scope::is_same_site(&start, next));

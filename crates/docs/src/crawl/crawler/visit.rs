@@ -1,11 +1,14 @@
 //! One address, followed to its page and converted. Visits run side by side, and share nothing but the client.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Mutex;
+use std::thread;
 
 use encoding_rs::{Encoding, UTF_8};
 use forge_base::text;
 use url::Url;
 
+use super::STACK_BYTES;
 use super::address;
 use super::client::{Client, Document, MAX_REDIRECTS, PAGE_MIB, Reply, Request};
 use super::ledger::{Lack, LedgerEntry, PreviousCrawl};
@@ -17,11 +20,14 @@ use crate::okf::{WebPage, files};
 const MAX_LINKS: usize = 20_000;
 /// A page with more text than this is worth keeping, even if a `<meta>` sends its readers on.
 const MAX_SIGNPOST_BYTES: usize = 1000;
+/// Converting a page takes some twenty times its size, so larger ones take turns.
+const LARGE_BYTES: usize = 512 << 10;
 const ENCODING_HINT: &str = "the site must send UTF-8, or declare the encoding that it uses";
 
 pub(super) struct Visitor<'a> {
     pub(super) client: &'a Client<'a>,
     pub(super) earlier: &'a PreviousCrawl,
+    pub(super) converting_large: Mutex<()>,
 }
 
 pub(super) struct Visit {
@@ -79,6 +85,7 @@ impl Visitor<'_> {
             let request =
                 Request { validators: known.map(|entry| &entry.validators), wants: &wants, max_mib: PAGE_MIB };
             let arrival = match self.client.get(&at, &request, &mut time_left)? {
+                Reply::Document(document) if document.bytes.len() > LARGE_BYTES => self.convert_large(at, document)?,
                 Reply::Document(document) => convert(at, document)?,
                 Reply::NotModified => self.unchanged(at, known.cloned().unwrap_or_default()),
                 Reply::Redirect(next) => {
@@ -108,6 +115,19 @@ impl Visitor<'_> {
             }
             at = next;
         }
+    }
+
+    /// On a thread that then ends, since the allocator keeps for each thread what that has freed.
+    fn convert_large(&self, url: Url, document: Document) -> Result<Arrival, Miss> {
+        let _turn = self.converting_large.lock();
+        thread::scope(|scope| {
+            let converter =
+                thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || convert(url.clone(), document));
+            converter
+                .map_err(|error| Miss::failed(&url, error.to_string()))?
+                .join()
+                .unwrap_or_else(|panic| resume_unwind(panic))
+        })
     }
 
     fn unchanged(&self, url: Url, entry: LedgerEntry) -> Arrival {

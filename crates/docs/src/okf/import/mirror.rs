@@ -1,8 +1,11 @@
 //! A bundle that is the copy of a website: reading its pages back, and writing the next edition.
 
 use std::collections::HashMap;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use flate2::Compression;
+use flate2::read::{DeflateDecoder, DeflateEncoder};
 use forge_base::text;
 use jiff::Timestamp;
 use url::Url;
@@ -22,8 +25,8 @@ pub(crate) struct Mirror<'a> {
 /// Every file of a bundle, before any is written.
 pub(crate) struct Edition<'a> {
     output: &'a Output,
-    /// Each path with its text.
-    files: Vec<(String, String)>,
+    /// Each path with its text, compressed: a site's copy is held in memory once already.
+    files: Vec<(String, Vec<u8>)>,
     /// For each page, in the order in which they were given, the digest of its file.
     pub(crate) digests: Vec<String>,
     is_current: bool,
@@ -88,11 +91,11 @@ impl<'a> Mirror<'a> {
             let text = timestamps.stamp(before.as_deref(), &changed, &render);
             edition.is_current &= before.as_ref() == Some(&text);
             edition.digests.push(digest(&text));
-            edition.files.push((path.clone(), text));
+            edition.files.push((path.clone(), deflate(&text)));
         }
         for (path, text) in indexes::render(title, &paths, pages.iter().map(WebPage::entry), gaps) {
             edition.is_current &= staging::current(&self.target, &path).as_ref() == Some(&text);
-            edition.files.push((path, text));
+            edition.files.push((path, deflate(&text)));
         }
         edition.is_current &= self.paths().len() == edition.files.len();
         edition
@@ -114,8 +117,9 @@ impl Edition<'_> {
             return approve(&target);
         }
         let staging = Staging::beside(&target)?;
-        for (path, text) in &self.files {
-            staging.write(path, text, staging::current(&target, path).as_deref())?;
+        for (path, packed) in &self.files {
+            let text = std::io::read_to_string(DeflateDecoder::new(&packed[..]))?;
+            staging.write(path, &text, staging::current(&target, path).as_deref())?;
         }
         let approval = approve(&staging.folder())?;
         staging.swap()?;
@@ -143,4 +147,10 @@ fn name(pages: &[WebPage]) -> Vec<String> {
 
 fn digest(text: &str) -> String {
     blake3::hash(text.as_bytes()).to_hex()[..32].to_owned()
+}
+
+fn deflate(text: &str) -> Vec<u8> {
+    let mut packed = Vec::new();
+    DeflateEncoder::new(text.as_bytes(), Compression::fast()).read_to_end(&mut packed).expect("it is all in memory");
+    packed
 }

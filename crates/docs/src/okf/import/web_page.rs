@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use url::Url;
 
@@ -17,7 +18,8 @@ use crate::okf::paths;
 pub struct WebPage {
     url: Url,
     fields: Fields,
-    body: String,
+    /// Shared, since a refresh takes most pages over from the last crawl.
+    body: Arc<str>,
     has_lost_links: bool,
 }
 
@@ -44,7 +46,7 @@ impl WebPage {
     fn new(url: Url, draft: Draft) -> Self {
         let mut fields = draft.fields(Some(""));
         fields["resource"] = url.as_str().into();
-        Self { url, fields, body: draft.body, has_lost_links: false }
+        Self { url, fields, body: draft.body.as_str().into(), has_lost_links: false }
     }
 
     /// A concept that was written earlier. `addresses` has the resource of each concept of its bundle, by path.
@@ -62,7 +64,7 @@ impl WebPage {
         let links = links(&body, resolve);
         let relative = links.iter().filter(|link| link.is_relative);
         let body = rewrite::edited(&body, relative.map(|link| (&link.span, link.absolute())));
-        Self { url, fields, body, has_lost_links: has_lost_links.get() }
+        Self { url, fields, body: body.into(), has_lost_links: has_lost_links.get() }
     }
 
     pub fn url(&self) -> &Url {

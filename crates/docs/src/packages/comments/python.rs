@@ -39,7 +39,9 @@ pub(super) fn read(lines: &[&str]) -> Vec<Entry> {
         let next = lines[at..].iter().position(|line| !line.trim().is_empty()).map_or(lines.len(), |blank| at + blank);
         let own = (defined.is_some() || is_assigned).then(|| docstring(&lines[next..next + statement(&lines[next..])]));
         let is_public = !name.starts_with('_') || name.ends_with("__");
-        if let Some(doc) = own.map(|own| own.unwrap_or(remark)).filter(|doc| is_public && !doc.is_empty()) {
+        if let Some(doc) =
+            own.map(|own| own.unwrap_or(remark)).filter(|doc| is_public && (!doc.is_empty() || name == "__init__"))
+        {
             let header = &lines[start..at];
             // Such a signature is the larger part of the docs, and must not be cut.
             let is_documented = header.len() > super::SIGNATURE_LINES;

@@ -164,7 +164,7 @@ fn a_site_that_is_down_or_has_lost_most_pages_leaves_the_bundle_alone() {
     source.site.set("/", Response::new(501, ""));
     assert!(source.refresh(false).err().unwrap().message.starts_with("cannot crawl"));
     assert_eq!([source.status_in(0), source.status_in(100)], [Status::Failed, Status::Stale]);
-    source.site.page("/", "Down for maintenance.", "");
+    source.site.page("/", "A new start.", "");
     assert!(source.refresh(false).err().unwrap().message.contains("only 1 of 3 pages"));
     assert_eq!(source.times(), times);
 
