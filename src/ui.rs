@@ -126,6 +126,11 @@ impl Ui {
         }
     }
 
+    /// As it has if its output could not be written.
+    pub(crate) fn has_failed(&self) -> bool {
+        self.code.get() != 0
+    }
+
     /// Makes the exit code 1, for a command whose report holds failures.
     pub(crate) fn fail(&self) {
         self.fail_with(1);

@@ -75,7 +75,7 @@ pub(super) fn show_spending(spending: &Spending) -> String {
     };
     let mut queued = count(waiting, "turn");
     if given_up > 0 {
-        queued += &format!("; {given_up} given up after {MAX_TRIES} tries");
+        queued += &format!("; {given_up} left for `forge review` after {MAX_TRIES} tries");
     }
     let mut text =
         format!("\n{STRONG}Provider{STRONG:#}: {}\n", settings.map_or("off".to_owned(), Settings::to_string));

@@ -126,10 +126,11 @@ fn describe(report: &Report, left_hub: Option<&str>, clients: &[Client], args: &
             (Action::Edit, true) => "Would edit  ",
             (Action::Delete, true) => "Would delete",
         };
+        let parts = change.also.map_or(change.part.to_string(), |also| format!("{also} and {}", change.part));
         let what = match change.part {
-            part if args.remove => format!("Forge's {part}"),
+            _ if args.remove => format!("Forge's {parts}"),
             Part::Exclusions => "hides your new personal files from Git".to_owned(),
-            part => format!("{part} for {}", names(&change.clients)),
+            _ => format!("{parts} for {}", names(&change.clients)),
         };
         let _ = writeln!(text, "{verb} {:width$}  {FAINT}{what}{FAINT:#}", change.path);
     }

@@ -120,20 +120,20 @@ fn bad_input_names_its_cause_and_a_remote_chooses_no_host() {
         &format!("{}/acme/shop", elsewhere.url().replace("127.0.0.1", "localhost")),
     ]);
     refusals.push(refusal(&world, &id));
-    assert_snapshot!(refusals.concat(), @r#"
+    assert_snapshot!(refusals.concat(), @r"
     error: no action has the id `act_none`
     hint: `forge actions` lists them
     error: there is no GitHub token
-    hint: set GITHUB_TOKEN or GH_TOKEN to a valid token, such as the one from `gh auth token`, and run this again
+    hint: set GH_TOKEN or GITHUB_TOKEN to a valid token, such as the one from `gh auth token`, and run this again
     error: `GITHUB_TOKEN` holds characters that no token has
-    hint: set GITHUB_TOKEN or GH_TOKEN to a valid token, such as the one from `gh auth token`, and run this again
+    hint: set GH_TOKEN or GITHUB_TOKEN to a valid token, such as the one from `gh auth token`, and run this again
     error: `GITHUB_API_URL` is not an `https` address without a user name or a query
     hint: set it to an address such as `https://github.example.org/api/v3`, or unset it
     error: GitHub answered 410 to POST /repos/acme/shop/issues: Issues are disabled for this repo
     hint: turn on Issues in the repository's settings, and run this again
-    error: no Git remote names a repository on 127.0.0.1
+    error: no Git remote names a repository on github.com
     hint: pass `--repo OWNER/NAME`; for GitHub Enterprise, set GITHUB_API_URL
-    "#);
+    ");
 
     world.git(&["remote", "set-url", "origin", &format!("{}/acme/shop", elsewhere.url())]);
     assert_eq!(world.with([("GITHUB_TOKEN", ""), ("GH_TOKEN", TOKEN)]).json(&["execute", &id])["sent"], true);

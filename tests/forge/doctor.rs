@@ -22,7 +22,7 @@ fn it_leads_from_nothing_to_a_working_setup() {
     [".claude", ".codex", ".gemini"].iter().for_each(|folder| fs::create_dir(world.home.join(folder)).unwrap());
     let before = doctor(&world);
     world.must("setup --client claude-code,codex");
-    assert_snapshot!(before + &doctor(&world), @"
+    assert_snapshot!(before + &doctor(&world), @r"
     exit 1
     fail  project      no Forge project in `~/project` or above it
                        fix: in the project's root, `forge setup` creates one and connects your agents; `forge init` only creates it
@@ -37,16 +37,14 @@ fn it_leads_from_nothing_to_a_working_setup() {
     ok    project      `~/project`
     ok    journal      sound, with 1 operation; the last at TIME
     ok    server       `forge-mcp` answers, with N tools
-    ok    claude-code  MCP server in `.mcp.json`, hooks in `.claude/settings.local.json`, instructions in `.claude/rules/forge.md`
-    ok    codex        MCP server in `.codex/config.toml`, hooks in `.codex/hooks.json`, instructions in `AGENTS.md`
+    warn  claude-code  MCP server in `.mcp.json`, hooks in `.claude/settings.local.json`, instructions in `.claude/rules/forge.md`; it has not started the server here yet
+                       fix: start a new session of Claude Code here
+    warn  codex        MCP server in `.codex/config.toml`, hooks in `.codex/hooks.json`, instructions in `AGENTS.md`; it has not started the server here yet
+                       fix: start `codex` here, and trust Forge's hooks under `/hooks`
     warn  codex        it does not trust this project, and so ignores `.codex/`
                        fix: start `codex` here, and trust the project when asked
     warn  gemini       installed, but not connected
                        fix: run `forge setup --client gemini`
-    warn  hooks        Claude Code: none has run yet
-                       fix: start a new session of Claude Code here
-    warn  hooks        Codex: none has run yet
-                       fix: start `codex` here, and trust Forge's hooks under `/hooks`
     ok    cortex       not on PATH, so code context comes from the built-in index alone
     ");
     world.write("../.codex/config.toml", format!("[projects.{:?}]\ntrust_level = 'trusted'\n", world.directory));
@@ -66,7 +64,7 @@ fn each_failure_names_its_fix() {
     fs::remove_file(world.home.join("bin/forge-mcp")).unwrap();
     world.write("../bin/forge-mcp", "#!/bin/sh\necho usage\n");
     fs::set_permissions(world.home.join("bin/forge-mcp"), Permissions::from_mode(0o755)).unwrap();
-    assert_snapshot!(doctor(&world), @"
+    assert_snapshot!(doctor(&world), @r"
     exit 1
     fail  project      cannot read `.forge/plan.json`: line 1: EOF while parsing an object
                        fix: mend the file; Forge will not write to it until then
@@ -74,19 +72,22 @@ fn each_failure_names_its_fix() {
                        fix: the files are unharmed; move the journal away to start a new history
     fail  server       `~/bin/forge-mcp` does not serve: it wrote a line that is not JSON-RPC on stdout: usage
                        fix: put `BUILD` first on PATH
-    ok    claude-code  MCP server in `.mcp.json`, instructions in `.claude/rules/forge.md`
+    warn  claude-code  MCP server in `.mcp.json`, instructions in `.claude/rules/forge.md`; it has not started the server here yet
+                       fix: start a new session of Claude Code here
     fail  claude-code  `.claude/settings.local.json` lacks Forge's hooks
                        fix: run `forge setup --client claude-code`
     warn  claude-code  `.claude/settings.local.json` switches off all hooks
                        fix: remove `disableAllHooks` from it
     fail  cursor       cannot read `.cursor/mcp.json`: line 1: Unterminated object
                        fix: Forge leaves it alone; mend it and run `forge setup` again
-    ok    cursor       hooks in `.cursor/hooks.json`, instructions in `AGENTS.md`
-    ok    gemini       instructions in `GEMINI.md`
+    warn  cursor       hooks in `.cursor/hooks.json`, instructions in `AGENTS.md`; it has not started the server here yet
+                       fix: start a new session of Cursor here
+    warn  gemini       instructions in `GEMINI.md`; it has not started the server here yet
+                       fix: start a new session of Gemini CLI here
     fail  gemini       `.gemini/settings.json` runs `/gone/forge-mcp`, which cannot be found
                        fix: set its `command` to `forge-mcp`
-    warn  hooks        Cursor: none has run yet
-                       fix: start a new session of Cursor here
+    fail  gemini       `.gemini/settings.json` lacks Forge's hooks
+                       fix: run `forge setup --client gemini`
     ok    cortex       not on PATH, so code context comes from the built-in index alone
     ");
 

@@ -18,8 +18,8 @@ fn failed_download(variables: &[(&str, &str)]) -> String {
 
 #[test]
 fn a_download_of_other_files_is_refused() {
-    assert_snapshot!(failed_download(&[]), @"
-    error: `HUB/sentence-transformers/all-MiniLM-L6-v2/resolve/main/config.json` does not have the checksum that Forge expects
+    assert_snapshot!(failed_download(&[]), @r"
+    error: `HUB/sentence-transformers/all-MiniLM-L6-v2/resolve/1110a243fdf4706b3f48f1d95db1a4f5529b4d41/config.json` does not have the checksum that Forge expects
     hint: nothing was installed; only the unchanged files of sentence-transformers/all-MiniLM-L6-v2 will do
     ");
 }

@@ -139,6 +139,9 @@ fn without_a_checkpoint_the_brief_says_where_the_work_stopped() {
     ## Where the work stopped (automatic, no checkpoint followed; TIME)
     - Last prompt: "finish the parser"
     - Last reply: "The parser is done. ## Next Two tests still fail."
+
+    ## Conversations at work now
+    - Claude Code on branch main, in this checkout
     "#);
     assert_eq!(world.call("forge_load", json!({}))["automaticHandoff"]["lastPrompt"], "finish the parser");
     assert_eq!(world.git(&["status", "--porcelain"]), "");

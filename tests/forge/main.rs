@@ -7,6 +7,7 @@ mod bad_settings;
 mod brief;
 mod budgets;
 #[cfg(unix)]
+mod clients;
 mod cloned;
 mod code;
 mod commands;
@@ -29,6 +30,7 @@ mod hub;
 mod installed;
 mod monorepo;
 mod parallel;
+mod presence;
 #[cfg(unix)]
 mod promises;
 mod protocol;

@@ -201,13 +201,14 @@ fn each_failure_is_named_changes_no_record_and_keeps_the_turn() {
 }
 
 #[test]
-fn a_turn_that_always_fails_is_given_up_after_three_tries() {
-    let (world, mock) = start(Api::OpenAi, vec![Reply::Refusal; 3]);
+fn a_turn_that_fails_three_times_waits_for_a_review() {
+    let (world, mock) = start(Api::OpenAi, vec![Reply::Refusal; 4]);
     assert!(world.show(&["turn", CHAT]).contains("warning: the provider `openai-compatible` declined to answer"));
     world.read_queue();
-    assert!(world.read_queue()["failures"][0]["message"].as_str().unwrap().ends_with("is not tried again"));
-    assert_eq!(world.read_queue()["failures"], json!([]));
+    assert!(world.read_queue()["failures"][0]["message"].as_str().unwrap().ends_with("waits for `forge review`"));
     assert_eq!((world.spending()["givenUp"].as_u64(), mock.calls().len()), (Some(1), 3));
+    world.read_queue();
+    assert_eq!((world.spending()["givenUp"].as_u64(), mock.calls().len()), (Some(1), 4));
 }
 
 #[test]

@@ -46,10 +46,10 @@ fn it_finds_the_installed_clients_and_says_what_it_did() {
         .for_each(|folder| fs::create_dir_all(world.home.join(folder)).unwrap());
     world.git(&["remote", "add", "origin", "../elsewhere"]);
     let below = Installed(world.at("src/deep"));
-    assert_snapshot!([none, below.shown("setup"), world.git(&["status", "--short", "-uall"]), world.shown("setup --client codex"), world.shown("setup --remove")].concat(), @"
+    assert_snapshot!([none, below.shown("setup"), world.git(&["status", "--short", "-uall"]), world.shown("setup --client codex"), world.shown("setup --remove")].concat(), @r"
     exit 1
     error: found no coding agent on this machine
-    hint: name one with `--client`: claude-code, codex, cursor, claude-desktop, gemini, windsurf, vscode
+    hint: name one with `--client`: claude-code, codex, cursor, claude-desktop, gemini, windsurf, vscode, copilot, opencode
     exit 0
     Created `~/project/.forge`
     Git does not get the notes, plan, phases and shape, which would conflict in pull requests; `--share all` changes that
@@ -93,7 +93,9 @@ fn each_client_gets_its_own_form() {
     let server = json!({"type": "stdio", "command": "forge-mcp", "args": ["-C", "${workspaceFolder}", "serve"]});
     assert_eq!(world.read_json(".cursor/mcp.json"), json!({"mcpServers": {"forge": server}}));
     assert_eq!(world.read_json(".vscode/mcp.json"), json!({"servers": {"forge": server}}));
-    assert_eq!(world.read_json(".gemini/settings.json"), json!({"mcpServers": {"forge": {"command": "forge-mcp"}}}));
+    let gemini = world.read_json(".gemini/settings.json");
+    assert_eq!(gemini["mcpServers"]["forge"]["env"]["OPENAI_API_KEY"], "$OPENAI_API_KEY");
+    assert_eq!(gemini["hooks"]["BeforeAgent"][0]["hooks"][0]["timeout"], 3000);
     let cursor = world.read_json(".cursor/hooks.json");
     assert_eq!(
         (&cursor["version"], &cursor["hooks"]["stop"]),
@@ -120,7 +122,7 @@ fn each_client_gets_its_own_form() {
     }
     [mcp_servers.forge]
     command = "forge-mcp"
-    env_vars = ["FORGE_HOME"]
+    env_vars = ["FORGE_HOME", "OKFY_HOME", "FORGE_LLM_PROVIDER", "FORGE_FAST_MODEL", "FORGE_QUALITY_MODEL", "FORGE_LLM_DAILY_CALLS", "FORGE_LLM_TIMEOUT_SECONDS", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "OPENAI_API_KEY", "OPENAI_BASE_URL", "HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY", "https_proxy", "http_proxy", "all_proxy", "no_proxy", "SSL_CERT_FILE", "SSL_CERT_DIR", "CARGO_HOME", "GOPATH", "GOMODCACHE", "VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT", "CONDA_PREFIX"]
     omit_tools_from = ["deferred"]
     <!-- forge:begin (`forge setup` rewrites this block) -->
     ## Forge
@@ -194,8 +196,87 @@ fn comments_stay() {
       "mcpServers": {
         // None yet
         "forge": {
-          "command": "forge-mcp"
+          "command": "forge-mcp",
+          "env": {
+            "ANTHROPIC_API_KEY": "$ANTHROPIC_API_KEY",
+            "OPENAI_API_KEY": "$OPENAI_API_KEY"
+          }
         }
+      },
+      "hooks": {
+        "SessionStart": [
+          {
+            "hooks": [
+              {
+                "type": "command",
+                "command": "forge-mcp hook; exit 0",
+                "timeout": 3000,
+                "name": "forge"
+              }
+            ]
+          }
+        ],
+        "BeforeAgent": [
+          {
+            "hooks": [
+              {
+                "type": "command",
+                "command": "forge-mcp hook; exit 0",
+                "timeout": 3000,
+                "name": "forge"
+              }
+            ]
+          }
+        ],
+        "BeforeTool": [
+          {
+            "matcher": "run_shell_command|write_file|replace",
+            "hooks": [
+              {
+                "type": "command",
+                "command": "forge-mcp hook; exit 0",
+                "timeout": 3000,
+                "name": "forge"
+              }
+            ]
+          }
+        ],
+        "AfterTool": [
+          {
+            "hooks": [
+              {
+                "type": "command",
+                "command": "forge-mcp hook; exit 0",
+                "timeout": 3000,
+                "name": "forge"
+              }
+            ]
+          }
+        ],
+        "AfterAgent": [
+          {
+            "hooks": [
+              {
+                "type": "command",
+                "command": "forge-mcp hook; exit 0",
+                "timeout": 3000,
+                "name": "forge"
+              }
+            ]
+          }
+        ],
+        "SessionEnd": [
+          {
+            "hooks": [
+              {
+                "type": "command",
+                "command": "forge-mcp hook; exit 0",
+                "timeout": 3000,
+                "name": "forge"
+              }
+            ]
+          }
+        ]
       }
     }
 
@@ -219,7 +300,7 @@ fn comments_stay() {
 
     [mcp_servers.forge]
     command = "forge-mcp"
-    env_vars = ["FORGE_HOME"]
+    env_vars = ["FORGE_HOME", "OKFY_HOME", "FORGE_LLM_PROVIDER", "FORGE_FAST_MODEL", "FORGE_QUALITY_MODEL", "FORGE_LLM_DAILY_CALLS", "FORGE_LLM_TIMEOUT_SECONDS", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "OPENAI_API_KEY", "OPENAI_BASE_URL", "HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY", "https_proxy", "http_proxy", "all_proxy", "no_proxy", "SSL_CERT_FILE", "SSL_CERT_DIR", "CARGO_HOME", "GOPATH", "GOMODCACHE", "VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT", "CONDA_PREFIX"]
     omit_tools_from = ["deferred"]
 
     # Rest
@@ -301,17 +382,20 @@ fn a_file_that_cannot_be_edited_is_named_and_left_alone() {
     ];
     files.iter().for_each(|(path, content)| world.write(path, content));
     fs::set_permissions(world.path(".vscode/mcp.json"), Permissions::from_mode(0o444)).unwrap();
-    assert_snapshot!(world.shown("setup --client claude-code,codex,cursor,gemini,vscode"), @"
+    assert_snapshot!(world.shown("setup --client claude-code,codex,cursor,gemini,vscode"), @r#"
     exit 1
     Created `~/project/.forge`
     Git gets all of `.forge/`
 
     Created .claude/rules/forge.md           instructions for Claude Code
-    Created .gemini/settings.json            MCP server for Gemini CLI
+    Created .gemini/settings.json            MCP server and hooks for Gemini CLI
+    Created .github/hooks/forge.json         hooks for VS Code
     Created .github/copilot-instructions.md  instructions for VS Code
+    Edited  .git/info/exclude                hides your new personal files from Git
 
     Left to you:
       Gemini CLI: start a new session, and trust this folder when asked
+      VS Code: start the `forge` server from "MCP: List Servers", and trust it when asked
     error: `.mcp.json` already has a server named `forge`, which runs another program
     hint: remove or rename that entry and run `forge setup` again
     error: cannot read `.claude/settings.local.json`: line 2: Trailing commas are not allowed
@@ -330,7 +414,7 @@ fn a_file_that_cannot_be_edited_is_named_and_left_alone() {
     hint: Forge leaves it alone; mend it and run `forge setup` again
     error: `.vscode/mcp.json` is read-only
     hint: it is unchanged; make it writable and run the command again
-    ");
+    "#);
     assert_eq!(world.report(ALL)["problems"].as_array().unwrap().len(), files.len());
     world.run("setup --remove");
     files.iter().for_each(|(path, content)| assert_eq!(&fs::read(world.path(path)).unwrap(), content));

@@ -11,6 +11,8 @@ pub(crate) struct Dialect {
     pub(crate) recognise: fn(&Fields) -> Certainty,
     /// Its own names for events. Clients run each other's hook files, so any client's name counts for all.
     pub(crate) events: &'static [(&'static str, Moment)],
+    /// For a payload that names no event, a field that gives it away and the event's name.
+    pub(crate) implied_events: &'static [(&'static str, &'static str)],
     /// Where its payloads have each field, as [`Fields::text`] takes it. These too count for all.
     pub(crate) fields: &'static [(Field, &'static str)],
     /// What the user chose, given the name of a tool and the payload with its result.

@@ -44,6 +44,10 @@ impl Fields {
         self.items(key).into_iter().filter_map(|item| Self::parse(&item))
     }
 
+    pub(crate) fn texts(&self, key: &str) -> Vec<String> {
+        self.items(key).iter().filter_map(|item| string(item)).collect()
+    }
+
     fn items(&self, key: &str) -> Vec<Raw> {
         self.raw(key).and_then(json::items).unwrap_or_default()
     }

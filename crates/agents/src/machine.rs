@@ -31,6 +31,10 @@ impl Machine {
         which::which_in_global(name, env::join_paths(folders).ok()).ok()?.next()
     }
 
+    pub(crate) fn has(&self, variable: &str) -> bool {
+        (self.variable)(variable).is_some_and(|value| !value.is_empty())
+    }
+
     /// The directory that an environment variable names.
     pub(crate) fn directory_in(&self, variable: &str) -> Option<PathBuf> {
         std::path::absolute((self.variable)(variable)?).ok()

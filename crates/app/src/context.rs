@@ -88,6 +88,15 @@ impl<'a> Connection<'a> {
     }
 }
 
+/// For `forge doctor`, which calls no client ok that it has not seen at work.
+pub fn note_client(context: &Context, name: &str) {
+    if let Some((client, Ok(Some(project)))) =
+        Client::of_mcp_name(name).map(|it| (it, Project::discover(&context.directory, &context.home)))
+    {
+        HookLog::of(&project).served(client);
+    }
+}
+
 /// Whether a call failed for want of a project.
 pub fn is_no_project(problem: &Problem) -> bool {
     problem.hint == forge_store::Error::NoProject(PathBuf::new()).hint()

@@ -25,6 +25,7 @@ mod launcher;
 mod load;
 mod memory;
 pub mod merge;
+pub mod presence;
 pub mod projects;
 pub mod purge;
 pub mod recall;
@@ -46,7 +47,7 @@ pub use brief::{
     Brief, DEFAULT_BRIEF_BYTES, MAX_BRIEF_BYTES, MIN_BRIEF_BYTES, brief, brief_for_hook, session_brief, subagent_brief,
 };
 pub use code_session::CodeSession;
-pub use context::{Connection, Context, LAYOUT, is_no_project};
+pub use context::{Connection, Context, LAYOUT, is_no_project, note_client};
 pub use diagnosis::{Diagnosis, Health};
 pub use forge_store::{Home, Options, Project, Store};
 pub use launcher::Launcher;

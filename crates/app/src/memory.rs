@@ -103,6 +103,9 @@ impl Memory {
             let mut memory = Self::of(store.project(), home, snapshot, model);
             memory.work = WorkStatus::of(recent, checkout.as_ref(), &mut memory.shelf, store.now());
             memory.upkeep = upkeep;
+            if !matches!(purpose, Purpose::Records) {
+                memory.work.active = crate::presence::active(store);
+            }
             Ok((memory, value?, arrived))
         };
         let (memory, value, arrived) = once()?;

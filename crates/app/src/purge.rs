@@ -131,7 +131,9 @@ fn purge_with_hub(context: &Context, store: &Store, target: Purge<'_>) -> Result
     let workspace = if is_text {
         None
     } else {
-        forge_hub::Members::read(&context.home)?.of(store.project()).map(|member| member.name.clone())
+        forge_hub::Members::read(&context.home)?
+            .of(store.project(), &context.directory)
+            .map(|member| member.name.clone())
     };
     if !Hub::path(&context.home).is_ok_and(|path| path.exists()) || !is_text && workspace.is_none() {
         return Ok((project()?, 0));

@@ -77,7 +77,9 @@ pub(crate) fn read_items(context: &Context, store: &Store, agent: Agent<'_>, ite
 
 /// A hub that cannot be read has delivered nothing.
 pub(crate) fn is_hearsay(context: &Context, store: &Store, text: &str) -> bool {
-    forge_hub::is_hearsay(&context.home, store.project(), text).unwrap_or(false)
+    let members = forge_hub::Members::read(&context.home).ok();
+    let member = members.as_ref().and_then(|members| members.of(store.project(), &context.directory));
+    member.is_some_and(|member| forge_hub::is_hearsay(&context.home, member, text).unwrap_or(false))
 }
 
 /// The write is safe by now, so trouble with the search only leaves these out.

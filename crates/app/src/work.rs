@@ -7,6 +7,8 @@ use forge_memory::shelf::{Checkout, Handoff, Journaled, Shelf};
 use forge_store::{Memos, Repository};
 use jiff::{SignedDuration, Timestamp};
 
+use crate::presence::Active;
+
 const RECENT: SignedDuration = SignedDuration::from_hours(7 * 24);
 const BRANCHES_SHOWN: usize = 3;
 const NAME_BYTES: usize = 100;
@@ -52,6 +54,8 @@ pub struct WorkStatus {
     pub(crate) conversation: Option<Conversation>,
     /// A line for each other branch with recent work, newest first, and one that counts the rest.
     pub others: Vec<String>,
+    /// The conversations that are at work in the repository.
+    pub active: Vec<Active>,
 }
 
 impl WorkStatus {
@@ -71,6 +75,7 @@ impl WorkStatus {
             other_branches(checkout, &elsewhere.others, prompted.collect(), now)
         });
         Self {
+            active: Vec::new(),
             branch: checkout.map(|checkout| line(checkout.branch(), NAME_BYTES)),
             latest: elsewhere.latest,
             exchange: exchanges.last.filter(is_news),

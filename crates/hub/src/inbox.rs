@@ -17,6 +17,9 @@ const PAGE_MESSAGES: u32 = 50;
 pub struct Message {
     #[serde(skip)]
     row: i64,
+    /// Whether it is a note, and its id or its task's number.
+    #[serde(skip)]
+    pub(crate) item: (bool, i64),
     #[serde(flatten)]
     pub(crate) subject: Subject,
 }
@@ -82,7 +85,7 @@ impl Transaction<'_> {
             let subject =
                 if is_note { self.note(item)?.map(Subject::Note) } else { self.task_numbered(item)?.map(of_task) };
             let subject = subject.ok_or_else(|| Error::Damaged("an unread message is missing".to_owned()))?;
-            Ok(Message { row, subject })
+            Ok(Message { row, item: (is_note, item), subject })
         }))
     }
 

@@ -20,7 +20,7 @@ pub mod texts;
 mod transaction;
 mod workspaces;
 
-pub use delivery::{deliver, is_hearsay};
+pub use delivery::{Receipt, deliver, is_hearsay};
 pub use error::{Error, Result};
 pub use import::{Imported, OldStore};
 pub use inbox::Message;

@@ -18,6 +18,7 @@ use crate::transaction::Transaction;
 use crate::workspaces::Profile;
 
 const FILE: &str = "hub-members.json";
+const TOKEN: &str = "hub-token";
 const VERSION: u64 = 1;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -26,12 +27,35 @@ pub struct Member {
     pub name: String,
     /// Absolute, with links resolved.
     pub root: PathBuf,
+    /// The subfolder of the project that is the workspace. Empty for all of it.
+    #[serde(default, skip_serializing_if = "is_whole")]
+    pub folder: PathBuf,
+    /// The repository has it too, which tells that from whatever later lies at its path.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    token: Option<String>,
     pub shares_memory: bool,
 }
 
+fn is_whole(folder: &Path) -> bool {
+    folder.as_os_str().is_empty()
+}
+
+fn token_of(project: &Project) -> Option<String> {
+    [project.personal_directory(), project.local_directory()]
+        .iter()
+        .find_map(|it| std::fs::read_to_string(it.join(TOKEN)).ok())
+}
+
+/// `directory` from the project's root.
+fn folder_in<'a>(project: &Project, directory: &'a Path) -> &'a Path {
+    directory.strip_prefix(project.root()).unwrap_or(Path::new(""))
+}
+
 impl Member {
-    pub fn exists(&self) -> bool {
-        self.root.join(".forge").is_dir()
+    /// Whether the project that joined is still at its root.
+    pub fn exists(&self, home: &Home) -> bool {
+        let is_it = |project: Project| self.token.is_none() || self.token == token_of(&project);
+        self.root.join(".forge").is_dir() && Project::discover(&self.root, home).ok().flatten().is_some_and(is_it)
     }
 }
 
@@ -58,13 +82,27 @@ impl Members {
         self.projects.iter().find(|member| member.name == name)
     }
 
-    /// The project's entry, or else that of its repository's main worktree.
-    pub fn of(&self, project: &Project) -> Option<&Member> {
-        if self.projects.is_empty() {
-            return None;
-        }
-        let at = |root: PathBuf| self.projects.iter().find(|member| member.root == root);
-        project.root().canonicalize().ok().and_then(at).or_else(|| at(project.main_root()))
+    /// The entry of the nearest folder at or above `directory`, in any worktree of the project.
+    pub fn of(&self, project: &Project, directory: &Path) -> Option<&Member> {
+        let own = self.of_project(project).filter(|member| folder_in(project, directory).starts_with(&member.folder));
+        own.max_by_key(|member| member.folder.iter().count())
+    }
+
+    /// A project that has moved stays a member, and its copy does not become one.
+    fn of_project(&self, project: &Project) -> impl Iterator<Item = &Member> {
+        let known = self
+            .projects
+            .first()
+            .map(|_| (token_of(project), [project.root().canonicalize().ok(), Some(project.main_root())]));
+        self.projects.iter().filter(move |member| {
+            let Some((token, roots)) = &known else { return false };
+            let is_there = roots.iter().flatten().any(|root| *root == member.root);
+            if member.token.is_none() {
+                is_there
+            } else {
+                member.token == *token && (is_there || !member.root.exists())
+            }
+        })
     }
 
     fn save(&self, home: &Home) -> Result<()> {
@@ -81,30 +119,39 @@ fn unusable(path: &Path, reason: impl Display) -> Error {
 
 /// The list is changed only in a write transaction, which is its lock.
 impl Transaction<'_> {
-    /// Makes `project` the workspace `name`. What is not given stays as it was; a new member shares its memory.
+    /// Makes `folder` of `project` the workspace `name`. What is not given stays as it was; a new member shares its memory.
     pub fn join(
         &self,
         home: &Home,
         project: &Project,
+        folder: &Path,
         name: &str,
         description: Option<&str>,
         shares_memory: Option<bool>,
     ) -> Result<Member> {
         let mut members = Members::read(home)?;
-        let earlier = match (members.of(project), members.named(name)) {
+        let earlier = match (members.of_project(project).find(|own| own.folder == folder), members.named(name)) {
             (Some(own), _) if own.name != name => {
                 let message = format!("this project has already joined as `{}`", own.name);
                 return Err(Error::other(message, "run `forge hub leave` before you join under another name"));
             }
-            (None, Some(other)) if other.exists() => {
-                let message = format!("the project in `{}` has already joined as `{name}`", other.root.display());
+            (None, Some(other)) if other.exists(home) => {
+                let message = format!(
+                    "the project in `{}` has already joined as `{name}`",
+                    other.root.join(&other.folder).components().as_path().display()
+                );
                 return Err(Error::other(message, "join under another name, or run `forge hub leave` there"));
             }
             (_, earlier) => earlier,
         };
-        let root = earlier.filter(|earlier| earlier.exists()).map_or_else(|| project.main_root(), |it| it.root.clone());
+        let root =
+            earlier.filter(|earlier| earlier.exists(home)).map_or_else(|| project.main_root(), |it| it.root.clone());
         let shares_memory = shares_memory.or(earlier.map(|earlier| earlier.shares_memory)).unwrap_or(true);
-        let member = Member { name: name.to_owned(), root, shares_memory };
+        let token = token_of(project).unwrap_or_else(|| uuid::Uuid::new_v4().to_string());
+        let file = project.prepare_personal_directory().map_err(|error| Error::Store(error.to_string()))?.join(TOKEN);
+        replace_private_file(&file, token.as_bytes()).map_err(|error| Error::Store(error.to_string()))?;
+        let member =
+            Member { name: name.to_owned(), root, folder: folder.to_owned(), token: Some(token), shares_memory };
 
         let new = || Profile { description: format!("The project {name}"), ..Profile::default() };
         let mut profile = self.find_workspace(name)?.map_or_else(new, |workspace| workspace.profile);

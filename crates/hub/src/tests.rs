@@ -53,7 +53,7 @@ impl Fixture {
         let root = self.directory.path().join("api");
         std::fs::create_dir(&root).unwrap();
         let project = Project::create(&root, &self.home).unwrap();
-        self.write(|store| store.join(&self.home, &project, "api", None, None));
+        self.write(|store| store.join(&self.home, &project, "".as_ref(), "api", None, None));
         project
     }
 
@@ -174,12 +174,13 @@ fn a_call_that_fails_or_panics_is_undone_and_the_rest_of_its_batch_is_kept() {
 #[test]
 fn delivery_keeps_to_any_budget_and_a_cut_message_stays_unread() {
     let fixture = Fixture::new();
-    let project = fixture.project();
+    fixture.project();
     fixture.post(&"<\u{1b}".repeat(2_000));
     (0..30).for_each(|number| fixture.post(&format!("short {number}.")));
     let mut delivered = String::new();
     for budget in [0, 100, 300, 600].into_iter().chain([1_000; 8]) {
-        let block = deliver(&fixture.home, &project, budget).unwrap().unwrap_or_default();
+        let block =
+            deliver(&fixture.home, "api", budget, &|_| false).unwrap().map(|(text, _)| text).unwrap_or_default();
         assert!(block.len() <= budget && block.matches('<').count() <= 2 && !block.contains('\u{1b}'), "{block}");
         delivered += &block;
     }

@@ -119,6 +119,16 @@ fn certificate_error(error: &ureq::Error) -> Option<&CertificateError> {
 /// The next step after [`is_untrusted`].
 pub const UNTRUSTED_HINT: &str = "if a proxy signs this connection, set SSL_CERT_FILE to a file with its certificate";
 
+pub fn is_loopback(address: &ureq::http::Uri) -> bool {
+    let host = address.host().unwrap_or_default().trim_matches(['[', ']']);
+    host == "localhost" || host.parse().is_ok_and(|ip: std::net::IpAddr| ip.is_loopback())
+}
+
+/// Whether a token that is sent there travels encrypted, or stays on this machine.
+pub fn hides_secrets(address: &ureq::http::Uri) -> bool {
+    address.scheme_str() == Some("https") || is_loopback(address)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

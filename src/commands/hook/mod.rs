@@ -10,7 +10,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use forge_agents::hook::{Answer, Event, HookLog, Moment};
-use forge_app::{Context, Project, Store};
+use forge_app::hook::Answered;
+use forge_app::{Context, Project};
 use forge_base::Problem;
 use forge_base::budget::line;
 use jiff::Timestamp;
@@ -104,9 +105,12 @@ fn note<T>(progress: &Shared, change: impl FnOnce(&mut Progress) -> T) -> Option
 }
 
 /// Answers and logs, or returns `false` if the other thread has. The lock keeps that one from exiting meanwhile.
-fn finish(progress: &Shared, done: Result<Answer, Problem>) -> bool {
+fn finish(progress: &Shared, done: Result<Answered, Problem>) -> bool {
     let mut progress = progress.lock().unwrap_or_else(PoisonError::into_inner);
-    let Some(Progress { event, project }) = progress.take() else { return false };
+    let Some(Progress { event, project }) = progress.take() else {
+        done.into_iter().for_each(Answered::take_back);
+        return false;
+    };
     let at_start = project.is_some() && event.as_ref().is_some_and(|event| event.moment() == Moment::Start);
     let context = done.as_ref().err().filter(|_| at_start).map(|problem| match problem.message.as_str() {
         OUT_OF_TIME => "Forge's brief is not ready; forge_load returns the same.".to_owned(),
@@ -122,9 +126,12 @@ fn finish(progress: &Shared, done: Result<Answer, Problem>) -> bool {
     };
     let excuse =
         Answer { context, notices: Vec::from_iter(unchecked.zip(done.as_ref().err()).map(notice)), gate: None };
-    let output = event.as_ref().map_or_else(|| json!({}), |event| event.render(done.as_ref().unwrap_or(&excuse)));
-    let _ = writeln!(std::io::stdout(), "{output}");
+    let output = event
+        .as_ref()
+        .map_or_else(|| json!({}), |event| event.render(done.as_ref().map_or(&excuse, |done| &done.answer)));
+    let written = writeln!(std::io::stdout(), "{output}");
     match (project.as_ref().map(HookLog::of), &event, done) {
+        (_, _, Ok(done)) if written.is_err() => done.take_back(),
         (Some(log), Some(event), Ok(_)) => log.ran(event, Timestamp::now()),
         (Some(log), event, Err(problem)) => log.failed(event.as_ref(), Timestamp::now(), problem),
         _ => {}
@@ -132,21 +139,28 @@ fn finish(progress: &Shared, done: Result<Answer, Problem>) -> bool {
     true
 }
 
-fn work(directory: Option<PathBuf>, progress: &Shared, started: Instant) -> Result<Answer, Problem> {
+fn work(directory: Option<PathBuf>, progress: &Shared, started: Instant) -> Result<Answered, Problem> {
     if std::io::stdin().is_terminal() {
-        return Ok(Answer::default());
+        return Ok(Answered::default());
     }
     let event = Event::read(std::io::stdin().lock());
     note(progress, |progress| progress.event = event.as_ref().ok().cloned());
 
-    let cwd = event.as_ref().ok().and_then(|event| event.cwd.as_deref());
-    let mut context = crate::context(directory.as_deref())?.enter(cwd)?;
-    context.options.lock_wait = LOCK_WAIT;
-    context.options.give_up = Arc::new(move || started.elapsed() > LOCK_WAIT);
+    let mut here = crate::context(directory.as_deref())?;
+    here.options.lock_wait = LOCK_WAIT;
+    here.options.give_up = Arc::new(move || started.elapsed() > LOCK_WAIT);
     // Setting up the merge driver runs Git.
-    context.options.program = None;
-    let may_act = |store: &Store| store.project().allows_hooks(&context.home);
-    let Some(store) = context.store_for_hook()?.filter(may_act) else { return Ok(Answer::default()) };
+    here.options.program = None;
+    let named = event.as_ref().map(Event::directories).unwrap_or_default();
+    let places = named.iter().copied().map(Some).chain(named.is_empty().then_some(None));
+    let open = |place| -> Result<_, Problem> {
+        let context = here.enter(place)?;
+        let store = context.store_for_hook()?.filter(|store| store.project().allows_hooks(&context.home));
+        Ok(store.map(|store| (context, store)))
+    };
+    let Some((context, store)) = places.map(open).find_map(Result::transpose).transpose()? else {
+        return Ok(Answered::default());
+    };
     note(progress, |progress| progress.project = Some(store.project().clone()));
     forge_app::hook::answer(&event?, &store, &context)
 }

@@ -32,6 +32,9 @@ pub(super) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     let page = block_on(hub::inbox(&Queue::new(context.home.clone()), &name, args.peek, wait, || false))?;
     let line = |message| format!("{}\n", texts::message(message, usize::MAX).trim_start_matches("> "));
     ui.report(|| json!(page), || page.items.iter().map(line).collect());
+    if ui.has_failed() && !args.peek {
+        return Ok(hub::Receipt::new(&context.home, &name, &page.items).take_back()?);
+    }
     match page.left_out {
         _ if page.items.is_empty() => ui.hint("nothing is unread"),
         0 => {}

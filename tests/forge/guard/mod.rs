@@ -248,7 +248,12 @@ fn each_client_is_informed_asked_or_denied_as_it_can_be() {
         for (client, fields, [before, after], name) in [
             ("claude", json!({"session_id": "a"}), ["PreToolUse", "PostToolUse"], "Bash"),
             ("codex", json!({"session_id": "b", "turn_id": "1"}), ["PreToolUse", "PostToolUse"], "Bash"),
-            ("vscode", json!({"sessionId": "c", "timestamp": "1"}), ["PreToolUse", "PostToolUse"], "run_in_terminal"),
+            (
+                "vscode",
+                json!({"sessionId": "c", "timestamp": "1", "transcript_path": "t"}),
+                ["PreToolUse", "PostToolUse"],
+                "run_in_terminal",
+            ),
             ("cursor", json!({"conversation_id": "d"}), ["preToolUse", "postToolUse"], "Shell"),
             ("gemini", json!({"session_id": "e", "timestamp": "1"}), ["BeforeTool", "AfterTool"], "run_shell_command"),
         ] {

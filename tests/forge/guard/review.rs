@@ -123,3 +123,11 @@ fn sarif_has_each_finding_with_its_rule_and_what_was_not_checked() {
         "Not checked: it is unparsable"
     );
 }
+
+#[test]
+fn a_repository_that_git_distrusts_gets_gits_reason() {
+    let world = World::repository();
+    world.commit();
+    let shown = world.with([("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")]).show(&["check", "--base", "main"]);
+    assert!(shown.contains("dubious ownership"), "{shown}");
+}

@@ -121,7 +121,12 @@ fn each_client_is_sent_back_in_its_own_way() {
     for (client, fields, [before, end], name) in [
         ("claude", json!({"session_id": "a"}), ["PreToolUse", "Stop"], "Bash"),
         ("codex", json!({"session_id": "b", "turn_id": "1"}), ["PreToolUse", "Stop"], "Bash"),
-        ("vscode", json!({"sessionId": "c", "timestamp": "1"}), ["PreToolUse", "Stop"], "run_in_terminal"),
+        (
+            "vscode",
+            json!({"sessionId": "c", "timestamp": "1", "transcript_path": "t"}),
+            ["PreToolUse", "Stop"],
+            "run_in_terminal",
+        ),
         ("cursor", json!({"conversation_id": "d", "status": "completed"}), ["preToolUse", "stop"], "Shell"),
         ("gemini", json!({"session_id": "e", "timestamp": "1"}), ["BeforeTool", "AfterAgent"], "run_shell_command"),
     ] {

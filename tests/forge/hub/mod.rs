@@ -1,5 +1,6 @@
 //! The hub: its tools, its commands, its hooks and its HTTP server.
 
+mod belonging;
 mod client;
 mod commands;
 mod delivery;

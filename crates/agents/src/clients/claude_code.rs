@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::Profile;
 use crate::PROGRAM;
 use crate::config::file::read_plain;
-use crate::config::{Hooks, JsonServer, Syntax, Target};
+use crate::config::{Hooks, JsonServer, Shape, Syntax, Target};
 use crate::dialect::Moment::{AfterTool, BeforeTool, Compaction, Prompt, SessionEnd, Start, SubagentStart, TurnEnd};
 use crate::dialect::{Certainty, Dialect, Field, Gate, Reply};
 use crate::fields::Fields;
@@ -36,6 +36,7 @@ pub(super) static PROFILE: Profile = Profile {
         Scope::User => "start a new session",
     },
     hooks_step: None,
+    withholds: |_| false,
     has_plugin: |site| settings(site).find_map(|(_, all)| all["enabledPlugins"][PLUGIN].as_bool()) == Some(true),
     obstacle,
     dialect: DIALECT,
@@ -54,7 +55,7 @@ const HOOKS: Hooks = Hooks {
         ("Stop", None),
         ("SessionEnd", None),
     ],
-    is_flat: false,
+    shape: Shape::Grouped,
 };
 
 pub(super) const DIALECT: Dialect = Dialect {
@@ -69,6 +70,7 @@ pub(super) const DIALECT: Dialect = Dialect {
         ("PreCompact", Compaction),
         ("SessionEnd", SessionEnd),
     ],
+    implied_events: &[],
     fields: &[
         (Field::Event, "hook_event_name"),
         (Field::Conversation, "session_id"),
@@ -101,7 +103,7 @@ fn directory(machine: &Machine) -> Option<PathBuf> {
     machine.directory_in(DIRECTORY_VARIABLE).or_else(|| machine.in_home(".claude"))
 }
 
-fn server(file: PathBuf) -> Target {
+pub(super) fn server(file: PathBuf) -> Target {
     Target::server(JsonServer::new(Syntax::STRICT, json!({"type": "stdio", "command": PROGRAM})), file)
 }
 

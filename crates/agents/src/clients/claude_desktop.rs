@@ -19,6 +19,7 @@ pub(super) static PROFILE: Profile = Profile {
     user_targets,
     last_step: |_| "restart it",
     hooks_step: None,
+    withholds: |_| false,
     has_plugin: |_| false,
     obstacle: |_| None,
     transcripts: NO_TRANSCRIPTS,

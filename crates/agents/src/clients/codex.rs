@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::{PLAIN_DIALECT, Profile};
 use crate::config::file::read_plain;
-use crate::config::{Hooks, Syntax, Target, TomlServer};
+use crate::config::{Hooks, Shape, Syntax, Target, TomlServer};
 use crate::dialect::{Certainty, Dialect, Field, Gate};
 use crate::fields::Fields;
 use crate::machine::Machine;
@@ -28,6 +28,7 @@ pub(super) static PROFILE: Profile = Profile {
         Scope::User => "start a new session, and trust Forge's hooks under `/hooks`",
     },
     hooks_step: Some("start `codex` here, and trust Forge's hooks under `/hooks`"),
+    withholds: |_| true,
     has_plugin: |_| false,
     obstacle,
     dialect: Dialect {
@@ -53,7 +54,7 @@ const HOOKS: Hooks = Hooks {
         ("Stop", None),
         ("SessionEnd", None),
     ],
-    is_flat: false,
+    shape: Shape::Grouped,
 };
 
 fn directory(machine: &Machine) -> Option<PathBuf> {

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::{NO_TRANSCRIPTS, PLAIN_DIALECT, Profile};
-use crate::config::{Hooks, JsonServer, Syntax, Target};
+use crate::config::{Hooks, JsonServer, Shape, Syntax, Target};
 use crate::dialect::{Certainty, Dialect, Field, Gate, Moment, Reply};
 
 pub(super) static PROFILE: Profile = Profile {
@@ -22,6 +22,7 @@ pub(super) static PROFILE: Profile = Profile {
     user_targets: |_, directory| server_and_hooks(directory),
     last_step: |_| "switch on the `forge` server in the MCP settings",
     hooks_step: None,
+    withholds: |_| false,
     has_plugin: |_| false,
     obstacle: |_| None,
     transcripts: NO_TRANSCRIPTS,
@@ -59,7 +60,7 @@ const HOOKS: Hooks = Hooks {
         ("stop", None),
         ("sessionEnd", None),
     ],
-    is_flat: true,
+    shape: Shape::Cursor,
 };
 
 fn server_and_hooks(directory: &Path) -> Vec<Target> {

@@ -1,12 +1,12 @@
-//! Gemini CLI. Setup registers no hooks for it, but Forge answers those that a user adds.
+//! Gemini CLI. Its server and its hooks share one file.
 
 use std::path::Path;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{NO_TRANSCRIPTS, PLAIN_DIALECT, Profile};
 use crate::PROGRAM;
-use crate::config::{JsonServer, Syntax, Target};
+use crate::config::{Hooks, JsonServer, SERVER_VARIABLES, ServerAndHooks, Shape, Syntax, Target};
 use crate::dialect::{Certainty, Dialect, Field, Gate, Moment};
 use crate::fields::Fields;
 use crate::prompt::Pick;
@@ -17,7 +17,9 @@ pub(super) static PROFILE: Profile = Profile {
     title: "Gemini CLI",
     mcp_name: "gemini",
     programs: &["gemini"],
-    directory: |machine| machine.in_home(".gemini"),
+    directory: |machine| {
+        machine.directory_in("GEMINI_CLI_HOME").map(|home| home.join(".gemini")).or(machine.in_home(".gemini"))
+    },
     project_targets: |_, root| targets(&root.join(".gemini"), root),
     user_targets: |_, directory| targets(directory, directory),
     last_step: |scope| match scope {
@@ -25,6 +27,7 @@ pub(super) static PROFILE: Profile = Profile {
         Scope::User => "start a new session",
     },
     hooks_step: None,
+    withholds: |name| name.ends_with("_KEY"),
     has_plugin: |_| false,
     obstacle: |_| None,
     transcripts: NO_TRANSCRIPTS,
@@ -47,9 +50,29 @@ pub(super) static PROFILE: Profile = Profile {
     },
 };
 
+const SYNTAX: Syntax = Syntax { comments: true, trailing_commas: false };
+/// `PreCompress` is left out, since it comes with every turn.
+const HOOKS: Hooks = Hooks {
+    syntax: SYNTAX,
+    events: &[
+        ("SessionStart", None),
+        ("BeforeAgent", None),
+        ("BeforeTool", Some("run_shell_command|write_file|replace")),
+        ("AfterTool", None),
+        ("AfterAgent", None),
+        ("SessionEnd", None),
+    ],
+    shape: Shape::Gemini,
+};
+
 fn targets(settings: &Path, instructions: &Path) -> Vec<Target> {
-    let server = JsonServer::new(Syntax { comments: true, trailing_commas: false }, json!({"command": PROGRAM}));
-    vec![Target::server(server, settings.join("settings.json")), Target::instructions([instructions.join("GEMINI.md")])]
+    // It keeps from a server whatever looks like a secret, unless the entry names it.
+    let keys = SERVER_VARIABLES.iter().filter(|name| name.ends_with("_KEY"));
+    let server = json!({"command": PROGRAM, "env": Value::from_iter(keys.map(|name| (*name, format!("${name}"))))});
+    let server = || JsonServer::new(SYNTAX, server.clone());
+    let file = settings.join("settings.json");
+    let instructions = Target::instructions([instructions.join("GEMINI.md")]);
+    vec![Target::hooks(ServerAndHooks(server(), HOOKS), [file.clone()]), Target::server(server(), file), instructions]
 }
 
 fn recognise(payload: &Fields) -> Certainty {

@@ -3,8 +3,10 @@
 mod claude_code;
 mod claude_desktop;
 mod codex;
+mod copilot;
 mod cursor;
 mod gemini;
+mod opencode;
 mod vscode;
 mod windsurf;
 
@@ -32,6 +34,8 @@ pub enum Client {
     Gemini,
     Windsurf,
     VsCode,
+    Copilot,
+    Opencode,
 }
 
 /// All that is particular to one client.
@@ -52,6 +56,8 @@ pub(crate) struct Profile {
     pub(crate) last_step: fn(Scope) -> &'static str,
     /// What makes it run hooks that it has not run yet, if a new session is not enough.
     hooks_step: Option<&'static str>,
+    /// Whether it keeps a variable from a server whose entry does not name it.
+    pub(crate) withholds: fn(&str) -> bool,
     pub(crate) has_plugin: fn(&Site) -> bool,
     pub(crate) obstacle: fn(&Site) -> Option<Problem>,
     pub(crate) dialect: Dialect,
@@ -82,6 +88,8 @@ impl Client {
             Self::Gemini => &gemini::PROFILE,
             Self::Windsurf => &windsurf::PROFILE,
             Self::VsCode => &vscode::PROFILE,
+            Self::Copilot => &copilot::PROFILE,
+            Self::Opencode => &opencode::PROFILE,
         }
     }
 

@@ -21,6 +21,7 @@ pub(super) static PROFILE: Profile = Profile {
     },
     last_step: |_| "restart it",
     hooks_step: None,
+    withholds: |_| false,
     has_plugin: |_| false,
     obstacle: |_| None,
     transcripts: NO_TRANSCRIPTS,

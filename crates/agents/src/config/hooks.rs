@@ -5,10 +5,12 @@ use jsonc_parser::cst::{CstArray, CstNode};
 use serde_json::{Value, json};
 
 use super::json::{Syntax, input, prune, table};
-use super::{Fragment, Presence, is_forge};
+use super::{Fragment, NAME, Presence, is_forge};
 
 /// Codex ties the user's trust to each definition, so this command and the timeout must not change.
 const HOOK_COMMAND: &str = "forge-mcp hook";
+/// It means the same to a POSIX shell and to PowerShell.
+const NEVER_FAILS: &str = "; exit 0";
 /// The most that Codex accepts for the end of a session.
 const TIMEOUT_SECONDS: u32 = 3;
 
@@ -18,8 +20,19 @@ type Registration = (&'static str, Option<&'static str>);
 pub(crate) struct Hooks {
     pub(crate) syntax: Syntax,
     pub(crate) events: &'static [Registration],
-    /// Handlers stand directly under their event, and not in groups, and the file has a `version`.
-    pub(crate) is_flat: bool,
+    pub(crate) shape: Shape,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Shape {
+    /// Handlers stand in groups, each with a matcher.
+    Grouped,
+    /// The same, with a timeout in milliseconds. Its client takes a missing program for a refusal.
+    Gemini,
+    /// Handlers stand directly under their event.
+    Flat,
+    /// The same without a `type`, and the file has a `version`.
+    Cursor,
 }
 
 impl Hooks {
@@ -34,11 +47,18 @@ impl Hooks {
 
     fn definition(&self, matcher: Option<&str>) -> Value {
         let mut definition = Value::from_iter(matcher.map(|matcher| ("matcher", matcher)));
-        if self.is_flat {
-            definition["command"] = HOOK_COMMAND.into();
-            definition["timeout"] = TIMEOUT_SECONDS.into();
-        } else {
-            definition["hooks"] = json!([{"type": "command", "command": HOOK_COMMAND, "timeout": TIMEOUT_SECONDS}]);
+        let mut handler = json!({"type": "command", "command": HOOK_COMMAND, "timeout": TIMEOUT_SECONDS});
+        match self.shape {
+            Shape::Grouped => definition["hooks"] = json!([handler]),
+            Shape::Gemini => {
+                (handler["name"], handler["timeout"]) = (NAME.into(), (TIMEOUT_SECONDS * 1000).into());
+                handler["command"] = format!("{HOOK_COMMAND}{NEVER_FAILS}").into();
+                definition["hooks"] = json!([handler]);
+            }
+            Shape::Flat => definition = handler,
+            Shape::Cursor => {
+                (definition["command"], definition["timeout"]) = (HOOK_COMMAND.into(), TIMEOUT_SECONDS.into())
+            }
         }
         definition
     }
@@ -56,7 +76,7 @@ impl Fragment for Hooks {
     fn add(&self, text: &str) -> Result<String, Fault> {
         let missing = self.missing(text)?;
         self.syntax.edit(text, |root| {
-            if self.is_flat && root.get("version").is_none() {
+            if self.shape == Shape::Cursor && root.get("version").is_none() {
                 root.insert(0, "version", input(&1.into()));
             }
             let hooks = table(root, "hooks")?;
@@ -79,7 +99,7 @@ impl Fragment for Hooks {
                 }
             }
             prune(root, "hooks");
-            if self.is_flat && root.to_serde_value() == Some(json!({"version": 1})) {
+            if self.shape == Shape::Cursor && root.to_serde_value() == Some(json!({"version": 1})) {
                 root.properties().into_iter().for_each(|version| version.remove());
             }
             Ok(())
@@ -88,7 +108,9 @@ impl Fragment for Hooks {
 }
 
 fn is_handler(handler: &Value) -> bool {
-    let program = handler["command"].as_str().and_then(|command| command.trim().strip_suffix(" hook"));
+    let program = handler["command"]
+        .as_str()
+        .and_then(|command| command.trim().trim_end_matches(NEVER_FAILS).strip_suffix(" hook"));
     // A command that does more than run Forge is the user's.
     program.is_some_and(|program| !program.contains([';', '&', '|']) && is_forge(program.trim_matches(['"', '\''])))
 }

@@ -37,8 +37,17 @@ impl Fragment for JsonServer {
         if *found == self.entry {
             return Ok(Presence::Present);
         }
-        let serves = found["args"].as_array().is_some_and(|args| args.contains(&"serve".into()));
-        Ok(match other_server(found["command"].as_str(), serves) {
+        let is_given = |(key, value): (&String, &Value)| key == "env" || found[key] == *value;
+        if self.entry.get("env").is_some()
+            && found.as_object().is_some_and(|keys| keys.len() + 1 == self.fields().count())
+            && self.fields().all(is_given)
+        {
+            return Ok(Presence::Outdated);
+        }
+        // opencode's `command` is a list, with the arguments.
+        let serves =
+            ["args", "command"].iter().filter_map(|key| found[key].as_array()).any(|all| all.contains(&"serve".into()));
+        Ok(match other_server(found["command"].as_str().or(found["command"][0].as_str()), serves) {
             Presence::Customised(_) if self.is_pinned && self.fields().any(|(key, value)| found[key] != *value) => {
                 Presence::Outdated
             }

@@ -5,6 +5,8 @@ pub(crate) mod file;
 mod hooks;
 mod json;
 mod json_server;
+mod own_file;
+mod server_and_hooks;
 mod toml_server;
 
 use std::path::{Path, PathBuf};
@@ -14,14 +16,47 @@ use serde::Serialize;
 
 pub(crate) use self::block::Block;
 use self::file::File;
-pub(crate) use self::hooks::Hooks;
+pub(crate) use self::hooks::{Hooks, Shape};
 pub(crate) use self::json::Syntax;
 pub(crate) use self::json_server::JsonServer;
+pub(crate) use self::own_file::OwnFile;
+pub(crate) use self::server_and_hooks::ServerAndHooks;
 pub(crate) use self::toml_server::TomlServer;
 use crate::PROGRAM;
 
 /// The server's name in every client.
 const NAME: &str = "forge";
+
+/// What the server reads of its environment, beside `HOME` and `PATH`.
+pub(crate) const SERVER_VARIABLES: [&str; 27] = [
+    "FORGE_HOME",
+    "OKFY_HOME",
+    "FORGE_LLM_PROVIDER",
+    "FORGE_FAST_MODEL",
+    "FORGE_QUALITY_MODEL",
+    "FORGE_LLM_DAILY_CALLS",
+    "FORGE_LLM_TIMEOUT_SECONDS",
+    "ANTHROPIC_API_KEY",
+    "ANTHROPIC_BASE_URL",
+    "OPENAI_API_KEY",
+    "OPENAI_BASE_URL",
+    "HTTPS_PROXY",
+    "HTTP_PROXY",
+    "ALL_PROXY",
+    "NO_PROXY",
+    "https_proxy",
+    "http_proxy",
+    "all_proxy",
+    "no_proxy",
+    "SSL_CERT_FILE",
+    "SSL_CERT_DIR",
+    "CARGO_HOME",
+    "GOPATH",
+    "GOMODCACHE",
+    "VIRTUAL_ENV",
+    "UV_PROJECT_ENVIRONMENT",
+    "CONDA_PREFIX",
+];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Presence {
@@ -70,7 +105,7 @@ impl Target {
         Self { part: Part::Server, entry: Box::new(entry), files: vec![file], inherited: None }
     }
 
-    pub(crate) fn hooks(entry: Hooks, files: impl Into<Vec<PathBuf>>) -> Self {
+    pub(crate) fn hooks(entry: impl Fragment + 'static, files: impl Into<Vec<PathBuf>>) -> Self {
         Self { part: Part::Hooks, entry: Box::new(entry), files: files.into(), inherited: None }
     }
 

@@ -4,12 +4,10 @@ use forge_base::files::Fault;
 use forge_base::toml::parse;
 use toml_edit::{Array, Item, Table, value};
 
-use super::{Fragment, NAME, Presence, other_server};
+use super::{Fragment, NAME, Presence, SERVER_VARIABLES, other_server};
 use crate::PROGRAM;
 
 const TABLE: &str = "mcp_servers";
-/// Codex hands a server only the variables that are named.
-const VARIABLES: [&str; 1] = ["FORGE_HOME"];
 
 /// Without this, Codex shows its model neither the tools nor the server's instructions until it searches for them.
 const NOT_DEFERRED: (&str, [&str; 1]) = ("omit_tools_from", ["deferred"]);
@@ -24,12 +22,13 @@ impl Fragment for TomlServer {
         };
         let list = |key| found.get(key).and_then(Item::as_array).into_iter().flatten().filter_map(|item| item.as_str());
         let command = found.get("command").and_then(Item::as_str);
-        if command == Some(PROGRAM) && list("env_vars").eq(VARIABLES) {
-            match found.as_table_like().map(|keys| keys.len()) {
-                Some(2) => return Ok(Presence::Outdated),
-                Some(3) if list(NOT_DEFERRED.0).eq(NOT_DEFERRED.1) => return Ok(Presence::Present),
-                _ => {}
-            }
+        let variables: Vec<&str> = list("env_vars").collect();
+        let own_keys = 2 + usize::from(list(NOT_DEFERRED.0).eq(NOT_DEFERRED.1));
+        let has_own_keys = found.as_table_like().is_some_and(|keys| keys.len() == own_keys);
+        if command == Some(PROGRAM) && has_own_keys && !variables.is_empty() && SERVER_VARIABLES.starts_with(&variables)
+        {
+            let is_whole = own_keys == 3 && variables.len() == SERVER_VARIABLES.len();
+            return Ok(if is_whole { Presence::Present } else { Presence::Outdated });
         }
         Ok(other_server(command, list("args").any(|argument| argument == "serve")))
     }
@@ -39,7 +38,8 @@ impl Fragment for TomlServer {
         let earlier = document.get(TABLE).and_then(|servers| servers.get(NAME)?.as_table());
         let mut server = earlier.cloned().unwrap_or_else(Table::new);
         server["command"] = value(PROGRAM);
-        server["env_vars"] = value(Array::from_iter(VARIABLES));
+        // Codex hands a server only the variables that are named.
+        server["env_vars"] = value(Array::from_iter(SERVER_VARIABLES));
         server[NOT_DEFERRED.0] = value(Array::from_iter(NOT_DEFERRED.1));
         let mut headless = Table::new();
         headless.set_implicit(true);

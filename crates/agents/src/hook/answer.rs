@@ -45,11 +45,11 @@ impl Event {
         moments.contains(&Moment::AfterTool) && !moments.contains(&moment)
     }
 
-    /// Whether the client obeys this gate here.
     pub fn sees_reads(&self) -> bool {
         self.dialect().sees_reads
     }
 
+    /// Whether the client obeys this gate here.
     pub fn carries(&self, gate: Gate) -> bool {
         (self.moment() == Moment::BeforeTool || self.is_stop() && gate == Gate::Deny)
             && self.dialect().gates.contains(&gate)

@@ -1,6 +1,6 @@
 //! What a hook is told, whichever client tells it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
@@ -14,6 +14,8 @@ pub struct Event {
     pub conversation: String,
     /// Where the agent works. The hook's own directory may be elsewhere.
     pub cwd: Option<PathBuf>,
+    /// The folders that an editor has open.
+    pub(super) roots: Vec<PathBuf>,
     /// Equal for two deliveries of one event, as when Cursor also runs Claude Code's hooks. Not every client numbers
     /// its turns and compactions, so it tells events apart only within a few seconds.
     pub key: String,
@@ -65,6 +67,21 @@ pub struct ToolCall {
 }
 
 impl Event {
+    /// Where to look for the project, the likeliest first: an editor may have several folders open.
+    pub fn directories(&self) -> Vec<&Path> {
+        let input = match &self.kind {
+            Kind::BeforeTool(call) | Kind::AfterTool(call) => Some(&call.input),
+            _ => None,
+        };
+        let named = ["file_path", "path", "working_directory"].iter().filter_map(|key| input?[key].as_str());
+        let holder = named.filter_map(|path| self.roots.iter().find(|root| Path::new(path).starts_with(root))).next();
+        match holder.filter(|root| self.cwd.as_ref().is_none_or(|cwd| !cwd.starts_with(root))) {
+            Some(root) => vec![root],
+            None if holder.is_some() => Vec::from_iter(self.cwd.as_deref()),
+            None => self.cwd.iter().chain(&self.roots).map(PathBuf::as_path).collect(),
+        }
+    }
+
     pub fn moment(&self) -> Moment {
         match self.kind {
             Kind::Start(_) => Moment::Start,

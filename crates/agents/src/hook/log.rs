@@ -9,7 +9,7 @@ use std::fs;
 use std::io::Write;
 use std::path::Path;
 
-use forge_base::files::read_file;
+use forge_base::files::{read_file, replace_private_file};
 use forge_base::{budget, private, secrets, time};
 use forge_store::Project;
 use jiff::Timestamp;
@@ -20,6 +20,8 @@ use crate::Client;
 use crate::dialect::Moment;
 
 const FOLDER: &str = "hooks";
+const SERVER: &str = "server";
+const UNKNOWN: &str = "unknown-event";
 const VERSION: u32 = 1;
 const ENTRY_BYTES: usize = 1024;
 /// Leaves room for every character to be escaped.
@@ -60,7 +62,39 @@ impl<'a> HookLog<'a> {
 
     /// Notes that a hook did its work.
     pub fn ran(&self, event: &Event, now: Timestamp) {
-        self.note(Some(event), now, None);
+        match event.moment() {
+            Moment::Other => self.mark(UNKNOWN, &budget::line(&secrets::redacted(&event.name), 80)),
+            _ => self.note(Some(event), now, None),
+        }
+    }
+
+    /// The name of the last event that Forge did not know.
+    pub fn unknown_event(&self) -> Option<String> {
+        self.marked(UNKNOWN)
+    }
+
+    /// Notes that a client has started the server, and asked for its tools.
+    pub fn served(&self, client: Client) {
+        if !self.has_served(client) {
+            self.mark(&format!("{SERVER}.{}", client.name()), "");
+        }
+    }
+
+    pub fn has_served(&self, client: Client) -> bool {
+        self.marked(&format!("{SERVER}.{}", client.name())).is_some()
+    }
+
+    fn mark(&self, name: &str, text: &str) {
+        let Ok(folder) = self.0.prepare_personal_directory().map(|directory| directory.join(FOLDER)) else { return };
+        if !folder.is_symlink() && !folder.join(name).is_symlink() {
+            let _ = private::create_directory(&folder)
+                .and_then(|()| replace_private_file(&folder.join(name), text.as_bytes()));
+        }
+    }
+
+    fn marked(&self, name: &str) -> Option<String> {
+        let file = self.files().find(|file| file.file_name() == name)?;
+        Some(budget::line(&String::from_utf8_lossy(&read_file(&file.path()).ok()??), 80))
     }
 
     /// Notes that a hook could not. `event` is `None` if its input could not be read.

@@ -68,7 +68,12 @@ impl Payload {
     }
 
     fn event(&self) -> Result<Event, Problem> {
-        let name = self.text(Field::Event).ok_or_else(|| bad_input("names no event"))?;
+        let mut implied =
+            self.client.profile().dialect.implied_events.iter().filter(|(field, _)| self.fields.has(field));
+        let name = self
+            .text(Field::Event)
+            .or_else(|| Some(implied.next()?.1.to_owned()))
+            .ok_or_else(|| bad_input("names no event"))?;
         let conversation = self.text(Field::Conversation).unwrap_or_default();
         let kind = self.kind(&name);
         Ok(Event {
@@ -76,6 +81,7 @@ impl Payload {
             key: self.key(&conversation, &name, &kind),
             conversation,
             cwd: self.text(Field::Directory).map(local_path),
+            roots: self.fields.texts("workspace_roots").into_iter().map(local_path).collect(),
             subagent: self.text(Field::Subagent),
             transcript: self.fields.text("transcript_path").map(local_path),
             picks: self.picks(&kind),

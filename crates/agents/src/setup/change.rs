@@ -62,8 +62,10 @@ impl<'a> Run<'a> {
     ) -> Option<Action> {
         let real = real_path(path);
         if let Some(at) = self.changed.iter().position(|changed| *changed == real) {
-            self.report.changes[at].clients.extend(client);
-            return Some(self.report.changes[at].action);
+            let change = &mut self.report.changes[at];
+            change.clients.extend(client.filter(|client| !change.clients.contains(client)));
+            change.also = change.also.or((part != change.part).then_some(part));
+            return Some(change.action);
         }
         let action = change(self).map_err(|error| self.fail(error)).ok()??;
         self.changed.push(real);
@@ -71,6 +73,7 @@ impl<'a> Run<'a> {
             path: self.site.display(path),
             action,
             part,
+            also: None,
             clients: Vec::from_iter(client),
         });
         Some(action)

@@ -1,11 +1,13 @@
 //! What a client's files say of Forge.
 
+use std::cmp::Reverse;
 use std::path::PathBuf;
 
 use forge_base::Problem;
 
 use crate::Client;
-use crate::config::{Part, Presence, Target};
+use crate::config::file::read_plain;
+use crate::config::{Part, Presence, SERVER_VARIABLES, Target};
 use crate::site::{Scope, Site};
 
 #[derive(Debug)]
@@ -46,6 +48,33 @@ impl Site {
             }
         }
         findings
+    }
+
+    /// Whether it was set up, wholly or in part. Instructions do not tell, nor does a file that is there for another.
+    pub fn is_connected(&self, client: Client) -> bool {
+        [Scope::Project, Scope::User].into_iter().any(|scope| self.is_connected_in(client, scope))
+    }
+
+    pub(super) fn is_connected_in(&self, client: Client, scope: Scope) -> bool {
+        let parts = |client| self.targets(client, scope).into_iter().filter(|target| target.part != Part::Instructions);
+        let is_whole = |client| parts(client).all(|target| target.is_there());
+        // A file that two read counts for the one that has all its parts, and else for the first.
+        let claim = |client: Client| (is_whole(client), Reverse(client));
+        let is_own = |target: &Target| {
+            let readers = Client::ALL.into_iter().filter(|it| parts(*it).any(|other| other.file() == target.file()));
+            readers.max_by_key(|it| claim(*it)) == Some(client)
+                || is_whole(client) && client.is_installed(&self.machine)
+        };
+        parts(client).any(|target| target.is_there() && is_own(&target))
+    }
+
+    /// The variables that are set here, that the server reads, and that the client will not hand it.
+    pub fn withheld_variables(&self, client: Client) -> Vec<&'static str> {
+        let file = [Scope::Project, Scope::User].into_iter().find_map(|scope| self.server_file(client, scope));
+        let entry = file.and_then(|file| read_plain(&file)).unwrap_or_default();
+        let is_withheld =
+            |name: &&str| (client.profile().withholds)(name) && self.machine.has(name) && !entry.contains(name);
+        SERVER_VARIABLES.into_iter().filter(is_withheld).collect()
     }
 
     /// Whether the client gets the server and the hooks from Forge's plugin.

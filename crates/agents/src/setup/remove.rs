@@ -20,7 +20,7 @@ impl Setup<'_> {
     pub fn remove(&self, clients: &[Client], committed_too: bool) -> Result<Report, Problem> {
         let mut run = Run::start(self)?;
         let staying =
-            Client::ALL.into_iter().filter(|it| !clients.contains(it) && self.site.has_server(*it, self.scope));
+            Client::ALL.into_iter().filter(|it| !clients.contains(it) && self.site.is_connected_in(*it, self.scope));
         let still_needed: Vec<PathBuf> =
             staying.flat_map(|client| self.site.targets(client, self.scope)).map(|it| real_path(it.file())).collect();
         let mut shown = Vec::new();

@@ -22,6 +22,9 @@ pub struct Change {
     pub path: String,
     pub action: Action,
     pub part: Part,
+    /// A second part in the same file.
+    #[serde(skip)]
+    pub also: Option<Part>,
     pub clients: Vec<Client>,
 }
 

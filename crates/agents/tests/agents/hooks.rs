@@ -56,7 +56,7 @@ fn an_answer_holds_only_what_its_event_can_carry() {
         ("cursor/pre-tool-shell.json", json!({})),
         ("cursor/pre-compact.json", json!({"user_message": "Recorded one"})),
         ("gemini/prompt.json", both("BeforeAgent")),
-        ("vscode/prompt-camel-case.json", json!({"systemMessage": "Recorded one"})),
+        ("vscode/prompt-camel-case.json", both("UserPromptSubmit")),
         ("windsurf/prompt.json", json!({})),
     ] {
         assert_eq!(event(name).render(&answer), output, "{name}");

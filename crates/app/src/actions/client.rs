@@ -196,7 +196,12 @@ impl<'a> Client<'a> {
         let path = url.trim_start_matches(&self.settings.base).split('?').next().unwrap_or_default();
         // A proxy's error page may repeat the request's headers.
         let message = plain(&message.replace(&format!("Bearer {}", self.token), "the token"), 400);
-        Error::Refused { status: answer.status, request: format!("{method} {}", plain(path, 200)), message }
+        Error::Refused {
+            status: answer.status,
+            request: format!("{method} {}", plain(path, 200)),
+            message,
+            needs_sso: answer.header("x-github-sso").is_some(),
+        }
     }
 }
 

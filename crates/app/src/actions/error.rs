@@ -6,7 +6,7 @@ use jiff::Timestamp;
 pub(super) type Result<T, E = Error> = std::result::Result<T, E>;
 
 pub(super) const NEW_TOKEN: &str =
-    "set GITHUB_TOKEN or GH_TOKEN to a valid token, such as the one from `gh auth token`, and run this again";
+    "set GH_TOKEN or GITHUB_TOKEN to a valid token, such as the one from `gh auth token`, and run this again";
 
 pub(super) enum Error {
     /// A write was sent, and may have happened.
@@ -17,6 +17,8 @@ pub(super) enum Error {
         status: u16,
         request: String,
         message: String,
+        /// An organisation wants the token authorised for its single sign-on.
+        needs_sso: bool,
     },
     Other(Problem),
 }
@@ -35,8 +37,9 @@ impl Error {
             }
             Self::Limited(until) => Problem::new(format!("GitHub's rate limit holds until {}", time::format(*until)))
                 .with_hint("run this again after that time"),
-            Self::Refused { status, request, message } => {
-                Problem::new(format!("GitHub answered {status} to {request}: {message}")).with_hint(remedy(*status))
+            Self::Refused { status, request, message, needs_sso } => {
+                Problem::new(format!("GitHub answered {status} to {request}: {message}"))
+                    .with_hint(remedy(*status, message, *needs_sso))
             }
             Self::Other(problem) => problem.clone(),
         }
@@ -49,8 +52,14 @@ impl From<Problem> for Error {
     }
 }
 
-fn remedy(status: u16) -> &'static str {
+fn remedy(status: u16, message: &str, needs_sso: bool) -> &'static str {
     match status {
+        _ if needs_sso => {
+            "authorise the token for the organisation's single sign-on, in GitHub's settings, and run this again"
+        }
+        400 | 410 if message.to_lowercase().contains("version") => {
+            "GitHub has retired the API version that this Forge uses; upgrade Forge"
+        }
         401 => NEW_TOKEN,
         403 => {
             "give the token write access (Issues, Contents or, for a new repository, Administration), and run this again"

@@ -1,6 +1,7 @@
 //! The repository that a project's Git remote names. A remote gives an owner and a name, and never a host to call.
 
 use std::fmt;
+use std::process::{Command, Stdio};
 use std::str::FromStr;
 
 use forge_base::Problem;
@@ -48,18 +49,32 @@ pub(crate) enum Remote {
 
 impl Remote {
     pub(crate) fn of(project: &Project, settings: &Settings) -> Result<Self, Problem> {
-        let listed = project.repository().map(|git| git.run(&["remote", "-v"])).transpose()?.unwrap_or_default();
-        Ok(Self::among(&String::from_utf8_lossy(&listed), settings.git_host()))
+        let Some(git) = project.repository() else { return Ok(Self::Absent) };
+        let listed = git.run(&["remote", "-v"])?;
+        // `gh repo set-default` writes it. Git fails if there is none.
+        let resolved = git.run(&["config", "--get-regexp", r"^remote\..*\.gh-resolved$"]).unwrap_or_default();
+        // A server on this machine stands in for the public one, as a proxy does.
+        let host = if forge_net::is_loopback(&settings.address) { PUBLIC_HOSTS[0] } else { settings.git_host() };
+        Ok(Self::among(&String::from_utf8_lossy(&listed), &String::from_utf8_lossy(&resolved), host, &ssh_host))
     }
 
-    /// `origin` if it is on GitHub, else the first that is.
-    fn among(listed: &str, own_host: &str) -> Self {
+    /// Of the remotes on the API's host: the one that `gh` was told to use, else `origin`, else the first.
+    fn among(listed: &str, resolved: &str, own_host: &str, ssh_host: &dyn Fn(&str) -> Option<String>) -> Self {
+        let choice =
+            |name: &str| resolved.lines().find_map(|line| line.strip_prefix(&format!("remote.{name}.gh-resolved ")));
         let mut remotes: Vec<(&str, &str)> = listed.lines().filter_map(|line| line.split_once('\t')).collect();
-        remotes.sort_by_key(|(name, _)| *name != "origin");
-        let is_github = |host: &str| PUBLIC_HOSTS.iter().chain([&own_host]).any(|it| it.eq_ignore_ascii_case(host));
-        let mut named = remotes.iter().filter_map(|(_, url)| parse(url.split(' ').next()?));
-        match named.find(|(host, _)| is_github(host)) {
-            Some((_, repo)) => Self::Named(repo),
+        remotes.sort_by_key(|(name, _)| (choice(name).is_none(), *name != "origin"));
+        let hosts = if own_host == PUBLIC_HOSTS[0] { &PUBLIC_HOSTS[..] } else { &[own_host][..] };
+        let is_own = |host: &str| hosts.iter().any(|own| own.eq_ignore_ascii_case(host));
+        let on_own_host = |(name, url): &(&str, &str)| {
+            let url = url.split(' ').next()?;
+            let (host, repo) = parse(url)?;
+            let is_ssh = url.starts_with("ssh://") || !url.contains("://");
+            let is_there = is_own(host) || is_ssh && ssh_host(host).is_some_and(|real| is_own(&real));
+            is_there.then(|| choice(name).and_then(|named| named.parse().ok()).unwrap_or(repo))
+        };
+        match remotes.iter().find_map(on_own_host) {
+            Some(repo) => Self::Named(repo),
             None if remotes.is_empty() => Self::Absent,
             None => Self::Foreign(own_host.to_owned()),
         }
@@ -74,6 +89,13 @@ impl Remote {
             Self::Named(repo) => Ok(repo),
         }
     }
+}
+
+/// The host that an alias in the user's SSH settings stands for. `ssh -G` connects nowhere.
+fn ssh_host(alias: &str) -> Option<String> {
+    let alias = Some(alias).filter(|alias| is_name(alias) && !alias.starts_with('-'))?;
+    let settings = Command::new("ssh").args(["-G", alias]).stdin(Stdio::null()).output().ok()?.stdout;
+    String::from_utf8_lossy(&settings).lines().find_map(|line| line.strip_prefix("hostname ")).map(str::to_owned)
 }
 
 /// Takes `scheme://user@host:port/path` and `user@host:path`.
@@ -92,7 +114,12 @@ mod tests {
     use super::*;
 
     fn repo(listed: &str) -> Option<String> {
-        Remote::among(listed, "git.example.org").repo().ok().map(Repo::to_string)
+        chosen(listed, "", "github.com")
+    }
+
+    fn chosen(listed: &str, resolved: &str, host: &str) -> Option<String> {
+        let ssh_host = |alias: &str| (alias == "work").then(|| "github.com".to_owned());
+        Remote::among(listed, resolved, host, &ssh_host).repo().ok().map(Repo::to_string)
     }
 
     #[test]
@@ -102,7 +129,7 @@ mod tests {
             "https://me:secret@GitHub.com/acme/shop/",
             "git@github.com:acme/shop.git",
             "ssh://git@ssh.github.com:443/acme/shop",
-            "git@git.example.org:acme/shop",
+            "git@work:acme/shop",
         ] {
             assert_eq!(repo(&format!("origin\t{url} (fetch)")).as_deref(), Some("acme/shop"), "{url}");
         }
@@ -119,8 +146,19 @@ mod tests {
     }
 
     #[test]
-    fn origin_comes_first() {
+    fn only_the_apis_own_host_counts() {
+        let listed = "origin\tgit@github.com:me/shop (fetch)";
+        assert_eq!(chosen(listed, "", "git.example.org"), None);
+        let listed = format!("{listed}\nwork\thttps://git.example.org/acme/shop (fetch)");
+        assert_eq!(chosen(&listed, "", "git.example.org").as_deref(), Some("acme/shop"));
+    }
+
+    #[test]
+    fn the_choice_of_gh_comes_first_and_then_origin() {
         let listed = "base\tgit@github.com:acme/shop (fetch)\norigin\tgit@github.com:me/shop (fetch)";
         assert_eq!(repo(listed).as_deref(), Some("me/shop"));
+        for resolved in ["remote.base.gh-resolved base", "remote.origin.gh-resolved acme/shop"] {
+            assert_eq!(chosen(listed, resolved, "github.com").as_deref(), Some("acme/shop"));
+        }
     }
 }

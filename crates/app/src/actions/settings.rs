@@ -1,7 +1,5 @@
 //! Where requests go and with which token. Only the user's environment decides that.
 
-use std::net::IpAddr;
-
 use forge_base::Problem;
 use forge_net::ureq::http::Uri;
 use forge_net::{Environment, Network, variable};
@@ -24,20 +22,21 @@ pub struct Settings {
 
 impl Settings {
     pub fn from_environment(environment: Environment<'_>) -> Result<Self, Problem> {
-        let first =
-            |names: [&'static str; 2]| names.into_iter().find_map(|name| Some((name, variable(environment, name)?)));
+        let first = |names: &[&'static str]| names.iter().find_map(|name| Some((*name, variable(environment, name)?)));
         let base = variable(environment, "GITHUB_API_URL").unwrap_or_else(|| PUBLIC_API.to_owned());
         let base = base.trim_end_matches('/').to_owned();
         // The value is left out of the message, as it can hold a password.
-        let address = forge_net::base_address(&base).filter(hides_token).ok_or_else(|| {
+        let address = forge_net::base_address(&base).filter(forge_net::hides_secrets).ok_or_else(|| {
             Problem::new("`GITHUB_API_URL` is not an `https` address without a user name or a query")
                 .with_hint("set it to an address such as `https://github.example.org/api/v3`, or unset it")
         })?;
+        let is_githubs = address.host().is_some_and(|host| host == "api.github.com" || host.ends_with(".ghe.com"));
+        let own = first(&["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"]).filter(|_| !is_githubs);
         Ok(Self {
             address,
             base,
-            token: first(["GITHUB_TOKEN", "GH_TOKEN"]),
-            owner: first(["GITHUB_OWNER", "GITHUB_USER"]).map(|(_, owner)| owner),
+            token: own.or(first(&["GH_TOKEN", "GITHUB_TOKEN"])),
+            owner: first(&["GITHUB_OWNER", "GITHUB_USER"]).map(|(_, owner)| owner),
             network: Network::from_environment(environment),
         })
     }
@@ -70,19 +69,23 @@ impl Settings {
     }
 }
 
-fn hides_token(address: &Uri) -> bool {
-    let host = address.host().unwrap_or_default().trim_matches(['[', ']']);
-    address.scheme_str() == Some("https")
-        || host == "localhost"
-        || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn at(url: &str) -> Result<Settings, Problem> {
         Settings::from_environment(&|name| (name == "GITHUB_API_URL").then(|| url.to_owned()))
+    }
+
+    #[test]
+    fn tokens_come_in_the_order_of_gh() {
+        for (api, chosen) in [("", "GH_TOKEN"), ("https://git.example.org/api/v3", "GH_ENTERPRISE_TOKEN")] {
+            let environment = |name: &str| match name {
+                "GITHUB_API_URL" => Some(api.to_owned()),
+                name => name.ends_with("TOKEN").then(|| name.to_owned()),
+            };
+            assert_eq!(Settings::from_environment(&environment).unwrap().token().unwrap(), chosen);
+        }
     }
 
     #[test]

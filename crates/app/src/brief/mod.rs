@@ -230,6 +230,7 @@ fn sections(memory: &Memory, budget: usize, sees_reads: bool) -> Vec<Section<'_>
         pending,
         decisions::artifacts(memory),
         other_branches(&memory.work),
+        work::active(&memory.work),
         progress(shelf),
         Section::new("Open issues", "issues", open_issues(shelf), record).per_round(2),
         Section::new("Decisions noted by the agent", "noted decisions", noted(&[DECISION, ARCHITECTURE]), record)

@@ -11,6 +11,8 @@ fn minute(time: Timestamp) -> String {
     time.strftime("%Y-%m-%d %H:%M UTC").to_string()
 }
 
+const MOST_ACTIVE: usize = 5;
+
 pub(super) fn handoff(memory: &Memory, budget: usize) -> Section<'_> {
     let latest = memory.work.latest.as_ref();
     let is_detailed = budget >= DETAILED_FROM_BYTES;
@@ -52,4 +54,10 @@ pub(super) fn other_branches(work: &WorkStatus) -> Section<'_> {
     Section::new("Other branches", "other branches", work.others.iter().collect(), |text, bytes| {
         line(text, bytes.saturating_mul(2))
     })
+}
+
+pub(super) fn active(work: &WorkStatus) -> Section<'_> {
+    let mut lines: Vec<String> = work.active.iter().take(MOST_ACTIVE).map(ToString::to_string).collect();
+    lines.dedup();
+    Section::new("Conversations at work now", "active conversations", lines, |text, bytes| line(text, bytes))
 }

@@ -13,8 +13,8 @@ use super::prompts;
 use crate::{Context, related_code};
 
 /// The answers are far shorter, but a model that thinks first spends tokens on that.
-const CLASSIFY_TOKENS: u32 = 200;
-const EXTRACT_TOKENS: u32 = 2_000;
+const CLASSIFY_TOKENS: u32 = 2_000;
+const EXTRACT_TOKENS: u32 = 6_000;
 const LEASE_MARGIN: Duration = Duration::from_secs(120);
 
 /// Why the queue is worked off now.
@@ -107,7 +107,7 @@ fn unwritten(error: impl Into<Problem>) -> CallError {
 }
 
 fn told(problem: Problem, is_given_up: bool) -> Problem {
-    let fate = if is_given_up { "is not tried again" } else { "stays queued" };
+    let fate = if is_given_up { "waits for `forge review`" } else { "stays queued" };
     Problem { message: format!("{}; the built-in result stands, and the turn {fate}", problem.message), ..problem }
 }
 

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use forge_agents::Client;
+use forge_agents::hook::HookLog;
 use forge_agents::setup::{Finding, Part, Presence, Scope, Site, name_taken};
 use forge_base::Problem;
 
@@ -11,15 +12,16 @@ use super::{Diagnosis, Subject};
 pub(super) fn check(subject: &Subject<'_>) -> Vec<Diagnosis> {
     let findings = Client::ALL.map(|client| (client, subject.site.inspect(client)));
     let any_connected =
-        findings.iter().any(|(client, findings)| is_connected(findings) || subject.site.has_plugin(*client));
+        Client::ALL.into_iter().any(|client| subject.site.is_connected(client) || subject.site.has_plugin(client));
     let mut diagnoses = Vec::new();
     for (client, findings) in &findings {
+        let is_connected = subject.site.is_connected(*client);
         // Several clients read the same instructions, which matter only to one that is connected.
-        let read = findings.iter().filter(|finding| finding.part != Part::Instructions || is_connected(findings));
+        let read = findings.iter().filter(|finding| finding.part != Part::Instructions || is_connected);
         diagnoses
             .extend(read.filter_map(|it| it.presence.clone().err()).map(|it| Diagnosis::failure(client.name(), it)));
-        if is_connected(findings) {
-            diagnoses.extend(connected(&subject.site, *client, findings));
+        if is_connected {
+            diagnoses.extend(connected(subject, *client, findings));
         } else if subject.site.has_plugin(*client) {
             diagnoses.push(Diagnosis::ok(client.name(), "MCP server and hooks from the plugin".to_owned()));
         } else if client.is_installed(&subject.site.machine) {
@@ -38,12 +40,8 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Diagnosis> {
     diagnoses
 }
 
-/// Instructions alone do not count: several clients read the same file.
-fn is_connected(findings: &[Finding]) -> bool {
-    findings.iter().any(|finding| finding.part != Part::Instructions && finding.is_there())
-}
-
-fn connected(site: &Site, client: Client, findings: &[Finding]) -> Vec<Diagnosis> {
+fn connected(subject: &Subject<'_>, client: Client, findings: &[Finding]) -> Vec<Diagnosis> {
+    let site = &subject.site;
     let scope = findings.iter().find(|it| it.part != Part::Instructions && it.is_there()).map(|it| it.scope);
     let mut sound = Vec::new();
     let mut diagnoses = Vec::new();
@@ -62,7 +60,18 @@ fn connected(site: &Site, client: Client, findings: &[Finding]) -> Vec<Diagnosis
         }
     }
     if !sound.is_empty() {
-        diagnoses.insert(0, Diagnosis::ok(client.name(), sound.join(", ")));
+        let has_hooks = findings.iter().any(|finding| finding.part == Part::Hooks);
+        diagnoses.insert(0, at_work(subject, client, has_hooks, sound.join(", ")));
+    }
+    if let [first, ..] = &site.withheld_variables(client)[..] {
+        let problem =
+            Problem::new(format!("it will not hand the server {}", site.withheld_variables(client).join(", ")));
+        diagnoses.push(Diagnosis::warning(
+            client.name(),
+            problem.with_hint(format!(
+                "name `{first}` and any others in the `forge` server's entry, as `forge setup` does in its own"
+            )),
+        ));
     }
     // The project's files also reach people who do not use this client.
     diagnoses.extend(
@@ -71,6 +80,19 @@ fn connected(site: &Site, client: Client, findings: &[Finding]) -> Vec<Diagnosis
             .map(|it| Diagnosis::warning(client.name(), it)),
     );
     diagnoses
+}
+
+/// Files prove nothing: a client can ignore them without a word.
+fn at_work(subject: &Subject<'_>, client: Client, has_hooks: bool, set_up: String) -> Diagnosis {
+    let log = subject.store.as_ref().ok().map(|store| HookLog::of(store.project()));
+    let unseen = match log {
+        Some(log) if !log.has_served(client) => "has not started the server",
+        Some(log) if has_hooks && !log.has_fired(Some(client)) => "has run no hook",
+        Some(_) => return Diagnosis::ok(client.name(), set_up),
+        None => "has no project",
+    };
+    let problem = Problem::new(format!("{set_up}; it {unseen} here yet"));
+    Diagnosis::warning(client.name(), problem.with_hint(client.hooks_step()))
 }
 
 fn trouble(site: &Site, client: Client, finding: &Finding, presence: &Presence) -> Option<Problem> {

@@ -16,14 +16,17 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Diagnosis> {
     let activities = HookLog::of(store.project()).read();
     let mut diagnoses: Vec<Diagnosis> =
         activities.iter().filter_map(|activity| judge(activity, &activities, subject.show_time)).collect();
-    for client in Client::ALL.into_iter().filter(|client| activities.iter().all(|it| it.client != Some(*client))) {
-        if subject.site.inspect(client).iter().any(|finding| finding.part == Part::Hooks && finding.is_there()) {
-            let problem = Problem::new(format!("{client}: none has run yet"));
-            diagnoses.push(Diagnosis::warning(CHECK, problem.with_hint(client.hooks_step())));
-        }
+    if let Some(name) = HookLog::of(store.project()).unknown_event() {
+        let problem = Problem::new(format!(
+            "a client sent the event `{name}`, which Forge does not know, and got an empty answer"
+        ));
+        diagnoses
+            .push(Diagnosis::warning(CHECK, problem.with_hint("take that hook out of its settings, or upgrade Forge")));
     }
     // That plugin acts wherever it finds this file.
-    if activities.is_empty() && diagnoses.is_empty() && store.project().file(gzoo::STATE).is_file() {
+    let findings = || Client::ALL.into_iter().flat_map(|client| subject.site.inspect(client));
+    let has_hooks = || findings().any(|finding| finding.part == Part::Hooks && finding.is_there());
+    if activities.is_empty() && store.project().file(gzoo::STATE).is_file() && !has_hooks() {
         let problem = Problem::new("GZOO Forge's plugin passes no prompts to Forge, and no hook of Forge's has run");
         diagnoses.push(Diagnosis::warning(CHECK, problem.with_hint("run `forge setup`, and remove that plugin")));
     }

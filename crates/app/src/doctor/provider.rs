@@ -20,12 +20,11 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Diagnosis> {
 
 fn reach(context: &Context, diagnoses: &mut Vec<Diagnosis>) -> Result<(), Problem> {
     let Some(settings) = context.provider.settings().transpose()? else { return Ok(()) };
-    let unlisted = Client::new(settings.clone())?.check()?;
+    let doubts = Client::new(settings.clone())?.check()?;
     diagnoses.push(Diagnosis::ok(CHECK, settings.to_string()));
     let mut warn = |problem| diagnoses.push(Diagnosis::warning(CHECK, problem));
-    for model in unlisted {
-        let problem = Problem::new(format!("the server does not list the model `{model}`"));
-        warn(problem.with_hint("set FORGE_FAST_MODEL and FORGE_QUALITY_MODEL to models that it has"));
+    for doubt in doubts {
+        warn(Problem::new(doubt).with_hint("set FORGE_FAST_MODEL and FORGE_QUALITY_MODEL to models that it has"));
     }
     let ledger = context.provider.ledger()?;
     if let Err(problem) = check_cap(&ledger, settings, (context.options.clock)()) {

@@ -13,6 +13,7 @@ use forge_store::Store;
 
 use crate::at_file;
 use crate::hook_cache::Cache;
+use crate::presence::{self, Presence};
 use crate::turn::{Delivery, FrontEnd, Request};
 use crate::{Context, Memory, guard};
 
@@ -34,8 +35,30 @@ pub fn catch_up(context: &Context) -> Result<(), Problem> {
     store.alone(work)?.unwrap_or(Ok(()))
 }
 
-pub fn answer(event: &Event, store: &Store, context: &Context) -> Result<Answer, Problem> {
-    Ok(hub::deliver(event, store.project(), context, from_memory(event, store, context)?))
+#[derive(Default)]
+pub struct Answered {
+    pub answer: Answer,
+    messages: Option<forge_hub::Receipt>,
+}
+
+impl Answered {
+    /// For an answer that did not reach the client: the hub's messages in it are unread again.
+    pub fn take_back(self) {
+        self.messages.into_iter().for_each(|receipt| drop(receipt.take_back()));
+    }
+}
+
+pub fn answer(event: &Event, store: &Store, context: &Context) -> Result<Answered, Problem> {
+    let mut answer = from_memory(event, store, context)?;
+    let presence = Some(store).filter(|_| !event.conversation.is_empty()).and_then(Presence::open);
+    let goes_ahead = answer.gate.is_none() || event.is_stop();
+    if let Some(warning) = presence.as_ref().filter(|_| goes_ahead).and_then(|it| it.follow(context, event).ok()?) {
+        answer.context = Some(answer.context.map(|context| context + "\n").unwrap_or_default() + &warning);
+    }
+    let is_anothers =
+        |question: &str| presence.as_ref().is_some_and(|it| it.is_anothers(question, &event.conversation));
+    let messages = hub::deliver(event, store.project(), context, &is_anothers, &mut answer);
+    Ok(Answered { answer, messages })
 }
 
 fn from_memory(event: &Event, store: &Store, context: &Context) -> Result<Answer, Problem> {
@@ -85,7 +108,9 @@ fn start(event: &Event, conversation: &str, store: &Store, context: &Context) ->
     let brief = match &event.kind {
         Kind::Start(source) if event.subagent.is_none() => {
             let resumed = matches!(source, Source::Compact | Source::Resume | Source::Fork).then_some(conversation);
-            Some(crate::brief_for_hook(&Memory::read_for_brief(store, &context.home, resumed)?, event.sees_reads()))
+            let mut memory = Memory::read_for_brief(store, &context.home, resumed)?;
+            memory.work.active = presence::others(store, conversation);
+            Some(crate::brief_for_hook(&memory, event.sees_reads()))
         }
         _ => crate::subagent_brief(&Memory::read(store, &context.home)?, event.sees_reads()),
     };

@@ -12,7 +12,7 @@ use crate::Context;
 /// The project at hand, if it has joined.
 pub fn member(context: &Context) -> Result<Option<Member>, Problem> {
     let Ok(Some(project)) = Project::discover(&context.directory, &context.home) else { return Ok(None) };
-    Ok(Members::read(&context.home)?.of(&project).cloned())
+    Ok(Members::read(&context.home)?.of(&project, &context.directory).cloned())
 }
 
 /// The origin of what a command sends from here.
@@ -45,12 +45,20 @@ pub fn join(
 ) -> Result<Joined, Problem> {
     let store = context.store()?;
     let project = store.project();
-    let earlier = member(context)?.map(|member| member.name);
+    let here = context.directory.strip_prefix(project.root()).unwrap_or(Path::new(""));
+    let above = member(context)?;
+    // A new name in a subfolder is meant for that, if it is a package or if the folder above it has its own.
+    let is_own = name.as_ref().is_some_and(|name| match &above {
+        Some(above) => above.name != *name,
+        None => forge_docs::packages::has_manifest(&context.directory),
+    });
+    let part = if is_own { here.to_owned() } else { above.as_ref().map(|it| it.folder.clone()).unwrap_or_default() };
+    let earlier = above.filter(|above| above.folder == part).map(|member| member.name);
     let is_new = earlier.is_none();
     let folder = || project.root().file_name().unwrap_or_default().to_string_lossy().into_owned();
     let name = name.or(earlier).or_else(|| Config::read(project).name).unwrap_or_else(folder);
     let member = Hub::open(&context.home)?
-        .transact(Access::Write, |hub| hub.join(&context.home, project, &name, description, shares_memory))?;
+        .transact(Access::Write, |hub| hub.join(&context.home, project, &part, &name, description, shares_memory))?;
     Ok(Joined { name, shares_memory: member.shares_memory, is_new })
 }
 

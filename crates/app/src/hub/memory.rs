@@ -38,7 +38,8 @@ pub struct Cited {
 pub(super) fn search(context: &Context, target: &str, question: &str) -> Result<Option<Vec<Cited>>, Problem> {
     let members = Members::read(&context.home)?;
     // Without its `.forge/`, the search for a project would go on in the folders above.
-    let Some(member) = members.named(target).filter(|member| member.shares_memory && member.exists()) else {
+    let Some(member) = members.named(target).filter(|member| member.shares_memory && member.exists(&context.home))
+    else {
         return Ok(None);
     };
     let mut context = context.enter(Some(&member.root))?;

@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 use forge_base::Problem;
 use forge_base::budget::line;
 use forge_hub::{Access, Closing, Error, Hub, Message, NewNote, NewTask, Page, Queue, Status, Task, Workspace};
-use forge_store::Project;
 
 use super::membership::origin;
 use super::memory::{self, Cited};
@@ -92,12 +91,4 @@ pub async fn inbox(
         }
         tokio::time::sleep(POLL).await;
     }
-}
-
-/// The messages that a hook hands to the project's agent, in at most `budget` bytes.
-///
-/// They count as read once they are taken, so a hook calls this last, when nothing else can fail.
-pub fn deliver(context: &Context, project: &Project, budget: usize) -> Option<String> {
-    // A store that is busy or damaged must not cost the agent its brief. `forge doctor` reports a damaged one.
-    forge_hub::deliver(&context.home, project, budget).ok().flatten()
 }

@@ -138,7 +138,9 @@ fn a_long_limit_stops_every_action_until_it_ends() {
 fn a_refusal_names_its_cause_and_leaves_the_action_ready() {
     let scene = Scene::new();
     for (response, words) in [
-        (error(401, "Bad credentials"), "set GITHUB_TOKEN"),
+        (error(401, "Bad credentials"), "set GH_TOKEN"),
+        (error(403, "Protected by SAML").header("x-github-sso", "required"), "single sign-on"),
+        (error(410, "This API version is no longer supported"), "upgrade Forge"),
         (error(403, "Resource not accessible").header("x-ratelimit-remaining", "9"), "give the token write access"),
         (error(404, "Not Found"), "that the token may see it"),
         (error(410, "Issues are disabled for this repo"), "turn on Issues"),
@@ -150,7 +152,7 @@ fn a_refusal_names_its_cause_and_leaves_the_action_ready() {
         assert_eq!(scene.action(ISSUE).status(), Status::Failed);
     }
     assert_eq!((scene.run(ISSUE), scene.run(ISSUE)), (Ok(true), Ok(false)));
-    assert_eq!(scene.github.methods(), ["GET POST"; 7].join(" "));
+    assert_eq!(scene.github.methods(), ["GET POST"; 9].join(" "));
 }
 
 #[test]

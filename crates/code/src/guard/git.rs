@@ -62,7 +62,12 @@ impl Fork {
                 "check the name; in a shallow clone, fetch its history first (`fetch-depth: 0` in GitHub Actions)",
             )
         };
-        let tip = commit(repository, revision).map_err(|_| problem("is not a commit of this repository"))?;
+        let tip = commit(repository, revision).map_err(|_| {
+            // Git may refuse the repository itself, as it does another user's.
+            run(repository, &["rev-parse", "--git-dir"])
+                .err()
+                .unwrap_or_else(|| problem("is not a commit of this repository"))
+        })?;
         let heads: &[&str] = if repository.is_merging() { &["HEAD", "MERGE_HEAD"] } else { &["HEAD"] };
         let point = run(repository, &[&["merge-base", &tip], heads].concat())
             .map_err(|_| problem("and HEAD have no commit in common"))?;

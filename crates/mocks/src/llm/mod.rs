@@ -32,8 +32,8 @@ impl Api {
     pub fn models(self) -> &'static [&'static str] {
         match self {
             Self::Anthropic => &["claude-haiku-4-5-20251001", "claude-sonnet-4-6"],
-            Self::OpenAi => &["gpt-4o-mini", "gpt-4o", "o3"],
-            Self::Compatible => &["gpt-4o-mini", "gpt-4o", "small:latest"],
+            Self::OpenAi => &["gpt-6-luna", "gpt-6.2-sol", "o3"],
+            Self::Compatible => &["gpt-6-luna", "gpt-6.2-sol", "small:latest"],
         }
     }
 }

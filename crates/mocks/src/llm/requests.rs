@@ -24,7 +24,7 @@ pub(super) fn parse(api: Api, request: &Request) -> Result<Call, String> {
 }
 
 fn anthropic(body: &Value) -> Result<Call, String> {
-    only(body, &["model", "max_tokens", "system", "messages", "output_config"])?;
+    only(body, &["model", "max_tokens", "thinking", "system", "messages", "output_config"])?;
     only(&body["output_config"], &["format"])?;
     let format = &body["output_config"]["format"];
     only(format, &["type", "schema"])?;
@@ -39,7 +39,7 @@ fn anthropic(body: &Value) -> Result<Call, String> {
 }
 
 fn openai(api: Api, body: &Value) -> Result<Call, String> {
-    only(body, &["model", "max_tokens", "max_completion_tokens", "messages", "response_format"])?;
+    only(body, &["model", "max_tokens", "max_completion_tokens", "reasoning_effort", "messages", "response_format"])?;
     let has_old_limit = body.get("max_tokens").is_some();
     let has_new_limit = body.get("max_completion_tokens").is_some();
     ensure(!(has_old_limit && has_new_limit), "only one limit on tokens may be set")?;

@@ -7,7 +7,8 @@ use super::Api;
 const KEYWORDS: [&str; 9] =
     ["type", "description", "enum", "const", "anyOf", "items", "properties", "required", "additionalProperties"];
 const OPENAI_KEYWORDS: [&str; 6] = ["minimum", "maximum", "minItems", "maxItems", "pattern", "format"];
-const ANTHROPIC_OPTIONAL_FIELDS: usize = 24;
+/// It documents 24, and users report refusals from 12 on.
+const ANTHROPIC_OPTIONAL_FIELDS: usize = 11;
 const ANTHROPIC_UNIONS: usize = 16;
 
 #[derive(Default)]

@@ -11,6 +11,7 @@ pub(crate) const WEIGHTS: &str = "model.safetensors";
 
 pub const MINI_LM: Model = Model {
     repository: "sentence-transformers/all-MiniLM-L6-v2",
+    commit: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     files: &[
         ModelFile {
             name: CONFIG,
@@ -34,6 +35,7 @@ pub const MINI_LM: Model = Model {
 pub struct Model {
     /// `owner/name` on Hugging Face.
     pub repository: &'static str,
+    pub commit: &'static str,
     pub files: &'static [ModelFile],
 }
 

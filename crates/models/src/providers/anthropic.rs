@@ -18,6 +18,7 @@ pub(crate) fn body(request: &Request<'_>, model: &str) -> Value {
     json!({
         "model": model,
         "max_tokens": request.max_tokens,
+        "thinking": {"type": "disabled"},
         "system": request.system,
         "messages": [{"role": "user", "content": request.user}],
         "output_config": {"format": {"type": "json_schema", "schema": schema}},

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use forge_base::budget::line;
 use forge_base::secrets;
 use forge_net::ureq::{self, Agent, Timeout};
 use serde_json::Value;
@@ -62,7 +63,7 @@ impl Client {
 
     /// Tries the address, the key and both models' names, without a retry and without spending a token.
     ///
-    /// Returns the models that a compatible server does not list. Ollama will refuse them; llama.cpp takes any name.
+    /// Says which are to end, or which a compatible server does not list. Ollama will refuse them; llama.cpp takes any name.
     pub fn check(&self) -> Result<Vec<String>, Failure> {
         let mut models = vec![self.settings.fast_model.clone(), self.settings.quality_model.clone()];
         models.dedup();
@@ -74,11 +75,13 @@ impl Client {
             let listed = list.get("data").ok_or_else(|| failure(Cause::NotTheApi.with("it lists no models")))?;
             let names = || listed.as_array().into_iter().flatten().filter_map(|model| model["id"].as_str());
             models.retain(|model| !names().any(|name| name == model || name.strip_suffix(":latest") == Some(model)));
-            return Ok(models);
+            return Ok(models.iter().map(|model| format!("the server does not list the model `{model}`")).collect());
         }
         let path = if self.settings.service == Service::Anthropic { anthropic::MODELS } else { openai::MODELS };
-        models.iter().try_for_each(|model| get(&format!("{path}/{model}")).map(drop))?;
-        Ok(Vec::new())
+        models
+            .iter()
+            .filter_map(|model| get(&format!("{path}/{model}")).map(|entry| ending(model, &entry)).transpose())
+            .collect()
     }
 
     /// The successful response, and the number of attempts.
@@ -96,7 +99,9 @@ impl Client {
                 Ok(response) => return Ok((response, attempts)),
                 Err(fault) => fault,
             };
-            let is_mended = service == Service::Compatible && attempts == 1 && openai::rename_limit(&mut body, &fault);
+            let is_mended = attempts < retry::MAX_ATTEMPTS
+                && (service == Service::Compatible && openai::rename_limit(&mut body, &fault)
+                    || allow_reasoning(&mut body, &fault));
             let wait = if is_mended { Some(Duration::ZERO) } else { retry::wait(&fault, attempts) };
             match wait.filter(|_| may_retry()) {
                 Some(_) if is_mended => {}
@@ -133,6 +138,24 @@ impl Client {
         let headers = self.settings.key.as_deref().map(headers).unwrap_or_default();
         let request = headers.into_iter().fold(request, |request, (name, value)| request.header(name, value));
         request.config().timeout_global(Some(timeout)).build()
+    }
+}
+
+/// Reasoning counts against the limit on tokens, so requests turn it down. If `fault` shows that the model has no such
+/// setting, this takes that out and returns true.
+fn allow_reasoning(body: &mut Value, fault: &Fault) -> bool {
+    let is_about_it = ["reasoning", "think"].iter().any(|word| fault.detail.to_lowercase().contains(word));
+    let fields = body.as_object_mut().filter(|_| fault.cause == Cause::Rejected && is_about_it);
+    fields.is_some_and(|fields| fields.shift_remove("reasoning_effort").or(fields.shift_remove("thinking")).is_some())
+}
+
+/// What a model's entry says of its end.
+fn ending(model: &str, entry: &Value) -> Option<String> {
+    let day = ["shutdown_date", "retires_at"].iter().find_map(|key| entry[key].as_str()?.get(..10));
+    match (entry["lifecycle"].as_str(), day.map(|day| line(day, 10))) {
+        (Some("retired"), _) => Some(format!("the model `{model}` is retired")),
+        (_, Some(day)) => Some(format!("the model `{model}` ends on {day}")),
+        (lifecycle, None) => (lifecycle == Some("deprecated")).then(|| format!("the model `{model}` is deprecated")),
     }
 }
 

@@ -10,7 +10,7 @@ mod ledger;
 mod meter;
 mod openai;
 mod reply;
-mod retry;
+pub(crate) mod retry;
 mod schema;
 mod settings;
 mod status;

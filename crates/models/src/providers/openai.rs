@@ -28,6 +28,7 @@ pub(crate) fn body(request: &Request<'_>, model: &str, service: Service) -> Valu
     json!({
         "model": model,
         limit: request.max_tokens,
+        "reasoning_effort": if service == Service::Compatible { "none" } else { "low" },
         "messages": [{"role": "system", "content": system}, {"role": "user", "content": request.user}],
         "response_format": {"type": "json_schema", "json_schema": format},
     })

@@ -21,7 +21,7 @@ fn unwrap(text: &str) -> &str {
     }
 }
 
-/// The value without unknown fields and without optional ones that are null, or why it does not fit.
+/// The value without unknown fields and without optional ones that are null or empty, or why it does not fit.
 fn conform(value: &Value, schema: &Value, path: &str) -> Result<Value, String> {
     if let Some(choices) = schema["anyOf"].as_array() {
         let fitting = choices.iter().find_map(|choice| conform(value, choice, path).ok());
@@ -31,8 +31,15 @@ fn conform(value: &Value, schema: &Value, path: &str) -> Result<Value, String> {
     if !allowed.is_empty() && !allowed.iter().any(|name| has_type(value, name)) {
         return Err(format!("`{path}` is not of type {}", allowed.join(" or ")));
     }
-    let is_unlisted = schema["enum"].as_array().is_some_and(|values| !values.contains(value));
-    if is_unlisted || schema.get("const").is_some_and(|only| only != value) {
+    // Anthropic does not hold a model to the case of a value.
+    let is_same = |known: &&Value| {
+        *known == value || known.as_str().zip(value.as_str()).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b))
+    };
+    let listed = schema["enum"].as_array().map(|values| values.iter().find(is_same));
+    if let Some(Some(known)) = listed {
+        return Ok(known.clone());
+    }
+    if listed.is_some() || schema.get("const").is_some_and(|only| only != value) {
         return Err(format!("`{path}` has none of the allowed values"));
     }
     match value {
@@ -51,6 +58,7 @@ fn conform_fields(fields: &Map<String, Value>, schema: &Value, path: &str) -> Re
     for (name, property) in schema["properties"].as_object().into_iter().flatten() {
         match (fields.get(name), is_required(schema, name)) {
             (None | Some(Value::Null), false) => {}
+            (Some(empty), false) if empty == "" => {}
             (None, true) => return Err(format!("`{path}` lacks `{name}`")),
             (Some(value), _) => drop(kept.insert(name.clone(), conform(value, property, &format!("{path}.{name}"))?)),
         }
@@ -96,6 +104,12 @@ mod tests {
     #[test]
     fn unknown_fields_and_optional_nulls_are_dropped() {
         assert_eq!(check(r#"{"text": null, "size": null, "decided": true}"#), Ok(json!({"text": null})));
+    }
+
+    #[test]
+    fn an_enums_case_does_not_matter_and_an_empty_option_is_none() {
+        let reply = r#"{"text": "", "size": "", "steps": [{"kind": "ADD"}]}"#;
+        assert_eq!(check(reply), Ok(json!({"text": "", "steps": [{"kind": "add"}]})));
     }
 
     #[test]

@@ -9,7 +9,7 @@ use jiff::fmt::rfc2822::DateTimeParser;
 use crate::providers::Settings;
 use crate::providers::failure::{Cause, Fault};
 
-const MAX_ATTEMPTS: u32 = 3;
+pub(crate) const MAX_ATTEMPTS: u32 = 3;
 const FIRST_WAIT: Duration = Duration::from_millis(500);
 /// A longer wait is left to the caller, who has a queue.
 const LONGEST_WAIT: Duration = Duration::from_secs(20);

@@ -38,13 +38,22 @@ fn closed_object(schema: &Value, service: Service) -> [(String, Value); 3] {
     let mut required = Vec::new();
     for (name, property) in schema["properties"].as_object().into_iter().flatten() {
         let mut property = strict(property, service);
-        if is_required(schema, name) {
-            required.push(name.as_str());
-        } else if service != Service::Anthropic {
-            // OpenAI has no optional fields, only nullable ones. Anthropic allows more of the first than of the second.
-            property = json!({"anyOf": [property, {"type": "null"}]});
-            required.push(name.as_str());
+        match service {
+            _ if is_required(schema, name) => {}
+            // Anthropic allows few optional fields and fewer nullable ones, so here one is left empty.
+            Service::Anthropic => {
+                property
+                    .get_mut("enum")
+                    .and_then(Value::as_array_mut)
+                    .into_iter()
+                    .for_each(|values| values.push("".into()));
+                let about = format!("{} (Empty if none.)", property["description"].as_str().unwrap_or_default());
+                property["description"] = about.trim().into();
+            }
+            // OpenAI has no optional fields, only nullable ones.
+            _ => property = json!({"anyOf": [property, {"type": "null"}]}),
         }
+        required.push(name.as_str());
         properties.insert(name.clone(), property);
     }
     [("properties", properties.into()), ("required", required.into()), ("additionalProperties", false.into())]

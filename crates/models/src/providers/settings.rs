@@ -55,8 +55,8 @@ impl Service {
         match (self, tier) {
             (Self::Anthropic, Tier::Fast) => "claude-haiku-4-5-20251001",
             (Self::Anthropic, Tier::Quality) => "claude-sonnet-4-6",
-            (_, Tier::Fast) => "gpt-4o-mini",
-            (_, Tier::Quality) => "gpt-4o",
+            (_, Tier::Fast) => "gpt-6-luna",
+            (_, Tier::Quality) => "gpt-6.2-sol",
         }
     }
 }

@@ -7,12 +7,13 @@ use crate::providers::failure::{Cause, Fault};
 
 /// How Anthropic, OpenAI and llama.cpp say so under the status 400.
 const TOO_LARGE: [&str; 4] = ["prompt is too long", "context_length_exceeded", "context length", "context size"];
-const NO_CREDIT: [&str; 2] = ["credit balance", "insufficient_quota"];
+const NO_CREDIT: [&str; 5] =
+    ["credit balance", "insufficient_quota", "usage limit", "spend_limit", "billing_hard_limit"];
 
 pub(crate) fn fault(address: &str, status: StatusCode, body: &Value) -> Fault {
     let error = body.get("error").unwrap_or(body);
     let message = error["message"].as_str().or(error.as_str()).unwrap_or_default();
-    let said = format!("{message} {} {}", error["code"], error["type"]).to_lowercase();
+    let said = format!("{message} {} {} {}", error["code"], error["type"], error["details"]).to_lowercase();
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| said.contains(phrase));
     let cause = match status.as_u16() {
         401 | 403 => Cause::Auth,

@@ -1,25 +1,27 @@
 //! The hub's `/mcp`, in both protocol eras, and `/health`. Every refusal is a JSON-RPC error.
 
 use std::borrow::Cow;
+use std::collections::VecDeque;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use axum::Router;
 use axum::body::{Body, Bytes, to_bytes};
 use axum::extract::{Request, State};
-use axum::http::{HeaderValue, Method, StatusCode, header};
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::response::Response;
 use forge_app::Context;
 use forge_base::Problem;
 use forge_base::json::repair_surrogates;
 use forge_hub::Hub;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
+use rmcp::transport::streamable_http_server::session::{SessionId, SessionManager};
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::{Value, json};
 
 use super::gate::{Gate, bears};
-use super::listener::Listener;
+use super::listener::{IDLE, Listener};
 use super::{JSON, json_response};
 use crate::mcp::{HubServers, Server};
 
@@ -31,6 +33,8 @@ const MAX_READ_BYTES: usize = 2 * MAX_BODY_BYTES;
 /// How long a legacy session keeps a response for a client that lost its stream. Memory under load grows with it.
 const RESUMABLE_FOR: Duration = Duration::from_secs(2);
 
+/// Each takes some 65 kB.
+const MOST_SESSIONS: usize = 500;
 const SERVER_ERROR: i32 = -32000;
 const NO_SESSION: i32 = -32001;
 const INVALID_REQUEST: i32 = -32600;
@@ -51,6 +55,24 @@ struct Routes {
     token: Option<String>,
     servers: HubServers,
     mcp: StreamableHttpService<Server, LocalSessionManager>,
+    sessions: Arc<LocalSessionManager>,
+    /// The ids of the legacy sessions, the least recently used first.
+    used: Mutex<VecDeque<SessionId>>,
+}
+
+impl Routes {
+    /// Ends the session that has been idle longest, if there are too many. Its client starts another.
+    async fn note_use(&self, id: SessionId) {
+        let oldest = {
+            let mut used = self.used.lock().unwrap_or_else(PoisonError::into_inner);
+            used.retain(|known| *known != id);
+            used.push_back(id);
+            (used.len() > MOST_SESSIONS).then(|| used.pop_front()).flatten()
+        };
+        if let Some(oldest) = oldest {
+            let _ = self.sessions.close_session(&oldest).await;
+        }
+    }
 }
 
 /// Serves until the process is told to end. `on_ready` gets the URL for clients.
@@ -84,19 +106,35 @@ pub fn serve(
         at => format!("http://{at}/mcp"),
     };
     let gate = Gate::for_clients(&hosts, token.is_some(), is_loopback);
-    let routes = Routes { gate, token, mcp: mcp_service(servers.clone()), servers };
+    let sessions = Arc::new(sessions());
+    let routes = Routes {
+        gate,
+        token,
+        mcp: mcp_service(servers.clone(), sessions.clone()),
+        servers,
+        sessions,
+        used: Mutex::default(),
+    };
     listener.serve(Router::new().fallback(route).with_state(Arc::new(routes)), || on_ready(&url))
 }
 
-fn mcp_service(servers: HubServers) -> StreamableHttpService<Server, LocalSessionManager> {
+fn mcp_service(
+    servers: HubServers,
+    sessions: Arc<LocalSessionManager>,
+) -> StreamableHttpService<Server, LocalSessionManager> {
     // Older clients take the empty event that carries a retry time for bad JSON.
     // The gate checks hosts, for every route.
     let config =
         StreamableHttpServerConfig::default().with_json_response(true).with_sse_retry(None).disable_allowed_hosts();
+    StreamableHttpService::new(move || Ok(servers.server()), sessions, config)
+}
+
+/// `rmcp` ends one after five idle minutes.
+fn sessions() -> LocalSessionManager {
     let mut sessions = LocalSessionManager::default();
     sessions.session_config.sse_retry = None;
     sessions.session_config.completed_cache_ttl = RESUMABLE_FOR;
-    StreamableHttpService::new(move || Ok(servers.server()), Arc::new(sessions), config)
+    sessions
 }
 
 async fn route(State(routes): State<Arc<Routes>>, request: Request) -> Response {
@@ -120,15 +158,23 @@ async fn route(State(routes): State<Arc<Routes>>, request: Request) -> Response 
 
 async fn mcp(routes: &Routes, request: Request) -> Response {
     let (parts, body) = request.into_parts();
-    let Some(body) = to_bytes(body, MAX_READ_BYTES).await.ok().filter(|body| body.len() <= MAX_BODY_BYTES) else {
+    let Ok(body) = tokio::time::timeout(2 * IDLE, to_bytes(body, MAX_READ_BYTES)).await else {
+        return refusal(StatusCode::REQUEST_TIMEOUT, INVALID_REQUEST, "the body did not arrive within 30 s");
+    };
+    let Some(body) = body.ok().filter(|body| body.len() <= MAX_BODY_BYTES) else {
         return refusal(StatusCode::PAYLOAD_TOO_LARGE, INVALID_REQUEST, "the body is longer than the limit of 4 MiB");
     };
     if let Err(excess) = crate::mcp::check_values(&String::from_utf8_lossy(&body)) {
         return refusal(StatusCode::PAYLOAD_TOO_LARGE, INVALID_REQUEST, excess);
     }
     let is_delete = parts.method == Method::DELETE;
+    let session_in = |headers: &HeaderMap| Some(SessionId::from(headers.get("mcp-session-id")?.to_str().ok()?));
+    let named = session_in(&parts.headers);
     let mut response = routes.mcp.handle(Request::from_parts(parts, Body::from(repaired(body)))).await.map(Body::new);
     let status = response.status();
+    if let Some(id) = named.or(session_in(response.headers())).filter(|_| status.is_success() && !is_delete) {
+        routes.note_use(id).await;
+    }
     // The Python clients log any other status as a failure.
     if is_delete && status == StatusCode::ACCEPTED {
         *response.status_mut() = StatusCode::OK;

@@ -2,13 +2,22 @@
 
 use std::io::{self, ErrorKind};
 use std::net::{Ipv6Addr, SocketAddr, TcpListener};
+use std::sync::Arc;
+use std::time::Duration;
 
 use axum::Router;
-use axum::serve::ListenerExt;
 use forge_base::Problem;
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
+use tokio::sync::Semaphore;
 
 /// Calls take turns at a store's lock anyway. A few threads keep a slow search from holding up the rest.
 const WORKERS: usize = 4;
+/// More wait their turn.
+const MOST_CONNECTIONS: usize = 1000;
+/// A connection that sends no request for this long is closed.
+pub(crate) const IDLE: Duration = Duration::from_secs(15);
 
 pub(crate) struct Listener {
     /// With the port that was taken, if any free one was asked for.
@@ -42,15 +51,32 @@ impl Listener {
         let served = runtime.block_on(async {
             for socket in self.sockets {
                 socket.set_nonblocking(true)?;
-                // With Nagle's algorithm, each call in a legacy MCP session would take 44 ms.
-                let socket = tokio::net::TcpListener::from_std(socket)?.tap_io(|stream| drop(stream.set_nodelay(true)));
-                tokio::spawn(axum::serve(socket, router.clone()).into_future());
+                tokio::spawn(accept(tokio::net::TcpListener::from_std(socket)?, router.clone()));
             }
             wait_for_signal(on_ready).await
         });
         // Every write that was acknowledged is on disk, so there is nothing to wait for.
         runtime.shutdown_background();
         served.map_err(stopped)
+    }
+}
+
+async fn accept(socket: tokio::net::TcpListener, router: Router) {
+    let room = Arc::new(Semaphore::new(MOST_CONNECTIONS));
+    while let Ok(place) = room.clone().acquire_owned().await {
+        let Ok((stream, _)) = socket.accept().await else {
+            // Descriptors come free as idle connections end.
+            tokio::time::sleep(Duration::from_millis(100)).await;
+            continue;
+        };
+        // With Nagle's algorithm, each call in a legacy MCP session would take 44 ms.
+        let _ = stream.set_nodelay(true);
+        let service = TowerToHyperService::new(router.clone());
+        let connection = http1::Builder::new()
+            .timer(TokioTimer::new())
+            .header_read_timeout(IDLE)
+            .serve_connection(TokioIo::new(stream), service);
+        tokio::spawn(async move { drop((connection.await, place)) });
     }
 }
 

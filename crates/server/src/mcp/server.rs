@@ -233,6 +233,9 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
+        if let Some(client) = context.client_info() {
+            forge_app::note_client(&self.config.context, &client.name);
+        }
         let mut list = ListToolsResult::with_all_items(self.tools.iter().map(|tool| tool.listed()).collect());
         list.meta = self.result_meta(&context);
         Ok(list)

@@ -118,12 +118,12 @@ impl Edit {
 impl Action {
     fn of(input: &Value) -> Option<Self> {
         let get = |keys: &[&str]| text(input, keys).map(|text| text.replace("\r\n", "\n"));
-        // A notebook's cell is taken as lines that are added.
-        let cell = || Some((String::new(), get(&["new_source"])? + "\n"));
+        // A notebook's cell, or the code that VS Code is to work in, is taken as lines that are added.
+        let cell = || Some((String::new(), get(&["new_source", "code"])? + "\n"));
         let replaced = get(&["old_string", "oldString", "old_str"])
             .zip(get(&["new_string", "newString", "new_str"]))
             .or_else(cell);
-        let is_everywhere = input["replace_all"] == true;
+        let is_everywhere = ["replace_all", "replaceAll", "allow_multiple"].iter().any(|key| input[key] == true);
         replaced
             .map(|(old, new)| Self::Replace { old, new, is_everywhere })
             .or_else(|| get(&["content", "contents", "file_text"]).map(Self::Write))

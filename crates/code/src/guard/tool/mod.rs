@@ -28,7 +28,7 @@ use crate::skip::read_text;
 /// Only the clients' own tools: one from an MCP server may have the same arguments and another meaning.
 const SHELLS: &str = "Bash bash Shell shell run_shell_command run_in_terminal";
 const EDITORS: &str = "Write Edit MultiEdit NotebookEdit write_file replace create_file replace_string_in_file \
-    multi_replace_string_in_file";
+    multi_replace_string_in_file insert_edit_into_file write edit multiedit";
 
 const READERS: &str = "Read read ReadFile read_file view";
 
@@ -78,12 +78,13 @@ impl ToolCall {
         let directory =
             place.directory.join(text(input, &["working_directory", "workdir", "dir_path"]).unwrap_or_default());
         let place = Place { directory: &directory, ..place };
-        let command = text(input, &["command", "input", "patch"]).unwrap_or_default();
+        let command = text(input, &["command", "input", "patch", "patchText"]).or(input.as_str()).unwrap_or_default();
         let mut edits = match tool {
             "apply_patch" => Edit::all_in_patch(command),
             "PowerShell" | "powershell" => return Some(Self::of_script(Shell::PowerShell, command, place)),
             _ if is_among(SHELLS) && command.starts_with("apply_patch\n") => Edit::all_in_patch(command),
             _ if is_among(SHELLS) => return Some(Self::of_script(Shell::Posix, command, place)),
+            _ if is_among(EDITORS) && command.starts_with("*** Begin Patch") => Edit::all_in_patch(command),
             _ if is_among(EDITORS) => Edit::all_in(input),
             _ => return None,
         };
@@ -100,6 +101,11 @@ impl ToolCall {
             steps.into_iter().flat_map(|step| step.edits.into_iter().map(|edit| edit.file).chain(step.reads));
         let files = read.map(|path| place.directory.join(path)).into_iter().chain(in_steps);
         files.filter(|file| file.is_file()).filter_map(|file| inside(place.root, &file)).collect()
+    }
+
+    /// The project's files that it is seen to write or remove.
+    pub fn written(&self, root: &Path) -> Vec<String> {
+        self.steps.iter().flat_map(|step| step.files(root)).collect()
     }
 
     pub fn runs_commands(&self) -> bool {

@@ -128,10 +128,10 @@ words! {
         Resolution = "resolution",
         /// A tension's digest of the two statements in which the clash was found.
         Judged = "judged",
-/// The ADR or rule file to whose words this record adds cues and checks.
-Annotates = "annotates",
-/// Those words.
-Excerpt = "excerpt",
+        /// The ADR or rule file to whose words this record adds cues and checks.
+        Annotates = "annotates",
+        /// Those words.
+        Excerpt = "excerpt",
         Between = "between",
         Alternatives = "alternatives",
         OpenQuestions = "openQuestions",
@@ -144,11 +144,11 @@ Excerpt = "excerpt",
         RelatedFiles = "relatedFiles",
         Forbids = "forbids",
         /// Each is a YAML object on one line, which only the guard reads.
-Checks = "checks",
-Cues = "cues",
+        Checks = "checks",
+        Cues = "cues",
         RelatedCode = "relatedCode",
-/// Each name in the statement that the code had, as `PATH#NAME`.
-Symbols = "symbols",
+        /// Each name in the statement that the code had, as `PATH#NAME`.
+        Symbols = "symbols",
     }
 }
 

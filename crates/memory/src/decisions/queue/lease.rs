@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::decisions::memos::{LIFETIME, Said, new_id};
 use crate::decisions::transaction::Transaction;
 
-/// A turn that the provider could not read this often is left as the built-in extractor read it.
+/// A turn that the provider could not read this often is tried again only when the user asks.
 pub const MAX_TRIES: u32 = 3;
 const RETRY_AFTER: SignedDuration = SignedDuration::from_mins(10);
 /// Before a turn's key, so that an entry expires even if its turn comes to back a record.
@@ -137,8 +137,9 @@ fn lease(draft: &mut Draft<'_>, pick: Pick<'_>) -> Result<Option<Lease>> {
         return Ok(None);
     }
     let mut waiting = open_entries(memos)?;
-    waiting.retain(|(_, entry)| !entry.is_given_up(now));
-    if waiting.is_empty() {
+    let is_idle = waiting.iter().all(|(_, entry)| entry.is_given_up(now));
+    waiting.retain(|(_, entry)| pick.is_impatient || !entry.is_given_up(now));
+    if is_idle {
         let _ = std::fs::remove_file(draft.project().local_directory().join(FLAG));
     }
     waiting.retain(|(key, entry)| {

@@ -8,6 +8,7 @@ use tempfile::TempDir;
 
 /// Each file holds its own name.
 const MODEL: Model = Model {
+    commit: "c0ffee",
     repository: "maker/small",
     files: &[
         ModelFile {
@@ -53,7 +54,7 @@ fn source(hub: &Server) -> Source {
 }
 
 fn hub(weights: Response) -> Server {
-    Server::start(move |request| match request.path.strip_prefix("/maker/small/resolve/main/") {
+    Server::start(move |request| match request.path.strip_prefix("/maker/small/resolve/c0ffee/") {
         Some("words") => Response::new(200, "words"),
         Some("weights") => weights.clone(),
         _ => Response::new(404, ""),
@@ -80,6 +81,25 @@ fn a_download_reports_progress_and_happens_once() {
 }
 
 #[test]
+fn a_busy_mirror_of_the_main_branch_is_waited_for_and_gets_the_token() {
+    let is_busy = std::sync::atomic::AtomicBool::new(true);
+    let hub = Server::start(move |request| match request.path.strip_prefix("/maker/small/resolve/main/") {
+        _ if is_busy.swap(false, std::sync::atomic::Ordering::Relaxed) => {
+            Response::new(429, "").header("retry-after", "0")
+        }
+        Some(name) => Response::new(200, name.to_owned()),
+        None => Response::new(404, ""),
+    });
+    let source = Source::hub(&|name| match name {
+        "HF_ENDPOINT" => Some(hub.url()),
+        "HF_TOKEN" => Some("unused".to_owned()),
+        _ => None,
+    });
+    assert_eq!(Home::new().install(&source).unwrap(), Installed::Now);
+    assert!(hub.requests().iter().all(|request| request.header("authorization") == Some("Bearer unused")));
+}
+
+#[test]
 fn a_redirect_to_another_server_is_followed() {
     let store = Server::start(|request| match request.path.as_str() {
         "/blob?signed=1" => Response::new(307, "").header("location", "/cache/blob"),
@@ -101,7 +121,7 @@ fn a_failed_download_says_why_and_leaves_nothing() {
     ] {
         let home = Home::new();
         let message = home.download(&hub(response)).unwrap_err().message;
-        assert!(message.contains("/resolve/main/weights`") && message.ends_with(cause), "{message}");
+        assert!(message.contains("/weights`") && message.ends_with(cause), "{message}");
         assert_eq!(home.folders(), [""; 0]);
     }
 }

@@ -25,11 +25,11 @@ fn sent(api: Api) -> Value {
 }
 
 #[test]
-fn anthropic_keeps_fields_optional_and_reads_bounds_as_text() {
+fn anthropic_gets_no_optional_field_and_reads_bounds_as_text() {
     let schema = &sent(Api::Anthropic)["output_config"]["format"]["schema"];
-    assert_eq!(schema["required"], json!(["mood"]));
-    assert_eq!(schema["properties"]["title"], json!({"type": "string", "description": "A name. (maxLength: 20)"}));
-    assert_eq!(schema["properties"]["items"]["description"], "(maxItems: 2)");
+    assert_eq!(schema["required"], json!(["mood", "title", "items"]));
+    let title = json!({"type": "string", "description": "A name. (maxLength: 20) (Empty if none.)"});
+    assert_eq!(schema["properties"]["title"], title);
 }
 
 #[test]

@@ -24,7 +24,10 @@ fn an_unknown_model_fails_a_hosted_check_and_is_noted_in_a_local_one() {
     let typo = ("FORGE_QUALITY_MODEL", "large");
     assert_eq!(check(&[typo], Api::Anthropic), Err(Cause::UnknownModel));
     assert_eq!(check(&[typo], Api::OpenAi), Err(Cause::UnknownModel));
-    assert_eq!(check(&[typo, ("FORGE_FAST_MODEL", "small")], Api::Compatible).unwrap(), ["large"]);
+    assert_eq!(
+        check(&[typo, ("FORGE_FAST_MODEL", "small")], Api::Compatible).unwrap(),
+        ["the server does not list the model `large`"]
+    );
 }
 
 #[test]
@@ -32,5 +35,18 @@ fn a_check_finds_a_wrong_address() {
     for response in [Response::new(404, r#"{"error": "no route for /v1/models"}"#), Response::new(200, "{}")] {
         let server = Server::start(move |_| response.clone());
         assert_eq!(check(&[("OPENAI_BASE_URL", &server.url())], Api::Compatible), Err(Cause::NotTheApi));
+    }
+}
+
+#[test]
+fn a_check_says_when_a_model_ends() {
+    for (entry, said) in [
+        (r#"{"shutdown_date": "2031-01-14"}"#, "ends on 2031-01-14"),
+        (r#"{"lifecycle": "deprecated", "retires_at": "2031-02-01T00:00:00Z"}"#, "ends on 2031-02-01"),
+        (r#"{"lifecycle": "retired"}"#, "is retired"),
+    ] {
+        let server = Server::start(move |_| Response::new(200, entry));
+        let doubts = check(&[("ANTHROPIC_BASE_URL", &server.url())], Api::Anthropic).unwrap();
+        assert!(doubts.len() == 2 && doubts[0].ends_with(said), "{doubts:?}");
     }
 }

@@ -4,7 +4,21 @@ use forge_mocks::llm::{Api, KEY, OUTPUT_TOKENS, Reply};
 use forge_models::providers::{Cause, MAX_PROMPT_BYTES, Request};
 use serde_json::json;
 
-use crate::providers::support::{Rig, request};
+use crate::providers::support::{Rig, glad, request};
+
+fn error(status: u16, error: serde_json::Value) -> Reply {
+    Reply::Raw(Response::new(status, json!({"error": error}).to_string()))
+}
+
+#[test]
+fn reasoning_is_turned_down_unless_the_model_has_no_such_setting() {
+    for (api, field) in Api::ALL.into_iter().zip(["thinking", "reasoning_effort", "reasoning_effort"]) {
+        let rig = Rig::new(api, [error(400, json!({"message": format!("`{field}` is not supported")})), glad()]);
+        rig.ask().unwrap();
+        let sent: Vec<bool> = rig.mock.requests().iter().map(|request| request.json().get(field).is_some()).collect();
+        assert_eq!(sent, [true, false]);
+    }
+}
 
 #[test]
 fn a_bad_answer_is_paid_for_and_not_asked_for_again() {
@@ -35,6 +49,8 @@ fn a_lasting_error_is_named_and_not_retried() {
             (Reply::Error(413), Cause::TooLarge),
             (Reply::Error(422), Cause::Rejected),
             (Reply::NoCredit, Cause::Billing),
+            (error(400, json!({"message": "You have reached your specified API usage limits"})), Cause::Billing),
+            (error(429, json!({"details": {"error_code": "enforced_spend_limit_reached"}})), Cause::Billing),
             (Reply::PromptTooLong, Cause::TooLarge),
             (Reply::Raw(Response::new(200, "<html>Sign in</html>")), Cause::NotTheApi),
             (Reply::Raw(Response::new(200, "[]")), Cause::NotTheApi),

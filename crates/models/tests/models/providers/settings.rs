@@ -39,8 +39,8 @@ fn each_provider_has_its_defaults() {
     let base = ("OPENAI_BASE_URL", "http://localhost:8080/v1");
     for (service, expected) in [
         (Service::Anthropic, "anthropic https://api.anthropic.com claude-haiku-4-5-20251001 claude-sonnet-4-6 200"),
-        (Service::OpenAi, "openai https://api.openai.com/v1 gpt-4o-mini gpt-4o 200"),
-        (Service::Compatible, "openai-compatible http://localhost:8080/v1 gpt-4o-mini gpt-4o 200"),
+        (Service::OpenAi, "openai https://api.openai.com/v1 gpt-6-luna gpt-6.2-sol 200"),
+        (Service::Compatible, "openai-compatible http://localhost:8080/v1 gpt-6-luna gpt-6.2-sol 200"),
     ] {
         assert_eq!(summary(&[named(service), base], ""), expected);
     }
@@ -55,7 +55,7 @@ fn forges_variables_beat_the_config_which_beats_the_vendors() {
 
 #[test]
 fn another_providers_address_and_models_are_not_used_but_the_cap_is() {
-    assert_eq!(summary(&[named(Service::OpenAi)], LOCAL), "openai https://api.openai.com/v1 gpt-4o-mini gpt-4o 5");
+    assert_eq!(summary(&[named(Service::OpenAi)], LOCAL), "openai https://api.openai.com/v1 gpt-6-luna gpt-6.2-sol 5");
 }
 
 #[test]

@@ -74,10 +74,10 @@ struct EndSession {
     reason: Option<EndReason>,
 }
 
-pub(super) fn tools(has_provider: bool) -> Vec<Tool> {
+pub(super) fn tools() -> Vec<Tool> {
     vec![
         remember::tool(),
-        turn_tool(has_provider),
+        turn_tool(),
         Tool::new("forge_approve", "Commit to a leaning", Writes, in_project(approve))
             .describe("Makes a leaning decided, or confirms a candidate. Only after the user has plainly said so."),
         Tool::new("forge_resolve_tension", "Close a tension", Writes, in_project(resolve_tension)).describe(
@@ -98,9 +98,8 @@ fn shorten_items(tool: &mut rmcp::model::Tool) {
     Arc::make_mut(&mut tool.input_schema)["properties"]["records"]["items"] = json!({"type": "object"});
 }
 
-fn turn_tool(has_provider: bool) -> Tool {
-    let mut tool = Tool::new("forge_process_turn", "Pass on a whole turn", Writes, in_project(process_turn));
-    tool.definition.annotations = tool.definition.annotations.map(|annotations| annotations.open_world(has_provider));
+fn turn_tool() -> Tool {
+    let tool = Tool::new("forge_process_turn", "Pass on a whole turn", Writes, in_project(process_turn));
     tool.finish_with(shorten_items).describe(
         "For GZOO Forge's workflows; otherwise use forge_remember. Without `records`, a simple reader keeps what it is \
          sure of, for this user only.",

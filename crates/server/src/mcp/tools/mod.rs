@@ -100,7 +100,7 @@ impl Config {
         let tools =
             Toolset::ALL.into_iter().filter(|toolset| self.offers(*toolset)).flat_map(|toolset| match toolset {
                 Toolset::Shelf => shelf::tools(),
-                Toolset::Decisions => decisions::tools(self.context.provider.is_on()),
+                Toolset::Decisions => decisions::tools(),
                 Toolset::Recall => vec![recall::tool()],
                 Toolset::Docs => docs.take().map(docs::tools).unwrap_or_default(),
                 Toolset::Hub => hub::tools(self.hub_name.as_deref()),
