@@ -10,9 +10,9 @@ const SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/browser/ui-timi
 pub(crate) fn run(report: &mut Report) {
     let medians: Value = serde_json::from_str(&with_records(10_000).run("node", &[SCRIPT, FORGE])).unwrap();
     let median = |name: &str| medians[name].as_f64().unwrap();
-    report.limit("spawn to first view in Chromium, 10,000 records", median("now"), 1_000.0, "ms");
-    for view in ["decisions", "review", "history", "search"] {
-        report.note(&format!("  then to the {view} view"), median(view), "ms");
+    report.limit("spawn to first view in Chromium, 10,000 records", median("first"), 1_000.0, "ms");
+    for view in ["now", "decisions", "review", "activity", "history", "shape", "search", "record"] {
+        report.limit(&format!("  then to the {view} view"), median(view), 300.0, "ms");
     }
     report.note("  one look for changes", median("revision"), "ms");
 }

@@ -2,7 +2,7 @@ use std::io::{IsTerminal, Read};
 
 use forge_app::consult::Occasion;
 use forge_app::guard::NewChecks;
-use forge_app::records::{self, Approver, Closing, Edit, Key, Record, Review, Scope, Waiting};
+use forge_app::records::{self, Approver, Closing, Edit, Key, Named, Record, Review, Scope, Waiting};
 use forge_app::{Context, Store};
 use forge_base::Problem;
 use forge_base::budget::line;
@@ -120,7 +120,10 @@ fn act(item: &Waiting<'_>, store: &Store, key: char) -> Option<Result<records::O
             edit.scope = Some(Scope::Team);
             return Some(records::edit(store, &record.id, &edit, &NewChecks::default()));
         }
-        (Waiting::Private(record), 'k') => records::keep_private(store, &record.id),
+        // It may have been approved elsewhere meanwhile, and a dismissal must not retire that record.
+        (Waiting::Candidate(candidate), 'n') => {
+            records::retire(store, Named::as_seen(&candidate.record.id, &candidate.version()), None)
+        }
         (Waiting::Duplicate([first, second]), '1') => records::keep_one(store, &first.id, &second.id),
         (Waiting::Duplicate([first, second]), '2') => records::keep_one(store, &second.id, &first.id),
         (_, 'k') => records::keep(store, &item.record().id, &item.cause()),

@@ -19,8 +19,8 @@ async function open(data) {
   await page.route("**/*", (route) => {
     const name = new URL(route.request().url()).pathname.slice(1);
     if (name) return route.fulfill({ body: readFileSync(new URL(`../../crates/docs/web/shared/${name}`, import.meta.url)), contentType: name.endsWith(".js") ? "text/javascript" : "text/css" });
-    const headers = { "content-security-policy": "default-src 'none'; script-src 'self'; style-src 'self'; require-trusted-types-for 'script'" };
-    return route.fulfill({ headers, contentType: "text/html", body: '<!doctype html><link rel="stylesheet" href="base.css">' });
+    const headers = { "content-security-policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; require-trusted-types-for 'script'" };
+    return route.fulfill({ headers, contentType: "text/html", body: '<!doctype html><link rel="icon" href="data:,"><link rel="stylesheet" href="base.css">' });
   });
   await page.goto("http://localhost/");
   await page.evaluate(async ({ nodes, edges }) => {

@@ -88,7 +88,7 @@ test("markup in a page stays text, and nothing is loaded", async () => {
 
 test("the policy refuses code and styles that are not the file's own", async () => {
   const { page, problems } = await open();
-  await assert.rejects(page.evaluate(() => (document.body.innerHTML = "<p>")), /TrustedHTML/);
+  await assert.rejects(page.evaluate(() => (document.body.innerHTML = "<p>")), /TrustedHTML|Sink type mismatch/);
   const display = await page.evaluate(() => {
     document.head.append(Object.assign(document.createElement("style"), { textContent: "body { display: none }" }));
     return getComputedStyle(document.body).display;

@@ -1,4 +1,4 @@
-// What the browser tests share: Chromium, and the binary in a scratch folder with an empty home.
+// What the browser tests share: a browser, and the binary in a scratch folder with an empty home.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -6,13 +6,15 @@ import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 /** The binary under test: `FORGE`, else the debug build. */
 export const FORGE = resolve(process.env.FORGE ?? fileURLToPath(new URL("../../target/debug/forge", import.meta.url)));
 
-/** Starts `CHROMIUM`, else the first Chromium or Chrome on PATH. */
+/** Starts the Firefox at `FIREFOX`, else `CHROMIUM`, else the first Chromium or Chrome on PATH. */
 export function launch() {
+  // This channel drives a stock Firefox, over WebDriver BiDi.
+  if (process.env.FIREFOX) return firefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX });
   const folders = (process.env.PATH ?? "").split(delimiter);
   const candidates = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) => folders.map((folder) => join(folder, name)));
   const executablePath = process.env.CHROMIUM ?? candidates.find(existsSync);
@@ -27,6 +29,7 @@ export function launch() {
  */
 export async function newPage(browser, options = {}) {
   const page = await browser.newPage({ viewport: { width: 1360, height: 850 }, ...options });
+  page.setDefaultTimeout(Number(process.env.BROWSER_TIMEOUT ?? 30_000));
   const problems = [];
   const requests = [];
   page.on("pageerror", (error) => problems.push(error.message));

@@ -1,7 +1,7 @@
 // An invented project, made through the binary as a user and an agent would make it.
 
 import { scratch } from "./launch.mjs";
-import { callTools } from "./ui-server.mjs";
+import { callTools, hook } from "./ui-server.mjs";
 
 const phase = (title, steps) => ["forge_update", { action: "add_phase", title, steps: steps.map(([step, status]) => ({ title: step, status })) }];
 const entry = (kind, name, fields) => ["forge_update_shape", { action: `upsert_${kind}`, [kind]: { name, ...fields } }];
@@ -50,5 +50,13 @@ export function sampleProject() {
     entry("part", "Scheduler", { role: "Wakes the app for alerts" }),
     ["forge_checkpoint", { session: { summary: "Predictions match the printed tables at all 212 stations. The curve draws, but has no axis yet.", nextStep: "Label the time axis in the harbour's own zone." } }],
   ]);
+
+  const push = add("Never force push", "--kind", "constraint", "--reason", "Others build on this branch", "--check", "{command: git push, with: [--force, -f]}");
+  add("Use pnpm, not npm", "--kind", "constraint", "--check", "command: npm install");
+  hook(project, "SessionStart", { source: "startup" });
+  hook(project, "UserPromptSubmit", { prompt: "Why is the FTS5 harbour search slow?" });
+  for (const command of ["npm install d3-axis", "git push --force"]) hook(project, "PreToolUse", { tool_name: "Bash", tool_input: { command } });
+  hook(project, "UserPromptSubmit", { prompt: "You can force push this once." });
+  callTools(project, [["forge_remember", { records: [{ id: push, waive: true, quote: "You can force push this once" }] }]]);
   return project;
 }

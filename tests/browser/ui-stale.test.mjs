@@ -34,7 +34,7 @@ test("a stale edit is refused, keeps what was typed, and takes the newer text of
   assert.match(project.forge("model"), /Use Elm/);
 
   await page.getByRole("button", { name: "Save" }).click();
-  await page.getByRole("status").getByText("Corrected").waitFor();
+  await page.locator("#toast").getByText("Corrected").waitFor();
   assert.match(project.forge("recall", "--id", id), /Use Svelte.*It has no exceptions/s);
 });
 

@@ -21,12 +21,12 @@ for (let round = 0; round < ROUNDS; round++) {
     await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
   };
   let server;
-  await time("now", async () => {
+  await time("first", async () => {
     server = await startUi({ dir: process.cwd(), env: process.env }, process.argv[2]);
     await page.goto(server.url, { waitUntil: "commit" });
     await painted(".brief .item");
   });
-  for (const [view, query, content] of [["decisions", "", ".record"], ["review", "", ".card"], ["history", "", ".brief .item"], ["search", "?words=billing", ".record"]]) {
+  for (const [view, query, content] of [["decisions", "", ".record"], ["review", "", ".card"], ["activity", "", ".chart"], ["shape", "", ".card"], ["record", "?id=dec_0000000003", ".whole"], ["now", "", ".brief .item"], ["history", "", ".brief .item"], ["search", "?words=billing", ".record"]]) {
     await time(view, async () => {
       await page.goto(`${server.origin}/#/${view}${query}`);
       await painted(`[data-view=${view}] ${content}`);

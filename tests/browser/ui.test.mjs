@@ -1,48 +1,18 @@
-// `forge ui` in Chromium, against the real binary.
+// `forge ui` in a browser, against the real binary.
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import { after, test } from "node:test";
-import { launch, newPage, scratch } from "./launch.mjs";
+import { test } from "node:test";
+import { newPage } from "./launch.mjs";
+import { addCandidates, browser, newProject, open, waitingIn } from "./ui-open.mjs";
 import { sampleProject } from "./ui-sample.mjs";
-import { callTools, startUi } from "./ui-server.mjs";
+import { callTools } from "./ui-server.mjs";
 
-const browser = await launch();
-after(() => browser.close());
-
-// Each scratch project removes itself on exit.
-process.setMaxListeners(50);
-
-const VIEWS = ["Now", "Decisions", "Review", "History", "Shape"];
+const VIEWS = ["Now", "Decisions", "Review", "Activity", "History", "Shape"];
 const sample = sampleProject();
-
-function newProject() {
-  const project = scratch();
-  project.forge("init", "Shop");
-  return project;
-}
-
-/** Words that are not the user's own become a candidate. */
-const addCandidate = (project, text) => callTools(project, [["forge_process_turn", { text, speaker: "system" }]]);
-const waitingIn = (project) => JSON.parse(project.forge("review", "--json")).items.map(({ state, statement }) => `${state}: ${statement}`);
-
-/** Opens the printed link. `visit` clicks a tab, and `told` waits for a message. */
-async function open(t, project, options) {
-  const server = await startUi(project);
-  const opened = await newPage(browser, options);
-  const { page } = opened;
-  t.after(() => page.close().finally(server.stop));
-  await page.goto(server.url);
-  await page.getByRole("region", { name: "The brief" }).waitFor();
-  const visit = async (name) => {
-    await page.getByRole("navigation", { name: "Views" }).getByRole("link", { name }).click();
-    await page.locator(`[data-view=${name.toLowerCase()}]`).waitFor();
-  };
-  return { ...opened, server, visit, told: (text) => page.getByRole("status").getByText(text).waitFor() };
-}
 
 test("Now shows the brief exactly, with its size, the handoff and the phases", async (t) => {
   const { page, problems } = await open(t, sample);
@@ -59,7 +29,7 @@ test("Decisions shows reasons, quotes, relations, files and both sides of a tens
   await visit("Decisions");
   const text = (name) => page.getByRole("region", { name, exact: true }).textContent();
   assert.match(await text("Locked"), /ships inside the app.*Said.*We're going with SQLite.*Needed by.*FTS5 index/is);
-  assert.match(await text("Decided"), /Replaces.*printed tables.*Related code.*src\/predict\.rs/s);
+  assert.match(await text("Decided"), /Replaces.*printed tables.*Files.*src\/predict\.rs/s);
   assert.match(await page.locator(".sides").textContent(), /Firestore.*never use Firebase/s);
   await page.getByRole("link", { name: "No longer in force" }).click();
   assert.match(await text("No longer in force"), /printed tables.*Replaced by/s);
@@ -67,7 +37,7 @@ test("Decisions shows reasons, quotes, relations, files and both sides of a tens
 
 test("approving a candidate writes its file, and undo takes it away", async (t) => {
   const project = newProject();
-  addCandidate(project, "We will use Stripe for all payments.");
+  addCandidates(project, "We will use Stripe for all payments");
   const { page, problems, visit, told } = await open(t, project);
   const model = join(project.dir, ".forge");
   const files = () => readdirSync(model, { recursive: true }).filter((name) => name.endsWith(".md"));
@@ -86,7 +56,7 @@ test("approving a candidate writes its file, and undo takes it away", async (t) 
 
 test("the keyboard dismisses, edits, resolves a tension, and undoes each in turn", async (t) => {
   const project = newProject();
-  addCandidate(project, "We will use Stripe for all payments.");
+  addCandidates(project, "We will use Stripe for all payments");
   project.forge("add", "Use Vue for the front end", "--leaning");
   project.forge("add", "No Firebase", "--kind", "rejection");
   project.forge("add", "Use Firestore for the chat");
@@ -161,7 +131,7 @@ test("Shape draws every entry, and a selection shows its links", async (t) => {
   const { page, visit, problems } = await open(t, sample);
   await visit("Shape");
   await page.getByRole("option", { name: "Predict tides" }).click();
-  assert.match(await page.getByRole("complementary").textContent(), /Uses.*Harmonic engine.*Used by.*Home widget/s);
+  assert.match(await page.getByRole("complementary").textContent(), /Depends on.*Harmonic engine.*Used by.*Home widget/s);
   assert.deepEqual(problems, []);
 });
 
@@ -172,13 +142,15 @@ test("the page follows other processes, keeps an edit in progress, and says when
   await visit("Review");
   await page.keyboard.press("e");
   await page.getByLabel("Reason").fill("Half a thought");
-  addCandidate(project, "We will use Stripe for all payments.");
-  await page.getByText("We will use Stripe for all payments", { exact: true }).waitFor();
+  addCandidates(project, "We will use Stripe for all payments");
+  await page.locator("#news").waitFor();
   assert.equal(await page.getByLabel("Reason").inputValue(), "Half a thought");
   await page.keyboard.press("Escape");
   assert.match(await page.locator("[data-cursor]").textContent(), /Vue/);
 
   project.write(".forge/model/decisions/by-hand.md", "---\ntype: Decision\ntitle: Written by hand\ncommitment: leaning\n---\n");
+  await page.locator("#waiting", { hasText: "3" }).waitFor();
+  await page.keyboard.press("g");
   await page.getByRole("link", { name: "Written by hand" }).waitFor();
   server.stop();
   await page.getByRole("alert").getByText("Forge has stopped").waitFor();
@@ -204,7 +176,7 @@ test("markup in a record is inert in every view", async (t) => {
   await page.locator("[data-view=record]").waitFor().then(isInert);
   assert.deepEqual(problems, []);
   assert.deepEqual(requests.filter((url) => !url.startsWith(`${server.origin}/`) || url.endsWith("/x")), []);
-  await assert.rejects(page.evaluate(() => (document.body.innerHTML = "<b>x</b>")), /TrustedHTML/);
+  await assert.rejects(page.evaluate(() => (document.body.innerHTML = "<b>x</b>")), /TrustedHTML|Sink type mismatch/);
 });
 
 test("a page of another origin is refused, even with the token", async (t) => {
@@ -218,7 +190,7 @@ test("a page of another origin is refused, even with the token", async (t) => {
 
   const [url, body] = [`${server.origin}/api/approve`, JSON.stringify({ id })];
   const headers = { authorization: `Bearer ${server.url.split("=")[1]}` };
-  await assert.rejects(page.evaluate((request) => fetch(request.url, request), { url, body, headers, method: "POST" }), /Failed to fetch/);
+  await assert.rejects(page.evaluate((request) => fetch(request.url, request), { url, body, headers, method: "POST" }), /Failed to fetch|NetworkError/);
   // A form needs no preflight, so its request does reach the server.
   const answer = page.waitForResponse(url);
   await page.evaluate((action) => document.body.appendChild(Object.assign(document.createElement("form"), { action, method: "POST" })).submit(), url);
@@ -251,7 +223,7 @@ test("every view fits a phone and names its controls, and an empty one says what
     assert.ok(await full.page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), view);
     assert.doesNotMatch(await full.page.locator("body").ariaSnapshot(), /- (button|link|searchbox|textbox|progressbar|listbox|img)(:|$)/m, view);
   }
-  for (const [view, advice] of [["Now", "forge setup"], ["Decisions", "forge add"], ["Review", "waits here"], ["Shape", "forge_update_shape"]]) {
+  for (const [view, advice] of [["Now", "forge setup"], ["Decisions", "forge add"], ["Review", "waits here"], ["Activity", "forge setup"], ["Shape", "forge_update_shape"]]) {
     await blank.visit(view);
     await blank.page.getByText(advice).waitFor();
   }

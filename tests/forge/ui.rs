@@ -318,5 +318,8 @@ fn the_shape_links_entries_by_id_or_name_once() {
     });
     world.write(".forge/shape.json", shape.to_string());
     let links = Page::of(&world).view("shape", json!({}))["links"].take();
-    assert_eq!(links, json!([{"from": "cart", "to": "pay"}, {"from": "pay", "to": "ledger"}]));
+    assert_eq!(
+        links,
+        json!([{"from": "surface cart", "to": "capability pay"}, {"from": "capability pay", "to": "part ledger"}])
+    );
 }

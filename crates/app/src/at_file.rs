@@ -80,7 +80,7 @@ pub(crate) fn after_tool(
         text += &item;
         records.push(entry.id.clone());
     }
-    Use { kind: UseKind::Reminder, records, bytes: text.len() }.count(store);
+    Use::new(UseKind::Reminder, records, text.len()).on("at a file").count(store);
     Ok((!wanted.is_empty()).then(|| text.trim_end().to_owned()))
 }
 

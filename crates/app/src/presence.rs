@@ -25,6 +25,7 @@ const TABLES: &str = "PRAGMA synchronous = OFF;
     CREATE TABLE IF NOT EXISTS asked (question BLOB PRIMARY KEY, conversation TEXT)";
 
 #[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Active {
     pub client: String,
     pub branch: Option<String>,

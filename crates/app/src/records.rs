@@ -10,7 +10,7 @@ use crate::{Context, Memory, related_code};
 
 pub use forge_memory::decisions::{
     AddAs, Addition, Approver, Candidate, Closing, Commitment, Edit, Effect, EffectKind, Key, Kind, Model, Named,
-    Outcome, Record, Waiting, approve, find_editable, keep, keep_one, keep_private, noun, reopen, resolve, retire,
+    Outcome, Record, Waiting, approve, find_editable, keep, keep_one, noun, reinstate, reopen, resolve, retire, unkeep,
 };
 pub use forge_store::Scope;
 
@@ -46,16 +46,21 @@ pub fn edit<'a>(
     checks: &NewChecks,
 ) -> Result<Outcome, Problem> {
     let named = named.into();
+    Ok(decisions::edit(store, named, &tested(store, named.hint, edit, checks)?)?)
+}
+
+/// The edit of the record that `hint` names, with those checks in it.
+pub fn tested(store: &Store, hint: &str, edit: &Edit, checks: &NewChecks) -> Result<Edit, Problem> {
     let mut edit = edit.clone();
     let mut checks = checks.clone();
     if let Some(own) = edit.values(Key::Checks) {
         checks.checks = own.into();
     }
     if !checks.is_empty() {
-        let (old, _) = find_editable(store, named.hint)?;
+        let (old, _) = find_editable(store, hint)?;
         edit.set_checks(&checks.require(store.project().root(), &files_after(&edit, Some(&old)))?);
     }
-    Ok(decisions::edit(store, named, &edit)?)
+    Ok(edit)
 }
 
 /// The files to which a record is limited once it is edited.
@@ -91,22 +96,24 @@ pub fn unseen_clashes(model: &Model) -> Option<Problem> {
 pub struct Review {
     pub memory: Memory,
     candidates: Vec<Candidate>,
-    kept_private: std::collections::HashSet<String>,
 }
 
 impl Review {
     pub fn read(context: &Context, store: &Store) -> Result<Self, Problem> {
-        let (memory, (candidates, kept_private)) = Memory::read_with(store, &context.home, |memos| {
-            Ok((Candidate::pending(memos)?, Waiting::kept_private(memos)?))
-        })?;
-        Ok(Self { memory, candidates, kept_private })
+        let (memory, candidates) = Memory::read_with(store, &context.home, Candidate::pending)?;
+        Ok(Self { memory, candidates })
     }
 
     pub fn items(&self) -> Vec<Waiting<'_>> {
-        let mut items = Waiting::all(&self.memory.model, &self.candidates);
-        items.extend(self.memory.upkeep.in_doubt(&self.memory.model));
-        items.extend(self.memory.upkeep.duplicates(&self.memory.model));
-        items.extend(Waiting::private(&self.memory.model, &self.kept_private));
-        items
+        waiting(&self.memory, &self.candidates)
     }
+}
+
+pub fn waiting<'a>(memory: &'a Memory, candidates: &'a [Candidate]) -> Vec<Waiting<'a>> {
+    let Memory { model, upkeep, .. } = memory;
+    let mut items = Waiting::all(model, candidates);
+    items.extend(upkeep.in_doubt(model));
+    items.extend(upkeep.duplicates(model));
+    items.extend(upkeep.private(model));
+    items
 }

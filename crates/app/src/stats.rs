@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, HashMap};
 
 use forge_base::Problem;
 use forge_memory::decisions::{Provenance, Step, Use, UseKind};
+use forge_store::{Memo, Memos};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use jiff::{Timestamp, ToSpan};
+use jiff::{Timestamp, ToSpan, ZonedDateTime};
 use serde::Serialize;
 
 use crate::{Context, Memory};
@@ -61,14 +62,28 @@ impl Counts {
 /// For today and the days before it, in `zone`.
 pub fn read(context: &Context, days: u16, zone: &TimeZone) -> Result<Stats, Problem> {
     let store = context.store()?;
-    let (memory, (uses, steps)) = Memory::read_with(&store, &context.home, |memos| {
-        Ok((memos.newest::<Use>(usize::MAX)?, memos.newest::<Provenance>(usize::MAX)?))
-    })?;
-    let date = |time: Timestamp| zone.to_datetime(time).date();
+    let (memory, journaled) = Memory::read_with(&store, &context.home, Journaled::read)?;
+    Ok(count(&memory, &journaled, days, store.now().to_zoned_datetime(zone.clone())))
+}
+
+/// The memos that are counted, newest first.
+pub struct Journaled {
+    pub uses: Vec<Memo<Use>>,
+    steps: Vec<Memo<Provenance>>,
+}
+
+impl Journaled {
+    pub fn read(memos: Memos<'_>) -> forge_store::Result<Self> {
+        Ok(Self { uses: memos.newest(usize::MAX)?, steps: memos.newest(usize::MAX)? })
+    }
+}
+
+pub fn count(memory: &Memory, Journaled { uses, steps }: &Journaled, days: u16, now: ZonedDateTime) -> Stats {
+    let date = |time: Timestamp| now.time_zone().to_datetime(time).date();
     let mut by_day: BTreeMap<Date, Counts> =
-        date(store.now()).series((-1).days()).take(days.into()).map(|day| (day, Counts::default())).collect();
+        now.date().series((-1).days()).take(days.into()).map(|day| (day, Counts::default())).collect();
     let (mut total, mut by_record) = (Counts::default(), HashMap::<&str, Counts>::new());
-    for used in &uses {
+    for used in uses {
         let Some(day) = by_day.get_mut(&date(used.time)) else { continue };
         [day, &mut total].into_iter().for_each(|counts| counts.add(&used.body, used.body.records.len()));
         used.body.records.iter().for_each(|id| by_record.entry(id).or_default().add(&used.body, 1));
@@ -97,5 +112,5 @@ pub fn read(context: &Context, days: u16, zone: &TimeZone) -> Result<Stats, Prob
         (b.refusals + b.waivers, b.reminders, &a.id).cmp(&(a.refusals + a.waivers, a.reminders, &b.id))
     });
     records.truncate(RECORDS_NAMED);
-    Ok(Stats { total, days: by_day.into_iter().map(|(day, counts)| (day.to_string(), counts)).collect(), records })
+    Stats { total, days: by_day.into_iter().map(|(day, counts)| (day.to_string(), counts)).collect(), records }
 }

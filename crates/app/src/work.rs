@@ -54,6 +54,8 @@ pub struct WorkStatus {
     pub(crate) conversation: Option<Conversation>,
     /// A line for each other branch with recent work, newest first, and one that counts the rest.
     pub others: Vec<String>,
+    /// The other branches' handoffs in full, newest first.
+    pub handoffs: Vec<Handoff>,
     /// The conversations that are at work in the repository.
     pub active: Vec<Active>,
 }
@@ -77,6 +79,7 @@ impl WorkStatus {
         Self {
             active: Vec::new(),
             branch: checkout.map(|checkout| line(checkout.branch(), NAME_BYTES)),
+            handoffs: elsewhere.latest.iter().cloned().chain(elsewhere.others).collect(),
             latest: elsewhere.latest,
             exchange: exchanges.last.filter(is_news),
             is_resumed,

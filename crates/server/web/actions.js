@@ -1,119 +1,126 @@
-// What can be done to a record, telling the result, and taking it back.
+// Making changes, one after the other, telling the result, and taking it back.
 
-import { fill, h } from "../../docs/web/shared/dom.js";
+import { count, h } from "../../docs/web/shared/dom.js";
 import { call } from "./api.js";
-import { newerText, recordCard } from "./card.js";
-import { openEditor } from "./editor.js";
-import { explained } from "./parts.js";
+import { newerText } from "./card.js";
+import { explained, keyCap } from "./parts.js";
+import { tell } from "./toast.js";
 
 /** @import {Failure} from "./api.js" */
-/** @import {Card, Leaf, Request} from "./types.js" */
-/** @typedef {{key: string, label: string, style?: string, run: () => void}} Choice */
+/** @import {Leaf, Request} from "./types.js" */
 
 const SENTENCES_SHOWN = 4;
 /** A terminal needs the id of a record, and this page does not. */
 const CITED_ID = / \([a-z]{3}_\w{10}\)/g;
-const toast = /** @type {HTMLElement} */ (document.getElementById("toast"));
-/** @type {Request[]} The calls that take back what was done in this tab, the newest last. */
+/** @type {Request[][]} For each change made in this tab, the calls that take it back. The newest are last. */
 const undoable = [];
-let isBusy = false;
+/** @type {Promise<unknown>} */
+let queue = Promise.resolve();
+let queued = 0;
 let redraw = async () => {};
 
-/** @param {() => Promise<void>} listener Runs after each change, before the next one is taken. */
+/** @param {() => Promise<void>} listener Runs whenever the changes that were asked for are made. */
 export function onChange(listener) {
   redraw = listener;
 }
 
+export const isBusy = () => queued > 0;
+
 /**
- * The verdicts that a record can get, under the keys of `forge review`.
- * @param {Card} card
- * @returns {Choice[]}
+ * Runs `work` after all that was asked for earlier, so that no key is lost during a save.
+ * @template Result
+ * @param {() => Promise<Result>} work
+ * @returns {Promise<Result>}
  */
-export function choices(card) {
-  const { id, version, fields, sides } = card;
-  /** @type {(name: string, more?: object) => () => void} */
-  const verdict = (name, more) => () => act({ call: name, arguments: { id, version, ...more } });
-  if (sides && card.isLive) {
-    return [
-      ...sides.map((side, index) => ({ key: `${index + 1}`, label: "Keep this one", run: verdict("resolve", { keep: side.id }) })),
-      { key: "r", label: "Keep both", run: verdict("resolve") },
-      { key: "n", label: "Not a conflict", run: verdict("resolve", { dismiss: true }) },
-    ];
+function inTurn(work) {
+  queued++;
+  const done = queue.then(work).finally(() => (--queued === 0 ? redraw() : undefined));
+  queue = done.catch(() => {});
+  return done;
+}
+
+/**
+ * Sends each request, whatever becomes of the others. One `u` takes all of them back.
+ * @param {Request[]} requests
+ */
+async function send(requests) {
+  /** @type {{said: string[], undos: Request[], failures: Failure[]}} */
+  const { said, undos, failures } = { said: [], undos: [], failures: [] };
+  for (const request of requests) {
+    try {
+      const answer = await call(request.call, request.arguments);
+      said.push(...answer.said);
+      if (answer.undo) undos.push({ ...answer.undo, onDone: request.onNoEffect });
+      request.onDone?.();
+    } catch (failure) {
+      failures.push(/** @type {Failure} */ (failure));
+      request.onNoEffect?.();
+    }
   }
-  if (!card.isEditable) return [];
-  const isCandidate = fields.status === "candidate";
-  const approval = isCandidate && card.becomes === "leaning" ? "Approve as a leaning" : "Approve";
-  return [
-    ...(isCandidate || fields.status === "leaning" ? [{ key: "y", label: approval, style: "primary", run: verdict("approve") }] : []),
-    { key: "e", label: "Edit", run: () => openEditor(card, (words) => perform({ call: "edit", arguments: { id, ...words } })) },
-    { key: "n", label: isCandidate ? "Dismiss" : "Retire", run: verdict("retire") },
-  ];
+  if (undos.length > 0) undoable.push(undos);
+  return { said, failures, canUndo: undos.length > 0 };
 }
 
+/** @param {{said: string[], canUndo: boolean}} result */
+function tellDone({ said, canUndo }) {
+  const lines = said.slice(0, SENTENCES_SHOWN).map((sentence) => sentence.replace(CITED_ID, ""));
+  if (said.length > SENTENCES_SHOWN) lines.push(`and ${count(said.length - SENTENCES_SHOWN, "more change")}`);
+  tell([h("div", {}, lines.map((line) => h("p", {}, line))), canUndo && undoButton()]);
+}
+
+const undoButton = () => h("button", { onclick: undoLast, "aria-keyshortcuts": "u" }, "Undo", keyCap("u"));
+
+/** @type {(failure: Failure, before: Leaf, button: Leaf) => void} */
+const tellRefusal = (failure, before, button) => tell([h("div", {}, before, h("p", {}, explained(failure)), newerText(failure.current)), button], "bad");
+
+/** A refusal stays on the screen while the changes that were queued behind it succeed. */
+let isRefusalFresh = false;
+
 /**
- * A record with a button for each of its choices.
- * @param {Card} card
- * @param {{isWhole?: boolean, hasKeys?: boolean}} options
- * @returns {HTMLElement}
+ * Makes changes. A refusal is shown, not thrown.
+ * @param {...Request} requests
  */
-export function cardWithChoices(card, { isWhole, hasKeys }) {
-  const buttons = choices(card).map(({ key, label, style, run }) => {
-    // The second click of a double click would land on the record that moved into this place.
-    const onclick = (/** @type {MouseEvent} */ event) => event.detail < 2 && run();
-    return h("button", { class: style, onclick, "aria-keyshortcuts": hasKeys && key }, label, hasKeys && keyCap(key));
-  });
-  const ofSides = buttons.splice(0, card.sides?.length ?? 0);
-  /** @type {(some: HTMLElement[]) => Leaf} */
-  const row = (some) => some.length > 0 && h("footer", { class: "row" }, some);
-  return recordCard(card, { isWhole, footer: row(buttons), sideFooter: (index) => row(ofSides.slice(index, index + 1)) });
+export async function act(...requests) {
+  if (!isBusy()) isRefusalFresh = false;
+  const result = await inTurn(() => send(requests));
+  const [failure] = result.failures;
+  const share = requests.length > 1 && h("p", {}, `${result.failures.length} of ${requests.length} were not saved.`);
+  if (failure) tellRefusal(failure, share, result.canUndo && undoButton());
+  else if (!isRefusalFresh) tellDone(result);
+  isRefusalFresh ||= Boolean(failure);
 }
 
-/** @type {(key: string) => HTMLElement} */
-const keyCap = (key) => h("kbd", { "aria-hidden": true }, key);
-
 /**
- * Makes a change, unless one is under way. A refusal is shown, not thrown.
+ * Makes one change, and throws its refusal.
  * @param {Request} request
  */
-export function act(request) {
-  if (isBusy) return;
-  perform(request).catch((/** @type {Failure} */ failure) => {
-    tell([h("div", {}, h("p", {}, explained(failure)), newerText(failure.current))], "bad");
-    return redraw();
+export async function save(request) {
+  const result = await inTurn(() => send([request]));
+  if (result.failures.length > 0) throw result.failures[0];
+  tellDone(result);
+}
+
+/** What cannot be taken back stays the next to be, so that a second `u` never reaches past it by mistake. */
+export async function undoLast() {
+  const result = await inTurn(async () => {
+    const undos = undoable.at(-1);
+    /** @type {string[]} */
+    const said = [];
+    for (const request of undos?.toReversed() ?? []) {
+      const { said: more, failures: [failure] } = await send([request]);
+      if (failure) return { said, failure, undos };
+      said.push(...more);
+      undos?.pop();
+    }
+    undoable.pop();
+    return { said, undos };
   });
-}
-
-export function undoLast() {
-  if (isBusy) return;
-  const request = undoable.pop();
-  if (request) act(request);
-  else tell([h("p", {}, "Nothing to undo in this tab. History can undo any operation.")]);
-}
-
-/** @param {Request} request */
-async function perform(request) {
-  isBusy = true;
-  try {
-    /** @type {{said: string[], undo: Request | null}} */
-    const { said, undo } = await call(request.call, request.arguments);
-    if (undo) undoable.push(undo);
-    await redraw();
-    const button = undo && h("button", { onclick: undoLast, "aria-keyshortcuts": "u" }, "Undo", keyCap("u"));
-    tell([h("div", {}, said.slice(0, SENTENCES_SHOWN).map((sentence) => h("p", {}, sentence.replace(CITED_ID, "")))), button]);
-  } finally {
-    isBusy = false;
-  }
-}
-
-/**
- * @param {Leaf[]} content
- * @param {string} [tone]
- */
-function tell(content, tone = "") {
-  const close = h("button", { class: "quiet", "aria-label": "Close this message", onclick: closeToast }, "×");
-  fill(toast, h("div", { class: `toast ${tone}` }, content, close));
-}
-
-export function closeToast() {
-  fill(toast);
+  const { said, failure, undos } = result;
+  const skip = () => {
+    undos?.pop();
+    if (undos?.length === 0 && undoable.includes(undos)) undoable.splice(undoable.indexOf(undos), 1);
+    tell([h("p", {}, "That change stays."), undoable.length > 0 && undoButton()]);
+  };
+  if (failure) tellRefusal(failure, h("p", {}, "Not undone."), h("button", { onclick: skip }, "Leave it"));
+  else tellDone({ said: undos ? said : ["Nothing to undo in this tab. History can undo any operation."], canUndo: false });
 }

@@ -30,10 +30,21 @@ export async function enter() {
   if (entered) token = entered.token;
   try {
     if (entered) localStorage.setItem(TOKEN, token);
-    token = localStorage.getItem(TOKEN) ?? "";
   } catch {
     // Where storage is blocked, the token lasts until a reload.
   }
+  if (!entered) takeStored();
+}
+
+/** Says whether storage had another token. */
+function takeStored() {
+  const before = token;
+  try {
+    token = localStorage.getItem(TOKEN) ?? token;
+  } catch {
+    // As above.
+  }
+  return token !== before;
 }
 
 /**
@@ -47,6 +58,11 @@ export async function call(name, parameters = {}, secret = token) {
   const response = await fetch(`/api/${name}`, { method: "POST", headers, body: JSON.stringify(parameters) }).catch(() => {
     throw new Failure(0, { message: "Forge has stopped", hint: "run `forge ui` again, and open the link that it prints" });
   });
+  // After a restart, another tab may have opened the new link.
+  if (response.status === 401 && name !== "enter" && takeStored()) return call(name, parameters);
+  if (response.status === 401 && token) {
+    throw new Failure(401, { message: "Forge was started again", hint: "open the new link that `forge ui` printed, and this tab goes on too" });
+  }
   const answer = await response.json();
   if (!response.ok) throw new Failure(response.status, answer.error, answer.current);
   return answer;

@@ -1,7 +1,7 @@
 // One record: its words, its reason, where it came from and what it is tied to.
 
 import { count, h } from "../../docs/web/shared/dom.js";
-import { badge, capitalised, when } from "./parts.js";
+import { badge, capitalised, when, withCode } from "./parts.js";
 import { href } from "./route.js";
 
 /** @import {Card, Leaf} from "./types.js" */
@@ -10,15 +10,19 @@ import { href } from "./route.js";
 const TONES = { locked: "good", decided: "good", done: "good", leaning: "warn", candidate: "accent", blocking: "bad", significant: "bad" };
 /** @type {Record<string, string | undefined>} */
 const KINDS = { exploration: "open question", abandoned: "abandoned attempt" };
+/** @type {Record<string, string>} */
+export const SCOPES = { team: "The team, through Git", me: "Only you, in this repository", everywhere: "You, in every project" };
 /** A longer title, such as a whole note, is set as prose. */
 const LONGEST_HEADING = 160;
+/** Entries of these kinds may share an id. */
+const SHAPE_KINDS = new Set(["surface", "capability", "part"]);
 /** Fields that the card shows in another form, or that mean nothing to a reader. */
 const SHOWN_ELSEWHERE = new Set(
-  "status changedAt relatedFiles missingFiles supersedes supersededBy dependsOn between severity title reason commitment noteKind judged".split(" "),
+  "status changedAt relatedFiles missingFiles supersedes supersededBy dependsOn between severity title reason commitment noteKind judged scope checks cues annotates stale".split(" "),
 );
 /** Fields that are worth their room in a list. */
 const SHOWN_IN_LISTS = new Set(
-  "scope alternatives openQuestions successCriteria inScope outOfScope antiGoals revivalCondition resolution forbids".split(" "),
+  "alternatives openQuestions successCriteria inScope outOfScope antiGoals revivalCondition resolution forbids".split(" "),
 );
 
 /**
@@ -42,7 +46,7 @@ export function recordCard(card, { isWhole = false, implied = [], footer, sideFo
     h(
       "header",
       {},
-      isWhole ? h("h2", {}, title) : h("h3", {}, h("a", { href: href("record", { id: card.id }) }, title)),
+      isWhole ? h("h2", {}, title) : h("h3", {}, h("a", { href: href("record", { id: card.id, group: SHAPE_KINDS.has(card.kind) ? card.kind : undefined }) }, title)),
       h("p", { class: "row muted small" }, labels(card, implied), when(card.fields.changedAt)),
     ),
     card.detail && h("p", { class: "prose muted" }, card.detail),
@@ -56,9 +60,9 @@ export function recordCard(card, { isWhole = false, implied = [], footer, sideFo
  * @param {Card} card
  * @param {string[]} implied
  */
-function labels({ kind, fields, isLive }, implied) {
+function labels({ kind, fields, isLive, scope = /** @type {string | undefined} */ (fields.scope) }, implied) {
   const status = kind === "tension" && isLive ? String(fields.severity ?? "significant") : (fields.status ?? "active");
-  const words = [String(fields.noteKind ?? kind), status].filter((word) => !["active", "exploring", ...implied].includes(word));
+  const words = [String(fields.noteKind ?? kind), status, scope === "me" ? "private" : (scope ?? "team")].filter((word) => !["active", "exploring", "team", "duplicate", ...implied].includes(word));
   return words.map((word) => badge(KINDS[word] ?? word.replaceAll("_", " "), TONES[word]));
 }
 
@@ -67,7 +71,7 @@ function labels({ kind, fields, isLive }, implied) {
  * @param {boolean} isWhole
  * @returns {HTMLElement[]}
  */
-function facts({ id, reason, source, fields, quotes = [], relations = [], moreRelations, doubt }, isWhole) {
+function facts({ id, reason, source, fields, quotes = [], relations = [], moreRelations, doubt, scope, checks = [], document, waits }, isWhole) {
   /** @type {Map<string, Leaf[]>} */
   const rows = new Map();
   /** @type {(label: string, value: Leaf) => void} */
@@ -75,20 +79,31 @@ function facts({ id, reason, source, fields, quotes = [], relations = [], moreRe
 
   if (reason) add("Reason", reason);
   for (const quote of quotes) add("Said", h("q", {}, quote.text));
-  if (doubt) add("In doubt", capitalised(doubt));
+  // What follows a candidate's doubt is advice for the agent.
+  const worry = fields.status === "candidate" ? doubt?.split("; ")[0] : (doubt ?? fields.stale);
+  if (typeof worry === "string" && worry) add("In doubt", h("span", {}, withCode(capitalised(worry))));
+  if (document) add("Source", h("code", {}, document));
+  for (const { text, words, fault } of checks) {
+    add("Rules out", h("span", {}, words ? withCode(words) : [badge("not applied", "bad"), " ", ...withCode(fault ?? "")]));
+    if (fault) add("Rules out", h("code", { class: "muted" }, text));
+  }
   for (const other of relations.filter(({ how, isLive }) => isWhole || isLive || how !== "Tension")) {
-    add(other.how, h("a", { href: href("record", { id: other.id }), class: !other.isLive && "gone" }, other.statement));
+    const link = other.id && h("a", { href: href("record", { id: other.id, group: other.kind }), class: !other.isLive && "gone" }, other.statement);
+    add(other.how, link || other.statement);
   }
   if (moreRelations) add("Also tied to", count(moreRelations, "more record"));
   const files = fields.relatedFiles?.map((file) => h("span", {}, h("code", {}, file), fields.missingFiles?.includes(file) && badge("missing", "warn")));
-  if (files?.length) add("Related code", h("span", { class: "row files" }, files));
+  if (files?.length) add("Files", h("span", { class: "row files" }, files));
+  // Before sharing, the user should see all that Git would get.
+  if (fields.cues && (isWhole || waits === "private")) add("Cues", h("span", { class: "row files" }, fields.cues.map((cue) => badge(cue))));
+  if (scope && isWhole) add("For", SCOPES[scope]);
   for (const [name, value] of Object.entries(fields)) {
     if (isWhole ? SHOWN_ELSEWHERE.has(name) : !SHOWN_IN_LISTS.has(name)) continue;
     const label = capitalised(name.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`));
     for (const item of [value].flat()) add(label, plain(item));
   }
   if (isWhole) add("Id", h("code", {}, id));
-  if (isWhole && source) add("Stored in", h("code", {}, source));
+  if (isWhole && source && !document) add("Stored in", h("code", {}, source));
   return [...rows].flatMap(([label, values]) => [h("dt", {}, label), h("dd", {}, values.map((value) => h("div", {}, value)))]);
 }
 

@@ -16,6 +16,9 @@ export const figure = (number) => number.toLocaleString("en");
 /** @type {(text: string | number, tone?: string) => HTMLElement} */
 export const badge = (text, tone = "") => h("span", { class: `badge ${tone}` }, text);
 
+/** @type {(key: string) => HTMLElement} */
+export const keyCap = (key) => h("kbd", { "aria-hidden": true }, key);
+
 /**
  * Forge's own words, with what is in backticks set as code.
  * @param {string} text
@@ -84,6 +87,22 @@ function ago(date) {
  */
 export function bar(value, max, label) {
   return h("progress", { value, max, "aria-label": label });
+}
+
+/**
+ * Links that each set one parameter of this view, and go to its first page.
+ * @param {string} label
+ * @param {"group" | "days"} name
+ * @param {[string | number | undefined, string, number?][]} options A value, its label and perhaps a count.
+ * @returns {HTMLElement}
+ */
+export function filters(label, name, options) {
+  const { name: view, parameters } = route();
+  const links = options.map(([value, text, total]) => {
+    const attributes = { id: `${name}-${value}`, href: href(view, { ...parameters, offset: 0, [name]: value }), "aria-current": parameters[name] === value };
+    return h("a", attributes, text, total !== undefined && h("span", { class: "muted small" }, figure(total)));
+  });
+  return h("nav", { class: "filters", "aria-label": label }, links);
 }
 
 /**

@@ -18,8 +18,8 @@ export function route() {
   const [name, ...rest] = location.hash.slice("#/".length).split("?");
   const query = new URLSearchParams(rest.join("?"));
   const [id, words, group] = ["id", "words", "group"].map((key) => query.get(key) ?? undefined);
-  const [offset, operation, before] = ["offset", "operation", "before"].map((key) => {
+  const [offset, operation, before, days] = ["offset", "operation", "before", "days"].map((key) => {
     return /^\d{1,15}$/.test(query.get(key) ?? "") ? Number(query.get(key)) : undefined;
   });
-  return { name, parameters: { id, words, group, offset, operation, before } };
+  return { name, parameters: { id, words, group, offset, operation, before, days } };
 }

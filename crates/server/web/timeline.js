@@ -17,15 +17,16 @@ export const operationName = ({ action, target }) => capitalised(action.replaceA
  */
 export function timeline(operations, pageOf, chosen) {
   const items = operations.map((operation) => {
-    const { number, time, kind, state, headlines, changes } = operation;
+    const { number, time, kind, state, headlines, changes, undoneBy } = operation;
     const link = h(
       "a",
-      { id: `operation-${number}`, href: href("history", { before: pageOf(operation), operation: number }), "aria-current": number === chosen, class: kind },
+      { id: `operation-${number}`, href: href("history", { before: pageOf(operation), operation: number }), "aria-current": number === chosen, class: `${kind} ${undoneBy ? "undone" : ""}` },
       h(
         "span",
         { class: "row" },
         h("strong", {}, operationName(operation)),
         state !== "applied" && badge(state, "warn"),
+        undoneBy !== null && badge(`undone by #${undoneBy}`),
         h("span", { class: "grow muted small" }, `#${number}`),
         h("span", { class: "muted small" }, when(time)),
       ),

@@ -1,5 +1,6 @@
 //! Memos: what a project remembers privately, in the journal alone. They are only ever added, and some expire.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use forge_base::json;
@@ -86,6 +87,11 @@ impl<'a> Memos<'a> {
     pub fn operations(&self) -> Result<u64> {
         let Some(journal) = self.journal else { return Ok(0) };
         Ok(journal.unless_damaged(journal.newest())?.map_or(0, |operation| operation.number))
+    }
+
+    /// For each operation that is undone, the number of its undo.
+    pub fn undone(&self) -> Result<HashMap<u64, u64>> {
+        self.journal.map_or(Ok(HashMap::new()), |journal| journal.unless_damaged(journal.undone()))
     }
 
     pub fn now(&self) -> Timestamp {

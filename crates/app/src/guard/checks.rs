@@ -8,6 +8,7 @@ use forge_base::{Problem, frontmatter, json, secrets};
 use forge_code::guard::{self as engine, Example, Rule};
 use forge_memory::decisions::{Key, MAX_CHECKS, Record};
 use forge_store::Project;
+use serde::Serialize;
 use serde_json::Value;
 
 use super::rules;
@@ -133,4 +134,29 @@ pub fn survey(project: &Project, record: &Record) -> Vec<String> {
         record.values(Key::Checks).iter().filter_map(|check| rules::of_check(check, &files).ok()).collect();
     engine::survey(project, &rules, SURVEY_TIME)
         .unwrap_or_else(|problem| vec![format!("the project's files could not be searched: {problem}")])
+}
+
+/// What one of a record's checks rules out, or why it is not applied.
+pub fn in_words(record: &Record, check: &Value) -> Result<String, String> {
+    rules::of_check(check, &rules::files(record)).map(|rule| rule.describe())
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Tried {
+    /// In words, the checks that it breaks.
+    pub broken: Vec<String>,
+    /// Some check could not parse it.
+    pub is_unchecked: bool,
+}
+
+/// Holds a command or a file's text against checks that need not be saved yet. Nothing is run.
+pub fn try_example(root: &Path, checks: &[String], files: &[String], example: &Value) -> Result<Tried, Problem> {
+    let example = Example::read(example).map_err(Problem::new)?;
+    let rule = |(at, check): (usize, &String)| {
+        read(&check.as_str().into(), root, files).map_err(|cause| Problem::new(format!("check {}: {cause}", at + 1)))
+    };
+    let rules = checks.iter().take(MAX_CHECKS).enumerate().map(rule).collect::<Result<Vec<_>, _>>()?;
+    let broken = rules.iter().filter(|rule| example.passes(std::slice::from_ref(rule), root, true));
+    Ok(Tried { broken: broken.map(Rule::describe).collect(), is_unchecked: example.is_beyond(&rules) })
 }

@@ -14,7 +14,7 @@ use crate::{Context, Memory};
 
 pub use forge_code::guard::{Citation, Finding, Report, Rule};
 
-pub use self::checks::{NewChecks, survey};
+pub use self::checks::{NewChecks, Tried, in_words, survey, try_example};
 pub use self::review::Loosened;
 pub use self::rules::Rules;
 pub use self::tool::{Trial, try_command};

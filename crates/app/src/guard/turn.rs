@@ -74,7 +74,12 @@ pub(super) fn drop_waived(findings: &mut Vec<Finding>, store: &Store, conversati
 
 pub(super) fn count(store: &Store, kind: UseKind, findings: &[Finding], text: &str) {
     let records: BTreeSet<String> = findings.iter().map(|finding| finding.record.record_id.clone()).collect();
-    Use { kind, records: records.into_iter().collect(), bytes: text.len() }.count(store);
+    let deed = |first: &Finding| {
+        let subject = if first.line == 0 { "a command".to_owned() } else { format!("`{}`", first.location()) };
+        format!("{subject} {} {}", first.action, first.evidence)
+    };
+    let occasion = findings.first().map_or("a call could have changed your rules".to_owned(), deed);
+    Use::new(kind, records.into_iter().collect(), text.len()).on(&occasion).count(store);
 }
 
 pub(crate) fn begin_turn(store: &Store, conversation: &str) {

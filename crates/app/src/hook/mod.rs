@@ -119,7 +119,7 @@ fn start(event: &Event, conversation: &str, store: &Store, context: &Context) ->
     let key = format!("{} {} {}", event.key, event.subagent.as_deref().unwrap_or_default(), store.project().scope().0);
     let is_repeat = |brief: &String| is_named && event.carries_context() && decisions::is_answered(store, &key, brief);
     let brief = brief.map(|brief| brief.text).filter(|brief| !is_repeat(brief));
-    brief.iter().for_each(|text| Use { kind: UseKind::Brief, records: Vec::new(), bytes: text.len() }.count(store));
+    brief.iter().for_each(|text| Use::new(UseKind::Brief, Vec::new(), text.len()).count(store));
     Ok(brief)
 }
 

@@ -94,6 +94,13 @@ impl Candidate {
         Ok(candidates)
     }
 
+    /// Those that wait, and those that were dismissed.
+    pub fn unconfirmed(memos: Memos<'_>) -> Result<Vec<Self>> {
+        let mut candidates = Self::recent(memos, usize::MAX)?;
+        candidates.retain(|candidate| candidate.fate != Fate::Confirmed);
+        Ok(candidates)
+    }
+
     /// What confirming it would make it.
     pub fn level(&self) -> Commitment {
         if self.is_firm { Commitment::Decided } else { self.record.commitment() }

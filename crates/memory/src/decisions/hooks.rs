@@ -152,8 +152,7 @@ impl PromptContext {
             text += &self.tail;
         }
         let text = Some(text.trim_end().to_owned()).filter(|text| !text.is_empty());
-        let used =
-            text.as_ref().map(|text| Use { kind: UseKind::Reminder, records: recalled.clone(), bytes: text.len() });
+        let used = text.as_ref().map(|text| Use::new(UseKind::Reminder, recalled.clone(), text.len()));
         let (now, later) =
             if matches!(listener, Listener::Client { context: true, .. }) { (text, None) } else { (None, text) };
         if let Some(used) = used {

@@ -83,8 +83,6 @@ words! {
         /// The user was asked whether it is decided.
         Asked = "asked",
         Retired = "retired",
-        /// The user chose not to share it.
-        KeptPrivate = "kept-private",
     }
 }
 

@@ -91,12 +91,11 @@ pub use surface::trust::{EXPECTED_ACCURACY, FULL_BUDGET, Trust, VERDICTS_COUNTED
 pub use texts::{MAX_TURN_BYTES, check_text};
 pub use transaction::Seen;
 pub use turn::{Caller, Turn, TurnResult, take_turn};
-pub use upkeep::{Upkeep, keep, keep_one};
+pub use upkeep::{Upkeep, keep, keep_one, unkeep};
 pub use uses::{Use, UseKind};
 pub use validate::witness::Agent;
 pub use verbs::{
-    Approver, Closing, approve, edit, end_conversation, find_editable, keep_private, reopen, resolve, resolve_all,
-    retire,
+    Approver, Closing, approve, edit, end_conversation, find_editable, reinstate, reopen, resolve, resolve_all, retire,
 };
 pub use version::Named;
 pub use waiting::Waiting;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::decisions::gist::{Gist, carries_meaning};
 use crate::decisions::uses::{Use, UseKind};
 use crate::decisions::{
-    Candidate, EffectKind, Error, Key, Kind, Model, Outcome, Record, Result, Waiting, transaction, verbs,
+    Candidate, EffectKind, Error, Key, Kind, Model, Named, Outcome, Record, Result, Waiting, transaction, verbs,
 };
 
 /// A rule that is waived this often may be too wide.
@@ -24,6 +24,8 @@ const COMMON: usize = 50;
 struct Kept {
     /// See [`Waiting::cause`].
     cause: String,
+    #[serde(default)]
+    is_taken_back: bool,
 }
 
 impl MemoBody for Kept {
@@ -41,7 +43,9 @@ pub struct Upkeep {
 
 impl Upkeep {
     pub fn read(memos: Memos<'_>) -> forge_store::Result<Self> {
-        let kept = memos.newest::<Kept>(usize::MAX)?;
+        let mut kept = memos.newest::<Kept>(usize::MAX)?;
+        let mut seen = HashSet::new();
+        kept.retain(|memo| seen.insert((memo.key.clone(), memo.body.cause.clone())) && !memo.body.is_taken_back);
         let mut waivers = HashMap::new();
         for waiver in memos.with_key::<Use>(UseKind::Waiver.as_str())? {
             let is_new = |id: &String| kept.iter().all(|kept| kept.key != *id || kept.time < waiver.time);
@@ -69,6 +73,13 @@ impl Upkeep {
         let waivers = |record: &'a Record| Some((record, *self.waivers.get(&record.id)?));
         let waived = own().filter_map(waivers).filter(|(record, count)| *count >= OFTEN && model.is_live(record));
         stale.chain(waived.map(|(record, count)| Waiting::Waived(record, count))).collect()
+    }
+
+    /// The user's own commitments, less those that they chose to keep so.
+    pub fn private<'a>(&self, model: &'a Model) -> Vec<Waiting<'a>> {
+        let records = [Kind::Goal].into_iter().chain(Kind::rules()).flat_map(|kind| model.live(kind));
+        let own = records.filter(|record| record.scope == Scope::Me && record.is_firm() && !record.is_inherited());
+        own.map(Waiting::Private).filter(|item| self.is_open(item)).collect()
     }
 
     /// Pairs of records in nearly the same words, the older first.
@@ -117,20 +128,32 @@ fn agree(model: &Model, a: &Record, b: &Record) -> bool {
 }
 
 /// Notes that a record stays as it is, so that `cause` brings it up no more.
-pub fn keep(store: &Store, id: &str, cause: &str) -> Result<Outcome> {
+pub fn keep<'a>(store: &Store, named: impl Into<Named<'a>>, cause: &str) -> Result<Outcome> {
+    note_kept(store, named.into(), &Kept { cause: cause.to_owned(), is_taken_back: false })
+}
+
+/// Takes that back.
+pub fn unkeep(store: &Store, id: &str, cause: &str) -> Result<Outcome> {
+    note_kept(store, id.into(), &Kept { cause: cause.to_owned(), is_taken_back: true })
+}
+
+fn note_kept(store: &Store, named: Named<'_>, kept: &Kept) -> Result<Outcome> {
     let ((), outcome) = transaction::run(store, "keep", |tx| {
+        let id = named.unless_stale(tx)?;
         let record = tx.model.get(id).ok_or_else(|| Error::no_id(id))?.clone();
-        tx.remember(NewMemo::new(id, &Kept { cause: cause.to_owned() }));
-        tx.report(EffectKind::Kept, &record, "");
+        tx.remember(NewMemo::new(id, kept));
+        tx.report(EffectKind::Kept, &record, if kept.cause.is_empty() { "it stays private" } else { "" });
         Ok(())
     })?;
     Ok(outcome)
 }
 
 /// Retires one of two duplicates. The other takes over its checks and cues, unless those are private.
-pub fn keep_one(store: &Store, kept: &str, other: &str) -> Result<Outcome> {
+pub fn keep_one<'a>(store: &Store, kept: impl Into<Named<'a>>, other: impl Into<Named<'a>>) -> Result<Outcome> {
+    let (kept, other) = (kept.into(), other.into());
     let ((), outcome) = transaction::run(store, "keep", |tx| {
-        let live = |id: &str| {
+        let live = |named: Named<'_>| {
+            let id = named.unless_stale(tx)?;
             tx.model.get(id).filter(|record| tx.model.is_live(record)).cloned().ok_or_else(|| Error::no_id(id))
         };
         let (mut kept, other) = (live(kept)?, live(other)?);

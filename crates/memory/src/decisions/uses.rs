@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
+use forge_base::budget::line;
 use forge_store::{Durability, MemoBody, NewMemo, Store};
 use serde::{Deserialize, Serialize};
 
 use crate::decisions::words::words;
 
 const LIFETIME: Duration = Duration::from_secs(90 * 24 * 3600);
+const OCCASION_BYTES: usize = 300;
 
 words! {
     pub enum UseKind {
@@ -27,6 +29,9 @@ pub struct Use {
     pub records: Vec<String>,
     /// Of the agent's context.
     pub bytes: usize,
+    /// What was stopped, the file that brought the records up, or the words that waived one.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub occasion: String,
 }
 
 impl MemoBody for Use {
@@ -34,6 +39,14 @@ impl MemoBody for Use {
 }
 
 impl Use {
+    pub fn new(kind: UseKind, records: Vec<String>, bytes: usize) -> Self {
+        Self { kind, records, bytes, occasion: String::new() }
+    }
+
+    pub fn on(self, occasion: &str) -> Self {
+        Self { occasion: line(occasion, OCCASION_BYTES), ..self }
+    }
+
     pub(crate) fn memo(&self) -> NewMemo {
         NewMemo::new(self.kind.as_str(), self).lasting(LIFETIME)
     }

@@ -12,7 +12,7 @@ use crate::decisions::extract::{Proposal, Standing};
 use crate::decisions::find::{self, require_live};
 use crate::decisions::memos::{Extractor, Step};
 use crate::decisions::model::ladder::Warrant;
-use crate::decisions::propagate::dependents_note;
+use crate::decisions::propagate::{self, dependents_note};
 use crate::decisions::surface::trust::{self, Verdict};
 use crate::decisions::transaction::{self, Source, Transaction};
 use crate::decisions::validate::witness::{MOST_TURNS, users_turns};
@@ -159,7 +159,7 @@ pub fn retire<'a>(store: &Store, named: impl Into<Named<'a>>, reason: Option<&st
                 Ok(())
             }
             Target::Record(record) if record.kind == Kind::Tension => {
-                close(tx, record, Closing::Dismiss, reason.unwrap_or_default(), true)
+                close(tx, record, Closing::Dismiss, reason.unwrap_or_default(), Some(Approver::User))
             }
             Target::Record(record) => retire_record(tx, record, reason, None).map(drop),
         }
@@ -188,13 +188,21 @@ pub(crate) fn retire_record(
     Ok(record)
 }
 
-/// Notes that a record of the scope `me` is to stay so, and `review` stops offering to share it.
-pub fn keep_private(store: &Store, id: &str) -> Result<Outcome> {
-    let ((), outcome) = transaction::run(store, "keep", |tx| {
-        let record = tx.model.get(id).cloned().ok_or_else(|| Error::no_id(id))?;
-        tx.trace(id, Step::KeptPrivate, None);
-        tx.report(EffectKind::Repeated, &record, "it stays private");
-        Ok(())
+/// Puts a retired record in force again, at the commitment that it had.
+pub fn reinstate(store: &Store, named: Named<'_>) -> Result<Outcome> {
+    let ((), outcome) = transaction::run(store, "reinstate", |tx| {
+        let id = named.unless_stale(tx)?;
+        let old = tx.model.get(id).cloned().ok_or_else(|| Error::no_id(id))?;
+        if !tx.model.can_reinstate(&old) {
+            let instead = "only a retired record that nothing replaced can be; add it again instead";
+            return Err(Error::WrongKind { record: old.cited(), verb: "restored", instead });
+        }
+        let mut record = old.clone();
+        record.reopen();
+        let record = tx.update(&record)?;
+        trust::withdraw(tx, id)?;
+        tx.report(EffectKind::Changed, &record, "it is in force again");
+        propagate::follow(tx, &record, Some(&old), None)
     })?;
     Ok(outcome)
 }
@@ -249,7 +257,7 @@ pub fn resolve<'a>(
         let in_words =
             || find::by_hint(&model.live(Kind::Tension), hint, "open tension", |tension| model.describe(tension));
         let tension = by_id.map_or_else(in_words, Ok)?.clone();
-        close(tx, tension, closing, resolution, true)
+        close(tx, tension, closing, resolution, Some(by))
     })?;
     Ok(outcome)
 }
@@ -266,17 +274,18 @@ pub fn resolve_all(
         tx.tells_user = by.is_behind_hooks();
         let mut open: Vec<Record> = tx.model.live(Kind::Tension).into_iter().cloned().collect();
         open.retain(|tension| severity.is_none_or(|severity| tension.severity() == severity));
-        open.into_iter().try_for_each(|tension| close(tx, tension, closing, resolution, false))
+        open.into_iter().try_for_each(|tension| close(tx, tension, closing, resolution, None))
     })?;
     Ok(outcome)
 }
 
+/// `judge` is who looked at this very tension.
 fn close(
     tx: &mut Transaction<'_>,
     mut tension: Record,
     closing: Closing<'_>,
     resolution: &str,
-    counts: bool,
+    judge: Option<Approver<'_>>,
 ) -> Result<()> {
     require_live(&tx.model, &tension)?;
     edit::check_reason(resolution)?;
@@ -292,7 +301,7 @@ fn close(
     }
     let tension = tx.update(&tension)?;
     tx.report(EffectKind::Resolved, &tension, description);
-    if counts {
+    if judge.is_some() {
         trust::judge(tx, &tension.id, verdict);
     }
     let Closing::Keep(hint) = closing else { return Ok(()) };
@@ -309,7 +318,18 @@ fn close(
         tx.update(&kept)?;
     }
     let note = dependents_note(&tx.model, &other);
-    tx.report(EffectKind::Replaced, &other, note);
+    match judge.filter(|_| kept.is_noted() && other.is_firm()) {
+        // The agent's note binds nobody, so the user's choice of it becomes a record of their own.
+        Some(Approver::User) => {
+            tx.report(EffectKind::Replaced, &other, note);
+            return approve_record(tx, kept, Approver::User);
+        }
+        Some(Approver::Agent(_)) => {
+            let gap = format!("nothing is decided in its place, as {} is only the agent's note", kept.cited());
+            tx.report(EffectKind::Replaced, &other, gap);
+        }
+        None => tx.report(EffectKind::Replaced, &other, note),
+    }
     Ok(())
 }
 

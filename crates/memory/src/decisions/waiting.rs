@@ -1,11 +1,8 @@
 //! What waits for the user's verdict.
 
-use std::collections::HashSet;
-
-use forge_store::{Memos, Scope};
 use serde_json::{Value, json};
 
-use crate::decisions::{Candidate, Key, Kind, Model, Provenance, Record, Step, noun};
+use crate::decisions::{Candidate, Key, Kind, Model, Record, noun};
 
 pub enum Waiting<'a> {
     Candidate(&'a Candidate),
@@ -33,19 +30,6 @@ impl<'a> Waiting<'a> {
         candidates.iter().map(Self::Candidate).chain(leanings).chain(tensions).collect()
     }
 
-    /// The user's own commitments, less those that they chose to keep so.
-    pub fn private(model: &'a Model, kept: &HashSet<String>) -> Vec<Self> {
-        let records = [Kind::Goal].into_iter().chain(Kind::rules()).flat_map(|kind| model.live(kind));
-        let own = records.filter(|record| record.scope == Scope::Me && record.is_firm() && !kept.contains(&record.id));
-        own.filter(|record| !record.is_inherited()).map(Self::Private).collect()
-    }
-
-    /// The ids of the records that the user chose not to share.
-    pub fn kept_private(memos: Memos<'_>) -> forge_store::Result<HashSet<String>> {
-        let steps = memos.newest::<Provenance>(usize::MAX)?.into_iter();
-        Ok(steps.filter(|step| step.body.step == Step::KeptPrivate).map(|step| step.key).collect())
-    }
-
     pub fn record(&self) -> &'a Record {
         match self {
             Self::Candidate(candidate) => &candidate.record,
@@ -64,37 +48,39 @@ impl<'a> Waiting<'a> {
         }
     }
 
+    /// The word for why it waits.
+    pub fn state(&self) -> &'static str {
+        match self {
+            Self::Candidate(_) => "candidate",
+            Self::Leaning(_) => "leaning",
+            Self::Private(_) => "private",
+            Self::Stale(..) => "stale",
+            Self::Waived(..) => "waived",
+            Self::Duplicate(_) => "duplicate",
+            Self::Tension(..) => "open",
+        }
+    }
+
     pub fn label(&self) -> String {
         match self {
             Self::Candidate(candidate) => format!("candidate {}", noun(candidate.record.kind, candidate.level())),
-            Self::Leaning(record) => format!("leaning {}", record.kind),
-            Self::Private(record) => format!("private {}", record.kind),
-            Self::Stale(record, _) => format!("stale {}", record.kind),
-            Self::Waived(record, _) => format!("waived {}", record.kind),
-            Self::Duplicate([_, record]) => format!("duplicate {}", record.kind),
             Self::Tension(tension, _) => format!("{} tension", tension.severity()),
+            _ => format!("{} {}", self.state(), self.record().kind),
         }
     }
 
     pub fn to_json(&self) -> Value {
         let record = self.record();
         let mut json = json!({"id": record.id, "kind": record.kind, "statement": record.statement(), "scope": record.scope, "created": record.text(Key::Created)});
+        json["state"] = self.state().into();
         match self {
             Self::Candidate(candidate) => {
-                json["state"] = "candidate".into();
                 (json["quote"], json["doubt"]) = (candidate.quote.clone().into(), candidate.doubt.clone().into());
             }
-            Self::Leaning(_) => json["state"] = "leaning".into(),
-            Self::Private(_) => json["state"] = "private".into(),
-            Self::Stale(..) => (json["state"], json["doubt"]) = ("stale".into(), self.cause().into()),
-            Self::Waived(..) => (json["state"], json["doubt"]) = ("waived".into(), self.cause().into()),
-            Self::Duplicate([older, _]) => {
-                (json["state"], json["duplicateOf"]) = ("duplicate".into(), older.id.clone().into())
-            }
-            Self::Tension(_, [a, b]) => {
-                json["state"] = "open".into();
-                (json["nodeAId"], json["nodeBId"]) = (a.id.clone().into(), b.id.clone().into());
-            }
+            Self::Leaning(_) | Self::Private(_) => {}
+            Self::Stale(..) | Self::Waived(..) => json["doubt"] = self.cause().into(),
+            Self::Duplicate([older, _]) => json["duplicateOf"] = older.id.clone().into(),
+            Self::Tension(_, [a, b]) => (json["nodeAId"], json["nodeBId"]) = (a.id.clone().into(), b.id.clone().into()),
         }
         json
     }

@@ -2,8 +2,8 @@
 
 use forge_app::Context;
 use forge_base::Problem;
-use forge_memory::decisions::Named;
-use forge_store::Store;
+use forge_memory::decisions::{Kind, Named};
+use forge_store::{Scope, Store};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -29,7 +29,7 @@ pub(crate) struct Call<'a> {
 
 /// Each call takes the few of these that it needs.
 #[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct Arguments {
     id: String,
     version: String,
@@ -40,8 +40,22 @@ pub(crate) struct Arguments {
     pub(crate) before: Option<u64>,
     pub(crate) statement: Option<String>,
     pub(crate) reason: Option<String>,
+    pub(crate) kind: Option<Kind>,
+    pub(crate) scope: Option<Scope>,
+    pub(crate) files: Option<Vec<String>>,
+    pub(crate) cues: Option<Vec<String>>,
+    pub(crate) alternatives: Option<Vec<String>>,
+    /// Each in YAML.
+    pub(crate) checks: Option<Vec<String>>,
+    pub(crate) example: Value,
     pub(crate) keep: Option<String>,
+    pub(crate) kept_version: String,
+    /// Why a record that is kept was in doubt.
+    pub(crate) cause: String,
     pub(crate) dismiss: bool,
+    pub(crate) days: Option<u16>,
+    /// The browser's time zone.
+    pub(crate) zone: String,
 }
 
 impl Arguments {

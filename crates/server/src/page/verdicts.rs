@@ -2,8 +2,9 @@
 //!
 //! A verdict names the version that the page showed. Taking one back names the verdict, and needs its result to stand.
 
+use forge_app::guard::NewChecks;
 use forge_app::history::{Headline, notable};
-use forge_app::records::{self, Approver, Closing, Edit, Effect, Outcome};
+use forge_app::records::{self, Approver, Closing, Edit, Effect, Key, Named, Outcome};
 use forge_base::Problem;
 use forge_memory::decisions::Error;
 use serde_json::{Value, json};
@@ -20,7 +21,42 @@ pub(crate) fn edit(call: &Call<'_>) -> Answer {
     let mut edit = Edit::default();
     given.statement.as_ref().map(|statement| edit.set_statement(statement)).transpose()?;
     given.reason.as_ref().map(|reason| edit.set_reason(reason)).transpose()?;
-    judged(call, forge_memory::decisions::edit(&call.store, given.seen()?, &edit))
+    (edit.kind, edit.scope) = (given.kind, given.scope);
+    let lists = [(Key::RelatedFiles, &given.files), (Key::Cues, &given.cues), (Key::Alternatives, &given.alternatives)];
+    for (key, values) in lists {
+        values.clone().map(|values| edit.set(key, values, call.store.project().root())).transpose()?;
+    }
+    let mut checks = NewChecks::default();
+    match given.checks.as_deref() {
+        Some([]) => edit.set_checks(&[]),
+        Some(given) => checks.checks = given.into(),
+        None => {}
+    }
+    let named = given.seen()?;
+    let edit = records::tested(&call.store, named.hint, &edit, &checks)?;
+    judged(call, forge_memory::decisions::edit(&call.store, named, &edit))
+}
+
+pub(crate) fn restore(call: &Call<'_>) -> Answer {
+    judged(call, records::reinstate(&call.store, call.arguments.seen()?))
+}
+
+pub(crate) fn keep(call: &Call<'_>) -> Answer {
+    let given = &call.arguments;
+    let mut answer = judged(call, records::keep(&call.store, given.seen()?, &given.cause))?;
+    answer["undo"] = json!({"call": "unkeep", "arguments": {"id": given.id()?, "cause": given.cause}});
+    Ok(answer)
+}
+
+pub(crate) fn unkeep(call: &Call<'_>) -> Answer {
+    back_in_review(call, records::unkeep(&call.store, call.arguments.id()?, &call.arguments.cause))
+}
+
+/// Retires the named record, for its duplicate.
+pub(crate) fn keep_one(call: &Call<'_>) -> Answer {
+    let given = &call.arguments;
+    let kept = Named::as_seen(given.keep.as_deref().unwrap_or_default(), &given.kept_version);
+    judged(call, records::keep_one(&call.store, kept, given.seen()?))
 }
 
 pub(crate) fn retire(call: &Call<'_>) -> Answer {
@@ -36,7 +72,11 @@ pub(crate) fn resolve(call: &Call<'_>) -> Answer {
 }
 
 pub(crate) fn reopen(call: &Call<'_>) -> Answer {
-    let outcome = unless_stale(call, records::reopen(&call.store, call.arguments.id()?))?;
+    back_in_review(call, records::reopen(&call.store, call.arguments.id()?))
+}
+
+fn back_in_review(call: &Call<'_>, outcome: Result<Outcome, Error>) -> Answer {
+    let outcome = unless_stale(call, outcome)?;
     let said = outcome.effects.iter().map(|effect| format!("Back in review: {}", effect.record.cited()));
     Ok(json!({"said": said.collect::<Value>(), "undo": null}))
 }

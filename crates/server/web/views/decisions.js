@@ -18,6 +18,8 @@ const GROUPS = {
   open: ["Open questions", "Still being explored", "exploration"],
   constraints: ["Constraints", "What must hold", "constraint", "decided"],
   rejections: ["Rejections", "What was ruled out", "rejection", "decided"],
+  adrs: ["ADRs", "Read where they lie", "decision"],
+  rules: ["Rule files", "AGENTS.md and the like, read where they lie", "constraint", "decided"],
   noted: ["Noted by the agent", "Its own choices and failed attempts, which bind nobody", "noted"],
   closed: ["No longer in force", "Replaced, retired or resolved"],
 };

@@ -13,6 +13,9 @@ import { operationName, timeline } from "../timeline.js";
 
 export const title = "History";
 
+/** @type {(data: {chosen: Chosen | null}) => unknown} */
+export const aim = ({ chosen }) => chosen?.operation.number;
+
 /**
  * @param {{operations: Operation[], length: number, hasOlder: boolean, chosen: Chosen | null}} data
  * @param {Parameters} parameters
@@ -44,8 +47,8 @@ export function render({ operations, length, hasOlder, chosen }, { before, opera
 
 /** @param {Chosen} chosen */
 function details({ operation, changes }) {
-  const { number, time, state, kind } = operation;
-  const canUndo = changes.total > 0 && state !== "dropped" && kind !== "purge";
+  const { number, time, state, kind, undoneBy } = operation;
+  const canUndo = changes.total > 0 && state !== "dropped" && kind !== "purge" && !undoneBy;
   // Taking back a clone or a pull can remove every record.
   const isSure = () => kind !== "external" || confirm(`Take back ${count(changes.total, "change")} that came from a hand edit, a pull or a checkout?`);
   const onclick = (/** @type {MouseEvent} */ event) => event.detail < 2 && isSure() && act({ call: "undo", arguments: { operation: number } });
@@ -57,6 +60,7 @@ function details({ operation, changes }) {
       { class: "row" },
       h("div", { class: "grow" }, h("h2", {}, `#${number} ${operationName(operation)}`), h("time", { class: "muted small", datetime: time }, new Date(time).toLocaleString("en", { dateStyle: "medium", timeStyle: "medium" }))),
       canUndo && h("button", { onclick }, `Undo #${number}`),
+      undoneBy !== null && h("a", { href: href("history", { before: undoneBy + 1, operation: undoneBy }) }, `Undone by #${undoneBy}`),
     ),
     changes.total > 0 ? changes.items.map(change) : h("p", { class: "muted" }, "It changed no record."),
     pager(changes),

@@ -2,12 +2,14 @@
 
 import { count, h } from "../../../docs/web/shared/dom.js";
 import { briefPanel } from "../brief.js";
-import { badge, bar, heading, pager, when, withCode } from "../parts.js";
+import { badge, bar, figure, heading, pager, when, withCode } from "../parts.js";
+import { href } from "../route.js";
 
 /** @import {Brief, Leaf, Page} from "../types.js" */
 /** @typedef {{title: string, status: string, done: number, steps: Page<{title: string, status: string}>}} Phase */
 /**
  * @typedef {object} Now
+ * @property {{records: number, checked: number, refusals: number, waiting: number}} glance
  * @property {Brief} brief
  * @property {{summary: string, nextStep: string, time: string}} handoff
  * @property {string | null} branch
@@ -24,8 +26,24 @@ export const title = "Now";
 
 /** @type {(now: Now) => Leaf[]} */
 export const render = (now) => [
+  glance(now.glance),
   h("div", { class: "columns now" }, h("div", { class: "stack" }, handoff(now), progress(now.phases)), briefPanel("The brief", now.brief)),
 ];
+
+/** @param {Now["glance"]} counts */
+function glance({ records, checked, refusals, waiting }) {
+  /** @type {(to: string, label: string, number: number, note: string, tone?: string | false) => HTMLElement} */
+  const tile = (to, label, number, note, tone) => {
+    return h("a", { class: `card tile ${tone || ""}`, href: to }, h("span", { class: "label" }, label), h("strong", {}, figure(number)), h("span", { class: "muted small" }, note));
+  };
+  return h(
+    "section",
+    { class: "glance", "aria-label": "At a glance" },
+    tile(href("decisions"), "Agents know", records, `${records === 1 ? "record" : "records"}, ${figure(checked)} with checks`),
+    tile(href("activity", { group: "refusal", days: 7 }), "Prevented", refusals, "in the last 7 days"),
+    tile(href("review"), "Needs you", waiting, "to review", waiting > 0 && "accent"),
+  );
+}
 
 /** @param {Now} now */
 function handoff({ handoff: { summary, nextStep, time }, branch, latestHandoff, otherBranches, lastExchange }) {

@@ -3,22 +3,24 @@
 import { count, fill, h } from "../../../docs/web/shared/dom.js";
 import { cardList } from "../card.js";
 import { empty, heading, pager } from "../parts.js";
+import { href } from "../route.js";
 
 /** @import {Card, Leaf, Page, Parameters} from "../types.js" */
 
 export const title = "Search";
 
 /**
- * @param {{candidates: Card[], results: Page<Card>}} data
+ * @param {{candidates: Page<Card>, results: Page<Card>}} data
  * @param {Parameters} parameters
  * @returns {Leaf[]}
  */
-export function render({ candidates, results }, { words = "" }) {
-  if (candidates.length + results.total === 0) {
+export function render({ candidates, results }, { words = "", group }) {
+  if (candidates.total + results.total === 0) {
     return [empty(`Nothing matches “${words}”`, "Try fewer or other words, a file's path, or a record's id.")];
   }
-  const found = results.total > 0 && h("section", { class: "stack", "aria-label": "Results" }, heading(`${count(results.total, "result")} for “${words}”`, "Best first"), cardList(results.items), pager(results));
-  const held = candidates.length > 0 && h("section", { class: "stack", "aria-label": "Candidates" }, heading("Candidates", "Not recorded until you approve them"), cardList(candidates));
+  const found = !group && results.total > 0 && h("section", { class: "stack", "aria-label": "Results" }, heading(`${count(results.total, "result")} for “${words}”`, "Best first"), cardList(results.items), pager(results));
+  const rest = candidates.total > candidates.items.length && h("a", { class: "small", href: href("search", { words, group: "candidates" }) }, `Show all ${count(candidates.total, "candidate")}`);
+  const held = candidates.total > 0 && h("section", { class: "stack", "aria-label": "Candidates" }, heading("Candidates", "Not recorded until you approve them"), cardList(candidates.items), group ? pager(candidates) : rest);
   const sections = h("div", { class: "sections" }, found, held);
   highlight(sections, words);
   return [sections];

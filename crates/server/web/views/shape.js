@@ -6,7 +6,7 @@ import { badge, capitalised, empty } from "../parts.js";
 import { href } from "../route.js";
 
 /** @import {Leaf} from "../types.js" */
-/** @typedef {{id: string, kind: string, name: string, purpose: string, state: string}} Entry */
+/** @typedef {{key: string, id: string, kind: string, name: string, purpose: string, state: string}} Entry */
 /** @typedef {{summary: string, entries: Entry[], links: {from: string, to: string}[], omitted: number}} Shape */
 
 const KINDS = { surface: "Surfaces", capability: "Capabilities", part: "Parts" };
@@ -42,12 +42,12 @@ export function render(data) {
   ];
 }
 
-const nodes = () => shape.entries.map(({ id, name, kind }) => ({ id, label: name, group: capitalised(kind) }));
+const nodes = () => shape.entries.map(({ key, name, kind }) => ({ id: key, label: name, group: capitalised(kind) }));
 
 /** @param {string | null} id */
 function describe(id) {
-  const entry = shape.entries.find((known) => known.id === id);
-  selected = entry?.id ?? null;
+  const entry = shape.entries.find((known) => known.key === id);
+  selected = entry?.key ?? null;
   if (!entry) {
     fill(panel, Object.entries(KINDS).map(([kind, label]) => list(label, (other) => other.kind === kind)));
     return;
@@ -60,9 +60,9 @@ function describe(id) {
     h("h2", {}, entry.name),
     h("p", { class: "row" }, badge(entry.kind), entry.state !== "active" && badge(entry.state, "warn")),
     h("p", { class: "prose" }, entry.purpose),
-    list("Uses", (other) => isLinked(id, other.id)),
-    list("Used by", (other) => isLinked(other.id, id)),
-    h("a", { class: "small", href: href("record", { id: entry.id }) }, "Details and history"),
+    list("Depends on", (other) => isLinked(id, other.key)),
+    list("Used by", (other) => isLinked(other.key, id)),
+    h("a", { class: "small", href: href("record", { id: entry.id, group: entry.kind }) }, "Details and history"),
   );
 }
 
@@ -79,8 +79,8 @@ function select(id) {
  */
 function list(label, holds) {
   const colours = groupColours(nodes());
-  const items = shape.entries.filter(holds).map(({ id, kind, name }) => {
-    return h("li", {}, h("button", { class: "quiet", onclick: () => select(id) }, swatch(colours.get(capitalised(kind))), name));
+  const items = shape.entries.filter(holds).map(({ key, kind, name }) => {
+    return h("li", {}, h("button", { class: "quiet", onclick: () => select(key) }, swatch(colours.get(capitalised(kind))), name));
   });
   return items.length > 0 && h("section", {}, h("h3", { class: "label" }, label), h("ul", { class: "plain-list" }, items));
 }

@@ -64,6 +64,20 @@ impl Journal {
         Ok(self.operations_where("worktree = ?4", None, 1)?.pop())
     }
 
+    /// For each operation that is undone, the undo, which is not undone itself.
+    pub(crate) fn undone(&self) -> Result<HashMap<u64, u64>> {
+        let sql = "SELECT number, target FROM operations INDEXED BY undos
+                   WHERE history = ? AND kind = 'undo' AND state != 'dropped' ORDER BY number DESC";
+        let undos: Vec<(i64, i64)> = self.rows(sql, [self.history], |row| row.try_into())?;
+        let mut undone = HashMap::new();
+        for (number, target) in undos {
+            if !undone.contains_key(&number.cast_unsigned()) {
+                undone.entry(target.cast_unsigned()).or_insert(number.cast_unsigned());
+            }
+        }
+        Ok(undone)
+    }
+
     pub(crate) fn pending(&self) -> Result<Vec<u64>> {
         let sql = "SELECT number FROM operations INDEXED BY pending WHERE history = ? AND state = 'pending'";
         self.rows(sql, [self.history], |row| row.get(0).map(i64::cast_unsigned))

@@ -237,6 +237,10 @@ impl Model {
         }
     }
 
+    pub fn can_reinstate(&self, record: &Record) -> bool {
+        record.state == State::Retired && record.is_own() && !self.replaced_by.contains_key(&record.id)
+    }
+
     pub fn level(&self, record: &Record) -> Commitment {
         let is_depended_on = || self.dependents(&record.id).len() >= DEPENDENTS_TO_LOCK;
         match record.commitment {

@@ -385,6 +385,11 @@ impl Record {
         self.add(Key::Resolution, resolution);
     }
 
+    pub(crate) fn reopen(&mut self) {
+        self.state = State::Active;
+        [Key::Closed, Key::Resolution].into_iter().for_each(|key| self.clear(key));
+    }
+
     pub(crate) fn import_state(&mut self, state: State) {
         self.state = state;
     }

@@ -50,7 +50,7 @@ pub(super) fn apply(tx: &mut Transaction<'_>, id: &str, item: &Item, witness: Wi
     };
     let waiver = Waiver { record: record.id.clone(), turn: said.index };
     tx.remember(NewMemo::new(&said.conversation, &waiver).lasting(LIFETIME));
-    tx.remember(Use { kind: UseKind::Waiver, records: vec![record.id.clone()], bytes: 0 }.memo());
+    tx.remember(Use::new(UseKind::Waiver, vec![record.id.clone()], 0).on(&format!("you said \"{quote}\"")).memo());
     tx.report(EffectKind::Waived, &record, format!("you said \"{}\"", line(quote, 200)));
     Ok(Remembered::of(tx, &record).noting("it is waived until the user's next prompt; `forge check` still finds what is written against it, so a lasting exception needs `except` in its checks"))
 }

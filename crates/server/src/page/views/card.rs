@@ -3,7 +3,7 @@
 use forge_app::recall::Found;
 use forge_base::budget::{clip, line};
 use forge_base::time;
-use forge_memory::decisions::{Candidate, Key, Kind, Record};
+use forge_memory::decisions::{Candidate, Fate, Key, Kind, Record};
 use serde_json::{Value, json};
 
 use super::{Reading, TITLE_BYTES};
@@ -51,6 +51,10 @@ fn without_sides(reading: &Reading, record: &Record) -> Value {
         "fields": found.fields,
         "isLive": model.is_live(record),
         "isEditable": model.is_live(record) && record.is_own() && record.kind != Kind::Tension,
+        "isRestorable": model.can_reinstate(record),
+        "document": model.source(record),
+        "scope": record.is_own().then_some(record.scope),
+        "checks": checks(record),
     });
 
     let mut related = forge_app::recall::relations(memory, &record.id);
@@ -72,7 +76,9 @@ pub(super) fn of_candidate(candidate: &Candidate) -> Value {
     let record = &candidate.record;
     let created = record.text(Key::Created).unwrap_or_default();
     let mut fields = record.stored_fields();
-    fields.extend([("status".to_owned(), "candidate".into()), ("changedAt".to_owned(), created.into())]);
+    let is_pending = candidate.fate == Fate::Pending;
+    let status = if is_pending { "candidate" } else { "dismissed" };
+    fields.extend([("status".to_owned(), status.into()), ("changedAt".to_owned(), created.into())]);
     let quotes = Some(&candidate.quote).filter(|text| !text.is_empty()).map(|text| quote(text, created));
     json!({
         "id": record.id,
@@ -82,11 +88,22 @@ pub(super) fn of_candidate(candidate: &Candidate) -> Value {
         "version": candidate.version(),
         "fields": fields,
         "quotes": quotes.into_iter().collect::<Value>(),
-        "isLive": true,
-        "isEditable": true,
+        "isLive": is_pending,
+        "isEditable": is_pending,
+        "scope": record.scope,
+        "checks": checks(record),
         "doubt": candidate.doubt,
         "becomes": candidate.level(),
     })
+}
+
+/// Each as it is written, and in words or with its fault.
+fn checks(record: &Record) -> Value {
+    let check = |(text, check): (&str, Value)| match forge_app::guard::in_words(record, &check) {
+        Ok(words) => json!({"text": text, "words": words}),
+        Err(fault) => json!({"text": text, "fault": fault}),
+    };
+    record.texts(Key::Checks).zip(record.values(Key::Checks)).map(check).collect()
 }
 
 fn quote(text: &str, time: &str) -> Value {

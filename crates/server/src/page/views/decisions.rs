@@ -7,8 +7,20 @@ use serde_json::{Value, json};
 use super::{PAGE_LENGTH, Reading, card, page};
 use crate::page::call::{Answer, Call};
 
-const GROUPS: [&str; 10] =
-    ["goal", "tensions", "locked", "decided", "leaning", "open", "constraints", "rejections", "noted", "closed"];
+const GROUPS: [&str; 12] = [
+    "goal",
+    "tensions",
+    "locked",
+    "decided",
+    "leaning",
+    "open",
+    "constraints",
+    "rejections",
+    "adrs",
+    "rules",
+    "noted",
+    "closed",
+];
 /// How many of each group the overview shows.
 const SAMPLE: usize = 6;
 
@@ -40,6 +52,8 @@ fn group(model: &Model, record: &Record) -> &'static str {
     match record.kind {
         _ if !model.is_live(record) => "closed",
         _ if record.is_noted() => "noted",
+        Kind::Constraint if model.source(record).is_some() => "rules",
+        _ if model.source(record).is_some() => "adrs",
         Kind::Goal => "goal",
         Kind::Tension => "tensions",
         Kind::Exploration => "open",

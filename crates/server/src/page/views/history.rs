@@ -22,26 +22,27 @@ pub(crate) fn show(call: &Call<'_>) -> Answer {
     operations.truncate(PAGE_LENGTH);
     let named = call.arguments.operation.map(|number| call.store.operation(number)).transpose()?;
     let newest = operations.first().filter(|_| call.arguments.before.is_none()).map(|operation| operation.number);
-    let chosen = named.as_ref().or(operations.first()).map(|operation| chosen(call, operation, newest)).transpose()?;
-    let operations: Value = operations.iter().map(summary).collect();
+    let chosen =
+        named.as_ref().or(operations.first()).map(|operation| chosen(call, &reading, operation, newest)).transpose()?;
+    let operations: Value = operations.iter().map(|operation| summary(&reading, operation)).collect();
     reading.answer(json!({"operations": operations, "length": PAGE_LENGTH, "hasOlder": has_older, "chosen": chosen}))
 }
 
-fn chosen(call: &Call<'_>, operation: &Operation, newest: Option<u64>) -> Answer {
+fn chosen(call: &Call<'_>, reading: &Reading, operation: &Operation, newest: Option<u64>) -> Answer {
     // A replay holds the store's lock far longer than a read, and an open page asks again after every change.
-    let then = match newest == Some(operation.number) {
-        true => Memory::read(&call.store, &call.context.home)?,
-        false => Memory::read_at(&call.store, &call.context.home, Moment::Operation(operation.number))?,
+    let brief = match newest == Some(operation.number) {
+        true => now::brief(&reading.memory),
+        false => now::brief(&Memory::read_at(&call.store, &call.context.home, Moment::Operation(operation.number))?),
     };
     let changes: Vec<&Change> = notable(&operation.changes).collect();
     Ok(json!({
-        "operation": summary(operation),
+        "operation": summary(reading, operation),
         "changes": page(&changes, call.arguments.offset, CHANGES_SHOWN, |change| details(change)),
-        "brief": now::brief(&then),
+        "brief": brief,
     }))
 }
 
-pub(super) fn summary(operation: &Operation) -> Value {
+pub(super) fn summary(reading: &Reading, operation: &Operation) -> Value {
     let headlines =
         notable(&operation.changes).take(HEADLINES_SHOWN).map(|change| Headline::of(change, TITLE_BYTES).text);
     json!({
@@ -51,6 +52,7 @@ pub(super) fn summary(operation: &Operation) -> Value {
         "action": operation.action,
         "target": operation.target,
         "state": operation.state.as_str(),
+        "undoneBy": reading.undone.get(&operation.number),
         "headlines": headlines.collect::<Value>(),
         "changes": notable(&operation.changes).count(),
     })

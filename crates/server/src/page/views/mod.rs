@@ -1,5 +1,6 @@
 //! What each view shows, as JSON. `web/types.js` describes the same shapes.
 
+pub(crate) mod activity;
 mod card;
 pub(crate) mod decisions;
 pub(crate) mod history;
@@ -9,10 +10,12 @@ pub(crate) mod review;
 pub(crate) mod search;
 pub(crate) mod shape;
 
+use std::collections::HashMap;
+
 use forge_app::Memory;
 use forge_base::Problem;
-use forge_memory::decisions::{Candidate, Provenance, Waiting};
-use forge_store::Memo;
+use forge_memory::decisions::{Candidate, Fate, Provenance, Waiting};
+use forge_store::{Memo, Memos};
 use serde_json::{Value, json};
 
 use crate::page::call::{Answer, Call};
@@ -27,38 +30,47 @@ struct Reading {
     revision: u64,
     memory: Memory,
     candidates: Vec<Candidate>,
+    dismissed: Vec<Candidate>,
     quotes: Vec<Memo<Provenance>>,
+    /// For each operation that is undone, its undo.
+    undone: HashMap<u64, u64>,
 }
 
 impl Reading {
     fn of(call: &Call<'_>) -> Result<Self, Problem> {
-        Self::read(call, false)
+        Ok(Self::with(call, |_| Ok(()))?.0)
     }
 
     fn with_quotes(call: &Call<'_>) -> Result<Self, Problem> {
-        Self::read(call, true)
+        let (reading, quotes) = Self::with(call, |memos| forge_app::recall::quotes(memos, None))?;
+        Ok(Self { quotes, ..reading })
     }
 
-    fn read(call: &Call<'_>, wants_quotes: bool) -> Result<Self, Problem> {
+    /// With what `read` takes from the memos at the same moment.
+    fn with<T>(call: &Call<'_>, read: impl Fn(Memos<'_>) -> forge_store::Result<T>) -> Result<(Self, T), Problem> {
         let revision = call.store.revision();
-        let (memory, (candidates, quotes)) = Memory::read_with(&call.store, &call.context.home, |memos| {
-            let quotes = if wants_quotes { forge_app::recall::quotes(memos, None)? } else { Vec::new() };
-            Ok((Candidate::pending(memos)?, quotes))
+        let (memory, (unconfirmed, undone, value)) = Memory::read_with(&call.store, &call.context.home, |memos| {
+            Ok((Candidate::unconfirmed(memos)?, memos.undone()?, read(memos)?))
         })?;
-        Ok(Self { revision, memory, candidates, quotes })
+        let (candidates, dismissed) = unconfirmed.into_iter().partition(|candidate| candidate.fate == Fate::Pending);
+        Ok((Self { revision, memory, candidates, dismissed, quotes: Vec::new(), undone }, value))
     }
 
     fn waiting(&self) -> Vec<Waiting<'_>> {
-        Waiting::all(&self.memory.model, &self.candidates)
+        forge_app::records::waiting(&self.memory, &self.candidates)
     }
 
     /// A view, with what the frame around every view shows.
     fn answer(&self, view: Value) -> Answer {
+        self.answer_counted(view, self.waiting().len())
+    }
+
+    fn answer_counted(&self, view: Value, waiting: usize) -> Answer {
         let warnings = &self.memory.warnings;
         Ok(json!({
             "revision": self.revision.to_string(),
             "project": self.memory.name(),
-            "waiting": self.waiting().len(),
+            "waiting": waiting,
             "warnings": warnings[..warnings.len().min(WARNINGS_SHOWN)],
             "view": view,
         }))

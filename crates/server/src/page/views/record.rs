@@ -6,7 +6,7 @@ use forge_base::Problem;
 use forge_base::budget::line;
 use serde_json::{Value, json};
 
-use super::{PAGE_LENGTH, Reading, card, history};
+use super::{PAGE_LENGTH, Reading, card, history, shape};
 use crate::page::call::{Answer, Call};
 
 const TEXT_BYTES: usize = 64 << 10;
@@ -22,22 +22,29 @@ pub(crate) fn show(call: &Call<'_>) -> Answer {
         let problem = Problem::new(format!("no record has the id `{}`", line(id, 80)));
         return Err(problem.with_hint("search for its words instead").into());
     }
-    reading.answer(json!({"card": card, "operations": operations.iter().map(history::summary).collect::<Value>()}))
+    let operations: Value = operations.iter().map(|operation| history::summary(&reading, operation)).collect();
+    reading.answer(json!({"card": card, "operations": operations}))
 }
 
 /// The card as it is now, or null.
 pub(crate) fn present(call: &Call<'_>, id: &str) -> Answer {
-    card_of(call, &mut Reading::of(call)?, id)
+    let mut reading = Reading::of(call)?;
+    reading.dismissed.clear();
+    card_of(call, &mut reading, id)
 }
 
 fn card_of(call: &Call<'_>, reading: &mut Reading, id: &str) -> Answer {
     Ok(if let Some(record) = reading.memory.model.get(id) {
         card::of_record(reading, record)
-    } else if let Some(candidate) = reading.candidates.iter().find(|candidate| candidate.record.id == id) {
+    } else if let Some(candidate) = reading.candidates.iter().chain(&reading.dismissed).find(|it| it.record.id == id) {
         card::of_candidate(candidate)
     } else {
-        let query = Query { id: Some(id), ..Query::default() };
+        // Entries of the shape may share an id.
+        let query = Query { id: Some(id), kinds: Vec::from_iter(call.arguments.group.as_deref()), ..Query::default() };
         let recalled = forge_app::recall::recall(&mut reading.memory, call.context, &query, None)?;
-        recalled.results.into_iter().next().map_or(Value::Null, |found| card::of_found(found, TEXT_BYTES))
+        let mut card =
+            recalled.results.into_iter().next().map_or(Value::Null, |found| card::of_found(found, TEXT_BYTES));
+        shape::relate(&reading.memory.shelf, &mut card);
+        card
     })
 }

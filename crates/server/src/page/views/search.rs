@@ -5,7 +5,7 @@ use forge_language::terms;
 use forge_memory::decisions::Candidate;
 use serde_json::{Value, json};
 
-use super::{Reading, card};
+use super::{PAGE_LENGTH, Reading, card, page};
 use crate::page::call::{Answer, Call};
 
 const RESULTS_SHOWN: usize = 20;
@@ -15,7 +15,8 @@ const EXCERPT_BYTES: usize = 400;
 pub(crate) fn show(call: &Call<'_>) -> Answer {
     let mut reading = Reading::of(call)?;
     let words = call.arguments.words.trim();
-    let offset = call.arguments.offset;
+    let is_for_candidates = call.arguments.group.is_some();
+    let offset = if is_for_candidates { 0 } else { call.arguments.offset };
     let query = Query { words: Some(words), limit: Some(RESULTS_SHOWN), offset, ..Query::default() };
     let recalled = forge_app::recall::recall(&mut reading.memory, call.context, &query, None)?;
     let items: Value = recalled.results.into_iter().map(|found| card::of_found(found, EXCERPT_BYTES)).collect();
@@ -28,9 +29,10 @@ pub(crate) fn show(call: &Call<'_>) -> Answer {
         candidate.record.id == words
             || !wanted.is_empty() && wanted.iter().all(|term| held.iter().any(|known| known.starts_with(term)))
     };
-    let candidates = reading.candidates.iter().filter(matches).take(if offset == 0 { CANDIDATES_SHOWN } else { 0 });
+    let candidates: Vec<&Candidate> = reading.candidates.iter().filter(matches).collect();
+    let (from, length) = if is_for_candidates { (call.arguments.offset, PAGE_LENGTH) } else { (0, CANDIDATES_SHOWN) };
     reading.answer(json!({
-        "candidates": candidates.map(card::of_candidate).collect::<Value>(),
+        "candidates": page(&candidates, from, length, |candidate| card::of_candidate(candidate)),
         "results": {"items": items, "offset": offset, "length": RESULTS_SHOWN, "total": recalled.total},
     }))
 }
