@@ -1,4 +1,4 @@
-"""A seeded fault campaign against the Forge binary. Linux only; docs/reliability.md describes it."""
+"""A seeded fault campaign against the Forge binary. Linux only; docs/evidence.md describes it."""
 
 import argparse
 import functools

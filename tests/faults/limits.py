@@ -1,4 +1,4 @@
-"""Tries each limit of docs/limits.md at it, just past it and far past it, under a cap on memory and CPU time."""
+"""Tries each limit of docs/reference.md at it, just past it and far past it, under a cap on memory and CPU time."""
 
 import argparse
 import functools

@@ -4,7 +4,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use regex_lite::Regex;
-use serde_json::json;
 
 use super::shop::Shop;
 use super::{commands, in_repository};
@@ -26,47 +25,28 @@ pub(super) fn all<'a>(pattern: &str, text: &'a str) -> Vec<&'a str> {
 
 /// Gives the shop what a page's examples take for granted.
 fn furnish(shop: &Shop, page: &str) {
-    if page != "gzoo" {
+    if page != "moving" {
         shop.ok(&["init"]);
     }
-    let with_record = |id: &str, list: &str, mut record: serde_json::Value| {
-        let mut memory = shop.read_json(".forge/memory.json");
-        (record["id"], record["createdAt"]) = (id.into(), "2026-03-01T10:00:00.000Z".into());
-        memory[list] = json!([record]);
-        shop.write(".forge/memory.json", memory.to_string());
-    };
     match page {
-        "actions" => drop(shop.add("Which queue should carry the exports?", &["--kind", "exploration"])),
-        "bundles" => {
+        "docs" => {
             let library = shop.at("../lib");
             library.write("docs/retries.md", "# Retries\n\nRetries are limited to three.\n");
             library.git(&["init", "-q"]);
             library.commit();
             library.git(&["tag", "v2.1"]);
         }
-        "decisions" => drop(shop.git(&["rm", "-qr", "package.json", "src", "migrations"])),
-        "guard" => shop.write(
-            "package.json",
-            "{\n  \"dependencies\": {\n    \"mysql2\": \"3\",\n    \"mongoose\": \"8\"\n  }\n}\n",
-        ),
-        "gzoo" => {
-            let mut old = GzooStore::create(shop);
-            old.start_project("Seed Library");
-            shop.at("../seed-library");
-        }
-        "history" => {
-            with_record("note_6d3f2823", "notes", json!({"kind": "fact", "text": "A secret"}));
-            shop.note(TYPED);
-        }
         "hub" => {
             shop.at("../web").ok(&["init"]);
             shop.at("../api").ok(&["init"]);
             shop.at("../api").add("The auth middleware is tower-guard", &["--kind", "decision"]);
+        }
+        "moving" => {
+            GzooStore::create(shop).start_project("Seed Library");
             shop.write("path/to/workspace-hub/data/store.json", r#"{"workspaces": {}}"#);
         }
-        "recall" => {
-            with_record("issue_0a77", "issues", json!({"title": "Refund retries", "detail": "", "status": "open"}))
-        }
+        "team" => drop(shop.add("Which queue should carry the exports?", &["--kind", "exploration"])),
+        "trouble" => drop(shop.note(TYPED)),
         _ => {}
     }
 }
@@ -99,7 +79,7 @@ fn real_ids(shop: &Shop, line: &str) -> String {
 }
 
 fn masked(shop: &Shop, text: &str) -> String {
-    let numbers = Regex::new(r"act_\w+|question \w{8}|issues/\d+").unwrap();
+    let numbers = Regex::new(r"act_\w+|issues/\d+").unwrap();
     shop.mask(&numbers.replace_all(&shop.as_if_real(text), "ID"))
 }
 
@@ -128,6 +108,11 @@ fn every_command_and_flag_that_is_named_exists() {
         let in_blocks =
             all(r"(?ms)^```sh no-run\n(.*?)^```", &page).into_iter().flat_map(|it| all(r"(?m)^(forge [^#\n]*)", it));
         for line in all(r"`(forge [a-z][^`]*)`", &page).into_iter().chain(in_blocks) {
+            // It is answered before the parser runs, so the definition does not have it.
+            if line == "forge help all" {
+                assert!(World::empty().ok(&["help", "all"]).contains("embeddings"));
+                continue;
+            }
             let words = format!("{} ", line.replace("\n", " "));
             let (name, command) = commands.iter().rfind(|(name, _)| words.starts_with(&format!("{name} "))).unwrap();
             let next = words[name.len()..].trim_start();

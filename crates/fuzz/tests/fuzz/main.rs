@@ -1,4 +1,4 @@
-//! Each test mutates sample input and checks what must hold for any input. docs/reliability.md says how to run more.
+//! Each test mutates sample input and checks what must hold for any input. docs/evidence.md says how to run more.
 
 mod agents;
 mod code;
