@@ -2,7 +2,7 @@
 FROM rust:1.95-slim-trixie AS build
 WORKDIR /source
 COPY . .
-RUN cargo build --release --locked --bin forge
+RUN cargo build --profile packaged --locked --bin forge
 
 FROM debian:trixie-slim
 RUN apt-get update \
@@ -10,7 +10,7 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --no-create-home forge \
     && install --directory --owner forge --group forge /data
-COPY --from=build /source/target/release/forge /usr/local/bin/forge
+COPY --from=build /source/target/packaged/forge /usr/local/bin/forge
 USER 10001
 ENV FORGE_HOME=/data
 VOLUME /data

@@ -35,14 +35,27 @@ pub fn main() -> ExitCode {
         commands::hook::answer(directory);
         return ExitCode::SUCCESS;
     }
+    if arguments.get(1..).is_some_and(|words| words == ["help", "all"]) {
+        let _ = commands::whole_help().print_help();
+        return ExitCode::SUCCESS;
+    }
     let cli = match parse(&arguments) {
         Ok(cli) => cli,
         Err(error) => return usage(error, &arguments),
     };
     // The stdout of a server carries JSON-RPC only, errors included.
-    let ui = Ui::new(cli.json && !matches!(cli.command, Command::Serve(_)));
-    match context(cli.directory.as_deref()).and_then(|context| cli.command.run(&context, &ui)) {
+    let ui = Ui::new(cli.json && !matches!(cli.command, Some(Command::Serve(_))));
+    let is_bare = cli.command.is_none();
+    let run = |context| match cli.command {
+        Some(command) => command.run(&context, &ui),
+        None => commands::status::run(&context, &ui),
+    };
+    match context(cli.directory.as_deref()).and_then(run) {
         Ok(()) => ui.exit_code(),
+        Err(problem) if is_bare && !cli.json && forge_app::is_no_project(&problem) => {
+            ui.print_aside(&definition().render_help().to_string());
+            ExitCode::from(USAGE_ERROR)
+        }
         Err(problem) => {
             ui.error(&for_a_person(problem));
             ExitCode::FAILURE
@@ -90,7 +103,9 @@ fn usage(mut error: clap::Error, arguments: &[OsString]) -> ExitCode {
 fn usage_hint(error: &clap::Error, given: &ArgMatches) -> Option<&'static str> {
     let word = error.get(ContextKind::InvalidSubcommand).or(error.get(ContextKind::InvalidArg))?.to_string();
     match (error.kind(), given.subcommand_name(), word.as_str()) {
-        (ErrorKind::InvalidSubcommand, None, "status") => Some("`forge brief` shows where the work stands"),
+        (ErrorKind::InvalidSubcommand, None, "status") => {
+            Some("`forge` alone says how the project stands, and `forge brief` where the work does")
+        }
         (ErrorKind::InvalidSubcommand, Some("docs"), "list" | "ls" | "status") => {
             Some("`forge docs sources` lists the sources and the attached docs")
         }

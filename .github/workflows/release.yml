@@ -35,7 +35,7 @@ jobs:
       - name: Build the wheel
         uses: PyO3/maturin-action@v1
         with:
-          args: --release --out dist
+          args: --profile packaged --out dist
           rust-toolchain: ${{ env.RUST }}
           # On Linux this builds in a container with an old glibc, so that the program runs on old systems too.
           manylinux: "2_28"

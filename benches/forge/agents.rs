@@ -6,12 +6,16 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use crate::decisions::{PARTS, with_records};
-use crate::harness::{Project, Report, against_node, mebibytes};
+use crate::harness::{Project, Report, against_node, mebibytes, median, time};
 
 fn prompt(project: &Project, round: usize) {
+    prompt_in(project, round, round);
+}
+
+fn prompt_in(project: &Project, round: usize, conversation: usize) {
     let number = round * 10 + 3;
     let text = format!("the {} module m{number} is slow", PARTS[number % PARTS.len()]);
-    let payload = json!({"hook_event_name": "UserPromptSubmit", "session_id": format!("s{round}"), "prompt": text});
+    let payload = json!({"hook_event_name": "UserPromptSubmit", "session_id": format!("s{conversation}"), "prompt": text});
     let mut hook = project.spawn(&["hook"]);
     hook.stdin.take().unwrap().write_all(payload.to_string().as_bytes()).unwrap();
     assert!(String::from_utf8(hook.wait_with_output().unwrap().stdout).unwrap().contains("additionalContext"));
@@ -21,7 +25,8 @@ pub(crate) fn run(report: &mut Report) {
     let project = with_records(1_000);
     let (milliseconds, ratio) = against_node(&project, |round| prompt(&project, round));
     report.note("a prompt hook that recalls, 1,000 records", milliseconds, "ms");
-    report.goal("  as a share of `node -e 0`", ratio, 0.4, 0.8);
+    report.limit("  as a share of `node -e 0`", ratio, 0.4, "");
+    growth(report);
 
     let models = std::env::var("FORGE_MODELS").expect("FORGE_MODELS names a folder that holds the embedding model");
     project.forge(&["embeddings", "install", &format!("{models}/all-MiniLM-L6-v2")]);
@@ -30,6 +35,24 @@ pub(crate) fn run(report: &mut Report) {
     report.limit("  as a multiple of `node -e 0`", ratio, 3.0, "");
 
     import(report);
+}
+
+/// The two sizes take turns.
+fn growth(report: &mut Report) {
+    const CALLS: usize = 9;
+    let projects = [100, 10_000].map(with_records);
+    let mut servers = projects.each_ref().map(Project::serve);
+    let ratio = |action: &mut dyn FnMut(usize, usize)| {
+        let times = (0..5 * CALLS).map(|call| [0, 1].map(|at| time(|| action(at, call))));
+        median(times.map(|[small, large]| large / small))
+    };
+    let search = ratio(&mut |at, call| {
+        let found = servers[at].call("forge_recall", json!({"query": format!("m{}", call % CALLS * 10 + 3)}));
+        assert!(found.to_string().contains("keeps its state"));
+    });
+    let hook = ratio(&mut |at, call| prompt_in(&projects[at], call % CALLS, call));
+    report.limit("at 10,000 records against 100: that hook", hook, 2.0, "");
+    report.limit("  a search in a running server", search, 2.0, "");
 }
 
 fn import(report: &mut Report) {

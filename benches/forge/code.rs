@@ -76,5 +76,5 @@ pub(crate) fn run(report: &mut Report) {
         assert!(String::from_utf8(hook.wait_with_output().unwrap().stdout).unwrap().contains("Code that"));
     });
     report.note("a prompt hook that records, with its code", milliseconds, "ms");
-    report.note("  as a share of `node -e 0`", ratio, "");
+    report.limit("  as a share of `node -e 0`", ratio, 0.6, "");
 }

@@ -40,6 +40,7 @@ pub(crate) mod review;
 pub(crate) mod serve;
 pub(crate) mod setup;
 pub(crate) mod stats;
+pub(crate) mod status;
 pub(crate) mod tensions;
 pub(crate) mod trust;
 pub(crate) mod turn;
@@ -94,7 +95,7 @@ fn network() -> Network {
 
 /// A project's memory for coding agents
 #[derive(Parser)]
-#[command(name = "forge", version, arg_required_else_help = true)]
+#[command(name = "forge", version)]
 pub(crate) struct Cli {
     /// Run as if started in DIR
     #[arg(short = 'C', value_name = "DIR", global = true, value_hint = clap::ValueHint::DirPath, display_order = 100)]
@@ -105,7 +106,7 @@ pub(crate) struct Cli {
     pub(crate) json: bool,
 
     #[command(subcommand)]
-    pub(crate) command: Command,
+    pub(crate) command: Option<Command>,
 }
 
 /// Lists the commands once, under the task that help shows them by.
@@ -143,21 +144,44 @@ commands! {
         Workspace(workspace);
 }
 
+/// What `--help` shows, in the order in which a newcomer needs them.
+const EVERYDAY: [&str; 12] =
+    ["demo", "setup", "doctor", "brief", "recall", "why", "add", "edit", "review", "check", "ui", "undo"];
+
 /// Every command and flag. Public for the tests that generate the reference and hold the interface.
 #[doc(hidden)]
 pub fn definition() -> clap::Command {
     let command = Cli::command();
+    let everyday = EVERYDAY.iter().filter_map(|name| command.find_subcommand(name));
+    let list = section(&command, "Everyday commands", everyday);
+    with_list(
+        command,
+        &format!("{list}`forge help all` lists the rest, and `forge` alone says how a project stands.\n\n"),
+    )
+}
+
+/// For `forge help all`.
+pub(crate) fn whole_help() -> clap::Command {
+    let command = Cli::command();
+    let mut subcommands = command.get_subcommands();
+    let list: String =
+        GROUPS.iter().map(|(group, count)| section(&command, group, subcommands.by_ref().take(*count))).collect();
+    drop(subcommands);
+    with_list(command, &list)
+}
+
+fn section<'a>(command: &clap::Command, title: &str, subcommands: impl Iterator<Item = &'a clap::Command>) -> String {
     let (heading, name) = (*command.get_styles().get_header(), *command.get_styles().get_literal());
-    let mut list = String::new();
-    let mut subcommands = command.get_subcommands().collect::<Vec<_>>().into_iter();
-    for (group, count) in GROUPS {
-        let _ = writeln!(list, "{heading}{group}:{heading:#}");
-        for subcommand in subcommands.by_ref().take(*count) {
-            let about = subcommand.get_about().cloned().unwrap_or_default();
-            let _ = writeln!(list, "  {name}{:<13}{name:#}{about}", subcommand.get_name());
-        }
-        list.push('\n');
+    let mut list = format!("{heading}{title}:{heading:#}\n");
+    for subcommand in subcommands {
+        let about = subcommand.get_about().cloned().unwrap_or_default();
+        let _ = writeln!(list, "  {name}{:<13}{name:#}{about}", subcommand.get_name());
     }
+    list + "\n"
+}
+
+fn with_list(command: clap::Command, list: &str) -> clap::Command {
+    let heading = *command.get_styles().get_header();
     command.help_template(format!(
         "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{list}{heading}Options:{heading:#}\n{{options}}"
     ))

@@ -1,5 +1,5 @@
+use forge_app::Context;
 use forge_app::recall::{self, Found, Query, short_id};
-use forge_app::{Context, Memory};
 use forge_base::budget::line;
 use serde_json::Value;
 
@@ -53,11 +53,8 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
         limit: Some(args.limit.get()),
         offset: 0,
     };
-    let in_memory = || -> Result<_, forge_base::Problem> {
-        let mut memory = Memory::read(&context.store()?, &context.home)?;
-        // Cortex takes seconds to start, so only `forge code` and the server ask it.
-        Ok((recall::recall(&mut memory, context, &query, Some(&recall::Cortex::default()))?, memory.warnings))
-    };
+    // Cortex takes seconds to start, so only `forge code` and the server ask it.
+    let in_memory = || recall::search(context, &query, Some(&recall::Cortex::default()));
     let (recalled, warnings) =
         recall::in_package(context, args.package.as_deref(), &query).unwrap_or_else(in_memory)?;
     ui.warn_briefly(&warnings);

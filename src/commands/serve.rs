@@ -52,7 +52,7 @@ pub(crate) fn run(args: Args, context: &Context, ui: &Ui) -> Outcome {
     });
     let config = Config {
         name: "forge".to_owned(),
-        context: context.clone(),
+        context: context.resident(),
         toolsets: toolsets.collect(),
         hub_name,
         machine: Some(super::machine),

@@ -13,8 +13,8 @@ use crate::ui::{FAINT, STRONG, Ui};
 
 /// Connect your coding agents to this project
 ///
-/// Each installed client gets the MCP server and a short block of instructions; Claude Code, Codex and Cursor also get
-/// hooks. The project is created if there is none. All else in the files stays, and running it again changes nothing.
+/// Each installed client gets the MCP server, a short block of instructions and, where it has them, hooks.
+/// The project is created if there is none. All else in the files stays, and running it again changes nothing.
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Only this client, installed or not; can be repeated

@@ -50,6 +50,7 @@ class Actor:
             self._note_by_command: 2,
             self._decide: 3,
             self._retire: 2,
+            self._edit_by_hand: 4,
             self._prompt: 3,
             self._start_session: 1,
             self._load: 6,
@@ -108,6 +109,39 @@ class Actor:
         if not (mark := self.model.claim(self.random, "decision active")):
             return False
         return self._judge("commands", {mark: "decision retired"}, self._run(["retire", self.model.ids[mark]]))
+
+    def _edit_by_hand(self) -> bool:
+        """Adds a word to a record's title. It must then be found as soon as the manual says."""
+        conditions = self._conditions
+        if conditions.may_refuse or conditions.may_miss or not (mark := self.model.claim(self.random, "decision active")):
+            return False
+        # The same on every branch, so that no merge meets two wordings.
+        word, record = f"h4{mark[2:-1]}", self.model.ids[mark]
+        [file] = (self.root / ".forge/model/decisions").glob(f"*{record}.md")
+        text = file.read_text()
+        edited = text if word in text else text.replace(f"title: Keep {mark}", f"title: Keep {mark} {word}")
+        is_in_place = self.random.random() < 0.5
+        if is_in_place:
+            with file.open("r+") as opened:
+                opened.write(edited)
+        else:
+            (new := file.with_name(f".{mark}")).write_text(edited)
+            new.replace(file)
+        self.counts["edits by hand"] += 1
+        if self.random.random() < 0.5:
+            reply = self._call("forge_recall", {"query": word})
+        elif is_in_place and self._hook("Stop").value is None:
+            return True
+        else:
+            reply = self._hook("UserPromptSubmit", prompt=f"look at {word}", session_id=new_mark(self.random))
+            # A hook that finds the lock taken for too long, or the journal damaged, says nothing at all.
+            if reply.value == {}:
+                self.counts["prompts with no answer after an edit"] += 1
+                return True
+            self.counts["edits seen by a prompt"] += reply.value is not None
+        if reply.value is not None and word not in json.dumps(reply.value):
+            raise Broken(f"an edit by hand of {file} was not seen: {reply.value}")
+        return self._read(reply)
 
     def _prompt(self) -> bool:
         mark = new_mark(self.random)

@@ -136,7 +136,9 @@ fn bad_input_names_its_cause_and_a_remote_chooses_no_host() {
     ");
 
     world.git(&["remote", "set-url", "origin", &format!("{}/acme/shop", elsewhere.url())]);
-    assert_eq!(world.with([("GITHUB_TOKEN", ""), ("GH_TOKEN", TOKEN)]).json(&["execute", &id])["sent"], true);
+    let world = world.with([("GITHUB_TOKEN", ""), ("GH_TOKEN", TOKEN)]);
+    assert!(refusal(&world, &id).contains("no Git remote names a repository"));
+    assert_eq!(world.json(&["execute", &id, "--repo", "acme/shop"])["sent"], true);
     assert!(elsewhere.requests().is_empty());
 }
 

@@ -72,7 +72,7 @@ fn doctor_says_ok_only_for_what_it_has_seen_and_shows_an_unknown_event() {
     world.ok(&["setup", "--client", "copilot"]);
     assert!(
         checks(&world, "copilot").starts_with("\"warn\"")
-            && checks(&world, "vscode") + &checks(&world, "claude-code") == ""
+            && (checks(&world, "vscode") + &checks(&world, "claude-code")).is_empty()
     );
     let mut server = crate::world::Server::start(world.command(crate::world::FORGE).arg("serve"));
     let client = json!({"name": "copilot-cli", "version": "1"});

@@ -8,71 +8,62 @@ use serde_json::{Value, json};
 use crate::world::{FORGE, World, column, stdout};
 
 #[test]
-fn help_groups_the_commands_by_task() {
+fn help_all_has_every_command() {
+    let all = World::empty().ok(&["help", "all"]);
+    for command in forge_cli::definition().get_subcommands() {
+        assert!(all.contains(&format!("\n  {} ", command.get_name())), "{all}");
+    }
+}
+
+#[test]
+fn alone_it_says_how_the_project_stands_and_what_is_next() {
+    assert!(World::empty().show(&[]).contains("Everyday commands"));
+    let world = World::repository();
+    let next = || world.json(&[])["next"].take();
+    world.add("Never force push", &["--check", "{command: git push, with: -f}"]);
+    assert_eq!(next(), "setup");
+    world.ok(&["setup", "--client", "claude-code"]);
+    assert_eq!(next(), "doctor");
+    world.hook("s", "PreToolUse", serde_json::json!({"tool_name": "Bash", "tool_input": {"command": "git push -f"}}));
+    assert_eq!(next(), "talk");
+    world.write("AGENTS.md", "- Never commit generated files.\n");
+    assert_eq!(next(), "adopt");
+    world.add("Use Vue for the front end", &["--leaning"]);
+    assert_snapshot!(world.ok(&[]), @r"
+    project on main
+      Agents     Claude Code
+      They know  3 records, 1 with checks
+      Prevented  1 in the last 7 days
+      Needs you  1 to review
+
+    Next: `forge review` goes through what waits, and `forge ui` does so in a browser.
+    `forge --help` lists the commands.
+    ");
+}
+
+#[test]
+fn help_shows_the_everyday_commands() {
     assert_snapshot!(World::empty().show(&["--help"]), @r"
     exit 0
     A project's memory for coding agents
 
-    Usage: forge [OPTIONS] <COMMAND>
+    Usage: forge [OPTIONS] [COMMAND]
 
-    Read:
+    Everyday commands:
+      demo         Watch a correction in one conversation become known in the next
+      setup        Connect your coding agents to this project
+      doctor       Check the project, the server, each client and its hooks, and any provider
       brief        Show where the work stands
       recall       Find records by words, id or file
       why          Show why a record is there: its reason, your words, its relations and its history
-      code         Find the code that a statement or a few words bear on
-      log          List the changes to this project's memory, newest first
-      ui           See and mend the memory in a browser
-
-    Record:
       add          Record a decision, constraint, rejection, open question, goal or note
       edit         Change a record's words, kind, scope, files or checks
-      turn         Keep whatever lasts in something that you said
       review       Go through candidates, leanings, tensions, and stale or private records, a key at a time
-      approve      Commit to a leaning, confirm a candidate, or approve a section of the specification
-      retire       Mark a record as no longer holding, or dismiss a candidate
-      resolve      Close a tension
-
-    Start:
-      demo         Watch a correction in one conversation become known in the next
-      init         Make this directory a project
-      setup        Connect your coding agents to this project
-      doctor       Check the project, the server, each client and its hooks, and any provider
-      serve        Serve the MCP tools on stdin and stdout
-      hook         Answer one event of an agent's client, from stdin
-      completions  Print a completion script for a shell
-      man          Write a man page for each command into a folder
-
-    Act:
       check        Find what a change does that the records rule out
-      actions      List what the records suggest doing on GitHub
-      execute      Run one of those actions, once
-
-    Docs:
-      docs         Crawl, import, search and serve documentation
-
-    Hub:
-      hub          Exchange notes and questions with other workspaces
-
-    Mend:
+      ui           See and mend the memory in a browser
       undo         Take back the last change that Forge made to the records
-      restore      Bring back the records that an operation wrote or took away
-      merge        Resolve Git conflicts in Forge's files, record by record
-      purge        Delete a record or a text for good
 
-    Bring in:
-      adopt        Hand your agent the rules, ADRs, notes and earlier prompts that it has not read for Forge yet
-      import       Bring in what was said or stored before Forge
-      embeddings   Install the local model that recalls by meaning
-
-    Inspect:
-      stats        Show what Forge did this week: records made, reminders, refusals, waivers and context used
-      model        List the goal and every decision, constraint, rejection, open question and tension
-      artifacts    Show, draft and approve the specification
-      tensions     List the clashes between records, the open ones first
-      events       List what happened to the decisions, constraints and other records, oldest first
-      trust        Show how often Forge was right lately, and how that moves its thresholds
-      memory       Search what was decided, ruled out or weighed in all your projects
-      workspace    List your projects, and the preferences that their records show
+    `forge help all` lists the rest, and `forge` alone says how a project stands.
 
     Options:
       -C <DIR>       Run as if started in DIR
@@ -196,7 +187,7 @@ fn a_usage_error_says_what_was_probably_meant() {
         ("hub ask api Which TLS library", "in quotes"),
         ("hub post api Freeze on Friday", "in quotes"),
         ("--json turn We use Vite", "in quotes"),
-        ("status", "hint: `forge brief`"),
+        ("status", "hint: `forge` alone"),
         ("docs list", "hint: `forge docs sources`"),
     ] {
         let shown = world.show(&Vec::from_iter(args.split(' ')));

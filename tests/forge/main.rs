@@ -19,6 +19,7 @@ mod docs;
 mod doctor;
 mod documents;
 mod embeddings;
+mod freshness;
 mod git;
 mod guard;
 mod gzoo;

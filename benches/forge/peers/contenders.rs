@@ -19,13 +19,13 @@ const NOTES: &str = "notes";
 pub(super) struct Fact(pub(super) usize);
 
 impl Fact {
-    fn word(self) -> String {
+    pub(super) fn word(self) -> String {
         const CONSONANTS: &[u8] = b"bdfgklmnprtvz";
         let syllable = |place: u32| char::from(CONSONANTS[self.0 / CONSONANTS.len().pow(place) % CONSONANTS.len()]);
         format!("{}a{}o{}i{}ux", syllable(0), syllable(1), syllable(2), syllable(3))
     }
 
-    fn text(self) -> String {
+    pub(super) fn text(self) -> String {
         let part = decisions::PARTS[self.0 % decisions::PARTS.len()];
         format!("The {} service writes its {part} data in batches of {} rows", self.word(), self.0 % 900 + 100)
     }
@@ -150,7 +150,7 @@ fn basic_memory(project: &Project) -> Command {
     command
 }
 
-fn installed(path: &str) -> String {
+pub(super) fn installed(path: &str) -> String {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
     assert!(path.exists(), "{} is missing; `benches/run` installs it", path.display());
     path.to_str().unwrap().to_owned()

@@ -2,6 +2,7 @@
 
 mod chart;
 mod contenders;
+mod floor;
 
 use std::fmt::Write;
 
@@ -54,25 +55,30 @@ pub(crate) fn run(report: &mut Report) {
         let label = format!("{name}: times faster to start than the faster peer");
         report.goal(&label, faster.start / ours.start, 20.0, 16.0);
         report.limit("  its memory as a share of that peer's", ours.mebibytes / faster.mebibytes, 0.33, "");
-        report.goal("  most that a figure grows from 1,000 to 10,000 records", growth(ours.contender), 10.0, 12.0);
     }
     let lost: usize = rows.iter().filter(|row| row.contender.is_forge()).map(|row| row.lost).sum();
     report.limit("writes that Forge lost", lost as f64, 0.0, "");
+
+    let [small, large] = [HEADLINE_SIZE, 10 * HEADLINE_SIZE].map(against_server_memory);
+    report.limit("a search of decisions as a share of server-memory's, 1,000", small.0, 0.5, "");
+    report.limit("  10,000", large.0, 0.2, "");
+    report.goal("recording one as a share of its write, 10,000", large.1, 0.5, 1.5);
+    for row in rows.iter().filter(|row| row.contender.is_forge() && row.size == 10 * HEADLINE_SIZE) {
+        report.goal(&format!("peak MiB at 10,000: {}", row.contender.name()), row.mebibytes, 30.0, 50.0);
+    }
+    floor::run(report);
 }
 
-/// The two sizes take turns, since a machine's speed can drift by more than the margin within minutes.
-fn growth(contender: Contender) -> f64 {
-    let sizes = [HEADLINE_SIZE, 10 * HEADLINE_SIZE];
-    let projects = sizes.map(|size| contender.filled(size));
-    let mut servers = projects.each_ref().map(|project| contender.serve(project));
+/// The ratios of a search and of a write. The two take turns, since a machine's speed drifts within minutes.
+fn against_server_memory(size: usize) -> (f64, f64) {
+    let both = [Contender::ForgeDecisions, Contender::ServerMemory];
+    let projects = both.map(|contender| contender.filled(size));
+    let mut servers = [0, 1].map(|at| both[at].serve(&projects[at]));
     let ratio = |action: &mut dyn FnMut(usize, usize)| {
-        median((0..CALLS).map(|call| time(|| action(1, call)) / time(|| action(0, call))))
+        median((0..CALLS).map(|call| time(|| action(0, call)) / time(|| action(1, call))))
     };
-    let start = ratio(&mut |at, call| assert!(contender.finds(&mut contender.serve(&projects[at]), Fact(call))));
-    let search = ratio(&mut |at, call| assert!(contender.finds(&mut servers[at], Fact(call))));
-    let write = ratio(&mut |at, call| assert!(contender.writes(&mut servers[at], Fact(sizes[at] + call))));
-    let memory = servers[1].mebibytes("VmHWM") / servers[0].mebibytes("VmHWM");
-    [start, search, write, memory].into_iter().fold(0.0, f64::max)
+    let search = ratio(&mut |at, call| assert!(both[at].finds(&mut servers[at], Fact(call * size / CALLS))));
+    (search, ratio(&mut |at, call| assert!(both[at].writes(&mut servers[at], Fact(size + call)))))
 }
 
 fn measure_all(size: usize) -> Vec<Row> {

@@ -7,7 +7,6 @@ use forge_base::Problem;
 use forge_base::budget::line;
 use forge_code::guard::{Place, ToolCall, is_within};
 use forge_memory::decisions::{Use, UseKind};
-use forge_memory::shelf::{MEMORY, PLAN};
 use forge_store::Store;
 
 use crate::hook_cache::Cache;
@@ -28,11 +27,15 @@ fn limited<'a>(entries: &'a [Searchable<'a>]) -> impl Iterator<Item = &'a Search
 
 /// The id and the files of each record that is limited to some.
 pub(crate) fn limits(context: &Context, cache: &Cache<'_>) -> Result<Vec<(String, Vec<String>)>, Problem> {
-    cache.derived("limits", 0, &[MEMORY, PLAN], |store| {
-        let memory = Memory::read(store, &context.home)?;
-        let files = |entry: &Searchable<'_>| entry.files.iter().map(|file| file.replace('\\', "/")).collect();
-        Ok(limited(&entries::all(&memory)).map(|entry| (entry.id.clone(), files(entry))).collect())
-    })
+    cache.derived(
+        "limits",
+        |files| files.all,
+        |store| {
+            let memory = Memory::read(store, &context.home)?;
+            let files = |entry: &Searchable<'_>| entry.files.iter().map(|file| file.replace('\\', "/")).collect();
+            Ok(limited(&entries::all(&memory)).map(|entry| (entry.id.clone(), files(entry))).collect())
+        },
+    )
 }
 
 pub(crate) fn after_tool(
@@ -69,7 +72,7 @@ pub(crate) fn after_tool(
     let mut text = format!("Records in Forge, this project's memory, that apply to `{}`:\n", line(path, 200));
     let mut records = Vec::new();
     for entry in &wanted {
-        let item = format!("- {}\n", describe(&memory.project, entry, &memory.model));
+        let item = format!("- {}\n", describe(&memory.project, entry));
         if text.len() + item.len() > CONTEXT_BYTES {
             text += &format!(
                 "{} more are left out; forge_recall with `file` lists them all.",

@@ -1,6 +1,7 @@
 //! Where a call is made, and the store that it finds there.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use forge_agents::Client;
@@ -65,6 +66,16 @@ impl Context {
     /// Makes this very directory a project.
     pub fn create_store(&self) -> Result<Store> {
         Project::create(&self.directory, &self.home).map(|project| self.open(project))
+    }
+
+    /// For a server: it keeps what it has read from one call to the next, and watches the files.
+    pub fn resident(&self) -> Self {
+        Self { options: Options { resident: Some(Arc::default()), ..self.options.clone() }, ..self.clone() }
+    }
+
+    /// Where the embedding model would be.
+    pub(crate) fn models(&self) -> Option<PathBuf> {
+        self.home.forge.as_deref().map(forge_models::embedder::models_directory)
     }
 
     pub(crate) fn open(&self, project: Project) -> Store {

@@ -1,24 +1,19 @@
 //! What the hook keeps between calls. It is in the project's cache file, so a purge takes it too.
 
-use std::path::Path;
-use std::time::SystemTime;
+use std::cell::Cell;
 
 use forge_base::Problem;
-use forge_base::files::stamp;
-use forge_base::parallel;
-use forge_memory::decisions::documents;
-
 use forge_language::hash;
-use forge_memory::decisions::FOLDERS;
+use forge_memory::decisions::documents::{self, Documents};
 use forge_memory::index::open_cache;
-use forge_store::Store;
+use forge_store::{Fingerprint, Store};
 use jiff::SignedDuration;
 use rusqlite::{Connection, Params, Row, Transaction, TransactionBehavior, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// Raised whenever the same records would give other values.
-const VERSION: u64 = 4;
+const VERSION: u64 = 5;
 
 const TABLE: &str = "PRAGMA synchronous = OFF;
     CREATE TABLE IF NOT EXISTS guard_state (key TEXT PRIMARY KEY, time INTEGER NOT NULL, value BLOB NOT NULL)";
@@ -28,45 +23,43 @@ const KEPT: SignedDuration = SignedDuration::from_hours(7 * 24);
 pub(crate) struct Cache<'a> {
     store: &'a Store,
     db: Option<Connection>,
+    files: Cell<Option<Fingerprint>>,
 }
 
 impl<'a> Cache<'a> {
     pub(crate) fn open(store: &'a Store) -> Self {
-        Self { store, db: open_cache(&store.project().cache_file()).ok() }
+        Self { store, db: open_cache(&store.project().cache_file()).ok(), files: Cell::new(None) }
     }
 
-    /// What `derive` makes of the records. While none of their files has changed, this opens neither them nor the journal.
+    /// Makes it see an edit in place, which takes a look at every file.
+    pub(crate) fn look(&self) -> Result<Fingerprint, Problem> {
+        Documents::read(self.store.project());
+        self.look_at_store()
+    }
+
+    fn look_at_store(&self) -> Result<Fingerprint, Problem> {
+        let files = self.store.look()?;
+        self.files.set(Some(files));
+        Ok(files)
+    }
+
+    /// What `derive` makes of the files. While a glance shows no change, this opens neither them nor the journal.
     ///
-    /// `version` must change whenever `derive` does. `others` are further files of the store on which it depends.
+    /// `state` picks what it depends on, and must also change whenever `derive` does.
     pub(crate) fn derived<T: Serialize + DeserializeOwned>(
         &self,
         name: &str,
-        version: u64,
-        others: &[&str],
+        state: impl FnOnce(Fingerprint) -> u64,
         derive: impl FnOnce(&Store) -> Result<T, Problem>,
     ) -> Result<T, Problem> {
-        let project = self.store.project();
-        let state = || {
-            let now = SystemTime::now();
-            let inherited = FOLDERS.iter().flat_map(|folder| project.inherited_folders(folder.name));
-            let mut folders = FOLDERS.iter().map(|folder| folder.name.to_owned()).chain(inherited);
-            let seed = hash(VERSION ^ version, env!("CARGO_PKG_VERSION"));
-            let state = folders.try_fold(seed, |state, folder| {
-                Some(hash(state ^ fingerprint(&project.file(&folder), now)?, &folder))
-            })?;
-            let mut found = others.iter().filter_map(|file| project.file(file).metadata().ok());
-            found.try_fold(state, |state, file| Some(state.rotate_left(1) ^ stamp(&file, now)?.cast_unsigned()))
-        };
         // Taken before the records are read, so that a change in between makes it stale.
-        let (cached, state) = parallel::both(|| (self.get::<(u64, T)>(name), self.documents()), state);
-        let (cached, state) = (cached.0, state.map(|state| state ^ cached.1));
-        if let Some((_, value)) = cached.filter(|(known, _)| Some(*known) == state) {
+        let files = self.files.get().or_else(|| self.store.glance()).map_or_else(|| self.look_at_store(), Ok)?;
+        let state = hash(VERSION ^ state(files) ^ self.documents().rotate_left(1), env!("CARGO_PKG_VERSION"));
+        if let Some((_, value)) = self.get::<(u64, T)>(name).filter(|(known, _)| *known == state) {
             return Ok(value);
         }
         let value = derive(self.store)?;
-        if let Some(state) = state {
-            self.put(name, &(state, &value));
-        }
+        self.put(name, &(state, &value));
         Ok(value)
     }
 
@@ -125,18 +118,4 @@ impl<'a> Cache<'a> {
         }
         let _ = db.execute(sql, values);
     }
-}
-
-/// A digest of the names, sizes and times of all below `folder`. `None` if a file is too young for its time to tell.
-fn fingerprint(folder: &Path, now: SystemTime) -> Option<u64> {
-    let mut sum: u64 = 0;
-    for entry in std::fs::read_dir(folder).into_iter().flatten() {
-        let entry = entry.ok()?;
-        let own = match entry.file_type().ok()?.is_dir() {
-            true => fingerprint(&entry.path(), now)?,
-            false => stamp(&entry.metadata().ok()?, now)?.cast_unsigned(),
-        };
-        sum = sum.wrapping_add(hash(own, &entry.file_name().to_string_lossy()));
-    }
-    Some(sum)
 }

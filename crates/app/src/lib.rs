@@ -37,6 +37,7 @@ mod shape;
 pub mod shelf;
 pub mod spec;
 pub mod stats;
+pub mod status;
 pub mod transcripts;
 pub mod trust;
 pub mod turn;

@@ -34,6 +34,8 @@ pub struct Memory {
 /// What a read is for, which decides how much of the journal it needs.
 #[derive(Clone, Copy)]
 enum Purpose<'a> {
+    /// Less the ADRs and rule files, which a prompt searches apart.
+    Prompt,
     Records,
     /// Also where the work stands.
     Overview,
@@ -46,6 +48,10 @@ enum Purpose<'a> {
 impl Memory {
     pub fn read(store: &Store, home: &Home) -> Result<Self> {
         Ok(Self::read_for(Purpose::Records, store, home, |_| Ok(()))?.0)
+    }
+
+    pub(crate) fn read_for_prompt(store: &Store, home: &Home) -> Result<Self> {
+        Ok(Self::read_for(Purpose::Prompt, store, home, |_| Ok(()))?.0)
     }
 
     /// Only what the team has, for the hub, other projects, GitHub and files that Git takes.
@@ -76,41 +82,46 @@ impl Memory {
         read: impl Fn(Memos<'_>) -> Result<T>,
     ) -> Result<(Self, T)> {
         let checkout = Checkout::of(store);
+        let tells_of_work = matches!(purpose, Purpose::Overview | Purpose::Brief { .. });
         let from_memos = |memos: Memos<'_>| {
             let recent = match purpose {
-                Purpose::Records => Recent::handoffs(memos, checkout.as_ref()),
+                Purpose::Prompt | Purpose::Records => Recent::handoffs(memos, checkout.as_ref()),
                 Purpose::Overview => Recent::read(memos, checkout.as_ref(), None),
                 Purpose::Brief { resumed } => Recent::read(memos, checkout.as_ref(), resumed),
             };
             let arrived = Arrived::unsettled(memos, store.project()).unwrap_or_default();
-            let upkeep = if matches!(purpose, Purpose::Records) {
-                Upkeep::default()
-            } else {
-                Upkeep::read(memos).unwrap_or_default()
-            };
+            let upkeep = tells_of_work.then(|| Upkeep::read(memos).ok()).flatten().unwrap_or_default();
             (recent, arrived, upkeep, read(memos))
         };
         let once = || -> Result<_> {
-            let read_model = Model::prepare(store.project());
+            let read_model = Model::prepare(store);
             let read_store = || match purpose {
                 Purpose::Brief { .. } => store.read_for_brief(from_memos),
-                Purpose::Records | Purpose::Overview => store.read_with(|_, memos| Ok(from_memos(memos))),
+                Purpose::Prompt | Purpose::Records | Purpose::Overview => {
+                    store.read_with(|_, memos| Ok(from_memos(memos)))
+                }
             };
             let project = store.project();
-            let (read, documents) = parallel::both(read_store, || Documents::read(project));
+            let (read, documents) = match purpose {
+                Purpose::Prompt => (read_store(), Documents::default()),
+                _ => parallel::both(read_store, || Documents::read(project)),
+            };
             let (snapshot, (recent, arrived, upkeep, value)) = read?;
             let model = read_model(&snapshot).with_documents(documents);
             let mut memory = Self::of(store.project(), home, snapshot, model);
             memory.work = WorkStatus::of(recent, checkout.as_ref(), &mut memory.shelf, store.now());
             memory.upkeep = upkeep;
-            if !matches!(purpose, Purpose::Records) {
+            if tells_of_work {
                 memory.work.active = crate::presence::active(store);
             }
             Ok((memory, value?, arrived))
         };
         let (memory, value, arrived) = once()?;
         // If this fails, the next read tries again.
-        if !arrived.is_empty() && decisions::compare_arrivals(store, &memory.model, &arrived).unwrap_or(false) {
+        if !matches!(purpose, Purpose::Prompt)
+            && !arrived.is_empty()
+            && decisions::compare_arrivals(store, &memory.model, &arrived).unwrap_or(false)
+        {
             return once().map(|(memory, value, _)| (memory, value));
         }
         Ok((memory, value))

@@ -10,7 +10,6 @@ use forge_store::{Config, Options, Project, Registry};
 use serde_json::{Value, json};
 
 use crate::gzoo::project_id;
-use crate::recall::entries;
 use crate::recall::rank::Ranking;
 use crate::{Context, Memory};
 
@@ -104,8 +103,8 @@ impl Projects {
     pub fn search(&self, query: &str, limit: usize) -> Vec<Precedent<'_>> {
         let mut found: Vec<(f64, Precedent<'_>)> = Vec::new();
         for memory in &self.all {
-            let entries = entries::all(memory);
-            for (at, hit) in Ranking::by_words(memory, &entries, query).into_hits() {
+            let Ranking { entries, hits, .. } = Ranking::by_words(memory, query, false);
+            for (at, hit) in hits {
                 let is_wanted =
                     |record: &&Record| !matches!(record.kind, Kind::Goal | Kind::Tension) && !entries[at].closed;
                 let Some(record) = entries[at].decided.filter(is_wanted) else { continue };

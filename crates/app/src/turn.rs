@@ -10,6 +10,7 @@ use forge_memory::decisions::{EffectKind, Kind, Outcome};
 use forge_store::{Repository, Store};
 use serde_json::Value;
 
+use crate::recall::Reminders;
 use crate::{Connection, Context, Memory, projects, recall, related_code, remember};
 
 pub use forge_memory::decisions::{Topic, TurnResult};
@@ -129,26 +130,32 @@ fn take_prompt(context: &Context, store: &Store, text: &str, delivery: Delivery<
     let aside = || (recall::reminders_in_place(project, text), recall::pointer(context, project, text));
     let keep = || -> Result<_, Problem> {
         let told = heard.keep(store, spooled, taking)?;
-        let remind = |(prompt, seen): (_, decisions::Seen)| {
-            (prompt, recall::reminders(Memory::of(project, &context.home, seen.snapshot, seen.model), text))
+        let remind = |seen: Option<decisions::Seen>| match seen {
+            Some(seen) => Ok(Reminders::of(&Memory::of(project, &context.home, seen.snapshot, seen.model), text)),
+            None => reminders(context, store, text),
         };
-        Ok((told.prompt.map(remind), told.notices))
+        let prompt = told.prompt.map(|(prompt, seen)| remind(seen).map(|own| (prompt, own))).transpose()?;
+        Ok((prompt, told.notices))
     };
     let (kept, (in_place, pointer)) = parallel::both(keep, aside);
     let (prompt, notices) = kept?;
     let context = prompt.and_then(|(prompt, own)| {
-        prompt.finish(store, recall::joined(own, in_place).into_iter().chain(pointer).collect(), listener)
+        prompt.finish(store, own.joined(in_place).into_iter().chain(pointer).collect(), listener)
     });
     Ok(Report { context, notices, ..Report::default() })
+}
+
+fn reminders(context: &Context, store: &Store, text: &str) -> Result<Reminders, Problem> {
+    match Reminders::at_a_glance(context, store, text) {
+        Some(reminders) => Ok(reminders),
+        None => Ok(Reminders::of(&Memory::read_for_prompt(store, &context.home)?, text)),
+    }
 }
 
 /// Does what a hook had no time for: fills the caches, and takes what is spooled.
 pub(crate) fn catch_up(context: &Context, store: &Store) -> Result<(), Problem> {
     const QUERY: &str = "Any search builds the index";
-    let snapshot = store.read()?;
-    let model = decisions::Model::read(&snapshot, store.project());
-    let memory = Memory::of(store.project(), &context.home, snapshot, model);
-    recall::reminders(memory, QUERY);
+    Reminders::of(&Memory::read_for_prompt(store, &context.home)?, QUERY);
     recall::reminders_in_place(store.project(), QUERY);
     decisions::catch_up(store, context.provider.is_on(), Duration::MAX)?;
     // Hooks that came meanwhile have left more.

@@ -78,7 +78,7 @@ impl WorkStatus {
         });
         Self {
             active: Vec::new(),
-            branch: checkout.map(|checkout| line(checkout.branch(), NAME_BYTES)),
+            branch: checkout.map(branch_name),
             handoffs: elsewhere.latest.iter().cloned().chain(elsewhere.others).collect(),
             latest: elsewhere.latest,
             exchange: exchanges.last.filter(is_news),
@@ -87,6 +87,10 @@ impl WorkStatus {
             others: others.unwrap_or_default(),
         }
     }
+}
+
+pub(crate) fn branch_name(checkout: &Checkout) -> String {
+    line(checkout.branch(), NAME_BYTES)
 }
 
 /// "branch `main`", or other words where there is no branch.

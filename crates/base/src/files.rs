@@ -10,6 +10,8 @@ use crate::private;
 pub const MAX_FILE_BYTES: u64 = 64 << 20;
 /// A file this young could change again within its clock's tick, so its stamp proves nothing yet.
 const TOO_YOUNG: Duration = Duration::from_secs(2);
+/// The same where times have fractions of a second. They then move with the system's tick.
+const TOO_YOUNG_FOR_A_TICK: Duration = Duration::from_millis(50);
 
 /// Why a file cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -61,10 +63,11 @@ pub fn read_file(location: &Path) -> Result<Option<Vec<u8>>, Fault> {
 /// A digest of what Git too compares before it reads a file.
 pub fn stamp(metadata: &Metadata, now: SystemTime) -> Option<i64> {
     let modified = metadata.modified().ok()?;
-    if metadata.is_symlink() || now.duration_since(modified).ok()? < TOO_YOUNG {
+    let nanoseconds = modified.duration_since(SystemTime::UNIX_EPOCH).ok()?.as_nanos() as u64;
+    let least_age = if nanoseconds.is_multiple_of(1_000_000_000) { TOO_YOUNG } else { TOO_YOUNG_FOR_A_TICK };
+    if metadata.is_symlink() || now.duration_since(modified).ok()? < least_age {
         return None;
     }
-    let nanoseconds = modified.duration_since(SystemTime::UNIX_EPOCH).ok()?.as_nanos() as u64;
     #[cfg(unix)]
     let more = {
         use std::os::unix::fs::MetadataExt;
@@ -82,6 +85,13 @@ pub fn mix(seed: u64, words: impl Iterator<Item = u64>) -> i64 {
         (state ^ state >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93).rotate_left(29)
     };
     words.fold(seed, round).cast_signed()
+}
+
+/// The same for bytes.
+pub fn mix_bytes(seed: u64, bytes: &[u8]) -> u64 {
+    let (whole, rest) = bytes.as_chunks();
+    let last = rest.iter().fold(bytes.len() as u64, |word, byte| word << 8 | u64::from(*byte));
+    mix(seed, whole.iter().map(|word| u64::from_be_bytes(*word)).chain([last])).cast_unsigned()
 }
 
 /// Replaces a file all at once.

@@ -2,7 +2,7 @@
 //! keys, half a surrogate pair. Every function expects valid JSON.
 
 use std::borrow::Cow;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -11,7 +11,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 /// The text of one JSON value.
-pub type Raw = Rc<str>;
+pub type Raw = Arc<str>;
 
 pub fn raw(value: &(impl Serialize + ?Sized)) -> Raw {
     serde_json::to_string(value).expect("keys are strings").into()

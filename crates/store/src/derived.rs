@@ -1,16 +1,19 @@
 //! Values worked out from files, cached by content so that a reader need not open ten thousand of them.
 
+use std::any::Any;
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::thread::JoinHandle;
 
-use forge_base::files::mix;
+use forge_base::files::{mix, mix_bytes};
 use forge_base::sqlite::is_damage;
 use rusqlite::{Connection, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::Store;
 use crate::project::Project;
-use crate::snapshot::Snapshot;
+use crate::snapshot::{File, Snapshot};
 
 /// Fewer files than this are quicker to read than the cache is to open.
 const WORTH_STORING: usize = 8;
@@ -19,45 +22,46 @@ const SPARE: usize = 200;
 
 /// The cached values, on their way from another thread while this one looks at the files.
 ///
-/// At 10,000 records that saves a hook a tenth of its time.
+/// At 10,000 records that saves a command a tenth of its time.
 pub struct ReadAhead<T>(JoinHandle<Loaded<T>>);
 
-type Loaded<T> = rusqlite::Result<Vec<(i64, Option<T>)>>;
+type Loaded<T> = rusqlite::Result<Vec<(i64, Option<Option<Arc<T>>>)>>;
 
-impl<T: DeserializeOwned + Send + 'static> ReadAhead<T> {
-    /// `None` if there is no cache to read.
-    pub fn start(project: &Project) -> Option<Self> {
-        let project = Some(project.clone()).filter(|project| project.cache_file().is_file())?;
+impl<T: DeserializeOwned + Send + Sync + 'static> ReadAhead<T> {
+    /// `None` if there is no cache to read, or no need to.
+    pub fn start(store: &Store) -> Option<Self> {
+        let is_warm = store.options.resident.as_ref().is_some_and(|resident| resident.is_warm());
+        let project = Some(store.project.clone()).filter(|project| !is_warm && project.cache_file().is_file())?;
         std::thread::Builder::new().spawn(move || load(&project)).ok().map(Self)
     }
 }
 
 impl Snapshot {
-    /// `derive` of each `wanted` file, in the order of their paths. It must depend on the path and content alone.
+    /// What `derive` gives for the `wanted` files, in the order of their paths. It must depend on the path and content
+    /// alone, and a process has one such function, as its values stay with the files.
     ///
     /// `version` must change whenever `derive` or `T` does. Any trouble with the cache only costs time.
     ///
     /// `None` if more than `at_most` values are not in the cache.
-    pub fn derived<T: Serialize + DeserializeOwned>(
+    pub fn derived<T: Serialize + DeserializeOwned + Send + Sync + 'static>(
         &self,
         project: &Project,
         version: u64,
         wanted: impl Fn(&str) -> bool,
-        derive: impl Fn(&str) -> T,
+        derive: impl Fn(&str) -> Option<T>,
         ahead: Option<ReadAhead<T>>,
         at_most: usize,
-    ) -> Option<Vec<T>> {
+    ) -> Option<Vec<Arc<T>>> {
         let files: Vec<_> = self.files.iter().filter(|(path, _)| wanted(path)).collect();
-        // The content's hash is random already, and this runs for every file in every process.
-        let key = |path: &str, hash: &str| mix(version, words(path.as_bytes()).chain(words(hash.as_bytes())));
+        let keep =
+            |file: &File, value: Option<Arc<T>>| _ = file.derived.set(value.map(|it| it as Arc<dyn Any + Send + Sync>));
         // A broken file is served from the journal, so its bytes do not decide its value.
-        let keyed = files.iter().enumerate().filter(|(_, (_, file))| !file.is_broken());
-        let mut missing: HashMap<i64, usize> = HashMap::with_capacity(files.len());
-        missing.extend(keyed.filter_map(|(at, (path, file))| Some((key(path, file.hash.as_ref()?), at))));
+        let keyed = files.iter().filter(|(_, file)| file.derived.get().is_none() && !file.is_broken());
+        let mut missing: HashMap<i64, &File> =
+            keyed.map(|(_, file)| (mix(version, [file.digest].into_iter()), &***file)).collect();
 
-        let mut values: Vec<Option<T>> = files.iter().map(|_| None).collect();
-        let mut unused = Vec::new();
-        let is_cached = files.len() >= WORTH_STORING;
+        let (mut unused, is_cold) = (Vec::new(), files.iter().all(|(_, file)| file.derived.get().is_none()));
+        let is_cached = missing.len() >= WORTH_STORING;
         let loaded = match ahead.and_then(|ahead| ahead.0.join().ok()) {
             Some(loaded) => loaded,
             None if is_cached => load(project),
@@ -66,7 +70,7 @@ impl Snapshot {
         let loaded = loaded.map(|rows| {
             for (key, value) in rows {
                 match value.and_then(|value| Some((missing.remove(&key)?, value))) {
-                    Some((at, value)) => values[at] = Some(value),
+                    Some((file, value)) => keep(file, value),
                     None => unused.push(key),
                 }
             }
@@ -74,21 +78,23 @@ impl Snapshot {
         if missing.len() > at_most {
             return None;
         }
-        let values: Vec<T> =
-            values.into_iter().zip(&files).map(|(value, (path, _))| value.unwrap_or_else(|| derive(path))).collect();
+        let value = |file: &File| file.derived.get()?.clone()?.downcast::<T>().ok();
+        for (path, file) in files.iter().filter(|(_, file)| file.derived.get().is_none()) {
+            keep(file, derive(path).map(Arc::new));
+        }
 
         if is_cached
             && !missing.is_empty()
             && !self.is_past()
             && let Ok(db) = project.open_cache()
         {
-            let new = missing.into_iter().filter_map(|(key, at)| Some((key, encode(key, &values[at])?)));
-            let stale = if unused.len() > files.len() + SPARE { unused } else { Vec::new() };
+            let new = missing.into_iter().filter_map(|(key, file)| Some((key, encode(key, &value(file).as_deref())?)));
+            let stale = if unused.len() > files.len() + SPARE && is_cold { unused } else { Vec::new() };
             if store(db, new.collect(), &stale).and(loaded).is_err_and(|error| is_damage(&error)) {
                 let _ = forge_base::sqlite::remove(&project.cache_file());
             }
         }
-        Some(values)
+        Some(files.iter().filter_map(|(_, file)| value(file)).collect())
     }
 }
 
@@ -97,9 +103,12 @@ fn load<T: DeserializeOwned>(project: &Project) -> Loaded<T> {
     if !db.table_exists(None, "derived")? {
         return Ok(Vec::new());
     }
+    // Each page is read once.
+    db.execute_batch("PRAGMA cache_size = 16")?;
     let read = |row: &rusqlite::Row<'_>| {
         let key = row.get(0)?;
-        Ok((key, row.get_ref(1)?.as_blob().ok().and_then(|bytes| decode(key, bytes))))
+        let value: Option<Option<T>> = row.get_ref(1)?.as_blob().ok().and_then(|bytes| decode(key, bytes));
+        Ok((key, value.map(|value| value.map(Arc::new))))
     };
     db.prepare("SELECT key, value FROM derived")?.query_map([], read)?.collect()
 }
@@ -117,13 +126,7 @@ fn decode<T: DeserializeOwned>(key: i64, bytes: &[u8]) -> Option<T> {
 }
 
 fn checksum(key: i64, bytes: &[u8]) -> [u8; 8] {
-    mix(key.cast_unsigned(), words(bytes)).to_le_bytes()
-}
-
-fn words(bytes: &[u8]) -> impl Iterator<Item = u64> {
-    let (whole, rest) = bytes.as_chunks();
-    let last = (!rest.is_empty()).then(|| rest.iter().fold(0, |word, byte| word << 8 | u64::from(*byte)));
-    whole.iter().map(|word| u64::from_be_bytes(*word)).chain(last)
+    mix_bytes(key.cast_unsigned(), bytes).to_le_bytes()
 }
 
 fn store(mut db: Connection, mut new: Vec<(i64, Vec<u8>)>, stale: &[i64]) -> rusqlite::Result<()> {

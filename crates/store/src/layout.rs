@@ -9,6 +9,7 @@ use serde::de::{Deserializer, Error as _, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use crate::document::{self, Document, LIST, ROOT, Records};
+use crate::project::Project;
 
 pub const MAX_DEPTH: usize = 64;
 
@@ -55,6 +56,14 @@ impl Layout {
         let folder = self.folders.iter().find(|folder| folder.name == top)?;
         let mut parts = rest.rsplit('/');
         (folder.holds(parts.next()?) && parts.all(is_plain)).then_some(Format::Record(folder))
+    }
+
+    /// Each folder of records, the inherited ones too, with its path in the store.
+    pub(crate) fn roots(&self, project: &Project) -> impl Iterator<Item = (&'static RecordFolder, String)> {
+        self.folders.iter().flat_map(|folder| {
+            let paths = [folder.name.to_owned()].into_iter().chain(project.inherited_folders(folder.name));
+            paths.map(move |path| (folder, path))
+        })
     }
 }
 

@@ -9,6 +9,7 @@ mod document;
 mod driver;
 mod error;
 mod git;
+mod glance;
 mod health;
 mod history;
 mod journal;
@@ -21,13 +22,16 @@ pub mod merge;
 mod project;
 mod purge;
 mod registry;
+mod resident;
 mod revision;
+mod scan;
 mod scope;
 mod session;
 mod share;
 mod snapshot;
 mod spool;
 mod staging;
+mod watch;
 mod worktrees;
 mod write;
 
@@ -50,9 +54,10 @@ pub use memos::{Arrived, Durability, Memos};
 pub use project::{Home, Project, resolve_directory};
 pub use purge::{Purge, Purged};
 pub use registry::{Registered, Registry};
+pub use resident::Resident;
 pub use scope::Scope;
 pub use share::Share;
-pub use snapshot::Snapshot;
+pub use snapshot::{Fingerprint, Snapshot};
 pub use spool::Spooled;
 pub use write::{Draft, Step, Written};
 
@@ -68,6 +73,8 @@ pub struct Options {
     pub on_step: Arc<dyn Fn(Step) + Send + Sync>,
     /// The program that Git should run as the merge driver. Without one, Git is not configured.
     pub program: Option<std::path::PathBuf>,
+    /// For a process that serves many calls.
+    pub resident: Option<Arc<Resident>>,
 }
 
 impl Default for Options {
@@ -78,6 +85,7 @@ impl Default for Options {
             give_up: Arc::new(|| false),
             on_step: Arc::new(|_| {}),
             program: None,
+            resident: None,
         }
     }
 }
@@ -85,7 +93,7 @@ impl Default for Options {
 /// Adds to the JSON file of this name what another worktree had in its own copy, and loses nothing.
 pub type Join = fn(&mut Draft<'_>, &str, &Document, &Project) -> Result<()>;
 
-/// One project's store. It holds nothing open: each call locks, looks at the files afresh, and lets go.
+/// One project's store. Each call locks, finds out what has changed, and lets go.
 #[derive(Clone)]
 pub struct Store {
     project: Project,
@@ -123,6 +131,18 @@ impl Store {
     /// Returns the present state, after finishing an interrupted write and journaling outside changes.
     pub fn read(&self) -> Result<Snapshot> {
         Ok(session::Session::open(self, session::Access::Read)?.snapshot)
+    }
+
+    /// The fingerprint of the files as they are.
+    pub fn look(&self) -> Result<Fingerprint> {
+        let unchanged =
+            self.options.resident.as_ref().and_then(|resident| resident.unchanged(&self.project, self.layout));
+        unchanged.map_or_else(|| Ok(self.read()?.fingerprint()), Ok)
+    }
+
+    /// The same at a cost that does not grow, but blind to an edit in place. `None` if that takes a look.
+    pub fn glance(&self) -> Option<Fingerprint> {
+        glance::Look::standing(&self.project, self.layout).map(|look| look.fingerprint)
     }
 
     /// As [`Self::read_with`], for a caller that shows the warnings: offers to restore then end with the next write.

@@ -221,7 +221,7 @@ impl Store {
             let mut plan = Plan::default();
             self.plan_files(&mut plan, &session.snapshot, target, &damage)?;
             for other in &worktrees[1..] {
-                let snapshot = Snapshot::scan(&other.project, self.layout, &mut Default::default());
+                let snapshot = Snapshot::scan(&other.project, self.layout);
                 other.plan_files(&mut plan, &snapshot, target, &damage).map_err(|error| other.name_worktree(error))?;
             }
             worktrees.iter().for_each(|store| plan.add_copies(&store.project, target));

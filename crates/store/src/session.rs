@@ -1,6 +1,8 @@
 //! The first step of every read and write: take the lock, finish what a crash left, and take in outside changes.
 
 use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::SystemTime;
 
 use forge_base::Problem;
 use forge_base::lock::Lock;
@@ -8,12 +10,16 @@ use jiff::Timestamp;
 
 use crate::document::{ROOT, redacted_diff};
 use crate::error::{Error, Result};
+use crate::glance::{Look, Sight, places};
 use crate::journal::{Journal, Kind, NewMemo, NewOperation, State, paths};
 use crate::layout::Format;
 use crate::memos::{Arrived, Durability, Memos};
+use crate::resident::Kept;
+use crate::scan::{News, Scan};
 use crate::scope::Scope;
-use crate::snapshot::{News, Seen, Snapshot};
+use crate::snapshot::{Fingerprint, Seen, Snapshot};
 use crate::staging::{self, FileWrite, Manifest};
+use crate::watch::Watch;
 use crate::{Store, loss, share};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,6 +33,8 @@ pub(crate) enum Access {
 pub(crate) struct Session<'a> {
     pub(crate) store: &'a Store,
     pub(crate) snapshot: Snapshot,
+    /// What the last settling found, if the journal has taken it in.
+    kept: Option<Kept>,
     // Fields drop in order, and the journal should be closed before the next process gets the lock.
     pub(crate) journal: Option<Journal>,
     lock: Option<Lock>,
@@ -46,7 +54,7 @@ impl<'a> Session<'a> {
             }
             Err(_) => None,
         };
-        let mut session = Self { store, snapshot: Snapshot::default(), journal: None, lock };
+        let mut session = Self { store, snapshot: Snapshot::default(), kept: None, journal: None, lock };
         let settled =
             Journal::open(&store.project, session.lock.is_some(), store.options.lock_wait).and_then(|journal| {
                 session.journal = journal;
@@ -59,17 +67,24 @@ impl<'a> Session<'a> {
             Ok(()) => {}
             Err(error) if access == Access::Read || error.is_broken_journal() => {
                 notices.push(error.into());
-                session.journal = None;
+                (session.journal, session.kept) = (None, None);
                 if let Err(error) = session.recover()
                     && access == Access::Write
                 {
                     return Err(error);
                 }
-                session.snapshot = Snapshot::scan(&store.project, store.layout, &mut HashMap::new());
+                session.snapshot = Snapshot::scan(&store.project, store.layout);
             }
             Err(error) => return Err(error),
         }
         session.snapshot.notices.extend(notices);
+        if let Some(mut kept) = session.kept.take() {
+            kept.look.fingerprint = session.snapshot.fingerprint();
+            kept.look.save(&store.project);
+            if let Some(resident) = &store.options.resident {
+                resident.keep(kept);
+            }
+        }
         Ok(session)
     }
 
@@ -99,18 +114,55 @@ impl<'a> Session<'a> {
 
     pub(crate) fn settle(&mut self) -> Result<()> {
         self.recover()?;
-        let mut gone = self.journal.as_ref().map(Journal::seen).transpose()?.unwrap_or_default();
-        self.snapshot = Snapshot::scan(&self.store.project, self.store.layout, &mut gone);
+        let Store { project, layout, options, .. } = self.store;
+        let top = Sight::of_top(project, layout, SystemTime::now());
+        let (mut scan, snapshot) = self.scan(&top)?;
+        self.snapshot = snapshot;
         let Some(journal) = &self.journal else { return Ok(()) };
-        for (path, file) in &mut self.snapshot.files {
-            if let Some(content) = file.content.get_mut().filter(|content| content.fault.is_some()) {
+        let broken = scan.news.iter().filter(|(path, _)| self.snapshot.files[path].is_broken());
+        for (path, _) in broken.collect::<Vec<_>>() {
+            let file = Arc::make_mut(&mut self.snapshot.files).get_mut(path).and_then(Arc::get_mut);
+            if let Some(content) = file.and_then(|file| file.content.get_mut()) {
                 content.document = journal.replay(path, None)?;
             }
         }
         if journal.writable {
-            self.take_in(journal, gone)?;
+            self.take_in(journal, &scan.news, std::mem::take(&mut scan.seen))?;
+            let newest = options.resident.as_ref().map(|_| journal.newest()).transpose()?.flatten();
+            self.kept = Some(Kept {
+                look: Look {
+                    places: places(project, layout),
+                    top,
+                    folders: scan.sights,
+                    fingerprint: Fingerprint::default(),
+                },
+                files: self.snapshot.files.clone(),
+                watch: scan.watch,
+                newest: newest.map(|operation| (operation.number, operation.time)),
+            });
         }
         Ok(())
+    }
+
+    fn scan(&mut self, top: &[Sight]) -> Result<(Scan<'a>, Snapshot)> {
+        let Store { project, layout, options, .. } = self.store;
+        let journal = self.journal.as_ref();
+        let resident = options.resident.as_ref().filter(|_| journal.is_some_and(|journal| journal.writable));
+        let mut kept = self.kept.take().or_else(|| resident?.take());
+        if let Some(followed) = kept
+            .as_mut()
+            .zip(journal)
+            .map(|(kept, journal)| kept.follow(project, layout, journal, top))
+            .transpose()?
+            .flatten()
+        {
+            return Ok(followed);
+        }
+        let (earlier, watch) = kept.map(|kept| (kept.files, kept.watch)).unwrap_or_default();
+        let mut scan = Scan::new(project, layout, journal.map(Journal::seen).transpose()?.unwrap_or_default());
+        scan.watch = resident.and_then(|_| Watch::start(watch));
+        let snapshot = scan.all(&earlier);
+        Ok((scan, snapshot))
     }
 
     fn find_offers(&mut self) -> Result<()> {
@@ -157,14 +209,18 @@ impl<'a> Session<'a> {
     }
 
     /// Journals, as one operation, every record that differs from what the journal last saw.
-    fn take_in(&self, journal: &Journal, gone: HashMap<String, Seen>) -> Result<()> {
+    fn take_in(&self, journal: &Journal, news: &[(String, News)], gone: HashMap<String, Seen>) -> Result<()> {
         let mut updates = Vec::new();
         let mut writes = Vec::new();
-        for (path, file) in self.snapshot.files.iter().filter(|(_, file)| file.news != News::None && !file.is_broken())
-        {
-            updates.push((path.clone(), file.hash.clone().map(|hash| Seen { hash, stamp: file.stamp })));
-            if let News::Changed(before) = &file.news {
-                writes.push(FileWrite { path: path.clone(), before: before.clone(), after: file.hash.clone() });
+        for (path, news) in news {
+            let file = &self.snapshot.files[path];
+            if file.is_broken() {
+                continue;
+            }
+            let hash = file.hash.as_deref().map(str::to_owned);
+            updates.push((path.clone(), hash.clone().map(|hash| Seen { hash, stamp: file.stamp })));
+            if let News::Changed(before) = news {
+                writes.push(FileWrite { path: path.clone(), before: before.clone(), after: hash });
             }
         }
         for (path, seen) in gone.into_iter().filter(|(path, _)| self.store.layout.format_of(path).is_some()) {

@@ -1,48 +1,55 @@
 //! The tracked files as they stood at one moment.
 
-use std::cell::{Cell, OnceCell};
-use std::collections::{BTreeMap, HashMap};
-use std::fs::DirEntry;
-use std::path::Path;
-use std::time::SystemTime;
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use forge_base::files::{Fault, read_file, stamp};
-use forge_base::{Problem, json, parallel};
+use forge_base::files::{Fault, mix_bytes, read_file};
+use forge_base::{Problem, json};
+use serde::{Deserialize, Serialize};
 
 use crate::document::{Document, ROOT, hash};
 use crate::error::{Error, Result};
-use crate::layout::{Format, Layout, RecordFolder, is_plain};
+use crate::layout::{Format, Layout};
 use crate::project::Project;
+
+/// By their paths in the store. A running server shares them from one snapshot to the next.
+pub(crate) type Files = BTreeMap<String, Arc<File>>;
 
 #[derive(Default)]
 pub struct Snapshot {
     /// `None` for a state that exists only in memory.
-    project: Option<Project>,
-    pub(crate) files: BTreeMap<String, File>,
+    pub(crate) project: Option<Project>,
+    pub(crate) files: Arc<Files>,
     pub(crate) offers: Vec<Offer>,
     pub(crate) notices: Vec<Problem>,
-    nothing: Document,
+    pub(crate) nothing: Document,
 }
 
-type Bytes = Result<Vec<u8>, Fault>;
+/// What a cache is keyed by.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fingerprint {
+    /// Changes whenever a record file's bytes do.
+    pub records: u64,
+    /// The same for any file.
+    pub all: u64,
+    /// A reader has nothing to be warned of.
+    pub is_clean: bool,
+}
+
+pub(crate) type Bytes = Result<Vec<u8>, Fault>;
 
 pub(crate) struct File {
     format: Format,
     /// `None` if the bytes could not be read.
-    pub(crate) hash: Option<String>,
+    pub(crate) hash: Option<Box<str>>,
     pub(crate) stamp: Option<i64>,
-    /// What the journal has for it, where that is not this hash and stamp.
-    pub(crate) news: News,
-    bytes: Cell<Option<Box<Bytes>>>,
-    pub(crate) content: OnceCell<Box<Content>>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum News {
-    None,
-    Touched,
-    /// With the hash that it had, if the journal knew it.
-    Changed(Option<String>),
+    /// Of its path and hash.
+    pub(crate) digest: u64,
+    bytes: Mutex<Option<Box<Bytes>>>,
+    pub(crate) content: OnceLock<Box<Content>>,
+    /// See [`Snapshot::derived`].
+    pub(crate) derived: OnceLock<Option<Arc<dyn Any + Send + Sync>>>,
 }
 
 #[derive(Default)]
@@ -53,110 +60,18 @@ pub(crate) struct Content {
     pub(crate) fault: Option<Fault>,
 }
 
-struct Scan<'a> {
-    project: &'a Project,
-    seen: &'a mut HashMap<String, Seen>,
-    now: SystemTime,
-    files: Vec<(String, File)>,
-    notices: Vec<Problem>,
-}
-
-impl Scan<'_> {
-    fn folder(&mut self, tracked: &'static RecordFolder, directory: &Path, prefix: &str) {
-        const WORTH_A_THREAD: usize = 2_000;
-        let entries = Vec::from_iter(std::fs::read_dir(directory).into_iter().flatten().flatten());
-        let now = self.now;
-        let look = |entry: &DirEntry| entry.metadata().ok().map(|found| (found.file_type(), stamp(&found, now)));
-        for (entry, found) in entries.iter().zip(parallel::map(&entries, WORTH_A_THREAD, look)) {
-            let name = entry.file_name();
-            let path = [prefix, "/", &name.to_str().map_or_else(|| name.to_string_lossy(), Into::into)].concat();
-            let Some((kind, stamp)) = found else { continue };
-            let name = &path[prefix.len() + 1..];
-            if kind.is_dir() && is_plain(name) {
-                self.folder(tracked, &entry.path(), &path);
-            } else if kind.is_symlink() && tracked.holds(name) {
-                self.file(path, Format::Record(tracked), stamp, Project::read_file);
-            } else if kind.is_symlink() && is_plain(name) {
-                self.notices.extend(self.project.file(&path).is_dir().then(|| unread_link(self.project, &path)));
-            } else if tracked.holds(name) && !kind.is_dir() {
-                self.file(path, Format::Record(tracked), stamp, |_, _| read_file(&entry.path()));
-            }
-        }
-    }
-
-    fn file(
-        &mut self,
-        path: String,
-        format: Format,
-        stamp: Option<i64>,
-        read: impl Fn(&Project, &str) -> Result<Option<Vec<u8>>, Fault>,
-    ) {
-        let file = match self.seen.remove(&path) {
-            Some(seen) if stamp.is_some() && seen.stamp == stamp => File::new(format, Some(seen.hash), stamp),
-            // The journal does not know these, so the stamp stands in for the hash.
-            None if stamp.is_some() && Project::is_inherited(&path) => {
-                File::new(format, stamp.map(|stamp| format!("{stamp:x}")), stamp)
-            }
-            seen => {
-                let Some(bytes) = read(self.project, &path).transpose() else {
-                    return self.seen.extend(seen.map(|seen| (path, seen)));
-                };
-                let hash = bytes.as_deref().ok().map(hash);
-                let news = match seen {
-                    None if Project::is_inherited(&path) => News::None,
-                    Some(seen) if Some(&seen.hash) == hash.as_ref() && seen.stamp == stamp => News::None,
-                    Some(seen) if Some(&seen.hash) == hash.as_ref() => News::Touched,
-                    seen => News::Changed(seen.map(|seen| seen.hash)),
-                };
-                File { news, bytes: Cell::new(Some(Box::new(bytes))), ..File::new(format, hash, stamp) }
-            }
-        };
-        self.files.push((path, file));
-    }
-}
-
-fn unread_link(project: &Project, path: &str) -> Problem {
-    Problem::new(format!("`{}` is a link to a folder, whose records are not read", project.location(path)))
-        .with_hint("put the folder itself in the link's place")
-}
-
 impl Snapshot {
-    /// Hashes every JSON file, and each record file whose stamp is not in `seen`, which keeps the files that are gone.
-    ///
-    /// Files with new bytes are parsed at once, so that any fault is known. The others wait for a reader.
-    pub(crate) fn scan(project: &Project, layout: &'static Layout, seen: &mut HashMap<String, Seen>) -> Self {
-        let files = Vec::with_capacity(seen.len() + 8);
-        let mut scan = Scan { project, files, seen, now: SystemTime::now(), notices: Vec::new() };
-        for file in layout.files {
-            scan.file(file.name.to_owned(), Format::Json(file), None, Project::read_file);
-        }
-        for folder in layout.folders {
-            for path in [folder.name.to_owned()].into_iter().chain(project.inherited_folders(folder.name)) {
-                match project.safe_file(&path) {
-                    Ok(directory) => scan.folder(folder, &directory, &path),
-                    Err(fault) => scan.notices.push(Error::Unreadable { path: project.location(&path), fault }.into()),
-                }
-            }
-        }
-        let files = scan.files.into_iter().collect();
-        let notices = scan.notices;
-        let snapshot = Self { project: Some(project.clone()), files, notices, ..Self::default() };
-        for (path, file) in snapshot.files.iter().filter(|(_, file)| matches!(file.news, News::Changed(_))) {
-            file.content(Some(project), path);
-        }
-        snapshot
-    }
-
     /// A state that exists only in memory, such as a past one.
     pub(crate) fn of(documents: BTreeMap<String, Document>, layout: &'static Layout) -> Self {
         let files =
             documents.into_iter().filter(|(_, document)| !document.is_empty()).filter_map(|(path, document)| {
                 let format = layout.format_of(&path)?;
                 let hash = Some(hash(format.render(&document, false).as_bytes()));
-                let content = OnceCell::from(Box::new(Content { document, ..Content::default() }));
-                Some((path, File { content, ..File::new(format, hash, None) }))
+                let content = OnceLock::from(Box::new(Content { document, ..Content::default() }));
+                let file = File { content, ..File::new(&path, format, hash, None, None) };
+                Some((path, Arc::new(file)))
             });
-        Self { files: files.collect(), ..Self::default() }
+        Self { files: Arc::new(files.collect()), ..Self::default() }
     }
 
     /// Whether this is a past state, which no file holds.
@@ -196,13 +111,21 @@ impl Snapshot {
         self.content(path)?.fault.as_ref()
     }
 
-    /// Changes whenever any file's bytes do.
-    pub fn fingerprint(&self) -> String {
-        let mut hasher = blake3::Hasher::new();
-        for (path, hash) in self.files() {
-            hasher.update(path.as_bytes()).update(hash.as_bytes());
+    /// A digest of a file's size and times when it was looked at, unless it was too young for them to tell.
+    pub fn stamp(&self, path: &str) -> Option<i64> {
+        self.files.get(path)?.stamp
+    }
+
+    pub fn fingerprint(&self) -> Fingerprint {
+        let mut sums = Fingerprint { records: 0, all: 0, is_clean: self.offers.is_empty() && self.notices.is_empty() };
+        for file in self.files.values() {
+            sums.all = sums.all.wrapping_add(file.digest);
+            if matches!(file.format, Format::Record(_)) {
+                sums.records = sums.records.wrapping_add(file.digest);
+            }
+            sums.is_clean &= !file.is_broken();
         }
-        hasher.finalize().to_string()
+        sums
     }
 
     /// Files that cannot be read, records that vanished, and trouble with the journal.
@@ -227,8 +150,22 @@ impl Snapshot {
 }
 
 impl File {
-    fn new(format: Format, hash: Option<String>, stamp: Option<i64>) -> Self {
-        Self { format, hash, stamp, news: News::None, bytes: Cell::new(None), content: OnceCell::new() }
+    pub(crate) fn new(
+        path: &str,
+        format: Format,
+        hash: Option<String>,
+        stamp: Option<i64>,
+        bytes: Option<Bytes>,
+    ) -> Self {
+        Self {
+            format,
+            digest: mix_bytes(mix_bytes(0, path.as_bytes()), hash.as_deref().unwrap_or_default().as_bytes()),
+            hash: hash.map(Into::into),
+            stamp,
+            bytes: Mutex::new(bytes.map(Box::new)),
+            content: OnceLock::new(),
+            derived: OnceLock::new(),
+        }
     }
 
     /// Needs no read: a file that the journal has seen was whole, and any other is parsed by the scan.
@@ -236,9 +173,10 @@ impl File {
         self.content.get().is_some_and(|content| content.fault.is_some())
     }
 
-    fn content(&self, project: Option<&Project>, path: &str) -> &Content {
+    pub(crate) fn content(&self, project: Option<&Project>, path: &str) -> &Content {
         self.content.get_or_init(|| {
-            let bytes = self.bytes.take().map(|bytes| *bytes).or_else(|| read_file(&project?.file(path)).transpose());
+            let kept = self.bytes.lock().unwrap_or_else(PoisonError::into_inner).take();
+            let bytes = kept.map(|bytes| *bytes).or_else(|| read_file(&project?.file(path)).transpose());
             Box::new(match bytes.map(|bytes| self.format.decode(path, bytes?)) {
                 None => Content::default(),
                 Some(Ok((document, crlf))) => Content { document, crlf, fault: None },

@@ -58,7 +58,7 @@ impl Session<'_> {
     fn join(&self, journal: &Journal, holder: &Project, notices: &mut Vec<Problem>) -> Result<bool> {
         let project = &self.store.project;
         let apart = holder.carrying(true);
-        let strays = Snapshot::scan(&apart, self.store.layout, &mut HashMap::new());
+        let strays = Snapshot::scan(&apart, self.store.layout);
         let is_stray = |path: &str| {
             Scope::of(path) == Scope::Team
                 && !holder.carries(path)

@@ -273,7 +273,7 @@ impl Session<'_> {
         if text.as_ref().is_some_and(|text| text.len() as u64 > MAX_FILE_BYTES) {
             return Err(Error::TooLarge(self.snapshot.location(&path)));
         }
-        let before = file.and_then(|file| file.hash.clone());
+        let before = file.and_then(|file| file.hash.as_deref()).map(str::to_owned);
         let write = FileWrite { path, before, after: text.as_deref().map(str::as_bytes).map(hash) };
         if let Some(text) = text {
             write.stage(project, text.as_bytes())?;

@@ -166,7 +166,10 @@ fn write_rule(world: &World, name: &str, checks: &str) {
     let text = format!(
         "---\ntype: Constraint\nid: con_{name}\ntitle: The {name} rule\ncommitment: decided\nchecks: [{checks}]\n---\n"
     );
-    world.write(&format!(".forge/model/constraints/{name}.md"), text);
+    // A hook sees a new file at once, and an edit in place only later.
+    let path = format!(".forge/model/constraints/{name}.md");
+    let _ = std::fs::remove_file(world.path(&path));
+    world.write(&path, text);
 }
 
 /// Each check with the commands that it must refuse, and those that it must let run.

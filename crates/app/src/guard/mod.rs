@@ -47,7 +47,7 @@ pub fn check(context: &Context, subject: Subject<'_>) -> Result<Checked, Problem
     let store = context.store()?;
     let memory = Memory::read(&store, &context.home)?;
     let project = &memory.project;
-    let Rules { all: mut rules, problems } = Rules::of(&memory.model, project);
+    let Rules { all: mut rules, problems, .. } = Rules::of(&memory.model, project);
     let mut loosened = Vec::new();
     let mut report = match subject {
         Subject::Nothing => Report::default(),

@@ -3,11 +3,12 @@
 use std::cell::LazyCell;
 use std::cell::OnceCell;
 use std::path::Path;
+use std::time::SystemTime;
 
-use forge_base::Problem;
 use forge_base::budget::line;
 use forge_base::secrets;
-use forge_code::guard::{Allowance, Citation, Rule, Target};
+use forge_base::{Problem, files};
+use forge_code::guard::{Allowance, Citation, Finding, Rule, Target};
 use forge_code::guard::{Check, Pattern, is_glob};
 use forge_language::technology::{self, Technology, mentions};
 use forge_language::{hash, tokenize};
@@ -32,6 +33,8 @@ pub struct Rules {
     pub all: Vec<Rule>,
     /// One for each check or pattern that is not valid.
     pub problems: Vec<String>,
+    /// For each record that has rules, its id, its file and that file's stamp.
+    pub(super) stamps: Vec<(String, String, Option<i64>)>,
 }
 
 pub(super) fn warning(problem: &str) -> Problem {
@@ -40,12 +43,33 @@ pub(super) fn warning(problem: &str) -> Problem {
 
 impl Rules {
     pub(crate) fn cached(cache: &Cache<'_>) -> Result<Self, Problem> {
-        cache.derived("rules", DIGEST, &[], |store| {
-            let project = store.project();
-            let model = Model::read(&store.read()?, project);
-            let has_annotations = model.all().any(|record| record.text(Key::Annotates).is_some());
-            Ok(Self::of(&if has_annotations { model.with_documents(Documents::read(project)) } else { model }, project))
-        })
+        cache.derived(
+            "rules",
+            |files| files.records ^ DIGEST,
+            |store| {
+                let (project, snapshot) = (store.project(), store.read()?);
+                let model = Model::read(&snapshot, project);
+                let has_annotations = model.all().any(|record| record.text(Key::Annotates).is_some());
+                let model = if has_annotations { model.with_documents(Documents::read(project)) } else { model };
+                let mut rules = Self::of(&model, project);
+                let records = rules
+                    .all
+                    .chunk_by(|a, b| a.record == b.record)
+                    .filter_map(|own| model.get(&own[0].record.record_id));
+                // The rules of an ADR or a rule file also depend on that file.
+                let stamp = |it: &Record| snapshot.stamp(&it.path).filter(|_| it.text(Key::Annotates).is_none());
+                rules.stamps = records.map(|record| (record.id.clone(), record.path.clone(), stamp(record))).collect();
+                Ok(rules)
+            },
+        )
+    }
+
+    /// Whether the file of a finding's record may have been edited in place since these were made.
+    pub(super) fn may_be_outdated(&self, project: &Project, findings: &[Finding]) -> bool {
+        let cited =
+            self.stamps.iter().filter(|(id, ..)| findings.iter().any(|finding| finding.record.record_id == *id));
+        let stamp = |path: &str| files::stamp(&project.file(path).symlink_metadata().ok()?, SystemTime::now());
+        cited.into_iter().any(|(_, path, known)| known.is_none() || *known != stamp(path))
     }
 
     pub fn of(model: &Model, project: &Project) -> Self {

@@ -62,7 +62,9 @@ pub fn try_command(context: &Context, command: &str) -> Result<Trial, Problem> {
             ..Trial::default()
         });
     }
-    let Rules { all: rules, problems } = Rules::cached(&Cache::open(&store))?;
+    let cache = Cache::open(&store);
+    cache.look()?;
+    let Rules { all: rules, problems, .. } = Rules::cached(&cache)?;
     let Report { findings, disputed, mut warnings, .. } = call.check(&rules, project);
     warnings.extend(problems.iter().map(|problem| rules::warning(problem)));
     let if_due = Due::all(&rules).follow(&rules, &call, project.root());
@@ -83,11 +85,20 @@ pub(crate) fn before_tool(
         return Ok(Answer::default());
     }
     let cache = Cache::open(store);
-    let Rules { all: rules, problems } = Rules::cached(&cache)?;
-    let mut turn: Turn = cache.get(&Turn::key(conversation)).unwrap_or_default();
-    let report = call.check(&rules, project);
-    let mut notices = message::not_checked(&report);
-    let mut findings = [report.findings, turn.due.follow(&rules, &call, project.root()), report.disputed].concat();
+    let check = |rules: &[Rule]| {
+        let mut turn: Turn = cache.get(&Turn::key(conversation)).unwrap_or_default();
+        let report = call.check(rules, project);
+        let notices = message::not_checked(&report);
+        ([report.findings, turn.due.follow(rules, &call, project.root()), report.disputed].concat(), notices)
+    };
+    let mut known = Rules::cached(&cache)?;
+    let (mut findings, mut notices) = check(&known.all);
+    if known.may_be_outdated(project, &findings) {
+        cache.look()?;
+        known = Rules::cached(&cache)?;
+        (findings, notices) = check(&known.all);
+    }
+    let Rules { all: rules, problems, .. } = known;
     drop_waived(&mut findings, store, conversation);
     let trial = judge(context, project, config.guard, &call, findings);
     let mut answer = answer(&trial, event);

@@ -150,10 +150,12 @@ fn after_tool(
 fn end_turn(event: &Event, conversation: &str, store: &Store, context: &Context) -> Result<Answer, Problem> {
     let message = event.last_assistant_message().unwrap_or_default();
     let told = keep(&Heard::reply(store, conversation, &message, &event.scheduled), event, store, context);
+    // Hooks only glance at the folders, so this is where they learn of an edit in place.
+    let _ = store.look();
     let mut answer = if event.is_stop() { guard::end_turn(store, conversation, event)? } else { Answer::default() };
     // A reply that could not be kept now is spooled, and no reason to let a finding pass.
     answer.notices.splice(..0, if answer.gate.is_some() { told.unwrap_or_default() } else { told? });
-    if context.home.forge.as_deref().is_some_and(|home| forge_models::embedder::models_directory(home).is_dir()) {
+    if crate::recall::has_embedder(context.models().as_deref()) {
         crate::recall::embed_records(&Memory::read(store, &context.home)?, EMBEDDED_AT_TURN_END);
     }
     Ok(answer)

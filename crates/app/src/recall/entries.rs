@@ -3,12 +3,13 @@
 use std::sync::LazyLock;
 
 use forge_base::budget::line;
-use forge_memory::decisions::is_missing;
-use forge_memory::decisions::{Key, Kind, Model};
+use forge_base::files::mix_bytes;
+use forge_memory::decisions::{self, Commitment, Key, Kind, Model, is_missing};
 use forge_memory::shelf::kinds::{NOTE_KINDS, PHASE};
 use forge_memory::shelf::{MEMORY, PLAN, PLAN_LISTS, Record, SHAPE};
 use forge_store::Project;
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::Memory;
@@ -25,10 +26,11 @@ pub(crate) fn is_kind(word: &str) -> bool {
     KINDS.contains(&word) || NOTE_KINDS.contains(&word)
 }
 
-#[derive(Default)]
+/// The index keeps all of it but the shelf's record.
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Searchable<'a> {
     pub(crate) id: String,
-    pub(crate) kind: &'static str,
+    pub(crate) kind: &'a str,
     pub(crate) title: &'a str,
     pub(crate) details: Vec<&'a str>,
     pub(crate) files: Vec<&'a str>,
@@ -36,10 +38,34 @@ pub(crate) struct Searchable<'a> {
     pub(crate) closed: bool,
     /// Its file's path in the store; empty for the user's global file.
     file: &'a str,
+    #[serde(skip)]
     pub(crate) record: Option<&'a Record>,
-    pub(crate) decided: Option<&'a forge_memory::decisions::Record>,
+    #[serde(skip)]
+    pub(crate) decided: Option<&'a decisions::Record>,
     /// The ADR or rule file that has its words.
     pub(crate) document: Option<&'a str>,
+    /// A note's own kind.
+    pub(crate) note_kind: Option<&'a str>,
+    /// For a record of the shelf, its time in milliseconds.
+    noted_at: Option<i64>,
+    pub(crate) level: Option<Commitment>,
+    pub(crate) superseded_by: Option<&'a str>,
+    has_lost_its_words: bool,
+}
+
+/// An entry that is put together only if it is wanted.
+pub(crate) enum Listed<'a> {
+    Record(&'a decisions::Record),
+    Other(Box<Searchable<'a>>),
+}
+
+impl<'a> Listed<'a> {
+    pub(crate) fn entry(&self, model: &'a Model) -> Searchable<'a> {
+        match self {
+            Self::Record(record) => Searchable::of_model(record, model),
+            Self::Other(entry) => (**entry).clone(),
+        }
+    }
 }
 
 impl<'a> Searchable<'a> {
@@ -54,12 +80,13 @@ impl<'a> Searchable<'a> {
             closed: !record.is_live(),
             file: record.kind.file,
             record: Some(record),
-            decided: None,
-            document: None,
+            note_kind: Some(record.text("kind")).filter(|kind| !kind.is_empty()),
+            noted_at: record.time().map(Timestamp::as_millisecond),
+            ..Self::default()
         }
     }
 
-    pub(crate) fn of_model(record: &'a forge_memory::decisions::Record, model: &'a Model) -> Self {
+    pub(crate) fn of_model(record: &'a decisions::Record, model: &'a Model) -> Self {
         let lists = [
             Key::RevivalCondition,
             Key::OpenQuestions,
@@ -88,9 +115,12 @@ impl<'a> Searchable<'a> {
             },
             closed: !state.is_live(),
             file: &record.path,
-            record: None,
             decided: Some(record),
             document: model.source(record),
+            level: Some(model.level(record)),
+            superseded_by: model.replacement(&record.id).map(|new| new.id.as_str()),
+            has_lost_its_words: model.has_lost_its_words(record),
+            ..Self::default()
         }
     }
 
@@ -125,7 +155,10 @@ impl<'a> Searchable<'a> {
     }
 
     pub(crate) fn time(&self) -> Option<Timestamp> {
-        self.decided.map_or_else(|| self.record?.time(), |record| forge_base::time::parse(record.changed()))
+        self.decided.map_or_else(
+            || Timestamp::from_millisecond(self.noted_at?).ok(),
+            |record| forge_base::time::parse(record.changed()),
+        )
     }
 
     /// The related files that are no longer there.
@@ -136,9 +169,10 @@ impl<'a> Searchable<'a> {
     }
 
     /// What it speaks of that is gone, as a clause.
-    pub(crate) fn stale(&self, project: &Project, model: &Model) -> Option<String> {
+    pub(crate) fn stale(&self, project: &Project) -> Option<String> {
         match self.decided {
-            Some(record) => model.stale(record),
+            Some(_) if self.closed => None,
+            Some(record) => record.gone(project.root(), self.has_lost_its_words),
             None => Some(format!("`{}` is gone", line(self.missing_files(project).first()?, 80))),
         }
     }
@@ -148,13 +182,8 @@ impl<'a> Searchable<'a> {
         self.decided.into_iter().flat_map(|record| record.texts(Key::RelatedCode))
     }
 
-    /// A note's own kind.
-    pub(crate) fn note_kind(&self) -> Option<&'a str> {
-        self.record.map(|record| record.text("kind")).filter(|kind| !kind.is_empty())
-    }
-
     pub(crate) fn keywords(&self) -> impl Iterator<Item = &'a str> {
-        let named = |record: &'a forge_memory::decisions::Record| {
+        let named = |record: &'a decisions::Record| {
             [Key::Topic, Key::Choice, Key::Alternatives, Key::Cues].into_iter().flat_map(|key| record.texts(key))
         };
         self.record
@@ -165,13 +194,19 @@ impl<'a> Searchable<'a> {
 }
 
 pub(crate) fn all(memory: &Memory) -> Vec<Searchable<'_>> {
+    listed(memory).iter().map(|(_, listed)| listed.entry(&memory.model)).collect()
+}
+
+/// Each entry, after a digest that changes whenever it does.
+pub(crate) fn listed(memory: &Memory) -> Vec<(i64, Listed<'_>)> {
     let shelf = &memory.shelf;
     let mut entries: Vec<Searchable<'_>> = shelf.all().map(Searchable::of).collect();
-    for entry in entries.iter_mut().filter(|entry| memory.model.replacement(&entry.id).is_some()) {
-        (entry.status, entry.closed) = ("superseded", true);
+    for entry in &mut entries {
+        if let Some(new) = memory.model.replacement(&entry.id) {
+            (entry.status, entry.closed, entry.superseded_by) = ("superseded", true, Some(new.id.as_str()));
+        }
     }
-    let own = memory.model.everything().filter(|record| !record.is_noted());
-    entries.extend(own.map(|record| Searchable::of_model(record, &memory.model)));
+    let on_shelf = entries.len();
     for phase in shelf.records(PHASE) {
         entries.extend(phase.items("steps").iter().map(|step| Searchable::step(phase, step)));
     }
@@ -192,6 +227,21 @@ pub(crate) fn all(memory: &Memory) -> Vec<Searchable<'_>> {
         entries.push(Searchable::plain(format!("handoff/{key}"), "handoff", MEMORY, shelf.session.text(key)));
     }
     entries.push(Searchable::plain("shape/summary".to_owned(), "plan", SHAPE, shelf.outline.text("summary")));
-    entries.retain(|entry| !entry.title.trim().is_empty());
-    entries
+    let rest = entries.split_off(on_shelf);
+    let mut listed: Vec<_> = with_digests(entries).collect();
+    listed.extend(of_model(&memory.model));
+    listed.extend(with_digests(rest));
+    listed
+}
+
+pub(crate) fn of_model(model: &Model) -> impl Iterator<Item = (i64, Listed<'_>)> {
+    let own = model.digests().filter(|(record, _)| !record.is_noted());
+    own.map(|(record, digest)| (digest.cast_signed(), Listed::Record(record)))
+}
+
+fn with_digests(entries: Vec<Searchable<'_>>) -> impl Iterator<Item = (i64, Listed<'_>)> {
+    entries.into_iter().filter(|entry| !entry.title.trim().is_empty()).map(|entry| {
+        let bytes = postcard::to_stdvec(&(&entry, Vec::from_iter(entry.keywords()))).unwrap_or_default();
+        (mix_bytes(0, &bytes).cast_signed(), Listed::Other(Box::new(entry)))
+    })
 }

@@ -1,5 +1,7 @@
 //! Recall by meaning, where the embedding model is installed. Any trouble with it leaves recall by words.
 
+use std::path::Path;
+
 use forge_base::budget::clip;
 use forge_base::secrets;
 use forge_memory::index::Vectors;
@@ -12,6 +14,11 @@ use crate::recall::entries::{self, Searchable};
 /// About what the model reads. A longer text has a vector for each passage of this size.
 const PASSAGE_BYTES: usize = 600;
 const MOST_PASSAGES: usize = 100;
+
+/// Whether the folder of models holds one.
+pub(crate) fn is_installed(models: Option<&Path>) -> bool {
+    models.and_then(|models| models.read_dir().ok()).into_iter().flatten().flatten().any(|entry| entry.path().is_dir())
+}
 
 /// How close each entry's closest passage is to the query, after embedding at most `most_new` that have no vector.
 pub(super) fn similarities(

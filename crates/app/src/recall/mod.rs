@@ -1,5 +1,6 @@
 //! One search over a project's memory: by words, id, file or kind.
 
+mod catalogue;
 mod code;
 pub(crate) mod entries;
 mod meaning;
@@ -15,9 +16,13 @@ use std::path::Path;
 
 use forge_base::budget::line;
 use forge_base::{Problem, ids, parallel, paths, time};
-use forge_store::Scope;
+use forge_memory::decisions::documents::Documents;
+use forge_memory::decisions::gzoo_offer;
+use forge_memory::shelf::{Checkout, Global};
+use forge_store::{Config, Project, Scope, Store};
 use serde_json::{Map, Value, json};
 
+use crate::recall::catalogue::{Catalogue, Shortlist, Sources};
 use crate::recall::entries::Searchable;
 use crate::recall::rank::Ranking;
 use crate::{Context, Memory, docs, fit};
@@ -26,15 +31,18 @@ pub use entries::KINDS;
 pub use forge_code::Cortex;
 pub use forge_memory::shelf::short_id;
 pub use meaning::embed_records;
+pub(crate) use meaning::is_installed as has_embedder;
 pub(crate) use nearest::nearest;
 pub use packages::in_package;
 pub(crate) use packages::pointer;
-pub(crate) use remind::{describe, is_brought_up, joined, reminders, reminders_in_place};
+pub(crate) use remind::{Reminders, describe, is_brought_up, reminders_in_place};
 pub use why::{Why, quotes, relations, why};
 
 /// The most that a result takes when it goes to a model.
 pub const RECALL_BYTES: usize = 10_000;
 const DEFAULT_LIMIT: usize = 10;
+/// Whether a query is answered at all is judged from this many more hits than it shows.
+const SPARE_HITS: usize = 30;
 const SHORTEST_TEXT: usize = 300;
 /// A query embeds at most this many records that have no vector yet, which takes about two seconds.
 const EMBEDDED_FOR_A_QUERY: usize = 200;
@@ -76,34 +84,105 @@ pub struct Recalled {
     by_id: bool,
 }
 
-/// Searches the records, the attached docs and the code. What is wrong with the last two joins the memory's warnings.
+impl Query<'_> {
+    /// How many results it reaches into.
+    fn end(&self) -> usize {
+        self.offset.saturating_add(self.limit.unwrap_or(DEFAULT_LIMIT))
+    }
+
+    /// Its words, if it has nothing else to go by.
+    fn plain(&self) -> Option<&str> {
+        self.words.filter(|_| self.id.is_none() && self.file.is_none() && self.kinds.is_empty())
+    }
+}
+
+/// Searches the records, the attached docs and the code of the project that `context` is in, and gives any warnings.
 ///
 /// Code is searched only with a `cortex`, which need not be connected.
+pub fn search(
+    context: &Context,
+    query: &Query<'_>,
+    cortex: Option<&Cortex>,
+) -> Result<(Recalled, Vec<Problem>), Problem> {
+    let store = context.store()?;
+    let (project, config) = (store.project(), Config::read(store.project()));
+    let in_records = || match in_index(context, &store, &config, query) {
+        Some(found) => Ok((found, Vec::new())),
+        None => {
+            let memory = Memory::read(&store, &context.home)?;
+            Ok((records(&memory, query, query.end())?, memory.warnings))
+        }
+    };
+    everywhere(context, project, &config, query, cortex, in_records)
+}
+
+/// The same for a memory that has been read, whose warnings it adds to.
 pub fn recall(
     memory: &mut Memory,
     context: &Context,
     query: &Query<'_>,
     cortex: Option<&Cortex>,
 ) -> Result<Recalled, Problem> {
-    let project = memory.project.clone();
-    let in_code = || cortex.map(|cortex| code::search(&project, query, cortex)).unwrap_or_default();
-    let end = query.offset.saturating_add(query.limit.unwrap_or(DEFAULT_LIMIT));
-    let (records, (matches, mut warnings)) = parallel::both(|| records(memory, query, end), in_code);
-    let (mut results, mut total) = records?;
+    let in_records = || Ok((records(memory, query, query.end())?, Vec::new()));
+    let (recalled, mut warnings) = everywhere(context, &memory.project, &memory.config, query, cortex, in_records)?;
+    memory.warnings.append(&mut warnings);
+    Ok(recalled)
+}
+
+/// The first results, and how many there are.
+type Results = (Vec<Found>, usize);
+
+/// What the index answers by itself, if it is current and there is nothing to warn of.
+fn in_index(context: &Context, store: &Store, config: &Config, query: &Query<'_>) -> Option<Results> {
+    let project = store.project();
+    let words = query.plain().filter(|_| !meaning::is_installed(context.models().as_deref()))?;
+    let (files, global) = (store.look().ok()?, Global::read(&context.home));
+    if !files.is_clean || !config.problems.is_empty() || !global.warnings.is_empty() || gzoo_offer(project).is_some() {
+        return None;
+    }
+    let sources = Sources::new(files, &global, Documents::read(project).digest);
+    let shortlist =
+        Catalogue::Stored(project, sources).shortlist(words, true, query.end().saturating_add(SPARE_HITS))?;
+    let branch = Checkout::of(store).as_ref().map(crate::work::branch_name);
+    (!shortlist.facts.has_warnings && shortlist.facts.branch == branch)
+        .then(|| answers(project, &shortlist, query.end()))?
+}
+
+/// `None` if the query names an id, which takes all entries.
+fn answers(project: &Project, shortlist: &Shortlist, limit: usize) -> Option<Results> {
+    let ranking = Ranking::of_shortlist(shortlist);
+    let order = ranking.answers();
+    let total = if order.is_empty() { 0 } else { shortlist.total };
+    let results = order.into_iter().take(limit).map(|at| found(project, &ranking.entries[at], false));
+    (!shortlist.is_an_id).then(|| (results.collect(), total))
+}
+
+fn everywhere(
+    context: &Context,
+    project: &Project,
+    config: &Config,
+    query: &Query<'_>,
+    cortex: Option<&Cortex>,
+    in_records: impl FnOnce() -> Result<(Results, Vec<Problem>), Problem>,
+) -> Result<(Recalled, Vec<Problem>), Problem> {
+    let in_code = || cortex.map(|cortex| code::search(project, query, cortex)).unwrap_or_default();
+    let end = query.end();
+    let (records, (matches, of_code)) = parallel::both(in_records, in_code);
+    let ((mut results, mut total), mut warnings) = records?;
+    warnings.extend(of_code);
     if query.id.is_none() || results.is_empty() {
-        let (pages, count) = pages(memory, context, query, end, &mut warnings);
+        let (pages, count) = pages(project, config, context, query, end, &mut warnings);
         interleave(&mut results, pages, RECORDS_PER_DOC);
         total += count;
     }
     total += matches.len();
     interleave(&mut results, matches, OTHERS_PER_MATCH);
-    memory.warnings.append(&mut warnings);
 
     if query.id.is_none() {
         let results = results.into_iter().take(end).skip(query.offset).collect();
-        return Ok(Recalled { results, total, offset: query.offset, by_id: false });
+        return Ok((Recalled { results, total, offset: query.offset, by_id: false }, warnings));
     }
-    Ok(Recalled::whole(results, total, query.offset))
+    Ok((Recalled::whole(results, total, query.offset), warnings))
 }
 
 fn interleave(results: &mut Vec<Found>, others: Vec<Found>, between: usize) {
@@ -113,16 +192,24 @@ fn interleave(results: &mut Vec<Found>, others: Vec<Found>, between: usize) {
 }
 
 /// The first `limit` records that match, and how many do.
-fn records(memory: &Memory, query: &Query<'_>, limit: usize) -> Result<(Vec<Found>, usize), Problem> {
+fn records(memory: &Memory, query: &Query<'_>, limit: usize) -> Result<Results, Problem> {
     if let Some(kind) = query.kinds.iter().find(|kind| !entries::is_kind(kind)) {
         let problem = Problem::new(format!("`{}` is not one of the kinds", line(kind, 40)));
         return Err(problem.with_hint(format!("they are {}, or a note's kind such as concern", KINDS.join(", "))));
     }
-    let entries = entries::all(memory);
+    let plain = query.plain().filter(|_| !meaning::is_installed(memory.models.as_deref()));
+    let shortlist =
+        plain.and_then(|words| Catalogue::Of(memory).shortlist(words, true, limit.saturating_add(SPARE_HITS)));
+    if let Some(results) = shortlist.and_then(|shortlist| answers(&memory.project, &shortlist, limit)) {
+        return Ok(results);
+    }
+    let words = query.words.filter(|_| query.id.is_none());
+    let ranking = words.map(|words| Ranking::with_meaning(memory, words, EMBEDDED_FOR_A_QUERY));
+    let (order, entries) = ranking.map_or_else(|| (Vec::new(), entries::all(memory)), |it| (it.answers(), it.entries));
     let file = query.file.map(|file| in_project(file, memory.project.root()));
     let mut matches = match (query.id, query.words) {
         (Some(id), _) => by_id(&entries, id)?,
-        (None, Some(words)) => by_words(memory, &entries, words),
+        (None, Some(words)) => by_words(&entries, order, words),
         (None, None) => {
             let mut all: Vec<&Searchable<'_>> = entries.iter().collect();
             all.sort_by_cached_key(|entry| (entry.closed, std::cmp::Reverse(entry.time())));
@@ -130,29 +217,30 @@ fn records(memory: &Memory, query: &Query<'_>, limit: usize) -> Result<(Vec<Foun
         }
     };
     matches.retain(|entry| {
-        let of_kind = |kind: &&str| *kind == entry.kind || Some(*kind) == entry.note_kind();
+        let of_kind = |kind: &&str| *kind == entry.kind || Some(*kind) == entry.note_kind;
         (query.kinds.is_empty() || query.kinds.iter().any(of_kind))
             && file.as_ref().is_none_or(|file| concerns(entry, file, memory))
     });
-    let results = matches.iter().take(limit).map(|entry| found(memory, entry, query.id.is_some()));
+    let results = matches.iter().take(limit).map(|entry| found(&memory.project, entry, query.id.is_some()));
     Ok((results.collect(), matches.len()))
 }
 
 /// The same for the pages of the attached docs.
 fn pages(
-    memory: &Memory,
+    project: &Project,
+    config: &Config,
     context: &Context,
     query: &Query<'_>,
     limit: usize,
     warnings: &mut Vec<Problem>,
 ) -> (Vec<Found>, usize) {
     let wants_docs = query.file.is_none() && (query.kinds.is_empty() || query.kinds.contains(&pages::KIND));
-    if memory.config.docs.is_empty() || !wants_docs {
+    if config.docs.is_empty() || !wants_docs {
         return Default::default();
     }
-    let (mut library, unusable) = docs::attached(&memory.project, &memory.config, &context.home, &Default::default());
+    let (mut library, unusable) = docs::attached(project, config, &context.home, &Default::default());
     warnings.extend(unusable);
-    let root = memory.project.root();
+    let root = project.root();
     let now = (context.options.clock)();
     match query.id {
         Some(id) => pages::read(&mut library, root, id, now).map(|page| (vec![page], 1)),
@@ -174,12 +262,14 @@ fn by_id<'a, 'b>(entries: &'a [Searchable<'b>], id: &str) -> Result<Vec<&'a Sear
     if named.is_empty() { ids::unique(entries, id, |entry| &entry.id) } else { Ok(named) }
 }
 
-fn by_words<'a, 'b>(memory: &Memory, entries: &'a [Searchable<'b>], words: &str) -> Vec<&'a Searchable<'b>> {
+fn may_start_an_id(words: &str) -> bool {
+    words.len() >= SHORTEST_ID_PREFIX && words.contains('_')
+}
+
+/// Those that the words name by id, and then the `ranked` ones.
+fn by_words<'a, 'b>(entries: &'a [Searchable<'b>], ranked: Vec<usize>, words: &str) -> Vec<&'a Searchable<'b>> {
     let id = words.trim();
-    let is_named = |entry: &&Searchable<'_>| {
-        entry.id == id || id.len() >= SHORTEST_ID_PREFIX && id.contains('_') && entry.id.starts_with(id)
-    };
-    let ranked = Ranking::with_meaning(memory, entries, words, EMBEDDED_FOR_A_QUERY).answers();
+    let is_named = |entry: &&Searchable<'_>| entry.id == id || may_start_an_id(id) && entry.id.starts_with(id);
     entries
         .iter()
         .filter(is_named)
@@ -211,18 +301,18 @@ fn concerns(entry: &Searchable<'_>, file: &str, memory: &Memory) -> bool {
         || file.contains(['/', '.']) && entry.details.iter().chain([&entry.title]).any(mentions)
 }
 
-fn found(memory: &Memory, entry: &Searchable<'_>, whole: bool) -> Found {
+fn found(project: &Project, entry: &Searchable<'_>, whole: bool) -> Found {
     let mut fields = Map::new();
     let mut add = |name: &str, value: Option<Value>| fields.extend(value.map(|value| (name.to_owned(), value)));
-    add("noteKind", entry.note_kind().map(Value::from));
+    add("noteKind", entry.note_kind.map(Value::from));
     add("status", (!entry.status.is_empty()).then(|| entry.status.into()));
     add("scope", entry.decided.filter(|record| record.scope != Scope::Team).map(|record| json!(record.scope)));
     add("changedAt", entry.time().map(|time| time::format(time).into()));
     add("relatedFiles", (!entry.files.is_empty()).then(|| entry.files.clone().into()));
     add("relatedCode", entry.code().next().map(|_| entry.code().collect()));
-    add("missingFiles", Some(entry.missing_files(&memory.project)).filter(|files| !files.is_empty()).map(Value::from));
-    add("stale", entry.decided.and_then(|record| memory.model.stale(record)).map(Value::from));
-    add("supersededBy", memory.model.replacement(&entry.id).map(|record| record.id.clone().into()));
+    add("missingFiles", Some(entry.missing_files(project)).filter(|files| !files.is_empty()).map(Value::from));
+    add("stale", entry.decided.and_then(|_| entry.stale(project)).map(Value::from));
+    add("supersededBy", entry.superseded_by.map(Value::from));
     if let Some(record) = entry.decided.filter(|_| whole) {
         let in_text = ["title", "reason", "commitment", "state"];
         fields.extend(record.stored_fields().into_iter().filter(|(name, _)| !in_text.contains(&name.as_str())));
@@ -233,13 +323,14 @@ fn found(memory: &Memory, entry: &Searchable<'_>, whole: bool) -> Found {
         };
         fields.extend(record.to_json().into_iter().filter(|(name, value)| !in_text(name) && *value != json!([])));
     }
-    Found { id: entry.id.clone(), kind: entry.kind, text: entry.text(), source: entry.source(&memory.project), fields }
+    let kind = KINDS.iter().find(|kind| **kind == entry.kind).copied().unwrap_or_default();
+    Found { id: entry.id.clone(), kind, text: entry.text(), source: entry.source(project), fields }
 }
 
 impl Found {
     /// One of the model's records, as a search by its id gives it.
     pub fn of_record(memory: &Memory, record: &forge_memory::decisions::Record) -> Self {
-        found(memory, &Searchable::of_model(record, &memory.model), true)
+        found(&memory.project, &Searchable::of_model(record, &memory.model), true)
     }
 }
 

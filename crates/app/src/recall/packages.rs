@@ -9,7 +9,7 @@ use forge_memory::decisions::Reminder;
 use forge_store::Project;
 use serde_json::Map;
 
-use super::{DEFAULT_LIMIT, Found, Query, Recalled, pages};
+use super::{Found, Query, Recalled, pages};
 use crate::Context;
 
 fn packages<'a>(context: &'a Context, root: &'a Path) -> Packages<'a> {
@@ -36,7 +36,7 @@ pub fn in_package(
         return package
             .map(|_| Err(problem.with_hint("such an id is `NAME@VERSION:FILE`, with or without `#SECTION`")));
     }
-    let end = query.offset.saturating_add(query.limit.unwrap_or(DEFAULT_LIMIT));
+    let end = query.end();
     Some(packages.search(package?, query.words.unwrap_or_default(), end).map(|all| {
         let results = all.sections.into_iter().skip(query.offset).map(found).collect();
         (Recalled { results, total: all.total, offset: query.offset, by_id: false }, all.warnings)

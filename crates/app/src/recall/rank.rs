@@ -2,17 +2,12 @@
 
 use std::collections::HashMap;
 
-use forge_base::secrets;
-use forge_memory::index::{Corpus, Document, Hit};
-use forge_store::Project;
+use forge_memory::index::{Hit, Matches};
 
-use super::meaning;
-use super::trigger;
+use super::catalogue::{CLOSED_WEIGHT, Catalogue, Shortlist};
+use super::{meaning, trigger};
 use crate::Memory;
-use crate::recall::entries::Searchable;
-
-/// History ranks below the present.
-const CLOSED_WEIGHT: f64 = 0.5;
+use crate::recall::entries::{self, Searchable};
 
 /// A query is about something else if the memory knows no more than this share of its words and concepts.
 const KNOWN_SHARE: f64 = 0.25;
@@ -42,68 +37,52 @@ const PROMPT_TRIGGER: f64 = 0.25;
 const PROMPT_KINSHIP: f64 = 0.5;
 
 pub(crate) struct Ranking<'a> {
-    entries: &'a [Searchable<'a>],
+    pub(crate) entries: Vec<Searchable<'a>>,
     /// By the index of the entry.
-    hits: Vec<(usize, Hit)>,
+    pub(crate) hits: Vec<(usize, Hit)>,
     words: usize,
     known: f64,
+    /// How many entries there are, of which `entries` may be only the best.
+    size: usize,
     /// For each entry; 0 where it has no vector.
     similarities: Option<Vec<f32>>,
 }
 
 impl<'a> Ranking<'a> {
-    /// By words and, where the embedder is installed, by meaning. At most `most_embedded` entries get a vector first.
-    pub(crate) fn with_meaning(
-        memory: &Memory,
-        entries: &'a [Searchable<'a>],
-        query: &str,
-        most_embedded: usize,
-    ) -> Self {
-        let similarities = meaning::similarities(memory, entries, query, most_embedded);
-        Self { similarities, ..Self::of_memory(memory, entries, query, most_embedded > 0) }
+    /// Of all entries, by words and, where the embedder is installed, by meaning. At most `most_embedded` get a vector first.
+    pub(crate) fn with_meaning(memory: &'a Memory, query: &str, most_embedded: usize) -> Self {
+        let ranking = Self::by_words(memory, query, most_embedded > 0);
+        Self { similarities: meaning::similarities(memory, &ranking.entries, query, most_embedded), ..ranking }
     }
 
-    pub(crate) fn by_words(memory: &Memory, entries: &'a [Searchable<'a>], query: &str) -> Self {
-        Self::of_memory(memory, entries, query, false)
+    pub(crate) fn by_words(memory: &'a Memory, query: &str, with_bm25: bool) -> Self {
+        let Matches { hits, words, known, .. } = Catalogue::Of(memory).matches(query, with_bm25);
+        let listed = entries::listed(memory);
+        let places: HashMap<i64, usize> = listed.iter().map(|(digest, _)| *digest).zip(0..).collect();
+        let hits = hits.into_iter().filter_map(|hit| Some((*places.get(&hit.digest)?, hit))).collect();
+        let entries: Vec<_> = listed.iter().map(|(_, listed)| listed.entry(&memory.model)).collect();
+        Self { size: entries.len(), entries, hits, words, known, similarities: None }
     }
 
-    fn of_memory(memory: &Memory, entries: &'a [Searchable<'a>], query: &str, with_bm25: bool) -> Self {
-        let global = format!("{:?} {:?}", memory.global.constraints, memory.global.preferences);
-        let documents = memory.model.documents_digest();
-        let fingerprint = format!("{} {} {documents}", memory.snapshot.fingerprint(), blake3::hash(global.as_bytes()));
-        let name = match (memory.is_shared, documents) {
-            (true, _) => "shared",
-            (false, 0) => "memory",
-            (false, _) => "memory and documents",
-        };
-        Self::in_corpus(&memory.project, name, &fingerprint, entries, query, with_bm25)
-    }
-
-    /// `name` and `fingerprint` are those of a [`Corpus`].
-    pub(crate) fn in_corpus(
-        project: &Project,
-        name: &str,
-        fingerprint: &str,
-        entries: &'a [Searchable<'a>],
-        query: &str,
-        with_bm25: bool,
-    ) -> Self {
-        // Ids need not be unique in a hand-edited file, so a repeat gets a number.
-        let mut by_key: HashMap<String, usize> = HashMap::with_capacity(entries.len());
-        for (at, entry) in entries.iter().enumerate() {
-            let key = [entry.kind, " ", &entry.id].concat();
-            by_key.insert(if by_key.contains_key(&key) { format!("{key} {at}") } else { key }, at);
+    pub(super) fn of_shortlist(shortlist: &'a Shortlist) -> Self {
+        let Matches { hits, words, known, entries: size } = shortlist.matches.clone();
+        Self {
+            entries: shortlist.entries(),
+            hits: hits.into_iter().enumerate().collect(),
+            words,
+            known,
+            size,
+            similarities: None,
         }
-        let index_entries = || {
-            let mut keys: Vec<(&usize, &String)> = by_key.iter().map(|(key, at)| (at, key)).collect();
-            keys.sort_unstable();
-            keys.into_iter().map(|(at, key)| for_index(key, &entries[*at])).collect()
-        };
-        let (worktree, folder) = project.scope();
-        let corpus = Corpus { name: &format!("{name} {worktree}:{folder}"), fingerprint, entries: &index_entries };
-        let matches = forge_memory::index::search(&project.cache_file(), &corpus, query, with_bm25);
-        let hits = matches.hits.into_iter().filter_map(|hit| Some((*by_key.get(&hit.key)?, hit))).collect();
-        Self { entries, hits, words: matches.words, known: matches.known, similarities: None }
+    }
+
+    /// Hands `read` a ranking of at least the `limit` best entries. It is of all only where meaning counts too.
+    pub(super) fn of_best<T>(memory: &Memory, query: &str, limit: usize, read: impl FnOnce(&Ranking<'_>) -> T) -> T {
+        let by_words = !meaning::is_installed(memory.models.as_deref());
+        match by_words.then(|| Catalogue::Of(memory).shortlist(query, false, limit)).flatten() {
+            Some(shortlist) => read(&Ranking::of_shortlist(&shortlist)),
+            None => read(&Ranking::with_meaning(memory, query, 0)),
+        }
     }
 
     fn similarity(&self, at: usize) -> f64 {
@@ -136,7 +115,7 @@ impl<'a> Ranking<'a> {
     /// The indexes of the entries that answer a query, best first.
     pub(crate) fn answers(&self) -> Vec<usize> {
         let any_hit = |wanted: fn(&Hit) -> bool| self.hits.iter().any(|(_, hit)| wanted(hit));
-        let is_small = self.entries.len() < ENTRIES_TO_JUDGE_BY && !self.hits.is_empty();
+        let is_small = self.size < ENTRIES_TO_JUDGE_BY && !self.hits.is_empty();
         let is_answered = match self.similarities {
             None => self.known > KNOWN_SHARE,
             Some(_) => {
@@ -153,10 +132,6 @@ impl<'a> Ranking<'a> {
     /// The indexes of all that have anything in common with the query, best first.
     pub(crate) fn all(&self) -> Vec<usize> {
         self.scored().into_iter().map(|(at, ..)| at).collect()
-    }
-
-    pub(crate) fn into_hits(self) -> Vec<(usize, Hit)> {
-        self.hits
     }
 
     /// The indexes of the live entries that are worth bringing up unasked, best first.
@@ -187,18 +162,5 @@ impl<'a> Ranking<'a> {
         };
         bearing.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
         bearing.into_iter().map(|(_, (at, ..))| at).collect()
-    }
-}
-
-fn for_index(key: &str, entry: &Searchable<'_>) -> Document {
-    // A hand-edited file can hold a secret, which must not spread to the cache.
-    let join = |texts: Vec<&str>| {
-        let text = texts.join("\n");
-        secrets::redacted(&text)
-    };
-    Document {
-        key: key.to_owned(),
-        title: join([entry.title].into_iter().chain(entry.keywords()).collect()),
-        body: join(entry.details.iter().chain(&entry.files).copied().collect()),
     }
 }

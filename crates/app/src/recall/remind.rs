@@ -3,20 +3,20 @@
 use std::collections::HashSet;
 
 use forge_base::budget::{clip, line};
-use forge_memory::decisions::Key;
-use forge_memory::decisions::Kind;
-use forge_memory::decisions::Record;
 use forge_memory::decisions::documents::Documents;
-use forge_memory::decisions::{MAX_TURN_BYTES, Model, Reminder, noun};
-use forge_memory::shelf::short_id;
-use forge_store::Project;
+use forge_memory::decisions::{Key, Kind, MAX_TURN_BYTES, Model, Record, Reminder, noun};
+use forge_memory::shelf::{Global, short_id};
+use forge_store::{Project, Store};
 
-use crate::Memory;
-use crate::recall::entries::{self, Searchable};
+use super::catalogue::{Catalogue, Sources};
+use super::meaning;
+use crate::recall::entries::Searchable;
 use crate::recall::rank::Ranking;
+use crate::{Context, Memory};
 
 const MOST: usize = 3;
 const MOST_IN_PLACE: usize = 2;
+const CONSIDERED: usize = 100;
 const TEXT_BYTES: usize = 220;
 /// Of the shelf. The brief has the rest, and a prompt is no reason to repeat them.
 const NOTED: &[&str] = &["decision", "architecture", "abandoned", "issue", "note"];
@@ -25,72 +25,105 @@ const NOTED: &[&str] = &["decision", "architecture", "abandoned", "issue", "note
 pub(crate) fn is_brought_up(entry: &Searchable<'_>) -> bool {
     match entry.decided {
         Some(record) => !matches!(record.kind, Kind::Goal | Kind::Tension),
-        None => NOTED.contains(&entry.kind) && entry.note_kind() != Some("milestone"),
+        None => NOTED.contains(&entry.kind) && entry.note_kind != Some("milestone"),
     }
 }
 
-/// The records of the store that bear on a prompt, best first, and the model that they are from.
-pub(crate) fn reminders(mut memory: Memory, prompt: &str) -> (Vec<Reminder>, Model) {
-    let entries = entries::all(&memory);
-    let prompt = clip(prompt, MAX_TURN_BYTES);
-    let ranking = Ranking::with_meaning(&memory, &entries, &prompt, 0);
-    let wanted = ranking.reminders(&prompt).into_iter().map(|at| &entries[at]).filter(|entry| is_brought_up(entry));
-    let own = wanted.map(|entry| (entry.document.is_some(), remind(&memory.project, entry, &memory.model)));
-    let own: Vec<(bool, Reminder)> = own.take(MOST).collect();
-    // Only an annotation's document has its reason, and tells whether it still holds.
-    if own.iter().any(|(is_annotation, _)| *is_annotation) {
-        memory.model = memory.model.with_documents(Documents::read(&memory.project));
+/// What the store has for a prompt.
+pub(crate) struct Reminders {
+    /// Best first.
+    own: Vec<Reminder>,
+    /// The statements of the records that match the prompt, each of which stands for an ADR or a rule in the same words.
+    statements: HashSet<String>,
+    /// The ids of the ADRs and rules that a record replaces.
+    replaced: Vec<String>,
+}
+
+impl Reminders {
+    pub(crate) fn of(memory: &Memory, prompt: &str) -> Self {
+        let (prompt, replaced) = (clip(prompt, MAX_TURN_BYTES), memory.model.replaced_elsewhere());
+        Ranking::of_best(memory, &prompt, CONSIDERED, |ranking| {
+            Self::among(&memory.project, ranking, &prompt, replaced)
+        })
     }
-    let model = &memory.model;
-    let with_origin = |(is_annotation, reminder): (bool, Reminder)| match model.get(&reminder.id) {
-        Some(record) if is_annotation => {
-            model.is_live(record).then(|| remind(&memory.project, &Searchable::of_model(record, model), model))
+
+    /// From the index alone, if a glance at the folders shows that it is current.
+    pub(crate) fn at_a_glance(context: &Context, store: &Store, prompt: &str) -> Option<Self> {
+        if meaning::is_installed(context.models().as_deref()) {
+            return None;
         }
-        _ => Some(reminder),
-    };
-    (own.into_iter().filter_map(with_origin).collect(), memory.model)
+        let (project, prompt) = (store.project(), clip(prompt, MAX_TURN_BYTES));
+        let files = store.glance()?;
+        let sources = Sources::new(files, &Global::read(&context.home), 0);
+        let shortlist = Catalogue::Stored(project, sources).shortlist(&prompt, false, CONSIDERED)?;
+        Some(Self::among(project, &Ranking::of_shortlist(&shortlist), &prompt, shortlist.facts.replaced.clone()))
+    }
+
+    fn among(project: &Project, ranking: &Ranking<'_>, prompt: &str, replaced: Vec<String>) -> Self {
+        let wanted = ranking.reminders(prompt).into_iter().map(|at| &ranking.entries[at]);
+        let wanted: Vec<&Searchable<'_>> = wanted.filter(|entry| is_brought_up(entry)).take(MOST).collect();
+        // Only an annotation's document has its reason, and tells whether it still holds.
+        let annotations: Vec<Record> =
+            wanted.iter().filter_map(|entry| entry.document.and(entry.decided).cloned()).collect();
+        let model = match annotations.is_empty() {
+            true => Model::default(),
+            false => Model::of_records(project, annotations.into_iter()).with_documents(Documents::read(project)),
+        };
+        let stands =
+            |record: &Record| model.is_live(record) && model.origin(record).is_none_or(|it| !replaced.contains(&it.id));
+        let own = wanted.into_iter().filter_map(|entry| match model.get(&entry.id) {
+            Some(annotation) => stands(annotation).then(|| remind(project, &Searchable::of_model(annotation, &model))),
+            None => Some(remind(project, entry)),
+        });
+        let matching = ranking.hits.iter().filter_map(|(at, _)| ranking.entries[*at].decided);
+        let statements =
+            matching.filter(|record| record.stored_state().is_live()).map(|record| record.statement().to_owned());
+        Self { own: own.collect(), statements: statements.collect(), replaced }
+    }
+
+    /// After its own come those of `in_place` for which none of its records stands.
+    pub(crate) fn joined(self, in_place: Vec<(Record, Reminder)>) -> Vec<Reminder> {
+        let is_new = |(record, _): &(Record, Reminder)| {
+            !self.replaced.contains(&record.id) && !self.statements.contains(record.statement())
+        };
+        let in_place = in_place.into_iter().filter(is_new).map(|(_, reminder)| reminder);
+        self.own.into_iter().chain(in_place).take(MOST).collect()
+    }
 }
 
-/// After a model's `own` reminders come those of `in_place` for which none of its records stands.
-pub(crate) fn joined((own, model): (Vec<Reminder>, Model), in_place: Vec<(Record, Reminder)>) -> Vec<Reminder> {
-    let is_new = |(record, _): &(Record, Reminder)| {
-        let stands_for_it = |own: &Record| own.statement() == record.statement() && own.stored_state().is_live();
-        model.replacement(&record.id).is_none() && !model.all().any(stands_for_it)
-    };
-    let in_place = in_place.into_iter().filter(is_new).map(|(_, reminder)| reminder);
-    own.into_iter().chain(in_place).take(MOST).collect()
-}
-
-fn remind(project: &Project, entry: &Searchable<'_>, model: &Model) -> Reminder {
-    Reminder { id: entry.id.clone(), line: describe(project, entry, model) }
+fn remind(project: &Project, entry: &Searchable<'_>) -> Reminder {
+    Reminder { id: entry.id.clone(), line: describe(project, entry) }
 }
 
 /// The same among the ADRs and rule files, which needs nothing of the store, and so can run beside its work.
 pub(crate) fn reminders_in_place(project: &Project, prompt: &str) -> Vec<(Record, Reminder)> {
-    let model = Model::default().with_documents(Documents::read(project));
-    let entries: Vec<Searchable<'_>> = model.in_place().map(|record| Searchable::of_model(record, &model)).collect();
-    if entries.is_empty() {
+    let documents = Documents::read(project);
+    if documents.digest == 0 {
         return Vec::new();
     }
-    let prompt = clip(prompt, MAX_TURN_BYTES);
-    let ranking =
-        Ranking::in_corpus(project, "documents", &model.documents_digest().to_string(), &entries, &prompt, false);
+    let (prompt, sources) = (clip(prompt, MAX_TURN_BYTES), Sources::of_documents(documents.digest));
+    let shortlist = Catalogue::Stored(project, sources).shortlist(&prompt, false, CONSIDERED).or_else(|| {
+        Catalogue::OfDocuments(project, &Model::default().with_documents(documents))
+            .shortlist(&prompt, false, CONSIDERED)
+    });
+    let Some(ranking) = shortlist.as_ref().map(Ranking::of_shortlist) else { return Vec::new() };
     let mut seen = HashSet::new();
-    let wanted = ranking.reminders(&prompt).into_iter().map(|at| &entries[at]).filter(|entry| seen.insert(entry.title));
-    let with_record = |entry: &Searchable<'_>| Some((entry.decided?.clone(), remind(project, entry, &model)));
+    let wanted =
+        ranking.reminders(&prompt).into_iter().map(|at| &ranking.entries[at]).filter(|entry| seen.insert(entry.title));
+    let with_record = |entry: &Searchable<'_>| Some((entry.decided?.clone(), remind(project, entry)));
     wanted.take(MOST_IN_PLACE).filter_map(with_record).collect()
 }
 
-pub(crate) fn describe(project: &Project, entry: &Searchable<'_>, model: &Model) -> String {
-    let label = match entry.decided {
-        Some(record) => noun(record.kind, model.level(record)),
+pub(crate) fn describe(project: &Project, entry: &Searchable<'_>) -> String {
+    let label = match entry.decided.zip(entry.level) {
+        Some((record, level)) => noun(record.kind, level),
         None => format!("{}, noted by the agent", entry.kind),
     };
     let text = [entry.title].into_iter().chain(entry.details.first().copied()).collect::<Vec<_>>().join(" — ");
     // An annotation is only as old as its cues.
     let time = entry.time().filter(|_| entry.decided.is_none_or(|record| record.text(Key::Annotates).is_none()));
     let day = time.map(|time| time.strftime("; from %Y-%m-%d").to_string()).unwrap_or_default();
-    let gone = entry.stale(project, model).map(|gone| format!("; {gone}")).unwrap_or_default();
+    let gone = entry.stale(project).map(|gone| format!("; {gone}")).unwrap_or_default();
     let source = entry.document.map(|source| format!(", {}", line(source, 120))).unwrap_or_default();
     format!("[{label}] {}{gone}{day} ({}{source})", line(&text, TEXT_BYTES), line(short_id(&entry.id), 60))
 }

@@ -3,7 +3,7 @@
 use forge_base::budget;
 use forge_base::secrets::redact;
 use forge_language::terms;
-use forge_memory::index::{Corpus, Document};
+use forge_memory::index::{Corpus, Document, Index};
 use forge_models::embedder::{Embedder, MINI_LM};
 use forge_reading::clash::{Stance, Statement};
 use forge_reading::classifier::{Class, Tone};
@@ -105,13 +105,9 @@ fn a_text_is_found_by_its_own_words() {
     // A folder cannot be opened as a cache, so each index is built in memory.
     let cache = folder_with(&[]);
     fuzz_text(100, &seeds(), |text| {
-        let entries = || vec![Document { key: "only".to_owned(), title: text.to_owned(), body: String::new() }];
-        let matches = forge_memory::index::search(
-            cache.path(),
-            &Corpus { name: "", fingerprint: "", entries: &entries },
-            text,
-            true,
-        );
+        let document = |_| Document { title: text.to_owned(), ..Document::default() };
+        let corpus = Corpus { state: b"any", digests: &|| vec![1], document: &document };
+        let matches = Index::of(cache.path(), "", &corpus, |index| index.search(text, true));
         assert_eq!(matches.hits.len(), usize::from(!terms::of_query(text).is_empty()));
         !matches.hits.is_empty()
     });

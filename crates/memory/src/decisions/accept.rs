@@ -13,6 +13,10 @@ use crate::decisions::{Evidence, Kind, Record, place, validate};
 const SHORT_BYTES: usize = 200;
 const NEWEST_LEANINGS: usize = 50;
 
+pub(crate) fn may_accept(said: &Said) -> bool {
+    said.text.len() <= SHORT_BYTES && forge_reading::classifier::accepts(&said.text)
+}
+
 /// Commits to the one leaning that a short turn accepts, and drops the proposals that only say so.
 pub(crate) fn take_up_leaning(
     tx: &mut Transaction<'_>,
@@ -21,7 +25,7 @@ pub(crate) fn take_up_leaning(
     proposals: &mut Vec<Proposal>,
 ) -> Result<()> {
     let is_sure_of_it = proposals.iter().any(|proposal| proposal.warrant().is_some());
-    if said.text.len() > SHORT_BYTES || is_sure_of_it || !forge_reading::classifier::accepts(&said.text) {
+    if is_sure_of_it || !may_accept(said) {
         return Ok(());
     }
     let heard = Gist::of(&format!("{} {}", said.text, said.previous.as_deref().unwrap_or_default()));

@@ -66,8 +66,8 @@ impl Listener {
 pub struct Told {
     /// For the user.
     pub notices: Vec<String>,
-    /// For a prompt that is answered, with the records among which to look for reminders.
-    pub prompt: Option<(PromptContext, Seen)>,
+    /// For a prompt that is answered, with the records if taking it needed them.
+    pub prompt: Option<(PromptContext, Option<Seen>)>,
 }
 
 /// What the agent is told with a prompt, but for the records that bear on it.

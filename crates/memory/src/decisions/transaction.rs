@@ -5,7 +5,7 @@ use std::path::Path;
 
 use forge_base::code_match::Match;
 use forge_base::{Problem, time};
-use forge_store::{Draft, Memo, Memos, NewMemo, Project, ROOT, ReadAhead, Scope, Snapshot, Store};
+use forge_store::{Draft, Durability, Memo, Memos, NewMemo, Project, ROOT, ReadAhead, Scope, Snapshot, Store};
 use jiff::Timestamp;
 
 use crate::decisions::code::RelatedCode;
@@ -51,6 +51,8 @@ pub(crate) struct Transaction<'a> {
     pub(crate) tells_user: bool,
     /// Nobody asked for this turn to be read, so what is in doubt is dropped.
     pub(crate) drops_candidates: bool,
+    /// Without them, `model` and `snapshot` are empty.
+    pub(crate) has_records: bool,
     draft: Option<&'a Draft<'a>>,
     /// Each changed file's path, with the record's id and the new text, or `None` if it goes.
     files: BTreeMap<String, Option<(String, String)>>,
@@ -94,7 +96,7 @@ pub(crate) fn run_and_keep<T>(
 ) -> Result<(T, Outcome, Seen)> {
     let mut at_most = PARSED_UNDER_LOCK;
     loop {
-        let mut ahead = ReadAhead::start(store.project());
+        let mut ahead = ReadAhead::start(store);
         let mut documents = with_documents.then(|| Documents::read(store.project()));
         let (snapshot, written) = store.read_and_write(kind, action, |draft| {
             let model = Model::read_parsing(draft.snapshot(), draft.project(), ahead.take(), at_most);
@@ -138,6 +140,23 @@ fn apply<T>(
     Ok((value, Outcome { effects, code, operation: None, warnings }, model))
 }
 
+/// For a `change` that may turn out to need no record, and so none of their files. If it gives `None`, nothing is kept.
+pub(crate) fn run_without_records<T>(
+    store: &Store,
+    change: impl FnOnce(&mut Transaction<'_>) -> Result<Option<T>>,
+) -> Result<Option<T>> {
+    store.remember(Durability::PowerCut, |memos, new| {
+        let nothing = Snapshot::default();
+        let mut tx = Transaction::new(&nothing, store.project(), memos, None, Model::default());
+        tx.has_records = false;
+        let value = change(&mut tx);
+        if matches!(value, Ok(Some(_))) {
+            *new = tx.new_memos;
+        }
+        Ok(value)
+    })?
+}
+
 /// As [`run`], writing nothing. The records that it would make have no ids.
 pub(crate) fn rehearse<T>(store: &Store, change: impl Fn(&mut Transaction<'_>) -> Result<T>) -> Result<(T, Outcome)> {
     let (_, rehearsed) = store.read_with(|snapshot, memos| {
@@ -174,6 +193,7 @@ impl<'a> Transaction<'a> {
             root: project.root(),
             tells_user: false,
             drops_candidates: false,
+            has_records: true,
             draft,
             files: BTreeMap::new(),
             new_memos: Vec::new(),
@@ -279,8 +299,12 @@ impl<'a> Transaction<'a> {
     }
 
     /// Keeps a memo even if the rest of the operation fails.
-    pub(crate) fn remember_now(&self, memo: NewMemo) -> Result<()> {
-        Ok(self.draft.map_or(Ok(()), |draft| draft.remember_now(memo))?)
+    pub(crate) fn remember_now(&mut self, memo: NewMemo) -> Result<()> {
+        match self.draft {
+            Some(draft) => draft.remember_now(memo)?,
+            None => self.remember(memo),
+        }
+        Ok(())
     }
 
     /// Notes a step in a record's life, with the words of the proposal that caused it.

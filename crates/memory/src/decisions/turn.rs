@@ -121,7 +121,7 @@ pub fn take_turn(store: &Store, turn: &Turn<'_>) -> Result<TurnResult> {
     let (text, previous) = (secrets::redacted(turn.text), turn.previous.map(|text| secrets::redacted(&ends(text))));
     let redacted = Turn { text: &text, previous: previous.as_deref(), ..*turn };
     let key = new_id("turn");
-    let run = |tx: &mut Transaction<'_>| take(tx, &redacted, &key, None);
+    let run = |tx: &mut Transaction<'_>| Ok(take(tx, &redacted, &key, None)?.unwrap_or_default());
     let (taken, mut outcome) =
         if turn.dry_run { transaction::rehearse(store, run) } else { transaction::run(store, "turn", run) }?;
     if text != turn.text && !outcome.effects.is_empty() {
@@ -133,11 +133,23 @@ pub fn take_turn(store: &Store, turn: &Turn<'_>) -> Result<TurnResult> {
 /// For a turn that a hook heard and redacted. Taking it again under the same `key` changes nothing.
 pub(crate) fn take_prompt(store: &Store, turn: &Turn<'_>, key: &str, prompt: Prompt<'_>) -> Result<Told> {
     let run = |tx: &mut Transaction<'_>| take(tx, turn, key, Some(prompt));
-    let (taken, _, seen) = transaction::run_and_keep(store, forge_store::Kind::Write, "turn", false, run)?;
+    let (taken, seen) = match transaction::run_without_records(store, run)? {
+        Some(taken) => (taken, None),
+        None => {
+            let (taken, _, seen) = transaction::run_and_keep(store, forge_store::Kind::Write, "turn", false, run)?;
+            (taken.unwrap_or_default(), Some(seen))
+        }
+    };
     Ok(Told { notices: taken.announcements, prompt: taken.context.map(|context| (context, seen)) })
 }
 
-fn take(tx: &mut Transaction<'_>, turn: &Turn<'_>, key: &str, prompt: Option<Prompt<'_>>) -> Result<TurnResult> {
+/// `None` if it needs the records, and `tx` lacks them.
+fn take(
+    tx: &mut Transaction<'_>,
+    turn: &Turn<'_>,
+    key: &str,
+    prompt: Option<Prompt<'_>>,
+) -> Result<Option<TurnResult>> {
     tx.related_code = turn.related_code.clone();
     let setting = Setting::find(tx, turn, key)?;
     if let Some(prompt) = prompt
@@ -145,7 +157,17 @@ fn take(tx: &mut Transaction<'_>, turn: &Turn<'_>, key: &str, prompt: Option<Pro
             || tx.memos.last_with_key::<Summary>(key)?.is_some()
             || hooks::is_scheduled(tx.memos, &setting.conversation.id, turn.text)?)
     {
-        return Ok(TurnResult::default());
+        return Ok(Some(TurnResult::default()));
+    }
+    let trust = Trust::read(tx.memos)?;
+    let read =
+        || forge_reading::classifier::read(&setting.said.text, setting.said.previous.as_deref(), trust.caution());
+    let early = (!tx.has_records).then(read);
+    let needs_records = |reading: &Reading| {
+        !reading.findings.is_empty() || accept::may_accept(&setting.said) || setting.conversation.late_tension.is_some()
+    };
+    if early.as_ref().is_some_and(needs_records) {
+        return Ok(None);
     }
     // An earlier attempt may have come this far.
     if setting.is_new && tx.memos.last_with_key::<Said>(key)?.is_none() {
@@ -154,7 +176,8 @@ fn take(tx: &mut Transaction<'_>, turn: &Turn<'_>, key: &str, prompt: Option<Pro
     if turn.for_provider && !turn.dry_run && setting.is_new && setting.is_the_users {
         queue::enqueue(tx, key, tx.project);
     }
-    stages(tx, turn, setting, prompt)
+    let reading = early.unwrap_or_else(read);
+    stages(tx, turn, setting, &trust, &reading, prompt).map(Some)
 }
 
 /// A turn's place among the others.
@@ -207,25 +230,24 @@ fn stages(
     tx: &mut Transaction<'_>,
     turn: &Turn<'_>,
     mut setting: Setting,
+    trust: &Trust,
+    reading: &Reading,
     prompt: Option<Prompt<'_>>,
 ) -> Result<TurnResult> {
-    let trust = Trust::read(tx.memos)?;
-    let reading =
-        forge_reading::classifier::read(&setting.said.text, setting.said.previous.as_deref(), trust.caution());
     tx.tells_user = matches!(turn.caller, Caller::Tool(agent) if agent.hooks_run)
         || prompt.is_some_and(|prompt| prompt.listener == Listener::Gone);
     tx.drops_candidates = matches!(turn.caller, Caller::Hook(_));
     let remembered = remember_items(tx, turn, &setting)?;
-    let count = if turn.items.is_empty() { take_findings(tx, &setting, &reading)? } else { turn.items.len() };
+    let count = if turn.items.is_empty() { take_findings(tx, &setting, reading)? } else { turn.items.len() };
 
-    let class = class(&reading, &tx.effects);
+    let class = class(reading, &tx.effects);
     let conversation = &mut setting.conversation;
     if setting.is_new && class != Class::Noise {
         let is_productive = class != Class::Correction && tx.effects.iter().any(Effect::changes_model);
         conversation.productive_turns = if is_productive { conversation.productive_turns + 1 } else { 0 };
         conversation.corrections += u32::from(class == Class::Correction);
     }
-    let (notices, suppressed) = surface::notices(tx, conversation, &trust)?;
+    let (notices, suppressed) = surface::notices(tx, conversation, trust)?;
     let context = prompt.and_then(|prompt| prompt.context(tx, conversation, &notices, reading.is_likely));
     tx.remember(conversation.memo());
     let announcements = match prompt {

@@ -7,5 +7,5 @@ mod tally;
 
 pub(crate) use cache::digest;
 pub use cache::{Vectors, open as open_cache};
-pub use search::{Corpus, Document, Matches, search};
+pub use search::{Corpus, Document, Index, Matches};
 pub use tally::Hit;

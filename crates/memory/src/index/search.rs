@@ -1,10 +1,10 @@
 //! An FTS5 index that follows its source, kept in a cache file that can be deleted at any time.
 
-use std::collections::HashMap;
 use std::path::Path;
 
+use forge_base::files::mix_bytes;
 use forge_language::terms::{self, Word};
-use rusqlite::{Connection, ErrorCode, OptionalExtension, TransactionBehavior, params};
+use rusqlite::{Connection, ErrorCode, OptionalExtension, params};
 
 use super::tally::expression;
 use crate::index::cache::{self, digest};
@@ -12,7 +12,7 @@ use crate::index::senses::{self, Senses};
 use crate::index::tally::{Hit, Tally};
 
 /// Raised whenever the tables or the terms change. A cache of another version is rebuilt.
-const VERSION: u32 = 4;
+const VERSION: u32 = 5;
 /// A term is passed over only if at least this many entries have it.
 const COMMON: usize = 200;
 /// The power of an entry's length by which its score is divided.
@@ -25,21 +25,26 @@ const PAIR_WEIGHT: f64 = 0.3;
 const WIDENED_FLOOR: f64 = 0.35;
 
 /// One searchable thing.
+#[derive(Default)]
 pub struct Document {
-    /// Unique within its corpus.
-    pub key: String,
+    /// What it can be looked up by. It need not be unique.
+    pub name: String,
     /// Counts for more than the body.
     pub title: String,
     pub body: String,
+    pub is_closed: bool,
+    /// Kept for a reader that has nothing but the index.
+    pub content: Vec<u8>,
 }
 
 /// A set of entries that is searched as one.
 pub struct Corpus<'a> {
-    /// Tells it from the others in the same cache.
-    pub name: &'a str,
     /// Changes whenever the entries might have. They are asked for only then.
-    pub fingerprint: &'a str,
-    pub entries: &'a dyn Fn() -> Vec<Document>,
+    pub state: &'a [u8],
+    /// One for each entry, which changes whenever its document does.
+    pub digests: &'a dyn Fn() -> Vec<i64>,
+    /// By the entry's place among those.
+    pub document: &'a dyn Fn(usize) -> Document,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -50,107 +55,163 @@ pub struct Matches {
     pub words: usize,
     /// The share of the query's words and concepts that any entry has.
     pub known: f64,
+    /// How many entries there are.
+    pub entries: usize,
 }
 
-/// Every entry that shares a word or a concept with `query`. If `cache` cannot be used, the index is built in memory.
-///
-/// Only `with_bm25` does the hits' relevance include BM25, which costs a look-up for each.
-pub fn search(cache: &Path, corpus: &Corpus<'_>, query: &str, with_bm25: bool) -> Matches {
-    let words = terms::of_query(query);
-    if words.is_empty() {
-        return Matches::default();
-    }
-    let senses = Senses::of(query);
-    let run =
-        |connection: rusqlite::Result<Connection>| Index::new(connection?, corpus)?.search(&words, &senses, with_bm25);
-    let on_disk = || run(cache::open(cache));
-    on_disk()
-        .or_else(|error| match error.sqlite_error_code() {
-            Some(ErrorCode::DatabaseBusy | ErrorCode::CannotOpen | ErrorCode::ReadOnly | ErrorCode::DiskFull) => {
-                Err(error)
-            }
-            _ => std::fs::remove_file(cache).map_or(Err(error), |()| on_disk()),
-        })
-        .or_else(|_| run(Connection::open_in_memory()))
-        .expect("an index in memory has nothing to fail on")
-}
-
-struct Index {
+/// One corpus's tables, at one moment.
+pub struct Index {
     db: Connection,
     /// Each corpus has tables of its own, so that another's words do not skew its ranking.
     table: String,
+    state: Vec<u8>,
+    entries: i64,
+    usual_length: f64,
 }
 
 impl Index {
-    fn new(db: Connection, corpus: &Corpus<'_>) -> rusqlite::Result<Self> {
-        db.execute_batch(
-            "PRAGMA synchronous = OFF; CREATE TABLE IF NOT EXISTS corpora (name TEXT PRIMARY KEY, fingerprint TEXT)",
-        )?;
-        let table = format!("v{VERSION}_{:x}", digest(&[corpus.name, &senses::version().to_string()]));
-        let known: Option<String> =
-            db.query_row("SELECT fingerprint FROM corpora WHERE name = ?", [&table], |row| row.get(0)).optional()?;
-        let mut index = Self { db, table };
-        if known.as_deref() != Some(corpus.fingerprint) {
-            index.update(corpus)?;
-        }
-        Ok(index)
+    /// The index as it stands, if there is one. `name` tells it from the others in the same cache.
+    pub fn open(cache: &Path, name: &str) -> Option<Self> {
+        Self::read(cache.is_file().then(|| cache::open(cache).ok())??, name)
+            .ok()
+            .filter(|index| !index.state.is_empty())
+    }
+
+    /// Brings the index up to date, and reads from it. If `cache` cannot be used, the index is built in memory.
+    pub fn of<T>(cache: &Path, name: &str, corpus: &Corpus<'_>, read: impl Fn(&Self) -> rusqlite::Result<T>) -> T {
+        let run = |db: rusqlite::Result<Connection>| {
+            let db = db?;
+            db.execute_batch(
+                "CREATE TABLE IF NOT EXISTS indexes (name TEXT PRIMARY KEY, state BLOB, entries INTEGER, length REAL)",
+            )?;
+            let mut index = Self::read(db, name)?;
+            if index.state != corpus.state {
+                index.update(corpus)?;
+            }
+            let value = read(&index)?;
+            index.db.execute_batch("COMMIT").map(|()| value)
+        };
+        let on_disk = || run(cache::open(cache));
+        on_disk()
+            .or_else(|error| match error.sqlite_error_code() {
+                Some(ErrorCode::DatabaseBusy | ErrorCode::CannotOpen | ErrorCode::ReadOnly | ErrorCode::DiskFull) => {
+                    Err(error)
+                }
+                _ => std::fs::remove_file(cache).map_or(Err(error), |()| on_disk()),
+            })
+            .or_else(|_| run(Connection::open_in_memory()))
+            .expect("an index in memory has nothing to fail on")
+    }
+
+    /// Begins a transaction, so that another process's update cannot come between a search and its rows.
+    fn read(db: Connection, name: &str) -> rusqlite::Result<Self> {
+        let table = format!("v{VERSION}_{:x}", digest(&[name, &senses::version().to_string()]));
+        db.execute_batch("PRAGMA cache_size = -500; BEGIN")?;
+        let sql = "SELECT state, entries, length FROM indexes WHERE name = ?";
+        let (state, entries, usual_length) =
+            db.query_row(sql, [&table], |row| row.try_into()).optional()?.unwrap_or_default();
+        Ok(Self { db, table, state, entries, usual_length })
+    }
+
+    /// That of the corpus which it was last brought up to.
+    pub fn state(&self) -> &[u8] {
+        &self.state
     }
 
     /// Indexes the entries that are new or changed, and drops those that are gone.
     fn update(&mut self, corpus: &Corpus<'_>) -> rusqlite::Result<()> {
-        let table = &self.table;
-        let entries = (corpus.entries)();
-        let db = self.db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let Self { db, table, .. } = &*self;
+        let mut digests: Vec<(i64, usize)> = (corpus.digests)().into_iter().zip(0..).collect();
+        digests.sort_unstable();
+        digests.dedup_by_key(|(digest, _)| *digest);
         db.execute_batch(&format!(
-            "CREATE TABLE IF NOT EXISTS {table}_keys
-                 (id INTEGER PRIMARY KEY, key TEXT NOT NULL, digest INTEGER NOT NULL, length INTEGER NOT NULL);
+            "COMMIT; BEGIN IMMEDIATE;
+             CREATE TABLE IF NOT EXISTS {table}_keys (id INTEGER PRIMARY KEY, digest INTEGER, length INTEGER, closed INTEGER);
+             CREATE TABLE IF NOT EXISTS {table}_rows (id INTEGER PRIMARY KEY, name TEXT, content BLOB, sum INTEGER);
+             CREATE INDEX IF NOT EXISTS {table}_names ON {table}_rows (name);
              CREATE VIRTUAL TABLE IF NOT EXISTS {table}
                  USING fts5(title, body, related, senses, content = '', contentless_delete = 1, tokenize = 'ascii')"
         ))?;
-        let mut stale: HashMap<i64, i64> = db
-            .prepare(&format!("SELECT digest, id FROM {table}_keys"))?
+        let mut known: Vec<(i64, i64, i64)> = db
+            .prepare(&format!("SELECT digest, id, length FROM {table}_keys"))?
             .query_map([], |row| row.try_into())?
             .collect::<Result<_, _>>()?;
-        {
-            let mut add_key =
-                db.prepare(&format!("INSERT INTO {table}_keys (key, digest, length) VALUES (?, ?, ?)"))?;
-            let mut add_terms = db.prepare(&format!(
-                "INSERT INTO {table} (rowid, title, body, related, senses) VALUES (?, ?, ?, ?, ?)"
-            ))?;
-            for Document { key, title, body } in &entries {
-                let digest = digest(&[key, title, body]);
-                if stale.remove(&digest).is_none() {
-                    let senses = Senses::of(&format!("{title}\n{body}"));
-                    let [title, body, related] = [title, body, &senses.related_words()].map(|text| {
-                        Vec::from_iter(
-                            terms::of_text(text).iter().map(|term| terms::stem(term)).chain(terms::of_versions(text)),
-                        )
-                    });
-                    let id = add_key.insert(params![key, digest, (title.len() + body.len()) as i64])?;
-                    add_terms.execute(params![
-                        id,
-                        title.join(" "),
-                        body.join(" "),
-                        related.join(" "),
-                        senses.index_terms()
-                    ])?;
-                }
+        known.sort_unstable();
+        let (mut length, mut new, mut known) = (0, Vec::new(), known.into_iter().peekable());
+        let forget = |id: i64| {
+            let tables = ["_keys WHERE id", "_rows WHERE id", " WHERE rowid"];
+            tables.iter().try_for_each(|rest| {
+                db.prepare_cached(&format!("DELETE FROM {table}{rest} = ?"))?.execute([id]).map(drop)
+            })
+        };
+        for &(digest, at) in &digests {
+            std::iter::from_fn(|| known.next_if(|old| old.0 < digest)).try_for_each(|old| forget(old.1))?;
+            match known.next_if(|old| old.0 == digest) {
+                Some(old) => length += old.2,
+                None => new.push((at, digest)),
             }
         }
-        for id in stale.into_values() {
-            db.prepare_cached(&format!("DELETE FROM {table}_keys WHERE id = ?"))?.execute([id])?;
-            db.prepare_cached(&format!("DELETE FROM {table} WHERE rowid = ?"))?.execute([id])?;
+        known.try_for_each(|old| forget(old.1))?;
+        new.sort_unstable();
+        for (at, digest) in new {
+            length += self.add(digest, &(corpus.document)(at))?;
         }
-        db.execute("INSERT OR REPLACE INTO corpora VALUES (?, ?)", [table, corpus.fingerprint])?;
-        db.commit()
+        let (entries, usual_length) = (digests.len() as i64, length as f64 / digests.len().max(1) as f64);
+        db.execute(
+            "INSERT OR REPLACE INTO indexes VALUES (?, ?, ?, ?)",
+            params![table, corpus.state, entries, usual_length],
+        )?;
+        (self.state, self.entries, self.usual_length) = (corpus.state.to_owned(), entries, usual_length);
+        Ok(())
     }
 
-    fn search(&self, words: &[Word], senses: &Senses, with_bm25: bool) -> rusqlite::Result<Matches> {
-        // One read transaction spares each query a lock of its own.
-        let table = &self.table;
-        let _reading = self.db.unchecked_transaction()?;
-        let sizes = format!("SELECT count(*), ifnull(avg(length), 1) FROM {table}_keys");
-        let (entries, usual_length): (i64, f64) = self.db.query_row(&sizes, [], |row| row.try_into())?;
+    /// Returns its length.
+    fn add(&self, digest: i64, Document { name, title, body, is_closed, content }: &Document) -> rusqlite::Result<i64> {
+        let Self { db, table, .. } = self;
+        let senses = Senses::of(&format!("{title}\n{body}"));
+        let [title, body, related] = [title, body, &senses.related_words()].map(|text| {
+            Vec::from_iter(terms::of_text(text).iter().map(|term| terms::stem(term)).chain(terms::of_versions(text)))
+        });
+        let length = (title.len() + body.len()) as i64;
+        let insert = |rest: &str| db.prepare_cached(&format!("INSERT INTO {table}{rest}"));
+        let id = insert("_keys VALUES (NULL, ?, ?, ?)")?.insert(params![digest, length, is_closed])?;
+        insert("_rows VALUES (?, ?, ?, ?)")?.execute(params![
+            id,
+            name,
+            content,
+            mix_bytes(0, content).cast_signed()
+        ])?;
+        let terms = params![id, title.join(" "), body.join(" "), related.join(" "), senses.index_terms()];
+        insert(" (rowid, title, body, related, senses) VALUES (?, ?, ?, ?, ?)")?.execute(terms)?;
+        Ok(length)
+    }
+
+    /// The [`Document::content`] of a hit.
+    pub fn content(&self, hit: &Hit) -> rusqlite::Result<Vec<u8>> {
+        let sql = format!("SELECT content, sum FROM {}_rows WHERE id = ?", self.table);
+        let (content, sum): (Vec<u8>, i64) =
+            self.db.prepare_cached(&sql)?.query_row([hit.row], |row| row.try_into())?;
+        // SQLite keeps no checksum.
+        (mix_bytes(0, &content).cast_signed() == sum).then_some(content).ok_or(rusqlite::Error::QueryReturnedNoRows)
+    }
+
+    /// Whether an entry has this name or, `as_prefix`, one that starts so.
+    pub fn has_name(&self, name: &str, as_prefix: bool) -> rusqlite::Result<bool> {
+        let sql = format!("SELECT name FROM {}_rows WHERE name >= ? ORDER BY name LIMIT 1", self.table);
+        let next: Option<String> = self.db.query_row(&sql, [name], |row| row.get(0)).optional()?;
+        Ok(next.is_some_and(|next| next == name || as_prefix && next.starts_with(name)))
+    }
+
+    /// Every entry that shares a word or a concept with `query`.
+    ///
+    /// Only `with_bm25` does the hits' relevance include BM25, which costs a look-up for each.
+    pub fn search(&self, query: &str, with_bm25: bool) -> rusqlite::Result<Matches> {
+        let Self { table, entries, usual_length, .. } = self;
+        let (entries, usual_length, words) = (*entries, *usual_length, &terms::of_query(query));
+        if words.is_empty() {
+            return Ok(Matches::default());
+        }
+        let senses = Senses::of(query);
         let mut tally = Tally { entries: entries as usize, ..Tally::default() };
         let mut statement = self.db.prepare(&format!("SELECT rowid FROM {table} WHERE {table} MATCH ? LIMIT ?"))?;
         let mut rows = |expression: &str, limit: usize| -> rusqlite::Result<Vec<i64>> {
@@ -178,7 +239,7 @@ impl Index {
             self.add_bm25(words, &mut tally)?;
         }
         let known = tally.known as f64 / tally.terms as f64;
-        Ok(Matches { hits: self.ranked(tally, usual_length)?, words: words.len(), known })
+        Ok(Matches { hits: self.ranked(tally, usual_length)?, words: words.len(), known, entries: entries as usize })
     }
 
     fn add_bm25(&self, words: &[Word], tally: &mut Tally) -> rusqlite::Result<()> {
@@ -203,14 +264,18 @@ impl Index {
 
     /// Names the hits, and puts the best first.
     fn ranked(&self, tally: Tally, usual_length: f64) -> rusqlite::Result<Vec<Hit>> {
-        let mut entry = self.db.prepare(&format!("SELECT key, length FROM {}_keys WHERE id = ?", self.table))?;
+        let mut entry =
+            self.db.prepare(&format!("SELECT digest, length, closed FROM {}_keys WHERE id = ?", self.table))?;
         let mut hits = Vec::with_capacity(tally.hits.len());
         for (id, hit) in tally.hits.into_iter().rev() {
-            let Some((key, length)) = entry.query_row([id], |row| <(String, f64)>::try_from(row)).optional()? else {
+            let Some((digest, length, is_closed)) =
+                entry.query_row([id], |row| <(i64, f64, bool)>::try_from(row)).optional()?
+            else {
                 continue;
             };
             let score = hit.score / (length.max(1.0) / usual_length.max(1.0)).powf(LENGTH_PENALTY);
-            hits.push(Hit { key, score, coverage: hit.coverage / (tally.terms - tally.skipped).max(1) as f64, ..hit });
+            let coverage = hit.coverage / (tally.terms - tally.skipped).max(1) as f64;
+            hits.push(Hit { digest, is_closed, row: id, score, coverage, ..hit });
         }
         hits.sort_by(|a, b| b.score.total_cmp(&a.score));
         let floor = hits.first().map_or(0.0, |best| best.score * WIDENED_FLOOR);

@@ -107,7 +107,10 @@ pub(super) fn expression(word: &Word, as_prefix: bool) -> String {
 
 #[derive(Clone, Debug, Default)]
 pub struct Hit {
-    pub key: String,
+    /// That of its entry.
+    pub digest: i64,
+    pub is_closed: bool,
+    pub(crate) row: i64,
     /// A word that no other entry has counts 1, a commoner one less, and a shared concept less again.
     pub score: f64,
     /// The share of the query's words and concepts that it has.

@@ -56,7 +56,7 @@ pub fn serve(context: &Context, port: u16, on_ready: impl FnOnce(Links)) -> Resu
     let link = |secret| format!("http://{}/#token={secret}", listener.address);
     let links = Links { lasting: link(&token), single_use: link(&ticket) };
     let gate = Gate::OwnPage(listener.address.port());
-    let site = Site { context: context.clone(), gate, token, ticket, is_ticket_spent: AtomicBool::new(false) };
+    let site = Site { context: context.resident(), gate, token, ticket, is_ticket_spent: AtomicBool::new(false) };
     let handler = |State(site), request: Request| async { (HEADERS, respond(site, request).await) };
     listener.serve(Router::new().fallback(handler).with_state(Arc::new(site)), || on_ready(links))
 }

@@ -49,6 +49,12 @@ impl Journal {
         Ok(found.into_iter().collect())
     }
 
+    pub(crate) fn seen_of(&self, path: &str) -> Result<Option<Seen>> {
+        let sql = "SELECT hash, stamp FROM seen WHERE history = ? AND path = ?";
+        let read = |row: &Row<'_>| Ok(Seen { hash: row.get(0)?, stamp: row.get(1)? });
+        Ok(self.rows::<_, Vec<_>>(sql, params![self.history, self.project.stored_path(path)], read)?.pop())
+    }
+
     /// Up to `limit` operations before `number`, newest first and without their changes.
     pub(crate) fn operations_before(&self, number: Option<u64>, limit: usize) -> Result<Vec<Operation>> {
         self.operations_where("1", number, limit)

@@ -74,12 +74,15 @@ fn a_damaged_value_in_the_cache_is_worked_out_and_stored_again() {
     let root = tempdir().unwrap();
     let store = open(root.path());
     write(&store, |draft| (0..10).try_for_each(|n| draft.put(&format!("records/{n}.md"), "r", "id: r\nTide\n")));
-    let (snapshot, derivations) = (store.read().unwrap(), Cell::new(0));
-    let derive = |path: &str| {
-        derivations.set(derivations.get() + 1);
-        snapshot.text(path).unwrap()
+    let derivations = Cell::new(0);
+    let texts = || {
+        let snapshot = store.read().unwrap();
+        let derive = |path: &str| {
+            derivations.set(derivations.get() + 1);
+            snapshot.text(path)
+        };
+        snapshot.derived(store.project(), 1, |_| true, derive, None, usize::MAX).unwrap()
     };
-    let texts = || snapshot.derived(store.project(), 1, |_| true, derive, None, usize::MAX).unwrap();
     let sound = texts();
     harm(&store, "cache.db", "UPDATE derived SET value = unhex(replace(hex(value), hex('Tide'), hex('Time')))");
     assert_eq!((texts(), texts(), derivations.get()), (sound.clone(), sound, 20));

@@ -55,7 +55,7 @@ impl Model {
         self.in_place = InPlace { records, by_id, digest, problems, summary, ..InPlace::default() };
         let is_annotation =
             |record: &&Record| record.text(Key::Annotates).is_some() && record.state.is_live() && record.is_own();
-        for annotation in self.all().filter(is_annotation).cloned().collect::<Vec<_>>() {
+        for annotation in self.linking().filter(is_annotation).cloned().collect::<Vec<_>>() {
             self.link_annotation(&annotation);
         }
         if self.in_place.replacing().next().is_some() {
@@ -116,7 +116,7 @@ impl Model {
         origin.map(|origin| origin.path.as_str()).or(record.text(Key::Annotates))
     }
 
-    pub(super) fn has_lost_its_words(&self, annotation: &Record) -> bool {
+    pub fn has_lost_its_words(&self, annotation: &Record) -> bool {
         self.in_place.lost.contains(&annotation.id)
     }
 

@@ -1,6 +1,7 @@
 //! The rules that a project in a subfolder has from the projects above it.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use forge_store::Project;
 use globset::Glob;
@@ -9,14 +10,18 @@ use super::KeyedRecord;
 use super::record::{Key, Record};
 
 /// Keeps, of the inherited records, the firm rules that stand and apply in this folder, with their files as seen from it.
-pub(super) fn narrow(entries: &mut Vec<KeyedRecord>, project: &Project) {
+pub(super) fn narrow(entries: &mut Vec<Arc<KeyedRecord>>, project: &Project) {
     let records = || entries.iter().map(|entry| &entry.record);
     let replaced = records().filter(|record| record.is_inherited()).flat_map(|record| record.texts(Key::Supersedes));
     let own = records().filter(|record| !record.is_inherited()).map(|record| record.id.as_str());
     let mut taken: HashSet<String> = replaced.chain(own).map(str::to_owned).collect();
-    entries.retain_mut(|KeyedRecord { record, .. }| {
+    entries.retain_mut(|entry| {
+        let record = &entry.record;
         let is_rule = record.kind.stance().is_some() && record.is_firm() && record.state.is_live();
-        !record.is_inherited() || is_rule && taken.insert(record.id.clone()) && rebase(record, project)
+        !record.is_inherited()
+            || is_rule
+                && taken.insert(record.id.clone())
+                && KeyedRecord::change(entry, |record| rebase(record, project))
     });
 }
 

@@ -15,11 +15,13 @@ pub(crate) mod tally;
 pub(crate) mod yaml;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use forge_base::Problem;
 use forge_base::budget::line;
+use forge_base::files::{mix, mix_bytes};
 use forge_language::technology;
-use forge_store::{Project, ReadAhead, RecordFolder, Scope, Snapshot};
+use forge_store::{Project, ReadAhead, RecordFolder, Scope, Snapshot, Store};
 use serde::{Deserialize, Serialize};
 
 use self::ladder::{Commitment, DEPENDENTS_TO_LOCK, Evidence};
@@ -40,28 +42,49 @@ const fn folder(scope: Scope) -> RecordFolder {
 }
 
 /// Raised whenever parsing or [`KeyedRecord`] changes.
-const CACHE_VERSION: u64 = 8;
+const CACHE_VERSION: u64 = 9;
 const WORTH_A_THREAD: usize = 500;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct KeyedRecord {
     pub(crate) record: Record,
     /// Sorted. Records that clash or repeat each other have one in common. The shelf's records have none.
     pub(crate) keys: Vec<u32>,
+    digest: u64,
+    /// It names another record. Few do, and only they need a look when the model changes.
+    has_links: bool,
 }
 
 impl KeyedRecord {
     pub(crate) fn of(record: Record) -> Self {
         let mut keys = record.kind.stance().map(|_| record.read_statement().keys()).unwrap_or_default();
         keys.sort_unstable();
-        Self { record, keys }
+        Self::with_keys(record, keys)
     }
+
+    fn with_keys(record: Record, keys: Vec<u32>) -> Self {
+        let links = [Key::Supersedes, Key::DependsOn, Key::Between, Key::Annotates];
+        let has_links = record.kind == Kind::Tension || links.into_iter().any(|key| record.text(key).is_some());
+        Self { digest: digest(&record), has_links, record, keys }
+    }
+
+    /// Changes the record of an entry that others may share.
+    fn change<T>(entry: &mut Arc<Self>, change: impl FnOnce(&mut Record) -> T) -> T {
+        let mut record = entry.record.clone();
+        let result = change(&mut record);
+        *entry = Arc::new(Self::with_keys(record, entry.keys.clone()));
+        result
+    }
+}
+
+fn digest(record: &Record) -> u64 {
+    mix_bytes(0, &postcard::to_stdvec(record).unwrap_or_default())
 }
 
 #[derive(Debug, Default)]
 pub struct Model {
     /// Sorted by id.
-    entries: Vec<KeyedRecord>,
+    entries: Vec<Arc<KeyedRecord>>,
     replaced_by: HashMap<String, String>,
     dependents: HashMap<String, Vec<String>>,
     /// For each open tension of which a side was reworded, the clash that is left, if any.
@@ -77,26 +100,27 @@ impl Model {
     }
 
     /// Starts to load the parsed records, for a caller that is about to look at the files.
-    pub fn prepare(project: &Project) -> impl FnOnce(&Snapshot) -> Self {
-        let ahead = ReadAhead::start(project);
-        move |snapshot| Self::read_parsing(snapshot, project, ahead, usize::MAX).unwrap_or_default()
+    pub fn prepare(store: &Store) -> impl FnOnce(&Snapshot) -> Self {
+        let ahead = ReadAhead::start(store);
+        move |snapshot| Self::read_parsing(snapshot, store.project(), ahead, usize::MAX).unwrap_or_default()
     }
 
     /// `None` if that would take parsing more files than `at_most`.
     pub(crate) fn read_parsing(
         snapshot: &Snapshot,
         project: &Project,
-        ahead: Option<ReadAhead<Option<Box<KeyedRecord>>>>,
+        ahead: Option<ReadAhead<KeyedRecord>>,
         at_most: usize,
     ) -> Option<Self> {
         let versions = CACHE_VERSION << 32 | u64::from(forge_reading::clash::VERSION);
         let version = forge_language::hash(versions ^ technology::DIGEST, env!("CARGO_PKG_VERSION"));
-        let read = |path: &str| parse::parse(path, &snapshot.text(path)?).ok()?.map(KeyedRecord::of).map(Box::new);
-        let mut files: Vec<Box<KeyedRecord>> =
-            snapshot.derived(project, version, is_model_path, read, ahead, at_most)?.into_iter().flatten().collect();
-        files.extend(noted::read(snapshot).map(|record| Box::new(KeyedRecord { record, keys: Vec::new() })));
-        files.sort_by(|a, b| a.record.id.cmp(&b.record.id));
-        let mut entries = files.into_iter().map(|entry| *entry).collect();
+        let read = |path: &str| parse::parse(path, &snapshot.text(path)?).ok()?.map(KeyedRecord::of);
+        let mut entries = snapshot.derived(project, version, is_model_path, read, ahead, at_most)?;
+        entries.extend(noted::read(snapshot).map(|record| Arc::new(KeyedRecord::with_keys(record, Vec::new()))));
+        // Most ids differ in their first bytes, and sorting by those spares following each pointer again and again.
+        let start = |id: &str| id.bytes().chain([0; 16]).take(16).fold(0, |start, byte| start << 8 | u128::from(byte));
+        entries.sort_by_cached_key(|entry| start(&entry.record.id));
+        entries.sort_by(|a, b| a.record.id.cmp(&b.record.id));
         if project.above().is_some() {
             inherited::narrow(&mut entries, project);
         }
@@ -106,6 +130,15 @@ impl Model {
         model.rename_copies(project);
         model.link();
         Some(model)
+    }
+
+    /// A few records of a larger model, which know nothing of the others.
+    pub fn of_records(project: &Project, records: impl Iterator<Item = Record>) -> Self {
+        let mut model = Self::default();
+        model.entries = records.map(|record| Arc::new(KeyedRecord::with_keys(record, Vec::new()))).collect();
+        model.entries.sort_by(|a, b| a.record.id.cmp(&b.record.id));
+        model.project = Some(project.clone());
+        model
     }
 
     /// Only what the team has: all that may reach Git, GitHub, the hub or another project.
@@ -128,11 +161,12 @@ impl Model {
         for same in self.entries.chunk_by_mut(|a, b| a.record.id == b.record.id).filter(|same| same.len() > 1) {
             let id = same[0].record.id.clone();
             same.sort_by_key(|entry| !parse::stem(&entry.record.path).ends_with(&id.to_ascii_lowercase()));
-            for KeyedRecord { record, .. } in same[1..].iter_mut().filter(|entry| !entry.record.is_noted()) {
+            for entry in same[1..].iter_mut().filter(|entry| !entry.record.is_noted()) {
+                let record = &entry.record;
                 let message = format!("`{}` repeats the id `{}`", project.location(&record.path), line(&id, 80));
                 self.warnings
                     .push(Problem::new(message).with_hint("give it an id of its own, or remove its `id` line"));
-                record.id = parse::stem(&record.path).to_owned();
+                KeyedRecord::change(entry, |record| record.id = parse::stem(&record.path).to_owned());
             }
         }
         if !self.warnings.is_empty() {
@@ -140,15 +174,20 @@ impl Model {
         }
     }
 
+    fn linking(&self) -> impl Iterator<Item = &Record> {
+        self.entries.iter().filter(|entry| entry.has_links).map(|entry| &entry.record)
+    }
+
     fn link(&mut self) {
         let mut replaced_by = HashMap::new();
         let mut dependents = HashMap::<String, Vec<String>>::new();
-        for record in self.in_place.replacing().chain(self.all()) {
+        let linking: Vec<&Record> = self.linking().collect();
+        for record in self.in_place.replacing().chain(linking.iter().copied()) {
             let replaced = record.texts(Key::Supersedes).filter(|id| *id != record.id);
             replaced_by.extend(replaced.map(|id| (id.to_owned(), record.id.clone())));
         }
         let stands = |record: &&Record| record.state.is_live() && !replaced_by.contains_key(&record.id);
-        for record in self.all().filter(|record| matches!(record.kind, Kind::Decision | Kind::Constraint)) {
+        for record in linking.into_iter().filter(|record| matches!(record.kind, Kind::Decision | Kind::Constraint)) {
             for id in record.texts(Key::DependsOn).filter(|id| *id != record.id && stands(&record)) {
                 dependents.entry(id.to_owned()).or_default().push(record.id.clone());
             }
@@ -156,7 +195,7 @@ impl Model {
         self.replaced_by = replaced_by;
         self.dependents = dependents;
 
-        let open = self.all().filter(|record| record.kind == Kind::Tension && record.state.is_live());
+        let open = self.linking().filter(|record| record.kind == Kind::Tension && record.state.is_live());
         let rejudge = |tension: &Record| {
             let [new, old] = self.sides(tension);
             let (new, old) = new.zip(old).filter(|(new, old)| !tension.has_judged([new, old]))?;
@@ -173,9 +212,10 @@ impl Model {
 
     /// Adds a record, or replaces the one with its id.
     pub(crate) fn put(&mut self, record: Record) {
-        match self.position(&record.id) {
-            Ok(at) => self.entries[at] = KeyedRecord::of(record),
-            Err(at) => self.entries.insert(at, KeyedRecord::of(record)),
+        let (place, entry) = (self.position(&record.id), Arc::new(KeyedRecord::of(record)));
+        match place {
+            Ok(at) => self.entries[at] = entry,
+            Err(at) => self.entries.insert(at, entry),
         }
         self.link();
     }
@@ -193,8 +233,30 @@ impl Model {
         self.position(id).ok().map(|at| &self.entries[at].record).or_else(|| self.in_place.get(id))
     }
 
-    pub(crate) fn entries(&self) -> &[KeyedRecord] {
-        &self.entries
+    pub(crate) fn entries(&self) -> impl Iterator<Item = &KeyedRecord> {
+        self.entries.iter().map(|entry| &**entry)
+    }
+
+    /// [`Self::everything`], each with a digest of it and of all that the model makes of it.
+    pub fn digests(&self) -> impl Iterator<Item = (&Record, u64)> {
+        let own = self.entries().map(|entry| (&entry.record, entry.digest, entry.has_links));
+        let all = own.chain(self.in_place().map(|record| (record, digest(record), false)));
+        all.map(|(record, own, has_links)| {
+            let replacement = self.replaced_by.get(&record.id).map_or(0, |id| mix_bytes(1, id.as_bytes()));
+            let standing = [self.state(record) as u64, self.level(record) as u64, replacement];
+            let quoted = has_links.then(|| {
+                let others = self.sides(record).into_iter().chain([self.origin(record)]).flatten();
+                others.map(digest).chain([self.has_lost_its_words(record).into()])
+            });
+            (record, mix(own, standing.into_iter().chain(quoted.into_iter().flatten())).cast_unsigned())
+        })
+    }
+
+    /// The ids of the ADRs and rules that a record replaces, among others that name no record of the store.
+    pub fn replaced_elsewhere(&self) -> Vec<String> {
+        let mut ids: Vec<String> = self.replaced_by.keys().filter(|id| self.position(id).is_err()).cloned().collect();
+        ids.sort();
+        ids
     }
 
     /// Every record in a file of the store, closed ones and the shelf's decisions and abandoned attempts too.
@@ -266,7 +328,7 @@ impl Model {
 
     /// Every tension that names a record, closed ones too.
     pub fn tensions_of<'a>(&'a self, id: &'a str) -> impl Iterator<Item = &'a Record> {
-        self.all()
+        self.linking()
             .filter(move |record| record.kind == Kind::Tension && record.texts(Key::Between).any(|side| side == id))
     }
 

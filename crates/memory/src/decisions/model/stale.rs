@@ -12,19 +12,25 @@ use crate::decisions::{Key, Record};
 impl Model {
     /// What is gone of a live record's source, files and symbols, as a clause.
     pub fn stale(&self, record: &Record) -> Option<String> {
-        let root = self.project.as_ref()?.root();
-        if record.is_in_place() || record.scope == Scope::Everywhere || !self.is_live(record) {
+        self.is_live(record).then(|| record.gone(self.project.as_ref()?.root(), self.has_lost_its_words(record)))?
+    }
+}
+
+impl Record {
+    /// See [`Model::stale`]. Only a model knows whether an annotation `has_lost_its_words`.
+    pub fn gone(&self, root: &Path, has_lost_its_words: bool) -> Option<String> {
+        if self.is_in_place() || self.scope == Scope::Everywhere {
             return None;
         }
-        if self.has_lost_its_words(record) {
-            return Some(format!("its words are gone from `{}`", line(record.text(Key::Annotates)?, 80)));
+        if has_lost_its_words {
+            return Some(format!("its words are gone from `{}`", line(self.text(Key::Annotates)?, 80)));
         }
-        if let Some(file) = record.texts(Key::RelatedFiles).find(|file| is_missing(root, file)) {
+        if let Some(file) = self.texts(Key::RelatedFiles).find(|file| is_missing(root, file)) {
             return Some(format!("`{}` is gone", line(file, 80)));
         }
-        let mut symbols = record.texts(Key::Symbols).filter_map(|symbol| symbol.rsplit_once('#'));
+        let mut symbols = self.texts(Key::Symbols).filter_map(|symbol| symbol.rsplit_once('#'));
         let (file, name) =
-            symbols.find(|(file, name)| record.statement().contains(name) && !has_word(root, file, name))?;
+            symbols.find(|(file, name)| self.statement().contains(name) && !has_word(root, file, name))?;
         Some(format!("`{}` is gone from `{}`", line(name, 60), line(file, 80)))
     }
 }

@@ -34,7 +34,7 @@ pub(crate) fn neighbours<'a>(model: &'a Model, record: &Record, statement: &Stat
 
     let mut holders = vec![0u32; keys.len()];
     let mut near = Vec::new();
-    for entry in model.entries().iter().chain(&noted).filter(|entry| entry.record.id != record.id) {
+    for entry in model.entries().chain(&noted).filter(|entry| entry.record.id != record.id) {
         let shared: Vec<usize> = (0..keys.len()).filter(|at| entry.keys.binary_search(&keys[*at]).is_ok()).collect();
         if !shared.is_empty() && model.is_live(&entry.record) {
             shared.iter().for_each(|at| holders[*at] += 1);

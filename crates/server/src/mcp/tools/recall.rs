@@ -1,6 +1,5 @@
 //! `forge_recall`.
 
-use forge_app::Memory;
 use forge_app::recall::{self, KINDS, Query, RECALL_BYTES};
 use forge_base::arguments::{Key, List};
 use forge_base::{Problem, secrets};
@@ -54,7 +53,6 @@ fn recall(&Call { context, .. }: &Call<'_>, given: Recall) -> Result<Reply, Prob
     if let Some(found) = recall::in_package(context, given.package.as_deref(), &query) {
         return found.map(|(recalled, warnings)| recalled.to_json(Some(RECALL_BYTES), &warnings).into());
     }
-    let mut memory = Memory::read(&context.store()?, &context.home)?;
-    let recalled = recall::recall(&mut memory, context, &query, Some(context.code.cortex()))?;
-    Ok(recalled.to_json(Some(RECALL_BYTES), &memory.warnings).into())
+    let (recalled, warnings) = recall::search(context, &query, Some(context.code.cortex()))?;
+    Ok(recalled.to_json(Some(RECALL_BYTES), &warnings).into())
 }

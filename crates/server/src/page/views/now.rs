@@ -1,23 +1,21 @@
 //! Now: the brief, the handoff and the phases.
 
+use forge_app::status::{Figures, recent_refusals};
 use forge_app::{Memory, name_branch};
 use forge_base::budget::{clip, line};
 use forge_base::time;
-use forge_memory::decisions::{Key, Kind, Use, UseKind};
 use forge_memory::shelf::Record;
 use forge_memory::shelf::kinds::PHASE;
-use jiff::SignedDuration;
 use serde_json::{Value, json};
 
 use super::{PAGE_LENGTH, Reading, TITLE_BYTES, page};
 use crate::page::call::{Answer, Call};
 
 const EXCHANGE_BYTES: usize = 600;
-const WEEK: SignedDuration = SignedDuration::from_hours(7 * 24);
 const PHASES_SHOWN: usize = 20;
 
 pub(crate) fn show(call: &Call<'_>) -> Answer {
-    let (reading, refusals) = Reading::with(call, |memos| memos.with_key::<Use>(UseKind::Refusal.as_str()))?;
+    let (reading, refusals) = Reading::with(call, recent_refusals)?;
     let memory = &reading.memory;
     let session = &memory.shelf.session;
     let last_exchange = memory.work.exchange.as_ref().map(|last| {
@@ -28,16 +26,9 @@ pub(crate) fn show(call: &Call<'_>) -> Answer {
     let latest = memory.work.latest.as_ref().map(|latest| {
         json!({"from": name_branch(&latest.branch), "summary": latest.text("summary"), "nextStep": latest.text("nextStep")})
     });
-    let model = &memory.model;
-    let known = || model.everything().filter(|it| model.is_live(it) && !it.is_noted() && it.kind != Kind::Tension);
     let waiting = reading.waiting().len();
     let view = json!({
-        "glance": {
-            "records": known().count(),
-            "checked": known().filter(|record| record.is_firm() && record.text(Key::Checks).is_some()).count(),
-            "refusals": refusals.iter().filter(|used| call.store.now().duration_since(used.time) < WEEK).count(),
-            "waiting": waiting,
-        },
+        "glance": Figures::of(memory, refusals, waiting),
         "brief": brief(memory),
         "handoff": {"summary": session.text("summary"), "nextStep": session.text("nextStep"), "time": session.text("updatedAt")},
         "branch": memory.work.branch,
