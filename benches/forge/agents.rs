@@ -15,7 +15,8 @@ fn prompt(project: &Project, round: usize) {
 fn prompt_in(project: &Project, round: usize, conversation: usize) {
     let number = round * 10 + 3;
     let text = format!("the {} module m{number} is slow", PARTS[number % PARTS.len()]);
-    let payload = json!({"hook_event_name": "UserPromptSubmit", "session_id": format!("s{conversation}"), "prompt": text});
+    let payload =
+        json!({"hook_event_name": "UserPromptSubmit", "session_id": format!("s{conversation}"), "prompt": text});
     let mut hook = project.spawn(&["hook"]);
     hook.stdin.take().unwrap().write_all(payload.to_string().as_bytes()).unwrap();
     assert!(String::from_utf8(hook.wait_with_output().unwrap().stdout).unwrap().contains("additionalContext"));
@@ -23,17 +24,14 @@ fn prompt_in(project: &Project, round: usize, conversation: usize) {
 
 pub(crate) fn run(report: &mut Report) {
     let project = with_records(1_000);
-    let (milliseconds, ratio) = against_node(&project, |round| prompt(&project, round));
-    report.note("a prompt hook that recalls, 1,000 records", milliseconds, "ms");
-    report.limit("  as a share of `node -e 0`", ratio, 0.4, "");
-    growth(report);
+    let hook = against_node(&project, |round| prompt(&project, round));
+    report.beside_node("a prompt hook that recalls, 1,000 records", hook, 0.4, 0.4);
 
     let models = std::env::var("FORGE_MODELS").expect("FORGE_MODELS names a folder that holds the embedding model");
     project.forge(&["embeddings", "install", &format!("{models}/all-MiniLM-L6-v2")]);
-    let (milliseconds, ratio) = against_node(&project, |round| prompt(&project, 50 + round));
-    report.note("  with the embedder", milliseconds, "ms");
-    report.limit("  as a multiple of `node -e 0`", ratio, 3.0, "");
+    report.beside_node("  with the embedder", against_node(&project, |round| prompt(&project, 50 + round)), 3.0, 3.0);
 
+    growth(report);
     import(report);
 }
 
@@ -51,7 +49,7 @@ fn growth(report: &mut Report) {
         assert!(found.to_string().contains("keeps its state"));
     });
     let hook = ratio(&mut |at, call| prompt_in(&projects[at], call % CALLS, call));
-    report.limit("at 10,000 records against 100: that hook", hook, 2.0, "");
+    report.limit("at 10,000 records against 100: a prompt hook", hook, 2.0, "");
     report.limit("  a search in a running server", search, 2.0, "");
 }
 

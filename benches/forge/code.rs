@@ -67,7 +67,7 @@ pub(crate) fn run(report: &mut Report) {
     let (milliseconds, _) = against_node(&project, |_| assert!(!project.forge(&query).is_empty()));
     report.note("`forge code`, update and search", milliseconds, "ms");
 
-    let (milliseconds, ratio) = against_node(&project, |round| {
+    let hook = against_node(&project, |round| {
         let prompt = format!("We are going with Tokio for the timers of worker w{round}.");
         let payload =
             json!({"hook_event_name": "UserPromptSubmit", "session_id": format!("s{round}"), "prompt": prompt});
@@ -75,6 +75,5 @@ pub(crate) fn run(report: &mut Report) {
         hook.stdin.take().unwrap().write_all(payload.to_string().as_bytes()).unwrap();
         assert!(String::from_utf8(hook.wait_with_output().unwrap().stdout).unwrap().contains("Code that"));
     });
-    report.note("a prompt hook that records, with its code", milliseconds, "ms");
-    report.limit("  as a share of `node -e 0`", ratio, 0.6, "");
+    report.beside_node("a prompt hook that records, with its code", hook, 0.6, 0.6);
 }

@@ -54,9 +54,7 @@ pub(crate) fn run(report: &mut Report) {
         let turn = |round: usize| {
             assert!(project.forge(&["turn", &text.replace("{}", &round.to_string())]).contains(expected))
         };
-        let (milliseconds, ratio) = against_node(&project, turn);
-        report.note(&format!("{label}, 1,000 records"), milliseconds, "ms");
-        report.goal("  as a share of `node -e 0`", ratio, 0.4, 0.8);
+        report.beside_node(&format!("{label}, 1,000 records"), against_node(&project, turn), 0.4, 0.8);
     }
 
     const BRIEFS: usize = 40;

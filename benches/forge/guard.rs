@@ -76,8 +76,6 @@ pub(crate) fn run(report: &mut Report) {
         ("  writing 300 new lines", "Write", whole, false, 0.5),
         ("  300 that match a code pattern", "Write", matching, true, 0.5),
     ] {
-        let (milliseconds, ratio) = against_node(&project, |_| hook(&project, tool, &input, is_finding));
-        report.note(label, milliseconds, "ms");
-        report.limit("    as a share of `node -e 0`", ratio, limit, "");
+        report.beside_node(label, against_node(&project, |_| hook(&project, tool, &input, is_finding)), limit, limit);
     }
 }

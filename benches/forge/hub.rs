@@ -33,8 +33,9 @@ pub(crate) fn run(report: &mut Report) {
     });
     report.floor("Durable writes", NOTES as f64 / started.elapsed().as_secs_f64(), 1000.0, "/s");
     report.note("Memory after 100,000 writes", resident[STAGES - 1], "MiB");
-    report.limit("  against the memory after 20,000", resident[STAGES - 1] / resident[0], 1.15, "x");
+    report.limit("  against the memory after 20,000", resident[STAGES - 1] / resident[0], 1.15, "");
 
+    let mut growth: f64 = 0.0;
     for (tool, arguments) in [
         ("get_notes", json!({"workspace": "api"})),
         ("get_notes", json!({"workspace": "api", "from": "nobody"})),
@@ -45,9 +46,9 @@ pub(crate) fn run(report: &mut Report) {
         for turn in 0..6 {
             seconds[turn % 2] += in_parallel([&small, &large][turn % 2], READS, &|_| (tool, arguments.clone()));
         }
-        let filter = if arguments["from"].is_null() { "" } else { " by sender" };
-        report.limit(&format!("`{tool}`{filter} at 100,000 notes, against 100"), seconds[1] / seconds[0], 2.0, "x");
+        growth = growth.max(seconds[1] / seconds[0]);
     }
+    report.limit("the worst of four reads at 100,000 notes, against 100", growth, 2.0, "");
     report.limit(
         "Slowest wake of a waiter in another process",
         slowest_wake(&projects[1], &large.client()),

@@ -41,10 +41,6 @@ pub(crate) fn run(report: &mut Report) {
         || assert!(project.forge(&["recall", "how long to wait for limit77", "--package", "kit"]).contains("kit@"));
     let first = against_node(&project, |round| (release(round), search()));
     let later = against_node(&project, |_| search());
-    for (name, (milliseconds, ratio), limit) in
-        [("the first search of a package with 1 MB of docs", first, 10.0), ("a later one", later, 0.5)]
-    {
-        report.note(name, milliseconds, "ms");
-        report.limit("  as a multiple of `node -e 0`", ratio, limit, "");
-    }
+    report.beside_node("the first search of a package with 1 MB of docs", first, 10.0, 10.0);
+    report.beside_node("  a later one", later, 0.5, 0.5);
 }

@@ -23,11 +23,11 @@ impl Report {
     }
 
     pub(crate) fn limit(&mut self, label: &str, value: f64, limit: f64, unit: &str) {
-        self.row(label, value, unit, &format!("at most {limit}"), value > limit);
+        self.row(label, value, unit, &format!("≤{limit}"), value > limit);
     }
 
     pub(crate) fn floor(&mut self, label: &str, value: f64, floor: f64, unit: &str) {
-        self.row(label, value, unit, &format!("at least {floor}"), value < floor);
+        self.row(label, value, unit, &format!("≥{floor}"), value < floor);
     }
 
     /// For a figure that is short of its goal: only one that is worse than the level that was reached fails.
@@ -36,10 +36,16 @@ impl Report {
         self.row(label, value, "", &format!("goal {goal}, held at {held}"), is_worse);
     }
 
+    /// For what `against_node` gives. `held` is as for a [`Self::goal`], or the same as the limit.
+    pub(crate) fn beside_node(&mut self, label: &str, (milliseconds, ratio): (f64, f64), limit: f64, held: f64) {
+        let target = if held > limit { format!("goal {limit}, held at {held}") } else { format!("≤{limit}") };
+        self.row(label, ratio, &format!("node, {} ms", figure(milliseconds)), &target, ratio > held);
+    }
+
     fn row(&mut self, label: &str, value: f64, unit: &str, target: &str, is_missed: bool) {
         self.missed |= is_missed || value.is_nan();
         let (value, verdict) = (figure(value), if is_missed { ": MISSED" } else { "" });
-        print(&format!("{label:<64}{value:>9} {unit:<6}{target}{verdict}"));
+        print(&format!("{label:<64}{value:>9} {unit:<16}{target}{verdict}"));
         let (first, rest) = label.split_at(1);
         let label = (first.to_uppercase() + rest).replace("  ", "&emsp;");
         let _ = writeln!(self.rows, "| {label} | {} | {target}{verdict} |", format!("{value} {unit}").trim_end());

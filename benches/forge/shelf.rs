@@ -37,13 +37,12 @@ fn checkpoint(number: usize) -> serde_json::Value {
 
 pub(crate) fn run(report: &mut Report) {
     let project = with_notes(1_000);
-    let (milliseconds, ratio) = against_node(&project, |_| {
+    let first_load = against_node(&project, |_| {
         let mut server = project.serve();
         server.call("forge_load", json!({}));
         server
     });
-    report.note("spawn to first load, 1,000 notes", milliseconds, "ms");
-    report.goal("  as a share of `node -e 0`", ratio, 0.4, 0.6);
+    report.beside_node("spawn to first load, 1,000 notes", first_load, 0.4, 0.6);
 
     let mut server = project.serve();
     let work = |server: &mut Server, round: usize| {

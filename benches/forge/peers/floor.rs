@@ -30,9 +30,11 @@ pub(super) fn run(report: &mut Report) {
         others.run("sqlite3", &["facts.db", &query]).contains(&fact.text())
     };
     let by_qmd = |fact: Fact| others.run(&node, &[&qmd, "search", &fact.word(), "--json"]).contains(&fact.text());
-    let [by_notes, by_decisions] = [&notes, &decisions].map(|(it, project)| move |fact| it.finds(&mut it.serve(project), fact));
+    let [by_notes, by_decisions] =
+        [&notes, &decisions].map(|(it, project)| move |fact| it.finds(&mut it.serve(project), fact));
     // The system counts CPU time in hundredths of a second, so the quick ones run more often.
-    let searches: [(usize, &dyn Fn(Fact) -> bool); 4] = [(100, &by_sqlite), (2, &by_qmd), (20, &by_notes), (20, &by_decisions)];
+    let searches: [(usize, &dyn Fn(Fact) -> bool); 4] =
+        [(100, &by_sqlite), (2, &by_qmd), (20, &by_notes), (20, &by_decisions)];
     let mut times = [0.0; 4];
     for _ in 0..ROUNDS {
         for ((runs, search), time) in searches.iter().zip(&mut times) {

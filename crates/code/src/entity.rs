@@ -30,6 +30,13 @@ pub(crate) enum Kind {
     Tool,
 }
 
+impl Kind {
+    /// Nearly all of a large file's entities are such, and only a search by words needs them.
+    pub(crate) fn is_symbol(self) -> bool {
+        matches!(self, Self::Function | Self::Type | Self::Interface | Self::Constant)
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Entity {
     pub kind: Kind,
@@ -113,7 +120,7 @@ impl Entity {
     }
 
     pub(crate) fn stems(&self) -> impl Iterator<Item = &str> {
-        self.words.split_whitespace()
+        self.words.split_ascii_whitespace()
     }
 
     /// The stems that say what it is about.

@@ -9,7 +9,7 @@ use std::time::Duration;
 use forge_base::{Problem, sqlite};
 use forge_language::{hash, packages, technology};
 use forge_store::Project;
-use rusqlite::{Connection, OptionalExtension, Result, params};
+use rusqlite::{Connection, OptionalExtension, Result, Row, params};
 
 use crate::entity::{Entity, Term};
 use crate::skip::Skip;
@@ -18,6 +18,7 @@ const SCHEMA: &str = "
     CREATE TABLE files (id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, stamp INTEGER, hash INTEGER NOT NULL,
         lines INTEGER NOT NULL, skip INTEGER);
     CREATE TABLE entities (file INTEGER PRIMARY KEY, list BLOB NOT NULL);
+    CREATE TABLE symbols (file INTEGER PRIMARY KEY, list BLOB NOT NULL);
     CREATE VIRTUAL TABLE terms USING fts5(list, content='', contentless_delete=1, detail=none, tokenize=ascii);";
 /// Raised whenever the same facts would give other entities or terms.
 const FORMAT: u64 = 5;
@@ -42,7 +43,23 @@ pub(crate) struct Known {
 
 pub(crate) struct File {
     pub path: String,
+    /// The symbols come last, if they were read.
     pub entities: Vec<Entity>,
+}
+
+/// What is stored of a file that was not skipped.
+pub(crate) struct Content {
+    entities: Vec<u8>,
+    symbols: Vec<u8>,
+    terms: String,
+}
+
+impl Content {
+    pub(crate) fn new(entities: Vec<Entity>, terms: String) -> Self {
+        let (symbols, others): (Vec<_>, Vec<_>) = entities.into_iter().partition(|entity| entity.kind.is_symbol());
+        let [entities, symbols] = [others, symbols].map(|list| postcard::to_stdvec(&list).expect("plain data"));
+        Self { entities, symbols, terms }
+    }
 }
 
 /// Worktrees share a private directory, and each has its own index.
@@ -101,7 +118,7 @@ impl Index {
 
     pub(crate) fn forget(&self, path: &str) -> Result<()> {
         let Some(id) = self.id(path)? else { return Ok(()) };
-        for table in ["files WHERE id", "entities WHERE file", "terms WHERE rowid"] {
+        for table in ["files WHERE id", "entities WHERE file", "symbols WHERE file", "terms WHERE rowid"] {
             self.db.prepare_cached(&format!("DELETE FROM {table} = ?"))?.execute([id])?;
         }
         Ok(())
@@ -111,12 +128,12 @@ impl Index {
         self.db.prepare_cached("UPDATE files SET stamp = ? WHERE path = ?")?.execute(params![stamp, path]).map(drop)
     }
 
-    /// `content` is the encoded entities and the terms; a skipped file has none.
-    pub(crate) fn put(&self, path: &str, known: Known, content: Option<&(Vec<u8>, String)>) -> Result<()> {
+    pub(crate) fn put(&self, path: &str, known: Known, content: Option<&Content>) -> Result<()> {
         self.forget(path)?;
         let row = params![path, known.stamp, known.hash, known.lines, known.skip.map(|skip| skip as u8)];
         let id = self.db.prepare_cached("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?)")?.insert(row)?;
-        if let Some((entities, terms)) = content {
+        if let Some(Content { entities, symbols, terms }) = content {
+            self.db.prepare_cached("INSERT INTO symbols VALUES (?, ?)")?.execute(params![id, symbols])?;
             self.db.prepare_cached("INSERT INTO entities VALUES (?, ?)")?.execute(params![id, entities])?;
             self.db.prepare_cached("INSERT INTO terms (rowid, list) VALUES (?, ?)")?.execute(params![id, terms])?;
         }
@@ -149,10 +166,21 @@ impl Index {
         self.db.prepare_cached("SELECT path FROM files WHERE id = ?")?.query_row([id], |row| row.get(0))
     }
 
-    pub(crate) fn file(&self, id: i64) -> Result<File> {
-        let decode = |row: &rusqlite::Row<'_>| Ok(postcard::from_bytes(row.get_ref(0)?.as_blob()?).unwrap_or_default());
-        let entities =
-            self.db.prepare_cached("SELECT list FROM entities WHERE file = ?")?.query_row([id], decode).optional()?;
-        Ok(File { path: self.path_of(id)?, entities: entities.unwrap_or_default() })
+    pub(crate) fn file(&self, id: i64, with_symbols: bool) -> Result<File> {
+        let list = |sql: &str| -> Result<Vec<Entity>> {
+            let decode = |row: &Row<'_>| Ok(postcard::from_bytes(row.get_ref(0)?.as_blob()?).unwrap_or_default());
+            Ok(self.db.prepare_cached(sql)?.query_row([id], decode).optional()?.unwrap_or_default())
+        };
+        let mut entities = list("SELECT list FROM entities WHERE file = ?")?;
+        if with_symbols {
+            entities.extend(list("SELECT list FROM symbols WHERE file = ?")?);
+        }
+        Ok(File { path: self.path_of(id)?, entities })
+    }
+
+    /// The bytes that a file's symbols take, which are not read for this.
+    pub(crate) fn size_of_symbols(&self, id: i64) -> Result<u32> {
+        let mut size = self.db.prepare_cached("SELECT length(list) FROM symbols WHERE file = ?")?;
+        Ok(size.query_row([id], |row| row.get(0)).optional()?.unwrap_or_default())
     }
 }

@@ -14,7 +14,7 @@ use forge_store::Project;
 use forge_syntax::Format;
 
 use crate::entity;
-use crate::index::{self, Index, Known};
+use crate::index::{self, Content, Index, Known};
 use crate::skip::{Skip, read_text};
 use crate::walk::{self, Listed};
 
@@ -179,7 +179,7 @@ fn remove_unused(project: &Project) {
 
 enum Reading {
     Same,
-    New(Known, Option<(Vec<u8>, String)>),
+    New(Known, Option<Content>),
 }
 
 type Stale<'a> = (&'a Listed, Option<Known>);
@@ -230,7 +230,7 @@ fn read(root: &Path, file: &Listed, last: Option<Known>) -> Reading {
     match facts.map(|facts| entity::of_file(&file.path, &facts)) {
         Ok((entities, terms)) => {
             let state = Known { stamp: file.stamp, hash, lines: text.lines().count() as u32, skip: None };
-            Reading::New(state, Some((postcard::to_stdvec(&entities).expect("plain data"), terms)))
+            Reading::New(state, Some(Content::new(entities, terms)))
         }
         Err(skip) => skipped(hash, skip),
     }

@@ -37,7 +37,7 @@ impl<T: DeserializeOwned + Send + Sync + 'static> ReadAhead<T> {
 }
 
 impl Snapshot {
-    /// What `derive` gives for the `wanted` files, in the order of their paths. It must depend on the path and content
+    /// What `derive` gives for the record files, in the order of their paths. It must depend on the path and content
     /// alone, and a process has one such function, as its values stay with the files.
     ///
     /// `version` must change whenever `derive` or `T` does. Any trouble with the cache only costs time.
@@ -47,20 +47,20 @@ impl Snapshot {
         &self,
         project: &Project,
         version: u64,
-        wanted: impl Fn(&str) -> bool,
         derive: impl Fn(&str) -> Option<T>,
         ahead: Option<ReadAhead<T>>,
         at_most: usize,
     ) -> Option<Vec<Arc<T>>> {
-        let files: Vec<_> = self.files.iter().filter(|(path, _)| wanted(path)).collect();
+        let records = || self.files.iter().filter(|(_, file)| file.is_record());
+        let files: Vec<_> = records().filter(|(_, file)| file.derived.get().is_none()).collect();
         let keep =
             |file: &File, value: Option<Arc<T>>| _ = file.derived.set(value.map(|it| it as Arc<dyn Any + Send + Sync>));
         // A broken file is served from the journal, so its bytes do not decide its value.
-        let keyed = files.iter().filter(|(_, file)| file.derived.get().is_none() && !file.is_broken());
+        let keyed = files.iter().filter(|(_, file)| !file.is_broken());
         let mut missing: HashMap<i64, &File> =
             keyed.map(|(_, file)| (mix(version, [file.digest].into_iter()), &***file)).collect();
 
-        let (mut unused, is_cold) = (Vec::new(), files.iter().all(|(_, file)| file.derived.get().is_none()));
+        let (mut unused, is_cold) = (Vec::new(), records().all(|(_, file)| file.derived.get().is_none()));
         let is_cached = missing.len() >= WORTH_STORING;
         let loaded = match ahead.and_then(|ahead| ahead.0.join().ok()) {
             Some(loaded) => loaded,
@@ -94,7 +94,7 @@ impl Snapshot {
                 let _ = forge_base::sqlite::remove(&project.cache_file());
             }
         }
-        Some(files.iter().filter_map(|(_, file)| value(file)).collect())
+        Some(records().filter_map(|(_, file)| value(file)).collect())
     }
 }
 

@@ -120,7 +120,7 @@ impl Snapshot {
         let mut sums = Fingerprint { records: 0, all: 0, is_clean: self.offers.is_empty() && self.notices.is_empty() };
         for file in self.files.values() {
             sums.all = sums.all.wrapping_add(file.digest);
-            if matches!(file.format, Format::Record(_)) {
+            if file.is_record() {
                 sums.records = sums.records.wrapping_add(file.digest);
             }
             sums.is_clean &= !file.is_broken();
@@ -166,6 +166,10 @@ impl File {
             content: OnceLock::new(),
             derived: OnceLock::new(),
         }
+    }
+
+    pub(crate) fn is_record(&self) -> bool {
+        matches!(self.format, Format::Record(_))
     }
 
     /// Needs no read: a file that the journal has seen was whole, and any other is parsed by the scan.

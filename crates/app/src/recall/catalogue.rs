@@ -125,7 +125,9 @@ impl Catalogue<'_> {
             }
             Self::Of(memory) => {
                 let Memory { project, model, snapshot, global, shelf, .. } = memory;
-                let sources = Sources::new(snapshot.fingerprint(), global, model.documents_digest());
+                let mut sources = Sources::new(snapshot.fingerprint(), global, model.documents_digest());
+                // Just after a write, the model is ahead of its files. An undo may bring those back.
+                sources.files = sources.files.map(|files| files ^ model.changes);
                 let handoff = ["summary", "nextStep"].map(|key| shelf.session.text(key));
                 let facts = Facts {
                     has_warnings: !memory.warnings.is_empty(),

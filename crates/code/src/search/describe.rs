@@ -78,7 +78,8 @@ pub(super) fn linked(search: &Search<'_>, hit: &Hit) -> Result<Match> {
         Kind::Column => ("its table is used by", index.having(entity.owner.as_deref().map(Term::UsesTable))?),
         Kind::Variable => ("also in", index.having([Term::UsesVariable(&entity.name)])?),
         _ => {
-            let go_module = |path: &str| index.file(index.id(path).ok()??).ok()?.entities.into_iter().next()?.owner;
+            let go_module =
+                |path: &str| index.file(index.id(path).ok()??, false).ok()?.entities.into_iter().next()?.owner;
             (
                 "its file is imported by",
                 index.having(links::keys(path, go_module).iter().map(|key| Term::ImportsModule(key)))?,

@@ -22,8 +22,11 @@ use crate::{Index, Match};
 
 pub(crate) use self::query::keywords;
 
-/// The most files that one step of a search decodes, which bounds a hook's time in a project of any size.
+/// The most files that one step of a search decodes.
 const FILES_READ: usize = 120;
+/// The most bytes of symbols that are decoded for a new record, which bounds a hook's time in a project of any size.
+/// That is some 2,500 symbols. A search that was asked for may take longer.
+const SYMBOL_BYTES_FOR_A_RECORD: u32 = 128 << 10;
 const MATCHES_PER_FILE: usize = 3;
 
 /// An entity that was found.
@@ -43,13 +46,16 @@ impl Hit {
 
 struct Search<'a> {
     index: &'a Index,
+    /// Without their symbols.
     files: HashMap<i64, Rc<File>>,
     tests: HashSet<i64>,
+    symbol_bytes: u32,
 }
 
 impl<'a> Search<'a> {
     fn new(index: &'a Index) -> Result<Self> {
-        Ok(Self { index, files: HashMap::new(), tests: index.having([Term::Test])?.into_iter().collect() })
+        let tests = index.having([Term::Test])?.into_iter().collect();
+        Ok(Self { index, files: HashMap::new(), tests, symbol_bytes: u32::MAX })
     }
 
     /// The first of these files, tests last.
@@ -61,9 +67,24 @@ impl<'a> Search<'a> {
 
     fn file(&mut self, id: i64) -> Result<Rc<File>> {
         if !self.files.contains_key(&id) {
-            self.files.insert(id, Rc::new(self.index.file(id)?));
+            self.files.insert(id, Rc::new(self.index.file(id, false)?));
         }
         Ok(self.files[&id].clone())
+    }
+
+    /// The same with their symbols, passing over those for which there is no room.
+    fn load_symbols(&self, mut ids: Vec<i64>) -> Result<Vec<Rc<File>>> {
+        ids.sort_by_key(|id| self.tests.contains(id));
+        let (mut files, mut room) = (Vec::new(), self.symbol_bytes);
+        for id in ids {
+            let size = self.index.size_of_symbols(id)?;
+            // Generated bindings have every word, and would leave no room for the rest.
+            if size <= room.min(self.symbol_bytes / 3) {
+                files.push(Rc::new(self.index.file(id, true)?));
+                room -= size;
+            }
+        }
+        Ok(files)
     }
 
     fn hits(&mut self, text: &str) -> Result<Vec<Hit>> {
@@ -86,7 +107,7 @@ impl<'a> Search<'a> {
 
     /// All that one file declares and defines.
     fn outline(&mut self, id: i64) -> Result<Vec<Hit>> {
-        let file = self.file(id)?;
+        let file = Rc::new(self.index.file(id, true)?);
         let shown = (0..file.entities.len()).filter(|at| file.entities[*at].kind != Kind::Column);
         let mut hits: Vec<Hit> = shown.map(|at| Hit { file: file.clone(), at, score: 1.0, confidence: 1.0 }).collect();
         hits.sort_by_key(|hit| hit.entity().line);
@@ -123,7 +144,8 @@ impl Index {
     /// The few matches that a record may keep: see [`related_files`](crate::related_files).
     pub fn related(&self, statement: &str) -> Result<Vec<Match>, Problem> {
         self.at_once(|| {
-            Ok(crate::related_files(Search::new(self)?.hits(statement)?.iter().map(describe::plain).collect()))
+            let mut search = Search { symbol_bytes: SYMBOL_BYTES_FOR_A_RECORD, ..Search::new(self)? };
+            Ok(crate::related_files(search.hits(statement)?.iter().map(describe::plain)))
         })
     }
 }

@@ -32,7 +32,7 @@ pub(super) fn find(search: &mut Search<'_>, query: &Query, stack: &[Hit]) -> Res
     // A job that is only guessed from a noun leaves the subject open.
     let has_stack = stack.iter().any(|hit| hit.confidence >= SURE || !query.technologies.is_empty());
     let mut hits = Vec::new();
-    for file in search.load(candidates)? {
+    for file in search.load_symbols(candidates)? {
         let in_path = terms::stems(&file.path);
         let is_test = entity::is_test(&file.path);
         let first = hits.len();

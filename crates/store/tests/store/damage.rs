@@ -81,7 +81,7 @@ fn a_damaged_value_in_the_cache_is_worked_out_and_stored_again() {
             derivations.set(derivations.get() + 1);
             snapshot.text(path)
         };
-        snapshot.derived(store.project(), 1, |_| true, derive, None, usize::MAX).unwrap()
+        snapshot.derived(store.project(), 1, derive, None, usize::MAX).unwrap()
     };
     let sound = texts();
     harm(&store, "cache.db", "UPDATE derived SET value = unhex(replace(hex(value), hex('Tide'), hex('Time')))");

@@ -42,30 +42,32 @@ const fn folder(scope: Scope) -> RecordFolder {
 }
 
 /// Raised whenever parsing or [`KeyedRecord`] changes.
-const CACHE_VERSION: u64 = 9;
+const CACHE_VERSION: u64 = 10;
 const WORTH_A_THREAD: usize = 500;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct KeyedRecord {
     pub(crate) record: Record,
-    /// Sorted. Records that clash or repeat each other have one in common. The shelf's records have none.
+    /// Records that clash or repeat each other have one in common. The shelf's records have none.
     pub(crate) keys: Vec<u32>,
     digest: u64,
+    /// The first bytes of its id. Most ids differ in those, which spares a sort from following each pointer.
+    order: u128,
     /// It names another record. Few do, and only they need a look when the model changes.
     has_links: bool,
 }
 
 impl KeyedRecord {
     pub(crate) fn of(record: Record) -> Self {
-        let mut keys = record.kind.stance().map(|_| record.read_statement().keys()).unwrap_or_default();
-        keys.sort_unstable();
+        let keys = record.kind.stance().map(|_| record.read_statement().keys()).unwrap_or_default();
         Self::with_keys(record, keys)
     }
 
     fn with_keys(record: Record, keys: Vec<u32>) -> Self {
         let links = [Key::Supersedes, Key::DependsOn, Key::Between, Key::Annotates];
         let has_links = record.kind == Kind::Tension || links.into_iter().any(|key| record.text(key).is_some());
-        Self { digest: digest(&record), has_links, record, keys }
+        let order = record.id.bytes().chain([0; 16]).take(16).fold(0, |start, byte| start << 8 | u128::from(byte));
+        Self { digest: digest(&record), order, has_links, record, keys }
     }
 
     /// Changes the record of an entry that others may share.
@@ -91,6 +93,8 @@ pub struct Model {
     rejudged: HashMap<String, Option<String>>,
     in_place: in_place::InPlace,
     project: Option<Project>,
+    /// A digest of what was changed since the files were read, or 0.
+    pub changes: u64,
     pub warnings: Vec<Problem>,
 }
 
@@ -115,12 +119,12 @@ impl Model {
         let versions = CACHE_VERSION << 32 | u64::from(forge_reading::clash::VERSION);
         let version = forge_language::hash(versions ^ technology::DIGEST, env!("CARGO_PKG_VERSION"));
         let read = |path: &str| parse::parse(path, &snapshot.text(path)?).ok()?.map(KeyedRecord::of);
-        let mut entries = snapshot.derived(project, version, is_model_path, read, ahead, at_most)?;
+        let mut entries = snapshot.derived(project, version, read, ahead, at_most)?;
         entries.extend(noted::read(snapshot).map(|record| Arc::new(KeyedRecord::with_keys(record, Vec::new()))));
-        // Most ids differ in their first bytes, and sorting by those spares following each pointer again and again.
-        let start = |id: &str| id.bytes().chain([0; 16]).take(16).fold(0, |start, byte| start << 8 | u128::from(byte));
-        entries.sort_by_cached_key(|entry| start(&entry.record.id));
-        entries.sort_by(|a, b| a.record.id.cmp(&b.record.id));
+        entries.sort_by_cached_key(|entry| entry.order);
+        for alike in entries.chunk_by_mut(|a, b| a.order == b.order) {
+            alike.sort_by(|a, b| a.record.id.cmp(&b.record.id));
+        }
         if project.above().is_some() {
             inherited::narrow(&mut entries, project);
         }
@@ -158,7 +162,8 @@ impl Model {
 
     /// A file that was copied as a template still has the first one's id. It goes by its name until it gets its own.
     fn rename_copies(&mut self, project: &Project) {
-        for same in self.entries.chunk_by_mut(|a, b| a.record.id == b.record.id).filter(|same| same.len() > 1) {
+        let is_same = |a: &Arc<KeyedRecord>, b: &Arc<KeyedRecord>| a.order == b.order && a.record.id == b.record.id;
+        for same in self.entries.chunk_by_mut(is_same).filter(|same| same.len() > 1) {
             let id = same[0].record.id.clone();
             same.sort_by_key(|entry| !parse::stem(&entry.record.path).ends_with(&id.to_ascii_lowercase()));
             for entry in same[1..].iter_mut().filter(|entry| !entry.record.is_noted()) {
@@ -213,6 +218,7 @@ impl Model {
     /// Adds a record, or replaces the one with its id.
     pub(crate) fn put(&mut self, record: Record) {
         let (place, entry) = (self.position(&record.id), Arc::new(KeyedRecord::of(record)));
+        self.changes = mix_bytes(self.changes, &entry.digest.to_le_bytes());
         match place {
             Ok(at) => self.entries[at] = entry,
             Err(at) => self.entries.insert(at, entry),
@@ -221,6 +227,7 @@ impl Model {
     }
 
     pub(crate) fn remove(&mut self, id: &str) {
+        self.changes = mix_bytes(self.changes, id.as_bytes());
         self.entries.retain(|entry| entry.record.id != id);
         self.link();
     }

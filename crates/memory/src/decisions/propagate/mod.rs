@@ -33,16 +33,24 @@ pub(crate) fn neighbours<'a>(model: &'a Model, record: &Record, statement: &Stat
     let noted: Vec<KeyedRecord> = noted.into_iter().take(NOTED).cloned().map(KeyedRecord::of).collect();
 
     let mut holders = vec![0u32; keys.len()];
-    let mut near = Vec::new();
-    for entry in model.entries().chain(&noted).filter(|entry| entry.record.id != record.id) {
-        let shared: Vec<usize> = (0..keys.len()).filter(|at| entry.keys.binary_search(&keys[*at]).is_ok()).collect();
-        if !shared.is_empty() && model.is_live(&entry.record) {
-            shared.iter().for_each(|at| holders[*at] += 1);
-            near.push((&entry.record, shared));
+    // Thousands may share a word, so the places of their keys lie in one list.
+    let (mut near, mut shared) = (Vec::new(), Vec::new());
+    let own = model.get(&record.id);
+    for entry in model.entries().chain(noted.iter().filter(|entry| entry.record.id != record.id)) {
+        if own.is_some_and(|own| std::ptr::eq(own, &entry.record)) || !model.is_live(&entry.record) {
+            continue;
         }
+        let start = shared.len();
+        for (at, key) in keys.iter().enumerate() {
+            if entry.keys.contains(key) {
+                holders[at] += 1;
+                shared.push(at);
+            }
+        }
+        near.extend((shared.len() > start).then_some((&entry.record, start..shared.len())));
     }
     let rarity = |shared: &[usize]| shared.iter().map(|at| 1.0 / f64::from(holders[*at])).sum::<f64>();
-    let mut near: Vec<(f64, &Record)> = near.into_iter().map(|(other, shared)| (rarity(&shared), other)).collect();
+    let mut near: Vec<(f64, &Record)> = near.into_iter().map(|(other, keys)| (rarity(&shared[keys]), other)).collect();
     near.sort_by(|a, b| b.0.total_cmp(&a.0));
     near.into_iter().take(NEIGHBOURS).filter_map(|(_, other)| model.get(&other.id)).collect()
 }
