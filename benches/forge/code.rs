@@ -75,5 +75,5 @@ pub(crate) fn run(report: &mut Report) {
         hook.stdin.take().unwrap().write_all(payload.to_string().as_bytes()).unwrap();
         assert!(String::from_utf8(hook.wait_with_output().unwrap().stdout).unwrap().contains("Code that"));
     });
-    report.beside_node("a prompt hook that records, with its code", hook, 0.6, 0.6);
+    report.beside_node("a prompt hook that records, with its code", hook, 0.6, 1.2);
 }

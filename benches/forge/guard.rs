@@ -76,6 +76,8 @@ pub(crate) fn run(report: &mut Report) {
         ("  writing 300 new lines", "Write", whole, false, 0.5),
         ("  300 that match a code pattern", "Write", matching, true, 0.5),
     ] {
-        report.beside_node(label, against_node(&project, |_| hook(&project, tool, &input, is_finding)), limit, limit);
+        // A refusal also looks for a waiver in the journal, and is counted there.
+        let held = if is_finding { limit + 0.15 } else { limit };
+        report.beside_node(label, against_node(&project, |_| hook(&project, tool, &input, is_finding)), limit, held);
     }
 }

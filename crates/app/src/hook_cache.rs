@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 /// Raised whenever the same records would give other values.
 const VERSION: u64 = 5;
 
-const TABLE: &str = "PRAGMA synchronous = OFF;
+const TABLE: &str = "
     CREATE TABLE IF NOT EXISTS guard_state (key TEXT PRIMARY KEY, time INTEGER NOT NULL, value BLOB NOT NULL)";
 const KEPT: SignedDuration = SignedDuration::from_hours(7 * 24);
 
@@ -33,7 +33,7 @@ impl<'a> Cache<'a> {
 
     /// Makes it see an edit in place, which takes a look at every file.
     pub(crate) fn look(&self) -> Result<Fingerprint, Problem> {
-        Documents::read(self.store.project());
+        Documents::current_digest(self.store.project());
         self.look_at_store()
     }
 

@@ -18,7 +18,7 @@ const LIVE: SignedDuration = SignedDuration::from_mins(20);
 /// Most hooks only read.
 const RENEWED_AFTER: SignedDuration = SignedDuration::from_secs(30);
 const FILES_NAMED: usize = 3;
-const TABLES: &str = "PRAGMA synchronous = OFF;
+const TABLES: &str = "
     CREATE TABLE IF NOT EXISTS present (conversation TEXT PRIMARY KEY, client TEXT, branch TEXT, worktree TEXT, seen INTEGER);
     CREATE TABLE IF NOT EXISTS changed (file TEXT, conversation TEXT, time INTEGER, PRIMARY KEY (file, conversation));
     CREATE TABLE IF NOT EXISTS warned (conversation TEXT, file TEXT, other TEXT, PRIMARY KEY (conversation, file, other));

@@ -15,7 +15,7 @@ use crate::{Connection, Context, Memory, projects, recall, related_code, remembe
 
 pub use forge_memory::decisions::{Topic, TurnResult};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Request<'a> {
     pub text: &'a str,
     /// The assistant's message just before. A hook knows it by itself.
@@ -23,7 +23,7 @@ pub struct Request<'a> {
     pub from: FrontEnd<'a>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub enum FrontEnd<'a> {
     Command { dry_run: bool },
     Tool { connection: Connection<'a>, speaker: Speaker, items: &'a [Value] },
@@ -31,12 +31,14 @@ pub enum FrontEnd<'a> {
 }
 
 /// How a hook got a prompt, and what its client takes in answer.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Delivery<'a> {
     pub conversation: &'a str,
     /// Equal for two deliveries of one event.
     pub key: &'a str,
     pub listener: Listener,
+    /// The hook's other work, which runs while the prompt is written to disk.
+    pub meanwhile: &'a (dyn Fn() + Sync),
 }
 
 #[derive(Debug, Default)]
@@ -121,13 +123,16 @@ fn join_cortex(context: &Context, store: &Store, outcome: &mut Outcome, stale_in
 }
 
 fn take_prompt(context: &Context, store: &Store, text: &str, delivery: Delivery<'_>) -> Result<Report, Problem> {
-    let Delivery { conversation, key, listener } = delivery;
+    let Delivery { conversation, key, listener, meanwhile } = delivery;
     let heard = Heard::prompt(store, conversation, text, key);
     let spooled = store.spool(&heard).ok();
     let related_code = &related_code::of_turn(store.project(), text, None);
     let taking = Taking { for_provider: context.provider.is_on(), listener, related_code };
     let project = store.project();
-    let aside = || (recall::reminders_in_place(project, text), recall::pointer(context, project, text));
+    let aside = || {
+        meanwhile();
+        (recall::reminders_in_place(project, text), recall::pointer(context, project, text))
+    };
     let keep = || -> Result<_, Problem> {
         let told = heard.keep(store, spooled, taking)?;
         let remind = |seen: Option<decisions::Seen>| match seen {

@@ -50,15 +50,24 @@ impl Answered {
 
 pub fn answer(event: &Event, store: &Store, context: &Context) -> Result<Answered, Problem> {
     let mut answer = from_memory(event, store, context)?;
-    let presence = Some(store).filter(|_| !event.conversation.is_empty()).and_then(Presence::open);
+    let is_followed = matches!(event.kind, Kind::Prompt(Some(_))) && event.picks.is_empty();
     let goes_ahead = answer.gate.is_none() || event.is_stop();
-    if let Some(warning) = presence.as_ref().filter(|_| goes_ahead).and_then(|it| it.follow(context, event).ok()?) {
+    if let Some(warning) = (goes_ahead && !is_followed).then(|| follow(event, store, context)).flatten() {
         answer.context = Some(answer.context.map(|context| context + "\n").unwrap_or_default() + &warning);
     }
     let is_anothers =
-        |question: &str| presence.as_ref().is_some_and(|it| it.is_anothers(question, &event.conversation));
+        |question: &str| presence(event, store).is_some_and(|it| it.is_anothers(question, &event.conversation));
     let messages = hub::deliver(event, store.project(), context, &is_anothers, &mut answer);
     Ok(Answered { answer, messages })
+}
+
+fn presence<'a>(event: &Event, store: &'a Store) -> Option<Presence<'a>> {
+    Some(store).filter(|_| !event.conversation.is_empty()).and_then(Presence::open)
+}
+
+/// See [`Presence::follow`].
+fn follow(event: &Event, store: &Store, context: &Context) -> Option<String> {
+    presence(event, store)?.follow(context, event).ok()?
 }
 
 fn from_memory(event: &Event, store: &Store, context: &Context) -> Result<Answer, Problem> {
@@ -78,10 +87,12 @@ fn from_memory(event: &Event, store: &Store, context: &Context) -> Result<Answer
             Ok(Answer { context: start(event, conversation, store, context)?, ..Answer::default() })
         }
         Kind::Prompt(Some(text)) => {
-            let from = FrontEnd::Hook(Delivery { conversation, key: &event.key, listener: listener(event) });
-            let report = crate::turn::take(context, store, Request { text, previous: None, from });
-            guard::begin_turn(store, conversation);
-            let report = report?;
+            let meanwhile = &|| {
+                guard::begin_turn(store, conversation);
+                follow(event, store, context);
+            };
+            let from = FrontEnd::Hook(Delivery { conversation, key: &event.key, listener: listener(event), meanwhile });
+            let report = crate::turn::take(context, store, Request { text, previous: None, from })?;
             Ok(Answer { context: report.context, notices: report.notices, gate: None })
         }
         Kind::BeforeTool(call) => guard::before_tool(context, store, conversation, event, call),

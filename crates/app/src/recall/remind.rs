@@ -97,13 +97,13 @@ fn remind(project: &Project, entry: &Searchable<'_>) -> Reminder {
 
 /// The same among the ADRs and rule files, which needs nothing of the store, and so can run beside its work.
 pub(crate) fn reminders_in_place(project: &Project, prompt: &str) -> Vec<(Record, Reminder)> {
-    let documents = Documents::read(project);
-    if documents.digest == 0 {
+    let digest = Documents::current_digest(project);
+    if digest == 0 {
         return Vec::new();
     }
-    let (prompt, sources) = (clip(prompt, MAX_TURN_BYTES), Sources::of_documents(documents.digest));
+    let (prompt, sources) = (clip(prompt, MAX_TURN_BYTES), Sources::of_documents(digest));
     let shortlist = Catalogue::Stored(project, sources).shortlist(&prompt, false, CONSIDERED).or_else(|| {
-        Catalogue::OfDocuments(project, &Model::default().with_documents(documents))
+        Catalogue::OfDocuments(project, &Model::default().with_documents(Documents::read(project)))
             .shortlist(&prompt, false, CONSIDERED)
     });
     let Some(ranking) = shortlist.as_ref().map(Ranking::of_shortlist) else { return Vec::new() };

@@ -2,8 +2,10 @@
 
 use forge_store::Project;
 use rusqlite::{Connection, Row, params};
+use serde::de::DeserializeOwned;
 
 use super::Documents;
+use super::find::Listing;
 use crate::index::open_cache;
 
 /// Raised whenever the same files would give other records.
@@ -27,14 +29,28 @@ pub fn digest(cache: &Connection, project: &Project) -> Option<u64> {
     select(cache, project, "digest", |row| row.get(0)).map(i64::cast_unsigned)
 }
 
-pub(super) fn load(project: &Project) -> Option<Documents> {
+fn decode<T: DeserializeOwned>(project: &Project, column: &str) -> Option<T> {
     let file = Some(project.cache_file()).filter(|file| file.is_file())?;
-    select(&open_cache(&file).ok()?, project, "value", |row| Ok(postcard::from_bytes(row.get_ref(0)?.as_blob()?).ok()))?
+    select(&open_cache(&file).ok()?, project, column, |row| Ok(postcard::from_bytes(row.get_ref(0)?.as_blob()?).ok()))?
+}
+
+pub(super) fn load(project: &Project) -> Option<Documents> {
+    decode(project, "value")
+}
+
+/// What tells whether they are current, without their records: the digest, the listing, and each file's stamp.
+pub(super) type Stamps = (u64, Listing, Vec<(String, Option<i64>)>);
+
+pub(super) fn stamps(project: &Project) -> Option<Stamps> {
+    decode(project, "stamps")
 }
 
 pub(super) fn store(project: &Project, documents: &Documents) {
-    let (Ok(db), Ok(value)) = (open_cache(&project.cache_file()), postcard::to_stdvec(documents)) else { return };
-    let table = "PRAGMA synchronous = OFF; CREATE TABLE IF NOT EXISTS documents (key TEXT PRIMARY KEY, digest INTEGER, value BLOB)";
-    let row = params![key(project), documents.digest.cast_signed(), value];
-    let _ = db.execute_batch(table).and_then(|()| db.execute("INSERT OR REPLACE INTO documents VALUES (?, ?, ?)", row));
+    let Documents { files, digest, listing } = documents;
+    let stamps = (digest, listing, Vec::from_iter(files.iter().map(|file| (&file.path, file.stamp))));
+    let (Ok(stamps), Ok(value)) = (postcard::to_stdvec(&stamps), postcard::to_stdvec(documents)) else { return };
+    let Ok(db) = open_cache(&project.cache_file()) else { return };
+    let table = "CREATE TABLE IF NOT EXISTS documents (key TEXT PRIMARY KEY, digest INTEGER, stamps BLOB, value BLOB)";
+    let row = params![key(project), digest.cast_signed(), stamps, value];
+    let _ = db.execute_batch(table).and_then(|()| db.execute("REPLACE INTO documents VALUES (?, ?, ?, ?)", row));
 }

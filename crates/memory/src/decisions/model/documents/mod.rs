@@ -65,7 +65,7 @@ impl Documents {
     pub fn read(project: &Project) -> Self {
         let (root, now) = (project.root(), SystemTime::now());
         let mut known = cache::load(project).unwrap_or_default();
-        let stamp = |path: &str| files::stamp(&root.join(path).symlink_metadata().ok()?, now);
+        let stamp = |path: &str| stamp(root, path, now);
         let is_current = |file: &Document| file.stamp.is_some() && file.stamp == stamp(&file.path);
         let is_listed = known.listing.is_current(project, now);
         if is_listed && known.files.iter().all(is_current) {
@@ -94,6 +94,19 @@ impl Documents {
         let documents = Self { files, digest, listing };
         cache::store(project, &documents);
         documents
+    }
+
+    /// The digest that [`Self::read`] would give. While no file has changed, this decodes no record.
+    pub fn current_digest(project: &Project) -> u64 {
+        let now = SystemTime::now();
+        let is_current =
+            |(path, known): &(String, Option<i64>)| known.is_some() && *known == stamp(project.root(), path, now);
+        match cache::stamps(project) {
+            Some((digest, listing, files)) if listing.is_current(project, now) && files.iter().all(is_current) => {
+                digest
+            }
+            _ => Self::read(project).digest,
+        }
     }
 
     /// Every record, with what one ADR says of another applied to both.
@@ -135,6 +148,10 @@ impl Documents {
         let parts: Vec<String> = parts.into_iter().filter(|(count, _)| *count > 0).map(|(_, words)| words).collect();
         (!parts.is_empty()).then(|| parts.join(" and "))
     }
+}
+
+fn stamp(root: &Path, path: &str, now: SystemTime) -> Option<i64> {
+    files::stamp(&root.join(path).symlink_metadata().ok()?, now)
 }
 
 impl Document {
