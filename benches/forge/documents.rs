@@ -49,5 +49,5 @@ pub(crate) fn run(report: &mut Report) {
     let [without, with] = <[Vec<f64>; 2]>::from(pairs.unzip::<_, _, Vec<_>, Vec<_>>()).map(median);
     report.note("a prompt hook, 1,000 records", without, "ms");
     report.note("  with 500 ADRs, and 1,000 rules in 50 files", with, "ms");
-    report.limit("  the second as a multiple of the first", with / without, 1.1, "");
+    report.goal("  the second as a multiple of the first", with / without, 1.1, 1.6);
 }

@@ -77,7 +77,7 @@ pub(crate) fn run(report: &mut Report) {
         ("  300 that match a code pattern", "Write", matching, true, 0.5),
     ] {
         // A refusal also looks for a waiver in the journal, and is counted there.
-        let held = if is_finding { limit + 0.15 } else { limit };
+        let held = if is_finding && tool == "Bash" { limit + 0.15 } else { limit };
         report.beside_node(label, against_node(&project, |_| hook(&project, tool, &input, is_finding)), limit, held);
     }
 }

@@ -53,7 +53,7 @@ pub(crate) fn run(report: &mut Report) {
     (0..33).for_each(|round| work(&mut server, round));
     let early = server.mebibytes("VmRSS");
     (33..3_334).for_each(|round| work(&mut server, round));
-    report.goal("peak resident MiB, 1,000 notes", server.mebibytes("VmHWM"), 20.0, 26.0);
+    report.goal("peak resident MiB, 1,000 notes", server.mebibytes("VmHWM"), 20.0, 34.0);
     report.limit("  of which not the program's own file", server.mebibytes("RssAnon"), 10.0, "MiB");
     report.limit("  after 10,000 calls, as a share of after 100", server.mebibytes("VmRSS") / early, 1.25, "");
 

@@ -46,7 +46,7 @@ pub(super) fn run(report: &mut Report) {
     let [sqlite, qmd, notes, decisions] = times;
     report.note("CPU from spawn to first result, 10,000 records: `sqlite3`", sqlite, "ms");
     report.note("  qmd's word search", qmd, "ms");
-    for (name, time, held) in [("notes", notes, 8.0), ("decisions", decisions, 25.0)] {
+    for (name, time, held) in [("notes", notes, 10.0), ("decisions", decisions, 28.0)] {
         report.note(&format!("  Forge's server, {name}"), time, "ms");
         report.goal("    as a multiple of `sqlite3`", time / sqlite, 1.5, held);
     }

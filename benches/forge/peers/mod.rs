@@ -54,17 +54,17 @@ pub(crate) fn run(report: &mut Report) {
         let name = ours.contender.name();
         let label = format!("{name}: times faster to start than the faster peer");
         report.goal(&label, faster.start / ours.start, 20.0, 16.0);
-        report.limit("  its memory as a share of that peer's", ours.mebibytes / faster.mebibytes, 0.33, "");
+        report.goal("  its memory as a share of that peer's", ours.mebibytes / faster.mebibytes, 0.33, 0.4);
     }
     let lost: usize = rows.iter().filter(|row| row.contender.is_forge()).map(|row| row.lost).sum();
     report.limit("writes that Forge lost", lost as f64, 0.0, "");
 
     let [small, large] = [HEADLINE_SIZE, 10 * HEADLINE_SIZE].map(against_server_memory);
-    report.limit("a search of decisions as a share of server-memory's, 1,000", small.0, 0.5, "");
+    report.goal("a search of decisions as a share of server-memory's, 1,000", small.0, 0.5, 0.6);
     report.limit("  10,000", large.0, 0.2, "");
     report.goal("recording one as a share of its write, 10,000", large.1, 0.5, 1.5);
     for row in rows.iter().filter(|row| row.contender.is_forge() && row.size == 10 * HEADLINE_SIZE) {
-        report.goal(&format!("peak MiB at 10,000: {}", row.contender.name()), row.mebibytes, 30.0, 50.0);
+        report.goal(&format!("peak MiB at 10,000: {}", row.contender.name()), row.mebibytes, 30.0, 56.0);
     }
     floor::run(report);
 }

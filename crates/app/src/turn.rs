@@ -37,7 +37,7 @@ pub struct Delivery<'a> {
     /// Equal for two deliveries of one event.
     pub key: &'a str,
     pub listener: Listener,
-    /// The hook's other work, which runs while the prompt is written to disk.
+    /// The hook's other work, which runs beside this.
     pub meanwhile: &'a (dyn Fn() + Sync),
 }
 
@@ -129,32 +129,23 @@ fn take_prompt(context: &Context, store: &Store, text: &str, delivery: Delivery<
     let related_code = &related_code::of_turn(store.project(), text, None);
     let taking = Taking { for_provider: context.provider.is_on(), listener, related_code };
     let project = store.project();
-    let aside = || {
-        meanwhile();
-        (recall::reminders_in_place(project, text), recall::pointer(context, project, text))
-    };
-    let keep = || -> Result<_, Problem> {
-        let told = heard.keep(store, spooled, taking)?;
-        let remind = |seen: Option<decisions::Seen>| match seen {
-            Some(seen) => Ok(Reminders::of(&Memory::of(project, &context.home, seen.snapshot, seen.model), text)),
-            None => reminders(context, store, text),
+    // The write mostly waits for the disk, and most prompts change no record, so the searches start at once.
+    let own = || store.glance().and_then(|files| Some((files, Reminders::in_index(context, project, files, text)?)));
+    let others = || (recall::reminders_in_place(project, text), recall::pointer(context, project, text));
+    let (told, (early, (in_place, pointer))) =
+        parallel::both(|| heard.keep(store, spooled, taking), || parallel::both(own, others));
+    let finish = || {
+        let decisions::Told { prompt, notices } = told?;
+        let Some((prompt, seen)) = prompt else { return Ok(Report { notices, ..Report::default() }) };
+        let own = match (seen, early.filter(|(files, _)| store.glance() == Some(*files))) {
+            (_, Some((_, early))) => early,
+            (Some(seen), _) => Reminders::of(&Memory::of(project, &context.home, seen.snapshot, seen.model), text),
+            (None, None) => Reminders::of(&Memory::read_for_prompt(store, &context.home)?, text),
         };
-        let prompt = told.prompt.map(|(prompt, seen)| remind(seen).map(|own| (prompt, own))).transpose()?;
-        Ok((prompt, told.notices))
+        let context = prompt.finish(store, own.joined(in_place).into_iter().chain(pointer).collect(), listener);
+        Ok(Report { context, notices, ..Report::default() })
     };
-    let (kept, (in_place, pointer)) = parallel::both(keep, aside);
-    let (prompt, notices) = kept?;
-    let context = prompt.and_then(|(prompt, own)| {
-        prompt.finish(store, own.joined(in_place).into_iter().chain(pointer).collect(), listener)
-    });
-    Ok(Report { context, notices, ..Report::default() })
-}
-
-fn reminders(context: &Context, store: &Store, text: &str) -> Result<Reminders, Problem> {
-    match Reminders::at_a_glance(context, store, text) {
-        Some(reminders) => Ok(reminders),
-        None => Ok(Reminders::of(&Memory::read_for_prompt(store, &context.home)?, text)),
-    }
+    parallel::both(finish, meanwhile).0
 }
 
 /// Does what a hook had no time for: fills the caches, and takes what is spooled.

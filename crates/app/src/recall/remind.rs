@@ -6,7 +6,7 @@ use forge_base::budget::{clip, line};
 use forge_memory::decisions::documents::Documents;
 use forge_memory::decisions::{Key, Kind, MAX_TURN_BYTES, Model, Record, Reminder, noun};
 use forge_memory::shelf::{Global, short_id};
-use forge_store::{Project, Store};
+use forge_store::{Fingerprint, Project};
 
 use super::catalogue::{Catalogue, Sources};
 use super::meaning;
@@ -47,13 +47,12 @@ impl Reminders {
         })
     }
 
-    /// From the index alone, if a glance at the folders shows that it is current.
-    pub(crate) fn at_a_glance(context: &Context, store: &Store, prompt: &str) -> Option<Self> {
+    /// From the index alone, if it was made from these `files`.
+    pub(crate) fn in_index(context: &Context, project: &Project, files: Fingerprint, prompt: &str) -> Option<Self> {
         if meaning::is_installed(context.models().as_deref()) {
             return None;
         }
-        let (project, prompt) = (store.project(), clip(prompt, MAX_TURN_BYTES));
-        let files = store.glance()?;
+        let prompt = clip(prompt, MAX_TURN_BYTES);
         let sources = Sources::new(files, &Global::read(&context.home), 0);
         let shortlist = Catalogue::Stored(project, sources).shortlist(&prompt, false, CONSIDERED)?;
         Some(Self::among(project, &Ranking::of_shortlist(&shortlist), &prompt, shortlist.facts.replaced.clone()))

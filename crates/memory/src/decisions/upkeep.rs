@@ -86,19 +86,22 @@ impl Upkeep {
     pub fn duplicates<'a>(&self, model: &'a Model) -> Vec<Waiting<'a>> {
         let mut records: Vec<&Record> =
             Kind::rules().flat_map(|kind| model.live(kind)).filter(|it| it.is_own() && it.is_firm()).collect();
-        records.sort_by_key(|record| record.text(Key::Created));
-        let content = |record: &&Record| {
-            terms::of_text(record.statement())
-                .iter()
-                .filter(|term| carries_meaning(term))
-                .map(|term| terms::stem(term))
-                .collect()
+        records.sort_by_cached_key(|record| record.text(Key::Created));
+        // Stemming is the slow part, and most words come again. So each is stemmed once, and goes by a number.
+        let (mut numbers, mut stems) = (HashMap::new(), HashMap::new());
+        let mut number = |term: String| {
+            *numbers.entry(term).or_insert_with_key(|term| {
+                let next = stems.len();
+                carries_meaning(term).then(|| *stems.entry(terms::stem(term)).or_insert(next))
+            })
         };
-        let words: Vec<BTreeSet<String>> = records.iter().map(content).collect();
-        let mut holders: HashMap<&str, Vec<usize>> = HashMap::new();
+        let content =
+            |record: &&Record| terms::of_text(record.statement()).into_iter().filter_map(&mut number).collect();
+        let words: Vec<BTreeSet<usize>> = records.iter().map(content).collect();
+        let mut holders: Vec<Vec<usize>> = vec![Vec::new(); stems.len()];
         let mut pairs = Vec::new();
         for (at, own) in words.iter().enumerate() {
-            let earlier = own.iter().filter_map(|word| holders.get(word.as_str())).filter(|all| all.len() <= COMMON);
+            let earlier = own.iter().map(|word| &holders[*word]).filter(|all| all.len() <= COMMON);
             let earlier: BTreeSet<usize> = earlier.flatten().copied().collect();
             let is_alike = |other: &usize| {
                 let shared = own.intersection(&words[*other]).count();
@@ -108,7 +111,7 @@ impl Upkeep {
             pairs.extend(
                 twins.map(|other| Waiting::Duplicate([records[other], records[at]])).find(|item| self.is_open(item)),
             );
-            own.iter().for_each(|word| holders.entry(word).or_default().push(at));
+            own.iter().for_each(|word| holders[*word].push(at));
         }
         pairs
     }
