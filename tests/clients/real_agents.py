@@ -147,7 +147,16 @@ class Gemini:
 
     def command(self, prompt):
         variables = ["GOOGLE_GEMINI_BASE_URL={url}", "GEMINI_API_KEY=unused"]
-        return ["env", *variables, INSTALLED / "node_modules/.bin/gemini", "-m", "gemini-2.5-pro", "--yolo", "-p", prompt]
+        return [
+            "env",
+            *variables,
+            INSTALLED / "node_modules/.bin/gemini",
+            "-m",
+            "gemini-2.5-pro",
+            "--yolo",
+            "-p",
+            prompt,
+        ]
 
 
 class Copilot:
@@ -188,7 +197,9 @@ class Opencode:
         options = {"baseURL": "{url}/v1", "apiKey": "unused"}
         provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"m": {"name": "m"}}}
         settings = {"provider": {"mock": provider}, "model": "mock/m", "share": "disabled"}
-        off = [f"OPENCODE_DISABLE_{part}=1" for part in ("MODELS_FETCH", "AUTOUPDATE", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")]
+        off = [
+            f"OPENCODE_DISABLE_{part}=1" for part in ("MODELS_FETCH", "AUTOUPDATE", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")
+        ]
         program = min(INSTALLED.glob("node_modules/opencode-*/bin/opencode"))
         return ["env", *off, f"OPENCODE_CONFIG_CONTENT={json.dumps(settings)}", program, "run", prompt]
 

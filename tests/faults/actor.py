@@ -113,7 +113,11 @@ class Actor:
     def _edit_by_hand(self) -> bool:
         """Adds a word to a record's title. It must then be found as soon as the manual says."""
         conditions = self._conditions
-        if conditions.may_refuse or conditions.may_miss or not (mark := self.model.claim(self.random, "decision active")):
+        if (
+            conditions.may_refuse
+            or conditions.may_miss
+            or not (mark := self.model.claim(self.random, "decision active"))
+        ):
             return False
         # The same on every branch, so that no merge meets two wordings.
         word, record = f"h4{mark[2:-1]}", self.model.ids[mark]

@@ -22,7 +22,10 @@ from sabotage import SABOTAGES, catch
 # A project is replaced after about this many, so that an operation stays cheap.
 ROUNDS = 13
 # A campaign in which one of these never happened has proved too little.
-REQUIRED = [f"writes acknowledged by {channel}" for channel in ("servers", "commands", "hooks")] + ["reads", "edits by hand"]
+REQUIRED = [f"writes acknowledged by {channel}" for channel in ("servers", "commands", "hooks")] + [
+    "reads",
+    "edits by hand",
+]
 
 
 def in_new_project(binary: Path, disk: Disk, seed: int, play: Callable[[Project], None]) -> Counter[str]:
