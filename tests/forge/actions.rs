@@ -11,7 +11,7 @@ use crate::world::{FORGE, World, column};
 /// A repository with a remote and one tension, and the id of that tension's action.
 fn with_tension(github: &GitHub) -> (World, String) {
     let world = World::repository().with(github.variables());
-    world.git(&["remote", "add", "origin", "git@github.com:acme/shop.git"]);
+    world.git(&["remote", "add", "origin", "https://127.0.0.1/acme/shop.git"]);
     world.add("We will not use MongoDB", &["--kind", "rejection", "--reason", "Ask @dba about #12 <b>first</b>"]);
     world.add("We will use MongoDB for the catalogue", &["--kind", "decision"]);
     let id = column(&world.json(&["actions"])["actions"], "id").remove(0);
@@ -131,11 +131,11 @@ fn bad_input_names_its_cause_and_a_remote_chooses_no_host() {
     hint: set it to an address such as `https://github.example.org/api/v3`, or unset it
     error: GitHub answered 410 to POST /repos/acme/shop/issues: Issues are disabled for this repo
     hint: turn on Issues in the repository's settings, and run this again
-    error: no Git remote names a repository on github.com
+    error: no Git remote names a repository on 127.0.0.1
     hint: pass `--repo OWNER/NAME`; for GitHub Enterprise, set GITHUB_API_URL
     ");
 
-    world.git(&["remote", "set-url", "origin", &format!("{}/acme/shop", elsewhere.url())]);
+    world.git(&["remote", "set-url", "origin", "https://github.com/acme/shop"]);
     let world = world.with([("GITHUB_TOKEN", ""), ("GH_TOKEN", TOKEN)]);
     assert!(refusal(&world, &id).contains("no Git remote names a repository"));
     assert_eq!(world.json(&["execute", &id, "--repo", "acme/shop"])["sent"], true);

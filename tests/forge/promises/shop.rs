@@ -55,7 +55,7 @@ impl Shop {
         let folder = world.directory.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
         world.write(&format!("../.claude/projects/{folder}/old.jsonl"), format!("{said}\n"));
         world.commit();
-        world.git(&["remote", "add", "origin", "git@github.com:acme/shop.git"]);
+        world.git(&["remote", "add", "origin", "https://127.0.0.1/acme/shop.git"]);
         let world = world.with(github.variables()).with([("PATH", bin.to_str().unwrap())]);
         Self { world, site, github }
     }

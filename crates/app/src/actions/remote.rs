@@ -53,8 +53,7 @@ impl Remote {
         let listed = git.run(&["remote", "-v"])?;
         // `gh repo set-default` writes it. Git fails if there is none.
         let resolved = git.run(&["config", "--get-regexp", r"^remote\..*\.gh-resolved$"]).unwrap_or_default();
-        // A server on this machine stands in for the public one, as a proxy does.
-        let host = if forge_net::is_loopback(&settings.address) { PUBLIC_HOSTS[0] } else { settings.git_host() };
+        let host = settings.git_host();
         Ok(Self::among(&String::from_utf8_lossy(&listed), &String::from_utf8_lossy(&resolved), host, &ssh_host))
     }
 
