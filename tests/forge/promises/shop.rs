@@ -27,6 +27,9 @@ pub(super) struct Shop {
     github: GitHub,
 }
 
+/// On the host of the stand-in for GitHub.
+pub(super) const REMOTE: &str = "https://127.0.0.1/acme/shop.git";
+
 impl Deref for Shop {
     type Target = World;
 
@@ -55,7 +58,7 @@ impl Shop {
         let folder = world.directory.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
         world.write(&format!("../.claude/projects/{folder}/old.jsonl"), format!("{said}\n"));
         world.commit();
-        world.git(&["remote", "add", "origin", "https://127.0.0.1/acme/shop.git"]);
+        world.git(&["remote", "add", "origin", REMOTE]);
         let world = world.with(github.variables()).with([("PATH", bin.to_str().unwrap())]);
         Self { world, site, github }
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::shop::Shop;
+use super::shop::{REMOTE, Shop};
 use super::{in_repository, text, tour};
 use crate::world::stdout;
 
@@ -124,6 +124,7 @@ fn reopen(archive: &Path) {
     for path in shop.files_holding(&old_home).iter().filter(|path| path.extension().is_some_and(|it| it == "json")) {
         fs::write(path, fs::read_to_string(path).unwrap().replace(&old_home, shop.home.to_str().unwrap())).unwrap();
     }
+    shop.git(&["remote", "set-url", "origin", REMOTE]);
     for (line, then) in shop.read_json(&format!("../{RECORD}"))["reads"].as_object().unwrap() {
         assert_holds(&tour::step(&shop, line).unwrap().1, then, &format!("{}: `{line}` ", archive.display()));
     }
