@@ -233,3 +233,20 @@ fn forge_merge_joins_two_changes_to_one_record() {
     let decision = &world.json(&["model"])["decisions"][0];
     assert_eq!((&decision["commitment"], &decision["status"]), (&json!("decided"), &json!("retired")));
 }
+
+#[test]
+fn forge_merge_finishes_a_record_that_a_failed_driver_left_without_markers() {
+    let world = World::repository();
+    let id = world.add("Use Vue", &["--leaning"]);
+    world.commit();
+    for (branch, verb) in [("left", "approve"), ("right", "retire")] {
+        world.git(&["checkout", "-qb", branch, "main"]);
+        world.ok(&[verb, &id]);
+        world.commit();
+    }
+    assert!(!world.try_git(&["-c", "merge.forge.driver=exit 1", "merge", "left"]).status.success());
+    world.ok(&["merge"]);
+    world.git(&["commit", "-q", "--no-edit"]);
+    let decision = &world.json(&["model"])["decisions"][0];
+    assert_eq!([&decision["commitment"], &decision["status"]], ["decided", "retired"]);
+}

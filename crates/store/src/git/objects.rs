@@ -44,6 +44,13 @@ impl Repository {
         Ok(Some([1, 2, 3].map(|stage| blobs.read(&format!(":{stage}:./{path}")))))
     }
 
+    /// The files below `folder` that Git's index has in conflict, each once for every side.
+    pub fn unmerged(&self, folder: &str) -> Result<Vec<String>> {
+        let listed = self.run(&["ls-files", "--unmerged", "-z", "--", folder])?;
+        let entries = String::from_utf8_lossy(&listed);
+        Ok(entries.split('\0').filter_map(|entry| Some(entry.split_once('\t')?.1.to_owned())).collect())
+    }
+
     pub(crate) fn visits_since(&self, since: Timestamp) -> Visits {
         let args = [
             "log",

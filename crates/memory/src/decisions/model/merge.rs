@@ -8,16 +8,21 @@ use forge_store::{Document, Error, Project, ROOT, Scope, Store, Written};
 use super::record::{Key, Record};
 use super::{parse, render};
 
-/// Merges each record whose file holds conflict markers, and marks it as resolved in Git's index.
+/// Merges each record whose file holds conflict markers or is unmerged, and marks it as resolved in Git's index.
 ///
 /// The value is their paths. A file that cannot be merged is left as it is, and its warning stays.
 pub fn resolve_conflicts(store: &Store) -> Result<Written<Vec<String>>, Error> {
     let project = store.project();
     let snapshot = store.read()?;
+    let folder = Project::display(Scope::Team.folder());
+    let unmerged = project.repository().map(|git| git.unmerged(&folder)).transpose()?.unwrap_or_default();
     let in_conflict = |path: &&str| {
         path.starts_with(Scope::Team.folder())
             && !Project::is_inherited(path)
-            && matches!(snapshot.fault(path), Some(Fault::Conflict { .. }))
+            && match snapshot.fault(path) {
+                Some(fault) => matches!(fault, Fault::Conflict { .. }),
+                None => unmerged.contains(&Project::display(path)),
+            }
     };
     let mut merged = Vec::new();
     let mut lost = Vec::new();
@@ -28,8 +33,12 @@ pub fn resolve_conflicts(store: &Store) -> Result<Written<Vec<String>>, Error> {
             let (base, ours, theirs) = sides_of_conflict(&text::decode_lossy(&project.read_file(path).ok()??));
             Some([base, Some(ours), Some(theirs)])
         };
-        let sides =
+        let mut sides =
             staged.map(|stages| stages.map(|side| side.map(|bytes| text::decode_lossy(&bytes)))).or_else(marked);
+        // A file without markers was mended by hand, or left by a driver that failed. It is newer than our side.
+        if let Some([_, ours, _]) = sides.as_mut().filter(|_| snapshot.fault(path).is_none()) {
+            *ours = snapshot.text(path);
+        }
         merged.extend(
             sides.and_then(|sides| merge_file(path, &sides, &mut lost)).map(|(id, text)| (path, id, text, is_staged)),
         );
