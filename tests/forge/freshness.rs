@@ -64,6 +64,29 @@ fn a_running_server_sees_every_kind_of_change_at_its_next_call() {
     expect(&["A walrus memo"]);
 }
 
+#[test]
+fn a_server_builds_on_its_own_write_only_while_the_file_still_holds_it() {
+    const MEMORY: &str = ".forge/memory.json";
+    let world = World::repository();
+    let mut server = world.serve();
+    let note = |server: &mut Server, text: &str| {
+        server.call("forge_checkpoint", json!({"note": {"kind": "fact", "text": text}}));
+    };
+    note(&mut server, "Walrus one");
+    note(&mut server, "Walrus two");
+    let before_the_third = world.read(MEMORY);
+    note(&mut server, "Walrus ten");
+    world.write(MEMORY, before_the_third.replace("Walrus two", "Walrus six").replace('\n', "\r\n"));
+    note(&mut server, "Walrus tusks");
+    note(&mut server, "Walrus whiskers");
+
+    let expected = ["Walrus one", "Walrus six", "Walrus tusks", "Walrus whiskers"];
+    assert_eq!(found(&mut server), expected);
+    let text = world.read(MEMORY);
+    assert_eq!(column(&serde_json::from_str::<serde_json::Value>(&text).unwrap()["notes"], "text"), expected);
+    assert!(!text.replace("\r\n", "").contains('\n'));
+}
+
 #[cfg(unix)]
 #[test]
 fn a_server_sees_an_edit_through_a_link() {

@@ -77,7 +77,7 @@ pub fn minify(raw: &str) -> String {
 
 /// Whether two values are equal, whatever their spacing, escapes and key order.
 pub fn same(a: &str, b: &str) -> bool {
-    a == b || tokens(a).eq(tokens(b)) || parse::<Value>(a).is_some_and(|a| Some(a) == parse(b))
+    std::ptr::eq(a, b) || a == b || tokens(a).eq(tokens(b)) || parse::<Value>(a).is_some_and(|a| Some(a) == parse(b))
 }
 
 pub fn same_if_any(a: Option<&str>, b: Option<&str>) -> bool {

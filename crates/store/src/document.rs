@@ -221,7 +221,12 @@ pub fn id_of(key: &str) -> &str {
 
 /// Removed ids, then added, edited and moved ones in their new order, each with whether it moved.
 fn changed_ids<'a>(old: &'a Records, new: &'a Records) -> Vec<(&'a str, bool)> {
-    let old_indexes: Vec<Option<usize>> = new.keys().map(|id| old.get_index_of(id)).collect();
+    // Nearly all are where they were, and comparing is quicker than hashing.
+    let old_index = |(at, id): (usize, &String)| match old.get_index(at) {
+        Some((same, _)) if same == id => Some(at),
+        _ => old.get_index_of(id),
+    };
+    let old_indexes: Vec<Option<usize>> = new.keys().enumerate().map(old_index).collect();
     let common: Vec<usize> = old_indexes.iter().flatten().copied().collect();
     let mut ids = Vec::new();
     if common.len() < old.len() {

@@ -12,7 +12,7 @@ use crate::journal::Journal;
 use crate::layout::Layout;
 use crate::project::Project;
 use crate::scan::Scan;
-use crate::snapshot::{Files, Fingerprint, Snapshot};
+use crate::snapshot::{File, Files, Fingerprint, Snapshot};
 use crate::watch::Watch;
 
 /// Holds the project that was used last.
@@ -23,6 +23,8 @@ pub struct Resident(Mutex<Option<Kept>>);
 pub(crate) struct Kept {
     pub(crate) look: Look,
     pub(crate) files: Arc<Files>,
+    /// What this process has written since. A scan that finds the same bytes need not parse them.
+    pub(crate) written: Vec<(String, Arc<File>)>,
     pub(crate) watch: Option<Watch>,
     /// The journal's newest operation. One that lacks it has not seen these files.
     pub(crate) newest: Option<(u64, Timestamp)>,
@@ -35,7 +37,17 @@ impl Resident {
 
     /// A session that fails gives nothing back, so the next one starts afresh.
     pub(crate) fn take(&self) -> Option<Kept> {
-        self.slot().take()
+        let mut kept = self.slot().take()?;
+        for (path, file) in kept.written.drain(..) {
+            Arc::make_mut(&mut kept.files).insert(path, file);
+        }
+        Some(kept)
+    }
+
+    pub(crate) fn wrote(&self, files: Vec<(String, Arc<File>)>) {
+        if let Some(kept) = self.slot().as_mut() {
+            kept.written.extend(files);
+        }
     }
 
     pub(crate) fn keep(&self, kept: Kept) {

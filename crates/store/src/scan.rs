@@ -70,8 +70,7 @@ impl<'a> Scan<'a> {
             }
         }
         for (path, file) in &mut self.files {
-            let is_same = |old: &&Arc<File>| old.digest == file.digest && old.stamp == file.stamp && !old.is_broken();
-            if let Some(old) = earlier.get(path).filter(is_same) {
+            if let Some(old) = earlier.get(path).filter(|old| old.stands_for(file)) {
                 *file = old.clone();
             }
         }
@@ -90,6 +89,7 @@ impl<'a> Scan<'a> {
             let stamp = found.filter(|_| matches!(format, Format::Record(_))).and_then(|found| stamp(&found, self.now));
             self.file(path.clone(), format, stamp, Project::read_file);
             match self.files.pop() {
+                Some((path, new)) if files.get(&path).is_some_and(|old| old.stands_for(&new)) => None,
                 Some((path, new)) => Arc::make_mut(&mut files).insert(path, new),
                 None if files.contains_key(path) => Arc::make_mut(&mut files).remove(path),
                 None => None,

@@ -137,6 +137,7 @@ impl<'a> Session<'a> {
                     fingerprint: Fingerprint::default(),
                 },
                 files: self.snapshot.files.clone(),
+                written: Vec::new(),
                 watch: scan.watch,
                 newest: newest.map(|operation| (operation.number, operation.time)),
             });

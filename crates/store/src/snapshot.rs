@@ -67,9 +67,8 @@ impl Snapshot {
             documents.into_iter().filter(|(_, document)| !document.is_empty()).filter_map(|(path, document)| {
                 let format = layout.format_of(&path)?;
                 let hash = Some(hash(format.render(&document, false).as_bytes()));
-                let content = OnceLock::from(Box::new(Content { document, ..Content::default() }));
-                let file = File { content, ..File::new(&path, format, hash, None, None) };
-                Some((path, Arc::new(file)))
+                let file = File::parsed(&path, format, hash, Content { document, ..Content::default() });
+                Some((path, file))
             });
         Self { files: Arc::new(files.collect()), ..Self::default() }
     }
@@ -166,6 +165,15 @@ impl File {
             content: OnceLock::new(),
             derived: OnceLock::new(),
         }
+    }
+
+    pub(crate) fn parsed(path: &str, format: Format, hash: Option<String>, content: Content) -> Arc<Self> {
+        Arc::new(Self { content: OnceLock::from(Box::new(content)), ..Self::new(path, format, hash, None, None) })
+    }
+
+    /// Whether all that was read and derived from this holds for `new` too.
+    pub(crate) fn stands_for(&self, new: &Self) -> bool {
+        self.digest == new.digest && self.stamp == new.stamp && !self.is_broken()
     }
 
     pub(crate) fn is_record(&self) -> bool {

@@ -1,6 +1,7 @@
 //! The one write path.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use forge_base::files::{Fault, MAX_FILE_BYTES, replace_private_file};
 use forge_base::lock::Lock;
@@ -11,11 +12,12 @@ use crate::Store;
 use crate::document::{Change, Document, ROOT, hash, redacted_diff};
 use crate::error::{Error, Result};
 use crate::journal::{Kind, NewMemo, NewOperation, State};
+use crate::layout::Format;
 use crate::memos::Memos;
 use crate::project::Project;
 use crate::scope::Scope;
 use crate::session::{Access, Session};
-use crate::snapshot::Snapshot;
+use crate::snapshot::{Content, File, Snapshot};
 use crate::staging::{self, FileWrite, Manifest};
 
 /// How often to start over when another program changes a file in mid-write.
@@ -205,8 +207,8 @@ impl Session<'_> {
         let mut warnings = Vec::new();
         let mut writes = Vec::new();
         let mut changes = Vec::new();
-        let staged = draft.edited.into_iter().try_for_each(|(path, document)| {
-            writes.extend(self.stage(intent.kind, path, document, &mut changes, &mut warnings)?);
+        let staged = draft.edited.iter_mut().try_for_each(|(path, document)| {
+            writes.extend(self.stage(intent.kind, path.clone(), document, &mut changes, &mut warnings)?);
             Ok(())
         });
         let &Intent { kind, action, target } = intent;
@@ -224,9 +226,20 @@ impl Session<'_> {
             writes.iter().for_each(|write| write.discard(&self.store.project));
         }
         let committed = committed?;
+        if let Some(resident) = self.store.options.resident.as_ref().filter(|_| matches!(committed, Attempt::Done(_))) {
+            resident.wrote(writes.iter().filter_map(|write| self.parsed(write, &mut draft.edited)).collect());
+        }
         warnings.extend(self.warnings_after(&writes));
         warnings.extend(self.set_up_merge_driver());
         Ok(committed.map(|operation| Written { value, operation, changes, warnings }))
+    }
+
+    /// A JSON file as it was just written. One can be large, whereas a record's file is soon parsed again.
+    fn parsed(&self, write: &FileWrite, edited: &mut BTreeMap<String, Document>) -> Option<(String, Arc<File>)> {
+        let format = self.store.layout.format_of(&write.path).filter(|format| matches!(format, Format::Json(_)))?;
+        let crlf = self.snapshot.content(&write.path).is_some_and(|old| old.crlf);
+        let content = Content { document: edited.remove(&write.path)?, crlf, fault: None };
+        Some((write.path.clone(), File::parsed(&write.path, format, Some(write.after.clone()?), content)))
     }
 
     fn step(&self, step: Step) {
@@ -238,7 +251,7 @@ impl Session<'_> {
         &self,
         kind: Kind,
         path: String,
-        mut document: Document,
+        document: &mut Document,
         changes: &mut Vec<Change>,
         warnings: &mut Vec<Problem>,
     ) -> Result<Option<FileWrite>> {
@@ -251,7 +264,7 @@ impl Session<'_> {
         }
         let nothing = Default::default();
         let old = self.snapshot.content(&path).unwrap_or(&nothing);
-        let found = redacted_diff(&old.document, &mut document, &path);
+        let found = redacted_diff(&old.document, document, &path);
         match &old.fault {
             None if found.is_empty() => return Ok(None),
             None => {}
@@ -269,7 +282,7 @@ impl Session<'_> {
         }
         changes.extend(found);
 
-        let text = (!document.is_empty()).then(|| format.render(&document, old.crlf));
+        let text = (!document.is_empty()).then(|| format.render(document, old.crlf));
         if text.as_ref().is_some_and(|text| text.len() as u64 > MAX_FILE_BYTES) {
             return Err(Error::TooLarge(self.snapshot.location(&path)));
         }

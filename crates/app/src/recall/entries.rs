@@ -200,13 +200,14 @@ pub(crate) fn all(memory: &Memory) -> Vec<Searchable<'_>> {
 /// Each entry, after a digest that changes whenever it does.
 pub(crate) fn listed(memory: &Memory) -> Vec<(i64, Listed<'_>)> {
     let shelf = &memory.shelf;
-    let mut entries: Vec<Searchable<'_>> = shelf.all().map(Searchable::of).collect();
-    for entry in &mut entries {
+    let on_shelf = shelf.all().map(|record| {
+        let mut entry = Searchable::of(record);
         if let Some(new) = memory.model.replacement(&entry.id) {
             (entry.status, entry.closed, entry.superseded_by) = ("superseded", true, Some(new.id.as_str()));
         }
-    }
-    let on_shelf = entries.len();
+        entry
+    });
+    let mut entries = Vec::new();
     for phase in shelf.records(PHASE) {
         entries.extend(phase.items("steps").iter().map(|step| Searchable::step(phase, step)));
     }
@@ -227,11 +228,7 @@ pub(crate) fn listed(memory: &Memory) -> Vec<(i64, Listed<'_>)> {
         entries.push(Searchable::plain(format!("handoff/{key}"), "handoff", MEMORY, shelf.session.text(key)));
     }
     entries.push(Searchable::plain("shape/summary".to_owned(), "plan", SHAPE, shelf.outline.text("summary")));
-    let rest = entries.split_off(on_shelf);
-    let mut listed: Vec<_> = with_digests(entries).collect();
-    listed.extend(of_model(&memory.model));
-    listed.extend(with_digests(rest));
-    listed
+    with_digests(on_shelf).chain(of_model(&memory.model)).chain(with_digests(entries)).collect()
 }
 
 pub(crate) fn of_model(model: &Model) -> impl Iterator<Item = (i64, Listed<'_>)> {
@@ -239,7 +236,7 @@ pub(crate) fn of_model(model: &Model) -> impl Iterator<Item = (i64, Listed<'_>)>
     own.map(|(record, digest)| (digest.cast_signed(), Listed::Record(record)))
 }
 
-fn with_digests(entries: Vec<Searchable<'_>>) -> impl Iterator<Item = (i64, Listed<'_>)> {
+fn with_digests<'a>(entries: impl IntoIterator<Item = Searchable<'a>>) -> impl Iterator<Item = (i64, Listed<'a>)> {
     entries.into_iter().filter(|entry| !entry.title.trim().is_empty()).map(|entry| {
         let bytes = postcard::to_stdvec(&(&entry, Vec::from_iter(entry.keywords()))).unwrap_or_default();
         (mix_bytes(0, &bytes).cast_signed(), Listed::Other(Box::new(entry)))

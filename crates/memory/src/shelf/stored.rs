@@ -190,6 +190,7 @@ fn read_items(list: Type, mut items: Vec<Value>, faults: &mut Vec<String>) -> Va
         };
         read.map(|read| *item = read).map_err(|fault| faults.push(format!("an item is skipped: {fault}"))).is_ok()
     });
+    items.shrink_to_fit();
     items.into()
 }
 
@@ -220,6 +221,7 @@ impl<'de> Visitor<'de> for Reader {
                 _ => stored.put(&key, json::parse(value).unwrap_or_default()),
             }
         }
+        stored.texts.shrink_to_fit();
         Ok(stored)
     }
 }
