@@ -160,9 +160,11 @@ fn twin(tx: &Transaction<'_>, proposal: &Proposal) -> Result<Option<Record>> {
     }
     // "Go with MongoDB" takes up the one leaning toward it, and says less than that does.
     let takes_up = |old: &&&Record| {
-        let earlier = old.read_statement();
-        let same_choice = (statement.chosen(), statement.ruled_out()) == (earlier.chosen(), earlier.ruled_out());
-        !old.is_firm() && !gist.technologies.is_empty() && same_choice && gist.is_within(&Gist::of(old.statement()))
+        let same_choice = || {
+            let earlier = old.read_statement();
+            (statement.chosen(), statement.ruled_out()) == (earlier.chosen(), earlier.ruled_out())
+        };
+        !old.is_firm() && !gist.technologies.is_empty() && same_choice() && gist.is_within(&Gist::of(old.statement()))
     };
     if let [old] = near.iter().filter(takes_up).collect::<Vec<_>>()[..] {
         return Ok(Some((*old).clone()));

@@ -1,5 +1,6 @@
 //! Search terms, the full-text index over them, and byte budgets for whatever reaches a model.
 
+mod buckets;
 mod cache;
 mod search;
 mod senses;

@@ -7,12 +7,13 @@ use forge_language::terms::{self, Word};
 use rusqlite::{Connection, ErrorCode, OptionalExtension, params};
 
 use super::tally::expression;
+use crate::index::buckets::{self, Bucket};
 use crate::index::cache::{self, digest};
 use crate::index::senses::{self, Senses};
 use crate::index::tally::{Hit, Tally};
 
 /// Raised whenever the tables or the terms change. A cache of another version is rebuilt.
-const VERSION: u32 = 5;
+const VERSION: u32 = 6;
 /// A term is passed over only if at least this many entries have it.
 const COMMON: usize = 200;
 /// The power of an entry's length by which its score is divided.
@@ -121,52 +122,63 @@ impl Index {
     /// Indexes the entries that are new or changed, and drops those that are gone.
     fn update(&mut self, corpus: &Corpus<'_>) -> rusqlite::Result<()> {
         let Self { db, table, .. } = &*self;
-        let mut digests: Vec<(i64, usize)> = (corpus.digests)().into_iter().zip(0..).collect();
-        digests.sort_unstable();
-        digests.dedup_by_key(|(digest, _)| *digest);
+        let digests = (corpus.digests)();
         db.execute_batch(&format!(
             "COMMIT; BEGIN IMMEDIATE;
              CREATE TABLE IF NOT EXISTS {table}_keys (id INTEGER PRIMARY KEY, digest INTEGER, length INTEGER, closed INTEGER);
+             CREATE INDEX IF NOT EXISTS {table}_digests ON {table}_keys (digest);
+             CREATE TABLE IF NOT EXISTS {table}_buckets (id INTEGER PRIMARY KEY, sum INTEGER, entries INTEGER, length INTEGER);
              CREATE TABLE IF NOT EXISTS {table}_rows (id INTEGER PRIMARY KEY, name TEXT, content BLOB, sum INTEGER);
              CREATE INDEX IF NOT EXISTS {table}_names ON {table}_rows (name);
              CREATE VIRTUAL TABLE IF NOT EXISTS {table}
                  USING fts5(title, body, related, senses, content = '', contentless_delete = 1, tokenize = 'ascii')"
         ))?;
-        let mut known: Vec<(i64, i64, i64)> = db
-            .prepare(&format!("SELECT digest, id, length FROM {table}_keys"))?
-            .query_map([], |row| row.try_into())?
-            .collect::<Result<_, _>>()?;
-        known.sort_unstable();
-        let (mut length, mut new, mut known) = (0, Vec::new(), known.into_iter().peekable());
-        let forget = |id: i64| {
-            let tables = ["_keys WHERE id", "_rows WHERE id", " WHERE rowid"];
-            tables.iter().try_for_each(|rest| {
-                db.prepare_cached(&format!("DELETE FROM {table}{rest} = ?"))?.execute([id]).map(drop)
-            })
-        };
-        for &(digest, at) in &digests {
-            std::iter::from_fn(|| known.next_if(|old| old.0 < digest)).try_for_each(|old| forget(old.1))?;
-            match known.next_if(|old| old.0 == digest) {
-                Some(old) => length += old.2,
-                None => new.push((at, digest)),
-            }
+        let stored = format!("SELECT id, sum FROM {table}_buckets");
+        let changed = buckets::changed(
+            &digests,
+            db.prepare(&stored)?.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?,
+        );
+        let mut new = Vec::new();
+        for bucket in &changed {
+            new.extend(self.drop_others(bucket)?);
         }
-        known.try_for_each(|old| forget(old.1))?;
         new.sort_unstable();
-        for (at, digest) in new {
-            length += self.add(digest, &(corpus.document)(at))?;
+        for at in new {
+            self.add(digests[at], &(corpus.document)(at))?;
         }
-        let (entries, usual_length) = (digests.len() as i64, length as f64 / digests.len().max(1) as f64);
-        db.execute(
-            "INSERT OR REPLACE INTO indexes VALUES (?, ?, ?, ?)",
-            params![table, corpus.state, entries, usual_length],
-        )?;
-        (self.state, self.entries, self.usual_length) = (corpus.state.to_owned(), entries, usual_length);
+        let sql = format!(
+            "INSERT OR REPLACE INTO {table}_buckets SELECT ?, ?, count(*), total(length) FROM {table}_keys WHERE digest BETWEEN ? AND ?"
+        );
+        for Bucket { first, last, sum, .. } in changed {
+            db.prepare_cached(&sql)?.execute([first, sum, first, last])?;
+        }
+        let sql = format!(
+            "INSERT OR REPLACE INTO indexes SELECT ?, ?, ifnull(sum(entries), 0), total(length) / max(total(entries), 1)
+             FROM {table}_buckets RETURNING entries, length"
+        );
+        (self.entries, self.usual_length) = db.query_row(&sql, params![table, corpus.state], |row| row.try_into())?;
+        self.state = corpus.state.to_owned();
         Ok(())
     }
 
-    /// Returns its length.
-    fn add(&self, digest: i64, Document { name, title, body, is_closed, content }: &Document) -> rusqlite::Result<i64> {
+    /// Drops the rows of a bucket that are none of its entries. Returns the places of the entries that have no row.
+    fn drop_others(&self, bucket: &Bucket) -> rusqlite::Result<Vec<usize>> {
+        let Self { db, table, .. } = self;
+        let sql = format!("SELECT digest, id FROM {table}_keys WHERE digest BETWEEN ? AND ?");
+        let rows: Vec<(i64, i64)> = db
+            .prepare_cached(&sql)?
+            .query_map([bucket.first, bucket.last], |row| row.try_into())?
+            .collect::<Result<_, _>>()?;
+        let mut missing = bucket.entries.clone();
+        for (_, id) in rows.into_iter().filter(|(digest, _)| missing.remove(digest).is_none()) {
+            for rest in ["_keys WHERE id", "_rows WHERE id", " WHERE rowid"] {
+                db.prepare_cached(&format!("DELETE FROM {table}{rest} = ?"))?.execute([id])?;
+            }
+        }
+        Ok(missing.into_values().collect())
+    }
+
+    fn add(&self, digest: i64, Document { name, title, body, is_closed, content }: &Document) -> rusqlite::Result<()> {
         let Self { db, table, .. } = self;
         let senses = Senses::of(&format!("{title}\n{body}"));
         let [title, body, related] = [title, body, &senses.related_words()].map(|text| {
@@ -182,8 +194,7 @@ impl Index {
             mix_bytes(0, content).cast_signed()
         ])?;
         let terms = params![id, title.join(" "), body.join(" "), related.join(" "), senses.index_terms()];
-        insert(" (rowid, title, body, related, senses) VALUES (?, ?, ?, ?, ?)")?.execute(terms)?;
-        Ok(length)
+        insert(" (rowid, title, body, related, senses) VALUES (?, ?, ?, ?, ?)")?.execute(terms).map(drop)
     }
 
     /// The [`Document::content`] of a hit.

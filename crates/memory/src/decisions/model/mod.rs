@@ -179,7 +179,8 @@ impl Model {
         }
     }
 
-    fn linking(&self) -> impl Iterator<Item = &Record> {
+    /// The records that name another.
+    pub(crate) fn linking(&self) -> impl Iterator<Item = &Record> {
         self.entries.iter().filter(|entry| entry.has_links).map(|entry| &entry.record)
     }
 
@@ -288,6 +289,14 @@ impl Model {
 
     pub fn is_live(&self, record: &Record) -> bool {
         self.state(record).is_live()
+    }
+
+    /// As [`Self::is_live`], but quicker for a pass over all.
+    pub(crate) fn stands(&self, entry: &KeyedRecord) -> bool {
+        match entry.has_links {
+            true => self.is_live(&entry.record),
+            false => entry.record.state.is_live() && !self.replaced_by.contains_key(&entry.record.id),
+        }
     }
 
     pub fn state(&self, record: &Record) -> State {

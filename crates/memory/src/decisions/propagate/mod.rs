@@ -37,7 +37,7 @@ pub(crate) fn neighbours<'a>(model: &'a Model, record: &Record, statement: &Stat
     let (mut near, mut shared) = (Vec::new(), Vec::new());
     let own = model.get(&record.id);
     for entry in model.entries().chain(noted.iter().filter(|entry| entry.record.id != record.id)) {
-        if own.is_some_and(|own| std::ptr::eq(own, &entry.record)) || !model.is_live(&entry.record) {
+        if own.is_some_and(|own| std::ptr::eq(own, &entry.record)) || !model.stands(entry) {
             continue;
         }
         let start = shared.len();
@@ -50,9 +50,14 @@ pub(crate) fn neighbours<'a>(model: &'a Model, record: &Record, statement: &Stat
         near.extend((shared.len() > start).then_some((&entry.record, start..shared.len())));
     }
     let rarity = |shared: &[usize]| shared.iter().map(|at| 1.0 / f64::from(holders[*at])).sum::<f64>();
-    let mut near: Vec<(f64, &Record)> = near.into_iter().map(|(other, keys)| (rarity(&shared[keys]), other)).collect();
-    near.sort_by(|a, b| b.0.total_cmp(&a.0));
-    near.into_iter().take(NEIGHBOURS).filter_map(|(_, other)| model.get(&other.id)).collect()
+    let mut ranked: Vec<(f64, usize)> = near.iter().map(|(_, keys)| rarity(&shared[keys.clone()])).zip(0..).collect();
+    let nearest_first = |a: &(f64, usize), b: &(f64, usize)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
+    if ranked.len() > NEIGHBOURS {
+        ranked.select_nth_unstable_by(NEIGHBOURS, nearest_first);
+        ranked.truncate(NEIGHBOURS);
+    }
+    ranked.sort_by(nearest_first);
+    ranked.into_iter().filter_map(|(_, at)| model.get(&near[at].0.id)).collect()
 }
 
 /// Adds the relations that a record's own words imply, before it is written.
@@ -68,7 +73,7 @@ pub(crate) fn link(model: &Model, record: &mut Record) {
     });
     record.add(Key::Supersedes, overruled.map(|old| &old.id).collect::<Vec<_>>());
     // Going back on a change of mind also takes back the rejection that came with it.
-    let taken_back = model.all().filter(|old| {
+    let taken_back = model.linking().filter(|old| {
         let came_with_it =
             old.texts(Key::DependsOn).any(|id| record.texts(Key::Supersedes).any(|replaced| replaced == id));
         came_with_it && old.withdrawn_decision().is_some() && statement.clash(&old.read_statement()).is_some()
