@@ -126,9 +126,9 @@ fn take_prompt(context: &Context, store: &Store, text: &str, delivery: Delivery<
     let Delivery { conversation, key, listener, meanwhile } = delivery;
     let heard = Heard::prompt(store, conversation, text, key);
     let spooled = store.spool(&heard).ok();
-    let related_code = &related_code::of_turn(store.project(), text, None);
-    let taking = Taking { for_provider: context.provider.is_on(), listener, related_code };
     let project = store.project();
+    let related_code = &|| related_code::of_turn(project, text, None);
+    let taking = Taking { for_provider: context.provider.is_on(), listener, related_code };
     // The write mostly waits for the disk, and most prompts change no record, so the searches start at once.
     let own = || store.glance().and_then(|files| Some((files, Reminders::in_index(context, project, files, text)?)));
     let others = || (recall::reminders_in_place(project, text), recall::pointer(context, project, text));

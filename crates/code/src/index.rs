@@ -142,6 +142,8 @@ impl Index {
 
     /// Runs `read` on one state of the index, whatever an update commits meanwhile.
     pub(crate) fn at_once<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<T, Problem> {
+        // Few pages are read twice, and a new process pays for each that it keeps.
+        self.db.execute_batch("PRAGMA cache_size = 32").map_err(unusable)?;
         self.db.unchecked_transaction().and_then(|_state| read()).map_err(unusable)
     }
 

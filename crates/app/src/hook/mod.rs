@@ -108,8 +108,11 @@ fn listener(event: &Event) -> Listener {
 
 /// Returns the lines for the user.
 fn keep(heard: &Heard, event: &Event, store: &Store, context: &Context) -> Result<Vec<String>, Problem> {
-    let taking =
-        Taking { for_provider: context.provider.is_on(), listener: listener(event), related_code: RelatedCode::NONE };
+    let taking = Taking {
+        for_provider: context.provider.is_on(),
+        listener: listener(event),
+        related_code: &RelatedCode::default,
+    };
     Ok(heard.keep(store, store.spool(heard).ok(), taking)?.notices)
 }
 

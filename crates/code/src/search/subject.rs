@@ -105,6 +105,8 @@ fn judge(
         Kind::Constant | Kind::Route | Kind::Variable | Kind::Column => 0.85,
         Kind::TableUse => 0.7,
     };
+    // Nearly all of a file's names have none of the words.
+    entity.stems().find(|stem| query.has(stem))?;
     let in_name = |word: &&Weighed<'_>| entity.stems().any(|stem| stem == word.word.stem);
     let shared: Vec<&Weighed<'_>> = words.iter().filter(in_name).collect();
     let only = *shared.first()?;

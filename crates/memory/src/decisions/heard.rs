@@ -33,11 +33,12 @@ enum Words {
 }
 
 /// The circumstances in which it is taken.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Taking<'a> {
     pub for_provider: bool,
     pub listener: Listener,
-    pub related_code: &'a RelatedCode,
+    /// Called only if a record may change, and never under the lock.
+    pub related_code: &'a dyn Fn() -> RelatedCode,
 }
 
 impl Heard {
@@ -83,9 +84,8 @@ impl Heard {
         match &self.words {
             Words::Prompt { text, .. } if texts::check_text(text).is_err() => {}
             Words::Prompt { text, key } => {
-                let turn =
-                    Turn { branch, for_provider, related_code, ..Turn::new(text, Caller::Hook(&self.conversation)) };
-                told = turn::take_prompt(store, &turn, &self.id, Prompt { key, listener })?;
+                let turn = Turn { branch, for_provider, ..Turn::new(text, Caller::Hook(&self.conversation)) };
+                told = turn::take_prompt(store, turn, &self.id, Prompt { key, listener }, related_code)?;
             }
             Words::Picks(picks) => hooks::hear_picks(store, &self.conversation, &self.id, picks)?,
             Words::Reply { text, scheduled } => {
@@ -108,7 +108,7 @@ fn take_earlier(store: &Store, own: Option<&Spooled>, for_provider: bool, within
             return Ok(false);
         }
         let take =
-            || heard.take(then, Taking { for_provider, listener: Listener::Gone, related_code: RelatedCode::NONE });
+            || heard.take(then, Taking { for_provider, listener: Listener::Gone, related_code: &RelatedCode::default });
         // A prompt that meets a bug must not stop every later command. Its words are in the journal by then.
         match catch_unwind(AssertUnwindSafe(take)) {
             Ok(Err(busy @ Error::Store(forge_store::Error::Busy(_)))) => Err(busy),

@@ -131,11 +131,18 @@ pub fn take_turn(store: &Store, turn: &Turn<'_>) -> Result<TurnResult> {
 }
 
 /// For a turn that a hook heard and redacted. Taking it again under the same `key` changes nothing.
-pub(crate) fn take_prompt(store: &Store, turn: &Turn<'_>, key: &str, prompt: Prompt<'_>) -> Result<Told> {
-    let run = |tx: &mut Transaction<'_>| take(tx, turn, key, Some(prompt));
-    let (taken, seen) = match transaction::run_without_records(store, run)? {
+pub(crate) fn take_prompt(
+    store: &Store,
+    turn: Turn<'_>,
+    key: &str,
+    prompt: Prompt<'_>,
+    related_code: &dyn Fn() -> RelatedCode,
+) -> Result<Told> {
+    let (taken, seen) = match transaction::run_without_records(store, |tx| take(tx, &turn, key, Some(prompt)))? {
         Some(taken) => (taken, None),
         None => {
+            let turn = Turn { related_code: &related_code(), ..turn };
+            let run = |tx: &mut Transaction<'_>| take(tx, &turn, key, Some(prompt));
             let (taken, _, seen) = transaction::run_and_keep(store, forge_store::Kind::Write, "turn", false, run)?;
             (taken.unwrap_or_default(), Some(seen))
         }
