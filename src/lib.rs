@@ -64,6 +64,10 @@ pub fn main() -> ExitCode {
 }
 
 fn parse(arguments: &[OsString]) -> Result<Cli, clap::Error> {
+    // A client waits for this one, and defining every command takes half a millisecond.
+    if arguments.get(1..).is_some_and(|words| words == ["serve"]) {
+        return Ok(Cli { directory: None, json: false, command: Some(Command::Serve(Default::default())) });
+    }
     Cli::from_arg_matches(&definition().try_get_matches_from(arguments)?)
 }
 

@@ -12,6 +12,14 @@ pub fn both<A, B: Send>(here: impl FnOnce() -> A, aside: impl Fn() -> B + Sync) 
     })
 }
 
+/// For a new thread that will allocate much. glibc grows its heap by a system call for each page, unless asked for more.
+pub fn reserve_heap() {
+    // A larger block would be mapped apart from the heap.
+    const BLOCK_BYTES: usize = 120 << 10;
+    const BLOCKS: usize = 24;
+    drop(std::hint::black_box([(); BLOCKS].map(|()| Vec::<u8>::with_capacity(BLOCK_BYTES))));
+}
+
 /// `work` of each item, in order. From `worth_a_thread` items on, another thread takes half.
 pub fn map<T: Sync, U: Send>(
     items: &[T],
@@ -20,8 +28,12 @@ pub fn map<T: Sync, U: Send>(
 ) -> impl Iterator<Item = U> {
     let all = |items: &[T]| items.iter().map(&work).collect::<Vec<U>>();
     let (first, second) = items.split_at(items.len() / 2);
+    let aside = || {
+        reserve_heap();
+        all(second)
+    };
     let (first, second) =
-        if items.len() < worth_a_thread { (all(items), Vec::new()) } else { both(|| all(first), || all(second)) };
+        if items.len() < worth_a_thread { (all(items), Vec::new()) } else { both(|| all(first), aside) };
     first.into_iter().chain(second)
 }
 

@@ -41,6 +41,8 @@ pub fn serve_stdio(config: Config, docs: Option<Library>) -> io::Result<()> {
     }
     // One thread starts the handlers in the order of their requests, which `Server::turn` then keeps.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().max_blocking_threads(1).build()?;
+    // The tools' thread gets ready during the handshake.
+    drop(runtime.spawn_blocking(forge_base::parallel::reserve_heap));
     let served = runtime.block_on(async {
         let (transport, input) = Stdio::start();
         let origin = Origin { via: Via::Stdio, project: config.hub_name.clone() };
