@@ -72,12 +72,11 @@ pub fn drive(context: &Context, sides: [&PathBuf; 3], path: &Path) -> Result<Opt
 }
 
 /// `None` if an edit would be lost, since a record has no place for one.
-fn merge_record([base, ours, theirs]: &[PathBuf; 3], path: &str) -> Option<String> {
-    let read = |side: &Path| text::decode(&read_file(side).ok()??).ok();
-    let base = read(base)?.text;
-    let ours = read(ours)?;
-    let theirs = read(theirs)?.text;
-    let base = Some(base.as_str()).filter(|base| !base.is_empty());
+fn merge_record(sides: &[PathBuf; 3], path: &str) -> Option<String> {
+    let files = sides.each_ref().map(|side| read_file(side).ok()?);
+    let [base, ours, theirs] = files.each_ref().map(|bytes| text::decode(bytes.as_ref()?).ok());
+    let (base, ours, theirs) = (base?.text, ours?, theirs?.text);
+    let base = Some(&*base).filter(|base| !base.is_empty());
     let merged = decisions::merge_without_loss(path, base, &ours.text, &theirs)?;
     Some(if ours.crlf { merged.replace('\n', "\r\n") } else { merged })
 }

@@ -12,6 +12,11 @@ pub fn both<A, B: Send>(here: impl FnOnce() -> A, aside: impl Fn() -> B + Sync) 
     })
 }
 
+/// Frees a large value on another thread, so that an answer need not wait for that.
+pub fn drop_aside(value: impl Send + 'static) {
+    let _ = thread::Builder::new().spawn(move || drop(value));
+}
+
 /// For a new thread that will allocate much. glibc grows its heap by a system call for each page, unless asked for more.
 pub fn reserve_heap() {
     // A larger block would be mapped apart from the heap.

@@ -87,7 +87,6 @@ impl Format {
     /// The records in a file's bytes, and whether its lines end in CRLF.
     pub fn decode(self, path: &str, bytes: Vec<u8>) -> Result<(Document, bool), Fault> {
         let text::Text { text, crlf } = text::decode(&bytes)?;
-        drop(bytes);
         Ok((self.parse(path, &text)?, crlf))
     }
 

@@ -8,6 +8,7 @@ use forge_memory::decisions::{Model, Record};
 use forge_memory::index::{Corpus, Document, Hit, Index, Matches};
 use forge_memory::shelf::Global;
 use forge_store::{Fingerprint, Project};
+use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 
 use crate::Memory;
@@ -56,14 +57,13 @@ pub(crate) struct Facts {
     pub(crate) replaced: Vec<String>,
 }
 
-#[derive(Clone, Copy)]
 pub(crate) enum Catalogue<'a> {
     /// Brought up to date with this.
     Of(&'a Memory),
     /// The same for a model that has only ADRs and rule files.
     OfDocuments(&'a Project, &'a Model),
-    /// As it is stored, provided that it was made from these.
-    Stored(&'a Project, Sources),
+    /// As the project's cache has it, provided that it was made from these.
+    Stored(&'a Project, Connection, Sources),
 }
 
 /// The best matches of a query.
@@ -117,8 +117,8 @@ impl Catalogue<'_> {
 
     fn read<T>(self, read: impl Fn(&Index) -> rusqlite::Result<T>) -> Option<T> {
         match self {
-            Self::Stored(project, sources) => {
-                let index = Index::open(&project.cache_file(), &name(project, sources.corpus()))?;
+            Self::Stored(project, cache, sources) => {
+                let index = Index::open(cache, &name(project, sources.corpus()))?;
                 postcard::from_bytes(index.state())
                     .is_ok_and(|known: Sources| known == sources)
                     .then(|| read(&index).ok())?

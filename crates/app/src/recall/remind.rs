@@ -54,7 +54,8 @@ impl Reminders {
         }
         let prompt = clip(prompt, MAX_TURN_BYTES);
         let sources = Sources::new(files, &Global::read(&context.home), 0);
-        let shortlist = Catalogue::Stored(project, sources).shortlist(&prompt, false, CONSIDERED)?;
+        let shortlist =
+            Catalogue::Stored(project, project.existing_cache()?, sources).shortlist(&prompt, false, CONSIDERED)?;
         Some(Self::among(project, &Ranking::of_shortlist(&shortlist), &prompt, shortlist.facts.replaced.clone()))
     }
 
@@ -96,12 +97,15 @@ fn remind(project: &Project, entry: &Searchable<'_>) -> Reminder {
 
 /// The same among the ADRs and rule files, which needs nothing of the store, and so can run beside its work.
 pub(crate) fn reminders_in_place(project: &Project, prompt: &str) -> Vec<(Record, Reminder)> {
-    let digest = Documents::current_digest(project);
+    let cache = project.existing_cache();
+    let digest = Documents::current_digest(project, cache.as_ref());
     if digest == 0 {
         return Vec::new();
     }
     let (prompt, sources) = (clip(prompt, MAX_TURN_BYTES), Sources::of_documents(digest));
-    let shortlist = Catalogue::Stored(project, sources).shortlist(&prompt, false, CONSIDERED).or_else(|| {
+    let stored =
+        cache.and_then(|cache| Catalogue::Stored(project, cache, sources).shortlist(&prompt, false, CONSIDERED));
+    let shortlist = stored.or_else(|| {
         Catalogue::OfDocuments(project, &Model::default().with_documents(Documents::read(project)))
             .shortlist(&prompt, false, CONSIDERED)
     });

@@ -101,7 +101,7 @@ pub(crate) fn read(location: &Path) -> Result<Vec<u8>, String> {
 
 /// A page's text, or why the bytes are none.
 pub(crate) fn decode(bytes: &[u8], declared: &'static Encoding) -> Result<String, String> {
-    let text = text::decode_as(bytes, declared).map_err(|fault| fault.to_string())?.text;
+    let text = text::decode_as(bytes, declared).map_err(|fault| fault.to_string())?.text.into_owned();
     if text.contains('\0') {
         return Err("it holds a NUL byte, so it is not text".to_owned());
     }

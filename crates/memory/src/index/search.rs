@@ -72,10 +72,8 @@ pub struct Index {
 
 impl Index {
     /// The index as it stands, if there is one. `name` tells it from the others in the same cache.
-    pub fn open(cache: &Path, name: &str) -> Option<Self> {
-        Self::read(cache.is_file().then(|| cache::open(cache).ok())??, name)
-            .ok()
-            .filter(|index| !index.state.is_empty())
+    pub fn open(cache: Connection, name: &str) -> Option<Self> {
+        Self::read(cache, name).ok().filter(|index| !index.state.is_empty())
     }
 
     /// Brings the index up to date, and reads from it. If `cache` cannot be used, the index is built in memory.

@@ -173,6 +173,14 @@ impl Shelf {
     }
 }
 
+impl Drop for Shelf {
+    fn drop(&mut self) {
+        if self.records.iter().any(|records| records.len() >= WORTH_A_THREAD) {
+            parallel::drop_aside(std::mem::take(&mut self.records));
+        }
+    }
+}
+
 /// How many things are wrong with the records of one file.
 pub fn damage(file: &str, document: &Document) -> usize {
     let nothing = Document::default();

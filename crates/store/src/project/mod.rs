@@ -248,6 +248,11 @@ impl Project {
         forge_base::sqlite::open_cache(&self.cache_file(), std::time::Duration::from_millis(200))
     }
 
+    /// The same for a reader, which creates none.
+    pub fn existing_cache(&self) -> Option<rusqlite::Connection> {
+        self.cache_file().is_file().then(|| self.open_cache().ok())?
+    }
+
     /// Holds the code index of each worktree, which can be deleted at any time.
     pub fn code_directory(&self) -> PathBuf {
         self.private_directory().join("code")

@@ -161,7 +161,7 @@ fn convert(url: Url, Document { content_type, validators, bytes }: Document) -> 
     let format = format_of(&content_type, &url).unwrap_or(Format::Html);
     let decoded = if format == Format::Html {
         let encoding = forge_html::encoding(&bytes, charset);
-        text::decode_as(&bytes, encoding).map(|decoded| decoded.text).map_err(|fault| fault.to_string())
+        text::decode_as(&bytes, encoding).map(|decoded| decoded.text.into_owned()).map_err(|fault| fault.to_string())
     } else {
         files::decode(&bytes, charset.and_then(|label| Encoding::for_label(label.as_bytes())).unwrap_or(UTF_8))
     };

@@ -158,7 +158,7 @@ pub(super) fn short_name(name: &str) -> &str {
 }
 
 fn read(file: &Path) -> Option<String> {
-    Some(text::decode(&files::read_file(file).ok()??).ok()?.text)
+    Some(text::decode(&files::read_file(file).ok()??).ok()?.text.into_owned())
 }
 
 /// In the order of their names.

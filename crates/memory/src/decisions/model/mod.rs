@@ -17,9 +17,9 @@ pub(crate) mod yaml;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use forge_base::Problem;
 use forge_base::budget::line;
 use forge_base::files::{mix, mix_bytes};
+use forge_base::{Problem, parallel};
 use forge_language::technology;
 use forge_store::{Project, ReadAhead, RecordFolder, Scope, Snapshot, Store};
 use serde::{Deserialize, Serialize};
@@ -365,8 +365,7 @@ impl Model {
 impl Drop for Model {
     fn drop(&mut self) {
         if self.entries.len() >= WORTH_A_THREAD {
-            let entries = std::mem::take(&mut self.entries);
-            let _ = std::thread::Builder::new().spawn(move || drop(entries));
+            parallel::drop_aside(std::mem::take(&mut self.entries));
         }
     }
 }

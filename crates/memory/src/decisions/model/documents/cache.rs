@@ -29,20 +29,19 @@ pub fn digest(cache: &Connection, project: &Project) -> Option<u64> {
     select(cache, project, "digest", |row| row.get(0)).map(i64::cast_unsigned)
 }
 
-fn decode<T: DeserializeOwned>(project: &Project, column: &str) -> Option<T> {
-    let file = Some(project.cache_file()).filter(|file| file.is_file())?;
-    select(&open_cache(&file).ok()?, project, column, |row| Ok(postcard::from_bytes(row.get_ref(0)?.as_blob()?).ok()))?
+fn decode<T: DeserializeOwned>(cache: &Connection, project: &Project, column: &str) -> Option<T> {
+    select(cache, project, column, |row| Ok(postcard::from_bytes(row.get_ref(0)?.as_blob()?).ok()))?
 }
 
 pub(super) fn load(project: &Project) -> Option<Documents> {
-    decode(project, "value")
+    decode(&project.existing_cache()?, project, "value")
 }
 
 /// What tells whether they are current, without their records: the digest, the listing, and each file's stamp.
 pub(super) type Stamps = (u64, Listing, Vec<(String, Option<i64>)>);
 
-pub(super) fn stamps(project: &Project) -> Option<Stamps> {
-    decode(project, "stamps")
+pub(super) fn stamps(cache: &Connection, project: &Project) -> Option<Stamps> {
+    decode(cache, project, "stamps")
 }
 
 pub(super) fn store(project: &Project, documents: &Documents) {

@@ -15,6 +15,7 @@ use forge_base::files::{self, Fault};
 use forge_base::{Problem, frontmatter, parallel, text};
 use forge_markup::Markup;
 use forge_store::Project;
+use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -97,11 +98,11 @@ impl Documents {
     }
 
     /// The digest that [`Self::read`] would give. While no file has changed, this decodes no record.
-    pub fn current_digest(project: &Project) -> u64 {
+    pub fn current_digest(project: &Project, cache: Option<&Connection>) -> u64 {
         let now = SystemTime::now();
         let is_current =
             |(path, known): &(String, Option<i64>)| known.is_some() && *known == stamp(project.root(), path, now);
-        match cache::stamps(project) {
+        match cache.and_then(|cache| cache::stamps(cache, project)) {
             Some((digest, listing, files)) if listing.is_current(project, now) && files.iter().all(is_current) => {
                 digest
             }
@@ -182,7 +183,7 @@ pub(crate) fn read_text(root: &Path, path: &str) -> Result<Option<String>, Fault
         Some(found) if found.len() > MAX_FILE_BYTES => {
             Err(Fault::Other("it is larger than the limit of 512 KiB".to_owned()))
         }
-        Some(_) => files::read_file(&file)?.map(|bytes| Ok(text::decode(&bytes)?.text)).transpose(),
+        Some(_) => files::read_file(&file)?.map(|bytes| Ok(text::decode(&bytes)?.text.into_owned())).transpose(),
     }
 }
 
