@@ -226,6 +226,8 @@ class Project:
         self._commit(ours)
 
     def _commit(self, checkout: Checkout) -> str:
+        # A process in the other worktree may have finished a write that was killed here.
+        checkout.check_files()
         checkout.git("add", "--all")
         # The message keeps two commits of one second apart.
         checkout.git("commit", "--quiet", "--allow-empty", "--message", f"Commit {len(self.commits)}")
