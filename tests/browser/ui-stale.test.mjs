@@ -17,7 +17,7 @@ async function open(t) {
   t.after(() => page.close().finally(server.stop));
   await page.route("**/api/revision", (route) => route.fulfill({ json: {} }));
   await page.goto(server.url);
-  await page.getByRole("link", { name: "Review" }).click();
+  await page.getByRole("link", { name: /^Review/ }).click();
   await page.getByRole("button", { name: "Edit" }).waitFor();
   return { project, page, id, newer: page.getByRole("region", { name: "What it says now" }) };
 }
