@@ -65,6 +65,26 @@ fn a_running_server_sees_every_kind_of_change_at_its_next_call() {
 }
 
 #[test]
+fn a_running_server_outlives_its_cache_and_leaves_it_unlocked() {
+    let world = World::repository();
+    let cache = world.path(".git/forge/cache.db");
+    let mut server = world.serve();
+    let mishaps: [(&str, &dyn Fn()); 3] = [
+        ("Walrus one", &|| fs::remove_file(&cache).unwrap()),
+        ("Walrus two", &|| fs::write(&cache, "not a database".repeat(999)).unwrap()),
+        ("Walrus six", &|| fs::write(&cache, "").unwrap()),
+    ];
+    for (title, mishap) in mishaps {
+        world.write(FILE, record(title));
+        settle(&world);
+        assert_eq!([found(&mut server), found(&mut server)], [[title]; 2]);
+        rusqlite::Connection::open(&cache).unwrap().execute_batch("BEGIN EXCLUSIVE").unwrap();
+        mishap();
+        assert_eq!(found(&mut server), [title]);
+    }
+}
+
+#[test]
 fn a_server_builds_on_its_own_write_only_while_the_file_still_holds_it() {
     const MEMORY: &str = ".forge/memory.json";
     let world = World::repository();

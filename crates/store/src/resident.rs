@@ -1,11 +1,14 @@
 //! What a running server keeps of a project between calls, so that it reads only what has changed.
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
 use jiff::Timestamp;
+use rusqlite::Connection;
 
+use crate::Store;
 use crate::error::Result;
 use crate::glance::{Look, Sight, places};
 use crate::journal::Journal;
@@ -17,7 +20,11 @@ use crate::watch::Watch;
 
 /// Holds the project that was used last.
 #[derive(Default)]
-pub struct Resident(Mutex<Option<Kept>>);
+pub struct Resident {
+    files: Mutex<Option<Kept>>,
+    /// The cache, after the device and inode of its file.
+    cache: Mutex<Option<((u64, u64), Connection)>>,
+}
 
 /// The files when a session had journaled all of them.
 pub(crate) struct Kept {
@@ -32,7 +39,7 @@ pub(crate) struct Kept {
 
 impl Resident {
     fn slot(&self) -> MutexGuard<'_, Option<Kept>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.files.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// A session that fails gives nothing back, so the next one starts afresh.
@@ -66,6 +73,33 @@ impl Resident {
         let is_quiet = look.fingerprint.is_clean && watch.as_mut()?.changed()?.is_empty() && Sight::all_hold(&look.top);
         is_quiet.then_some(look.fingerprint)
     }
+}
+
+impl Store {
+    /// Reads from the cache, if there is one. A server keeps it open until its file is deleted or replaced.
+    pub fn read_cache<T>(&self, read: impl FnOnce(&Connection) -> Option<T>) -> Option<T> {
+        let Some((resident, file)) = self.options.resident.as_ref().zip(identity(&self.project.cache_file())) else {
+            return read(&self.project.existing_cache()?);
+        };
+        let slot = || resident.cache.lock().unwrap_or_else(PoisonError::into_inner);
+        let kept = slot().take().filter(|(opened, _)| *opened == file);
+        let cache = kept.map(|(_, cache)| cache).or_else(|| self.project.existing_cache())?;
+        let value = read(&cache)?;
+        *slot() = Some((file, cache));
+        Some(value)
+    }
+}
+
+#[cfg(unix)]
+fn identity(file: &Path) -> Option<(u64, u64)> {
+    use std::os::unix::fs::MetadataExt;
+    file.symlink_metadata().ok().map(|found| (found.dev(), found.ino()))
+}
+
+/// On Windows no cache is kept open, since a purge could not delete it.
+#[cfg(not(unix))]
+fn identity(_: &Path) -> Option<(u64, u64)> {
+    None
 }
 
 impl Kept {

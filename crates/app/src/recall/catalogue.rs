@@ -63,7 +63,7 @@ pub(crate) enum Catalogue<'a> {
     /// The same for a model that has only ADRs and rule files.
     OfDocuments(&'a Project, &'a Model),
     /// As the project's cache has it, provided that it was made from these.
-    Stored(&'a Project, Connection, Sources),
+    Stored(&'a Project, &'a Connection, Sources),
 }
 
 /// The best matches of a query.
@@ -115,7 +115,7 @@ impl Catalogue<'_> {
         self.read(|index| index.search(query, with_bm25)).unwrap_or_default()
     }
 
-    fn read<T>(self, read: impl Fn(&Index) -> rusqlite::Result<T>) -> Option<T> {
+    fn read<T>(self, read: impl Fn(&Index<'_>) -> rusqlite::Result<T>) -> Option<T> {
         match self {
             Self::Stored(project, cache, sources) => {
                 let index = Index::open(cache, &name(project, sources.corpus()))?;
@@ -164,7 +164,7 @@ fn update<'a, T>(
     state: &(Sources, Facts),
     model: &'a Model,
     list: impl FnOnce() -> Vec<(i64, Listed<'a>)>,
-    read: impl Fn(&Index) -> rusqlite::Result<T>,
+    read: impl Fn(&Index<'_>) -> rusqlite::Result<T>,
 ) -> T {
     let listed = LazyCell::new(list);
     let corpus = Corpus {

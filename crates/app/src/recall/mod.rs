@@ -140,10 +140,10 @@ fn in_index(context: &Context, store: &Store, config: &Config, query: &Query<'_>
     if !files.is_clean || !config.problems.is_empty() || !global.warnings.is_empty() || gzoo_offer(project).is_some() {
         return None;
     }
-    let cache = project.existing_cache()?;
-    let sources = Sources::new(files, &global, Documents::current_digest(project, Some(&cache)));
-    let shortlist =
-        Catalogue::Stored(project, cache, sources).shortlist(words, true, query.end().saturating_add(SPARE_HITS))?;
+    let shortlist = store.read_cache(|cache| {
+        let sources = Sources::new(files, &global, Documents::current_digest(project, Some(cache)));
+        Catalogue::Stored(project, cache, sources).shortlist(words, true, query.end().saturating_add(SPARE_HITS))
+    })?;
     let branch = Checkout::of(store).as_ref().map(crate::work::branch_name);
     (!shortlist.facts.has_warnings && shortlist.facts.branch == branch)
         .then(|| answers(project, &shortlist, query.end()))?

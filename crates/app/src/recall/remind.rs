@@ -55,7 +55,7 @@ impl Reminders {
         let prompt = clip(prompt, MAX_TURN_BYTES);
         let sources = Sources::new(files, &Global::read(&context.home), 0);
         let shortlist =
-            Catalogue::Stored(project, project.existing_cache()?, sources).shortlist(&prompt, false, CONSIDERED)?;
+            Catalogue::Stored(project, &project.existing_cache()?, sources).shortlist(&prompt, false, CONSIDERED)?;
         Some(Self::among(project, &Ranking::of_shortlist(&shortlist), &prompt, shortlist.facts.replaced.clone()))
     }
 
@@ -104,7 +104,7 @@ pub(crate) fn reminders_in_place(project: &Project, prompt: &str) -> Vec<(Record
     }
     let (prompt, sources) = (clip(prompt, MAX_TURN_BYTES), Sources::of_documents(digest));
     let stored =
-        cache.and_then(|cache| Catalogue::Stored(project, cache, sources).shortlist(&prompt, false, CONSIDERED));
+        cache.and_then(|cache| Catalogue::Stored(project, &cache, sources).shortlist(&prompt, false, CONSIDERED));
     let shortlist = stored.or_else(|| {
         Catalogue::OfDocuments(project, &Model::default().with_documents(Documents::read(project)))
             .shortlist(&prompt, false, CONSIDERED)

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use forge_base::files::mix_bytes;
 use forge_language::terms::{self, Word};
-use rusqlite::{Connection, ErrorCode, OptionalExtension, params};
+use rusqlite::{Connection, ErrorCode, OptionalExtension, Transaction, params};
 
 use super::tally::expression;
 use crate::index::buckets::{self, Bucket};
@@ -61,8 +61,8 @@ pub struct Matches {
 }
 
 /// One corpus's tables, at one moment.
-pub struct Index {
-    db: Connection,
+pub struct Index<'a> {
+    db: Transaction<'a>,
     /// Each corpus has tables of its own, so that another's words do not skew its ranking.
     table: String,
     state: Vec<u8>,
@@ -70,25 +70,25 @@ pub struct Index {
     usual_length: f64,
 }
 
-impl Index {
+impl<'a> Index<'a> {
     /// The index as it stands, if there is one. `name` tells it from the others in the same cache.
-    pub fn open(cache: Connection, name: &str) -> Option<Self> {
+    pub fn open(cache: &'a Connection, name: &str) -> Option<Self> {
         Self::read(cache, name).ok().filter(|index| !index.state.is_empty())
     }
 
     /// Brings the index up to date, and reads from it. If `cache` cannot be used, the index is built in memory.
-    pub fn of<T>(cache: &Path, name: &str, corpus: &Corpus<'_>, read: impl Fn(&Self) -> rusqlite::Result<T>) -> T {
+    pub fn of<T>(cache: &Path, name: &str, corpus: &Corpus<'_>, read: impl Fn(&Index<'_>) -> rusqlite::Result<T>) -> T {
         let run = |db: rusqlite::Result<Connection>| {
             let db = db?;
             db.execute_batch(
                 "CREATE TABLE IF NOT EXISTS indexes (name TEXT PRIMARY KEY, state BLOB, entries INTEGER, length REAL)",
             )?;
-            let mut index = Self::read(db, name)?;
+            let mut index = Index::read(&db, name)?;
             if index.state != corpus.state {
                 index.update(corpus)?;
             }
             let value = read(&index)?;
-            index.db.execute_batch("COMMIT").map(|()| value)
+            index.db.commit().map(|()| value)
         };
         let on_disk = || run(cache::open(cache));
         on_disk()
@@ -103,12 +103,13 @@ impl Index {
     }
 
     /// Begins a transaction, so that another process's update cannot come between a search and its rows.
-    fn read(db: Connection, name: &str) -> rusqlite::Result<Self> {
+    fn read(db: &'a Connection, name: &str) -> rusqlite::Result<Self> {
         let table = format!("v{VERSION}_{:x}", digest(&[name, &senses::version().to_string()]));
-        db.execute_batch("PRAGMA cache_size = -500; BEGIN")?;
+        db.execute_batch("PRAGMA cache_size = -500")?;
+        let db = db.unchecked_transaction()?;
         let sql = "SELECT state, entries, length FROM indexes WHERE name = ?";
         let (state, entries, usual_length) =
-            db.query_row(sql, [&table], |row| row.try_into()).optional()?.unwrap_or_default();
+            db.prepare_cached(sql)?.query_row([&table], |row| row.try_into()).optional()?.unwrap_or_default();
         Ok(Self { db, table, state, entries, usual_length })
     }
 
@@ -207,7 +208,7 @@ impl Index {
     /// Whether an entry has this name or, `as_prefix`, one that starts so.
     pub fn has_name(&self, name: &str, as_prefix: bool) -> rusqlite::Result<bool> {
         let sql = format!("SELECT name FROM {}_rows WHERE name >= ? ORDER BY name LIMIT 1", self.table);
-        let next: Option<String> = self.db.query_row(&sql, [name], |row| row.get(0)).optional()?;
+        let next: Option<String> = self.db.prepare_cached(&sql)?.query_row([name], |row| row.get(0)).optional()?;
         Ok(next.is_some_and(|next| next == name || as_prefix && next.starts_with(name)))
     }
 
@@ -222,7 +223,8 @@ impl Index {
         }
         let senses = Senses::of(query);
         let mut tally = Tally { entries: entries as usize, ..Tally::default() };
-        let mut statement = self.db.prepare(&format!("SELECT rowid FROM {table} WHERE {table} MATCH ? LIMIT ?"))?;
+        let mut statement =
+            self.db.prepare_cached(&format!("SELECT rowid FROM {table} WHERE {table} MATCH ? LIMIT ?"))?;
         let mut rows = |expression: &str, limit: usize| -> rusqlite::Result<Vec<i64>> {
             statement.query_map(params![expression, limit as i64], |row| row.get(0))?.collect()
         };
@@ -254,7 +256,7 @@ impl Index {
     fn add_bm25(&self, words: &[Word], tally: &mut Tally) -> rusqlite::Result<()> {
         let table = &self.table;
         let sql = format!("SELECT rowid, -bm25({table}, 1, 0.7, 0, 0) FROM {table} WHERE {table} MATCH ?");
-        let mut statement = self.db.prepare(&sql)?;
+        let mut statement = self.db.prepare_cached(&sql)?;
         let single = Vec::from_iter(words.iter().map(|word| expression(word, false)));
         let terms = Vec::from_iter(words.iter().filter_map(|word| word.spellings.last()).flatten());
         let phrase = |pair: &[&String]| format!("\"{} {}\"", terms::stem(pair[0]), terms::stem(pair[1]));
@@ -274,7 +276,7 @@ impl Index {
     /// Names the hits, and puts the best first.
     fn ranked(&self, tally: Tally, usual_length: f64) -> rusqlite::Result<Vec<Hit>> {
         let mut entry =
-            self.db.prepare(&format!("SELECT digest, length, closed FROM {}_keys WHERE id = ?", self.table))?;
+            self.db.prepare_cached(&format!("SELECT digest, length, closed FROM {}_keys WHERE id = ?", self.table))?;
         let mut hits = Vec::with_capacity(tally.hits.len());
         for (id, hit) in tally.hits.into_iter().rev() {
             let Some((digest, length, is_closed)) =
