@@ -60,7 +60,7 @@ pub(crate) fn run(report: &mut Report) {
     report.limit("writes that Forge lost", lost as f64, 0.0, "");
 
     let [small, large] = [HEADLINE_SIZE, 10 * HEADLINE_SIZE].map(against_server_memory);
-    report.goal("a search of decisions as a share of server-memory's, 1,000", small.0, 0.5, 0.6);
+    report.limit("a search of decisions as a share of server-memory's, 1,000", small.0, 0.5, "");
     report.limit("  10,000", large.0, 0.2, "");
     report.goal("recording one as a share of its write, 10,000", large.1, 0.5, 1.5);
     for row in rows.iter().filter(|row| row.contender.is_forge() && row.size == 10 * HEADLINE_SIZE) {
