@@ -61,6 +61,18 @@ fn no_query_is_a_syntax_error_and_none_finds_the_newest_by_default() {
 }
 
 #[test]
+fn a_name_is_found_first_though_most_records_have_a_part_of_it() {
+    let world = World::project();
+    let others = (0..300).map(|number| format!("The user of shop s{number} pays by card"));
+    let wanted = ["user_quota is checked at login", "Each user has a page that shows the disk quota of the team"];
+    for (at, title) in wanted.map(str::to_owned).into_iter().chain(others).enumerate() {
+        world.write(&format!(".forge/model/decisions/{at}.md"), format!("---\ntype: Decision\ntitle: {title}\n---\n"));
+    }
+    assert_eq!(texts(&world, &["user_quota"]), wanted);
+    assert_eq!(texts(&world, &["userQuota"]), wanted);
+}
+
+#[test]
 fn the_index_follows_edits_and_can_be_deleted() {
     let world = World::project();
     let id = world.note("heron");

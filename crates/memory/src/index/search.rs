@@ -257,7 +257,8 @@ impl<'a> Index<'a> {
         let table = &self.table;
         let sql = format!("SELECT rowid, -bm25({table}, 1, 0.7, 0, 0) FROM {table} WHERE {table} MATCH ?");
         let mut statement = self.db.prepare_cached(&sql)?;
-        let single = Vec::from_iter(words.iter().map(|word| expression(word, false)));
+        let single = words.iter().map(|word| Ok(expression(&self.rare_parts(word)?, false)));
+        let single = single.collect::<rusqlite::Result<Vec<String>>>()?;
         let terms = Vec::from_iter(words.iter().filter_map(|word| word.spellings.last()).flatten());
         let phrase = |pair: &[&String]| format!("\"{} {}\"", terms::stem(pair[0]), terms::stem(pair[1]));
         for (any, weight) in [(single, 1.0), (terms.windows(2).map(phrase).collect(), PAIR_WEIGHT)] {
@@ -271,6 +272,25 @@ impl<'a> Index<'a> {
             }
         }
         Ok(())
+    }
+
+    /// BM25 counts every entry that has a term. So of a word's parts, as in `get_user_quota`, only the rare ones are
+    /// scored, if it has any.
+    fn rare_parts(&self, word: &Word) -> rusqlite::Result<Word> {
+        let sql = format!("SELECT 1 FROM {0} WHERE {0} MATCH ? LIMIT 1 OFFSET {COMMON}", self.table);
+        let mut spellings = word.spellings.clone();
+        for parts in spellings.iter_mut().filter(|parts| parts.len() > 1 && self.entries as usize > COMMON) {
+            let mut rare = Vec::new();
+            for part in &*parts {
+                if !self.db.prepare_cached(&sql)?.exists([format!("\"{}\"", terms::stem(part))])? {
+                    rare.push(part.clone());
+                }
+            }
+            if !rare.is_empty() {
+                *parts = rare;
+            }
+        }
+        Ok(Word { spellings })
     }
 
     /// Names the hits, and puts the best first.
