@@ -27,9 +27,8 @@ pub(crate) fn place(tx: &mut Transaction<'_>, mut proposal: Proposal) -> Result<
     if proposal.record.kind == Kind::Goal {
         proposal = goal::aim(&tx.model, proposal);
     }
-    let near = propagate::neighbours(&tx.model, &proposal.record, &proposal.record.read_statement());
-    let twin = twin(tx, &proposal, &near)?;
-    if twin.is_none() && raises_a_leaning(tx, &proposal, &near) {
+    let twin = twin(tx, &proposal)?;
+    if twin.is_none() && raises_a_leaning(tx, &proposal) {
         proposal = proposal.doubted("its quote mentions a leaning, and does not plainly accept it");
     }
     if matches!(proposal.standing, Standing::Doubtful { .. }) {
@@ -101,15 +100,16 @@ pub(crate) fn is_accepted(testimony: &Testimony, leaning: &Record) -> bool {
 }
 
 /// Whether a firm proposal would stand for a leaning that the user has not accepted.
-fn raises_a_leaning(tx: &Transaction<'_>, proposal: &Proposal, near: &[&Record]) -> bool {
+fn raises_a_leaning(tx: &Transaction<'_>, proposal: &Proposal) -> bool {
     let Some(testimony) = proposal.testimony.as_ref().filter(|_| proposal.warrant().is_some()) else { return false };
     let record = &proposal.record;
+    let statement = proposal.record.read_statement();
     let named = record.texts(Key::Supersedes).filter_map(|id| tx.model.get(id));
     let says_the_same = |old: &&Record| {
         let (gist, old_gist) = (Gist::of(record.statement()), Gist::of(old.statement()));
         gist.share_in(&old_gist).max(old_gist.share_in(&gist)) >= 0.6
     };
-    let near = near.iter().copied().chain(named);
+    let near = propagate::neighbours(&tx.model, record, &statement).into_iter().chain(named);
     near.filter(|old| !old.is_firm() && !old.is_noted() && old.kind.stance().is_some())
         .filter(says_the_same)
         .any(|old| !is_accepted(testimony, old))
@@ -126,7 +126,7 @@ pub(crate) fn place_or_hold(tx: &mut Transaction<'_>, proposal: Proposal) -> Res
 }
 
 /// The live record that a proposal says again.
-fn twin(tx: &Transaction<'_>, proposal: &Proposal, near: &[&Record]) -> Result<Option<Record>> {
+fn twin(tx: &Transaction<'_>, proposal: &Proposal) -> Result<Option<Record>> {
     let model = &tx.model;
     let new = &proposal.record;
     // The team does not have what applies everywhere, nor the other way round.
@@ -153,7 +153,8 @@ fn twin(tx: &Transaction<'_>, proposal: &Proposal, near: &[&Record]) -> Result<O
 
     // An extractor's choice between a decision and a rule is too unsure to make two records of one statement.
     let of_kind = |old: &&Record| old.kind == new.kind || proposal.extractor != Extractor::Command;
-    let near: Vec<&Record> = near.iter().copied().filter(is_other).filter(of_kind).collect();
+    let near: Vec<&Record> =
+        propagate::neighbours(model, new, &statement).into_iter().filter(is_other).filter(of_kind).collect();
     if let Some(old) = near.iter().find(|old| statement.repeats(&old.read_statement())) {
         return Ok(Some((*old).clone()));
     }

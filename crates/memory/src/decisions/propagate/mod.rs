@@ -28,30 +28,29 @@ pub(crate) fn neighbours<'a>(model: &'a Model, record: &Record, statement: &Stat
         return Vec::new();
     }
     let keys = statement.keys();
-    let own = model.get(&record.id);
-    let mut holders = vec![0u32; keys.len()];
-    // A statement has fewer than 64 keys, so a bit stands for each that a record shares.
-    let mut shared = |entry: &KeyedRecord| {
-        let is_other = own.is_none_or(|own| !std::ptr::eq(own, &entry.record));
-        let places = entry.keys.iter().filter_map(|key| keys.iter().position(|own| own == key));
-        let bits = places.fold(0u64, |bits, at| bits | 1 << at);
-        (bits != 0 && is_other && model.stands(entry)).then_some(bits).inspect(|_| {
-            set_bits(bits).for_each(|at| holders[at] += 1);
-        })
-    };
-    let (mut near, mut noted) = (Vec::new(), Vec::new());
-    for entry in model.entries() {
-        noted.extend(Some(&entry.record).filter(|other| other.is_noted()));
-        near.extend(shared(entry).map(|bits| (&entry.record, bits)));
-    }
+    let mut noted: Vec<&Record> = model.all().filter(|other| other.is_noted()).collect();
     noted.sort_by_cached_key(|other| std::cmp::Reverse(other.changed()));
-    for other in noted.into_iter().take(NOTED).filter(|other| other.id != record.id) {
-        near.extend(shared(&KeyedRecord::of(other.clone())).map(|bits| (other, bits)));
-    }
+    let noted: Vec<KeyedRecord> = noted.into_iter().take(NOTED).cloned().map(KeyedRecord::of).collect();
 
-    let rarities: Vec<f64> = holders.into_iter().map(|holders| 1.0 / f64::from(holders)).collect();
-    let rarity = |bits: u64| set_bits(bits).map(|at| rarities[at]).sum::<f64>();
-    let mut ranked: Vec<(f64, usize)> = near.iter().map(|(_, bits)| rarity(*bits)).zip(0..).collect();
+    let mut holders = vec![0u32; keys.len()];
+    // Thousands may share a word, so the places of their keys lie in one list.
+    let (mut near, mut shared) = (Vec::new(), Vec::new());
+    let own = model.get(&record.id);
+    for entry in model.entries().chain(noted.iter().filter(|entry| entry.record.id != record.id)) {
+        if own.is_some_and(|own| std::ptr::eq(own, &entry.record)) || !model.stands(entry) {
+            continue;
+        }
+        let start = shared.len();
+        for (at, key) in keys.iter().enumerate() {
+            if entry.keys.contains(key) {
+                holders[at] += 1;
+                shared.push(at);
+            }
+        }
+        near.extend((shared.len() > start).then_some((&entry.record, start..shared.len())));
+    }
+    let rarity = |shared: &[usize]| shared.iter().map(|at| 1.0 / f64::from(holders[*at])).sum::<f64>();
+    let mut ranked: Vec<(f64, usize)> = near.iter().map(|(_, keys)| rarity(&shared[keys.clone()])).zip(0..).collect();
     let nearest_first = |a: &(f64, usize), b: &(f64, usize)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
     if ranked.len() > NEIGHBOURS {
         ranked.select_nth_unstable_by(NEIGHBOURS, nearest_first);
@@ -59,11 +58,6 @@ pub(crate) fn neighbours<'a>(model: &'a Model, record: &Record, statement: &Stat
     }
     ranked.sort_by(nearest_first);
     ranked.into_iter().filter_map(|(_, at)| model.get(&near[at].0.id)).collect()
-}
-
-fn set_bits(bits: u64) -> impl Iterator<Item = usize> {
-    let rest = std::iter::successors(Some(bits), |bits| Some(bits & bits.wrapping_sub(1)));
-    rest.take_while(|bits| *bits != 0).map(|bits| bits.trailing_zeros() as usize)
 }
 
 /// Adds the relations that a record's own words imply, before it is written.
