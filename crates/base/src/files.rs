@@ -60,6 +60,15 @@ pub fn read_file(location: &Path) -> Result<Option<Vec<u8>>, Fault> {
     })
 }
 
+/// A number that a file or folder keeps when it is renamed, and that a copy of it lacks.
+pub fn identity(path: &Path) -> Option<u64> {
+    let found = path.symlink_metadata().ok()?;
+    #[cfg(unix)]
+    return Some(std::os::unix::fs::MetadataExt::ino(&found));
+    #[cfg(not(unix))]
+    return Some(found.created().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?.as_nanos() as u64);
+}
+
 /// A digest of what Git too compares before it reads a file.
 pub fn stamp(metadata: &Metadata, now: SystemTime) -> Option<i64> {
     let modified = metadata.modified().ok()?;

@@ -1,10 +1,11 @@
 //! What a running server keeps of a project between calls, so that it reads only what has changed.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
+use forge_base::files::identity;
 use jiff::Timestamp;
 use rusqlite::Connection;
 
@@ -22,8 +23,8 @@ use crate::watch::Watch;
 #[derive(Default)]
 pub struct Resident {
     files: Mutex<Option<Kept>>,
-    /// The cache, after the device and inode of its file.
-    cache: Mutex<Option<((u64, u64), Connection)>>,
+    /// The cache, after the path and identity of its file.
+    cache: Mutex<Option<((PathBuf, u64), Connection)>>,
 }
 
 /// The files when a session had journaled all of them.
@@ -78,9 +79,12 @@ impl Resident {
 impl Store {
     /// Reads from the cache, if there is one. A server keeps it open until its file is deleted or replaced.
     pub fn read_cache<T>(&self, read: impl FnOnce(&Connection) -> Option<T>) -> Option<T> {
-        let Some((resident, file)) = self.options.resident.as_ref().zip(identity(&self.project.cache_file())) else {
+        // On Windows a purge could not delete an open file.
+        let Some(resident) = self.options.resident.as_ref().filter(|_| cfg!(unix)) else {
             return read(&self.project.existing_cache()?);
         };
+        let path = self.project.cache_file();
+        let file = identity(&path).map(|number| (path, number))?;
         let slot = || resident.cache.lock().unwrap_or_else(PoisonError::into_inner);
         let kept = slot().take().filter(|(opened, _)| *opened == file);
         let cache = kept.map(|(_, cache)| cache).or_else(|| self.project.existing_cache())?;
@@ -88,18 +92,6 @@ impl Store {
         *slot() = Some((file, cache));
         Some(value)
     }
-}
-
-#[cfg(unix)]
-fn identity(file: &Path) -> Option<(u64, u64)> {
-    use std::os::unix::fs::MetadataExt;
-    file.symlink_metadata().ok().map(|found| (found.dev(), found.ino()))
-}
-
-/// On Windows no cache is kept open, since a purge could not delete it.
-#[cfg(not(unix))]
-fn identity(_: &Path) -> Option<(u64, u64)> {
-    None
 }
 
 impl Kept {

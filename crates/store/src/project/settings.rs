@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use forge_base::files::{read_file, replace_private_file};
+use forge_base::files::{identity, read_file, replace_private_file};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -74,13 +74,4 @@ impl Settings {
 
 pub(crate) fn ignores_records(lines: &[String]) -> bool {
     lines.iter().any(|line| line == "*" || line.ends_with(".json") && !line.contains(LOCAL))
-}
-
-/// A number that a folder keeps when it is renamed, and that a copy of it lacks.
-fn identity(directory: &Path) -> Option<u64> {
-    let found = directory.symlink_metadata().ok()?;
-    #[cfg(unix)]
-    return Some(std::os::unix::fs::MetadataExt::ino(&found));
-    #[cfg(not(unix))]
-    return Some(found.created().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?.as_nanos() as u64);
 }
