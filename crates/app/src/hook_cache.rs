@@ -5,12 +5,13 @@ use std::cell::Cell;
 use forge_base::Problem;
 use forge_language::hash;
 use forge_memory::decisions::documents::{self, Documents};
-use forge_memory::index::open_cache;
 use forge_store::{Fingerprint, Store};
 use jiff::SignedDuration;
 use rusqlite::{Connection, Params, Row, Transaction, TransactionBehavior, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+
+use crate::presence::Presence;
 
 /// Raised whenever the same records would give other values.
 const VERSION: u64 = 5;
@@ -28,7 +29,12 @@ pub(crate) struct Cache<'a> {
 
 impl<'a> Cache<'a> {
     pub(crate) fn open(store: &'a Store) -> Self {
-        Self { store, db: open_cache(&store.project().cache_file()).ok(), files: Cell::new(None) }
+        Self { store, db: store.open_cache().ok(), files: Cell::new(None) }
+    }
+
+    /// Goes on with the same connection.
+    pub(crate) fn into_presence(self) -> Option<Presence<'a>> {
+        Some(Presence::new(self.store, self.db?))
     }
 
     /// Makes it see an edit in place, which takes a look at every file.

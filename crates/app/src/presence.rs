@@ -5,7 +5,6 @@
 use forge_agents::hook::{Event, Kind, ToolCall};
 use forge_base::budget::line;
 use forge_code::guard::{self, Place};
-use forge_memory::index::open_cache;
 use forge_store::Store;
 use jiff::{SignedDuration, Timestamp};
 use rusqlite::{Connection, OptionalExtension, Result, params};
@@ -47,8 +46,8 @@ pub(crate) struct Presence<'a> {
 }
 
 impl<'a> Presence<'a> {
-    pub(crate) fn open(store: &'a Store) -> Option<Self> {
-        Some(Self { db: open_cache(&store.project().cache_file()).ok()?, now: store.now(), store })
+    pub(crate) fn new(store: &'a Store, db: Connection) -> Self {
+        Self { store, db, now: store.now() }
     }
 
     fn since(&self, span: SignedDuration) -> i64 {
@@ -184,6 +183,6 @@ pub fn active(store: &Store) -> Vec<Active> {
 }
 
 pub(crate) fn others(store: &Store, own: &str) -> Vec<Active> {
-    let presence = store.project().cache_file().is_file().then(|| Presence::open(store)).flatten();
+    let presence = store.project().existing_cache().map(|db| Presence::new(store, db));
     presence.map(|presence| presence.others(own)).unwrap_or_default()
 }

@@ -37,8 +37,6 @@ pub struct Delivery<'a> {
     /// Equal for two deliveries of one event.
     pub key: &'a str,
     pub listener: Listener,
-    /// The hook's other work, which runs beside this.
-    pub meanwhile: &'a (dyn Fn() + Sync),
 }
 
 #[derive(Debug, Default)]
@@ -123,29 +121,29 @@ fn join_cortex(context: &Context, store: &Store, outcome: &mut Outcome, stale_in
 }
 
 fn take_prompt(context: &Context, store: &Store, text: &str, delivery: Delivery<'_>) -> Result<Report, Problem> {
-    let Delivery { conversation, key, listener, meanwhile } = delivery;
+    let Delivery { conversation, key, listener } = delivery;
     let heard = Heard::prompt(store, conversation, text, key);
     let spooled = store.spool(&heard).ok();
     let project = store.project();
     let related_code = &|| related_code::of_turn(project, text, None);
     let taking = Taking { for_provider: context.provider.is_on(), listener, related_code };
     // The write mostly waits for the disk, and most prompts change no record, so the searches start at once.
-    let own = || store.glance().and_then(|files| Some((files, Reminders::in_index(context, project, files, text)?)));
+    let own = || {
+        parallel::reserve_heap();
+        store.glance().and_then(|files| Some((files, Reminders::in_index(context, store, files, text)?)))
+    };
     let others = || (recall::reminders_in_place(project, text), recall::pointer(context, project, text));
     let (told, (early, (in_place, pointer))) =
         parallel::both(|| heard.keep(store, spooled, taking), || parallel::both(own, others));
-    let finish = || {
-        let decisions::Told { prompt, notices } = told?;
-        let Some((prompt, seen)) = prompt else { return Ok(Report { notices, ..Report::default() }) };
-        let own = match (seen, early.filter(|(files, _)| store.glance() == Some(*files))) {
-            (_, Some((_, early))) => early,
-            (Some(seen), _) => Reminders::of(&Memory::of(project, &context.home, seen.snapshot, seen.model), text),
-            (None, None) => Reminders::of(&Memory::read_for_prompt(store, &context.home)?, text),
-        };
-        let context = prompt.finish(store, own.joined(in_place).into_iter().chain(pointer).collect(), listener);
-        Ok(Report { context, notices, ..Report::default() })
+    let decisions::Told { prompt, notices } = told?;
+    let Some((prompt, seen)) = prompt else { return Ok(Report { notices, ..Report::default() }) };
+    let own = match (seen, early.filter(|(files, _)| store.glance() == Some(*files))) {
+        (_, Some((_, early))) => early,
+        (Some(seen), _) => Reminders::of(&Memory::of(project, &context.home, seen.snapshot, seen.model), text),
+        (None, None) => Reminders::of(&Memory::read_for_prompt(store, &context.home)?, text),
     };
-    parallel::both(finish, meanwhile).0
+    let context = prompt.finish(store, own.joined(in_place).into_iter().chain(pointer).collect(), listener);
+    Ok(Report { context, notices, ..Report::default() })
 }
 
 /// Does what a hook had no time for: fills the caches, and takes what is spooled.

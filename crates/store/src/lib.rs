@@ -12,6 +12,7 @@ mod git;
 mod glance;
 mod health;
 mod history;
+mod idle;
 mod journal;
 mod layout;
 mod local;
@@ -101,11 +102,13 @@ pub struct Store {
     options: Options,
     /// Without one, the copy of a worktree is set aside.
     join: Option<Join>,
+    /// See [`Self::keeping_open`].
+    open: Option<Arc<idle::Databases>>,
 }
 
 impl Store {
     pub fn new(project: Project, layout: &'static Layout, options: Options) -> Self {
-        Self { project, layout, options, join: None }
+        Self { project, layout, options, join: None, open: None }
     }
 
     pub fn joining_by(self, join: Join) -> Self {

@@ -1,17 +1,15 @@
 //! What a running server keeps of a project between calls, so that it reads only what has changed.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
-use forge_base::files::identity;
 use jiff::Timestamp;
 use rusqlite::Connection;
 
-use crate::Store;
 use crate::error::Result;
 use crate::glance::{Look, Sight, places};
+use crate::idle::Idle;
 use crate::journal::Journal;
 use crate::layout::Layout;
 use crate::project::Project;
@@ -23,8 +21,7 @@ use crate::watch::Watch;
 #[derive(Default)]
 pub struct Resident {
     files: Mutex<Option<Kept>>,
-    /// The cache, after the path and identity of its file.
-    cache: Mutex<Option<((PathBuf, u64), Connection)>>,
+    pub(crate) cache: Idle<Connection>,
 }
 
 /// The files when a session had journaled all of them.
@@ -73,24 +70,6 @@ impl Resident {
         let Kept { look, watch, .. } = slot.as_mut().filter(|kept| kept.look.places == places(project, layout))?;
         let is_quiet = look.fingerprint.is_clean && watch.as_mut()?.changed()?.is_empty() && Sight::all_hold(&look.top);
         is_quiet.then_some(look.fingerprint)
-    }
-}
-
-impl Store {
-    /// Reads from the cache, if there is one. A server keeps it open until its file is deleted or replaced.
-    pub fn read_cache<T>(&self, read: impl FnOnce(&Connection) -> Option<T>) -> Option<T> {
-        // On Windows a purge could not delete an open file.
-        let Some(resident) = self.options.resident.as_ref().filter(|_| cfg!(unix)) else {
-            return read(&self.project.existing_cache()?);
-        };
-        let path = self.project.cache_file();
-        let file = identity(&path).map(|number| (path, number))?;
-        let slot = || resident.cache.lock().unwrap_or_else(PoisonError::into_inner);
-        let kept = slot().take().filter(|(opened, _)| *opened == file);
-        let cache = kept.map(|(_, cache)| cache).or_else(|| self.project.existing_cache())?;
-        let value = read(&cache)?;
-        *slot() = Some((file, cache));
-        Some(value)
     }
 }
 

@@ -11,7 +11,8 @@ use jiff::Timestamp;
 use crate::document::{ROOT, redacted_diff};
 use crate::error::{Error, Result};
 use crate::glance::{Look, Sight, places};
-use crate::journal::{Journal, Kind, NewMemo, NewOperation, State, paths};
+use crate::idle::FileId;
+use crate::journal::{self, Journal, Kind, NewMemo, NewOperation, State, paths};
 use crate::layout::Format;
 use crate::memos::{Arrived, Durability, Memos};
 use crate::resident::Kept;
@@ -296,15 +297,22 @@ impl Store {
         change: impl FnOnce(Memos<'_>, &mut Vec<NewMemo>) -> Result<T>,
     ) -> Result<T> {
         let _lock = self.options.lock_project(&self.project)?;
-        let journal = match Journal::open(&self.project, true, self.options.lock_wait) {
-            Err(error) if error.is_broken_journal() => None,
-            opened => opened?,
-        };
+        let file = || FileId::of(&self.project.private_directory().join(journal::FILE));
+        let idle = self.open.as_ref().map(|open| &open.journal);
+        let open = idle.and_then(|idle| idle.take(file().as_ref()));
+        let journal =
+            match open.map_or_else(|| Journal::open(&self.project, true, self.options.lock_wait), |it| Ok(Some(it))) {
+                Err(error) if error.is_broken_journal() => None,
+                opened => opened?,
+            };
         let mut new = Vec::new();
         let now = self.now();
         let value = change(Memos::of(journal.as_ref(), now), &mut new)?;
-        if let Some(journal) = journal.filter(|journal| journal.takes_writes() && !new.is_empty()) {
+        if let Some(journal) = journal.as_ref().filter(|journal| journal.takes_writes() && !new.is_empty()) {
             journal.add_memos(&new, now, durability == Durability::PowerCut)?;
+        }
+        if let Some((idle, journal)) = idle.zip(journal.filter(Journal::may_outlive_lock)) {
+            idle.put(file(), journal);
         }
         Ok(value)
     }

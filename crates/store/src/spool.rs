@@ -147,6 +147,7 @@ impl Store {
         let project = others.into_iter().find(is_there).unwrap_or_else(|| self.project.clone());
         let then = Timestamp::from_millisecond(entry.milliseconds).unwrap_or_else(|_| self.now());
         Self {
+            open: None,
             project,
             layout: self.layout,
             join: self.join,

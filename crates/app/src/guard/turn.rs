@@ -82,8 +82,7 @@ pub(super) fn count(store: &Store, kind: UseKind, findings: &[Finding], text: &s
     Use::new(kind, records.into_iter().collect(), text.len()).on(&occasion).count(store);
 }
 
-pub(crate) fn begin_turn(store: &Store, conversation: &str) {
-    let cache = Cache::open(store);
+pub(crate) fn begin_turn(cache: &Cache<'_>, conversation: &str) {
     let now = SystemTime::now();
     if cache.update(&Turn::key(conversation), |turn: &mut Turn| turn.restart(Some(now))).has_baseline {
         cache.take::<Baseline>(&Turn::baseline_key(conversation));

@@ -52,22 +52,23 @@ pub fn answer(event: &Event, store: &Store, context: &Context) -> Result<Answere
     let mut answer = from_memory(event, store, context)?;
     let is_followed = matches!(event.kind, Kind::Prompt(Some(_))) && event.picks.is_empty();
     let goes_ahead = answer.gate.is_none() || event.is_stop();
-    if let Some(warning) = (goes_ahead && !is_followed).then(|| follow(event, store, context)).flatten() {
+    if let Some(warning) = (goes_ahead && !is_followed).then(|| follow(event, Cache::open(store), context)).flatten() {
         answer.context = Some(answer.context.map(|context| context + "\n").unwrap_or_default() + &warning);
     }
-    let is_anothers =
-        |question: &str| presence(event, store).is_some_and(|it| it.is_anothers(question, &event.conversation));
+    let is_anothers = |question: &str| {
+        presence(event, Cache::open(store)).is_some_and(|it| it.is_anothers(question, &event.conversation))
+    };
     let messages = hub::deliver(event, store.project(), context, &is_anothers, &mut answer);
     Ok(Answered { answer, messages })
 }
 
-fn presence<'a>(event: &Event, store: &'a Store) -> Option<Presence<'a>> {
-    Some(store).filter(|_| !event.conversation.is_empty()).and_then(Presence::open)
+fn presence<'a>(event: &Event, cache: Cache<'a>) -> Option<Presence<'a>> {
+    cache.into_presence().filter(|_| !event.conversation.is_empty())
 }
 
 /// See [`Presence::follow`].
-fn follow(event: &Event, store: &Store, context: &Context) -> Option<String> {
-    presence(event, store)?.follow(context, event).ok()?
+fn follow(event: &Event, cache: Cache<'_>, context: &Context) -> Option<String> {
+    presence(event, cache)?.follow(context, event).ok()?
 }
 
 fn from_memory(event: &Event, store: &Store, context: &Context) -> Result<Answer, Problem> {
@@ -87,12 +88,13 @@ fn from_memory(event: &Event, store: &Store, context: &Context) -> Result<Answer
             Ok(Answer { context: start(event, conversation, store, context)?, ..Answer::default() })
         }
         Kind::Prompt(Some(text)) => {
-            let meanwhile = &|| {
-                guard::begin_turn(store, conversation);
-                follow(event, store, context);
-            };
-            let from = FrontEnd::Hook(Delivery { conversation, key: &event.key, listener: listener(event), meanwhile });
-            let report = crate::turn::take(context, store, Request { text, previous: None, from })?;
+            let store = &store.keeping_open();
+            let from = FrontEnd::Hook(Delivery { conversation, key: &event.key, listener: listener(event) });
+            let report = crate::turn::take(context, store, Request { text, previous: None, from });
+            let cache = Cache::open(store);
+            guard::begin_turn(&cache, conversation);
+            follow(event, cache, context);
+            let report = report?;
             Ok(Answer { context: report.context, notices: report.notices, gate: None })
         }
         Kind::BeforeTool(call) => guard::before_tool(context, store, conversation, event, call),

@@ -6,7 +6,7 @@ use forge_base::budget::{clip, line};
 use forge_memory::decisions::documents::Documents;
 use forge_memory::decisions::{Key, Kind, MAX_TURN_BYTES, Model, Record, Reminder, noun};
 use forge_memory::shelf::{Global, short_id};
-use forge_store::{Fingerprint, Project};
+use forge_store::{Fingerprint, Project, Store};
 
 use super::catalogue::{Catalogue, Sources};
 use super::meaning;
@@ -48,14 +48,14 @@ impl Reminders {
     }
 
     /// From the index alone, if it was made from these `files`.
-    pub(crate) fn in_index(context: &Context, project: &Project, files: Fingerprint, prompt: &str) -> Option<Self> {
+    pub(crate) fn in_index(context: &Context, store: &Store, files: Fingerprint, prompt: &str) -> Option<Self> {
         if meaning::is_installed(context.models().as_deref()) {
             return None;
         }
-        let prompt = clip(prompt, MAX_TURN_BYTES);
+        let (project, prompt) = (store.project(), clip(prompt, MAX_TURN_BYTES));
         let sources = Sources::new(files, &Global::read(&context.home), 0);
-        let shortlist =
-            Catalogue::Stored(project, &project.existing_cache()?, sources).shortlist(&prompt, false, CONSIDERED)?;
+        let shortlist = store
+            .read_cache(|cache| Catalogue::Stored(project, cache, sources).shortlist(&prompt, false, CONSIDERED))?;
         Some(Self::among(project, &Ranking::of_shortlist(&shortlist), &prompt, shortlist.facts.replaced.clone()))
     }
 

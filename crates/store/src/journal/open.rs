@@ -87,6 +87,11 @@ impl Journal {
         Ok(journal)
     }
 
+    /// One that folds the log into the file as it closes must do so before the next process gets the lock.
+    pub(crate) fn may_outlive_lock(&self) -> bool {
+        self.takes_writes() && self.connection.db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE) == Ok(true)
+    }
+
     fn open_read_only(project: &Project, path: &Path, mode: &str) -> rusqlite::Result<Self> {
         let connection = connect_read_only(path, mode)?;
         connection.busy_timeout(Duration::from_millis(100))?;

@@ -87,3 +87,25 @@ fn a_damaged_value_in_the_cache_is_worked_out_and_stored_again() {
     harm(&store, "cache.db", "UPDATE derived SET value = unhex(replace(hex(value), hex('Tide'), hex('Time')))");
     assert_eq!((texts(), texts(), derivations.get()), (sound.clone(), sound, 20));
 }
+
+#[test]
+fn a_journal_that_is_kept_open_follows_other_writers_and_a_new_file() {
+    let root = tempdir().unwrap();
+    let other = open(root.path());
+    let kept = other.keeping_open();
+    let say = |store: &Store, text: &str| {
+        let said = store.remember(forge_store::Durability::Crash, |memos, new| {
+            new.push(NewMemo::new(text, &Said(text.to_owned())));
+            memos.newest::<Said>(9)
+        });
+        Vec::from_iter(said.unwrap().into_iter().map(|memo| memo.body.0))
+    };
+    say(&kept, "one");
+    assert_eq!(say(&other, "two"), ["one"]);
+    assert_eq!(say(&kept, "three").len(), 2);
+
+    forge_base::sqlite::remove(&other.project().private_directory().join("journal.db")).unwrap();
+    assert!(say(&other, "four").is_empty());
+    assert_eq!(say(&kept, "five"), ["four"]);
+    assert_eq!(say(&other, "six").len(), 2);
+}
