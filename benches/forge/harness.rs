@@ -183,6 +183,8 @@ pub(crate) fn against<T>(
     args: &[&str],
     mut action: impl FnMut(usize) -> T,
 ) -> (f64, f64) {
+    // Or else a hook's own sync waits for the files that the benchmarks have written.
+    project.run("sync", &[]);
     let pairs = (0..ROUNDS).map(|round| (time(|| action(round)), time(|| project.run(program, args))));
     let [ours, theirs] = <[Vec<f64>; 2]>::from(pairs.unzip::<_, _, Vec<_>, Vec<_>>()).map(median);
     (ours, ours / theirs)
