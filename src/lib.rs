@@ -53,7 +53,8 @@ pub fn main() -> ExitCode {
     match context(cli.directory.as_deref()).and_then(run) {
         Ok(()) => ui.exit_code(),
         Err(problem) if is_bare && !cli.json && forge_app::is_no_project(&problem) => {
-            ui.print_aside(&definition().render_help().to_string());
+            ui.print_aside(&format!("{}\n", definition().render_help()));
+            ui.error(&for_a_person(problem));
             ExitCode::from(USAGE_ERROR)
         }
         Err(problem) => {

@@ -17,7 +17,8 @@ fn help_all_has_every_command() {
 
 #[test]
 fn alone_it_says_how_the_project_stands_and_what_is_next() {
-    assert!(World::empty().show(&[]).contains("Everyday commands"));
+    let outside = World::empty().show(&[]);
+    assert!(outside.contains("Everyday commands") && outside.contains("`forge setup` creates one"), "{outside}");
     let world = World::repository();
     let next = || world.json(&[])["next"].take();
     world.add("Never force push", &["--check", "{command: git push, with: -f}"]);
