@@ -20,7 +20,8 @@ const NOT_ON_THE_TOUR: [&str; 8] = [
     "forge ui",
 ];
 /// Their keys are data.
-const MAPS: [&str; 6] = ["typeDistribution", "tagDistribution", "sourceDomains", "list_types", "list_tags", "calls[]"];
+const MAPS: [&str; 7] =
+    ["typeDistribution", "tagDistribution", "sourceDomains", "list_types", "list_tags", "calls[]", "stats.days"];
 
 fn describe(path: String, value: &Value, facts: &mut BTreeSet<String>) {
     let kind = match value {
