@@ -101,10 +101,9 @@ impl Memory {
                     store.read_with(|_, memos| Ok(from_memos(memos)))
                 }
             };
-            let project = store.project();
             let (read, documents) = match purpose {
                 Purpose::Prompt => (read_store(), Documents::default()),
-                _ => parallel::both(read_store, || Documents::read(project)),
+                _ => parallel::both(read_store, || Documents::read_through(store)),
             };
             let (snapshot, (recent, arrived, upkeep, value)) = read?;
             let model = read_model(&snapshot).with_documents(documents);

@@ -32,6 +32,13 @@ pub struct Active {
     pub is_here: bool,
 }
 
+impl Active {
+    fn read(store: &Store, row: &rusqlite::Row<'_>) -> Result<Self> {
+        let is_here = row.get::<_, String>(2)? == store.project().scope().0;
+        Ok(Self { client: row.get(0)?, branch: row.get(1)?, is_here })
+    }
+}
+
 impl std::fmt::Display for Active {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let branch = self.branch.as_ref().map(|branch| format!(" on branch {}", line(branch, 80))).unwrap_or_default();
@@ -52,23 +59,6 @@ impl<'a> Presence<'a> {
 
     fn since(&self, span: SignedDuration) -> i64 {
         (self.now - span).as_second()
-    }
-
-    fn active(&self, row: &rusqlite::Row<'_>) -> Result<Active> {
-        Ok(Active {
-            client: row.get(0)?,
-            branch: row.get(1)?,
-            is_here: row.get::<_, String>(2)? == self.store.project().scope().0,
-        })
-    }
-
-    /// The live conversations but `own`, the latest first.
-    pub(crate) fn others(&self, own: &str) -> Vec<Active> {
-        let sql =
-            "SELECT client, branch, worktree FROM present WHERE conversation != ? AND seen > ? ORDER BY seen DESC";
-        let list =
-            || self.db.prepare(sql)?.query_map(params![own, self.since(LIVE)], |row| self.active(row))?.collect();
-        Result::unwrap_or_default(list())
     }
 
     /// Notes what an event shows. Returns a warning if its tool changes what another conversation just has.
@@ -142,7 +132,7 @@ impl<'a> Presence<'a> {
                    AND conversation NOT IN (SELECT other FROM warned WHERE warned.conversation = ?2 AND warned.file = ?1)";
         let mut lines = Vec::new();
         for file in files {
-            let read = |row: &rusqlite::Row<'_>| Ok((self.active(row)?, row.get::<_, String>(3)?));
+            let read = |row: &rusqlite::Row<'_>| Ok((Active::read(self.store, row)?, row.get::<_, String>(3)?));
             let Some((other, id)) = self.db.query_row(sql, params![file, own, self.since(LIVE)], read).optional()?
             else {
                 continue;
@@ -182,7 +172,12 @@ pub fn active(store: &Store) -> Vec<Active> {
     others(store, "")
 }
 
+/// The live conversations but `own`, the latest first.
 pub(crate) fn others(store: &Store, own: &str) -> Vec<Active> {
-    let presence = store.project().existing_cache().map(|db| Presence::new(store, db));
-    presence.map(|presence| presence.others(own)).unwrap_or_default()
+    let sql = "SELECT client, branch, worktree FROM present WHERE conversation != ? AND seen > ? ORDER BY seen DESC";
+    let since = (store.now() - LIVE).as_second();
+    let list = |db: &Connection| -> Result<Vec<Active>> {
+        db.prepare(sql)?.query_map(params![own, since], |row| Active::read(store, row))?.collect()
+    };
+    store.read_cache(|db| Some(list(db).unwrap_or_default())).unwrap_or_default()
 }

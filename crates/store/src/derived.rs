@@ -19,6 +19,8 @@ use crate::snapshot::{File, Snapshot};
 const WORTH_STORING: usize = 8;
 /// Values of other branches and past versions stay until there are this many more than are in use.
 const SPARE: usize = 200;
+/// A smaller cache is read sooner than a thread is started.
+const BYTES_WORTH_A_THREAD: u64 = 128 << 10;
 
 /// The cached values, on their way from another thread while this one looks at the files.
 ///
@@ -31,7 +33,8 @@ impl<T: DeserializeOwned + Send + Sync + 'static> ReadAhead<T> {
     /// `None` if there is no cache to read, or no need to.
     pub fn start(store: &Store) -> Option<Self> {
         let is_warm = store.options.resident.as_ref().is_some_and(|resident| resident.is_warm());
-        let project = Some(store.project.clone()).filter(|project| !is_warm && project.cache_file().is_file())?;
+        let is_large = || store.project.cache_file().metadata().is_ok_and(|file| file.len() >= BYTES_WORTH_A_THREAD);
+        let project = (!is_warm && is_large()).then(|| store.project.clone())?;
         std::thread::Builder::new().spawn(move || load(&project)).ok().map(Self)
     }
 }

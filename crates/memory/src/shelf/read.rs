@@ -12,7 +12,7 @@ use crate::shelf::kinds::{self, Kind, NOTE, OUTLINE_FIELDS, PLAN_FIELDS, PLAN_LI
 use crate::shelf::stored::Stored;
 use crate::shelf::{FILES, MEMORY, PLAN, SHAPE, legacy};
 
-const WORTH_A_THREAD: usize = 400;
+const WORTH_A_THREAD: usize = 2_000;
 
 #[derive(Clone, Debug)]
 pub struct Record {

@@ -33,8 +33,8 @@ fn decode<T: DeserializeOwned>(cache: &Connection, project: &Project, column: &s
     select(cache, project, column, |row| Ok(postcard::from_bytes(row.get_ref(0)?.as_blob()?).ok()))?
 }
 
-pub(super) fn load(project: &Project) -> Option<Documents> {
-    decode(&project.existing_cache()?, project, "value")
+pub(super) fn load(cache: &Connection, project: &Project) -> Option<Documents> {
+    decode(cache, project, "value")
 }
 
 /// What tells whether they are current, without their records: the digest, the listing, and each file's stamp.

@@ -14,7 +14,7 @@ use forge_base::budget::line;
 use forge_base::files::{self, Fault};
 use forge_base::{Problem, frontmatter, parallel, text};
 use forge_markup::Markup;
-use forge_store::Project;
+use forge_store::{Project, Store};
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -64,17 +64,25 @@ struct Parsed {
 impl Documents {
     /// Looks at each file's size and times, and reads those that have changed.
     pub fn read(project: &Project) -> Self {
+        project.existing_cache().and_then(|db| cache::load(&db, project)).unwrap_or_default().refresh(project)
+    }
+
+    /// As [`Self::read`], through the connection to the cache that a server keeps open.
+    pub fn read_through(store: &Store) -> Self {
+        store.read_cache(|db| cache::load(db, store.project())).unwrap_or_default().refresh(store.project())
+    }
+
+    fn refresh(mut self, project: &Project) -> Self {
         let (root, now) = (project.root(), SystemTime::now());
-        let mut known = cache::load(project).unwrap_or_default();
         let stamp = |path: &str| stamp(root, path, now);
         let is_current = |file: &Document| file.stamp.is_some() && file.stamp == stamp(&file.path);
-        let is_listed = known.listing.is_current(project, now);
-        if is_listed && known.files.iter().all(is_current) {
-            return known;
+        let is_listed = self.listing.is_current(project, now);
+        if is_listed && self.files.iter().all(is_current) {
+            return self;
         }
-        let listing = if is_listed { std::mem::take(&mut known.listing) } else { Listing::take(project, now) };
+        let listing = if is_listed { std::mem::take(&mut self.listing) } else { Listing::take(project, now) };
         let mut kept: HashMap<String, Document> =
-            known.files.into_iter().filter(is_current).map(|file| (file.path.clone(), file)).collect();
+            self.files.into_iter().filter(is_current).map(|file| (file.path.clone(), file)).collect();
         let (mut files, mut changed) = (Vec::new(), Vec::new());
         for (path, kind) in &listing.files {
             match kept.remove(path) {
