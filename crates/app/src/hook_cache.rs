@@ -39,7 +39,7 @@ impl<'a> Cache<'a> {
 
     /// Makes it see an edit in place, which takes a look at every file.
     pub(crate) fn look(&self) -> Result<Fingerprint, Problem> {
-        Documents::current_digest(self.store.project(), self.db.as_ref());
+        Documents::current_digest(self.store, self.db.as_ref());
         self.look_at_store()
     }
 

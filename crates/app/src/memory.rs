@@ -103,7 +103,7 @@ impl Memory {
             };
             let (read, documents) = match purpose {
                 Purpose::Prompt => (read_store(), Documents::default()),
-                _ => parallel::both(read_store, || Documents::read_through(store)),
+                _ => parallel::both(read_store, || Documents::read(store)),
             };
             let (snapshot, (recent, arrived, upkeep, value)) = read?;
             let model = read_model(&snapshot).with_documents(documents);

@@ -66,7 +66,7 @@ pub fn connect(
             share.or(existing.and_then(|store| store.share())).unwrap_or(Share::All)
         } else {
             let (store, initialised) = init(&context, Init { share, ..Init::default() })?;
-            found = Documents::read(store.project()).summary();
+            found = Documents::read(&store).summary();
             done.warnings = initialised.warnings;
             initialised.share
         };

@@ -132,15 +132,15 @@ fn take_prompt(context: &Context, store: &Store, text: &str, delivery: Delivery<
         parallel::reserve_heap();
         store.glance().and_then(|files| Some((files, Reminders::in_index(context, store, files, text)?)))
     };
-    let others = || (recall::reminders_in_place(project, text), recall::pointer(context, project, text));
+    let others = || (recall::reminders_in_place(store, text), recall::pointer(context, project, text));
     let (told, (early, (in_place, pointer))) =
         parallel::both(|| heard.keep(store, spooled, taking), || parallel::both(own, others));
     let decisions::Told { prompt, notices } = told?;
     let Some((prompt, seen)) = prompt else { return Ok(Report { notices, ..Report::default() }) };
     let own = match (seen, early.filter(|(files, _)| store.glance() == Some(*files))) {
         (_, Some((_, early))) => early,
-        (Some(seen), _) => Reminders::of(&Memory::of(project, &context.home, seen.snapshot, seen.model), text),
-        (None, None) => Reminders::of(&Memory::read_for_prompt(store, &context.home)?, text),
+        (Some(seen), _) => Reminders::of(store, &Memory::of(project, &context.home, seen.snapshot, seen.model), text),
+        (None, None) => Reminders::of(store, &Memory::read_for_prompt(store, &context.home)?, text),
     };
     let context = prompt.finish(store, own.joined(in_place).into_iter().chain(pointer).collect(), listener);
     Ok(Report { context, notices, ..Report::default() })
@@ -149,8 +149,8 @@ fn take_prompt(context: &Context, store: &Store, text: &str, delivery: Delivery<
 /// Does what a hook had no time for: fills the caches, and takes what is spooled.
 pub(crate) fn catch_up(context: &Context, store: &Store) -> Result<(), Problem> {
     const QUERY: &str = "Any search builds the index";
-    Reminders::of(&Memory::read_for_prompt(store, &context.home)?, QUERY);
-    recall::reminders_in_place(store.project(), QUERY);
+    Reminders::of(store, &Memory::read_for_prompt(store, &context.home)?, QUERY);
+    recall::reminders_in_place(store, QUERY);
     decisions::catch_up(store, context.provider.is_on(), Duration::MAX)?;
     // Hooks that came meanwhile have left more.
     Ok(decisions::catch_up(store, context.provider.is_on(), Duration::MAX)?)

@@ -50,7 +50,7 @@ impl Rules {
                 let (project, snapshot) = (store.project(), store.read()?);
                 let model = Model::read(&snapshot, project);
                 let has_annotations = model.all().any(|record| record.text(Key::Annotates).is_some());
-                let model = if has_annotations { model.with_documents(Documents::read(project)) } else { model };
+                let model = if has_annotations { model.with_documents(Documents::read(store)) } else { model };
                 let mut rules = Self::of(&model, project);
                 let records = rules
                     .all

@@ -141,7 +141,7 @@ fn in_index(context: &Context, store: &Store, config: &Config, query: &Query<'_>
         return None;
     }
     let shortlist = store.read_cache(|cache| {
-        let sources = Sources::new(files, &global, Documents::current_digest(project, Some(cache)));
+        let sources = Sources::new(files, &global, Documents::current_digest(store, Some(cache)));
         Catalogue::Stored(project, cache, sources).shortlist(words, true, query.end().saturating_add(SPARE_HITS))
     })?;
     let branch = Checkout::of(store).as_ref().map(crate::work::branch_name);

@@ -40,11 +40,9 @@ pub(crate) struct Reminders {
 }
 
 impl Reminders {
-    pub(crate) fn of(memory: &Memory, prompt: &str) -> Self {
+    pub(crate) fn of(store: &Store, memory: &Memory, prompt: &str) -> Self {
         let (prompt, replaced) = (clip(prompt, MAX_TURN_BYTES), memory.model.replaced_elsewhere());
-        Ranking::of_best(memory, &prompt, CONSIDERED, |ranking| {
-            Self::among(&memory.project, ranking, &prompt, replaced)
-        })
+        Ranking::of_best(memory, &prompt, CONSIDERED, |ranking| Self::among(store, ranking, &prompt, replaced))
     }
 
     /// From the index alone, if it was made from these `files`.
@@ -56,10 +54,11 @@ impl Reminders {
         let sources = Sources::new(files, &Global::read(&context.home), 0);
         let shortlist = store
             .read_cache(|cache| Catalogue::Stored(project, cache, sources).shortlist(&prompt, false, CONSIDERED))?;
-        Some(Self::among(project, &Ranking::of_shortlist(&shortlist), &prompt, shortlist.facts.replaced.clone()))
+        Some(Self::among(store, &Ranking::of_shortlist(&shortlist), &prompt, shortlist.facts.replaced.clone()))
     }
 
-    fn among(project: &Project, ranking: &Ranking<'_>, prompt: &str, replaced: Vec<String>) -> Self {
+    fn among(store: &Store, ranking: &Ranking<'_>, prompt: &str, replaced: Vec<String>) -> Self {
+        let project = store.project();
         let wanted = ranking.reminders(prompt).into_iter().map(|at| &ranking.entries[at]);
         let wanted: Vec<&Searchable<'_>> = wanted.filter(|entry| is_brought_up(entry)).take(MOST).collect();
         // Only an annotation's document has its reason, and tells whether it still holds.
@@ -67,7 +66,7 @@ impl Reminders {
             wanted.iter().filter_map(|entry| entry.document.and(entry.decided).cloned()).collect();
         let model = match annotations.is_empty() {
             true => Model::default(),
-            false => Model::of_records(project, annotations.into_iter()).with_documents(Documents::read(project)),
+            false => Model::of_records(project, annotations.into_iter()).with_documents(Documents::read(store)),
         };
         let stands =
             |record: &Record| model.is_live(record) && model.origin(record).is_none_or(|it| !replaced.contains(&it.id));
@@ -95,10 +94,11 @@ fn remind(project: &Project, entry: &Searchable<'_>) -> Reminder {
     Reminder { id: entry.id.clone(), line: describe(project, entry) }
 }
 
-/// The same among the ADRs and rule files, which needs nothing of the store, and so can run beside its work.
-pub(crate) fn reminders_in_place(project: &Project, prompt: &str) -> Vec<(Record, Reminder)> {
+/// The same among the ADRs and rule files, which needs no lock, and so can run beside the store's work.
+pub(crate) fn reminders_in_place(store: &Store, prompt: &str) -> Vec<(Record, Reminder)> {
+    let project = store.project();
     let cache = project.existing_cache();
-    let digest = Documents::current_digest(project, cache.as_ref());
+    let digest = Documents::current_digest(store, cache.as_ref());
     if digest == 0 {
         return Vec::new();
     }
@@ -106,7 +106,7 @@ pub(crate) fn reminders_in_place(project: &Project, prompt: &str) -> Vec<(Record
     let stored =
         cache.and_then(|cache| Catalogue::Stored(project, &cache, sources).shortlist(&prompt, false, CONSIDERED));
     let shortlist = stored.or_else(|| {
-        Catalogue::OfDocuments(project, &Model::default().with_documents(Documents::read(project)))
+        Catalogue::OfDocuments(project, &Model::default().with_documents(Documents::read(store)))
             .shortlist(&prompt, false, CONSIDERED)
     });
     let Some(ranking) = shortlist.as_ref().map(Ranking::of_shortlist) else { return Vec::new() };

@@ -97,12 +97,12 @@ pub(crate) fn run_and_keep<T>(
     let mut at_most = PARSED_UNDER_LOCK;
     loop {
         let mut ahead = ReadAhead::start(store);
-        let mut documents = with_documents.then(|| Documents::read(store.project()));
+        let mut documents = with_documents.then(|| Documents::read(store));
         let (snapshot, written) = store.read_and_write(kind, action, |draft| {
             let model = Model::read_parsing(draft.snapshot(), draft.project(), ahead.take(), at_most);
             let model = match model {
                 Some(model) if with_documents => {
-                    Some(model.with_documents(documents.take().unwrap_or_else(|| Documents::read(store.project()))))
+                    Some(model.with_documents(documents.take().unwrap_or_else(|| Documents::read(store))))
                 }
                 model => model,
             };

@@ -14,7 +14,7 @@ use forge_base::budget::line;
 use forge_base::files::{self, Fault};
 use forge_base::{Problem, frontmatter, parallel, text};
 use forge_markup::Markup;
-use forge_store::{Project, Store};
+use forge_store::Store;
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -63,26 +63,19 @@ struct Parsed {
 
 impl Documents {
     /// Looks at each file's size and times, and reads those that have changed.
-    pub fn read(project: &Project) -> Self {
-        project.existing_cache().and_then(|db| cache::load(&db, project)).unwrap_or_default().refresh(project)
-    }
-
-    /// As [`Self::read`], through the connection to the cache that a server keeps open.
-    pub fn read_through(store: &Store) -> Self {
-        store.read_cache(|db| cache::load(db, store.project())).unwrap_or_default().refresh(store.project())
-    }
-
-    fn refresh(mut self, project: &Project) -> Self {
+    pub fn read(store: &Store) -> Self {
+        let project = store.project();
         let (root, now) = (project.root(), SystemTime::now());
+        let mut known = store.read_cache(|db| cache::load(db, project)).unwrap_or_default();
         let stamp = |path: &str| stamp(root, path, now);
         let is_current = |file: &Document| file.stamp.is_some() && file.stamp == stamp(&file.path);
-        let is_listed = self.listing.is_current(project, now);
-        if is_listed && self.files.iter().all(is_current) {
-            return self;
+        let is_listed = known.listing.is_current(project, now);
+        if is_listed && known.files.iter().all(is_current) {
+            return known;
         }
-        let listing = if is_listed { std::mem::take(&mut self.listing) } else { Listing::take(project, now) };
+        let listing = if is_listed { std::mem::take(&mut known.listing) } else { Listing::take(project, now) };
         let mut kept: HashMap<String, Document> =
-            self.files.into_iter().filter(is_current).map(|file| (file.path.clone(), file)).collect();
+            known.files.into_iter().filter(is_current).map(|file| (file.path.clone(), file)).collect();
         let (mut files, mut changed) = (Vec::new(), Vec::new());
         for (path, kind) in &listing.files {
             match kept.remove(path) {
@@ -106,15 +99,15 @@ impl Documents {
     }
 
     /// The digest that [`Self::read`] would give. While no file has changed, this decodes no record.
-    pub fn current_digest(project: &Project, cache: Option<&Connection>) -> u64 {
-        let now = SystemTime::now();
+    pub fn current_digest(store: &Store, cache: Option<&Connection>) -> u64 {
+        let (project, now) = (store.project(), SystemTime::now());
         let is_current =
             |(path, known): &(String, Option<i64>)| known.is_some() && *known == stamp(project.root(), path, now);
         match cache.and_then(|cache| cache::stamps(cache, project)) {
             Some((digest, listing, files)) if listing.is_current(project, now) && files.iter().all(is_current) => {
                 digest
             }
-            _ => Self::read(project).digest,
+            _ => Self::read(store).digest,
         }
     }
 
