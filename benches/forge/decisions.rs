@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::harness::{Project, Report, against_node, children_cpu_milliseconds};
+use crate::harness::{Project, Report, against_node, cpu_in_turn};
 
 pub(crate) const PARTS: [&str; 8] =
     ["billing", "search", "orders", "accounts", "reports", "uploads", "alerts", "exports"];
@@ -57,16 +57,13 @@ pub(crate) fn run(report: &mut Report) {
         report.beside_node(&format!("{label}, 1,000 records"), against_node(&project, turn), 0.4, 0.8);
     }
 
-    const BRIEFS: usize = 40;
-    let (project, before) = (with_records(10_000), children_cpu_milliseconds());
-    let longest = (0..BRIEFS).map(|_| project.forge(&["brief"]).len()).max().unwrap_or_default();
-    let after_briefs = children_cpu_milliseconds();
+    let project = with_records(10_000);
+    let bytes = project.forge(&["brief"]).len();
     // The least that noticing an edit by hand can cost.
-    (0..BRIEFS).for_each(|_| drop(project.run("find", &[".forge/model", "-size", "+100"])));
-    let [brief, floor] =
-        [after_briefs - before, children_cpu_milliseconds() - after_briefs].map(|all| all / BRIEFS as f64);
+    let find = |_| drop(project.run("find", &[".forge/model", "-size", "+100"]));
+    let [brief, floor] = cpu_in_turn([(10, &|_| drop(project.forge(&["brief"]))), (20, &find)]);
     report.note("CPU for the brief, 10,000 records (goal 60)", brief, "ms");
     report.note("  for `find` to look at each of their files", floor, "ms");
     report.limit("  the first as a multiple of the second", brief / floor, 3.5, "");
-    report.limit("  its size", longest as f64, 6_000.0, "B");
+    report.limit("  its size", bytes as f64, 6_000.0, "B");
 }

@@ -147,6 +147,22 @@ pub(crate) fn children_cpu_milliseconds() -> f64 {
     cpu_milliseconds(&std::fs::read_to_string("/proc/self/stat").expect("Linux's /proc"), 15)
 }
 
+/// The milliseconds of CPU that each job's processes take for one run. They take turns, as a machine's speed drifts.
+///
+/// The system counts in hundredths of a second, so a quick job needs more runs in each turn.
+pub(crate) fn cpu_in_turn<const N: usize>(jobs: [(usize, &dyn Fn(usize)); N]) -> [f64; N] {
+    const TURNS: usize = 5;
+    let mut times = [0.0; N];
+    for _ in 0..TURNS {
+        for ((runs, job), time) in jobs.iter().zip(&mut times) {
+            let before = children_cpu_milliseconds();
+            (0..*runs).for_each(job);
+            *time += (children_cpu_milliseconds() - before) / (runs * TURNS) as f64;
+        }
+    }
+    times
+}
+
 fn cpu_milliseconds(stat: &str, first_field: usize) -> f64 {
     let ticks: f64 = stat.split(' ').skip(first_field).take(2).map(|ticks| ticks.parse::<f64>().unwrap()).sum();
     ticks * MILLISECONDS_PER_TICK

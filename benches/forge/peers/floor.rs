@@ -3,10 +3,9 @@
 use std::fmt::Write;
 
 use super::contenders::{Contender, Fact, installed};
-use crate::harness::{Report, children_cpu_milliseconds};
+use crate::harness::{Report, cpu_in_turn};
 
 const RECORDS: usize = 10_000;
-const ROUNDS: usize = 5;
 const QMD: &str = "benches/qmd/node_modules/@tobilu/qmd/dist/cli/qmd.js";
 /// qmd needs a newer Node than the other peers get.
 const NODE: &str = "target/ci/node22/bin/node";
@@ -32,18 +31,10 @@ pub(super) fn run(report: &mut Report) {
     let by_qmd = |fact: Fact| others.run(&node, &[&qmd, "search", &fact.word(), "--json"]).contains(&fact.text());
     let [by_notes, by_decisions] =
         [&notes, &decisions].map(|(it, project)| move |fact| it.finds(&mut it.serve(project), fact));
-    // The system counts CPU time in hundredths of a second, so the quick ones run more often.
     let searches: [(usize, &dyn Fn(Fact) -> bool); 4] =
         [(100, &by_sqlite), (2, &by_qmd), (20, &by_notes), (20, &by_decisions)];
-    let mut times = [0.0; 4];
-    for _ in 0..ROUNDS {
-        for ((runs, search), time) in searches.iter().zip(&mut times) {
-            let before = children_cpu_milliseconds();
-            (0..*runs).for_each(|run| assert!(search(Fact(run * 97))));
-            *time += (children_cpu_milliseconds() - before) / (runs * ROUNDS) as f64;
-        }
-    }
-    let [sqlite, qmd, notes, decisions] = times;
+    let searches = searches.map(|(runs, search)| (runs, move |run: usize| assert!(search(Fact(run * 97)))));
+    let [sqlite, qmd, notes, decisions] = cpu_in_turn(searches.each_ref().map(|(runs, search)| (*runs, search as _)));
     report.note("CPU from spawn to first result, 10,000 records: `sqlite3`", sqlite, "ms");
     report.note("  qmd's word search", qmd, "ms");
     for (name, time, held) in [("notes", notes, 10.0), ("decisions", decisions, 28.0)] {

@@ -66,7 +66,7 @@ pub fn take(context: &Context, store: &Store, request: Request<'_>) -> Result<Re
     if typed.is_none() && items.is_empty() {
         return Ok(report);
     }
-    let project = store.project();
+    let (store, project) = (&store.keeping_open(), store.project());
     let text = typed.as_deref().unwrap_or(request.text);
     let items = agent.map(|agent| remember::read_items(context, store, agent, items)).unwrap_or_default();
     let is_hearsay = agent.is_some() && remember::is_hearsay(context, store, text);
@@ -129,7 +129,7 @@ fn take_prompt(context: &Context, store: &Store, text: &str, delivery: Delivery<
     let taking = Taking { for_provider: context.provider.is_on(), listener, related_code };
     // The write mostly waits for the disk, and most prompts change no record, so the searches start at once.
     let own = || {
-        parallel::reserve_heap();
+        parallel::reserve_heap(parallel::USUAL_HEAP_BYTES);
         store.glance().and_then(|files| Some((files, Reminders::in_index(context, store, files, text)?)))
     };
     let others = || (recall::reminders_in_place(store, text), recall::pointer(context, project, text));

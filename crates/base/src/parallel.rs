@@ -3,6 +3,9 @@
 use std::panic::resume_unwind;
 use std::thread;
 
+/// About what a thread allocates for one call.
+pub const USUAL_HEAP_BYTES: usize = 3 << 20;
+
 /// Runs both at once or, where no thread can be had, in turn.
 pub fn both<A, B: Send>(here: impl FnOnce() -> A, aside: impl Fn() -> B + Sync) -> (A, B) {
     thread::scope(|scope| {
@@ -18,11 +21,11 @@ pub fn drop_aside(value: impl Send + 'static) {
 }
 
 /// For a new thread that will allocate much. glibc grows its heap by a system call for each page, unless asked for more.
-pub fn reserve_heap() {
+pub fn reserve_heap(bytes: usize) {
     // A larger block would be mapped apart from the heap.
     const BLOCK_BYTES: usize = 120 << 10;
-    const BLOCKS: usize = 24;
-    drop(std::hint::black_box([(); BLOCKS].map(|()| Vec::<u8>::with_capacity(BLOCK_BYTES))));
+    let blocks = Vec::from_iter((0..bytes / BLOCK_BYTES).map(|_| Vec::<u8>::with_capacity(BLOCK_BYTES)));
+    drop(std::hint::black_box(blocks));
 }
 
 /// `work` of each item, in order. From `worth_a_thread` items on, another thread takes half.
@@ -34,7 +37,7 @@ pub fn map<T: Sync, U: Send>(
     let all = |items: &[T]| items.iter().map(&work).collect::<Vec<U>>();
     let (first, second) = items.split_at(items.len() / 2);
     let aside = || {
-        reserve_heap();
+        reserve_heap(USUAL_HEAP_BYTES);
         all(second)
     };
     let (first, second) =

@@ -6,10 +6,12 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use forge_base::files::{mix, mix_bytes};
+use forge_base::parallel;
 use forge_base::sqlite::is_damage;
-use rusqlite::{Connection, params};
+use rusqlite::Connection;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::json;
 
 use crate::Store;
 use crate::project::Project;
@@ -21,6 +23,8 @@ const WORTH_STORING: usize = 8;
 const SPARE: usize = 200;
 /// A smaller cache is read sooner than a thread is started.
 const BYTES_WORTH_A_THREAD: u64 = 128 << 10;
+/// The values take about as much memory as the cache has bytes, unless vectors fill it.
+const MOST_RESERVED: u64 = 8 << 20;
 
 /// The cached values, on their way from another thread while this one looks at the files.
 ///
@@ -32,10 +36,17 @@ type Loaded<T> = rusqlite::Result<Vec<(i64, Option<Option<Arc<T>>>)>>;
 impl<T: DeserializeOwned + Send + Sync + 'static> ReadAhead<T> {
     /// `None` if there is no cache to read, or no need to.
     pub fn start(store: &Store) -> Option<Self> {
-        let is_warm = store.options.resident.as_ref().is_some_and(|resident| resident.is_warm());
-        let is_large = || store.project.cache_file().metadata().is_ok_and(|file| file.len() >= BYTES_WORTH_A_THREAD);
-        let project = (!is_warm && is_large()).then(|| store.project.clone())?;
-        std::thread::Builder::new().spawn(move || load(&project)).ok().map(Self)
+        if store.options.resident.as_ref().is_some_and(|resident| resident.is_warm()) {
+            return None;
+        }
+        let bytes =
+            Some(store.project.cache_file().metadata().ok()?.len()).filter(|bytes| *bytes >= BYTES_WORTH_A_THREAD)?;
+        let project = store.project.clone();
+        let read = move || {
+            parallel::reserve_heap(bytes.min(MOST_RESERVED) as usize);
+            load(&project)
+        };
+        std::thread::Builder::new().spawn(read).ok().map(Self)
     }
 }
 
@@ -45,12 +56,15 @@ impl Snapshot {
     ///
     /// `version` must change whenever `derive` or `T` does. Any trouble with the cache only costs time.
     ///
+    /// Cached values are loaded in the order of their `name`, so a pass in that order reads memory from end to end.
+    ///
     /// `None` if more than `at_most` values are not in the cache.
     pub fn derived<T: Serialize + DeserializeOwned + Send + Sync + 'static>(
         &self,
         project: &Project,
         version: u64,
         derive: impl Fn(&str) -> Option<T>,
+        name: fn(&T) -> &str,
         ahead: Option<ReadAhead<T>>,
         at_most: usize,
     ) -> Option<Vec<Arc<T>>> {
@@ -91,7 +105,10 @@ impl Snapshot {
             && !self.is_past()
             && let Ok(db) = project.open_cache()
         {
-            let new = missing.into_iter().filter_map(|(key, file)| Some((key, encode(key, &value(file).as_deref())?)));
+            let new = missing.into_iter().filter_map(|(key, file)| {
+                let value = value(file);
+                Some((value.as_deref().map_or("", name).to_owned(), key, encode(key, &value.as_deref())?))
+            });
             let stale = if unused.len() > files.len() + SPARE && is_cold { unused } else { Vec::new() };
             if store(db, new.collect(), &stale).and(loaded).is_err_and(|error| is_damage(&error)) {
                 let _ = forge_base::sqlite::remove(&project.cache_file());
@@ -103,7 +120,7 @@ impl Snapshot {
 
 fn load<T: DeserializeOwned>(project: &Project) -> Loaded<T> {
     let Ok(db) = project.open_cache() else { return Ok(Vec::new()) };
-    if !db.table_exists(None, "derived")? {
+    if !db.table_exists(None, "parsed")? {
         return Ok(Vec::new());
     }
     // Each page is read once.
@@ -113,7 +130,7 @@ fn load<T: DeserializeOwned>(project: &Project) -> Loaded<T> {
         let value: Option<Option<T>> = row.get_ref(1)?.as_blob().ok().and_then(|bytes| decode(key, bytes));
         Ok((key, value.map(|value| value.map(Arc::new))))
     };
-    db.prepare("SELECT key, value FROM derived")?.query_map([], read)?.collect()
+    db.prepare("SELECT key, value FROM parsed")?.query_map([], read)?.collect()
 }
 
 /// A checksum follows each value. SQLite keeps none, and a write would copy a damaged value into its file.
@@ -132,15 +149,17 @@ fn checksum(key: i64, bytes: &[u8]) -> [u8; 8] {
     mix_bytes(key.cast_unsigned(), bytes).to_le_bytes()
 }
 
-fn store(mut db: Connection, mut new: Vec<(i64, Vec<u8>)>, stale: &[i64]) -> rusqlite::Result<()> {
-    new.sort_unstable_by_key(|(key, _)| *key);
+fn store(mut db: Connection, mut new: Vec<(String, i64, Vec<u8>)>, stale: &[i64]) -> rusqlite::Result<()> {
+    new.sort_unstable();
     let db = db.transaction_with_behavior(rusqlite::TransactionBehavior::Immediate)?;
-    db.execute_batch("CREATE TABLE IF NOT EXISTS derived (key INTEGER PRIMARY KEY, value BLOB NOT NULL)")?;
-    for key in stale {
-        db.prepare_cached("DELETE FROM derived WHERE key = ?")?.execute([key])?;
+    db.execute_batch(
+        "CREATE TABLE IF NOT EXISTS parsed (name TEXT, key INTEGER, value BLOB, PRIMARY KEY (name, key)) WITHOUT ROWID",
+    )?;
+    if !stale.is_empty() {
+        db.execute("DELETE FROM parsed WHERE key IN (SELECT value FROM json_each(?))", [json!(stale).to_string()])?;
     }
-    for (key, value) in new {
-        db.prepare_cached("INSERT OR REPLACE INTO derived VALUES (?, ?)")?.execute(params![key, value])?;
+    for row in new {
+        db.prepare_cached("INSERT OR REPLACE INTO parsed VALUES (?, ?, ?)")?.execute(row)?;
     }
     db.commit()
 }

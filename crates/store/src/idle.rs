@@ -7,7 +7,8 @@ use forge_base::files::identity;
 use rusqlite::Connection;
 
 use crate::Store;
-use crate::journal::Journal;
+use crate::error::Result;
+use crate::journal::{self, Journal};
 
 /// A file, told from another that may take its place.
 #[derive(PartialEq, Eq)]
@@ -45,14 +46,34 @@ impl<T> Idle<T> {
 
 #[derive(Default)]
 pub(crate) struct Databases {
-    pub(crate) journal: Idle<Journal>,
+    journal: Idle<Journal>,
     cache: Idle<Connection>,
 }
 
 impl Store {
-    /// The same store, for work that comes back to its memos and its cache within moments.
+    /// The same store, for work that comes back to its journal and its cache within moments.
     pub fn keeping_open(&self) -> Self {
         Self { open: Some(Arc::default()), ..self.clone() }
+    }
+
+    /// As [`Journal::open`], but under the lock it takes the one that was left open.
+    pub(crate) fn open_journal(&self, is_locked: bool) -> Result<Option<Journal>> {
+        let open = self.open.as_ref().filter(|_| is_locked);
+        match open.and_then(|open| open.journal.take(self.journal_file().as_ref())) {
+            Some(journal) => Ok(Some(journal)),
+            None => Journal::open(&self.project, is_locked, self.options.lock_wait),
+        }
+    }
+
+    /// Closes the journal or leaves it open for the next use. The lock must still be held.
+    pub(crate) fn leave_journal(&self, journal: Option<Journal>) {
+        if let Some((open, journal)) = self.open.as_ref().zip(journal.filter(Journal::may_outlive_lock)) {
+            open.journal.put(self.journal_file(), journal);
+        }
+    }
+
+    fn journal_file(&self) -> Option<FileId> {
+        FileId::of(&self.project.private_directory().join(journal::FILE))
     }
 
     /// Reads from the cache, if there is one. A server keeps it open until its file is deleted or replaced.

@@ -133,7 +133,7 @@ impl Store {
 
     /// Returns the present state, after finishing an interrupted write and journaling outside changes.
     pub fn read(&self) -> Result<Snapshot> {
-        Ok(session::Session::open(self, session::Access::Read)?.snapshot)
+        Ok(session::Session::open(self, session::Access::Read)?.into_snapshot())
     }
 
     /// The fingerprint of the files as they are.

@@ -194,7 +194,7 @@ impl Store {
             .in_other_worktrees()
             .into_iter()
             .filter(|other| other.own_directory().is_dir() && other.check_not_hidden().is_ok());
-        [self.clone()].into_iter().chain(others.map(|project| Self { project, ..self.clone() })).collect()
+        [self.clone()].into_iter().chain(others.map(|project| Self { project, open: None, ..self.clone() })).collect()
     }
 
     /// The texts that a record of a JSON file has had, in any worktree.

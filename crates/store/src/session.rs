@@ -11,8 +11,7 @@ use jiff::Timestamp;
 use crate::document::{ROOT, redacted_diff};
 use crate::error::{Error, Result};
 use crate::glance::{Look, Sight, places};
-use crate::idle::FileId;
-use crate::journal::{self, Journal, Kind, NewMemo, NewOperation, State, paths};
+use crate::journal::{Journal, Kind, NewMemo, NewOperation, State, paths};
 use crate::layout::Format;
 use crate::memos::{Arrived, Durability, Memos};
 use crate::resident::Kept;
@@ -36,9 +35,15 @@ pub(crate) struct Session<'a> {
     pub(crate) snapshot: Snapshot,
     /// What the last settling found, if the journal has taken it in.
     kept: Option<Kept>,
-    // Fields drop in order, and the journal should be closed before the next process gets the lock.
     pub(crate) journal: Option<Journal>,
     lock: Option<Lock>,
+}
+
+/// The journal should be closed before the next process gets the lock.
+impl Drop for Session<'_> {
+    fn drop(&mut self) {
+        self.store.leave_journal(self.journal.take());
+    }
 }
 
 impl<'a> Session<'a> {
@@ -56,13 +61,12 @@ impl<'a> Session<'a> {
             Err(_) => None,
         };
         let mut session = Self { store, snapshot: Snapshot::default(), kept: None, journal: None, lock };
-        let settled =
-            Journal::open(&store.project, session.lock.is_some(), store.options.lock_wait).and_then(|journal| {
-                session.journal = journal;
-                session.settle()?;
-                session.tend_worktrees()?;
-                session.find_offers()
-            });
+        let settled = store.open_journal(session.lock.is_some()).and_then(|journal| {
+            session.journal = journal;
+            session.settle()?;
+            session.tend_worktrees()?;
+            session.find_offers()
+        });
         match settled {
             Ok(()) if access == Access::Write => staging::sweep(&store.project, store.layout),
             Ok(()) => {}
@@ -110,7 +114,7 @@ impl<'a> Session<'a> {
 
     pub(crate) fn into_snapshot(mut self) -> Snapshot {
         self.snapshot.notices.extend(self.late_damage());
-        self.snapshot
+        std::mem::take(&mut self.snapshot)
     }
 
     pub(crate) fn settle(&mut self) -> Result<()> {
@@ -297,23 +301,17 @@ impl Store {
         change: impl FnOnce(Memos<'_>, &mut Vec<NewMemo>) -> Result<T>,
     ) -> Result<T> {
         let _lock = self.options.lock_project(&self.project)?;
-        let file = || FileId::of(&self.project.private_directory().join(journal::FILE));
-        let idle = self.open.as_ref().map(|open| &open.journal);
-        let open = idle.and_then(|idle| idle.take(file().as_ref()));
-        let journal =
-            match open.map_or_else(|| Journal::open(&self.project, true, self.options.lock_wait), |it| Ok(Some(it))) {
-                Err(error) if error.is_broken_journal() => None,
-                opened => opened?,
-            };
+        let journal = match self.open_journal(true) {
+            Err(error) if error.is_broken_journal() => None,
+            opened => opened?,
+        };
         let mut new = Vec::new();
         let now = self.now();
         let value = change(Memos::of(journal.as_ref(), now), &mut new)?;
         if let Some(journal) = journal.as_ref().filter(|journal| journal.takes_writes() && !new.is_empty()) {
             journal.add_memos(&new, now, durability == Durability::PowerCut)?;
         }
-        if let Some((idle, journal)) = idle.zip(journal.filter(Journal::may_outlive_lock)) {
-            idle.put(file(), journal);
-        }
+        self.leave_journal(journal);
         Ok(value)
     }
 }

@@ -55,7 +55,7 @@ impl Store {
         }
         // A sandbox may forbid this, and the next call that can makes up for it.
         let _ = Settings::update(&self.project, |settings| settings.ignored = Some(self.patterns(share)));
-        Ok(Self { project: self.project.refreshed()?, ..self.clone() })
+        Ok(Self { project: self.project.refreshed()?, open: None, ..self.clone() })
     }
 
     /// Rewrites Forge's lines in an ignore file, and keeps any others.

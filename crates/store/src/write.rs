@@ -203,7 +203,12 @@ impl Session<'_> {
         };
         let value = change(&mut draft)?;
         self.step(Step::Drafted);
+        let attempt = self.write_draft(intent, draft)?;
+        Ok(attempt.map(|Written { operation, changes, warnings, .. }| Written { value, operation, changes, warnings }))
+    }
 
+    /// Apart from [`Self::write`], which is compiled again for each caller.
+    fn write_draft(&self, intent: &Intent<'_>, mut draft: Draft<'_>) -> Result<Attempt<Written<()>>> {
         let mut warnings = Vec::new();
         let mut writes = Vec::new();
         let mut changes = Vec::new();
@@ -231,7 +236,7 @@ impl Session<'_> {
         }
         warnings.extend(self.warnings_after(&writes));
         warnings.extend(self.set_up_merge_driver());
-        Ok(committed.map(|operation| Written { value, operation, changes, warnings }))
+        Ok(committed.map(|operation| Written { value: (), operation, changes, warnings }))
     }
 
     /// A JSON file as it was just written. One can be large, whereas a record's file is soon parsed again.

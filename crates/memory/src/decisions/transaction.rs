@@ -94,6 +94,21 @@ pub(crate) fn run_and_keep<T>(
     with_documents: bool,
     change: impl Fn(&mut Transaction<'_>) -> Result<T>,
 ) -> Result<(T, Outcome, Seen)> {
+    let mut value = None;
+    let (outcome, seen) = write(store, kind, action, with_documents, &mut |tx| change(tx).map(|it| value = Some(it)))?;
+    Ok((value.expect("a change that was written has run"), outcome, seen))
+}
+
+/// Not generic, so that the write path is compiled once and not for each operation.
+type Change<'a> = &'a mut dyn FnMut(&mut Transaction<'_>) -> Result<()>;
+
+fn write(
+    store: &Store,
+    kind: forge_store::Kind,
+    action: &str,
+    with_documents: bool,
+    change: Change<'_>,
+) -> Result<(Outcome, Seen)> {
     let mut at_most = PARSED_UNDER_LOCK;
     loop {
         let mut ahead = ReadAhead::start(store);
@@ -106,12 +121,12 @@ pub(crate) fn run_and_keep<T>(
                 }
                 model => model,
             };
-            model.map(|model| apply(draft, model, &change)).transpose()
+            model.map(|model| apply(draft, model, change)).transpose()
         })?;
-        if let Some((value, mut outcome, model)) = written.value {
+        if let Some((mut outcome, model)) = written.value {
             outcome.operation = written.operation;
             outcome.warnings.extend(written.warnings);
-            return Ok((value, outcome, Seen { snapshot, model }));
+            return Ok((outcome, Seen { snapshot, model }));
         }
         // This fills the cache while others may write.
         Model::read(&snapshot, store.project());
@@ -119,13 +134,9 @@ pub(crate) fn run_and_keep<T>(
     }
 }
 
-fn apply<T>(
-    draft: &mut Draft<'_>,
-    model: Model,
-    change: impl Fn(&mut Transaction<'_>) -> Result<T>,
-) -> Result<(T, Outcome, Model)> {
+fn apply(draft: &mut Draft<'_>, model: Model, change: Change<'_>) -> Result<(Outcome, Model)> {
     let mut tx = Transaction::new(draft.snapshot(), draft.project(), draft.memos(), Some(draft), model);
-    let value = change(&mut tx)?;
+    change(&mut tx)?;
     if tx.tells_user {
         tx.new_memos.extend(announce::memo(&tx.effects));
     }
@@ -137,7 +148,7 @@ fn apply<T>(
         }
     }
     new_memos.into_iter().for_each(|memo| draft.remember(memo));
-    Ok((value, Outcome { effects, code, operation: None, warnings }, model))
+    Ok((Outcome { effects, code, operation: None, warnings }, model))
 }
 
 /// For a `change` that may turn out to need no record, and so none of their files. If it gives `None`, nothing is kept.

@@ -8,6 +8,7 @@ use forge_app::Context;
 use forge_app::adopt::{self, Advance};
 use forge_app::docs::Library;
 use forge_base::Problem;
+use forge_base::parallel;
 use forge_hub::{Access, Origin, Via};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, CustomRequest, CustomResult, ErrorCode,
@@ -42,7 +43,7 @@ pub fn serve_stdio(config: Config, docs: Option<Library>) -> io::Result<()> {
     // One thread starts the handlers in the order of their requests, which `Server::turn` then keeps.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().max_blocking_threads(1).build()?;
     // The tools' thread gets ready during the handshake.
-    drop(runtime.spawn_blocking(forge_base::parallel::reserve_heap));
+    drop(runtime.spawn_blocking(|| parallel::reserve_heap(parallel::USUAL_HEAP_BYTES)));
     let served = runtime.block_on(async {
         let (transport, input) = Stdio::start();
         let origin = Origin { via: Via::Stdio, project: config.hub_name.clone() };

@@ -81,11 +81,24 @@ fn a_damaged_value_in_the_cache_is_worked_out_and_stored_again() {
             derivations.set(derivations.get() + 1);
             snapshot.text(path)
         };
-        snapshot.derived(store.project(), 1, derive, None, usize::MAX).unwrap()
+        snapshot.derived(store.project(), 1, derive, String::as_str, None, usize::MAX).unwrap()
     };
     let sound = texts();
-    harm(&store, "cache.db", "UPDATE derived SET value = unhex(replace(hex(value), hex('Tide'), hex('Time')))");
+    harm(&store, "cache.db", "UPDATE parsed SET value = unhex(replace(hex(value), hex('Tide'), hex('Time')))");
     assert_eq!((texts(), texts(), derivations.get()), (sound.clone(), sound, 20));
+}
+
+#[test]
+fn the_cache_sheds_the_values_of_other_versions_and_keeps_those_in_use() {
+    let root = tempdir().unwrap();
+    let store = open(root.path());
+    write(&store, |draft| (0..110).try_for_each(|n| draft.put(&format!("records/{n}.md"), "r", "id: r\nTide\n")));
+    let derive = |version, at_most| {
+        let snapshot = store.read().unwrap();
+        snapshot.derived(store.project(), version, |path| snapshot.text(path), String::as_str, None, at_most)
+    };
+    (1..=4).for_each(|version| drop(derive(version, usize::MAX)));
+    assert_eq!([1, 3, 4].map(|version| derive(version, 0).map(|values| values.len())), [None, None, Some(110)]);
 }
 
 #[test]
@@ -108,4 +121,18 @@ fn a_journal_that_is_kept_open_follows_other_writers_and_a_new_file() {
     assert!(say(&other, "four").is_empty());
     assert_eq!(say(&kept, "five"), ["four"]);
     assert_eq!(say(&other, "six").len(), 2);
+}
+
+#[test]
+fn writes_through_a_journal_that_is_kept_open_take_turns_with_those_of_others() {
+    let root = tempdir().unwrap();
+    let other = open(root.path());
+    let kept = other.keeping_open();
+    let put = |store: &Store, n: u64| {
+        let change = |draft: &mut forge_store::Draft<'_>| draft.put(&format!("records/{n}.md"), "r", "id: r\nTide\n");
+        store.write(forge_store::Kind::Write, "put", change).unwrap().operation
+    };
+    let first = put(&kept, 0).unwrap();
+    assert_eq!([put(&other, 1), put(&kept, 2), put(&kept, 3)], [1, 2, 3].map(|n| Some(first + n)));
+    assert_eq!(other.read().unwrap().files().count(), kept.read().unwrap().files().count());
 }

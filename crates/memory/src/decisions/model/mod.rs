@@ -119,7 +119,7 @@ impl Model {
         let versions = CACHE_VERSION << 32 | u64::from(forge_reading::clash::VERSION);
         let version = forge_language::hash(versions ^ technology::DIGEST, env!("CARGO_PKG_VERSION"));
         let read = |path: &str| parse::parse(path, &snapshot.text(path)?).ok()?.map(KeyedRecord::of);
-        let mut entries = snapshot.derived(project, version, read, ahead, at_most)?;
+        let mut entries = snapshot.derived(project, version, read, |entry| &entry.record.id, ahead, at_most)?;
         entries.extend(noted::read(snapshot).map(|record| Arc::new(KeyedRecord::with_keys(record, Vec::new()))));
         entries.sort_by_cached_key(|entry| entry.order);
         for alike in entries.chunk_by_mut(|a, b| a.order == b.order) {
