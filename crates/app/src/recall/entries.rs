@@ -56,6 +56,7 @@ pub(crate) struct Searchable<'a> {
 /// An entry that is put together only if it is wanted.
 pub(crate) enum Listed<'a> {
     Record(&'a decisions::Record),
+    OnShelf(&'a Record),
     Other(Box<Searchable<'a>>),
 }
 
@@ -63,21 +64,24 @@ impl<'a> Listed<'a> {
     pub(crate) fn entry(&self, model: &'a Model) -> Searchable<'a> {
         match self {
             Self::Record(record) => Searchable::of_model(record, model),
+            Self::OnShelf(record) => Searchable::of_shelf(record, model),
             Self::Other(entry) => (**entry).clone(),
         }
     }
 }
 
 impl<'a> Searchable<'a> {
-    fn of(record: &'a Record) -> Self {
+    fn of_shelf(record: &'a Record, model: &'a Model) -> Self {
+        let superseded_by = model.replacement(record.id()).map(|new| new.id.as_str());
         Self {
             id: record.id().to_owned(),
             kind: record.kind.name,
             title: record.title(),
             details: record.details().collect(),
             files: record.texts("relatedFiles").collect(),
-            status: record.status(),
-            closed: !record.is_live(),
+            status: superseded_by.map_or(record.status(), |_| "superseded"),
+            closed: !record.is_live() || superseded_by.is_some(),
+            superseded_by,
             file: record.kind.file,
             record: Some(record),
             note_kind: Some(record.text("kind")).filter(|kind| !kind.is_empty()),
@@ -200,13 +204,6 @@ pub(crate) fn all(memory: &Memory) -> Vec<Searchable<'_>> {
 /// Each entry, after a digest that changes whenever it does.
 pub(crate) fn listed(memory: &Memory) -> Vec<(i64, Listed<'_>)> {
     let shelf = &memory.shelf;
-    let on_shelf = shelf.all().map(|record| {
-        let mut entry = Searchable::of(record);
-        if let Some(new) = memory.model.replacement(&entry.id) {
-            (entry.status, entry.closed, entry.superseded_by) = ("superseded", true, Some(new.id.as_str()));
-        }
-        entry
-    });
     let mut entries = Vec::new();
     for phase in shelf.records(PHASE) {
         entries.extend(phase.items("steps").iter().map(|step| Searchable::step(phase, step)));
@@ -228,7 +225,10 @@ pub(crate) fn listed(memory: &Memory) -> Vec<(i64, Listed<'_>)> {
         entries.push(Searchable::plain(format!("handoff/{key}"), "handoff", MEMORY, shelf.session.text(key)));
     }
     entries.push(Searchable::plain("shape/summary".to_owned(), "plan", SHAPE, shelf.outline.text("summary")));
-    with_digests(on_shelf).chain(of_model(&memory.model)).chain(with_digests(entries)).collect()
+    let others = entries.into_iter().map(|entry| Listed::Other(Box::new(entry)));
+    let with_digest = |listed| with_digest(listed, &memory.model);
+    let on_shelf = shelf.all().map(Listed::OnShelf).filter_map(with_digest);
+    on_shelf.chain(of_model(&memory.model)).chain(others.filter_map(with_digest)).collect()
 }
 
 pub(crate) fn of_model(model: &Model) -> impl Iterator<Item = (i64, Listed<'_>)> {
@@ -236,9 +236,9 @@ pub(crate) fn of_model(model: &Model) -> impl Iterator<Item = (i64, Listed<'_>)>
     own.map(|(record, digest)| (digest.cast_signed(), Listed::Record(record)))
 }
 
-fn with_digests<'a>(entries: impl IntoIterator<Item = Searchable<'a>>) -> impl Iterator<Item = (i64, Listed<'a>)> {
-    entries.into_iter().filter(|entry| !entry.title.trim().is_empty()).map(|entry| {
-        let bytes = postcard::to_stdvec(&(&entry, Vec::from_iter(entry.keywords()))).unwrap_or_default();
-        (mix_bytes(0, &bytes).cast_signed(), Listed::Other(Box::new(entry)))
-    })
+/// `None` for an entry with no title.
+fn with_digest<'a>(listed: Listed<'a>, model: &'a Model) -> Option<(i64, Listed<'a>)> {
+    let entry = Some(listed.entry(model)).filter(|entry| !entry.title.trim().is_empty())?;
+    let bytes = postcard::to_stdvec(&(&entry, Vec::from_iter(entry.keywords()))).unwrap_or_default();
+    Some((mix_bytes(0, &bytes).cast_signed(), listed))
 }

@@ -42,7 +42,9 @@ impl Stored {
     pub(crate) fn parse(fields: &'static [Field], text: &str, faults: &mut Vec<String>) -> Result<Self, String> {
         let blank = Self { texts: String::with_capacity(text.len()), ..Self::blank(fields) };
         let stored = serde_json::Deserializer::from_str(text).deserialize_map(Reader(blank));
-        stored.map_err(|_| "it is not a JSON object".to_owned())?.checked(faults)
+        let mut stored = stored.map_err(|_| "it is not a JSON object".to_owned())?;
+        stored.texts.shrink_to_fit();
+        stored.checked(faults)
     }
 
     /// As [`Self::parse`], from keys and values.

@@ -37,7 +37,8 @@ pub(crate) fn neighbours<'a>(model: &'a Model, record: &Record, statement: &Stat
     let (mut near, mut shared) = (Vec::new(), Vec::new());
     let own = model.get(&record.id);
     for entry in model.entries().chain(noted.iter().filter(|entry| entry.record.id != record.id)) {
-        if own.is_some_and(|own| std::ptr::eq(own, &entry.record)) || !model.stands(entry) {
+        let is_near = keys.iter().any(|key| entry.keys.contains(key));
+        if !is_near || own.is_some_and(|own| std::ptr::eq(own, &entry.record)) || !model.stands(entry) {
             continue;
         }
         let start = shared.len();
@@ -47,7 +48,7 @@ pub(crate) fn neighbours<'a>(model: &'a Model, record: &Record, statement: &Stat
                 shared.push(at);
             }
         }
-        near.extend((shared.len() > start).then_some((&entry.record, start..shared.len())));
+        near.push((&entry.record, start..shared.len()));
     }
     let rarity = |shared: &[usize]| shared.iter().map(|at| 1.0 / f64::from(holders[*at])).sum::<f64>();
     let mut ranked: Vec<(f64, usize)> = near.iter().map(|(_, keys)| rarity(&shared[keys.clone()])).zip(0..).collect();
