@@ -1,5 +1,7 @@
 //! `forge hub serve`. Every request goes to 127.0.0.1.
 
+use std::io::{Read, Write};
+use std::net::TcpStream;
 use std::sync::mpsc;
 
 use insta::assert_snapshot;
@@ -63,6 +65,19 @@ fn a_token_is_needed_for_all_but_the_health_route() {
     let status = |given: &str| client.post(&[("Authorization", given)], INITIALIZE).unwrap().0;
     assert_eq!(["Bearer sesame", "bearer sesame", "Bearer sesam", "Basic sesame"].map(status), [200, 200, 401, 401]);
     assert_eq!((client.post(&[], INITIALIZE).unwrap().0, get(&client, "/health", "localhost")), (401, 200));
+}
+
+#[test]
+fn a_refusal_waits_for_a_late_body_and_keeps_the_connection() {
+    let world = World::empty().with([("FORGE_HUB_TOKEN", "sesame")]);
+    let hub = start(&world);
+    let mut stream = TcpStream::connect(hub.client().address.trim_start_matches("http://")).unwrap();
+    stream.write_all(b"POST /mcp HTTP/1.1\r\nHost: localhost\r\nContent-Length: 2\r\n\r\n").unwrap();
+    std::thread::sleep(std::time::Duration::from_millis(200));
+    stream.write_all(b"{}GET /health HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n").unwrap();
+    let mut answers = String::new();
+    stream.read_to_string(&mut answers).unwrap();
+    assert_eq!(Vec::from_iter(answers.split("HTTP/1.1 ").skip(1).map(|answer| &answer[..3])), ["401", "200"]);
 }
 
 #[test]

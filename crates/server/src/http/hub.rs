@@ -9,6 +9,7 @@ use std::time::Duration;
 use axum::Router;
 use axum::body::{Body, Bytes, to_bytes};
 use axum::extract::{Request, State};
+use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::response::Response;
 use forge_app::Context;
@@ -22,7 +23,7 @@ use serde_json::{Value, json};
 
 use super::gate::{Gate, bears};
 use super::listener::{IDLE, Listener};
-use super::{JSON, json_response};
+use super::{JSON, discard, json_response};
 use crate::mcp::{HubServers, Server};
 
 pub const TOKEN_VARIABLE: &str = "FORGE_HUB_TOKEN";
@@ -138,14 +139,21 @@ fn sessions() -> LocalSessionManager {
 }
 
 async fn route(State(routes): State<Arc<Routes>>, request: Request) -> Response {
-    if let Some(objection) = routes.gate.objection(request.headers()) {
+    let (parts, mut body) = request.into_parts();
+    let response = respond(&routes, parts, &mut body).await;
+    discard(body).await;
+    response
+}
+
+async fn respond(routes: &Routes, parts: Parts, body: &mut Body) -> Response {
+    if let Some(objection) = routes.gate.objection(&parts.headers) {
         return refusal(StatusCode::FORBIDDEN, SERVER_ERROR, &objection);
     }
-    let is_authorised = routes.token.as_ref().is_none_or(|token| bears(request.headers(), token));
-    match request.uri().path() {
+    let is_authorised = routes.token.as_ref().is_none_or(|token| bears(&parts.headers, token));
+    match parts.uri.path() {
         "/health" if routes.servers.is_healthy().await => json_response(StatusCode::OK, &json!({"status": "ok"})),
         "/health" => json_response(StatusCode::SERVICE_UNAVAILABLE, &json!({"status": "the store cannot be read"})),
-        "/mcp" | "/mcp/" if is_authorised => mcp(&routes, request).await,
+        "/mcp" | "/mcp/" if is_authorised => mcp(routes, parts, std::mem::take(body)).await,
         "/mcp" | "/mcp/" => {
             let message = "Unauthorized: send the server's FORGE_HUB_TOKEN as `Authorization: Bearer TOKEN`";
             let mut response = refusal(StatusCode::UNAUTHORIZED, SERVER_ERROR, message);
@@ -156,8 +164,7 @@ async fn route(State(routes): State<Arc<Routes>>, request: Request) -> Response 
     }
 }
 
-async fn mcp(routes: &Routes, request: Request) -> Response {
-    let (parts, body) = request.into_parts();
+async fn mcp(routes: &Routes, parts: Parts, body: Body) -> Response {
     let Ok(body) = tokio::time::timeout(2 * IDLE, to_bytes(body, MAX_READ_BYTES)).await else {
         return refusal(StatusCode::REQUEST_TIMEOUT, INVALID_REQUEST, "the body did not arrive within 30 s");
     };

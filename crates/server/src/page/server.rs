@@ -5,7 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use axum::Router;
+use axum::body::{Body, to_bytes};
 use axum::extract::{Request, State};
+use axum::http::request::Parts;
 use axum::http::{Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use forge_app::Context;
@@ -13,8 +15,8 @@ use forge_base::Problem;
 use serde_json::json;
 
 use crate::http::gate::{Gate, bears};
-use crate::http::json_response;
 use crate::http::listener::Listener;
+use crate::http::{discard, json_response};
 use crate::page::call::Refusal;
 use crate::page::{api, assets};
 
@@ -57,12 +59,16 @@ pub fn serve(context: &Context, port: u16, on_ready: impl FnOnce(Links)) -> Resu
     let links = Links { lasting: link(&token), single_use: link(&ticket) };
     let gate = Gate::OwnPage(listener.address.port());
     let site = Site { context: context.resident(), gate, token, ticket, is_ticket_spent: AtomicBool::new(false) };
-    let handler = |State(site), request: Request| async { (HEADERS, respond(site, request).await) };
+    let handler = |State(site), request: Request| async {
+        let (head, mut body) = request.into_parts();
+        let response = respond(site, head, &mut body).await;
+        discard(body).await;
+        (HEADERS, response)
+    };
     listener.serve(Router::new().fallback(handler).with_state(Arc::new(site)), || on_ready(links))
 }
 
-async fn respond(site: Arc<Site>, request: Request) -> Response {
-    let (head, body) = request.into_parts();
+async fn respond(site: Arc<Site>, head: Parts, body: &mut Body) -> Response {
     if site.gate.objection(&head.headers).is_some() {
         return failure(StatusCode::FORBIDDEN, Problem::new("this server answers only its own page"));
     }
@@ -84,7 +90,7 @@ async fn respond(site: Arc<Site>, request: Request) -> Response {
     if is_entering {
         return json_response(StatusCode::OK, &json!({"token": site.token}));
     }
-    let Ok(body) = axum::body::to_bytes(body, MAX_BODY_BYTES).await else {
+    let Ok(body) = to_bytes(std::mem::take(body), MAX_BODY_BYTES).await else {
         return failure(StatusCode::PAYLOAD_TOO_LARGE, Problem::new("the request is longer than the limit of 128 KiB"));
     };
     let Some(call) = api::find(&name) else {
