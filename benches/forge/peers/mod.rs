@@ -62,9 +62,9 @@ pub(crate) fn run(report: &mut Report) {
     let [small, large] = [HEADLINE_SIZE, 10 * HEADLINE_SIZE].map(against_server_memory);
     report.limit("a search of decisions as a share of server-memory's, 1,000", small.0, 0.5, "");
     report.limit("  10,000", large.0, 0.2, "");
-    report.goal("recording one as a share of its write, 10,000", large.1, 0.5, 1.5);
+    report.goal("recording one as a share of its write, 10,000", large.1, 0.5, 1.2);
     for row in rows.iter().filter(|row| row.contender.is_forge() && row.size == 10 * HEADLINE_SIZE) {
-        report.goal(&format!("peak MiB at 10,000: {}", row.contender.name()), row.mebibytes, 30.0, 56.0);
+        report.goal(&format!("peak MiB at 10,000: {}", row.contender.name()), row.mebibytes, 30.0, 48.0);
     }
     floor::run(report);
 }
